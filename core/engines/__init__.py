@@ -1,0 +1,1 @@
+"""Game engines' axes, literals and file formats."""

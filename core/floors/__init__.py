@@ -1,0 +1,1 @@
+"""Floor areas under a disc, and a ball that rolls on them."""

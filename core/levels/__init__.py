@@ -1,0 +1,1 @@
+"""Walkable floor, exposure and routes."""

@@ -1,0 +1,1 @@
+"""Spiral paths and the volleys that fly them."""

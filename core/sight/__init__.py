@@ -1,0 +1,1 @@
+"""Who sees what: rays against the level, and attack sectors."""

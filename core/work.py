@@ -1,0 +1,31 @@
+"""Long work as a generator, so that a caller can show progress and stop it without threads."""
+
+from collections.abc import Generator
+from contextlib import closing
+from typing import TypeAlias, TypeVar
+
+Result = TypeVar("Result")
+
+# Yields the share done, 0 to 1, about every 50 ms or sooner, and returns its result.
+Work: TypeAlias = Generator[float, None, Result]
+
+
+def finish(work: Work[Result]) -> Result:
+    while True:
+        try:
+            next(work)
+        except StopIteration as stop:
+            result: Result = stop.value
+            return result
+
+
+def part(work: Work[Result], start: float, end: float) -> Work[Result]:
+    """`work` as the stretch from `start` to `end` of a longer job's progress."""
+    with closing(work):
+        while True:
+            try:
+                share = next(work)
+            except StopIteration as stop:
+                result: Result = stop.value
+                return result
+            yield start + share * (end - start)
