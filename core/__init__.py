@@ -3,6 +3,9 @@
 Only what `__all__` lists is public.
 """
 
+from .engines import unreal
+from .engines.axes import Engine
+from .engines.rotator import Rotator
 from .errors import EncounterError
 
-__all__ = ["EncounterError"]
+__all__ = ["EncounterError", "Engine", "Rotator", "unreal"]
