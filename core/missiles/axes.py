@@ -1,0 +1,73 @@
+"""The axis of each missile's spiral: straight, arched, guided, homing or fanned out."""
+
+import numpy as np
+
+from ..arrays import UP, Floats, Ints, Points, length, unit
+from ..errors import EncounterError
+from .frames import headings_of, level_sides, rolled, running_total
+from .volley import Ends, Volley
+
+PLAIN_NODES = 33
+GUIDED_NODES = 257
+# Rounds the corners of a guide's polyline, which the spiral about it would magnify.
+GUIDE_SMOOTHING = 4
+# Ends nearer than this are in one place, as far as float32 positions can tell.
+SAME_PLACE = 1e-6
+
+
+def axis_nodes(
+    volley: Volley, ends: Ends, missiles: Ints, launches: Floats, hits: Floats
+) -> Points:
+    """Points (n, k, 3) in even steps of progress, from each launch to each hit."""
+    course = volley.course
+    progress = np.linspace(0.0, 1.0, PLAIN_NODES if course.guide is None else GUIDED_NODES)
+    along = progress[:, None]
+    starts, stops = ends.launcher.at(launches), ends.aims(missiles, hits)
+    together = length(stops - starts) < SAME_PLACE
+    if course.guide is None and together.any():
+        target = ends.target_of(missiles[together][0])
+        raise EncounterError(
+            f'"{ends.launcher.name}" and "{target.name}" are in one place: move them apart'
+        )
+
+    aims = stops[:, None]
+    if course.homing:
+        aims = ends.aims(missiles, np.outer(launches, 1.0 - progress) + np.outer(hits, progress))
+    nodes: Points = (1.0 - along) * starts[:, None] + along * aims
+    nodes += 4.0 * course.arc_height * along * (1.0 - along) * UP
+    if course.guide is not None:
+        nodes += _detour(course.guide, ends, volley, along)
+    if ends.facing is not None or volley.variation.fan_out:
+        # This cubic changes the direction at launch, and neither the ends nor the arrival.
+        swerve = _swerve(volley, ends, missiles, launches, nodes)
+        nodes += swerve[:, None] * along * (1.0 - along) ** 2
+    return nodes
+
+
+def _detour(guide: Points, ends: Ends, volley: Volley, along: Floats) -> Points:
+    """How far the guide is (k, 3) from the line between its own ends."""
+    start = ends.launcher.at(np.array(volley.timing.launch))
+    if len(guide) and length(guide[-1] - start) < length(guide[0] - start):
+        guide = guide[::-1]
+    distances = running_total(length(np.diff(guide, axis=0)))
+    if not distances[-1] > SAME_PLACE:
+        raise EncounterError("The guide curve has no length: draw it, or clear Guide")
+    nodes = np.hstack([np.interp(along * distances[-1], distances, axis) for axis in guide.T])
+    for _ in range(GUIDE_SMOOTHING):
+        nodes[1:-1] += np.diff(nodes, n=2, axis=0) / 4.0
+    detour: Points = nodes - (1.0 - along) * nodes[0] - along * nodes[-1]
+    return detour
+
+
+def _swerve(volley: Volley, ends: Ends, missiles: Ints, launches: Floats, nodes: Points) -> Points:
+    """The change (n, 3) of slope at launch that leaves along the facing, fanned out."""
+    slopes = np.gradient(nodes[:, :3], axis=1, edge_order=2)[:, 0] * (nodes.shape[1] - 1)
+    headings = headings_of(nodes[:, :3])[:, 0]
+    if ends.facing is not None:
+        headings = unit(ends.facing.at(launches), headings)
+    phases = volley.spiral.phase + volley.traits.turn[missiles]
+    outward = rolled(level_sides(headings), headings, phases)
+    angles = (volley.variation.fan_out * volley.traits.widen[missiles])[:, None]
+    leaving = np.cos(angles) * headings + np.sin(angles) * outward
+    swerve: Points = leaving * length(slopes)[:, None] - slopes
+    return swerve

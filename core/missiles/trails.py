@@ -1,0 +1,100 @@
+"""A trail as a skinned mesh, which game engines can play.
+
+Its joints fly the missile's path, each a little later than the one before, and only move: they
+never turn. So the mesh is three crossed ribbons, which look as wide from any side and have no
+area while the joints are in one place, before the launch and after the impact.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Points
+from ..rotations import turn_about
+from .flights import Flight
+
+FEWEST_SPANS = 4
+MOST_SPANS = 48
+# The skin bends smoothly from joint to joint, so one span does the work of many straight pieces.
+PIECES_A_SPAN = 6
+KEYS_A_SPAN = 3
+RINGS_A_SPAN = 6
+# Askew, so that no ribbon lies edge-on to an axis view or in the plane of a level arc.
+RIBBON_DIRECTIONS = turn_about(np.array([0.5, 0.3, 0.4]))
+WIDEST_AT = 0.08  # share of the trail's length, from its head
+JOINT_SPACING = 1.0  # of the rest pose, in widths
+
+
+@dataclass(frozen=True, eq=False)
+class TrailMesh:
+    vertices: Points  # (v, 3), in the rest pose
+    quads: Ints  # (q, 4)
+    uvs: Floats  # (v, 2): from head to tail, and across
+    weights: Floats  # (v, joints), at most three to a vertex
+
+
+@dataclass(frozen=True)
+class Trail:
+    """What all trails of a volley share."""
+
+    duration: float  # seconds by which the tail follows the head
+    spans: int
+    width: float
+
+    @classmethod
+    def behind(cls, flights: list[Flight], share: float, width: float) -> "Trail":
+        """A trail that covers `share` of the longest flight."""
+        longest = max(float(flight.times[-1] - flight.times[0]) for flight in flights)
+        spans = math.ceil(share * max(flight.detail for flight in flights) / PIECES_A_SPAN)
+        return cls(share * longest, min(max(spans, FEWEST_SPANS), MOST_SPANS), width)
+
+    @property
+    def places(self) -> Floats:
+        """Each joint's share (spans + 2,) of the way from head to tail."""
+        return np.clip((np.arange(self.spans + 2) - 0.5) / self.spans, 0.0, 1.0)
+
+    @property
+    def rest_joints(self) -> Points:
+        return np.outer(self.places, (0.0, JOINT_SPACING * self.width * self.spans, 0.0))
+
+    def mesh(self) -> TrailMesh:
+        along = np.linspace(0.0, 1.0, self.spans * RINGS_A_SPAN + 1)
+        weights = self._weights(along)
+        widths = self.width * np.minimum(0.4 + 0.6 * along / WIDEST_AT, 1.0) * (1.0 - along**1.5)
+        across = np.array([0.0, 0.5, 1.0])
+        # Vertices are ordered by ribbon, by ring, and across the ribbon.
+        reach = np.einsum("r,a,bx->brax", widths, across - 0.5, RIBBON_DIRECTIONS)
+        vertices = (weights @ self.rest_joints)[:, None] + reach
+        index = np.arange(vertices.size // 3).reshape(vertices.shape[:3])
+        corners = index[:, :-1, :-1], index[:, :-1, 1:], index[:, 1:, 1:], index[:, 1:, :-1]
+        _, ring, side = np.unravel_index(index.ravel(), index.shape)
+        return TrailMesh(
+            vertices.reshape(-1, 3),
+            np.stack(corners, axis=-1).reshape(-1, 4),
+            np.column_stack([along[ring], across[side]]),
+            weights[ring],
+        )
+
+    def joint_keys(self, flight: Flight) -> list[tuple[Floats, Points]]:
+        """For each joint from head to tail, times (k,) and its positions (k, 3) then."""
+        launch, hit, span = flight.times[0], flight.times[-1], self.duration / self.spans
+        pieces = min(math.ceil(KEYS_A_SPAN * (hit - launch) / span), len(flight.times) - 1)
+        times = np.linspace(launch, hit, pieces + 1)
+        # The skin cuts the corners between joints, so the inner ones fly wide by as much.
+        reach = np.minimum(np.minimum(times - launch, hit - times), span / 2)
+        behind, here, ahead = flight.at(times + np.outer((-1, 0, 1), reach))
+        wide = 2.0 * here - (behind + ahead) / 2.0
+        inner = [(times + place * self.duration, wide) for place in self.places[1:-1]]
+        return [(flight.times, flight.points), *inner, (times + self.duration, here)]
+
+    def _weights(self, along: Floats) -> Floats:
+        """The quadratic B-spline (rings, joints) that starts on the head and ends on the tail."""
+        span = np.minimum((along * self.spans).astype(np.intp), self.spans - 1)
+        share, ring = along * self.spans - span, np.arange(len(along))
+        before = (1.0 - share) ** 2 * np.where(span == 0, 1.0, 0.5)
+        after = share**2 * np.where(span == self.spans - 1, 1.0, 0.5)
+        weights = np.zeros((len(along), self.spans + 2))
+        weights[ring, span], weights[ring, span + 2] = before, after
+        weights[ring, span + 1] = 1.0 - before - after
+        return weights

@@ -1,0 +1,71 @@
+"""Where flights meet the level."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Floats, length, unit
+from ..stage import Stage
+from ..work import Work
+from .flights import CLOSEST_KEYS, Flight
+
+# A launcher or target that stands on a floor or hangs on a wall is not behind it.
+CONTACT = 1e-3
+# Each segment is cast this much longer, so that a wall exactly at a key slips through no gap.
+OVERLAP = 1e-3
+SEGMENTS_A_BATCH = 20_000
+
+
+@dataclass(frozen=True)
+class Strike:
+    """The first blocker on a flight."""
+
+    time: float
+    blocker: str
+
+
+def first_strikes(flights: list[Flight], stage: Stage) -> Work[dict[int, Strike]]:
+    """The strikes by missile number, swept along the keys so that no wall is too thin."""
+    strikes: dict[int, Strike] = {}
+    if not len(stage.fixed) and not stage.has_movers:
+        return strikes
+    size = max(SEGMENTS_A_BATCH // max(len(flight.times) for flight in flights), 1)
+    for first in range(0, len(flights), size):
+        found = _strikes(flights[first : first + size], stage)
+        strikes |= {first + row: strike for row, strike in found.items()}
+        yield min((first + size) / len(flights), 1.0)
+    return strikes
+
+
+def _strikes(flights: list[Flight], stage: Stage) -> dict[int, Strike]:
+    rows = np.repeat(np.arange(len(flights)), [len(flight.times) for flight in flights])
+    points = np.concatenate([flight.points for flight in flights])
+    times = np.concatenate([flight.times for flight in flights])
+    keys = np.flatnonzero(rows[:-1] == rows[1:])
+    spans, gaps = points[keys + 1] - points[keys], times[keys + 1] - times[keys]
+    hits = stage.first_hit(
+        points[keys], points[keys] + spans * (1 + OVERLAP), times[keys] + gaps / 2
+    )
+
+    strikes: dict[int, Strike] = {}
+    for segment in np.flatnonzero(hits.found):
+        key, share = keys[segment], hits.fractions[segment] * (1 + OVERLAP)
+        row, place = int(rows[key]), points[key] + share * spans[segment]
+        if row not in strikes and length(flights[row].points[[0, -1]] - place).min() > CONTACT:
+            blocker = stage.fixed.owner_names[hits.owners[segment]]
+            strikes[row] = Strike(float(times[key] + share * gaps[segment]), blocker)
+    return strikes
+
+
+def cut_short(flight: Flight, time: float, tick: float) -> Flight:
+    """`flight` as far as `time`."""
+    kept = max(int(np.searchsorted(flight.times, time - CLOSEST_KEYS * tick)), 1)
+
+    def ended(values: Floats) -> Floats:
+        last = [np.interp(time, flight.times, column) for column in values.T]
+        return np.vstack([values[:kept], last])
+
+    # A wall right at the muzzle is reached a moment late, which keeps the two keys apart.
+    times = np.append(flight.times[:kept], max(time, flight.times[0] + CLOSEST_KEYS * tick))
+    quaternions = unit(ended(flight.quaternions))
+    return replace(flight, times=times, points=ended(flight.points), quaternions=quaternions)
