@@ -17,9 +17,9 @@ from .flights import Flight
 FEWEST_SPANS = 4
 MOST_SPANS = 48
 # The skin bends smoothly from joint to joint, so one span does the work of many straight pieces.
-PIECES_A_SPAN = 6
-KEYS_A_SPAN = 3
-RINGS_A_SPAN = 6
+PIECES_A_SPAN = 4
+KEYS_A_SPAN = 2
+RINGS_A_SPAN = 4
 # Askew, so that no ribbon lies edge-on to an axis view or in the plane of a level arc.
 RIBBON_DIRECTIONS = turn_about(np.array([0.5, 0.3, 0.4]))
 WIDEST_AT = 0.08  # share of the trail's length, from its head

@@ -11,8 +11,6 @@ from .flights import CLOSEST_KEYS, Flight
 
 # A launcher or target that stands on a floor or hangs on a wall is not behind it.
 CONTACT = 1e-3
-# Each segment is cast this much longer, so that a wall exactly at a key slips through no gap.
-OVERLAP = 1e-3
 SEGMENTS_A_BATCH = 20_000
 
 
@@ -43,13 +41,11 @@ def _strikes(flights: list[Flight], stage: Stage) -> dict[int, Strike]:
     times = np.concatenate([flight.times for flight in flights])
     keys = np.flatnonzero(rows[:-1] == rows[1:])
     spans, gaps = points[keys + 1] - points[keys], times[keys + 1] - times[keys]
-    hits = stage.first_hit(
-        points[keys], points[keys] + spans * (1 + OVERLAP), times[keys] + gaps / 2
-    )
+    hits = stage.first_hit(points[keys], points[keys + 1], times[keys] + gaps / 2)
 
     strikes: dict[int, Strike] = {}
     for segment in np.flatnonzero(hits.found):
-        key, share = keys[segment], hits.fractions[segment] * (1 + OVERLAP)
+        key, share = keys[segment], hits.fractions[segment]
         row, place = int(rows[key]), points[key] + share * spans[segment]
         if row not in strikes and length(flights[row].points[[0, -1]] - place).min() > CONTACT:
             blocker = stage.fixed.owner_names[hits.owners[segment]]

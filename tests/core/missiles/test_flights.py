@@ -175,7 +175,7 @@ def test_a_trail_starts_on_its_missile_follows_the_spiral_and_tapers(time):
     spine, widths = vertices[0, :, 1], np.linalg.norm(vertices[0, :, 2] - vertices[0, :, 0], axis=1)
     assert spine[0] == pytest.approx(flight.at(np.array(time)))
     assert spine[-1] == pytest.approx(flight.at(np.array(time - 0.7)), abs=0.05)
-    assert distances_to(spiral_along_y(), spine).max() < 0.07
+    assert distances_to(spiral_along_y(), spine).max() < 0.1  # within its own width
     assert widths.max() == pytest.approx(0.2, rel=0.1) and widths[-1] == 0
 
 
