@@ -43,7 +43,7 @@ _PLAIN = str.maketrans(
     | {"、": ",", "−": "-", "–": "-"}
     | dict.fromkeys("\ufeff\u200b\u200e\u200f\"'`“”‘’", "")
 )
-_COMMENT = re.compile(r"(//|#).*")
+_COMMENT_OR_FENCE = re.compile(r"(//|#).*|^ *```[\w#+]*\s*$", re.MULTILINE)
 _CALL = re.compile(
     r"(?:(?P<variable>[\w .:]+?) ?= ?)?(?:new ?)?(?:unityengine\.|godot\.)?"
     r"(?P<name>[a-z][\w. ]*?)? ?(?:\((?P<round>[^()]*)\)|\{(?P<curly>.*)\}|\[(?P<square>.*)\])"
@@ -115,7 +115,9 @@ def _vector(text: str, engine: Engine) -> Vec3:
 def _parse(text: str, engine: Engine, example: str) -> _Pasted:
     if len(text) > LONGEST_TEXT:
         raise EncounterError(f"The text is too long to be one value: copy just {example}")
-    plain = " ".join(_COMMENT.sub("", text.translate(_PLAIN)).lower().split()).rstrip(";, ")
+    plain = " ".join(_COMMENT_OR_FENCE.sub("", text).translate(_PLAIN).lower().split()).rstrip(
+        ";, "
+    )
     if not plain:
         raise EncounterError(f"There is nothing to paste: copy a value such as {example}")
     call = _CALL.fullmatch(plain)

@@ -61,6 +61,7 @@ def test_what_is_copied_pastes_back(engine, numbers):
         (GODOT, "var spawn := Vector3(1.5, -20, 300,) # by the door"),
         (GODOT, '{"x": 1.5, "y": -20, "z": 300},'),
         (GODOT, "1.5\t-20\t300"),
+        (GODOT, "```gdscript\r\nVector3(1.5, -20, 300)\r\n```"),
         (GODOT, "1.5; -20; 300"),
     ],
 )

@@ -1,0 +1,69 @@
+"""Writing files so that a failure or a cancel leaves the earlier ones whole."""
+
+import errno
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from types import TracebackType
+from typing import BinaryIO, Self
+
+from ..errors import EncounterError
+
+
+class Drafts:
+    """Files that are written beside their destinations, and take their place together at the end.
+
+    with Drafts() as drafts, drafts.open(path) as file:
+        file.write(data)
+    """
+
+    def __init__(self) -> None:
+        self._drafts: dict[Path, Path] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
+    ) -> None:
+        try:
+            if kind is None:
+                for path, draft in self._drafts.items():
+                    with _naming_failure(path):
+                        draft.replace(path)
+        finally:
+            for draft in self._drafts.values():
+                with suppress(OSError):
+                    draft.unlink()
+
+    @contextmanager
+    def open(self, path: Path) -> Iterator[BinaryIO]:
+        with _naming_failure(path):
+            path = Path(os.path.realpath(path))  # write through a link, and keep the link
+            if path.exists():
+                # Fails now, before any file is replaced, for a folder or a locked or read-only file.
+                path.open("r+b").close()
+            draft = self._drafts[path] = path.with_name(f".{uuid.uuid4().hex}.part")
+            with draft.open("xb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            if path.exists():
+                with suppress(OSError):  # some network drives keep no modes
+                    shutil.copymode(path, draft)
+
+
+@contextmanager
+def _naming_failure(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cure = {
+            errno.ENOENT: "choose a folder that exists",
+            errno.EACCES: "close it in other programs, or choose another place",
+            errno.ENOSPC: "free some space",
+        }.get(error.errno or 0, "choose another place")
+        raise EncounterError(f"Cannot write {path} ({error.strerror}): {cure}") from None

@@ -1,0 +1,158 @@
+"""Finishes a still .glb from Blender's exporter: brings it to metres and gives it one clip."""
+
+import json
+import struct
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from ..arrays import Floats, unit
+from ..rotations import rotations_of
+
+CLIP_NAME = "Encounter"
+FLOAT = 5126
+WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+
+
+@dataclass(frozen=True, eq=False)
+class Channel:
+    """Keys for one node, in metres on glTF's axes.
+
+    An object's are in the world. A bone's are offsets from its rest, on its own axes.
+    """
+
+    owner: str
+    path: Literal["translation", "rotation", "scale"]
+    times: Floats  # (n,), ascending
+    values: Floats  # (n, 3), or (n, 4) as x, y, z, w
+    is_stepped: bool = False
+    bone: str = ""
+
+
+class Glb:
+    def __init__(self, data: bytes) -> None:
+        (json_length,) = struct.unpack_from("<I", data, 12)
+        self.tree: dict[str, Any] = json.loads(data[20 : 20 + json_length])
+        self.buffer = bytearray(data[28 + json_length :])
+
+    def rescale(self, factor: float) -> None:
+        """Scales the data itself, since a scaled root node upsets engines' physics."""
+        for node in self.tree.get("nodes", ()):
+            if "translation" in node:
+                node["translation"] = [value * factor for value in node["translation"]]
+        for index in {
+            primitive["attributes"]["POSITION"]
+            for mesh in self.tree.get("meshes", ())
+            for primitive in mesh["primitives"]
+        }:
+            positions = self._view(index)
+            positions *= factor
+            self.tree["accessors"][index].update(_bounds(positions))
+        for index in {skin["inverseBindMatrices"] for skin in self.tree.get("skins", ())}:
+            self._view(index)[:, 12:15] *= factor
+
+    def animate(self, channels: Iterable[Channel], duration: float) -> None:
+        """Adds the clip, cut to the time from 0 to `duration`."""
+        nodes, parents = self._find_nodes()
+        samplers, targets = [], []
+        for channel in channels:
+            index = nodes.get((channel.owner, channel.bone))
+            if index is None:
+                continue
+            node = self.tree["nodes"][index]
+            times, values = _clipped(channel, duration)
+            if channel.bone:
+                rest = rotations_of(np.roll(node.get("rotation", (0.0, 0.0, 0.0, 1.0)), 1))
+                values = values @ rest.T + node.get("translation", 0.0)
+            else:
+                self._move_to_root(index, parents)
+                node[channel.path] = values[0].tolist()
+            target = {"node": index, "path": channel.path}
+            targets.append({"sampler": len(samplers), "target": target})
+            samplers.append(
+                {
+                    "input": self._add(times[:, None]),
+                    "output": self._add(values),
+                    "interpolation": "STEP" if channel.is_stepped else "LINEAR",
+                }
+            )
+        if targets:
+            self.tree["animations"] = [
+                {"name": CLIP_NAME, "channels": targets, "samplers": samplers}
+            ]
+
+    def chunks(self) -> list[bytes]:
+        """The file, in pieces to write one after another."""
+        binary = []
+        if self.buffer:
+            self.tree["buffers"] = [{"byteLength": len(self.buffer)}]
+            binary = [struct.pack("<I4s", len(self.buffer), b"BIN\0"), bytes(self.buffer)]
+        text = json.dumps(self.tree, separators=(",", ":"), allow_nan=False).encode()
+        text += b" " * (-len(text) % 4)
+        total = 20 + len(text) + sum(map(len, binary))
+        return [struct.pack("<4sIII4s", b"glTF", 2, total, len(text), b"JSON"), text, *binary]
+
+    def _find_nodes(self) -> tuple[dict[tuple[str, str], int], dict[int, int]]:
+        """Each node by its object's and bone's names, and each node's parent."""
+        nodes = self.tree.get("nodes", ())
+        joints = {joint for skin in self.tree.get("skins", ()) for joint in skin["joints"]}
+        parents = {
+            child: index for index, node in enumerate(nodes) for child in node.get("children", ())
+        }
+        found = {}
+        for index, node in enumerate(nodes):
+            owner = index
+            while owner in joints and owner in parents:
+                owner = parents[owner]
+            found[nodes[owner].get("name"), node.get("name") if index in joints else ""] = index
+        return found, parents
+
+    def _move_to_root(self, index: int, parents: dict[int, int]) -> None:
+        if index in parents:
+            parent = self.tree["nodes"][parents.pop(index)]
+            parent["children"].remove(index)
+            if not parent["children"]:
+                del parent["children"]
+            self.tree["scenes"][self.tree.get("scene", 0)]["nodes"].append(index)
+
+    def _view(self, index: int) -> Floats:
+        """A float accessor's values (n, width), writable in place."""
+        accessor = self.tree["accessors"][index]
+        view = self.tree["bufferViews"][accessor["bufferView"]]
+        start = view.get("byteOffset", 0) + accessor.get("byteOffset", 0)
+        width = WIDTHS[accessor["type"]]
+        flat = np.frombuffer(self.buffer, "<f4", accessor["count"] * width, start)
+        return flat.reshape(-1, width)
+
+    def _add(self, values: Floats) -> int:
+        """Stores `values` (n, 1, 3 or 4), and gives their accessor."""
+        stored = np.ascontiguousarray(values, dtype="<f4")
+        views = self.tree.setdefault("bufferViews", [])
+        views.append({"buffer": 0, "byteOffset": len(self.buffer), "byteLength": stored.nbytes})
+        self.buffer += stored.tobytes()
+        kind = next(name for name, width in WIDTHS.items() if width == stored.shape[1])
+        accessors = self.tree.setdefault("accessors", [])
+        accessors.append(
+            {"bufferView": len(views) - 1, "componentType": FLOAT, "count": len(stored)}
+            | {"type": kind}
+            | (_bounds(stored) if kind == "SCALAR" else {})
+        )
+        return len(accessors) - 1
+
+
+def _bounds(values: Floats) -> dict[str, list[float]]:
+    return {"min": values.min(axis=0).tolist(), "max": values.max(axis=0).tolist()}
+
+
+def _clipped(channel: Channel, duration: float) -> tuple[Floats, Floats]:
+    """The channel's keys with one at each end of the clip, and none that float32 would merge."""
+    inside = channel.times[(channel.times > 0) & (channel.times < duration)]
+    exact = np.concatenate([[0.0], inside, [duration]])
+    stored = exact.astype(np.float32)
+    times = exact[np.append(stored[1:] > stored[:-1], True)]
+    if channel.is_stepped:
+        return times, channel.values[(np.searchsorted(channel.times, times, "right") - 1).clip(0)]
+    values = np.stack([np.interp(times, channel.times, column) for column in channel.values.T], 1)
+    return times, unit(values) if channel.path == "rotation" else values
