@@ -3,21 +3,28 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, Points, Vec3
 from .facets import Facets, column_dot
-from .tree import BoxTree
-from .wedges import wedge_crossings
+from .groups import keep_least
+from .tree import BoxTree, slants
+from .wedges import blocked_from
 
 NO_HIT = -1
 # An end that lies on a surface, give or take rounding, is not behind it.
-JUST_SHORT = 1 - 1e-9
+JUST_SHORT = 1 - 1e-6
 BATCH = 1 << 16  # segments in hand at once
-# From one eye, wedges beat the tree once there are this many rays, and a ray to every few triangles.
+# From one eye, wedges beat the tree once there are enough rays to share the preparation.
 FEWEST_WEDGE_RAYS = 200
-MOST_TRIANGLES_A_RAY = 40
+MOST_TRIANGLES_A_RAY = 100
+FEW_TRIANGLES_A_RAY = 4  # too few to be worth narrowing down first
+# Most long segments are stopped early, so many of them go in legs, and only the survivors go on.
+LEGS = (0, 1 / 8, 3 / 8, 1)
+LONG = 4  # triangles
+FEWEST_IN_LEGS = 256
 # A triangle this many times the usual size, such as a ground plane, would swell every box above it.
 OVERSIZE = 16
 FEWEST_TO_SORT_BY_SIZE = 2000
@@ -57,8 +64,10 @@ class Blockers:
     def blocked(self, origins: Points, ends: Points) -> Bools:
         """Whether something lies between each origin and its end. Touching the end is not."""
         blocked = np.zeros(len(ends), dtype=bool)
-        for rays, _, fractions in self._crossings(origins, ends):
-            blocked[rays[fractions < JUST_SHORT]] = True
+        cast = self._blocked_from_one if origins.ndim == 1 else self._blocked_in_tree
+        for start in range(0, len(ends) if self._trees else 0, BATCH):
+            batch = slice(start, start + BATCH)
+            blocked[batch] = cast(origins if origins.ndim == 1 else origins[batch], ends[batch])
         return blocked
 
     def first_hit(self, origins: Points, ends: Points) -> Hits:
@@ -71,14 +80,11 @@ class Blockers:
             np.zeros((count, 3)),
         )
         for rays, triangles, fractions in self._crossings(origins, ends):
-            # Of several writes to one ray the last stands, so go round until none is nearer.
-            while len(nearer := (fractions < hits.fractions[rays]).nonzero()[0]):
-                rays, triangles, fractions = rays[nearer], triangles[nearer], fractions[nearer]
-                hits.fractions[rays], hits.triangles[rays] = fractions, triangles
+            keep_least(hits.fractions, hits.triangles, rays, fractions, triangles)
         rays = (hits.triangles != NO_HIT).nonzero()[0]
         if len(rays):
             triangles = hits.triangles[rays]
-            normals = self._facets.planes[:3].take(triangles, axis=1)
+            normals = self.facets.planes[:3].take(triangles, axis=1)
             along = column_dot(normals, (ends - origins).take(rays, axis=0).T)
             hits.normals[rays] = (normals * np.copysign(1.0, -along)).T
             hits.owners[rays] = self.owners[triangles]
@@ -92,12 +98,12 @@ class Blockers:
         return chosen.nonzero()[0]
 
     @cached_property
-    def _facets(self) -> Facets:
+    def facets(self) -> Facets:
         return Facets(self.triangles)
 
     @cached_property
     def _trees(self) -> list[BoxTree]:
-        facets = self._facets
+        facets = self.facets
         groups = [facets.sound]
         if len(facets.sound) >= FEWEST_TO_SORT_BY_SIZE:
             sizes = (facets.highs - facets.lows).max(axis=0)[facets.sound]
@@ -109,28 +115,64 @@ class Blockers:
             if len(group)
         ]
 
-    def _crossings(self, origins: Points, ends: Points) -> Iterator[tuple[Ints, Ints, Floats]]:
-        """Batches of (segments, triangles, fractions), among which is each segment's first hit."""
-        for start in range(0, len(ends) if self._trees else 0, BATCH):
-            batch = slice(start, start + BATCH)
-            sources = origins if origins.ndim == 1 else origins[batch].T
-            stops = np.ascontiguousarray(ends[batch].T, dtype=float)
-            for rays, triangles, fractions in self._cast(np.asarray(sources, float, "C"), stops):
-                yield rays + start, triangles, fractions
+    def _blocked_from_one(self, eye: Vec3, ends: Points) -> Bools:
+        if len(ends) < FEWEST_WEDGE_RAYS:
+            return self._blocked_in_tree(eye, ends)
+        facets = self.facets
+        if len(self.triangles) > len(ends) * FEW_TRIANGLES_A_RAY:
+            columns = _columns(np.vstack([ends, eye]))
+            near = self.near(columns.min(axis=1), columns.max(axis=1))
+        else:
+            low, high = min(ends[:, 2].min(), eye[2]), max(ends[:, 2].max(), eye[2])
+            near = ((facets.lows[2] <= high) & (facets.highs[2] >= low)).nonzero()[0]
+        if len(near) > len(ends) * MOST_TRIANGLES_A_RAY:
+            return self._blocked_in_tree(eye, ends)
+        blocked, in_doubt = blocked_from(eye, ends, facets, near)
+        if len(in_doubt):
+            blocked[in_doubt] = self._blocked_in_tree(eye, ends[in_doubt])
+        return blocked
 
-    def _cast(self, origins: Floats, ends: Floats) -> Iterator[tuple[Ints, Ints, Floats]]:
-        count = ends.shape[1]
-        if origins.ndim == 1:
-            if count >= FEWEST_WEDGE_RAYS:
-                low, high = ends.min(axis=1), ends.max(axis=1)
-                near = self.near(np.minimum(low, origins), np.maximum(high, origins))
-                if len(near) <= count * MOST_TRIANGLES_A_RAY:
-                    yield from wedge_crossings(self._facets, self.triangles, near, origins, ends)
-                    return
-            origins = origins[:, None].repeat(count, axis=1)
+    def _blocked_in_tree(self, origins: Points, ends: Points) -> Bools:
+        blocked = np.zeros(len(ends), dtype=bool)
+        for rays, _, fractions in self._crossings(origins, ends):
+            blocked[rays[fractions < JUST_SHORT]] = True
+        return blocked
+
+    def _crossings(self, origins: Points, ends: Points) -> Iterator[tuple[Ints, Ints, Floats]]:
+        """Batches of (segments, triangles, fractions) that hold each segment's first hit."""
+        if origins.shape != ends.shape:
+            origins = np.broadcast_to(origins, ends.shape)
+        for first in range(0, len(ends), BATCH):
+            starts, stops = (_columns(points[first : first + BATCH]) for points in (origins, ends))
+            rays = np.arange(first, first + starts.shape[1])
+            legs = LEGS if len(rays) >= FEWEST_IN_LEGS and self._are_long(starts, stops) else (0, 1)
+            for leg in pairwise(legs):
+                going = np.ones(len(rays), dtype=bool)
+                for rows, triangles, fractions in self._crossings_near(starts, stops, leg):
+                    going[rows[fractions < leg[1]]] = False
+                    yield rays[rows], triangles, fractions
+                if leg[1] == 1 or not going.any():
+                    break
+                rays, starts, stops = (a.compress(going, axis=-1) for a in (rays, starts, stops))
+
+    def _are_long(self, origins: Floats, ends: Floats) -> bool:
+        slant = np.median(slants(ends[:, ::16] - origins[:, ::16]))
+        return any(slant > LONG * tree.typical_size for tree in self._trees)
+
+    def _crossings_near(
+        self, origins: Floats, ends: Floats, leg: tuple[float, float]
+    ) -> Iterator[tuple[Ints, Ints, Floats]]:
+        """Crossings of segments (3, m) with the triangles near one leg of each."""
+        stretch = origins, ends
+        if leg != (0, 1):
+            stretch = origins + leg[0] * (ends - origins), origins + leg[1] * (ends - origins)
         for tree in self._trees:
-            for rays, triangles in tree.near_segments(origins, ends):
-                pairs, fractions = self._facets.crossings(
+            for rays, triangles in tree.near_segments(*stretch):
+                pairs, fractions = self.facets.crossings(
                     triangles, origins.take(rays, axis=1), ends.take(rays, axis=1)
                 )
                 yield rays[pairs], triangles[pairs], fractions
+
+
+def _columns(points: Points) -> Floats:
+    return np.ascontiguousarray(points.T, dtype=float)

@@ -1,8 +1,10 @@
 """Triangles prepared for ray tests, and the test itself."""
 
+from functools import cached_property
+
 import numpy as np
 
-from ..arrays import Floats, Ints, Points
+from ..arrays import Floats, Ints, Vec3
 
 # Each triangle is widened by this much, so that no ray slips between two that meet.
 SEAM = 2e-5  # metres
@@ -27,7 +29,7 @@ class Facets:
         self.planes = np.empty((4, count))  # unit normal, offset
         self.edges = np.empty((2, 4, count))  # u and v, each as gradient and offset
         self.lows, self.highs = np.empty((2, 3, count))
-        self.margins = np.empty(count)
+        self._sizes = np.empty(count, dtype=np.float32)  # the square root of twice the area
         sound = np.empty(count, dtype=bool)
         with np.errstate(all="ignore"):
             for start in range(0, count, BATCH):
@@ -36,10 +38,12 @@ class Facets:
                 self._prepare(batch, corners)
                 sound[batch] = np.isfinite(self.edges[:, 3, batch]).all(axis=0)
         self.sound = np.flatnonzero(sound)  # those with an area and finite corners
+        self.lows[:, ~sound] = self.highs[:, ~sound] = (
+            np.nan
+        )  # so that no comparison picks the rest
 
     def _prepare(self, batch: slice, corners: Floats) -> None:
         margin = np.maximum(SEAM, FLOAT32_STEP * np.abs(corners).max(axis=(0, 1)))
-        self.margins[batch] = margin
         self.lows[:, batch] = corners.min(axis=0) - margin
         self.highs[:, batch] = corners.max(axis=0) + margin
 
@@ -48,6 +52,7 @@ class Facets:
         area = np.sqrt(column_dot(normal, normal))
         area[area <= DEGENERATE * (column_dot(along, along) + column_dot(across, across))] = np.nan
         normal /= area
+        self._sizes[batch] = np.sqrt(area)
         self.planes[:3, batch], self.planes[3, batch] = normal, -column_dot(normal, first)
 
         u, v = _cross(across, normal) / area, _cross(normal, along) / area
@@ -77,9 +82,20 @@ class Facets:
         inside = ((np.minimum(u, v) >= 0) & (u + v <= 1)).nonzero()[0]
         return pairs[inside], fractions[inside]
 
-    def seen_from(self, eye: Points, triangles: Ints) -> Floats:
+    @cached_property
+    def spheres(self) -> tuple[Vec3, Floats]:
+        """A point amid the triangles, and for each (5, n): centre from there, radius, size."""
+        centres, halves = (self.lows + self.highs) / 2, (self.highs - self.lows) / 2
+        middle = centres[:, self.sound].mean(axis=1)
+        centres -= middle[:, None]
+        rounding = 2 * FLOAT32_STEP * np.abs(centres).max(axis=0)
+        radii = np.sqrt(column_dot(halves, halves)) + rounding
+        return middle, np.array([*centres, radii, self._sizes], dtype=np.float32)
+
+    def seen_from(self, eye: Floats, triangles: Ints) -> Floats:
         """Four vectors (4, 3, k) for each triangle, to dot with an offset from `eye`.
 
+        `eye` is one point (3,), or a column (3, k) for each triangle.
         The ray goes through the triangle where the first three products are 0 or more, and the
         fourth is then 1 / the fraction of the offset at which it does.
         """
@@ -94,6 +110,19 @@ class Facets:
             row += edge[:3]
         np.subtract(vectors[3], vectors[0] + vectors[1], out=vectors[2])
         return vectors
+
+    def shadows(self, eye: Vec3, triangles: Ints) -> Floats:
+        """The four planes (4, 4, k) round the space that each triangle hides from `eye`.
+
+        Each is a unit normal that points inwards and an offset, in float32 with the eye at 0.
+        """
+        vectors = self.seen_from(eye, triangles)
+        # Vectors of 0, from a triangle seen edge on, give a shadow that starts out of all reach.
+        scales = 1 / np.sqrt(np.einsum("sak,sak->sk", vectors, vectors) + 1e-40)
+        shadows = np.zeros((4, 4, len(triangles)), dtype=np.float32)
+        np.multiply(vectors, scales[:, None], out=shadows[:, :3], casting="unsafe")
+        shadows[3, 3] = -scales[3]
+        return shadows
 
 
 def column_dot(a: Floats, b: Floats) -> Floats:

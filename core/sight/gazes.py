@@ -1,15 +1,27 @@
 """Attack sectors placed in the world, and the one answer to "does this guard see that point?"."""
 
 from dataclasses import dataclass, fields
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Bools, Floats, Ints, Points, dot, length, wrap_angle
+from ..arrays import UP, Bools, Floats, Ints, Points, length, unit
 from ..stage import Stage
 
 # Limits are inclusive, and Blender hands over angles and lengths rounded to float32.
 LIMIT_SLACK = 1e-6
+# A point straight above or below the eye, but for rounding, is at every bearing.
+OVERHEAD = 1e-12
+# Far more than float32 noise in a rotation, and far less than anyone sees: 0.006°.
+LEAN = 1e-4
+
+
+class Limits(NamedTuple):
+    too_far: Bools
+    too_near: Bools
+    too_wide: Bools
+    too_steep: Bools
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,23 +73,53 @@ class Gazes:
     def __getitem__(self, chosen: Ints | Bools | slice) -> "Gazes":
         return Gazes(*(getattr(self, column.name)[chosen] for column in fields(self)))
 
+    @property
+    def headings(self) -> Floats:
+        """Each forward's angle from +X towards +Y. One that is exactly vertical counts as +X."""
+        return np.arctan2(self.forwards[:, 1] + 0.0, self.forwards[:, 0] + 0.0)
+
+    @property
+    def pitches(self) -> Floats:
+        x, y, z = self.forwards.T
+        pitches: Floats = np.arctan2(z, np.hypot(x, y))
+        return pitches
+
+    @property
+    def limited_vertically(self) -> Bools:
+        return ~self.cone & (self.vertical_angle < np.pi - LIMIT_SLACK)
+
+    def limits(self, points: Points) -> Limits:
+        """Which of the sector's limits each point breaks."""
+        x, y, z = (points[..., axis] - self.eyes[:, axis] for axis in range(3))
+        ground = np.sqrt(x * x + y * y)
+        distance = np.sqrt(ground * ground + z * z)
+        headings, pitches = self.headings, self.pitches
+        cos, sin = np.cos(headings), np.sin(headings)
+        ahead, aside = x * cos + y * sin, y * cos - x * sin
+        too_steep = np.zeros(distance.shape, dtype=bool)
+        if self.limited_vertically.any():
+            rise = np.abs(np.arctan2(z, ground) - pitches)
+            too_steep = (rise > self.vertical_angle / 2 + LIMIT_SLACK) & self.limited_vertically
+            too_steep &= distance > 0
+        if self.cone.any():
+            # A cone is a fan's test with the axes tilted to its pitch, and with up counted as aside.
+            cos, sin = np.cos(pitches * self.cone), np.sin(pitches * self.cone)
+            ahead, above = ahead * cos + z * sin, (z * cos - ahead * sin) * self.cone
+            aside = np.sqrt(aside * aside + above * above)
+        half = np.minimum(self.angle / 2 + LIMIT_SLACK, np.pi)
+        # The sine of the angle by which the point is past the edge, times its distance.
+        past_edge = np.abs(aside) * np.cos(half) - ahead * np.sin(half)
+        return Limits(
+            ~(distance <= self.radius * (1 + LIMIT_SLACK)),
+            distance < self.inner_radius * (1 - LIMIT_SLACK),
+            (past_edge > OVERHEAD * distance) & (half < np.pi),
+            too_steep,
+        )
+
     def contains(self, points: Points) -> Bools:
         """Whether each point is in range and in view, walls aside."""
-        offsets = points - self.eyes
-        distance = length(offsets)
-        in_range = (distance <= self.radius * (1 + LIMIT_SLACK)) & (
-            distance >= self.inner_radius * (1 - LIMIT_SLACK)
-        )
-        half = self.angle / 2 + LIMIT_SLACK
-        off_axis = np.arctan2(length(np.cross(self.forwards, offsets)), dot(self.forwards, offsets))
-        bearing = np.abs(wrap_angle(_heading(offsets) - _heading(self.forwards)))
-        bearing = np.where(length(offsets[..., :2]) > 0, bearing, 0.0)
-        rise = np.abs(_pitch(offsets) - _pitch(self.forwards))
-        level = (rise <= self.vertical_angle / 2 + LIMIT_SLACK) | (
-            self.vertical_angle >= np.pi - LIMIT_SLACK
-        )
-        inside: Bools = in_range & np.where(self.cone, off_axis <= half, (bearing <= half) & level)
-        return inside
+        too_far, too_near, too_wide, too_steep = self.limits(points)
+        return ~(too_far | too_near | too_wide | too_steep)
 
     def sees(self, points: Points, stage: Stage, times: ArrayLike = 0.0) -> Bools:
         """Whether each point (m, 3) is inside and in the open. m is n, or either of them is 1."""
@@ -91,9 +133,12 @@ class Gazes:
         return seen
 
 
-def _heading(vectors: Points) -> Floats:
-    return np.arctan2(vectors[..., 1], vectors[..., 0])
+def with_heading(forwards: Points, tops: Points) -> Points:
+    """Unit `forwards` (n, 3), where those that point straight up or down lean by a hair.
 
-
-def _pitch(vectors: Points) -> Floats:
-    return np.arctan2(vectors[..., 2], length(vectors[..., :2]))
+    A fan needs a heading. These keep the one that they had on the way there, which the top of the
+    head, `tops`, gives away: it points ahead when looking down, and behind when looking up.
+    """
+    vertical = length(forwards[:, :2]) < LEAN
+    ahead = unit(tops * (1.0, 1.0, 0.0), (1.0, 0.0, 0.0)) * -forwards[:, 2:]
+    return unit(np.where(vertical[:, None], forwards * UP + LEAN * ahead, forwards))

@@ -13,8 +13,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 
 LAST_CELL = (1 << 20) - 1
-SHIFTS = np.array([1, 1 << 21, 1 << 42])
-GUARDS = int(SHIFTS.sum()) << 20
+GUARDS = 1 << 20 | 1 << 41 | 1 << 62
 BRANCH_BITS = 3  # 8 children to a node
 ROOT_BITS = 4  # at most 16 nodes at the top
 LEAF = 8
@@ -58,6 +57,10 @@ class BoxTree:
             lows = np.minimum.reduceat(lows, np.arange(0, lows.shape[1], width), axis=1)
             highs = np.maximum.reduceat(highs, np.arange(0, highs.shape[1], width), axis=1)
 
+    @property
+    def typical_size(self) -> float:
+        return self._tiers[-1].typical_size
+
     def _pack(self, corners: Floats) -> Ints:
         # The outermost cells hold no box, so whatever is clamped into them meets nothing.
         cells = (corners - self.low) * self._scale + 1.5
@@ -68,9 +71,7 @@ class BoxTree:
     def near_segments(self, origins: Floats, ends: Floats) -> Iterator[tuple[Ints, Ints]]:
         """Batches of (segments, items) that may touch, for segments given as columns (3, m)."""
         steps = ends - origins
-        x, y, z = np.abs(steps)
-        # A segment's own box is a tight fit unless it is long on two axes.
-        slant = float(np.maximum(np.minimum(x, y), np.minimum(np.maximum(x, y), z)).max())
+        slant = float(slants(steps).max())
         return self._descend(
             np.minimum(origins, ends), np.maximum(origins, ends), slant, origins, steps
         )
@@ -114,6 +115,13 @@ class BoxTree:
                 )
                 rays, nodes = rays[met], nodes[met]
             pending.append((depth + 1, rays, nodes))
+
+
+def slants(steps: Floats) -> Floats:
+    """How loosely its own box fits each segment (3, m): its length along its second longest axis."""
+    x, y, z = np.abs(steps)
+    middle: Floats = np.maximum(np.minimum(x, y), np.minimum(np.maximum(x, y), z))
+    return middle
 
 
 def _lines_meet(origins: Floats, steps: Floats, spans: Floats) -> Ints:

@@ -1,0 +1,172 @@
+"""A sector as it is drawn: the ground on which a target would be seen.
+
+Each slice is exact. Slices go on both sides of every corner of the level, and more are added
+wherever two neighbours disagree, so that the straight edges between them are true as well.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints, Points, ragged_ranges
+from ..stage import Stage
+from .gazes import Gazes
+from .slices import CRUMB, PITCH, TINY, Lines, stretches
+from .survey import Seen, Stances, Survey
+
+STEP = np.radians(1.5)  # between slices where nothing happens
+HAIR = 1e-4  # radians from a corner to the slice on each side: 1 mm at 10 m
+SPLITS = 6  # wedges that one in doubt is cut into
+ROUNDS = 2
+BEND = 1e-3  # an edge that strays by this share of its distance has a corner in it
+# Among very fine meshes, slices are thinned out to this many cuts a round.
+MOST_CUTS = 150_000
+MOST_CORNERS = 400
+HATCH_RINGS = 48  # from the eye to the rim
+
+
+@dataclass(frozen=True, eq=False)
+class FloorView:
+    quads: Points  # (k, 4, 3), facing up
+    seen: Ints  # (k,), the `Seen` of each quad
+    outline: Points  # (e, 2, 3), round all of them
+    hatching: Points  # (h, 2, 3), rings across those where only a standing target is seen
+    floor_height: float  # under the eye
+
+
+def floor_view(
+    gaze: Gazes, stage: Stage, stances: Stances, feet: float, time: float = 0.0
+) -> FloorView:
+    """What one gaze covers. `feet` is the height of the ground if there is no floor under it."""
+    if gaze.radius[0] <= gaze.inner_radius[0] or gaze.angle[0] <= 4 * HAIR:
+        no_lines = np.zeros((0, 2, 3))
+        return FloorView(np.zeros((0, 4, 3)), np.zeros(0, np.intp), no_lines, no_lines, feet)
+    survey = Survey(gaze, stage, time, stances, feet)
+    bearings = _first_bearings(survey)
+    pieces = survey.along(bearings)
+    for _ in range(ROUNDS):
+        doubtful = _doubtful_wedges(bearings, pieces)
+        shares = np.arange(1, SPLITS) / SPLITS
+        added = (bearings[doubtful, None] + np.diff(bearings)[doubtful, None] * shares).ravel()
+        if not len(added) or survey.slicer.cost(added) > MOST_CUTS:
+            break
+        more = survey.along(added)
+        pieces = Lines.joined(pieces, replace(more, slices=more.slices + len(bearings)))
+        bearings = np.concatenate([bearings, added])
+        order = bearings.argsort()
+        bearings, pieces = bearings[order], replace(pieces, slices=order.argsort()[pieces.slices])
+        pieces = pieces[pieces.slices.argsort(kind="stable")]
+    return _stitched(survey, bearings, pieces)
+
+
+def _first_bearings(survey: Survey) -> Floats:
+    span = survey.half_span - HAIR
+
+    def even(step: float) -> Floats:
+        return np.linspace(-span, span, 2 + int(2 * span / step))
+
+    corners = survey.corner_bearings()
+    corners = corners[np.abs(corners) < span - 2 * HAIR]
+    starts = corners[np.diff(corners, prepend=-np.inf) > 3 * HAIR] - HAIR
+    ends = corners[np.diff(corners, append=np.inf) > 3 * HAIR] + HAIR
+    if len(starts) > MOST_CORNERS:
+        bearings = even(STEP / SPLITS)
+    else:
+        beside = np.array([starts, ends]).T.ravel()
+        # A slice right through a corner could pass down the crack between two walls.
+        clear = even(STEP)[np.searchsorted(beside, even(STEP)) & 1 == 0]
+        bearings = np.unique(np.concatenate([beside, clear]))
+    excess = survey.slicer.cost(bearings) / MOST_CUTS
+    return bearings if excess <= 1 else even(min(2 * span / len(bearings) * excess, 2 * STEP))
+
+
+def _partners(count: int, pieces: Lines) -> tuple[Bools, Ints]:
+    """Whether each wedge (count,) has like pieces on both sides; each piece's one across it.
+
+    A piece with no partner is its own.
+    """
+    sizes = np.bincount(pieces.slices, minlength=count + 1)
+    alike = sizes[:-1] == sizes[1:]
+    alike[-1] = False
+    own = np.arange(len(pieces))
+    across = own + sizes[pieces.slices] * alike[pieces.slices]
+    alike[pieces.slices[pieces.labels != pieces.labels[across]]] = False
+    return alike, np.where(alike[pieces.slices], across, own)
+
+
+def _doubtful_wedges(bearings: Floats, pieces: Lines) -> Ints:
+    alike, across = _partners(len(bearings), pieces)
+    doubtful = ~alike
+    first = (across[across] != across).nonzero()[0]
+    wedges = pieces.slices[first]
+    widths = np.diff(bearings)
+    share = widths[wedges] / (widths[wedges] + widths[wedges + 1])
+    rows = first, across[first], across[across[first]]
+    before, middle, after = (pieces.reach.take(row, axis=1) for row in rows)
+    # Along a straight edge, and along the rim, 1 / distance changes evenly with the bearing.
+    expected = before * after / (before * share + after * (1 - share) + TINY)
+    bent = wedges[(np.abs(middle - expected) > BEND * middle + CRUMB).any(axis=0)]
+    doubtful[bent] = doubtful[bent + 1] = True
+    wide: Ints = (doubtful[:-1] & (widths > 5 * HAIR)).nonzero()[0]
+    return wide
+
+
+def _stitched(survey: Survey, bearings: Floats, pieces: Lines) -> FloorView:
+    alike, across = _partners(len(bearings), pieces)
+    closed = survey.half_span >= np.pi - HAIR
+    sides = _sides(pieces, alike, closed)
+    touching = pieces.keys[0, 1:] - pieces.keys[1, :-1] < CRUMB
+    open_ends = ~np.array([np.append(False, touching), np.append(touching, False)])[
+        :, : len(pieces)
+    ]
+    open_ends[0] &= pieces.reach[0] > CRUMB
+
+    rows = (pieces.slices < len(bearings) - 1).nonzero()[0]
+    right, left = pieces[rows], pieces[across[rows]]
+    bearings[[0, -1]] = -survey.half_span, survey.half_span
+    angles = bearings[right.slices], bearings[right.slices + 1]
+
+    def edges(on_right: Lines, on_left: Lines, which: Ints | slice) -> Points:
+        """The near and the far edge (2, k, 2, 3) of the quads between two lines."""
+        ends = zip(angles, (on_right, on_left), strict=True)
+        return np.stack([survey.to_world(a[which], e.reach, e.height) for a, e in ends], axis=2)
+
+    near, far = rims = edges(right, left, slice(None))
+    radial = survey.to_world(bearings[sides.slices], sides.reach, sides.height).swapaxes(0, 1)
+
+    inner, outer = np.ceil((right.reach + left.reach) / 2 * HATCH_RINGS).astype(np.intp)
+    hatched, rings = ragged_ranges(inner, (outer - inner) * (right.labels == Seen.STANDING))
+    arcs = [side[hatched] for side in (right, left)]
+    arcs = [arc.between((rings / HATCH_RINGS).clip(*arc.reach)[None]) for arc in arcs]
+    return FloorView(
+        np.stack([near[:, 0], far[:, 0], far[:, 1], near[:, 1]], axis=1),
+        right.labels,
+        np.concatenate([rims[open_ends[:, rows]], radial]),
+        edges(arcs[0], arcs[1], hatched)[0],
+        survey.floor_height,
+    )
+
+
+def _sides(pieces: Lines, alike: Bools, closed: bool) -> Lines:
+    """The outline along slices: where the quads on one side of a slice have none on the other."""
+    count = len(alike)
+    # The last wedge's quads end on the last slice, which in a full circle is also the first.
+    last = pieces[pieces.slices == count - (1 if alike[-2] else 2)]
+    last = replace(last, slices=np.full(len(last), 0 if closed else count - 1))
+    ending = pieces[~alike[pieces.slices] & (pieces.slices < count - 2)]
+    ending = replace(ending, slices=ending.slices + 1)
+    ending = Lines.joined(last, ending) if closed else Lines.joined(ending, last)
+    starting = pieces[~alike[pieces.slices - 1] & (pieces.slices < count - 1)]
+    slices, reach = stretches(np.concatenate([ending.keys.ravel(), starting.keys.ravel()]))
+    middles = reach.mean(axis=0) + PITCH * slices
+    found = [_piece_at(side, middles) for side in (ending, starting)]
+    lone = (found[0] < 0) != (found[1] < 0)
+    rows = np.where(found[0] < 0, found[1] + len(ending), found[0])[lone]
+    return Lines.joined(ending, starting)[rows].between(reach[:, lone])
+
+
+def _piece_at(pieces: Lines, keys: Floats) -> Ints:
+    """The piece that covers each key, or -1."""
+    starts, ends = pieces.keys
+    rows = np.searchsorted(starts, keys) - 1
+    return np.where(np.append(ends, -1.0)[rows] > keys, rows, -1)

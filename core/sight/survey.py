@@ -1,0 +1,150 @@
+"""Who would be seen where, along any bearings from one guard."""
+
+from dataclasses import dataclass, replace
+from enum import IntFlag
+
+import numpy as np
+
+from ..arrays import UP, Floats, Points, dot, transformed
+from ..body import Body
+from ..geometry import Geometry
+from ..stage import Stage
+from .gazes import Gazes
+from .ground import ground_along
+from .hiding import limit_crossings, shadows, union
+from .slices import PITCH, Lines, Slicer, stretches
+
+# A surface this near to a point is the one that the point is on.
+ON_SURFACE = 1e-3  # metres
+# A gaze whose forward sinks by more than this hangs from a surface at its eye; others stand on it.
+LOOKING_DOWN = -0.1
+FAR_BELOW = 1e5  # metres
+
+
+class Seen(IntFlag):
+    STANDING = 1
+    CROUCHING = 2
+    ALWAYS = 3
+
+
+@dataclass(frozen=True)
+class Stances:
+    """The target that a sector is drawn for."""
+
+    sight_height: float = 1.2  # metres above its feet, standing
+    body: Body = Body()
+
+    @property
+    def heights(self) -> dict[Seen, float]:
+        crouching = self.sight_height * float(self.body.crouch_factor(np.ones(1))[0])
+        return {
+            Seen.STANDING: max(self.sight_height, ON_SURFACE),
+            Seen.CROUCHING: max(crouching, ON_SURFACE),
+        }
+
+
+class Survey:
+    """The level round one gaze, moved so that the gaze has radius 1 and faces +X from the origin.
+
+    `feet` is the height of the ground if there is no floor under the eye.
+    """
+
+    def __init__(
+        self, gaze: Gazes, stage: Stage, time: float, stances: Stances, feet: float
+    ) -> None:
+        eye, radius, heading = gaze.eyes[0], float(gaze.radius[0]), float(gaze.headings[0])
+        cos, sin = np.cos(heading), np.sin(heading)
+        turn = np.array([[cos, -sin, 0.0], [sin, cos, 0.0], [0.0, 0.0, 1.0]])
+        self._to_world = np.eye(4)
+        self._to_world[:3, :3], self._to_world[:3, 3] = turn * radius, eye
+        self.gaze = replace(
+            gaze,
+            eyes=np.zeros((1, 3)),
+            forwards=gaze.forwards @ turn,
+            radius=np.ones(1),
+            inner_radius=gaze.inner_radius / radius,
+        )
+        self.half_span = _half_span(self.gaze)
+
+        eye_level = ON_SURFACE if gaze.forwards[0, 2] > LOOKING_DOWN else -ON_SURFACE
+        top = eye + UP * eye_level
+        drop = float(stage.first_hit(top, (top - UP * FAR_BELOW)[None], time).fractions[0])
+        self.floor_height = float(top[2] - drop * FAR_BELOW) if np.isfinite(drop) else feet
+        self._void = (self.floor_height - eye[2]) / radius
+        self._eye_level, self._step = eye_level / radius, stances.body.step_height / radius
+        self._heights = {seen: height / radius for seen, height in stances.heights.items()}
+
+        near = self._surroundings(stage, time)
+        local = ((near.triangles - eye).reshape(-1, 3) @ (turn / radius)).reshape(-1, 3, 3)
+        normals = np.cross(local[:, 1] - local[:, 0], local[:, 2] - local[:, 0])
+        self._floor = normals[:, 2] ** 2 > np.cos(stances.body.max_slope) ** 2 * dot(
+            normals, normals
+        )
+        self._opaque = near.opaque & gaze.occlusion[0]
+        self.slicer = Slicer(np.ascontiguousarray(local.transpose(2, 1, 0)))
+
+    def _surroundings(self, stage: Stage, time: float) -> Geometry:
+        bearings = np.linspace(-self.half_span, self.half_span, 33)
+        # 1% covers the bulge of the rim between two of these points.
+        rim = self.to_world(bearings, np.array([[0.0], [1.01]]), np.array([[0.0], [1.0]]))
+        low, high = rim.min(axis=(0, 1)) - UP * FAR_BELOW, rim.max(axis=(0, 1))
+        near = stage.fixed.only(stage.fixed.solid_blockers.near(low, high))
+        if stage.has_movers:
+            near = near.joined(stage.moving(int(stage.pose_at(time))).within(low, high))
+        return near
+
+    def to_world(self, bearings: Floats, reach: Floats, height: Floats) -> Points:
+        """Points on slices as world positions (..., 3)."""
+        return transformed(self._to_world, _on_slices(bearings, reach, height))
+
+    def corner_bearings(self) -> Floats:
+        """The bearings, ascending, of the corners at which what is seen can change abruptly."""
+        x, y, z = self.slicer.corners
+        highest = max(self._void + self._heights[Seen.STANDING], 0.0) + self._step
+        flush = self._floor & (np.abs(z - self._void) < ON_SURFACE * self._step).all(axis=0)
+        matters = ~flush & (z.min(axis=0) < highest) & (self._floor | self._opaque)
+        bearings = self.slicer.bearings[matters & (x * x + y * y < 1)]
+        return np.sort(bearings[np.abs(bearings) < self.half_span])
+
+    def along(self, bearings: Floats) -> Lines:
+        """The stretches of ground on which a target is seen, in order and labelled with `Seen`."""
+        lines = self.slicer.cut(bearings)
+        floors, walls = lines[self._floor[lines.labels]], lines[self._opaque[lines.labels]]
+        ground = ground_along(floors, len(bearings), self._eye_level, self._step, self._void)
+
+        keys, hidden = [ground.keys.ravel()], {}
+        for stance, height in self._heights.items():
+            targets = replace(ground, height=ground.height + height)
+            hidden[stance] = union(shadows(walls, targets))
+            keys += hidden[stance], limit_crossings(self.gaze, bearings, targets)
+        slices, reach = stretches(np.concatenate(keys))
+        middle = reach.mean(axis=0)
+        middle_keys = middle + PITCH * slices
+        under = np.searchsorted(ground.keys[0], middle_keys) - 1
+        pieces = ground[under].between(reach)
+
+        seen = np.zeros(len(pieces), dtype=np.intp)
+        for stance, height in self._heights.items():
+            rows = (np.searchsorted(hidden[stance], middle_keys) & 1 == 0).nonzero()[0]
+            points = _on_slices(
+                bearings[slices[rows]], middle[rows], pieces.height.mean(axis=0)[rows] + height
+            )
+            seen[rows[self.gaze.contains(points)]] |= int(stance)
+        pieces = replace(pieces, labels=seen)
+        pieces = pieces.merged((under[1:] == under[:-1]) & (seen[1:] == seen[:-1]))
+        return pieces[pieces.labels > 0]
+
+
+def _on_slices(bearings: Floats, reach: Floats, height: Floats) -> Points:
+    parts = np.broadcast_arrays(reach * np.cos(bearings), reach * np.sin(bearings), height)
+    return np.stack(parts, axis=-1)
+
+
+def _half_span(gaze: Gazes) -> float:
+    """The greatest bearing at which anything is inside."""
+    half, level = float(gaze.angle[0]) / 2, float(gaze.forwards[0, 0])
+    if not gaze.cone[0]:
+        return min(half, np.pi)
+    if half >= np.pi / 2 or np.sin(half) >= level:
+        return np.pi
+    return float(np.arcsin(np.sin(half) / level))
