@@ -1,0 +1,54 @@
+"""Which boxes touch which. Boxes are arrays (2, d, n): the low corners, then the high ones."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+
+# Up to this many comparisons, one table of all pairs beats another halving.
+ALL_PAIRS = 60_000
+
+
+def boxes_between(lows: Floats, highs: Floats) -> Floats:
+    """Boxes from corners (n, d)."""
+    return np.ascontiguousarray(np.stack([lows.T, highs.T]))
+
+
+def touching_pairs(queries: Floats, boxes: Floats) -> tuple[Ints, Ints]:
+    """The indices of each query and box that touch, in the order of the queries.
+
+    It halves the queries, so the many boxes of a level need no index of their own.
+    """
+    found = [np.empty((2, 0), dtype=np.intp)]
+    pending = [(np.arange(queries.shape[2]), np.arange(boxes.shape[2]), boxes)]
+    while pending:
+        asked, near, candidates = pending.pop()
+        lows, highs = queries[:, :, asked]
+        if len(asked) > 1 and len(asked) * len(near) > ALL_PAIRS:
+            low, high = lows.min(axis=1, keepdims=True), highs.max(axis=1, keepdims=True)
+            kept = np.flatnonzero(((candidates[0] <= high) & (candidates[1] >= low)).all(axis=0))
+            near, candidates = near[kept], candidates.take(kept, axis=2)
+        if len(asked) > 1 and len(asked) * len(near) > ALL_PAIRS:
+            order = np.argsort(lows[np.ptp(lows[:2], axis=1).argmax()])
+            pending += [(half, near, candidates) for half in np.array_split(asked[order], 2)]
+            continue
+        touch = (candidates[0, :, None] <= highs[..., None]) & (
+            candidates[1, :, None] >= lows[..., None]
+        )
+        rows, columns = np.nonzero(touch.all(axis=0))
+        found.append(np.stack([asked[rows], near[columns]]))
+    pairs = np.concatenate(found, axis=1)
+    asked, near = pairs[:, np.argsort(pairs[0], kind="stable")]
+    return asked, near
+
+
+def batches(costs: Ints, budget: int) -> Iterator[slice]:
+    """Runs of items that cost at most `budget` together, or hold a single item."""
+    spent = np.cumsum(costs)
+    start = 0
+    while start < len(costs):
+        end = int(np.searchsorted(spent, spent[start] - costs[start] + budget, side="right"))
+        end = max(end, start + 1)
+        yield slice(start, end)
+        start = end

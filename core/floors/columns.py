@@ -1,0 +1,168 @@
+"""Cuts the ground into convex cells, so that a triangle covers a cell wholly or not at all.
+
+Cells are only ever halved, so they tile their region whatever the meshes are like: no area can be
+counted twice, and rounding costs no more than a sliver.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from ..errors import EncounterError
+from .polygons import Flat, Polygons, flat, value_at
+
+# Metres. Above the float32 rounding of a level a kilometre wide, below any deliberate step.
+COPLANAR = 1e-4
+# Of a region's size: a corner this near to a line is on it, give or take float64 rounding.
+ON_LINE = 1e-12
+# Cuts of triangles held at once, at about 1 kB each.
+MAX_FRAGMENTS = 500_000
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    """Rectangles, each measured from its own low corner, and the triangles that reach them."""
+
+    sizes: Flat  # (r,)
+    bands: Floats  # (2, r), the lowest and highest level from which each is looked down on
+    triangles: Floats  # (n, 3, 3), none upright; x and y from the region's corner
+    homes: Ints  # (n,), ascending: the region of each
+
+    @cached_property
+    def tolerances(self) -> Floats:
+        return ON_LINE * np.abs(self.sizes)
+
+    @cached_property
+    def corners(self) -> Flat:
+        """The triangles' plans (3, n)."""
+        return np.ascontiguousarray(flat(self.triangles).T)
+
+    @cached_property
+    def functions(self) -> Floats:
+        """For each triangle (3, 4, n), the distances inside its three edges, then its height."""
+        corners, heights = self.corners, self.triangles[..., 2].T
+        ahead = corners[[1, 2, 0]]
+        first, second = corners[1:] - corners[0]
+        doubled_area = (first.conj() * second).imag
+        inward = 1j * np.sign(doubled_area) * (ahead - corners) / np.abs(ahead - corners)
+        rises = heights[1:] - heights[0]
+        slope = 1j * (rises[1] * first - rises[0] * second) / doubled_area
+        gradients = np.vstack([inward, slope])
+        # From the middle of an edge, both of its triangles get the very same line.
+        anchors = np.vstack([(corners + ahead) / 2, corners[0]])
+        constants = -(gradients.real * anchors.real + gradients.imag * anchors.imag)
+        constants[3] += heights[0]
+        return np.stack([gradients.real, gradients.imag, constants])
+
+    @property
+    def planes(self) -> Floats:
+        return self.functions[:, 3]
+
+    def coplanar(self, first: Ints, second: Ints) -> Bools:
+        """Whether either triangle of each pair lies in the plane of the other."""
+
+        def lies_in(chosen: Ints, others: Ints) -> Bools:
+            heights = value_at(self.planes[:, others], self.corners[:, chosen])
+            gaps = np.abs(heights - self.triangles[chosen, :, 2].T)
+            return np.asarray(gaps.max(axis=0) <= COPLANAR)
+
+        return lies_in(first, second) | lies_in(second, first)
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """Cells, and a list of which triangle is in which. Each cell has at least one."""
+
+    outlines: Polygons
+    cells: Ints  # (m,), ascending
+    triangles: Ints  # (m,)
+
+    @classmethod
+    def of(cls, outlines: Polygons, cells: Ints, triangles: Ints) -> "Columns":
+        """Leaves out the outlines that `cells`, in ascending order, does not name."""
+        fresh = run_starts(cells)
+        return cls(outlines.take(cells[fresh]), np.cumsum(fresh) - 1, triangles)
+
+    @classmethod
+    def joined(cls, parts: list["Columns"]) -> "Columns":
+        firsts = np.cumsum([0] + [len(part.outlines) for part in parts[:-1]])
+        return cls(
+            Polygons.joined([part.outlines for part in parts]),
+            np.concatenate([part.cells + first for part, first in zip(parts, firsts, strict=True)]),
+            np.concatenate([part.triangles for part in parts]),
+        )
+
+    def only(self, chosen: Bools) -> "Columns":
+        return Columns.of(self.outlines, self.cells[chosen], self.triangles[chosen])
+
+    def halved(self, regions: Regions, lines: Floats) -> "Columns":
+        """Each cell cut along its line (3, n), with each triangle in the halves that it reaches."""
+        if len(self.cells) > MAX_FRAGMENTS:
+            raise EncounterError(
+                f"The floors here cut each other into over {MAX_FRAGMENTS:,} pieces; "
+                "mark the most detailed meshes as ignored, or use a smaller radius"
+            )
+        tolerances = regions.tolerances[regions.homes[self.triangles]]
+        sides = value_at(lines[:, self.cells], regions.corners[:, self.triangles])
+        before, behind = sides.max(axis=0) > tolerances, sides.min(axis=0) < -tolerances
+        return Columns.of(
+            self.outlines.halves(lines, tolerances[run_starts(self.cells)]),
+            np.concatenate([self.cells[before], self.cells[behind] + len(self.outlines)]),
+            np.concatenate([self.triangles[before], self.triangles[behind]]),
+        )
+
+
+def run_starts(groups: Ints) -> Bools:
+    """True at the first of each run of equal values."""
+    fresh = np.ones(len(groups), dtype=bool)
+    fresh[1:] = groups[1:] != groups[:-1]
+    return fresh
+
+
+def best_of_each(groups: Ints, scores: Floats) -> Ints:
+    """The index of the first greatest score in each of `groups`: 0, 1, 2 and so on, in runs."""
+    greatest = np.maximum.reduceat(scores, np.flatnonzero(run_starts(groups)))
+    best = np.flatnonzero(scores == greatest[groups])
+    return best[run_starts(groups[best])]
+
+
+def cut_into_columns(regions: Regions) -> Columns:
+    """Cells that no edge crosses, without the triangles that are hidden from the whole band."""
+    every = np.arange(len(regions.homes))
+    live = Columns.of(Polygons.rectangles(regions.sizes), regions.homes, every)
+    if not len(every):
+        return live
+    summits = regions.triangles[..., 2].max(axis=1)
+    edge_lengths = np.abs(regions.corners[[1, 2, 0]] - regions.corners)
+    settled = []
+    while len(live.cells):
+        cells, triangles = live.cells, live.triangles
+        homes, starts = regions.homes[triangles], np.flatnonzero(run_starts(cells))
+        tolerances, (band_low, band_high) = regions.tolerances[homes], regions.bands[:, homes]
+        outlines = live.outlines.take(cells)
+        least, most = outlines.extremes(outlines.values(regions.functions[..., triangles]))
+        cutting = least[:3] < -tolerances
+        present = (most[:3] > tolerances).all(axis=0) & (least[3] <= band_high)
+        lids = present & ~cutting.any(axis=0) & (most[3] <= band_low)
+        lid_heights = np.maximum.reduceat(np.where(lids, least[3], -np.inf), starts)
+        tops = np.minimum(most[3], summits[triangles])
+        present &= tops >= lid_heights[cells] - COPLANAR
+
+        # Edges near the middle keep the rounds few; long, high ones hide the most, soonest.
+        widths = most[:3] - least[:3] + tolerances
+        depths = np.maximum.reduceat(tops, starts)[cells] - tops
+        scores = (
+            np.minimum(most[:3], -least[:3])
+            * np.minimum(edge_lengths[:, triangles], widths)
+            / (widths + depths) ** 2
+        )
+        scores[~(cutting & present)] = 0.0
+        best = best_of_each(cells, scores.max(axis=0))
+        edges = scores[:, best].argmax(axis=0)
+        uncut = scores[edges, best] == 0
+        settled.append(live.only(present & uncut[cells]))
+        lines = regions.functions[:, edges, triangles[best]][:, ~uncut]
+        live = live.only(present & ~uncut[cells]).halved(regions, lines)
+    return Columns.joined(settled)

@@ -1,0 +1,239 @@
+"""How much of each surface lies under a ball, as seen from above.
+
+At each point of the disc one face counts: the highest that is no higher than the ball's top.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Bools, Floats, Ints, Points, as_points, length
+from ..errors import EncounterError
+from ..geometry import Geometry
+from ..stage import Stage
+from ..work import Work, finish
+from .boxes import boxes_between, touching_pairs
+from .columns import run_starts
+from .faces import Faces
+from .patches import Patches, patches_of
+from .polygons import flat
+from .sampling import Sampling
+from .spheres import offsets_from
+from .tiles import Tiles, Visiting, Visits, layers_in_steps
+
+# Metres: a ball that was set down by eye, or in float32, still touches.
+TOUCH = 1e-3
+# Metres: a smaller disc has no area that float64 could place in a level.
+MIN_RADIUS = 1e-6
+BALLS_A_STEP = 1024
+# Moving floors are numbered from here, beyond all that stand still.
+FIRST_MOVING_FLOOR = 2**40
+
+# Prepared tiles last as long as their geometry, whichever stage it is part of.
+_TILES: WeakKeyDictionary[Geometry, Tiles] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True, eq=False)
+class Overlap:
+    """Areas in m² under n balls, on a level of s surfaces."""
+
+    areas: Floats  # (n, s)
+    untagged: Floats  # (n,), on blockers that have no surface
+    discs: Floats  # (n,), πr²
+    drags: Floats  # (s,)
+
+    @property
+    def covered(self) -> Floats:
+        return np.asarray(self.areas.sum(axis=1) + self.untagged)
+
+    @property
+    def no_floor(self) -> Floats:
+        return np.maximum(self.discs - self.covered, 0.0)
+
+    @property
+    def shares(self) -> Floats:
+        return self.areas / np.where(self.discs > 0, self.discs, 1.0)[:, None]
+
+    @property
+    def drag(self) -> Floats:
+        """The mean (n,) over the covered area, where an untagged blocker has none."""
+        covered = self.covered
+        return self.areas @ self.drags / np.where(covered > 0, covered, 1.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Balls:
+    centres: Points  # (n, 3)
+    radii: Floats  # (n,)
+    times: Floats  # (n,)
+
+    @classmethod
+    def of(cls, centres: ArrayLike, radii: ArrayLike, times: ArrayLike = 0.0) -> "Balls":
+        points = as_points(centres, "A ball's position").reshape(-1, 3)
+        sizes, moments = np.empty((2, len(points)))
+        try:
+            sizes[:], moments[:] = radii, times
+        except (TypeError, ValueError):
+            raise EncounterError("Give one radius and time for all balls, or one each") from None
+        if not ((sizes >= 0) & np.isfinite(sizes) & np.isfinite(moments)).all():
+            raise EncounterError("A ball needs a finite time and a finite radius of 0 or more")
+        return cls(points, sizes, moments)
+
+    def boxes(self, chosen: Ints, margin: float = 0.0) -> Floats:
+        centres, reaches = self.centres[chosen], self.radii[chosen, None] + margin
+        return boxes_between(centres - reaches, centres + reaches)
+
+    def shafts(self, chosen: Ints) -> Floats:
+        """Boxes from each ball's top all the way down."""
+        boxes = self.boxes(chosen)
+        boxes[0, 2] = -np.inf
+        return boxes
+
+
+class Floors:
+    """The floors of a stage. Balls have `centres` (n, 3), and one radius and time or one each."""
+
+    def __init__(self, stage: Stage) -> None:
+        self.stage = stage
+        self.drags = np.array([surface.drag for surface in stage.fixed.surface_table], dtype=float)
+
+    def overlap(
+        self,
+        centres: ArrayLike,
+        radii: ArrayLike,
+        times: ArrayLike = 0.0,
+        *,
+        touching: bool = False,
+        sampling: Sampling | None = None,
+    ) -> Work[Overlap]:
+        """The exact areas, or with `sampling` an estimate of them.
+
+        With `touching`, what lies on a floor that the sphere does not touch is over no floor.
+        """
+        balls = Balls.of(centres, radii, times)
+        return self._measure(balls, np.arange(len(balls.radii)), touching, sampling)
+
+    def drag(self, centres: ArrayLike, radii: ArrayLike, times: ArrayLike = 0.0) -> Floats:
+        """The area-weighted drag (n,) under each ball."""
+        return finish(self.drag_work(centres, radii, times))
+
+    def drag_work(
+        self, centres: ArrayLike, radii: ArrayLike, times: ArrayLike = 0.0
+    ) -> Work[Floats]:
+        if not self.drags.any():
+            return np.zeros(np.size(centres) // 3)
+        balls = Balls.of(centres, radii, times)
+        slowed = np.arange(len(balls.radii))
+        if not self._drag_moves:
+            slowed = np.unique(touching_pairs(balls.shafts(slowed), self._drag_boxes)[0])
+        return (yield from self._measure(balls, slowed, False, None)).drag
+
+    def patches(
+        self, balls: Balls, chosen: Ints, touching: bool = False
+    ) -> Iterator[Patches | None]:
+        """What counts under the `chosen` balls, a few whole balls at a time. None is a pause."""
+        chosen = chosen[balls.radii[chosen] >= MIN_RADIUS]
+        for start in range(0, len(chosen), BALLS_A_STEP):
+            group = chosen[start : start + BALLS_A_STEP]
+            carried = np.zeros(len(group), dtype=bool)
+            if self.stage.has_movers:
+                carried[self._movers_near(balls.shafts(group), balls.times[group])[0]] = True
+            for some, visit in (
+                (group[~carried], self._visit),
+                (group[carried], self._visit_movers),
+            ):
+                if not len(some):
+                    continue
+                visits = yield from visit(balls, some)
+                for patches in patches_of(visits, some, balls.centres, balls.radii):
+                    if touching:
+                        patches = patches.take(np.flatnonzero(self._touched(balls, patches)))
+                    yield patches if len(patches.balls) else None
+
+    def _measure(
+        self, balls: Balls, chosen: Ints, touching: bool, sampling: Sampling | None
+    ) -> Work[Overlap]:
+        areas = np.zeros((len(balls.radii), len(self.drags) + 1))  # UNTAGGED is the last column
+        done = 0.0
+        for patches in self.patches(balls, chosen, touching):
+            if patches is not None:
+                done = max(done, patches.balls[0] / len(areas))
+                radii = balls.radii[patches.balls]
+                if sampling is None:
+                    parts = patches.outlines.areas_in_discs(radii)
+                else:
+                    parts = np.empty(len(radii))
+                    firsts = np.flatnonzero(run_starts(patches.balls))
+                    for own in np.split(np.arange(len(radii)), firsts[1:]):
+                        parts[own] = sampling.areas(patches.outlines.take(own), radii[own[0]])
+                        yield done
+                np.add.at(areas, (patches.balls, patches.surfaces), parts)
+            yield done
+        discs, covered = np.pi * balls.radii**2, areas.sum(axis=1)
+        over = covered > discs  # by a last digit of rounding
+        areas[over] *= (discs[over] / covered[over])[:, None]
+        return Overlap(areas[:, :-1], areas[:, -1], discs, self.drags)
+
+    @cached_property
+    def _tiles(self) -> Tiles:
+        fixed = self.stage.fixed
+        if fixed not in _TILES:
+            _TILES[fixed] = Tiles(Faces.of(fixed))
+        return _TILES[fixed]
+
+    @cached_property
+    def _drag_boxes(self) -> Floats:
+        faces = self._tiles.faces
+        return faces.floor_boxes(np.append(self.drags, 0.0)[faces.surfaces] != 0)
+
+    @cached_property
+    def _drag_moves(self) -> bool:
+        drags = np.append(self.drags, 0.0)
+        return any(drags[piece.surfaces].any() for pose in self.stage.poses for piece in pose)
+
+    def _visit(self, balls: Balls, chosen: Ints) -> Visiting:
+        return self._tiles.visit(balls.centres[chosen], balls.radii[chosen])
+
+    def _visit_movers(self, balls: Balls, chosen: Ints) -> Visiting:
+        """Over something that moves, a ball gets a tile of its own for that moment."""
+        shafts = balls.shafts(chosen)
+        homes, faces = self._faces_near(shafts, balls.times[chosen])
+        layers = []
+        for built in layers_in_steps(
+            shafts, shafts[[1, 1], 2], faces, homes, np.arange(len(homes))
+        ):
+            layers += built
+            yield None
+        each = np.arange(len(chosen))
+        return Visits(layers, flat(shafts[0].T), each, each)
+
+    def _touched(self, balls: Balls, patches: Patches) -> Bools:
+        chosen = np.unique(patches.balls)
+        homes, faces = self._faces_near(balls.boxes(chosen, TOUCH), balls.times[chosen])
+        near = chosen[homes]
+        gaps = length(offsets_from(faces.triangles, balls.centres[near])) - balls.radii[near]
+        contacts = (near + 1j * faces.floors)[gaps <= TOUCH]
+        return np.isin(patches.balls + 1j * patches.floors, contacts)
+
+    def _faces_near(self, boxes: Floats, times: Floats) -> tuple[Ints, Faces]:
+        """The faces that reach each box at its time, and the ascending index of that box."""
+        homes, near = touching_pairs(boxes, self._tiles.faces.boxes)
+        moving_homes, moving = self._movers_near(boxes, times)
+        homes = np.concatenate([homes, moving_homes])
+        order = np.argsort(homes, kind="stable")
+        return homes[order], Faces.joined([self._tiles.faces.take(near), *moving]).take(order)
+
+    def _movers_near(self, boxes: Floats, times: Floats) -> tuple[Ints, list[Faces]]:
+        homes, faces = [np.empty(0, dtype=np.intp)], []
+        poses = self.stage.pose_at(times)
+        for pose in np.unique(poses):
+            asked, movers = np.flatnonzero(poses == pose), self.stage.moving(int(pose))
+            rows, near = touching_pairs(boxes[..., asked], boxes_between(*movers.boxes))
+            if len(rows):
+                homes.append(asked[rows])
+                faces.append(Faces.of(movers, FIRST_MOVING_FLOOR).take(near))
+        return np.concatenate(homes), faces
