@@ -1,0 +1,117 @@
+"""Bullets in flight, swept against walls, doors and the player."""
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints, Points, length
+from ..errors import EncounterError
+from ..stage import Stage
+from .events import Event, Shot
+from .player import Capsule
+from .roles import STEP, Turret, column
+
+MAX_SHOTS = 10_000  # each becomes an object
+SAME_TIME = 1e-9  # s
+
+
+class Bullets:
+    def __init__(self, stage: Stage) -> None:
+        self.stage = stage
+        self.shots: list[Shot] = []
+        self._flying: Ints = np.zeros(0, dtype=np.intp)  # into `shots`
+        self._positions: Points = np.zeros((0, 3))
+        self._velocities: Points = np.zeros((0, 3))
+        self._end_times: Floats = np.zeros(0)
+
+    def fire(
+        self,
+        actors: Ints,
+        turrets: list[Turret],
+        eyes: Points,
+        aims: Points,
+        player: Capsule,
+        time: float,
+    ) -> list[Event]:
+        """One shot from each eye (m, 3) along its unit aim (m, 3).
+
+        What stands still is met once, here, for the whole flight.
+        """
+        if len(self.shots) + len(actors) > MAX_SHOTS:
+            raise EncounterError(
+                f"The turrets fire more than {MAX_SHOTS:,} bullets: "
+                "raise their cooldown or shorten the frame range"
+            )
+        speeds, muzzles = column(turrets, "bullet_speed"), column(turrets, "muzzle_distance")
+        ranges = np.minimum(
+            muzzles + speeds * column(turrets, "lifetime"),
+            _range_in_bounds(eyes, aims, column(turrets, "bounds")),
+        )
+        hits = self.stage.fixed.solid_blockers.first_hit(eyes, eyes + aims * ranges[:, None])
+        ranges *= np.minimum(hits.fractions, 1.0)
+
+        # A barrel neither pokes through a wall nor shoots past a player who stands against it.
+        muzzles = np.minimum(muzzles, ranges)
+        barrels = aims * muzzles[:, None]
+        shares, struck = self._sweep(eyes, barrels, player.entry(eyes - player.feet, barrels), time)
+        starts = eyes + barrels * np.minimum(shares, 1.0)[:, None]
+        end_times = time + np.where(np.isfinite(shares), 0.0, (ranges - muzzles) / speeds)
+        velocities = aims * speeds[:, None]
+
+        self._flying = np.append(self._flying, len(self.shots) + np.arange(len(actors)))
+        self._positions = np.concatenate([self._positions, starts])
+        self._velocities = np.concatenate([self._velocities, velocities])
+        self._end_times = np.append(self._end_times, end_times)
+        self.shots += [
+            Shot(int(actor), time, start, velocity, float(end))
+            for actor, start, velocity, end in zip(
+                actors, starts, velocities, end_times, strict=True
+            )
+        ]
+        fired = [Event(time, "FIRED", actor) for actor in actors.tolist()]
+        return fired + [Event(time, "HIT", actor) for actor in actors[struck].tolist()]
+
+    def fly(self, player: Capsule, time: float) -> list[Event]:
+        """Moves every bullet through the step that ends at `time`."""
+        since = time - STEP
+        self._keep(self._end_times > since + SAME_TIME)
+        if not len(self._flying):
+            return []
+        durations = np.minimum(self._end_times - since, STEP)
+        moves = self._velocities * durations[:, None]
+        offsets = self._positions - (player.feet - player.move)
+        closing = moves - player.move * (durations / STEP)[:, None]
+        entries = np.full(len(moves), np.inf)
+        close = length(offsets[:, :2]) <= length(closing) + player.radius
+        if close.any():
+            entries[close] = player.entry(offsets[close], closing[close])
+        shares, struck = self._sweep(self._positions, moves, entries, time)
+        self._positions = self._positions + moves
+
+        events = []
+        for row in np.flatnonzero(np.isfinite(shares)):
+            shot = self.shots[self._flying[row]]
+            shot.end_time = self._end_times[row] = since + float(shares[row] * durations[row])
+            if struck[row]:
+                events.append(Event(shot.end_time, "HIT", shot.actor))
+        return sorted(events, key=lambda event: event.time)
+
+    def _sweep(
+        self, starts: Points, moves: Points, entries: Floats, time: float
+    ) -> tuple[Floats, Bools]:
+        """The share of each move at which it ends, or inf, and whether that is in the player."""
+        if not self.stage.has_movers:
+            return entries, np.isfinite(entries)
+        movers = self.stage.moving(int(self.stage.pose_at(time))).solid_blockers
+        doors = movers.first_hit(starts, starts + moves).fractions
+        return np.minimum(entries, doors), entries < doors
+
+    def _keep(self, chosen: Bools) -> None:
+        if not chosen.all():
+            self._flying, self._end_times = self._flying[chosen], self._end_times[chosen]
+            self._positions, self._velocities = self._positions[chosen], self._velocities[chosen]
+
+
+def _range_in_bounds(eyes: Points, aims: Points, bounds: Floats) -> Floats:
+    """How far (m,) each ray goes before it is `bounds` from the world's origin along X or Y."""
+    room = bounds[:, None] - eyes[:, :2] * np.sign(aims[:, :2])
+    ranges = (room / np.maximum(np.abs(aims[:, :2]), 1e-12)).min(axis=1)
+    return np.where(np.abs(eyes[:, :2]).max(axis=1) <= bounds, ranges, 0.0)

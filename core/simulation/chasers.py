@@ -1,0 +1,131 @@
+"""Chasers: they notice the player, follow, give up, and go back to their posts."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..arrays import UP, Bools, Floats, Ints, Points, length
+from .detours import Detours
+from .events import Event
+from .player import Capsule
+from .roles import STEP, Actor, column, turn_limits
+from .walking import Ground, Walkers
+
+EASING_GAP = 1.0  # metres: the gap at which an eased chaser moves at its speed
+ESCAPE = 0.5  # metres that the player must get clear before the same chaser can catch it again
+SCRAMBLE = np.radians(75)  # a way over the cells may lead up a short steep bank
+SLACK = 1e-6  # metres and seconds; limits are inclusive, and settings arrive as float32
+
+
+class Chasers:
+    """The m chasers among n actors. Arguments have a row for every actor."""
+
+    def __init__(self, actors: Sequence[Actor], ground: Ground, lifts: Floats) -> None:
+        """`lifts` (n,) is how far each actor's origin is above the floor that it walks on."""
+        self.actors = np.flatnonzero([actor.chaser is not None for actor in actors])
+        count = len(self.actors)
+        self.alert = np.zeros(count, dtype=bool)  # after the player
+        self.away = np.zeros(count, dtype=bool)  # off its post or its patrol
+        self._lifts = np.outer(lifts[self.actors], UP)
+        homes = np.array([actor.origins[0] for actor in actors])[self.actors] - self._lifts
+        self.detours = Detours(ground, homes)
+        chasers = [actor.chaser for actor in actors if actor.chaser]
+        self._ground = ground
+        self._walkers = Walkers(ground, homes)
+        self._turn_limits = turn_limits(chasers)
+        self._strides = column(chasers, "speed") * STEP
+        self._eased = column(chasers, "eased") > 0
+        self._eased_shares = -np.expm1(-self._strides / EASING_GAP)
+        self._detect_radii = column(chasers, "detect_radius")
+        self._lose_radii = np.maximum(column(chasers, "lose_radius"), self._detect_radii)
+        self._stop_distances = column(chasers, "stop_distance")
+        self._memories = column(chasers, "memory")
+        self._returns = column(chasers, "returns") > 0
+        self._last_seen = np.zeros((count, 3))
+        self._forget_at = np.full(count, -np.inf)
+        self._holding = np.zeros(count, dtype=bool)
+
+    def move(
+        self, origins: Points, headings: Floats, wanted: Floats, limits: Floats, time: float
+    ) -> None:
+        """Walks those that are away, and overrides their `origins`, `wanted` headings and `limits`.
+
+        `origins` arrives holding each actor's post.
+        """
+        posts = origins[self.actors] - self._lifts
+        rows = np.flatnonzero(self.away)
+        if len(rows):
+            who = self.actors[rows]
+            directions = self._walk(rows, posts[rows], time)
+            facing = np.arctan2(directions[:, 1], directions[:, 0])
+            wanted[who] = np.where(directions.any(axis=1), facing, headings[who])
+            limits[who] = self._turn_limits[rows]
+            origins[who] = self._walkers.feet[rows] + self._lifts[rows]
+        home = np.flatnonzero(~self.away)
+        self._walkers.place(home, posts[home])
+
+    def notice(self, sees: Bools, player: Capsule, time: float) -> Bools:
+        """Who (m,) sees the player or has it inside its ring."""
+        offsets = player.feet - self._walkers.feet
+        radii = np.where(self.alert, self._lose_radii, self._detect_radii)
+        # A ring is on the ground, but it does not reach through every storey.
+        level = np.abs(offsets[:, 2]) <= np.maximum(radii, self._ground.body.height)
+        noticing: Bools = sees[self.actors] | (level & (length(offsets[:, :2]) <= radii + SLACK))
+        self._last_seen[noticing] = player.feet
+        self._forget_at[noticing] = time + self._memories[noticing]
+        alert = noticing | (time < self._forget_at - SLACK)
+        self.detours.forget(np.flatnonzero(alert != self.alert))
+        self.alert = alert
+        self.away |= self.alert
+        return noticing
+
+    def catch(self, player: Capsule, time: float) -> list[Event]:
+        offsets = player.feet - self._walkers.feet
+        (low, high), height = player.axis, self._ground.body.height
+        apart = np.maximum(np.maximum(offsets[:, 2] + low - height, -offsets[:, 2] - high), 0.0)
+        gaps = np.hypot(length(offsets[:, :2]), apart) - player.radius - self._stop_distances
+        self._holding &= gaps <= ESCAPE
+        rows = np.flatnonzero((gaps <= SLACK) & ~self._holding)
+        if len(rows):
+            chests = self._walkers.feet[rows] + UP * height / 2
+            middle = np.broadcast_to(player.feet + UP * player.height / 2, chests.shape)
+            rows = rows[~self._ground.stage.first_hit(chests, middle, time).found]
+            self._holding[rows] = True
+        return [Event(time, "CAUGHT", actor) for actor in self.actors[rows].tolist()]
+
+    def _walk(self, rows: Ints, posts: Points, time: float) -> Floats:
+        """Moves the chasers `rows`, and returns the way (k, 2) that each is making for."""
+        feet, alert = self._walkers.feet[rows], self.alert[rows]
+        returning = ~alert & self._returns[rows]
+        goals = np.where(alert[:, None], self._last_seen[rows], feet)
+        goals[returning] = posts[returning]
+        aims, direct = self.detours.aims(rows, feet, goals, time)
+        steepest = self._ground.body.max_slope
+        self._walkers.slopes[rows] = np.where(direct, steepest, max(steepest, SCRAMBLE))
+        directions: Floats = (aims - feet)[:, :2]
+        gaps = length(directions)
+        strides = self._strides[rows]
+        eased = self._eased[rows] & alert
+        if eased.any():
+            strides = np.where(
+                eased, length((goals - feet)[:, :2]) * self._eased_shares[rows], strides
+            )
+        room = np.where(direct, gaps - self._stop_distances[rows] * alert, gaps)
+        strides = np.maximum(np.minimum(strides, room), 0.0)
+        moves = directions * (strides / np.maximum(gaps, SLACK))[:, None]
+
+        going = np.ones(len(rows), bool) if self._ground.stage.has_movers else strides > SLACK
+        if going.any():
+            self._walkers.walk(rows[going], moves[going], time, self._ground.body.height)
+        reached = self._walkers.feet[rows]
+        self.detours.report(rows, moves, (reached - feet)[:, :2], time)
+        # One that has strayed up a banister is off every way, and can only hop down.
+        stranded = ~direct & (aims[:, 2] < reached[:, 2] - self._ground.body.step_height)
+        if stranded.any():
+            self._walkers.drop(rows[stranded & (length(reached - feet) < strides / 2)])
+        if returning.any():
+            left = posts - reached
+            same_floor = np.abs(left[:, 2]) <= self._ground.body.height
+            there = length(left[:, :2]) <= self._strides[rows] / 2
+            self.away[rows[returning & there & same_floor]] = False
+        return directions * (gaps > SLACK)[:, None]

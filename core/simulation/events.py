@@ -1,0 +1,78 @@
+"""What happens in an encounter, and how it went."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Points, Vec3, wrap_angle
+from ..rotations import turn_about
+from .roles import STEP
+
+Kind: TypeAlias = Literal["SPOTTED", "LOST", "FIRED", "HIT", "CAUGHT"]
+
+
+@dataclass(frozen=True)
+class Event:
+    time: float
+    kind: Kind
+    actor: int
+
+
+@dataclass(eq=False)
+class Shot:
+    """One bullet. Its end moves earlier if the player or a door gets in its way."""
+
+    actor: int
+    launch_time: float
+    start: Vec3
+    velocity: Vec3
+    end_time: float
+
+    def position(self, time: float) -> Vec3:
+        return self.start + self.velocity * (time - self.launch_time)
+
+
+@dataclass
+class Tally:
+    first_sighting: float | None = None  # s
+    time_seen: float = 0.0  # s for which any actor saw or sensed the player
+    shots: int = 0
+    hits: int = 0
+    catches: int = 0
+
+    def count(self, event: Event) -> None:
+        if event.kind == "SPOTTED" and self.first_sighting is None:
+            self.first_sighting = event.time
+        self.shots += event.kind == "FIRED"
+        self.hits += event.kind == "HIT"
+        self.catches += event.kind == "CAUGHT"
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """An encounter of n actors over s steps."""
+
+    origins: Points  # (s, n, 3)
+    turns: Floats  # (s, n), about the vertical, on top of each actor's own rotation
+    noticing: Bools  # (s, n), who saw or sensed the player
+    events: list[Event]  # in order of time
+    shots: list[Shot]
+    tally: Tally
+    notes: list[str]  # sentences about what the user may not have meant
+
+    def placed(self, actor: int, own: Floats, times: Floats) -> Floats:
+        """The actor's world matrices (f, 4, 4) at `times` (f,), given its `own` at those times."""
+        steps = np.arange(len(self.origins)) * STEP
+        origins = np.stack([np.interp(times, steps, axis) for axis in self.origins[:, actor].T], -1)
+        turns = self.turns[:, actor]
+        unwound = np.cumsum(np.append(turns[0], wrap_angle(np.diff(turns))))
+        return moved(own, origins, np.interp(times, steps, unwound))
+
+
+def moved(matrices: Floats, origins: Points, turns: Floats) -> Floats:
+    """`matrices` (1 or n, 4, 4) turned about the vertical by `turns` (n,) and put at `origins`."""
+    placed = np.array(np.broadcast_to(matrices, (len(turns), 4, 4)), dtype=float)
+    placed[:, :3, :3] = turn_about(np.outer(turns, (0.0, 0.0, 1.0))) @ placed[:, :3, :3]
+    placed[:, :3, 3] = origins
+    return placed

@@ -1,0 +1,124 @@
+"""Patrols as timetables: where each guard is, and faces, after a given time on its round."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import UP, Bools, Floats, Ints, Points, length, ragged_ranges
+from .roles import STEP, Patrol
+from .walking import Ground
+
+FLOOR_SPACING = 0.1  # metres between looks at the floor: a third of a stair's run
+MAX_FLOOR_LOOKS = 20_000  # on one path; a longer one is looked at more coarsely
+LOOKS_AT_ONCE = 500
+SAME_POINT = 1e-6  # metres; Blender's points are float32
+
+
+@dataclass(frozen=True, eq=False)
+class Round:
+    """One round of a patrol, in m legs. On each leg it either walks straight or stands."""
+
+    times: Floats  # (m + 1,), from 0
+    points: Points  # (m + 1, 3), where its feet are
+    headings: Floats  # (m,)
+    standing: Bools  # (m,)
+
+    @classmethod
+    def of(cls, patrol: Patrol, path: Points, ground: Ground, heading: float) -> "Round":
+        """`heading` is the one that it keeps where the path gives it none."""
+        stops = np.zeros(len(path), dtype=bool)
+        stops[patrol.stops] = True
+        stops[[0, -1]] |= (True, not patrol.loop)
+        if patrol.loop:
+            path, stops = np.concatenate([path, path[:1]]), np.append(stops, False)
+        drawn, stops = _subdivided(path, stops)
+        points = _on_floor(drawn, ground) if patrol.follow_floor else drawn
+        if len(drawn) == 1:
+            still = np.ones(1, dtype=bool)
+            return cls(np.array([0.0, STEP]), points[[0, 0]], np.array([heading]), still)
+
+        order = np.arange(len(drawn))
+        if not patrol.loop:
+            order = np.concatenate([order, order[-2::-1]])
+        visits = 1 + (stops[order] & (patrol.pause > 0))
+        # The round starts by walking, so the pause at its first point comes last.
+        visits[0], visits[-1] = 1, visits[0]
+        order = np.repeat(order, visits)
+        legs = np.diff(drawn[order], axis=0)
+        standing = order[1:] == order[:-1]
+        durations = np.where(standing, patrol.pause, length(legs) / (patrol.speed or 1.0))
+        steered = length(legs[:, :2]) > SAME_POINT
+        latest = np.maximum.accumulate(np.where(steered, np.arange(len(legs)), -1))
+        headings = np.where(latest >= 0, np.arctan2(legs[:, 1], legs[:, 0])[latest], heading)
+        return cls(np.append(0.0, np.cumsum(durations)), points[order], headings, standing)
+
+    def crosses_wall(self, ground: Ground) -> bool:
+        """Whether the walk goes through something that stands still, at half a body's height."""
+        waist = self.points + UP * ground.body.height / 2
+        return bool(ground.stage.fixed.solid_blockers.first_hit(waist[:-1], waist[1:]).found.any())
+
+
+class Timetable:
+    """The rounds of n patrols, laid end to end so that one search places them all."""
+
+    def __init__(self, patrols: list[Patrol], rounds: list[Round]) -> None:
+        self._periods = np.array([one.times[-1] for one in rounds])
+        self._offsets = np.cumsum(self._periods + 1.0) - (self._periods + 1.0)
+        self._starts = np.array([patrol.start for patrol in patrols]) * self._periods
+        self._walks = np.array(
+            [p.speed > 0 and not r.standing.all() for p, r in zip(patrols, rounds, strict=True)]
+        )
+        self._times = np.concatenate(
+            [one.times[:-1] + offset for one, offset in zip(rounds, self._offsets, strict=True)]
+        )
+        self._points = np.concatenate([one.points[:-1] for one in rounds])
+        self._velocities = np.concatenate(
+            [np.diff(one.points, axis=0) / np.diff(one.times)[:, None] for one in rounds]
+        )
+        self._headings = np.concatenate([one.headings for one in rounds])
+        self._standing = np.concatenate([one.standing for one in rounds])
+
+    def at(self, clocks: Floats) -> tuple[Points, Floats, Floats]:
+        """Feet (n, 3), headings (n,), and the time (n,) that each has stood, 0 if it walks."""
+        times = (self._starts + clocks * self._walks) % self._periods + self._offsets
+        legs = self._times.searchsorted(times, side="right") - 1
+        elapsed = times - self._times[legs]
+        feet = self._points[legs] + self._velocities[legs] * elapsed[:, None]
+        stood = np.where(self._walks, elapsed * self._standing[legs], clocks)
+        return feet, self._headings[legs], stood
+
+
+def _subdivided(path: Points, stops: Bools) -> tuple[Points, Bools]:
+    """The same line without doubled points and in short legs, and which points are stops."""
+    distinct = np.append(True, length(np.diff(path, axis=0)) > SAME_POINT)
+    stops = np.logical_or.reduceat(stops, np.flatnonzero(distinct))
+    path = path[distinct]
+    legs = np.diff(path, axis=0)
+    spacing = max(FLOOR_SPACING, float(length(legs).sum()) / MAX_FLOOR_LOOKS)
+    counts: Ints = np.ceil(length(legs) / spacing).astype(np.intp)
+    leg, part = ragged_ranges(np.zeros_like(counts), counts)
+    points = path[leg] + legs[leg] * (part / counts[leg])[:, None]
+    return np.concatenate([points, path[-1:]]), np.append(stops[leg] & (part == 0), stops[-1])
+
+
+def _on_floor(drawn: Points, ground: Ground) -> Points:
+    """`drawn` on the floor that a walker would be on, so a flat curve still climbs a ramp."""
+    body, pose = ground.body, int(ground.stage.pose_at(0.0))
+    floors: list[list[float]] = [[] for _ in drawn]
+    for first in range(0, len(drawn), LOOKS_AT_ONCE):
+        rows, heights = ground.floors(drawn[first : first + LOOKS_AT_ONCE], np.inf, np.inf, pose)
+        for row, height in zip(rows.tolist(), heights.tolist(), strict=True):
+            floors[first + row].append(height)
+
+    points, last = drawn.copy(), np.inf
+    for index, (options, z) in enumerate(zip(floors, drawn[:, 2].tolist(), strict=True)):
+        onward = [height for height in options if abs(height - last) <= body.step_height]
+        under = [height for height in options if -body.height <= height - z <= body.step_height]
+        # A curve that climbs on purpose wins over the floor that runs on beneath it.
+        climbed = [h for h in under if onward and h > max(onward) and z - h <= body.step_height]
+        choice = climbed or onward or under
+        if choice:
+            points[index, 2] = last = max(choice)
+        elif abs(last - z) <= body.height:
+            points[index, 2] = last
+    return points

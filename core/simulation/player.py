@@ -1,0 +1,116 @@
+"""The player: as the actors meet it on one step, and as keys steer it in live play."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import UP, Floats, Points, Vec3, dot, length, wrap_angle
+from ..floors.overlap import Floors
+from .roles import STEP
+from .walking import TOUCH, Ground, Walkers
+
+CROUCH_TIME = 0.15  # s, from standing to crouched
+CROUCHED_SPEED = 0.5  # of the walking speed
+TURN_RATE = 4 * math.pi  # rad/s
+ONLY = np.zeros(1, dtype=np.intp)
+
+
+@dataclass(frozen=True, eq=False)
+class Capsule:
+    """The player on one step."""
+
+    feet: Vec3
+    radius: float
+    height: float
+    sight_point: Vec3
+    move: Vec3  # since the step before
+    velocity: Vec3  # smoothed, for leading a shot
+
+    @property
+    def axis(self) -> tuple[float, float]:
+        """The heights above its feet of the centres of its two round ends."""
+        low = min(self.radius, self.height / 2)
+        return low, self.height - low
+
+    def entry(self, starts: Points, moves: Points) -> Floats:
+        """The share (n,) of each move (n, 3) at which it enters the capsule, or inf.
+
+        `starts` (n, 3) are relative to the feet.
+        """
+        low, high = self.axis
+        side = _ball_entry(starts[:, :2], moves[:, :2], self.radius)
+        heights = starts[:, 2] + moves[:, 2] * np.minimum(side, 1.0)
+        side[(heights < low) | (heights > high)] = np.inf
+        ends = [_ball_entry(starts - UP * z, moves, self.radius) for z in (low, high)]
+        return np.minimum(side, np.minimum(*ends))
+
+
+class Steered:
+    """A player on foot, moved one step at a time by a direction and a crouch key."""
+
+    def __init__(self, ground: Ground, feet: Vec3, heading: float, speed: float) -> None:
+        """It starts on the floor under `feet`; above none, it keeps its height."""
+        self.ground = ground
+        self.speed = speed
+        self._floors = Floors(ground.stage)
+        self.heading = heading  # never wrapped, so that it can be keyed
+        self.crouch = 0.0
+        body = ground.body
+        floor = ground.floor_under(feet, np.inf, body.step_height)
+        if floor is None:  # sunk into it, like a cube added at the cursor
+            floor = ground.floor_under(feet, 0.0, body.height)
+        self.has_floor = floor is not None
+        start = np.array([[feet[0], feet[1], feet[2] if floor is None else floor]])
+        self._walker = Walkers(ground, start)
+
+    @property
+    def feet(self) -> Vec3:
+        return np.array(self._walker.feet[0])
+
+    def step(self, direction: Floats, crouching: bool, time: float) -> None:
+        """Walks along `direction` (2,), whose length past 1 makes it no faster."""
+        self._bend(crouching, int(self.ground.stage.pose_at(time)))
+        strength = float(length(direction))
+        move = np.zeros(2)
+        if strength > 0:
+            speed = self.speed * (1 + (CROUCHED_SPEED - 1) * self.crouch)
+            move = direction / max(strength, 1.0) * speed * STEP / (1 + self._drag(time))
+            turn = wrap_angle(np.arctan2(direction[1], direction[0]) - self.heading)
+            self.heading += float(np.clip(turn, -TURN_RATE * STEP, TURN_RATE * STEP))
+        self._walker.walk(ONLY, move[None], time, self._height(self.crouch))
+
+    def _bend(self, crouching: bool, pose: int) -> None:
+        wanted = min(max(self.crouch + (1 if crouching else -1) * STEP / CROUCH_TIME, 0.0), 1.0)
+        if wanted < self.crouch:
+            now, risen = (
+                self.ground.overlaps(self._walker.feet, self._height(crouch), pose)[0]
+                for crouch in (self.crouch, wanted)
+            )
+            if risen > now + TOUCH:
+                return
+        self.crouch = wanted
+
+    def _height(self, crouch: float) -> float:
+        return self.ground.body.height * float(self.ground.body.crouch_factor(np.array(crouch)))
+
+    def _drag(self, time: float) -> float:
+        radius = self.ground.body.radius
+        return float(self._floors.drag(self._walker.feet + UP * radius, radius, time)[0])
+
+
+def view_directions(view_rotation: Floats) -> Floats:
+    """Right and ahead (2, 2) on the ground, for a view (3, 3) that looks down its own -Z."""
+    right = view_rotation[:2, 0]
+    if length(right) < 1e-3:  # rolled onto its side
+        right = np.array([-view_rotation[1, 2], view_rotation[0, 2]])
+    x, y = right / length(right)
+    return np.array([[x, y], [-y, x]])
+
+
+def _ball_entry(starts: Floats, moves: Floats, radius: float) -> Floats:
+    outside, approach = dot(starts, starts) - radius**2, -dot(starts, moves)
+    margin = approach**2 - dot(moves, moves) * outside
+    meets = (approach > 0) & (margin >= 0)
+    shares = outside / np.where(meets, approach + np.sqrt(np.abs(margin)), 1.0)
+    return np.where(outside <= 0, 0.0, np.where(meets & (shares <= 1), shares, np.inf))

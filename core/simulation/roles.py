@@ -1,0 +1,113 @@
+"""Who takes part in an encounter, and the rules that each one follows."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Points
+from ..body import Body
+from ..errors import EncounterError
+from ..sight.gazes import Gazes
+
+STEPS_PER_SECOND = 60
+STEP = 1 / STEPS_PER_SECOND
+
+
+@dataclass(frozen=True, eq=False)
+class Patrol:
+    """Walks a path. Without one, or at a speed of 0, it stands and sweeps its gaze."""
+
+    path: Points | None = None  # (n, 3)
+    speed: float = 1.5  # m/s along the path as drawn
+    loop: bool = False  # back to the first point after the last; otherwise back and forth
+    start: float = 0.0  # share of the round that is already walked at time 0
+    turn_rate: float = 2 * math.pi  # rad/s; 0 turns at once
+    pause: float = 0.0  # s, at each end and each of `stops`
+    stops: Ints = field(default_factory=lambda: np.zeros(0, dtype=np.intp))  # into `path`
+    sweep_angle: float = 0.0  # the full angle that its gaze covers while it stands
+    sweep_period: float = 4.0  # s, there and back
+    follow_floor: bool = True
+
+
+@dataclass(frozen=True)
+class Chaser:
+    """Follows the player. Its three distances are on the ground, from origin to origin."""
+
+    speed: float = 2.0  # m/s; when eased, the speed at a gap of 1 m
+    detect_radius: float = 2.0
+    stop_distance: float = 0.1
+    lose_radius: float = 3.0  # counts as at least `detect_radius`
+    memory: float = 2.0  # s for which it makes for the place where it last noticed the player
+    eased: bool = False
+    returns: bool = True  # to its post, once it has given up
+    turn_rate: float = 4 * math.pi  # rad/s; 0 turns at once
+
+
+@dataclass(frozen=True)
+class Turret:
+    """Turns to the player while it sees them, and fires."""
+
+    cooldown: float = 0.5  # s; it fires at most once a step
+    bullet_speed: float = 50.0  # m/s
+    turn_rate: float = 0.0  # rad/s; 0 turns at once
+    leads: bool = False
+    muzzle_distance: float = 1.0  # from the eye to where a bullet appears
+    lifetime: float = 10.0  # s
+    bounds: float = 250.0  # a bullet ends this far from the world's origin along X or Y
+
+
+@dataclass(frozen=True, eq=False)
+class Actor:
+    """An object with any mix of roles.
+
+    `origins`, `forwards` and `gazes` are its own animation: one row, or one for each step, of
+    which the last holds from then on. The roles move it from there and turn it about the vertical.
+    """
+
+    name: str
+    origins: Points  # (1 or n, 3)
+    forwards: Points  # (1 or n, 3)
+    gazes: Gazes | None = None
+    origin_height: float = 0.0  # of its origin above its lowest point
+    patrol: Patrol | None = None
+    chaser: Chaser | None = None
+    turret: Turret | None = None
+
+    def __post_init__(self) -> None:
+        if not (np.isfinite(self.origins).all() and np.isfinite(self.forwards).all()):
+            raise EncounterError(f"'{self.name}' has no finite place: check its transform")
+        for role in filter(None, (self.patrol, self.chaser, self.turret)):
+            for setting, value in vars(role).items():
+                if isinstance(value, int | float) and not 0 <= value < math.inf:
+                    label = setting.replace("_", " ")
+                    raise EncounterError(f"Give '{self.name}' a finite {label} of 0 or more")
+        path = self.patrol.path if self.patrol else None
+        if path is not None and not (len(path) and np.isfinite(path).all()):
+            raise EncounterError(f"The patrol path of '{self.name}' is empty: draw points in it")
+        if self.turret and self.gazes is None:
+            raise EncounterError(f"The turret '{self.name}' cannot see: give it a sector")
+        if self.turret and self.turret.bullet_speed == 0:
+            raise EncounterError(f"The bullets of '{self.name}' stand still: raise Bullet Speed")
+
+    @property
+    def has_role(self) -> bool:
+        """False for a guard that only watches, and that a simulation therefore never moves."""
+        return bool(self.patrol or self.chaser or self.turret)
+
+
+@dataclass(frozen=True)
+class Player:
+    body: Body = field(default_factory=Body)  # chasers walk with it too
+    sight_height: float = 1.2  # of the point that guards look and shoot at, when standing
+
+
+def column(roles: list[Patrol] | list[Chaser] | list[Turret], setting: str) -> Floats:
+    """One setting (n,) of each of `roles`."""
+    return np.array([getattr(role, setting) for role in roles], dtype=float)
+
+
+def turn_limits(roles: list[Patrol] | list[Chaser] | list[Turret]) -> Floats:
+    """The angle (n,) that each of `roles` may turn in one step."""
+    rates = column(roles, "turn_rate")
+    return np.where(rates > 0, rates * STEP, np.inf)

@@ -1,0 +1,134 @@
+"""What each actor does while it knows of no player: its own animation, or its patrol."""
+
+from collections.abc import Sequence
+from dataclasses import fields, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import UP, Bools, Floats, Points, length
+from ..sight.gazes import Gazes
+from .patrols import Round, Timetable
+from .roles import STEP, Actor, Patrol, column, turn_limits
+from .walking import Ground
+
+FRONT = -np.pi / 2  # the heading of -Y, for a forward axis that points straight up or down
+BLIND = Gazes.of((0.0, 0.0, 0.0), (0.0, -1.0, 0.0), radius=-1.0)
+
+
+class Routines:
+    """Of n actors. `advance` must be called for every step, in order."""
+
+    def __init__(self, actors: Sequence[Actor], ground: Ground) -> None:
+        self.notes: list[str] = []
+        self._origins = _Tracks([actor.origins for actor in actors])
+        self._headings = _Tracks([_headings(actor.forwards) for actor in actors])
+        self._gazes = [
+            _Tracks([getattr(actor.gazes or BLIND, name.name) for actor in actors])
+            for name in fields(Gazes)
+        ]
+        self.own_origins, self.own_headings = self._origins.at(0), self._headings.at(0)
+        self._own_gazes = Gazes(*(tracks.at(0) for tracks in self._gazes))
+        self._step = 0
+
+        patrols = [actor.patrol or Patrol() for actor in actors]
+        self._sweeps = column(patrols, "sweep_angle") / 2
+        self._sweep_rates = 2 * np.pi / np.maximum(column(patrols, "sweep_period"), STEP)
+        self._clocks = np.zeros(len(actors))
+        self._walkers = np.flatnonzero([patrol.path is not None for patrol in patrols])
+        self._heights = np.array([actor.origin_height for actor in actors])
+        rounds = [
+            Round.of(patrol, patrol.path, ground, heading)
+            for patrol, heading in zip(patrols, self.own_headings, strict=True)
+            if patrol.path is not None
+        ]
+        self._timetable = Timetable([patrols[i] for i in self._walkers], rounds) if rounds else None
+        for walker, one in zip(self._walkers.tolist(), rounds, strict=True):
+            if one.crosses_wall(ground):
+                self.notes.append(f"The patrol of '{actors[walker].name}' goes through a wall")
+
+        self.turn_limits = np.array([_turn_limit(actor) for actor in actors])
+        self.lifts = np.array([self._lift(actor, ground) for actor in actors])
+
+    def advance(self, step: int, held_up: Bools) -> tuple[Points, Floats, Floats]:
+        """Origins (n, 3), wanted headings (n,), and the turn (n,) of each one's own animation.
+
+        The patrol of an actor that is `held_up` (n,) waits for it where it left off.
+        """
+        before = self.own_headings
+        self.own_origins, self.own_headings = self._origins.at(step), self._headings.at(step)
+        self._own_gazes = Gazes(*(tracks.at(step) for tracks in self._gazes))
+        self._clocks += (step - self._step) * ~held_up
+        self._step = step
+        origins, wanted = self.own_origins.copy(), self.own_headings.copy()
+        own_turns, stood = self.own_headings - before, self._clocks * STEP
+        if self._timetable:
+            walkers = self._walkers
+            origins[walkers], wanted[walkers], stood[walkers] = self._timetable.at(stood[walkers])
+            origins[walkers, 2] += self._heights[walkers]
+            own_turns[walkers] = 0.0
+        return origins, wanted + self._sweeps * np.sin(stood * self._sweep_rates), own_turns
+
+    def gazes(self, origins: Points, headings: Floats) -> Gazes:
+        """Each actor's own gaze on this step, carried to where it now stands and faces."""
+        turns = headings - self.own_headings
+        own = self._own_gazes
+        eyes = origins + _turned(own.eyes - self.own_origins, turns)
+        return replace(own, eyes=eyes, forwards=_turned(own.forwards, turns))
+
+    def _lift(self, actor: Actor, ground: Ground) -> float:
+        """How far above the floor its origin stays, so that nothing jumps when a chase starts."""
+        if not actor.chaser or (actor.patrol and actor.patrol.path is not None):
+            return actor.origin_height
+        origin, body = actor.origins[0], ground.body
+        feet = origin - UP * actor.origin_height
+        floor = ground.floor_under(
+            feet, body.height, max(actor.origin_height, 0) + body.step_height
+        )
+        if floor is None:
+            self.notes.append(f"'{actor.name}' is above no floor, so it keeps its height")
+            return actor.origin_height
+        return float(origin[2] - floor)
+
+
+class _Tracks:
+    """One value of each actor over time. Only those that change are kept step by step."""
+
+    def __init__(self, tracks: list[Floats]) -> None:
+        self._first = np.array([track[0] for track in tracks])
+        self._changing = np.flatnonzero([(track != track[0]).any() for track in tracks])
+        if len(self._changing):
+            steps = np.arange(max(len(tracks[i]) for i in self._changing))
+            held = [tracks[i].take(steps, axis=0, mode="clip") for i in self._changing]
+            self._table = np.stack(held, axis=1)
+
+    def at(self, step: int) -> NDArray[Any]:
+        if not len(self._changing):
+            return self._first
+        values = self._first.copy()
+        values[self._changing] = self._table[min(step, len(self._table) - 1)]
+        return values
+
+
+def _headings(forwards: Points) -> Floats:
+    level = length(forwards[:, :2]) > 1e-4 * length(forwards)
+    return np.where(level, np.arctan2(forwards[:, 1], forwards[:, 0]), FRONT)
+
+
+def _turn_limit(actor: Actor) -> float:
+    if actor.patrol:
+        return float(turn_limits([actor.patrol])[0])
+    if actor.chaser:
+        return float(turn_limits([actor.chaser])[0])
+    # A turret with nothing else to do stays facing the way that it last aimed.
+    if actor.turret and (actor.forwards != actor.forwards[0]).any():
+        return float(turn_limits([actor.turret])[0])
+    return 0.0
+
+
+def _turned(vectors: Points, turns: Floats) -> Points:
+    flat = (vectors[:, 0] + 1j * vectors[:, 1]) * np.exp(1j * turns)
+    turned = vectors.copy()
+    turned[:, 0], turned[:, 1] = flat.real, flat.imag
+    return turned

@@ -1,0 +1,109 @@
+"""50 actors in dungeon.obj, against the time that they take to play.
+
+Set ENCOUNTER_LEVELS to the folder that holds recast/dungeon.obj. Times are processor time, and
+include building the ray tree and the walkable floor.
+"""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+ROOT = Path(__file__).resolve().parents[2]
+sys.path[:0] = [str(ROOT / "scripts"), str(ROOT / "tests")]
+
+from checkout import use_checkout  # noqa: E402
+
+use_checkout()
+
+from support.shapes import geometry, read_obj  # noqa: E402
+
+from encounter_kit.core.arrays import UP, Floats, Ints, Points, length  # noqa: E402
+from encounter_kit.core.body import Body  # noqa: E402
+from encounter_kit.core.levels.floor import WalkableFloor  # noqa: E402
+from encounter_kit.core.levels.guide import Wavefront  # noqa: E402
+from encounter_kit.core.levels.survey import walkable_floor  # noqa: E402
+from encounter_kit.core.sight.gazes import Gazes  # noqa: E402
+from encounter_kit.core.simulation import roles  # noqa: E402
+from encounter_kit.core.simulation.encounter import simulate, step_times  # noqa: E402
+from encounter_kit.core.stage import Stage  # noqa: E402
+from encounter_kit.core.work import finish  # noqa: E402
+
+ACTORS = 50
+PLAYER_SPEED = 3.0
+
+
+def way(floor: WalkableFloor, start: int, end: int) -> Ints:
+    wave = Wavefront(floor.neighbours, floor.step_lengths, end)
+    while np.isinf(wave.totals[start]) and wave.spread():
+        pass
+    cells = [start]
+    while cells[-1] != end:
+        cells.append(int(wave.towards_source(np.array(cells[-1:]))[0]))
+    return np.array(cells)
+
+
+def tour(floor: WalkableFloor, duration: float) -> Points:
+    """The player's feet on every step, walking from one random cell to the next."""
+    random = np.random.default_rng(1)
+    cells = [int(random.integers(len(floor)))]
+    while len(cells) * floor.grid.spacing < PLAYER_SPEED * duration:
+        cells += way(floor, cells[-1], int(random.integers(len(floor))))[1:].tolist()
+    points = floor.centres[cells]
+    arrivals = np.append(0.0, np.cumsum(length(np.diff(points, axis=0)))) / PLAYER_SPEED
+    times = step_times(duration, ACTORS)
+    return np.stack([np.interp(times, arrivals, axis) for axis in points.T], axis=1)
+
+
+def cast(floor: WalkableFloor, hunting: bool) -> list[roles.Actor]:
+    """A third each of patrols, chasers and turrets; or all three at once, never giving up."""
+    random, actors = np.random.default_rng(2), []
+    for index in range(ACTORS):
+        start, end = random.integers(len(floor), size=2).tolist()
+        origin, forward = floor.centres[[start]], np.append(random.normal(size=2), 0.0)[None]
+        patrol = roles.Patrol(floor.centres[way(floor, start, end)[:60]], pause=1.0)
+        chaser = roles.Chaser(detect_radius=200.0 if hunting else 2.0)
+        actors.append(
+            roles.Actor(
+                f"Guard {index}",
+                origin,
+                forward,
+                Gazes.of(origin + 1.6 * UP, forward),
+                patrol=patrol if hunting or index % 3 == 0 else None,
+                chaser=chaser if hunting or index % 3 == 1 else None,
+                turret=roles.Turret() if hunting or index % 3 == 2 else None,
+            )
+        )
+    return actors
+
+
+def measure(label: str, triangles: Floats, actors: list[roles.Actor], feet: Points) -> float:
+    started = time.process_time()
+    stage = Stage(geometry(triangles))
+    outcome = finish(simulate(stage, actors, roles.Player(), feet))
+    taken, played = time.process_time() - started, (len(feet) - 1) * roles.STEP
+    chests = outcome.origins + UP
+    crossed = stage.sight_blocked(chests[:-1].reshape(-1, 3), chests[1:].reshape(-1, 3))
+    print(
+        f"{label:<14}{played:>7.0f} s{taken:>9.2f} s{played / taken:>9.1f}x"
+        f"{len(outcome.events):>8}{outcome.tally.shots:>7}{crossed.sum():>15}"
+    )
+    return taken
+
+
+def main() -> None:
+    triangles = read_obj(Path(os.environ["ENCOUNTER_LEVELS"]) / "recast" / "dungeon.obj")
+    floor = finish(walkable_floor(geometry(triangles), Body()))
+    floor = floor.only(floor.islands == np.bincount(floor.islands).argmax())
+    minute, mixed = tour(floor, 60), cast(floor, hunting=False)
+    print(f"{ACTORS} actors        played  simulated    faster  events  shots  walls crossed")
+    short = measure("mixed", triangles, mixed, minute)
+    measure("all hunting", triangles, cast(floor, hunting=True), minute)
+    long = measure("mixed", triangles, mixed, tour(floor, 600))
+    print(f"Ten times the duration costs {long / short:.1f} times as much.")
+
+
+if __name__ == "__main__":
+    main()

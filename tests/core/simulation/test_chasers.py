@@ -1,0 +1,146 @@
+import math
+
+import numpy as np
+import pytest
+from support.shapes import box, geometry, plane
+from support.simulation import actor, play, room, stairs, times_of
+
+from encounter_kit.core.simulation.roles import Chaser, Patrol
+from encounter_kit.core.stage import Stage
+
+FAR = (100, 100, 0)
+
+
+def chase(track, duration, stage=None, at=(0, 0, 0), **settings):
+    outcome = play(stage or room(), [actor(at, chaser=Chaser(**settings))], track, duration)
+    return outcome, outcome.origins[:, 0]
+
+
+def vanishing(place, time):
+    return lambda now: place if now < time else FAR
+
+
+def test_a_chaser_follows_from_1_9_m_and_stops_at_its_stop_distance():
+    outcome, places = chase((1.9, 0, 0), 2)
+
+    np.testing.assert_allclose(places[[30, -1], 0], [1.0, 1.8], atol=1e-3)
+    # The capsule is 0.3 m wide, so it is caught from 0.4 m, after 1.5 m at 2 m/s.
+    assert times_of(outcome, "CAUGHT") == pytest.approx([0.75], abs=1.01 / 60)
+
+
+def test_a_chaser_2_1_m_away_stays():
+    outcome, places = chase((2.1, 0, 0), 1)
+
+    assert not places.any()
+    assert not outcome.events
+
+
+def test_an_eased_chaser_closes_the_gap_exponentially():
+    _, places = chase((2, 0, 0), 1, eased=True, speed=1.5)
+
+    np.testing.assert_allclose(2 - places[:, 0], 2 * np.exp(-1.5 * np.arange(61) / 60))
+
+
+def test_once_alert_it_follows_out_to_its_lose_radius():
+    outcome, _ = chase(lambda time: (1.5 + 3 * time, 0, 0), 3, memory=0)
+
+    assert times_of(outcome, "LOST") == pytest.approx([1.5], abs=1.01 / 60)
+
+
+@pytest.mark.parametrize(("returns", "end"), [(True, 0.0), (False, 1.9)])
+def test_it_goes_to_the_last_known_place_then_stays_or_returns(returns, end):
+    outcome, places = chase(vanishing((2, 0, 0), 0.1), 4, returns=returns, memory=2)
+
+    assert places[120, 0] == pytest.approx(1.9)
+    assert times_of(outcome, "LOST") == pytest.approx([2 + 5 / 60])
+    assert places[-1, 0] == pytest.approx(end)
+
+
+def test_with_a_sector_it_chases_on_sight_but_not_through_a_wall():
+    guard = actor(sector={}, chaser=Chaser())
+
+    seen = play(room(), [guard], (8, 0, 0), 1)
+    hidden = play(room(box((4, -3, 0), (4.2, 3, 3))), [guard], (8, 0, 0), 1)
+
+    assert seen.origins[-1, 0, 0] == pytest.approx(2)
+    assert not hidden.origins.any()
+
+
+def test_a_patrol_takes_up_its_round_where_it_left_it():
+    path = np.array([[0.0, 0, 0], [10, 0, 0]])
+    guard = actor(patrol=Patrol(path, speed=1), chaser=Chaser(memory=0))
+
+    places = play(room(), [guard], lambda t: (1, 1.9, 0) if 1 <= t < 1.5 else FAR, 4).origins[:, 0]
+
+    assert places[90, 1] == pytest.approx(1, abs=1e-3)
+    np.testing.assert_allclose(places[-1], [3, 0, 0], atol=0.04)
+    assert np.linalg.norm(np.diff(places, axis=0), axis=1).max() < 2.01 / 60
+
+
+def test_it_neither_passes_nor_catches_through_a_wall():
+    stage = room(box((1, -12, 0), (1.05, 12, 3)))
+
+    outcome, places = chase((1.4, 0, 0), 2, stage, stop_distance=0.5)
+
+    assert places[:, 0].max() <= 0.7 + 1e-6
+    assert not times_of(outcome, "CAUGHT")
+
+
+def test_it_climbs_stairs_and_keeps_its_origin_as_high_above_the_floor_as_it_was():
+    _, places = chase((3.5, 0, 1.6), 3, room(stairs(8)), at=(-1, 0, 0.9), detect_radius=6)
+
+    np.testing.assert_allclose(places[-1], [3.4, 0, 1.6 + 0.9], atol=0.03)
+
+
+def test_a_player_on_the_storey_above_is_not_noticed():
+    outcome, _ = chase((0.5, 0, 3), 0.2, room(box((-3, -3, 2.8), (3, 3, 3))))
+
+    assert not outcome.events
+
+
+def test_above_no_floor_it_keeps_its_height_and_says_so():
+    outcome, places = chase((1.5, 0, 5), 1, Stage(geometry()), at=(0, 0, 5))
+
+    np.testing.assert_allclose(places[-1], [1.4, 0, 5])
+    assert outcome.notes == ["'Guard' is above no floor, so it keeps its height"]
+
+
+def test_at_a_speed_of_0_it_only_turns_to_the_player():
+    outcome, places = chase((0, 1.5, 0), 1, speed=0)
+
+    assert not places.any()
+    assert outcome.turns[-1, 0] == pytest.approx(math.pi / 2)
+
+
+def test_it_catches_again_only_after_an_escape():
+    outcome, _ = chase(lambda time: (0.3 if time < 1 else 1.9, 0, 0), 3)
+
+    assert outcome.tally.catches == 2
+
+
+def test_it_goes_around_a_wall_and_comes_back_the_same_way():
+    stage = room(box((1, -3, 0), (1.1, 3, 3)))
+
+    outcome, places = chase(vanishing((1.9, 0, 0), 5), 11, stage, lose_radius=9, memory=0)
+
+    # Round the wall's end at the body's radius is about 7.2 m, less 0.4 m of reach.
+    assert 6.5 / 2 < times_of(outcome, "CAUGHT")[0] < 8.5 / 2
+    assert not ((np.abs(places[:, 0] - 1.05) < 0.2) & (np.abs(places[:, 1]) < 3)).any()
+    assert not places[-1].any()
+
+
+def test_it_goes_around_a_pit():
+    slabs = [((-3, -3), (0, 3)), ((2, -3), (5, 3)), ((0, 2), (2, 3))]
+    stage = Stage(geometry(*(plane(*slab) for slab in slabs)))
+
+    outcome, places = chase((3, 0, 0), 5, stage, at=(-1, 0, 0), detect_radius=9)
+
+    assert outcome.tally.catches == 1
+    assert places[np.abs(places[:, 0] - 1) < 0.8, 1].min() >= 1.9 - 1e-6
+
+
+def test_it_finds_the_stairs_to_a_player_above():
+    outcome, places = chase((4, 0, 1.6), 7, room(stairs(8)), at=(5.5, 0, 0), detect_radius=9)
+
+    assert outcome.tally.catches == 1
+    assert places[-1, 2] == pytest.approx(1.6)
