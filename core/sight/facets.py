@@ -48,14 +48,14 @@ class Facets:
         self.highs[:, batch] = corners.max(axis=0) + margin
 
         first, along, across = corners[0], corners[1] - corners[0], corners[2] - corners[0]
-        normal = _cross(along, across)
+        normal = column_cross(along, across)
         area = np.sqrt(column_dot(normal, normal))
         area[area <= DEGENERATE * (column_dot(along, along) + column_dot(across, across))] = np.nan
         normal /= area
         self._sizes[batch] = np.sqrt(area)
         self.planes[:3, batch], self.planes[3, batch] = normal, -column_dot(normal, first)
 
-        u, v = _cross(across, normal) / area, _cross(normal, along) / area
+        u, v = column_cross(across, normal) / area, column_cross(normal, along) / area
         slacks = [
             np.minimum(margin * np.sqrt(column_dot(gradient, gradient)), MOST_WIDENING)
             for gradient in (u, v, u + v)
@@ -136,5 +136,5 @@ def _height(planes: Floats, points: Floats) -> Floats:
     return heights
 
 
-def _cross(a: Floats, b: Floats) -> Floats:
+def column_cross(a: Floats, b: Floats) -> Floats:
     return np.array([a[i] * b[j] - a[j] * b[i] for i, j in ((1, 2), (2, 0), (0, 1))])

@@ -19,9 +19,10 @@ HAIR = 1e-4  # radians from a corner to the slice on each side: 1 mm at 10 m
 SPLITS = 6  # wedges that one in doubt is cut into
 ROUNDS = 2
 BEND = 1e-3  # an edge that strays by this share of its distance has a corner in it
-# Among very fine meshes, slices are thinned out to this many cuts a round.
-MOST_CUTS = 150_000
-MOST_CORNERS = 400
+# Effort is counted in cuts of a triangle by a slice. Past it, slices are fewer but still exact.
+FULL_EFFORT = 400_000
+DRAFT_EFFORT = 6_000  # for a sector on the move
+MOST_CORNERS = 1000
 HATCH_RINGS = 48  # from the eye to the rim
 
 
@@ -32,23 +33,35 @@ class FloorView:
     outline: Points  # (e, 2, 3), round all of them
     hatching: Points  # (h, 2, 3), rings across those where only a standing target is seen
     floor_height: float  # under the eye
+    rough: bool  # whether more effort would sharpen it
 
 
 def floor_view(
-    gaze: Gazes, stage: Stage, stances: Stances, feet: float, time: float = 0.0
+    gaze: Gazes,
+    stage: Stage,
+    stances: Stances,
+    feet: float,
+    time: float = 0.0,
+    effort: int = FULL_EFFORT,
 ) -> FloorView:
     """What one gaze covers. `feet` is the height of the ground if there is no floor under it."""
     if gaze.radius[0] <= gaze.inner_radius[0] or gaze.angle[0] <= 4 * HAIR:
         no_lines = np.zeros((0, 2, 3))
-        return FloorView(np.zeros((0, 4, 3)), np.zeros(0, np.intp), no_lines, no_lines, feet)
+        return FloorView(np.zeros((0, 4, 3)), np.zeros(0, np.intp), no_lines, no_lines, feet, False)
     survey = Survey(gaze, stage, time, stances, feet)
     bearings = _first_bearings(survey)
+    effort -= survey.slicer.cost(bearings)
+    if effort < 0:
+        span = survey.half_span - HAIR
+        count = len(bearings) * (1 + effort / survey.slicer.cost(bearings))
+        bearings = np.linspace(-span, span, 2 + int(max(count, span / STEP)))
     pieces = survey.along(bearings)
     for _ in range(ROUNDS):
         doubtful = _doubtful_wedges(bearings, pieces)
         shares = np.arange(1, SPLITS) / SPLITS
         added = (bearings[doubtful, None] + np.diff(bearings)[doubtful, None] * shares).ravel()
-        if not len(added) or survey.slicer.cost(added) > MOST_CUTS:
+        effort -= survey.slicer.cost(added)
+        if not len(added) or effort < 0:
             break
         more = survey.along(added)
         pieces = Lines.joined(pieces, replace(more, slices=more.slices + len(bearings)))
@@ -56,7 +69,7 @@ def floor_view(
         order = bearings.argsort()
         bearings, pieces = bearings[order], replace(pieces, slices=order.argsort()[pieces.slices])
         pieces = pieces[pieces.slices.argsort(kind="stable")]
-    return _stitched(survey, bearings, pieces)
+    return _stitched(survey, bearings, pieces, rough=effort < 0)
 
 
 def _first_bearings(survey: Survey) -> Floats:
@@ -70,14 +83,10 @@ def _first_bearings(survey: Survey) -> Floats:
     starts = corners[np.diff(corners, prepend=-np.inf) > 3 * HAIR] - HAIR
     ends = corners[np.diff(corners, append=np.inf) > 3 * HAIR] + HAIR
     if len(starts) > MOST_CORNERS:
-        bearings = even(STEP / SPLITS)
-    else:
-        beside = np.array([starts, ends]).T.ravel()
-        # A slice right through a corner could pass down the crack between two walls.
-        clear = even(STEP)[np.searchsorted(beside, even(STEP)) & 1 == 0]
-        bearings = np.unique(np.concatenate([beside, clear]))
-    excess = survey.slicer.cost(bearings) / MOST_CUTS
-    return bearings if excess <= 1 else even(min(2 * span / len(bearings) * excess, 2 * STEP))
+        return even(span / MOST_CORNERS)
+    beside, steps = np.array([starts, ends]).T.ravel(), even(STEP)
+    # A slice right through a corner could pass down the crack between two walls.
+    return np.unique(np.concatenate([beside, steps[np.searchsorted(beside, steps) & 1 == 0]]))
 
 
 def _partners(count: int, pieces: Lines) -> tuple[Bools, Ints]:
@@ -111,7 +120,7 @@ def _doubtful_wedges(bearings: Floats, pieces: Lines) -> Ints:
     return wide
 
 
-def _stitched(survey: Survey, bearings: Floats, pieces: Lines) -> FloorView:
+def _stitched(survey: Survey, bearings: Floats, pieces: Lines, rough: bool) -> FloorView:
     alike, across = _partners(len(bearings), pieces)
     closed = survey.half_span >= np.pi - HAIR
     sides = _sides(pieces, alike, closed)
@@ -144,6 +153,7 @@ def _stitched(survey: Survey, bearings: Floats, pieces: Lines) -> FloorView:
         np.concatenate([rims[open_ends[:, rows]], radial]),
         edges(arcs[0], arcs[1], hatched)[0],
         survey.floor_height,
+        rough,
     )
 
 

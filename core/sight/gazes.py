@@ -76,7 +76,9 @@ class Gazes:
     @property
     def headings(self) -> Floats:
         """Each forward's angle from +X towards +Y. One that is exactly vertical counts as +X."""
-        return np.arctan2(self.forwards[:, 1] + 0.0, self.forwards[:, 0] + 0.0)
+        x, y, _ = self.forwards.T + 0.0  # adding 0 turns -0.0 into 0.0
+        headings: Floats = np.arctan2(y, x)
+        return headings
 
     @property
     def pitches(self) -> Floats:
@@ -102,7 +104,7 @@ class Gazes:
             too_steep = (rise > self.vertical_angle / 2 + LIMIT_SLACK) & self.limited_vertically
             too_steep &= distance > 0
         if self.cone.any():
-            # A cone is a fan's test with the axes tilted to its pitch, and with up counted as aside.
+            # A cone is a fan's test on axes tilted to its pitch, with up counted as aside.
             cos, sin = np.cos(pitches * self.cone), np.sin(pitches * self.cone)
             ahead, above = ahead * cos + z * sin, (z * cos - ahead * sin) * self.cone
             aside = np.sqrt(aside * aside + above * above)

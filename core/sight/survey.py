@@ -1,18 +1,19 @@
 """Who would be seen where, along any bearings from one guard."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntFlag
 
 import numpy as np
 
-from ..arrays import UP, Floats, Points, dot, transformed
+from ..arrays import UP, Bools, Floats, Points, transformed
 from ..body import Body
 from ..geometry import Geometry
 from ..stage import Stage
+from .facets import column_cross, column_dot
 from .gazes import Gazes
 from .ground import ground_along
 from .hiding import limit_crossings, shadows, union
-from .slices import PITCH, Lines, Slicer, stretches
+from .slices import CRUMB, PITCH, Lines, Slicer, stretches
 
 # A surface this near to a point is the one that the point is on.
 ON_SURFACE = 1e-3  # metres
@@ -32,7 +33,7 @@ class Stances:
     """The target that a sector is drawn for."""
 
     sight_height: float = 1.2  # metres above its feet, standing
-    body: Body = Body()
+    body: Body = field(default_factory=Body)
 
     @property
     def heights(self) -> dict[Seen, float]:
@@ -76,12 +77,29 @@ class Survey:
 
         near = self._surroundings(stage, time)
         local = ((near.triangles - eye).reshape(-1, 3) @ (turn / radius)).reshape(-1, 3, 3)
-        normals = np.cross(local[:, 1] - local[:, 0], local[:, 2] - local[:, 0])
-        self._floor = normals[:, 2] ** 2 > np.cos(stances.body.max_slope) ** 2 * dot(
-            normals, normals
-        )
-        self._opaque = near.opaque & gaze.occlusion[0]
-        self.slicer = Slicer(np.ascontiguousarray(local.transpose(2, 1, 0)))
+        corners = np.ascontiguousarray(local.transpose(2, 1, 0))
+        normals = column_cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+        floor = normals[2] ** 2 > np.cos(stances.body.max_slope) ** 2 * column_dot(normals, normals)
+        floor, opaque = self._in_play(corners, floor, near.opaque & gaze.occlusion[0])
+        kept = (floor | opaque).nonzero()[0]
+        self._floor, self._opaque = floor[kept], opaque[kept]
+        self.slicer = Slicer(corners.take(kept, axis=2))
+
+    def _in_play(self, corners: Floats, floor: Bools, opaque: Bools) -> tuple[Bools, Bools]:
+        """The floors that can be reached, and the walls at the heights between those and the eye."""
+        lows, highs = corners.min(axis=1), corners.max(axis=1)
+        gaps = np.maximum(np.maximum(lows[:2], -highs[:2]), 0)
+        in_range = gaps[0] ** 2 + gaps[1] ** 2 < 1
+        rows = (floor & in_range).nonzero()[0]
+        rows = rows[lows[2, rows].argsort()]
+        climbed = np.maximum.accumulate(np.append(self._void, highs[2, rows]))
+        unreachable = lows[2, rows] > np.maximum(climbed[:-1] + self._step, self._eye_level)
+        reached = int(np.append(unreachable, True).argmax())
+        floor = np.zeros_like(floor)
+        floor[rows[:reached]] = True
+        bottom = min(lows[2, rows].min(initial=self._void) + min(self._heights.values()), 0.0)
+        top = max(climbed[reached] + max(self._heights.values()), 0.0)
+        return floor, opaque & in_range & (lows[2] <= top) & (highs[2] >= bottom)
 
     def _surroundings(self, stage: Stage, time: float) -> Geometry:
         bearings = np.linspace(-self.half_span, self.half_span, 33)
@@ -95,16 +113,16 @@ class Survey:
 
     def to_world(self, bearings: Floats, reach: Floats, height: Floats) -> Points:
         """Points on slices as world positions (..., 3)."""
-        return transformed(self._to_world, _on_slices(bearings, reach, height))
+        points = _on_slices(bearings, reach, height)
+        return transformed(self._to_world, points.reshape(-1, 3)).reshape(points.shape)
 
     def corner_bearings(self) -> Floats:
         """The bearings, ascending, of the corners at which what is seen can change abruptly."""
         x, y, z = self.slicer.corners
-        highest = max(self._void + self._heights[Seen.STANDING], 0.0) + self._step
-        flush = self._floor & (np.abs(z - self._void) < ON_SURFACE * self._step).all(axis=0)
-        matters = ~flush & (z.min(axis=0) < highest) & (self._floor | self._opaque)
-        bearings = self.slicer.bearings[matters & (x * x + y * y < 1)]
-        return np.sort(bearings[np.abs(bearings) < self.half_span])
+        flush = self._floor & (np.abs(z - self._void) < CRUMB).all(axis=0)
+        bearings = self.slicer.bearings[~flush & (x * x + y * y < 1)]
+        inside: Floats = np.sort(bearings[np.abs(bearings) < self.half_span])
+        return inside
 
     def along(self, bearings: Floats) -> Lines:
         """The stretches of ground on which a target is seen, in order and labelled with `Seen`."""
@@ -136,8 +154,10 @@ class Survey:
 
 
 def _on_slices(bearings: Floats, reach: Floats, height: Floats) -> Points:
-    parts = np.broadcast_arrays(reach * np.cos(bearings), reach * np.sin(bearings), height)
-    return np.stack(parts, axis=-1)
+    x = reach * np.cos(bearings)
+    points = np.empty((*x.shape, 3))
+    points[..., 0], points[..., 1], points[..., 2] = x, reach * np.sin(bearings), height
+    return points
 
 
 def _half_span(gaze: Gazes) -> float:

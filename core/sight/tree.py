@@ -118,7 +118,7 @@ class BoxTree:
 
 
 def slants(steps: Floats) -> Floats:
-    """How loosely its own box fits each segment (3, m): its length along its second longest axis."""
+    """How loosely its own box fits each segment (3, m): its second greatest extent."""
     x, y, z = np.abs(steps)
     middle: Floats = np.maximum(np.minimum(x, y), np.minimum(np.maximum(x, y), z))
     return middle

@@ -47,8 +47,8 @@ def blocked_from(eye: Vec3, ends: Floats, facets: Facets, triangles: Ints) -> tu
         width = next((n for n in WIDTHS if len(live) >= n * FEWEST_WEDGES), WIDTHS[-1])
         wedges = rays.take(np.concatenate([live, live[-1:].repeat(-len(live) % width)]), axis=1)
         if size > FIRST_ROUND:
-            reached = nearness >= _longest_by_arc(slots[live], wedges[3]).take(arcs)
-            reached = reached.nonzero()[0]
+            longest = _longest_by_arc(slots[live], wedges[3])
+            reached = (nearness >= longest.take(arcs)).nonzero()[0]
             triangles, nearness, arcs = triangles[reached], nearness[reached], arcs[reached]
         if not len(triangles):
             break
@@ -72,7 +72,7 @@ def _slot(x: Floats, y: Floats) -> Floats:
 
 
 def _looming(eye: Vec3, facets: Facets, triangles: Ints) -> tuple[Ints, Floats, Ints]:
-    """`triangles`, largest to the eye first, with 1 / their least distance and their arc of slots."""
+    """`triangles`, largest to the eye first, each with 1 / its distance and its arc of slots."""
     middle, spheres = facets.spheres
     x, y, z, radii, sizes = spheres.take(triangles, axis=1)
     for axis, shift in zip((x, y, z), (eye - middle).tolist(), strict=True):

@@ -1,4 +1,4 @@
-"""Lines of sight beside a Python loop over BVHTree.ray_cast and, where embreex is installed, Embree.
+"""Lines of sight beside a Python loop over BVHTree.ray_cast and Embree (if installed).
 
 The dungeon is measured where ENCOUNTER_LEVELS is set.
 """
@@ -79,7 +79,7 @@ def compare(title: str, triangles: Floats, jobs: list[tuple[Points, Points]]) ->
 
 
 def measure(name: str, triangles: Floats, ground: Points) -> None:
-    """Sight lines from eye height over some of `ground` (20,000, 3) to chest height over the rest."""
+    """Sight lines from eye height to chest height, over points of `ground` (20,000, 3)."""
     eyes, targets = ground + 1.6 * UP, ground[::-1] + 1.2 * UP
     for count in (5_000, 20_000):
         jobs = [(eye, targets[:count]) for eye in eyes[:EYES]]
