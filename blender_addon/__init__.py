@@ -1,0 +1,1 @@
+"""The Blender side of Encounter Kit. docs/architecture.md is its map."""

@@ -1,0 +1,32 @@
+"""The version of what the add-on stores. Objects carry it too: Append brings no scene along."""
+
+from bpy.types import ID, Scene
+
+from ...core.errors import EncounterError
+from .settings import peek, settings
+from .units import convert_defaults
+
+FORMAT_VERSION = 1
+
+
+def is_newer(block: ID) -> bool:
+    return (peek(block, "format_version") or 0) > FORMAT_VERSION
+
+
+def newer_format_warning(scene: Scene) -> str | None:
+    newer = next(filter(is_newer, (scene, *scene.objects)), None)
+    if newer is None:
+        return None
+    return f"'{newer.name}' was saved by a newer Encounter Kit: update the add-on to work on it"
+
+
+def require_known_format(scene: Scene) -> None:
+    if warning := newer_format_warning(scene):
+        raise EncounterError(warning)
+
+
+def stamp(block: ID) -> None:
+    if peek(block, "format_version") is None:
+        settings(block).format_version = FORMAT_VERSION
+        if isinstance(block, Scene):
+            convert_defaults(settings(block), block)

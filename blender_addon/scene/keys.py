@@ -1,0 +1,88 @@
+"""What a bake wants keyed, as plain arrays, before anything is written."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import bpy
+import numpy as np
+from bpy.types import Object
+from numpy.typing import ArrayLike
+
+from ...core.arrays import Floats
+from ...core.errors import EncounterError
+from ...core.rotations import quaternions_of, rotation_of, rotations_of, without_sign_flips
+from ..context import Depsgraph
+from .motion import world_matrix
+from .units import metres_per_unit
+
+Interpolation = Literal["CONSTANT", "LINEAR", "BEZIER"]
+
+MAX_NAME_BYTES = 63
+
+
+@dataclass(frozen=True, eq=False)
+class Keys:
+    path: str
+    frames: Floats  # (k,), ascending, and over 0.01 apart: Blender merges nearer keys
+    values: Floats  # (k,), or (k, components), in Blender's units
+    interpolation: Interpolation = "LINEAR"
+
+    def thinned(self) -> "Keys":
+        """The same animation without the keys in the middle of a hold."""
+        rows = self.values.reshape(len(self.frames), -1).astype(np.float32)
+        differs = (rows[1:] != rows[:-1]).any(axis=1)
+        needed = np.r_[True, differs] | np.r_[differs, True]
+        return replace(self, frames=self.frames[needed], values=self.values[needed])
+
+
+def property_keys(
+    name: str, frames: Floats, values: ArrayLike, interpolation: Interpolation = "LINEAR"
+) -> Keys:
+    """Keys for a float custom property, which is made if it is missing."""
+    if len(name.encode()) > MAX_NAME_BYTES:
+        raise EncounterError(
+            f"'{name}' is longer than the {MAX_NAME_BYTES} bytes of a property name: shorten it"
+        )
+    path = f'["{bpy.utils.escape_identifier(name)}"]'
+    return Keys(path, frames, np.asarray(values, dtype=np.float64), interpolation)
+
+
+def property_name(path: str) -> str | None:
+    """The custom property that a data path names, if it names one."""
+    return bpy.utils.unescape_identifier(path[2:-2]) if path.startswith('["') else None
+
+
+def parent_space(obj: Object, depsgraph: Depsgraph) -> Floats:
+    """(4, 4) from the space that the object's `location` is in to world metres."""
+    evaluated: Any = obj.evaluated_get(depsgraph)
+    parent: Any = obj.parent
+    if parent is None:
+        return np.diag([*[metres_per_unit(depsgraph.scene)] * 3, 1.0])
+    if obj.parent_type == "BONE" and parent.pose and obj.parent_bone in parent.pose.bones:
+        space = world_matrix(parent, depsgraph, obj.parent_bone)
+        space[:, 3] += space[:, 1] * parent.pose.bones[obj.parent_bone].bone.length
+    elif obj.parent_type == "OBJECT" and parent.type != "CURVE":
+        space = world_matrix(parent, depsgraph)
+    else:
+        # On a vertex or a path, only the result shows where the parent holds it.
+        basis = np.array(evaluated.matrix_basis)
+        return np.asarray(world_matrix(obj, depsgraph) @ np.linalg.pinv(basis))
+    return np.asarray(space @ np.array(obj.matrix_parent_inverse))
+
+
+def motion_keys(obj: Object, frames: Floats, world: Floats, parents: Floats) -> list[Keys]:
+    """Location and rotation keys that put a user's object at `world` (k, 4, 4).
+
+    `world` and `parents`, (k, 4, 4) or one, are as `world_matrix` and `parent_space` give them.
+    The object keeps its own scale, mirrored or not.
+    """
+    if (np.linalg.det(parents) == 0).any():
+        raise EncounterError(f"The parent of '{obj.name}' has a scale of 0: give it a size")
+    local = np.linalg.inv(parents) @ world
+    mirror = np.where(np.array(obj.scale) * np.array(obj.delta_scale) < 0, -1.0, 1.0)
+    delta = rotations_of(np.array(obj.delta_rotation_quaternion))
+    quaternions = quaternions_of(delta.T @ rotation_of(local[:, :3, :3] * mirror))
+    return [
+        Keys("location", frames, local[:, :3, 3] - np.array(obj.delta_location)),
+        Keys("rotation_quaternion", frames, without_sign_flips(quaternions)),
+    ]

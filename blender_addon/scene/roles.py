@@ -1,0 +1,83 @@
+"""Which object is a guard, a ball, a floor and so on."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from bpy.types import Object, Scene
+
+from ..context import Context
+from . import changes
+from .formats import stamp
+from .objects import active, alive, owner_of, require_editable, selected
+from .settings import peek, settings
+from .units import convert_defaults
+
+ROLES = ("spiral", "sector", "probe", "floor", "footprint", "patrol", "chaser", "turret")
+
+_roster: dict[tuple[int, int], dict[str, list[Object]]] = {}
+changes.forget_on_load(_roster.clear)
+
+
+def role_of(obj: Object | None, role: str) -> Any:
+    """The settings of `role` if `obj` has it, else None."""
+    stored = None if obj is None else peek(obj, role)
+    return stored if stored is not None and stored.enabled else None
+
+
+def roles_of(obj: Object) -> list[str]:
+    return [role for role in ROLES if role_of(obj, role)] if peek(obj) is not None else []
+
+
+def objects_with(scene: Scene, role: str) -> list[Object]:
+    """Sorted by name, so that results do not depend on the order of the Outliner."""
+    return sorted((obj for obj in scene.objects if role_of(obj, role)), key=lambda obj: obj.name)
+
+
+def roster(scene: Scene, role: str) -> list[Object]:
+    """`objects_with` without the scan, for draw code and handlers, where the depsgraph is fresh."""
+    key = scene.session_uid, changes.revisions.structure
+    if key not in _roster:
+        _roster.clear()
+        found = _roster[key] = {name: [] for name in ROLES}
+        for obj in scene.objects:
+            for name in roles_of(obj):
+                found[name].append(obj)
+    return _roster[key][role]
+
+
+def give_role(scene: Scene, objects: Iterable[Object], role: str) -> list[Object]:
+    """Gives `role` to all of `objects` or to none. Returns those that never had it before."""
+    objects = list(objects)
+    for obj in objects:
+        require_editable(obj)
+    stamp(scene)
+    first_timers = [obj for obj in objects if peek(obj, role, "enabled") is None]
+    for obj in objects:
+        stamp(obj)
+        stored = getattr(settings(obj), role)
+        convert_defaults(stored, scene)
+        stored.enabled = True
+    return first_timers
+
+
+def subject(context: Context, role: str) -> Object | None:
+    """The active object if it has `role`, or else the object with `role` that baked it."""
+    return _with_role(active(context), role, context.scene)
+
+
+def subjects(context: Context, role: str) -> list[Object]:
+    """What a bake acts on: the active and selected objects with `role`, or else all with it."""
+    chosen = (*selected(context), active(context))
+    found = dict.fromkeys(filter(None, (_with_role(obj, role, context.scene) for obj in chosen)))
+    return list(found) or objects_with(context.scene, role)
+
+
+def the_player(scene: Scene) -> Object | None:
+    return alive(peek(scene, "player"), scene)
+
+
+def _with_role(obj: Object | None, role: str, scene: Scene) -> Object | None:
+    if obj is None or role_of(obj, role):
+        return obj
+    owner = owner_of(obj)
+    return alive(owner, scene) if isinstance(owner, Object) and role_of(owner, role) else None
