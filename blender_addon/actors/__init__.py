@@ -1,0 +1,5 @@
+"""Patrols, chasers, turrets and the player."""
+
+from ..feature import Feature
+
+FEATURE = Feature()

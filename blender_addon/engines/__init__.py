@@ -1,0 +1,5 @@
+"""Engine coordinates and export."""
+
+from ..feature import Feature
+
+FEATURE = Feature()

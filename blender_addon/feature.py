@@ -1,0 +1,23 @@
+"""What a feature folder hands to the add-on, as `FEATURE` in its `__init__.py`."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from bpy.types import Scene
+
+from .context import Depsgraph
+from .scene.bakes import BakeKind
+from .viewport.overlays import Overlay
+
+
+@dataclass(frozen=True)
+class Feature:
+    classes: tuple[type, ...] = ()  # registered in this order: settings first, panels by rank
+    roles: Mapping[str, type] = field(default_factory=dict)  # become `obj.encounter.<name>`
+    scene_fields: type | None = None  # a plain class, whose properties join `scene.encounter`
+    bakes: tuple[BakeKind, ...] = ()
+    overlays: tuple[Overlay, ...] = ()
+    add_menu: tuple[tuple[str, str], ...] = ()  # operator and icon, for Add > Encounter
+    after_edit: Callable[[Scene, Depsgraph], None] | None = None  # never in playback or a render
+    register: Callable[[], None] | None = None  # for anything else, such as a menu entry
+    unregister: Callable[[], None] | None = None

@@ -1,0 +1,5 @@
+"""Exposure maps, routes and plans."""
+
+from ..feature import Feature
+
+FEATURE = Feature()

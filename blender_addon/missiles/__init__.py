@@ -1,0 +1,5 @@
+"""Spiral curves, and the volleys that fly them."""
+
+from ..feature import Feature
+
+FEATURE = Feature()

@@ -1,0 +1,5 @@
+"""The vector probe."""
+
+from ..feature import Feature
+
+FEATURE = Feature()

@@ -1,0 +1,84 @@
+"""Puts the features into Blender, and takes every trace of them out again."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any
+
+import bpy
+
+from . import demo, shell
+from .features import FEATURES
+from .scene import changes
+from .scene.roles import ROLES
+from .shell.settings import ObjectFields, SceneFields
+from .ui import props
+from .ui.props import OVERRIDABLE
+from .viewport import overlays
+
+ALL_FEATURES = (shell.FEATURE, demo.FEATURE, *FEATURES, shell.CLOSING_PANELS)
+
+_undo = ExitStack()
+
+
+def register() -> None:
+    try:
+        _register_features()
+    except BaseException:
+        unregister()
+        raise
+
+
+def unregister() -> None:
+    _undo.close()
+
+
+def _register_features() -> None:
+    for feature in ALL_FEATURES:
+        for cls in feature.classes:
+            _register_class(cls)
+    _attach_settings()
+    _start(changes.register, changes.unregister)
+    shown = [overlay for feature in ALL_FEATURES for overlay in feature.overlays]
+    _start(lambda: overlays.register(shown), overlays.unregister)
+    for feature in ALL_FEATURES:
+        if feature.after_edit is not None:
+            changes.edit_listeners.append(feature.after_edit)
+            _undo.callback(changes.edit_listeners.remove, feature.after_edit)
+        _start(feature.register, feature.unregister)
+
+
+def _attach_settings() -> None:
+    pointer: Any = bpy.props.PointerProperty
+    roles = {
+        name: pointer(type=group, override=OVERRIDABLE)
+        for feature in ALL_FEATURES
+        for name, group in feature.roles.items()
+    }
+    unbuilt = type("UnbuiltRole", (props.RoleSettings,), {})
+    _register_class(unbuilt)
+    roles = {name: pointer(type=unbuilt) for name in ROLES} | roles
+    scene_fields = [feature.scene_fields for feature in ALL_FEATURES if feature.scene_fields]
+    group = bpy.types.PropertyGroup
+    on_object = type("EncounterObjectSettings", (ObjectFields, group), {"__annotations__": roles})
+    on_scene = type("EncounterSceneSettings", (SceneFields, *scene_fields, group), {})
+    _register_class(on_object)
+    _register_class(on_scene)
+    for owner, name, kind in (
+        (bpy.types.Object, "encounter", on_object),
+        (bpy.types.Scene, "encounter", on_scene),
+        (bpy.types.ID, "encounter_owner", bpy.types.ID),
+    ):
+        setattr(owner, name, pointer(type=kind, override=OVERRIDABLE))
+        _undo.callback(delattr, owner, name)
+
+
+def _register_class(cls: Any) -> None:
+    bpy.utils.register_class(cls)
+    _undo.callback(bpy.utils.unregister_class, cls)
+
+
+def _start(start: Callable[[], None] | None, stop: Callable[[], None] | None) -> None:
+    if start is not None:
+        start()
+    if stop is not None:
+        _undo.callback(stop)

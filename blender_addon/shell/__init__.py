@@ -1,0 +1,23 @@
+"""What belongs to no one feature: the tab, the Add menu, the level, Clear Bake and Remove Role."""
+
+from ..feature import Feature
+from ..viewport.handles import ENCOUNTER_GT_handle
+from . import menus, operators, panels, settings
+
+FEATURE = Feature(
+    classes=(
+        settings.OutputEntry,
+        settings.BakeRecord,
+        settings.EventEntry,
+        operators.ENCOUNTER_OT_clear_bake,
+        operators.ENCOUNTER_OT_remove_role,
+        operators.ENCOUNTER_OT_mark_blocker,
+        ENCOUNTER_GT_handle,
+        menus.ENCOUNTER_MT_add,
+        panels.ENCOUNTER_UL_events,
+        panels.ENCOUNTER_PT_main,
+    ),
+    register=menus.register,
+    unregister=menus.unregister,
+)
+CLOSING_PANELS = Feature(classes=(panels.ENCOUNTER_PT_player, panels.ENCOUNTER_PT_level))

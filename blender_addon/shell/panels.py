@@ -1,0 +1,129 @@
+"""The top of the tab, the player's and the level's panels, and the list of events."""
+
+from collections import Counter
+from typing import Any
+
+from bpy.types import Scene, UIList
+
+from ..context import Context
+from ..scene import changes
+from ..scene.events import describe
+from ..scene.formats import newer_format_warning
+from ..scene.level import level_reader
+from ..scene.live import Live
+from ..scene.objects import active
+from ..scene.roles import ROLES, roster
+from ..scene.settings import peek, settings
+from ..ui.panels import EncounterPanel, Layout, paragraph, readout
+from .settings import BLOCKING
+
+NAMES_SHOWN = 3
+BLOCKING_LABELS = {name: label for name, label, _ in BLOCKING}
+
+_warnings: dict[tuple[int, int], str | None] = {}
+
+
+def _format_warning(scene: Scene) -> str | None:
+    key = scene.session_uid, changes.revisions.structure
+    if key not in _warnings:
+        _warnings.clear()
+        _warnings[key] = newer_format_warning(scene)
+    return _warnings[key]
+
+
+class ENCOUNTER_PT_main(EncounterPanel):
+    bl_label = "Encounter Kit"
+    bl_options = {"HIDE_HEADER"}
+
+    def draw(self, context: Context) -> None:
+        layout: Layout = self.layout
+        if warning := _format_warning(context.scene):
+            paragraph(layout.box(), warning, "ERROR")
+            return
+        row = layout.row(align=True)
+        row.menu("ENCOUNTER_MT_add", text="Add", icon="ADD")
+        row.prop(settings(context.scene), "show_overlays", text="", icon="OVERLAY")
+        if not any(roster(context.scene, role) for role in ROLES):
+            layout.operator("encounter.add_demo", icon="SCENE_DATA")
+
+
+class ENCOUNTER_PT_player(EncounterPanel):
+    bl_label = "Player"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def fill(self, context: Context, layout: Layout) -> None:
+        stored = settings(context.scene)
+        layout.prop(stored, "player")
+        layout.prop(stored, "walk_speed", text="Speed")
+        for group in (
+            ("player_radius", "player_height", "crouch_height", "sight_height"),
+            ("step_height", "max_slope"),
+        ):
+            column = layout.column(align=True)
+            for name in group:
+                column.prop(stored, name)
+
+
+def _tally(context: Context, scene: Scene) -> tuple[list[tuple[str, str]], str]:
+    """Rows that say what counted, and the warning about what is hidden."""
+    reader = level_reader(context)
+    census = reader.census
+    counts = Counter(
+        part for uid, part in census.parts.items() if uid in reader.placed or not part.counts
+    )
+    triangles = sum(placed.triangle_count for placed in reader.placed.values())
+    rows = [("Triangles", f"{triangles:,}")]
+    for label, counted in (("Counted", True), ("Left Out", False)):
+        for part, count in counts.items():
+            if part.counts == counted:
+                rows.append((label, f"{count:,} {part.value}"))
+                label = ""
+    hidden = sorted(census.names[uid] for uid in census.hidden)
+    listed = ", ".join(hidden[:NAMES_SHOWN])
+    if len(hidden) > NAMES_SHOWN:
+        listed += f" and {len(hidden) - NAMES_SHOWN} more"
+    return rows, f"Hidden, so blocking nothing: {listed}" if hidden else ""
+
+
+level_tally = Live(_tally, lambda tally: tally)
+
+
+class ENCOUNTER_PT_level(EncounterPanel):
+    bl_label = "Level"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_header(self, context: Context) -> None:
+        in_use = any(roster(context.scene, role) for role in ("sector", "footprint"))
+        if in_use and level_reader(context).census.hidden:
+            layout: Layout = self.layout
+            layout.label(text="", icon="ERROR")
+
+    def fill(self, context: Context, layout: Layout) -> None:
+        layout.prop(settings(context.scene), "blockers")
+        rows, warning = level_tally(context, context.scene)
+        column = layout.column(align=True)
+        for label, value in rows:
+            readout(column, label, value)
+        if warning:
+            paragraph(layout.box(), warning, "ERROR")
+        if (obj := active(context)) is not None:
+            box = layout.box()
+            box.label(text=obj.name, icon="OBJECT_DATA")
+            # An operator, because drawing the field would store settings on each clicked object.
+            label = BLOCKING_LABELS[peek(obj, "blocking") or "AUTO"]
+            box.operator_menu_enum("encounter.mark_blocker", "blocking", text=f"Counts as: {label}")
+
+
+class ENCOUNTER_UL_events(UIList):
+    def draw_item(
+        self, context: Context, layout: Any, data: Any, item: Any, icon: int, owner: Any, name: str
+    ) -> None:
+        layout.label(text=describe(item))
+
+    def filter_items(self, context: Context, data: Any, name: str) -> tuple[list[int], list[int]]:
+        wanted = self.filter_name.lower()
+        shown = (
+            entry.bake == self.list_id and (not wanted or wanted in describe(entry).lower())
+            for entry in getattr(data, name)
+        )
+        return [self.bitflag_filter_item * is_shown for is_shown in shown], []

@@ -1,0 +1,95 @@
+"""The parts of `obj.encounter` and `scene.encounter` that all features share."""
+
+import math
+from typing import Any
+
+from bpy.props import FloatProperty, IntProperty, PointerProperty, StringProperty
+from bpy.types import ID, Action, Collection, Object, PropertyGroup
+
+from ...core.body import Body
+from ..context import Context
+from ..ui import props
+
+BODY = Body()
+BLOCKING = [
+    ("AUTO", "Automatic", "It blocks, unless it is an actor, a cutter or a baked result"),
+    ("SOLID", "Blocker", "It always blocks"),
+    ("GLASS", "See-Through", "It stops bodies and shots, but not sight"),
+    ("IGNORE", "Ignored", "It blocks nothing"),
+]
+
+
+class OutputEntry(PropertyGroup):
+    name: props.internal(StringProperty, "The key under which the bake made it")
+    block: props.internal(PointerProperty, "What the bake made", type=ID)
+
+
+class BakeRecord(PropertyGroup):
+    name: props.internal(StringProperty, "The kind of bake")
+    fingerprint: props.internal(StringProperty, "A digest of what it was baked from")
+    displaced: props.internal(StringProperty, "The values that its keys replaced, as JSON")
+    kept_action: props.internal(PointerProperty, "The curves that its keys replaced", type=Action)
+    outputs: props.items("Outputs", "What it made", OutputEntry)
+
+
+class EventEntry(PropertyGroup):
+    bake: props.internal(StringProperty, "The kind of bake that found it")
+    kind: props.internal(StringProperty, "What happened")
+    actor: props.internal(PointerProperty, "Who did it", type=Object)
+    other: props.internal(PointerProperty, "To whom it happened", type=Object)
+    frame: props.internal(FloatProperty, "When it began")
+    end_frame: props.internal(FloatProperty, "When it ended")
+    marker: props.internal(StringProperty, "The name of its timeline marker")
+
+
+class StoredFields:
+    format_version: props.internal(IntProperty, "The version of the stored settings")
+    bakes: props.items("Bakes", "What each bake made and replaced here", BakeRecord)
+
+
+class ObjectFields(StoredFields):
+    blocking: props.choice(
+        "Counts As",
+        "What this object is to sight, shots, walking and floor areas",
+        BLOCKING,
+        structure=True,
+        options=set(),
+    )
+    shared_action: props.internal(
+        PointerProperty, "The action that it shared before a bake gave it a copy", type=Action
+    )
+
+
+def _jump_to_event(self: Any, context: Context) -> None:
+    if 0 <= self.event_index < len(self.events):
+        self.id_data.frame_set(math.ceil(self.events[self.event_index].frame - 1e-3))
+
+
+class SceneFields(StoredFields):
+    show_overlays: props.flag("Overlays", "Draw sectors, probes and the rest in the viewport", True)
+    blockers: props.pointer(
+        "Only", "Only this collection, and tagged floors, block. If empty, all visible meshes do",
+        Collection,
+    )  # fmt: skip
+    player: props.object_pointer("Player", "Whom guards look for, chase and shoot at")
+    walk_speed: props.speed("Walk Speed", "The player's speed on a floor without drag", 3.0)
+    player_radius: props.length("Radius", "Half the player's width", BODY.radius, min=1e-4)
+    player_height: props.length("Height", "The player's height, standing", BODY.height, min=1e-4)
+    crouch_height: props.length(
+        "Crouched", "The player's height, crouched", BODY.crouch_height, min=1e-4
+    )
+    sight_height: props.length(
+        "Seen At", "The height, above a standing target's feet, that guards look at", 1.5
+    )
+    step_height: props.length("Step", "The tallest ledge that can be walked", BODY.step_height)
+    max_slope: props.angle(
+        "Slope",
+        "The steepest floor that can be walked",
+        BODY.max_slope,
+        min=0,
+        max=math.radians(85),
+    )
+    events: props.items("Events", "What the bakes found to happen", EventEntry)
+    event_index: props.internal(
+        IntProperty, "Click to go to this frame", name="Event", default=-1, update=_jump_to_event
+    )

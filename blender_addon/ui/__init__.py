@@ -1,0 +1,1 @@
+"""What the settings, operators and panels of every feature are built from."""

@@ -1,0 +1,138 @@
+"""The sidebar's base panel, and the rows that every feature's panel shares."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import blf
+from bpy.types import ID, Panel
+
+from ...core.errors import EncounterError
+from ..context import Context, current_context
+from ..scene import changes
+from ..scene.bakes import BakeKind, has_bake, is_out_of_date
+from ..scene.events import events_of
+from ..scene.formats import is_newer
+from ..scene.objects import active
+from ..scene.settings import settings
+from .operators import running_jobs
+
+# What the tabs, the panel's padding, a box and an icon take of the region's width.
+MARGIN_PIXELS = 92
+
+Layout = Any
+
+_out_of_date: dict[tuple[int, str], tuple[int, bool]] = {}
+changes.forget_on_load(_out_of_date.clear)
+
+
+class EncounterPanel(Panel):
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Encounter"
+
+    @classmethod
+    def is_shown(cls, context: Context) -> bool:
+        return True
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return cls.is_shown(context)
+
+    def fill(self, context: Context, layout: Layout) -> None:
+        """Draws the panel. An `EncounterError` ends it, and is shown as a warning."""
+        raise NotImplementedError
+
+    def draw(self, context: Context) -> None:
+        layout: Layout = self.layout
+        layout.use_property_split, layout.use_property_decorate = True, False
+        layout.enabled = not any(map(is_newer, filter(None, (context.scene, active(context)))))
+        with problems_shown(layout):
+            self.fill(context, layout)
+
+
+@contextmanager
+def problems_shown(layout: Layout) -> Iterator[None]:
+    """Shows an `EncounterError` as a warning, and lets the rest of the panel draw."""
+    try:
+        yield
+    except EncounterError as error:
+        paragraph(layout.box(), str(error), "ERROR")
+
+
+def paragraph(layout: Layout, text: str, icon: str = "NONE") -> None:
+    """A label that wraps at the sidebar's width."""
+    preferences = current_context().preferences
+    scale = preferences.system.ui_scale
+    room = current_context().region.width - (MARGIN_PIXELS - 20 * (icon == "NONE")) * scale
+    blf.size(0, preferences.ui_styles[0].widget.points * scale)
+    lines: list[str] = []
+    for word in text.split():
+        if lines and blf.dimensions(0, f"{lines[-1]} {word}")[0] <= room:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    column = layout.column(align=True)
+    column.scale_y = 0.8
+    for index, line in enumerate(lines):
+        column.label(text=line, icon=icon if index == 0 or icon == "NONE" else "BLANK1")
+
+
+def readout(layout: Layout, label: str, value: str, icon: str = "NONE") -> None:
+    """A result, lined up with the settings around it."""
+    split = layout.split(factor=0.4)
+    name = split.row()
+    name.alignment = "RIGHT"
+    name.label(text=label)
+    split.label(text=value, icon=icon)
+
+
+def role_header(layout: Layout, obj: ID, role: str, icon: str) -> None:
+    """Names the object whose settings follow, beside a button that takes its role away."""
+    row = layout.row()
+    row.label(text=obj.name, icon=icon)
+    if obj == active(current_context()):
+        row.operator("encounter.remove_role", text="", icon="X", emboss=False).role = role.upper()
+
+
+def bake_row(context: Context, layout: Layout, kind: BakeKind, owner: ID, icon: str = "REC") -> Any:
+    """The bake's button, with Clear beside it and a warning once it is out of date.
+
+    Returns the button, so that the caller can set the operator's arguments.
+    """
+    column = layout.column(align=True)
+    baked = has_bake(owner, kind)
+    stale = baked and _is_stale(context, kind, owner)
+    if stale:
+        warning = column.box().row()
+        warning.alert = True
+        warning.label(text="The bake is out of date", icon="ERROR")
+    row = column.row(align=True)
+    row.scale_y = 1.25
+    button = row.operator(kind.operator, icon="FILE_REFRESH" if stale else icon)
+    if baked:
+        row.operator("encounter.clear_bake", text="", icon="TRASH").kind = kind.name
+    return button
+
+
+def event_list(context: Context, layout: Layout, kind: BakeKind) -> None:
+    """This kind's events. A click on one goes to its frame."""
+    if count := len(events_of(context.scene, kind.name)):
+        stored = settings(context.scene)
+        layout.template_list(
+            "ENCOUNTER_UL_events", kind.name, stored, "events", stored, "event_index",
+            rows=min(count, 5), maxrows=8,
+        )  # fmt: skip
+
+
+def _is_stale(context: Context, kind: BakeKind, owner: ID) -> bool:
+    key = owner.session_uid, kind.name
+    revision, stale = _out_of_date.get(key, (-1, False))
+    # A running job has the scene in a state that is not the user's.
+    if revision != changes.revisions.edits and not running_jobs:
+        try:
+            stale = is_out_of_date(context, owner, kind)
+        except EncounterError:
+            stale = True
+        _out_of_date[key] = changes.revisions.edits, stale
+    return stale

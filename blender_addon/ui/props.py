@@ -1,0 +1,130 @@
+"""Declares settings. Each gets a tooltip and a unit, can be overridden, and redraws at once.
+
+Further keywords go to `bpy.props`. `update` runs after the change; `structure=True` is for a
+setting that changes which objects, roles or surfaces there are.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import bpy
+from bpy.types import Object, PropertyGroup
+
+from ..context import Context
+from ..scene import changes
+
+OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
+# In the order of Blender's own `track_axis`, so the stored numbers agree with it.
+TRACK_AXES = [
+    (f"TRACK_{prefix}{axis}", f"{sign}{axis}", f"The object's own {sign}{axis} axis")
+    for prefix, sign in (("", "+"), ("NEGATIVE_", "−"))
+    for axis in "XYZ"
+]
+
+
+def _declare(
+    kind: Any,
+    name: str,
+    description: str,
+    *,
+    update: Callable[[Any, Context], None] | None = None,
+    structure: bool = False,
+    **options: Any,
+) -> Any:
+    # Only a property with an update function tags the depsgraph when a script sets it.
+    def changed(self: Any, context: Context) -> None:
+        changes.note_edit(structure=structure)
+        if update is not None:
+            update(self, context)
+
+    return kind(name=name, description=description, update=changed, override=OVERRIDABLE, **options)
+
+
+def number(name: str, description: str, default: float, **options: Any) -> Any:
+    return _declare(bpy.props.FloatProperty, name, description, default=default, **options)
+
+
+def length(name: str, description: str, default: float, **options: Any) -> Any:
+    """In Blender units, 0 or more unless `min` says otherwise. `default` is in metres."""
+    return number(name, description, default, **{"min": 0.0, "subtype": "DISTANCE", **options})
+
+
+def speed(name: str, description: str, default: float, **options: Any) -> Any:
+    """In Blender units a second. `default` is in m/s."""
+    return number(name, description, default, **{"min": 0.0, "unit": "VELOCITY", **options})
+
+
+def angle(name: str, description: str, default: float, **options: Any) -> Any:
+    return number(name, description, default, **{"subtype": "ANGLE", "step": 100, **options})
+
+
+def seconds(name: str, description: str, default: float, **options: Any) -> Any:
+    shown = {"min": 0.0, "subtype": "TIME_ABSOLUTE", "unit": "TIME_ABSOLUTE"}
+    return number(name, description, default, **{**shown, **options})
+
+
+def share(name: str, description: str, default: float, **options: Any) -> Any:
+    return number(name, description, default, min=0.0, max=1.0, subtype="FACTOR", **options)
+
+
+def vector(name: str, description: str, default: Sequence[float], **options: Any) -> Any:
+    kind = bpy.props.FloatVectorProperty
+    return _declare(kind, name, description, default=default, size=len(default), **options)
+
+
+def color(name: str, description: str, default: Sequence[float], **options: Any) -> Any:
+    """As shown on screen (sRGB), which is how overlays take it."""
+    return vector(name, description, default, subtype="COLOR_GAMMA", min=0.0, max=1.0, **options)
+
+
+def integer(name: str, description: str, default: int, **options: Any) -> Any:
+    return _declare(bpy.props.IntProperty, name, description, default=default, **options)
+
+
+def flag(name: str, description: str, default: bool, **options: Any) -> Any:
+    return _declare(bpy.props.BoolProperty, name, description, default=default, **options)
+
+
+def text(name: str, description: str, default: str = "", **options: Any) -> Any:
+    return _declare(bpy.props.StringProperty, name, description, default=default, **options)
+
+
+def choice(name: str, description: str, items: Sequence[Any], **options: Any) -> Any:
+    """Files store an item's position, so new items go at the end."""
+    return _declare(bpy.props.EnumProperty, name, description, items=items, **options)
+
+
+def track_axis(
+    name: str, description: str, default: str = "TRACK_NEGATIVE_Y", **options: Any
+) -> Any:
+    return choice(name, description, TRACK_AXES, default=default, **options)
+
+
+def pointer(name: str, description: str, kind: type, **options: Any) -> Any:
+    return _declare(
+        bpy.props.PointerProperty, name, description, type=kind, structure=True, **options
+    )
+
+
+def object_pointer(name: str, description: str, *types: str, **options: Any) -> Any:
+    """Offers the scene's other objects, of these `types` if any are given."""
+
+    def offered(self: Any, obj: Object) -> bool:
+        return obj != self.id_data and bool(obj.users_scene) and (not types or obj.type in types)
+
+    return pointer(name, description, Object, poll=offered, **options)
+
+
+def items(name: str, description: str, kind: type) -> Any:
+    collection: Any = bpy.props.CollectionProperty
+    override = {*OVERRIDABLE, "USE_INSERTION"}
+    return collection(name=name, description=description, type=kind, override=override)
+
+
+def internal(kind: Any, description: str, **options: Any) -> Any:
+    """The add-on's own bookkeeping: saved, but not shown or keyed, and no change to redraw for."""
+    return kind(description=description, options={"HIDDEN"}, override=OVERRIDABLE, **options)
+
+
+class RoleSettings(PropertyGroup):
+    enabled: flag("Enabled", "The object has this role", False, structure=True, options=set())
