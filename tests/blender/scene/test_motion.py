@@ -1,0 +1,67 @@
+import bpy
+import numpy as np
+import pytest
+from support.scenes import animate, data_counts, empty
+
+from encounter_kit.blender_addon.scene.curves import read_polyline
+from encounter_kit.blender_addon.scene.guards import read_gaze
+from encounter_kit.blender_addon.scene.motion import Track, custom_value, record, world_position
+from encounter_kit.blender_addon.scene.roles import give_role
+from encounter_kit.core.work import finish
+
+
+def exclude(obj):
+    scene, collection = bpy.context.scene, bpy.data.collections.new("Away")
+    scene.collection.children.link(collection)
+    collection.objects.link(obj)
+    scene.collection.objects.unlink(obj)
+    bpy.context.view_layer.layer_collection.children["Away"].exclude = True
+
+
+HIDINGS = {
+    "shown": lambda obj: None,
+    "hidden": lambda obj: obj.hide_set(True),
+    "disabled": lambda obj: setattr(obj, "hide_viewport", True),
+    "keyed off": lambda obj: animate(obj, "hide_viewport", {1: False, 2: True}, "CONSTANT"),
+    "excluded": exclude,
+}
+
+
+@pytest.mark.parametrize("hiding", HIDINGS)
+def test_an_object_is_sampled_however_it_is_hidden(scene, hiding):
+    guard = empty()
+    give_role(scene, [guard], "sector")
+    animate(guard, "location", {1: (0, 0, 0), 11: (10, 0, 0)})
+    animate(guard, '["crouch"]', {1: 0.0, 11: 1.0})
+    animate(guard, "encounter.sector.radius", {1: 2.0, 11: 12.0})
+    HIDINGS[hiding](guard)
+    scene.frame_set(1)
+    counts = data_counts()
+    tracks = Track(world_position, guard), Track(custom_value, guard, "crouch")
+    gazes = Track(read_gaze, guard)
+
+    finish(record(bpy.context, np.array([1.0, 3.5, 11.0]), [*tracks, gazes]))
+
+    np.testing.assert_allclose(tracks[0].array()[:, 0], [0, 2.5, 10])
+    np.testing.assert_allclose(tracks[1].array(), [0, 0.25, 1])
+    np.testing.assert_allclose([gaze.radius[0] for gaze in gazes.values], [2, 4.5, 12])
+    assert (data_counts(), scene.frame_current) == (counts, 1)
+
+
+@pytest.mark.parametrize(
+    "kind", ["bezier_curve", "bezier_circle", "nurbs_curve", "nurbs_path", "nurbs_circle"]
+)
+def test_a_curve_is_read_as_blender_draws_it(kind):
+    getattr(bpy.ops.curve, f"primitive_{kind}_add")(location=(1, 2, 3))
+    obj = bpy.context.view_layer.objects.active
+    obj.data.resolution_u = 64
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    drawn = np.array(
+        [obj.matrix_world @ v.co for v in obj.evaluated_get(depsgraph).to_mesh().vertices]
+    )
+
+    line = read_polyline(obj, depsgraph)
+
+    gaps = np.linalg.norm(line.points[:, None] - drawn, axis=-1)
+    assert gaps.min(axis=1).max() < 0.02 and gaps.min(axis=0).max() < 0.07
+    assert line.closed == ("circle" in kind)

@@ -1,0 +1,61 @@
+"""Runs inside a windowed Blender: steps the planned window tests, one event at a time."""
+
+import faulthandler
+import json
+import runpy
+import sys
+import traceback
+import unittest
+from pathlib import Path
+
+import bpy
+
+ROOT = Path(__file__).resolve().parents[2]
+sys.path[:0] = [str(ROOT / "tests"), str(ROOT / "scripts")]
+sys.dont_write_bytecode = True
+SECONDS_A_TEST = 120
+
+
+def run_all(plan):
+    from support.window import Ui
+
+    for nodeid, path, name in plan:
+        print(f"@@begin {nodeid}", flush=True)
+        faulthandler.dump_traceback_later(SECONDS_A_TEST, exit=True)
+        try:
+            ui = Ui()
+            yield from ui.start()
+            yield from runpy.run_path(path)[name](ui)
+            yield from ui.settle()
+        except unittest.SkipTest as reason:
+            print(f"@@skip {reason}")
+        except Exception:
+            traceback.print_exc()
+        sys.stderr.flush()
+        print("@@end", flush=True)
+
+
+def main():
+    from checkout import leave, use_checkout
+
+    try:
+        use_checkout()
+        sys.modules["encounter_kit"].register()
+    except Exception:
+        traceback.print_exc()
+        leave(1)
+    bpy.context.preferences.view.show_splash = False
+    bpy.context.preferences.view.smooth_view = 0
+    bpy.context.preferences.system.viewport_aa = "FXAA"
+    steps = run_all(json.loads(Path(sys.argv[-1]).read_text()))
+
+    def step():
+        try:
+            return next(steps) or 0.01
+        except StopIteration:
+            leave()
+
+    bpy.app.timers.register(step, first_interval=0.5, persistent=True)
+
+
+main()

@@ -1,0 +1,89 @@
+"""Runs the window tests inside a real Blender, all in one launch, and reports each to pytest.
+
+A window test is a generator that takes `ui` (see support/window.py). These files import bpy, so
+they are collected by parsing, not by importing.
+"""
+
+import ast
+import json
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+from checkout import ROOT
+
+RESULTS = pytest.StashKey[dict]()
+SECONDS_A_TEST = 120
+
+
+def pytest_pycollect_makemodule(module_path, parent):
+    return WindowFile.from_parent(parent, path=module_path)
+
+
+class WindowFile(pytest.File):
+    def collect(self):
+        for node in ast.parse(self.path.read_text(encoding="utf-8")).body:
+            if isinstance(node, ast.FunctionDef) and node.name.startswith("test_"):
+                yield WindowTest.from_parent(self, name=node.name)
+
+
+class WindowFailure(Exception):
+    pass
+
+
+class WindowTest(pytest.Item):
+    def runtest(self):
+        if not os.environ.get("BLENDER"):
+            pytest.skip("BLENDER is not set")
+        if RESULTS not in self.config.stash:
+            tests = [item for item in self.session.items if isinstance(item, WindowTest)]
+            self.config.stash[RESULTS] = run_in_blender(tests)
+        problem = self.config.stash[RESULTS][self.nodeid]
+        if problem.startswith("skip: "):
+            pytest.skip(problem.removeprefix("skip: "))
+        if problem:
+            raise WindowFailure(problem)
+
+    def repr_failure(self, excinfo):
+        failed = isinstance(excinfo.value, WindowFailure)
+        return str(excinfo.value) if failed else super().repr_failure(excinfo)
+
+    def reportinfo(self):
+        return self.path, None, self.name
+
+
+def run_in_blender(tests):
+    """Each test's problem, or an empty string, by node id."""
+    with tempfile.TemporaryDirectory() as folder:
+        plan = Path(folder) / "plan.json"
+        plan.write_text(json.dumps([[test.nodeid, str(test.path), test.name] for test in tests]))
+        command = [
+            os.environ["BLENDER"],
+            *("--factory-startup", "--enable-event-simulate"),
+            *("--window-geometry", "0", "0", "1600", "1000"),
+            *("--python", str(ROOT / "tests" / "support" / "window_runner.py"), "--", str(plan)),
+        ]
+        console = subprocess.run(
+            command,
+            cwd=ROOT,
+            env={**os.environ, "BLENDER_USER_RESOURCES": folder, "PYTHONUNBUFFERED": "1"},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+            timeout=SECONDS_A_TEST * (len(tests) + 3),
+        ).stdout
+    return {test.nodeid: problem_of(test.nodeid, console) for test in tests}
+
+
+def problem_of(nodeid, console):
+    _, began, rest = console.partition(f"@@begin {nodeid}\n")
+    output, ended, _ = rest.partition("@@end\n")
+    if not ended:
+        return f"Blender stopped {'in' if began else 'before'} this test:\n{console[-3000:]}"
+    print(output, end="")
+    if "@@skip " in output:
+        return "skip: " + output.partition("@@skip ")[2].splitlines()[0]
+    return output if "Traceback" in output else ""
