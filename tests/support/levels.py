@@ -3,7 +3,11 @@
 import numpy as np
 
 from encounter_kit.core.body import Body
+from encounter_kit.core.levels.guide import Guide
 from encounter_kit.core.levels.survey import walkable_floor
+from encounter_kit.core.sight.gazes import Gazes
+from encounter_kit.core.sight.watch import Watch
+from encounter_kit.core.stage import Stage
 from encounter_kit.core.work import finish
 from support.shapes import box, geometry
 
@@ -49,3 +53,43 @@ def connected(floor, one, other):
     cells = floor.nearest(feet)
     assert (cells >= 0).all() and np.abs(floor.centres[cells] - feet).max() < 0.6
     return floor.islands[cells[0]] == floor.islands[cells[1]]
+
+
+def patrol(corners, frames, speed=1.4, fps=24, eye_height=1.6, **sector):
+    """A guard that walks back and forth along `corners`, facing the way it goes."""
+    corners = np.array([*corners, *corners[-2::-1]], dtype=float)
+    marks = np.append(0, np.cumsum(np.linalg.norm(np.diff(corners, axis=0), axis=1)))
+
+    def at(distances):
+        return np.column_stack([np.interp(distances % marks[-1], marks, c) for c in corners.T])
+
+    walked = np.arange(frames) * speed / fps
+    ahead = (at(walked + 0.41) - at(walked - 0.2)) * (1, 1, 0)
+    return Gazes.of(at(walked) + np.array([0, 0, eye_height]), ahead + (1e-9, 0, 0), **sector)
+
+
+def sentry(eye, headings, **sector):
+    """A guard that stands at `eye`, with one heading a frame."""
+    headings = np.asarray(headings, dtype=float)
+    forwards = np.column_stack([np.cos(headings), np.sin(headings), 0 * headings])
+    return Gazes.of(eye, forwards, **sector)
+
+
+def watch_of(meshes, guards, frames=None, fps=24):
+    return Watch(Stage(geometry(*meshes)), guards, np.arange(frames or len(guards[0])) / fps)
+
+
+def patrols_on(floor, count, frames, seed=0, **sector):
+    """Guards that each walk about 14 m of a way across the floor's largest island."""
+    random = np.random.default_rng(seed)
+    cells = floor.centres[floor.islands == np.bincount(floor.islands).argmax()]
+    guide, guards = Guide(floor), []
+    while len(guards) < count:
+        start, goal = random.choice(cells, 2)
+        corners = [start]
+        while len(corners) < 28 and np.linalg.norm(goal - corners[-1]) > 0.5:
+            step = guide.next_points(corners[-1][None], goal)[0] - corners[-1]
+            corners.append(corners[-1] + step * min(0.5 / np.linalg.norm(step), 1))
+        if len(corners) > 8:
+            guards.append(patrol(corners, frames, **sector))
+    return guards
