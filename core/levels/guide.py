@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, Points, Vec3, length, ragged_ranges
+from ..work import Work
 from .floor import NO_CELL, WalkableFloor
 
 # A walker heads this many cells along its way, which rounds off the grid's zigzag.
@@ -35,6 +36,14 @@ class Wavefront:
         self._marks[cells] = better
         self._front = cells[self._marks[cells] == better]
         return len(cells) > 0
+
+    def completed(self) -> Work["Wavefront"]:
+        """Spreads over all that can be reached."""
+        reached = 0
+        while self.spread():
+            reached += len(self._front)
+            yield min(reached / len(self.totals), 1.0)
+        return self
 
     def towards_source(self, cells: Ints) -> Ints:
         """The next cell on the way back from each of `cells`, which must have been reached."""
