@@ -18,6 +18,8 @@ from .grid import BATCH, DIRECTIONS, FINE_SPACING, grid_for
 TREAD_PROBES = 5
 # On a grid a ramp is a flight of small steps, which every body must be able to take.
 LEAST_STEP = 0.1
+# The cells on each side of a stair's bevel can be two treads apart: a little over one step.
+BEVEL_STEPS = 1.25
 # An island with a smaller share of cells away from its edges is the top of a wall or a rail.
 LEAST_INNER_SHARE = 0.2
 # A sealed inside-out mesh with less floor than this, in m², is a flipped solid and not a room.
@@ -46,9 +48,7 @@ def walkable_floor(
         return floor
     yield from part(_link(floor, geometry, holds.steep), 0.3, 0.5)
 
-    # One steep cell between two good ones is the bevel of a step.
-    good = np.append(~holds.steep, False)[floor.neighbours]
-    standing = ~holds.steep | (good[:, :4] & good[:, 4:]).any(axis=1)
+    standing = ~holds.steep | _bevels(floor, holds.steep)
     floor, chosen = floor.only(standing), np.flatnonzero(standing)
     inner, knees = _inner(floor), knee_heights(floor)
     clear = ~(yield from part(obstructed(floor, geometry, knees), 0.5, 0.8))
@@ -99,6 +99,19 @@ def _has_treads(geometry: Geometry, starts: Points, ends: Points, step: float) -
     heights[1:-1] = tops[..., 2] + fractions * (bottoms - tops)[..., 2]
     treads: Bools = (np.abs(np.diff(heights, axis=0)) <= step).all(axis=0)
     return treads
+
+
+def _bevels(floor: WalkableFloor, steep: Bools) -> Bools:
+    """The steep cells that are only the edge of a step, with good floor on both sides."""
+    around = floor.neighbours[steep]
+    good, heights = np.append(~steep, False)[around], floor.centres[around, 2]
+    rise = heights.max(axis=1, where=good, initial=-np.inf)
+    rise -= heights.min(axis=1, where=good, initial=np.inf)
+    bevels = steep.copy()
+    bevels[steep] = (good[:, :4] & good[:, 4:]).any(axis=1) & (
+        rise <= BEVEL_STEPS * floor.body.step_height
+    )
+    return bevels
 
 
 def _cut_at_walls(floor: WalkableFloor, geometry: Geometry, knees: Floats) -> Work[None]:
