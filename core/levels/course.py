@@ -16,7 +16,7 @@ from ..sight.watch import Watch
 from ..work import Work, part
 from .clearance import knee_heights, obstructed
 from .floor import NO_CELL, WalkableFloor
-from .guide import Wavefront
+from .wavefront import Wavefront
 
 # Cells within the player's reach, times frames. Each takes about three bytes.
 MAX_CELL_FRAMES = 250_000_000
@@ -103,10 +103,7 @@ def course_between(
     if np.isinf(wave.totals[start]) or shut[:, goal].all():
         raise blocked_by_movers(names)
     _check_time(wave.totals[start], watch, names)
-    cells = [np.array([start])]
-    while cells[-1][0] != goal:
-        cells.append(wave.towards_source(cells[-1]))
-    return Course(floor, points, pace, durations, start, goal, shut, poses, np.concatenate(cells))
+    return Course(floor, points, pace, durations, start, goal, shut, poses, wave.way_from(start))
 
 
 def blocked_by_movers(names: tuple[str, str]) -> EncounterError:

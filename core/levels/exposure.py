@@ -22,7 +22,9 @@ class Exposure:
     covered_alone: Ints  # (h, g), those of them that no other guard ever sees
 
 
-def exposure(watch: Watch, feet: Points, heights: Sequence[float], spacing: float) -> Work[Exposure]:
+def exposure(
+    watch: Watch, feet: Points, heights: Sequence[float], spacing: float
+) -> Work[Exposure]:
     """The exposure of points at `heights` over `feet` (n, 3), which lie about `spacing` apart."""
     tiles = Tiles(feet[:, None] + np.multiply.outer(heights, UP), spacing)
     shape = len(tiles), len(heights), PLACES
@@ -44,7 +46,9 @@ def exposure(watch: Watch, feet: Points, heights: Sequence[float], spacing: floa
             lead += run == count
             np.maximum(best, run, out=best)
         since = unseen_since[touched]
-        longest[touched] = np.maximum(longest[touched], np.maximum(block.start - since + lead, best))
+        longest[touched] = np.maximum(
+            longest[touched], np.maximum(block.start - since + lead, best)
+        )
         unseen_since[touched] = np.where(run < len(seen), block.stop - run.astype(np.int32), since)
 
     yield from watch.sweep(tiles, take)

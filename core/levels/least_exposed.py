@@ -19,7 +19,7 @@ LONGEST_STEP = 64
 def least_exposed_walk(course: Course, unsafe: Bools) -> Work[Walk | None]:
     """The earliest of the least seen walks, by ticks of half a straight step."""
     count = len(course.floor)
-    tick = course.floor.grid.spacing * course.pace.min() / 2
+    tick = course.floor.grid.spacing * float(course.pace.min()) / 2
     frames = np.rint(np.arange(0, len(unsafe) - 1, tick)).astype(np.intp)
     usable = np.vstack([np.isfinite(course.durations).T, np.full(count, True)])
     sources = np.vstack([course.floor.neighbours.T, np.arange(count)])

@@ -174,4 +174,5 @@ def _corners(points: Points) -> Points:
     points = points[np.append(True, length(np.diff(points, axis=0)) > 0)]
     steps = np.diff(points, axis=0)
     steps /= length(steps)[:, None]
-    return points[np.concatenate([[True], length(np.diff(steps, axis=0)) > ROUNDING, [True]])]
+    turns: Bools = length(np.diff(steps, axis=0)) > ROUNDING
+    return points[np.pad(turns, 1, constant_values=True)]

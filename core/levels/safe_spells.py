@@ -12,8 +12,8 @@ from ..arrays import Bools, Floats, Ints, ragged_ranges
 from ..work import Work, part
 from .course import Course
 from .grid import BATCH
-from .guide import TIE
 from .walks import Walk
+from .wavefront import TIE
 
 NO_SPELL = -1
 

@@ -48,7 +48,7 @@ class Walk:
     @property
     def last_frame(self) -> int:
         """The first whole frame on which the walk is over."""
-        return math.ceil(self.times[-1] - ROUNDING)
+        return math.ceil(float(self.times[-1]) - ROUNDING)
 
     @property
     def waits(self) -> Ints:
@@ -121,7 +121,9 @@ def _line(zigzag: Walk, course: Course) -> Walk | None:
     weights = (weights * (offsets[:, None] * DIRECTIONS >= 0)).prod(axis=2)
     around = floor.neighbours[cells]
     chain = np.concatenate([zigzag.cells[:1], cells, zigzag.cells[-1:]])
-    if (weights[around == NO_CELL] > ROUNDING).any() or not floor.joins(chain[:-1], chain[1:]).all():
+    if (weights[around == NO_CELL] > ROUNDING).any() or not floor.joins(
+        chain[:-1], chain[1:]
+    ).all():
         return None
     heights = floor.centres[:, 2]
     rises = np.where(around == NO_CELL, 0.0, heights[around] - heights[cells, None])

@@ -43,7 +43,7 @@ def _in_shafts(
     blockers: Blockers, triangles: Ints, eyes: Points, centres: Points, halves: Points
 ) -> tuple[Ints, Ints]:
     """The (tiles, triangles), by tile, where a triangle may come between an eye and a tile."""
-    facets = blockers._facets
+    facets = blockers.facets
     planes = facets.planes[:, triangles]
     halves = halves + CULL_MARGIN
     from_eyes = eyes @ planes[:3] + planes[3]
@@ -114,7 +114,7 @@ def _shadow_bounds(blockers: Blockers, triangles: Ints, eyes: Points) -> Floats:
     A point p is in the shadow where all four products with (p - eyes[0], 1) are 0 or more.
     """
     sources = np.tile(eyes.T, len(triangles))
-    vectors = blockers._facets.seen_from(sources, triangles.repeat(len(eyes)))
+    vectors = blockers.facets.seen_from(sources, triangles.repeat(len(eyes)))
     vectors = vectors.reshape(4, 3, len(triangles), len(eyes))
     bounds = np.empty((len(triangles), 4, 4, len(eyes)))
     bounds[:, :3] = vectors.transpose(2, 1, 0, 3)

@@ -3,8 +3,11 @@
 Run with a Python that has bpy, and with ENCOUNTER_LEVELS set.
 """
 
+# ruff: noqa: E402
+
 import os
 import resource
+import sys
 import time
 import tracemalloc
 from collections.abc import Callable
@@ -13,9 +16,13 @@ from typing import TypeVar
 
 import bpy  # noqa: F401 (the wheel has mathutils only once bpy is loaded)
 import numpy as np
-from checkout import leave, use_checkout
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
+
+SCRIPTS = Path(__file__).resolve().parent.parent
+sys.path[:0] = [str(SCRIPTS), str(SCRIPTS.parent / "tests")]
+
+from checkout import leave, use_checkout
 
 use_checkout()
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from encounter_kit.core.body import Body
-from encounter_kit.core.levels.guide import Guide
 from encounter_kit.core.levels.survey import walkable_floor
+from encounter_kit.core.levels.wavefront import Wavefront
 from encounter_kit.core.sight.gazes import Gazes
 from encounter_kit.core.sight.watch import Watch
 from encounter_kit.core.stage import Stage
@@ -65,7 +65,9 @@ def patrol(corners, frames, speed=1.4, fps=24, eye_height=1.6, **sector):
 
     walked = np.arange(frames) * speed / fps
     ahead = (at(walked + 0.41) - at(walked - 0.2)) * (1, 1, 0)
-    return Gazes.of(at(walked) + np.array([0, 0, eye_height]), ahead + (1e-9, 0, 0), **sector)
+    return Gazes.of(
+        at(walked) + np.array([0, 0, eye_height]), ahead + np.array([1e-9, 0, 0]), **sector
+    )
 
 
 def sentry(eye, headings, **sector):
@@ -82,14 +84,15 @@ def watch_of(meshes, guards, frames=None, fps=24):
 def patrols_on(floor, count, frames, seed=0, **sector):
     """Guards that each walk about 14 m of a way across the floor's largest island."""
     random = np.random.default_rng(seed)
-    cells = floor.centres[floor.islands == np.bincount(floor.islands).argmax()]
-    guide, guards = Guide(floor), []
+    cells = np.flatnonzero(floor.islands == np.bincount(floor.islands).argmax())
+    guards = []
     while len(guards) < count:
-        start, goal = random.choice(cells, 2)
-        corners = [start]
-        while len(corners) < 28 and np.linalg.norm(goal - corners[-1]) > 0.5:
-            step = guide.next_points(corners[-1][None], goal)[0] - corners[-1]
-            corners.append(corners[-1] + step * min(0.5 / np.linalg.norm(step), 1))
+        corners = shortest_way(floor, *random.choice(cells, 2))[:50:2]
         if len(corners) > 8:
             guards.append(patrol(corners, frames, **sector))
     return guards
+
+
+def shortest_way(floor, start, goal):
+    wave = finish(Wavefront(floor.neighbours, floor.step_lengths, goal).completed())
+    return floor.centres[wave.way_from(start)]

@@ -86,7 +86,9 @@ def test_every_figure_agrees_with_a_plain_count():
         assert result.safe_frames[row].tolist() == windows
         assert np.array_equal(result.guard_counts[row], ever.sum(axis=0))
         assert np.array_equal(result.covered[row], ever.sum(axis=1))
-        assert np.array_equal(result.covered_alone[row], (ever & (ever.sum(axis=0) == 1)).sum(axis=1))
+        assert np.array_equal(
+            result.covered_alone[row], (ever & (ever.sum(axis=0) == 1)).sum(axis=1)
+        )
     assert result.share_seen[1].sum() < result.share_seen[0].sum()
 
 

@@ -3,11 +3,20 @@ import re
 import numpy as np
 import pytest
 import shapely
-from support.levels import connected, doorway, floor_of, slab, stairs, turned, two_storeys, wall
+from support.levels import (
+    connected,
+    doorway,
+    floor_of,
+    shortest_way,
+    slab,
+    stairs,
+    turned,
+    two_storeys,
+    wall,
+)
 from support.shapes import box, plane, quad, read_obj
 
 from encounter_kit.core import EncounterError
-from encounter_kit.core.levels.guide import Guide
 
 GROUND = slab((-5, -5), (5, 5))
 WEST, EAST = (-3, 0, 0), (3, 0, 0)
@@ -169,29 +178,23 @@ def test_the_dungeon_is_one_walk_from_its_lowest_floor_to_its_highest(levels):
     assert np.ptp(main[:, 2]) > 10
 
 
-def walk(guide, start, goal, steps=400):
-    trail = [np.array(start, dtype=float)]
-    for _ in range(steps):
-        heading = guide.next_points(trail[-1][None], np.array(goal, dtype=float))[0] - trail[-1]
-        trail.append(trail[-1] + heading * min(0.1 / max(np.linalg.norm(heading), 1e-9), 1))
-    return np.array(trail)
+def way(meshes, start, goal):
+    floor = floor_of(meshes)
+    return shortest_way(floor, *floor.nearest(np.array([start, goal], dtype=float)))
 
 
-def test_a_guide_leads_through_the_door_by_nearly_the_shortest_way():
-    trail = walk(Guide(floor_of([GROUND, *doorway(0.9, at=3)])), WEST, EAST, 120)
-    line = shapely.LineString(trail[:, :2])
-    assert np.allclose(trail[-1], EAST)
-    assert line.distance(shapely.box(0, -6, 0.2, 2.55)) > 0.15
-    assert line.length < 1.08 * 2 * np.hypot(3, 2.85)
+def test_the_shortest_way_goes_through_the_door():
+    line = shapely.LineString(way([GROUND, *doorway(0.9, at=3)], WEST, EAST)[:, :2])
+    assert line.distance(shapely.box(0, -6, 0.2, 2.55)) > 0.24
+    assert line.length < 1.09 * 2 * np.hypot(3, 2.85)
 
 
-def test_a_guide_takes_the_stairs_to_a_goal_straight_overhead():
-    trail = walk(Guide(floor_of(two_storeys())), (10, 6, 0), (10, 6, 3), 250)
-    assert np.allclose(trail[-1], (10, 6, 3)) and trail[:, 0].min() < 4
+def test_the_shortest_way_to_a_place_straight_overhead_takes_the_stairs():
+    points = way(two_storeys(), (10, 6, 0), (10, 6, 3))
+    assert points[-1, 2] == 3 and np.abs(np.diff(points[:, 2])).max() < 0.41
 
 
-def test_a_guide_heads_straight_for_a_goal_in_the_open_or_out_of_reach():
-    guide = Guide(floor_of([GROUND, *doorway(0.0)]))
-    goal = np.array([3.1, 2.2, 0.0])
-    assert (guide.next_points(np.array([(1, -4, 0), WEST, (90, 0, 0)]), goal) == goal).all()
-    assert guide.next_points(np.zeros((0, 3)), goal).shape == (0, 3)
+def test_a_steep_bank_one_cell_wide_is_no_step():
+    bank = quad((0, -5, 0), (0.25, -5, 0.6), (0.25, 5, 0.6), (0, 5, 0))
+    floor = floor_of([plane((-5, -5), (0, 5)), bank, plane((0.25, -5), (5, 5), 0.6)])
+    assert not connected(floor, WEST, (3, 0, 0.6))
