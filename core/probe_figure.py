@@ -71,13 +71,6 @@ class Figure:
         )
         return cls(visible, parallelogram, HEAD_LENGTH * longer)
 
-    def head(self, arrow: Stroke) -> tuple[Vec3, Points, Ints]:
-        """Where an arrow's shaft ends, and its cone's vertices (n, 3) and triangles (m, 3)."""
-        tip = arrow.points[-1]
-        size = min(self.head_length, float(length(tip)) / 2)
-        neck = tip - unit(tip) * size
-        return neck, *_lathe(neck, tip, size * 0.3, 0.0)
-
     def solid(self) -> tuple[Points, Ints, list[Part]]:
         """The figure with thickness: vertices (n, 3), triangles (m, 3) and each triangle's part."""
         pieces: list[tuple[Part, Points, Ints]] = []
@@ -88,8 +81,10 @@ class Figure:
             points = stroke.points
             radius = self.head_length * (0.04 if stroke.is_guide else 0.1)
             if stroke.is_arrow:
-                neck, vertices, triangles = self.head(stroke)
-                pieces.append((stroke.part, vertices, triangles))
+                tip = points[-1]
+                size = min(self.head_length, float(length(tip)) / 2)
+                neck = tip - unit(tip) * size
+                pieces.append((stroke.part, *_lathe(neck, tip, size * 0.32, 0.0)))
                 points = np.array([points[0], neck])
                 # The projection lies along b, which would hide it.
                 radius *= 1.4 if stroke.part == "projection" else 1.0

@@ -44,7 +44,7 @@ class Drafts:
         with _naming_failure(path):
             path = Path(os.path.realpath(path))  # write through a link, and keep the link
             if path.exists():
-                # Fails now, before any file is replaced, for a folder or a locked or read-only file.
+                # A folder, or a locked or read-only file, fails here before any is replaced.
                 path.open("r+b").close()
             draft = self._drafts[path] = path.with_name(f".{uuid.uuid4().hex}.part")
             with draft.open("xb") as file:

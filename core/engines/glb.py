@@ -56,7 +56,8 @@ class Glb:
     def animate(self, channels: Iterable[Channel], duration: float) -> None:
         """Adds the clip, cut to the time from 0 to `duration`."""
         nodes, parents = self._find_nodes()
-        samplers, targets = [], []
+        samplers: list[object] = []
+        targets: list[object] = []
         for channel in channels:
             index = nodes.get((channel.owner, channel.bone))
             if index is None:

@@ -1,4 +1,4 @@
-"""Pasted text to a position, a direction or a rotation. Nothing is evaluated or guessed."""
+"""Pasted text to a position or a rotation. Nothing is evaluated or guessed."""
 
 import re
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..arrays import Floats, Vec3, unit
+from ..arrays import Floats, Vec3
 from ..errors import EncounterError
 from .axes import ENGINES, Engine
 from .literals import rotation_literal, vector_literal
@@ -62,15 +62,10 @@ class _Pasted:
 
 def read_position(text: str, engine: Engine) -> Vec3:
     """The point in metres on Blender's axes."""
-    return engine.point_to_blender(_vector(text, engine))
-
-
-def read_direction(text: str, engine: Engine) -> Vec3:
-    """The unit vector on Blender's axes."""
-    direction = unit(engine.direction_to_blender(_vector(text, engine)))
-    if not direction.any():
-        raise EncounterError("A zero vector faces nowhere: paste a direction")
-    return direction
+    pasted = _parse(text, engine, vector_literal(engine, np.zeros(3)))
+    if pasted.kind not in ("vector", "bare"):
+        raise EncounterError("The text is a rotation: paste it into Rotation")
+    return engine.point_to_blender(pasted.numbers)
 
 
 def read_rotation(text: str, engine: Engine) -> Floats:
@@ -103,13 +98,6 @@ def read_rotation(text: str, engine: Engine) -> Floats:
             "These angles look like Unreal 3's: choose Unreal 3, or add .0 if they are degrees"
         )
     return engine.angles_to_blender(pasted.numbers)
-
-
-def _vector(text: str, engine: Engine) -> Vec3:
-    pasted = _parse(text, engine, vector_literal(engine, np.zeros(3)))
-    if pasted.kind not in ("vector", "bare"):
-        raise EncounterError("The text is a rotation: paste it into Rotation")
-    return pasted.numbers
 
 
 def _parse(text: str, engine: Engine, example: str) -> _Pasted:

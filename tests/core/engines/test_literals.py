@@ -9,7 +9,7 @@ from support.engines import about, blender_euler
 
 from encounter_kit.core import EncounterError, Engine
 from encounter_kit.core.engines.literals import point_literal, rotation_literal
-from encounter_kit.core.engines.parsing import read_direction, read_position, read_rotation
+from encounter_kit.core.engines.parsing import read_position, read_rotation
 
 UNITY, GODOT, UNREAL, UNREAL3 = ALL = [
     Engine.named(name) for name in ("UNITY", "GODOT", "UNREAL", "UNREAL3")
@@ -117,7 +117,6 @@ def test_a_rotation_is_read_as_people_copy_it(engine, text):
         (read_position, UNREAL, "(X=1,X=2,Z=3)", "once each"),
         (read_position, UNREAL, "vect(Pitch=1,Yaw=2,Roll=3)", "do not fit"),
         (read_position, UNREAL3, "rot(0,100,100)", "is a rotation"),
-        (read_direction, UNITY, "(0, 0, 0)", "faces nowhere"),
         (read_rotation, UNREAL, "(10, 20, 30)", "name them"),
         (read_rotation, UNREAL, "(Yaw=90)", "once each"),
         (read_rotation, UNREAL, "(Pitch=0,Yaw=16384,Roll=0)", "look like Unreal 3"),
@@ -135,6 +134,6 @@ pieces = ["vect", "rot", "Vector3", "Quaternion", "Pitch", *"XYZ=:(){},; -.e12\n
 
 @given(st.sampled_from(ALL), st.text() | st.lists(st.sampled_from(pieces)).map("".join))
 def test_any_text_gives_finite_numbers_or_the_one_error(engine, text):
-    for read in (read_position, read_direction, read_rotation):
+    for read in (read_position, read_rotation):
         with suppress(EncounterError):
             assert np.isfinite(read(text, engine)).all()
