@@ -24,7 +24,7 @@ def nurbs_knots(count: int, order: int, closed: bool, endpoint: bool, bezier: bo
     inner = opening[-1] + 1 + np.arange(count + order) // repeats
     knots = np.r_[opening, inner].astype(np.float64)
     if not closed and not endpoint:
-        return knots[: count + order]
+        return np.asarray(knots[: count + order])
     # The end mirrors the start: once more round a closed spline, or clamped like it.
     ending = knots[count] + knots[: 2 * order - 1 if closed else order]
     return np.concatenate([knots[:count], ending])

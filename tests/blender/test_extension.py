@@ -1,0 +1,67 @@
+"""The built zip, each time in a process and a profile of its own."""
+
+import subprocess
+import sys
+import textwrap
+import zipfile
+from pathlib import Path
+
+import bpy
+from build import build
+from checkout import ROOT
+
+
+def run(*arguments):
+    done = subprocess.run(
+        [sys.executable, *arguments], cwd=ROOT / "scripts", capture_output=True, text=True
+    )
+    output = done.stdout + done.stderr
+    assert done.returncode == 0 and "Traceback" not in output, output
+    return output
+
+
+def run_script(script, *arguments):
+    return run("-c", f"{textwrap.dedent(script)}\nimport checkout; checkout.leave()", *arguments)
+
+
+def test_blenders_validator_accepts_the_zip_and_its_builder_ships_the_same(tmp_path):
+    scripts = Path(bpy.utils.resource_path("LOCAL")) / "scripts"
+    tool = scripts / "addons_core" / "bl_pkg" / "cli" / "blender_ext.py"
+    ours, theirs = build(tmp_path), tmp_path / "theirs.zip"
+
+    run(tool, "validate", ours)
+    run(tool, "build", "--source-dir", ROOT, "--output-filepath", theirs)
+
+    files = [
+        {name for name in zipfile.ZipFile(archive).namelist() if not name.endswith("/")}
+        for archive in (ours, theirs)
+    ]
+    assert files[0] == files[1]
+
+
+def test_the_installed_zip_leaves_no_trace_when_disabled_and_enables_again(tmp_path):
+    script = """
+        import pathlib, sys
+        from installed import MODULE, install_into
+        install_into(pathlib.Path(sys.argv[1]))
+        import bpy
+
+        def traces():
+            lists = [getattr(bpy.app.handlers, name) for name in dir(bpy.app.handlers)]
+            types = [getattr(bpy.types, name) for name in dir(bpy.types)]
+            lists += [getattr(getattr(kind, "draw", None), "_draw_funcs", []) for kind in types]
+            found = [*types, *(item for items in lists if isinstance(items, list) for item in items)]
+            return [item for item in found if getattr(item, "__module__", "").startswith(MODULE)]
+
+        count = len(traces())
+        assert count > 20
+        bpy.ops.preferences.addon_disable(module=MODULE)
+        assert not traces(), traces()
+        assert not hasattr(bpy.context.scene, "encounter")
+        assert not dir(bpy.ops.encounter)
+        bpy.ops.preferences.addon_enable(module=MODULE)
+        assert len(traces()) == count
+        print(bpy.ops.encounter.add_sector())
+    """
+
+    assert "FINISHED" in run_script(script, tmp_path)
