@@ -22,6 +22,7 @@ BEND = 1e-3  # an edge that strays by this share of its distance has a corner in
 # Effort is counted in cuts of a triangle by a slice. Past it, slices are fewer but still exact.
 FULL_EFFORT = 400_000
 DRAFT_EFFORT = 6_000  # for a sector on the move
+ROUND_EFFORT = 2_500  # what a round costs before its first cut
 MOST_CORNERS = 1000
 HATCH_RINGS = 48  # from the eye to the rim
 
@@ -60,7 +61,7 @@ def floor_view(
         doubtful = _doubtful_wedges(bearings, pieces)
         shares = np.arange(1, SPLITS) / SPLITS
         added = (bearings[doubtful, None] + np.diff(bearings)[doubtful, None] * shares).ravel()
-        effort -= survey.slicer.cost(added)
+        effort -= ROUND_EFFORT + survey.slicer.cost(added) if len(added) else 0
         if not len(added) or effort < 0:
             break
         more = survey.along(added)

@@ -5,13 +5,14 @@ from enum import IntFlag
 
 import numpy as np
 
-from ..arrays import UP, Bools, Floats, Points, transformed
+from ..arrays import UP, Bools, Floats, Ints, Points, transformed
 from ..body import Body
 from ..geometry import Geometry
 from ..stage import Stage
 from .facets import column_cross, column_dot
 from .gazes import Gazes
 from .ground import ground_along
+from .groups import keep_least
 from .hiding import limit_crossings, shadows, union
 from .slices import CRUMB, PITCH, Lines, Slicer, stretches
 
@@ -80,13 +81,15 @@ class Survey:
         corners = np.ascontiguousarray(local.transpose(2, 1, 0))
         normals = column_cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
         floor = normals[2] ** 2 > np.cos(stances.body.max_slope) ** 2 * column_dot(normals, normals)
+        raised = corners[2].min(axis=0) > self._void + self._step
+        floor &= ~(raised & _undersides(floor, normals[2] > 0, corners[2].max(axis=0), near.pieces))
         floor, opaque = self._in_play(corners, floor, near.opaque & gaze.occlusion[0])
         kept = (floor | opaque).nonzero()[0]
         self._floor, self._opaque = floor[kept], opaque[kept]
         self.slicer = Slicer(corners.take(kept, axis=2))
 
     def _in_play(self, corners: Floats, floor: Bools, opaque: Bools) -> tuple[Bools, Bools]:
-        """The floors that can be reached, and the walls at the heights between those and the eye."""
+        """The floors that can be reached, and the walls at heights between those and the eye."""
         lows, highs = corners.min(axis=1), corners.max(axis=1)
         gaps = np.maximum(np.maximum(lows[:2], -highs[:2]), 0)
         in_range = gaps[0] ** 2 + gaps[1] ** 2 < 1
@@ -151,6 +154,20 @@ class Survey:
         pieces = replace(pieces, labels=seen)
         pieces = pieces.merged((under[1:] == under[:-1]) & (seen[1:] == seen[:-1]))
         return pieces[pieces.labels > 0]
+
+
+def _undersides(flat: Bools, facing_up: Bools, heights: Floats, pieces: Ints) -> Bools:
+    """What faces down in a mesh whose top faces up, and which is therefore not inside out."""
+    count, rows = pieces.max(initial=0) + 1, flat.nonzero()[0]
+    right_way_out = np.zeros(count, dtype=np.intp)
+    keep_least(
+        np.full(count, np.inf),
+        right_way_out,
+        pieces[rows],
+        -heights[rows],
+        facing_up[rows].astype(np.intp),
+    )
+    return ~facing_up & (right_way_out[pieces] == 1)
 
 
 def _on_slices(bearings: Floats, reach: Floats, height: Floats) -> Points:
