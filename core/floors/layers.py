@@ -77,7 +77,7 @@ def layers_of(boxes: Floats, bands: Floats, faces: Faces, homes: Ints) -> list[L
 
 def _stacked(regions: Regions, live: Columns, claims: Floats) -> Columns:
     """The columns from the top down, cut where two slopes cross, without the losers of ties."""
-    settled = []
+    settled: list[Columns] = []
     while len(live.cells):
         live = _without_ties(regions, top_down(regions, live), claims)
         cells, triangles = live.cells, live.triangles

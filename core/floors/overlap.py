@@ -137,6 +137,9 @@ class Floors:
     ) -> Iterator[Patches | None]:
         """What counts under the `chosen` balls, a few whole balls at a time. None is a pause."""
         chosen = chosen[balls.radii[chosen] >= MIN_RADIUS]
+        if len(chosen) > BALLS_A_STEP:  # neighbours share their tiles
+            axis = np.ptp(balls.centres[chosen, :2], axis=0).argmax()
+            chosen = chosen[np.argsort(balls.centres[chosen, axis])]
         for start in range(0, len(chosen), BALLS_A_STEP):
             group = chosen[start : start + BALLS_A_STEP]
             carried = np.zeros(len(group), dtype=bool)
@@ -161,17 +164,17 @@ class Floors:
         done = 0.0
         for patches in self.patches(balls, chosen, touching):
             if patches is not None:
-                done = max(done, patches.balls[0] / len(areas))
+                firsts = np.flatnonzero(run_starts(patches.balls))
                 radii = balls.radii[patches.balls]
                 if sampling is None:
                     parts = patches.outlines.areas_in_discs(radii)
                 else:
                     parts = np.empty(len(radii))
-                    firsts = np.flatnonzero(run_starts(patches.balls))
                     for own in np.split(np.arange(len(radii)), firsts[1:]):
                         parts[own] = sampling.areas(patches.outlines.take(own), radii[own[0]])
                         yield done
                 np.add.at(areas, (patches.balls, patches.surfaces), parts)
+                done += len(firsts) / len(chosen)
             yield done
         discs, covered = np.pi * balls.radii**2, areas.sum(axis=1)
         over = covered > discs  # by a last digit of rounding

@@ -20,7 +20,7 @@ class Patches:
     """Those of one ball never overlap. They may reach beyond its disc."""
 
     outlines: Polygons  # measured from the ball's centre
-    balls: Ints  # (n,), ascending
+    balls: Ints  # (n,), in runs
     surfaces: Ints  # (n,)
     floors: Ints  # (n,)
     planes: Floats  # (3, n), the height in the world over a point of the outline

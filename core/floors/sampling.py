@@ -30,7 +30,8 @@ class Sampling:
     def points(self) -> Flat:
         """Uniform in the unit disc, from left to right."""
         squares, turns = np.random.default_rng(self.seed).random((2, self.count))
-        return np.sort(np.sqrt(squares) * np.exp(2j * np.pi * turns))
+        points: Flat = np.sqrt(squares) * np.exp(2j * np.pi * turns)
+        return np.sort(points)
 
     def areas(self, outlines: Polygons, radius: float) -> Floats:
         """The estimated area (n,) of each outline within `radius` of the origin."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Bools, Floats, Points, dot, unit
-from .polygons import flat
+from .polygons import Flat, flat
 
 
 def offsets_from(triangles: Floats, points: Points) -> Points:
@@ -37,11 +37,11 @@ def resting_heights(triangles: Floats, places: Points, radius: float) -> tuple[F
     lifts = heights + rises * along / np.where(runs > 0, runs, 1.0) + np.sqrt(np.abs(room))
     on_edges = np.where(room > 0, lifts, -np.inf).max(axis=1)
 
-    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
-    windings = np.sign(normals[:, 2:])
-    normals = unit(normals * windings)
+    crosses = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    windings = np.sign(crosses[:, 2:])
+    normals = unit(crosses * windings)
 
-    def weights(spokes: Floats) -> tuple[Floats, Bools]:
+    def weights(spokes: Flat) -> tuple[Floats, Bools]:
         """The barycentric weights, not yet scaled, of the point from which `spokes` lead."""
         areas = ((spokes.conj() * spokes[:, [1, 2, 0]]).imag * windings)[:, [1, 2, 0]]
         return areas, (areas >= 0).all(axis=1) & (areas.sum(axis=1) > 0)

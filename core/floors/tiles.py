@@ -10,7 +10,7 @@ from ..arrays import Floats, Ints, Points, ragged_ranges
 from .boxes import batches, boxes_between, touching_pairs
 from .faces import Faces
 from .layers import Layers, layers_of
-from .polygons import Flat
+from .polygons import Flat, flat
 
 # Triangles cut in one go: enough to keep numpy busy, few enough for Esc to be heard.
 TRIANGLES_A_STEP = 4_000
@@ -66,7 +66,7 @@ class Tiles:
                 known.update((next(unbuilt)[0], layers) for layers in built)
                 self._held += sum(layers.table.shape[1] + 2 for layers in built)
                 yield None
-        origins = (addresses[:, 0] + 1j * addresses[:, 1]) * addresses[:, 3]
+        origins = flat(addresses[:, :2] * addresses[:, 3:])
         return Visits([known[key] for key in slots], origins, discs, tiles)
 
     def _build(self, addresses: Floats) -> Iterator[list[Layers]]:

@@ -1,5 +1,7 @@
 """Small tagged levels, and an oracle for their areas that shares no code with the product."""
 
+from itertools import pairwise
+
 import numpy as np
 import shapely
 
@@ -32,13 +34,13 @@ def ring_area_in_disc(ring, radius):
         return (x * height + radius**2 * np.arctan2(x, height)) / 2
 
     total = 0.0
-    for (x0, y0), (x1, y1) in zip(ring[:-1], ring[1:], strict=True):
+    for (x0, y0), (x1, y1) in pairwise(ring):
         dx, dy = x1 - x0, y1 - y0
         if abs(dx) < 1e-14 * radius:
             continue
         meets = np.roots([dx * dx + dy * dy, 2 * (x0 * dx + y0 * dy), x0**2 + y0**2 - radius**2])
         stops = np.sort(np.clip([0, 1, *meets.real, (-radius - x0) / dx, (radius - x0) / dx], 0, 1))
-        for t0, t1 in zip(stops[:-1], stops[1:], strict=True):
+        for t0, t1 in pairwise(stops):
             left, right = np.clip([x0 + t0 * dx, x0 + t1 * dx], -radius, radius)
             x, y = x0 + dx * (t0 + t1) / 2, y0 + dy * (t0 + t1) / 2
             if np.hypot(x, y) < radius:

@@ -9,6 +9,7 @@ from support.floors import ICE, MUD, STONE, SURFACES, level, measure, shapely_ar
 from support.shapes import box, plane, read_obj
 
 from encounter_kit.core import EncounterError
+from encounter_kit.core.arrays import UP
 from encounter_kit.core.floors import columns, tiles
 from encounter_kit.core.floors.overlap import Floors
 from encounter_kit.core.geometry import UNTAGGED, Geometry, Piece, Surface
@@ -35,7 +36,7 @@ def test_doubled_slabs_count_once():
 
 
 def test_neither_the_storey_above_nor_the_basement_counts():
-    storeys = (GROUND - (0, 0, 4), ICE), (GROUND, STONE), (GROUND + np.array([0, 0, 3.01]), MUD)
+    storeys = (GROUND - (0, 0, 4), ICE), (GROUND, STONE), (GROUND + 3.01 * UP, MUD)
     assert shares(*storeys) == [0, 0, 1, 0]
 
 
@@ -94,7 +95,7 @@ def jumble(rng, count):
         matrix = np.eye(4)
         turn = rng.normal(size=3) * (0.4, 0.4, 2) * (rng.random(3) < 0.7)
         matrix[:3, :3] = turn_about(turn) * rng.uniform(0.5, 2, 3) * rng.choice([-1, 1], 3)
-        matrix[:3, 3] = rng.uniform(-1, 1, 3) + (0, 0, rng.choice([0, 0, 3]))
+        matrix[:3, 3] = rng.uniform(-1, 1, 3) + UP * rng.choice([0, 0, 3])
         pieces.append(Piece(meshes[rng.integers(2)], matrix, owner, int(rng.integers(-1, 3))))
     return Geometry.of(pieces, (), SURFACES)
 
@@ -107,6 +108,17 @@ def test_jumbled_floors_agree_with_shapely(seed, count, radius):
     overlap = measure(geometry, centre, radius)
     expected = shapely_areas(geometry, centre, radius)
     assert with_untagged(overlap)[0] == pytest.approx(expected, abs=1e-9 * math.pi * radius**2)
+
+
+@settings(max_examples=40)
+@given(st.integers(0, 2**32))
+def test_triangles_that_share_corners_edges_and_planes_agree_with_shapely(seed):
+    rng = np.random.default_rng(seed)
+    triangles = rng.integers((-2, -2, 0), (3, 3, 3), (7, 3, 3)).astype(float)
+    table = tuple(Surface(str(rank), priority=rank) for rank in range(7))
+    geometry, centre = level((triangles, np.arange(7)), table=table), rng.integers(-1, 2, 3)
+    expected = shapely_areas(geometry, centre, 1.0)
+    assert with_untagged(measure(geometry, centre, 1))[0] == pytest.approx(expected, abs=1e-9)
 
 
 def test_areas_never_exceed_the_disc_and_are_the_same_10_km_out():
@@ -125,7 +137,7 @@ def test_real_levels_agree_with_shapely(levels, name):
     rng = np.random.default_rng(2)
     triangles = read_obj(levels / name)
     geometry = level((triangles, rng.integers(-1, 3, len(triangles))))
-    centres = triangles[rng.integers(len(triangles), size=8)].mean(axis=1) + (0, 0, 0.4)
+    centres = triangles[rng.integers(len(triangles), size=8)].mean(axis=1) + 0.4 * UP
     areas = with_untagged(measure(geometry, centres, 0.4))
     for centre, found in zip(centres, areas, strict=True):
         assert found == pytest.approx(shapely_areas(geometry, centre, 0.4), abs=1e-6)
@@ -143,7 +155,7 @@ def test_a_platform_counts_where_it_is_at_each_time():
     overlap = finish(floors.overlap(centres, 1, times))
     assert overlap.shares[:, MUD] == pytest.approx([0, 0.5, 1, 0, 0])
     assert floors.drag(centres, 1, times) == pytest.approx([0.1, 1.05, 2, 0.1, 0.1])
-    touched = finish(floors.overlap(centres + (0, 0, 0.5), 1, times, touching=True))
+    touched = finish(floors.overlap(centres + 0.5 * UP, 1, times, touching=True))
     assert touched.covered / math.pi == pytest.approx([0, 0, 1, 0, 0])
 
 

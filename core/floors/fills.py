@@ -1,0 +1,44 @@
+"""A ball's disc as triangles to draw, each lying on the floor that counts there."""
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Vec3, ragged_ranges
+from .patches import Patches
+from .polygons import Polygons, value_at
+
+RIM = np.exp(2j * np.pi * np.arange(64) / 64)  # within 0.12% of the radius of the true circle
+
+
+def disc_fills(patches: Patches, centre: Vec3, radius: float) -> tuple[Floats, Ints]:
+    """Triangles (n, 3, 3) in the world for the patches of one ball, and their surfaces (n,)."""
+    outlines = patches.outlines
+    corners, owners = outlines.corners, np.repeat(np.arange(len(outlines)), outlines.counts)
+    edges = corners[outlines.following] - corners
+    lengths = np.abs(edges)
+    headings = edges / np.where(lengths > 0, lengths, 1.0)
+    starts = corners * headings.conj()
+    half_chords = np.sqrt(np.maximum(radius**2 - starts.imag**2, 0.0))
+    enter = np.maximum(-half_chords - starts.real, 0.0)
+    leave = np.minimum(half_chords - starts.real, lengths)
+    crossing = enter < leave
+
+    cut = np.unique(owners[np.abs(corners) > radius])
+    outer = outlines.take(cut)
+    spokes = radius * RIM[:, None] - outer.corners
+    sides = ((outer.corners[outer.following] - outer.corners).conj() * spokes).imag
+    least, most = outer.extremes(sides)
+    on_rim, holders = np.nonzero((least >= 0) & (most > 0))
+
+    # What is left of a convex outline is convex, so its corners can be sorted about their middle.
+    ends = [(corners + along * headings)[crossing] for along in (enter, leave)]
+    points = np.concatenate([*ends, radius * RIM[on_rim]], dtype=np.complex128)
+    owners = np.concatenate([owners[crossing], owners[crossing], cut[holders]])
+    shown, slots, counts = np.unique(owners, return_inverse=True, return_counts=True)
+    parts = Polygons(points[np.argsort(slots, kind="stable")], counts)
+    slots = np.sort(slots)
+    points = parts.corners[np.lexsort((np.angle(parts.moved(-parts.middles()).corners), slots))]
+    fans, seconds = ragged_ranges(parts.starts + 1, np.maximum(counts - 2, 0))
+    plans = points[np.stack([parts.starts[fans], seconds, seconds + 1])]
+    heights = value_at(patches.planes[:, shown[fans]], plans)
+    triangles = np.stack([plans.real + centre[0], plans.imag + centre[1], heights]).T
+    return triangles, patches.surfaces[shown[fans]]

@@ -1,0 +1,122 @@
+"""The area of whole floors as seen from above, and where two of them overlap."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..arrays import Floats, Ints, ragged_ranges
+from ..geometry import UNTAGGED, Geometry
+from ..work import Work
+from .columns import Regions, cut_into_columns, run_starts
+from .faces import Faces
+from .layers import top_down
+from .tiles import TRIANGLES_A_STEP
+
+# m². Less than a square centimetre is the rounding along a seam.
+SEAM = 1e-4
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two owners, or one whose instances overlap each other."""
+
+    first: int
+    second: int
+    overlap: float  # m², whatever their heights
+    doubled: float  # m², where their tops also lie in one plane
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """Areas in m² of the tagged faces. Within each figure, a spot counts once."""
+
+    surface_areas: Floats  # (s,)
+    areas: Floats  # (o,), of each owner
+    overlaps: Floats  # (o,), the part of it above or below another floor
+    doubled: Floats  # (o,), the part whose top lies in the top of another floor
+    pairs: list[Pair] = field(default_factory=list)  # the most doubled first
+
+
+def survey_floors(geometry: Geometry) -> Work[Survey]:
+    tagged = geometry.only((geometry.surfaces != UNTAGGED) & Faces.of(geometry).lying)
+    owner_count = len(geometry.owner_names)
+    survey = Survey(np.zeros(len(geometry.surface_table)), *np.zeros((3, owner_count)))
+    overlaps: Counter[int] = Counter()
+    doubled: Counter[int] = Counter()
+    for done, regions, near in _regions(tagged):
+        columns = top_down(regions, cut_into_columns(regions))
+        if not len(columns.cells):
+            continue
+        sizes, cells, faces = columns.outlines.areas(), columns.cells, near[columns.triangles]
+        owners, pieces = tagged.owners[faces], tagged.pieces[faces]
+        _add(survey.surface_areas, sizes, cells, tagged.surfaces[faces])
+        _add(survey.areas, sizes, cells, owners)
+
+        tops = _firsts(cells, pieces)
+        later = np.searchsorted(cells[tops], cells[tops], side="right") - np.arange(len(tops)) - 1
+        pairs = tops[np.stack(ragged_ranges(np.arange(len(tops)) + 1, later))]
+        level = pairs[:, regions.coplanar(*columns.triangles[pairs])]
+        for found, by_owner, by_pair in (
+            (pairs, survey.overlaps, overlaps),
+            (level, survey.doubled, doubled),
+        ):
+            _add(by_owner, sizes, cells[found.ravel()], owners[found.ravel()])
+            keys = owners[found].min(axis=0) * owner_count + owners[found].max(axis=0)
+            distinct, slots = np.unique(keys, return_inverse=True)
+            totals = np.zeros(len(distinct))
+            _add(totals, sizes, cells[found[0]], slots)
+            by_pair.update(dict(zip(distinct.tolist(), totals.tolist(), strict=True)))
+        yield done
+    for areas in (survey.overlaps, survey.doubled):
+        areas[areas < SEAM] = 0.0
+    survey.pairs.extend(
+        Pair(*divmod(key, owner_count), area, doubled[key] if doubled[key] >= SEAM else 0.0)
+        for key, area in overlaps.items()
+        if area >= SEAM
+    )
+    survey.pairs.sort(key=lambda pair: (-pair.doubled, -pair.overlap))
+    return survey
+
+
+def _firsts(cells: Ints, labels: Ints) -> Ints:
+    """The index of the first of each label in each cell, in the order of the cells."""
+    order = np.lexsort((labels, cells))
+    return order[run_starts(cells[order]) | run_starts(labels[order])]
+
+
+def _add(totals: Floats, sizes: Floats, cells: Ints, labels: Ints) -> None:
+    """Adds each cell's size once to each of its labels."""
+    firsts = _firsts(cells, labels)
+    totals += np.bincount(labels[firsts], sizes[cells[firsts]], len(totals))
+
+
+def _regions(geometry: Geometry) -> Iterator[tuple[float, Regions, Ints]]:
+    """Rectangles of few triangles that tile the level: the share done, each, and its triangles."""
+    if not len(geometry):
+        return
+    lows, highs = (corners[:, :2] for corners in geometry.boxes)
+    pending = [(lows.min(axis=0), highs.max(axis=0), np.arange(len(geometry)), 1.0)]
+    done = 0.0
+    while pending:
+        low, high, near, share = pending.pop()
+        if len(near) > TRIANGLES_A_STEP:
+            starts, ends = np.maximum(lows[near], low), np.minimum(highs[near], high)
+            middle = np.median(starts + ends, axis=0) / 2
+            before, behind = starts < middle, ends > middle
+            larger = np.maximum(before.sum(axis=0), behind.sum(axis=0))
+            axis = larger.argmin()
+            if larger[axis] < 0.9 * len(near):  # else most of them span the whole rectangle
+                cut = np.arange(2) == axis
+                pending.append((low, np.where(cut, middle, high), near[before[:, axis]], share / 2))
+                pending.append((np.where(cut, middle, low), high, near[behind[:, axis]], share / 2))
+                continue
+        done += share
+        regions = Regions(
+            np.array([complex(*(high - low))]),
+            np.array([[-np.inf], [np.inf]]),
+            geometry.triangles[near] - np.append(low, 0.0),
+            np.zeros(len(near), dtype=np.intp),
+        )
+        yield done, regions, near

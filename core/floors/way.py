@@ -1,0 +1,78 @@
+"""The way that a ball has rolled, evaluated at any time."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import numpy as np
+
+from ..arrays import UP, Bools, Floats, Ints, Points, length, unit
+from ..rotations import turn_about
+from .legs import STEEPEST
+
+GRAVITY = 9.81
+
+
+class Ending(Enum):
+    STOPS = auto()
+    EDGE = auto()  # it is held where the floor ends
+    ROLLS_ON = auto()  # the way was left off before the ball came to rest
+
+
+@dataclass(frozen=True, eq=False)
+class Way:
+    """The ball's centre at n places, and the n - 1 steps between them."""
+
+    radius: float
+    points: Points  # (n, 3), at rest on the floor, but for the first, where the ball starts
+    times: Floats  # (n,), ascending; the last is inf where drag ends the roll
+    speeds: Floats  # (n - 1,), at the start of each step
+    drags: Floats  # (n - 1,)
+    ending: Ending
+
+    @property
+    def distance(self) -> float:
+        return float(rolled_lengths(self.points).sum())
+
+    def at(self, times: Floats) -> tuple[Points, Floats]:
+        """Centres (m, 3) at `times` (m,), and the turns (m, 3, 3) since the start."""
+        moves, lengths = np.diff(self.points, axis=0), rolled_lengths(self.points)
+        steps = np.clip(np.searchsorted(self.times, times, side="right") - 1, 0, len(moves) - 1)
+        spent, drags = np.maximum(times - self.times[steps], 0.0), self.drags[steps]
+        slowed = np.where(drags > 0, -np.expm1(-drags * spent) / np.maximum(drags, 1e-300), spent)
+        rolled = np.minimum(self.speeds[steps] * slowed, lengths[steps])
+        shares = rolled / np.maximum(lengths[steps], 1e-300)
+
+        drops = is_drop(moves)
+        centres = self.points[steps] + shares[:, None] * moves[steps]
+        falling = drops[steps] & (times > self.times[steps])
+        centres[falling, 2] = self.points[steps[falling] + 1, 2]
+        for drop in np.flatnonzero(drops):
+            after = times >= self.times[drop]
+            fall = self.points[drop, 2] - GRAVITY / 2 * (times[after] - self.times[drop]) ** 2
+            centres[after, 2] = np.maximum(centres[after, 2], fall)
+        axes = unit(np.cross(UP, moves))
+        return centres, _turns(axes, lengths / self.radius, steps, rolled / self.radius)
+
+
+def is_drop(moves: Points) -> Bools:
+    return np.asarray(moves[:, 2] < -STEEPEST * length(moves[:, :2]))
+
+
+def rolled_lengths(points: Points) -> Floats:
+    """Of each step: along the slope, but a fall adds nothing."""
+    moves = np.diff(points, axis=0)
+    return np.where(is_drop(moves), length(moves[:, :2]), length(moves))
+
+
+def _turns(axes: Points, angles: Floats, steps: Ints, extra: Floats) -> Floats:
+    """The rotation after all steps before each of `steps`, and `extra` radians of that step."""
+    # Between two bounces the axis stays the same, so that angles simply add up.
+    fresh = np.append(True, length(np.diff(axes, axis=0)) > 1e-6)
+    firsts, stretches = np.flatnonzero(fresh), np.cumsum(fresh) - 1
+    before = [np.eye(3)]
+    for turn in turn_about(axes[firsts] * np.add.reduceat(angles, firsts)[:, None]):
+        before.append(turn @ before[-1])
+    totals = np.cumsum(angles) - angles
+    within = totals[steps] - totals[firsts[stretches[steps]]] + extra
+    turns: Floats = turn_about(axes[steps] * within[:, None]) @ np.array(before)[stretches[steps]]
+    return turns
