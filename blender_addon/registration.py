@@ -8,7 +8,7 @@ import bpy
 
 from . import demo, shell
 from .features import FEATURES
-from .scene import changes
+from .scene import changes, overrides
 from .scene.roles import ROLES
 from .shell.settings import ObjectFields, SceneFields
 from .ui import props
@@ -38,6 +38,7 @@ def _register_features() -> None:
             _register_class(cls)
     _attach_settings()
     _start(changes.register, changes.unregister)
+    _start(overrides.register, overrides.unregister)
     shown = [overlay for feature in ALL_FEATURES for overlay in feature.overlays]
     _start(lambda: overlays.register(shown), overlays.unregister)
     for feature in ALL_FEATURES:

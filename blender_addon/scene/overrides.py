@@ -1,0 +1,44 @@
+"""Keeps settings and baked properties on library overrides, where Blender would drop them."""
+
+from typing import Any
+
+import bpy
+
+from .channels import baked_properties
+from .settings import peek, settings
+
+
+def _keep_whole(*_: object) -> None:
+    for obj in bpy.data.objects if len(bpy.data.libraries) else ():
+        if obj.override_library is not None and peek(obj) is not None:
+            _mirror_groups(obj, obj.override_library.reference)
+            # An override saves the curves of a new custom property, but not the property.
+            for name, curve in baked_properties(obj).items():
+                if obj.get(name) is None:
+                    obj[name] = curve.evaluate(0.0)
+
+
+def _mirror_groups(obj: Any, reference: Any) -> None:
+    """Gives the linked original, in memory only, each group of settings that its override has.
+
+    From 5.0 on, saving loses a whole group that Blender has nothing to compare with.
+    """
+    if reference is not None:
+        for prop in settings(reference).bl_rna.properties:
+            if prop.type == "POINTER" and peek(obj, prop.identifier) is not None:
+                getattr(settings(reference), prop.identifier)
+
+
+def _events() -> list[Any]:
+    return [bpy.app.handlers.save_pre, bpy.app.handlers.load_post]
+
+
+def register() -> None:
+    for event in _events():
+        event.append(bpy.app.handlers.persistent(_keep_whole))
+
+
+def unregister() -> None:
+    for event in _events():
+        if _keep_whole in event:
+            event.remove(_keep_whole)
