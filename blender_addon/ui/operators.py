@@ -101,8 +101,11 @@ class JobOperator(EncounterOperator):
         return finish(self.work(context))
 
     def invoke(self, context: Context, event: Event) -> Status:
+        return self.start(context)
+
+    def start(self, context: Context) -> Status:
         if bpy.app.background or context.window is None:
-            return self.execute(context)
+            return super().execute(context)
         if context.screen.is_animation_playing:
             bpy.ops.screen.animation_cancel(restore_frame=False)
         # The context that is passed in is only good for this call.

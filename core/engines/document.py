@@ -65,7 +65,7 @@ class Records:
         if not len(motion.times):
             return []
         quaternions = without_sign_flips(self.engine.quaternion(motion.axes))
-        columns = {
+        columns: dict[str, Iterable[object]] = {
             "time": _rounded(motion.times),
             "position": self.points(motion.positions),
             "rotation": _named("xyzw", quaternions, QUATERNION_DECIMALS),

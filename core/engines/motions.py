@@ -65,4 +65,5 @@ def outside_holds(samples: Floats) -> Bools:
     """Which of `samples` (n, ...) are needed: all but those in the middle of a hold."""
     rows = samples.reshape(len(samples), -1)
     differs = (rows[1:] != rows[:-1]).any(axis=1)
-    return np.append(True, differs) | np.append(differs, True)
+    needed: Bools = np.append(True, differs) | np.append(differs, True)
+    return needed

@@ -1,0 +1,158 @@
+"""File > Export > Encounter."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, StringProperty
+from bpy.types import Event
+
+from ...core.engines.document import Records, document_chunks
+from ...core.engines.files import Drafts
+from ...core.engines.table import table_chunks
+from ...core.errors import EncounterError
+from ...core.work import Work, part
+from ..context import Context
+from ..scene.bakes import is_out_of_date
+from ..scene.engine import engine_of
+from ..scene.records import records_of
+from ..scene.settings import settings
+from ..ui.operators import JobOperator, Status
+from . import model
+from .cast import Cast
+from .recording import record_cast
+from .sections import Sections
+from .settings import ENGINES
+
+SUFFIX = ".json"
+
+
+class ENCOUNTER_OT_export(JobOperator):
+    """Write the encounter as JSON in an engine's axes and units, with a CSV and a .glb if wanted"""
+
+    bl_idname = "encounter.export"
+    bl_label = "Export Encounter"
+    bl_options = set()
+
+    filepath: StringProperty(name="File Path", description="The JSON file", subtype="FILE_PATH")
+    engine: EnumProperty(
+        name="Engine",
+        description="Whose axes and units to write; the scene's engine if left out",
+        items=ENGINES,
+        options={"SKIP_SAVE"},
+    )
+    use_csv: BoolProperty(
+        name="CSV of Curves", description="Also write the keyed properties as a .csv beside it"
+    )
+    use_glb: BoolProperty(
+        name="Animated .glb",
+        description="Also write the models and their motion as a .glb beside it",
+    )
+    check_existing: BoolProperty(
+        description="Warn before replacing a file", default=True, options={"HIDDEN"}
+    )
+    filter_glob: StringProperty(
+        description="The files that the browser lists", default=f"*{SUFFIX}", options={"HIDDEN"}
+    )
+
+    def invoke(self, context: Context, event: Event) -> Status:
+        if not self.properties.is_property_set("engine"):
+            self.engine = settings(context.scene).engine
+        if not self.filepath:
+            self.filepath = str(Path(bpy.data.filepath or "encounter").with_suffix(SUFFIX))
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def check(self, context: Context) -> bool:
+        typed = self.filepath
+        if bpy.path.basename(typed):
+            self.filepath = bpy.path.ensure_ext(typed, SUFFIX)
+        return bool(self.filepath != typed)
+
+    def execute(self, context: Context) -> Status:
+        return self.start(context) if self.options.is_invoke else super().execute(context)
+
+    def cancel(self, context: Context) -> None:
+        # Closing the file browser calls this too, before there is a job.
+        if hasattr(self, "_job"):
+            super().cancel(context)
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        layout.use_property_split, layout.use_property_decorate = True, False
+        layout.prop(self, "engine")
+        column = layout.column(heading="Also")
+        for name, suffix in (("use_csv", ".csv"), ("use_glb", ".glb")):
+            column.prop(self, name)
+            # The browser itself only warns about the JSON file.
+            with suppress(EncounterError, OSError):
+                if getattr(self, name) and (beside := self._path().with_suffix(suffix)).exists():
+                    column.label(text=f"Replaces {beside.name}", icon="ERROR")
+
+    def work(self, context: Context) -> Work[str | None]:
+        scene, path = context.scene, self._path()
+        engine = engine_of(
+            scene, self.engine if self.properties.is_property_set("engine") else None
+        )
+        cast = Cast.of(context)
+        if not cast.objects:
+            raise EncounterError("There is nothing to export: select objects, or give them roles")
+        if self.use_glb:
+            model.require_exporter(context)
+        modelled = model.model_objects(scene, cast) if self.use_glb else []
+        self._warn_of_stale_bakes(context, cast)
+
+        with Drafts() as drafts:
+            with drafts.open(path) as file:  # first, so that a bad path is refused at once
+                playing = record_cast(context, cast, model.self_moving(modelled))
+                recording = yield from part(playing, 0.0, 0.6)
+                sections = Sections(context, Records(engine), cast, recording, self.warn)
+                for chunk in document_chunks(sections.header(), sections.arrays()):
+                    file.write(chunk)
+                    yield 0.7
+            written = [path]
+            if self.use_csv:
+                written.append(path.with_suffix(".csv"))
+                with drafts.open(written[-1]) as file:
+                    file.writelines(table_chunks(recording.times, recording.curves))
+            if self.use_glb:
+                written.append(path.with_suffix(".glb"))
+                with drafts.open(written[-1]) as file:
+                    yield 0.8
+                    file.writelines(model.model_chunks(context, cast, modelled, recording))
+        return f"Wrote {', '.join(each.name for each in written)} for {engine.label}"
+
+    def _path(self) -> Path:
+        if not bpy.path.basename(self.filepath):
+            raise EncounterError("The export has no file name: give it one, such as level.json")
+        if self.filepath.startswith("//") and not bpy.data.filepath:
+            raise EncounterError("A // path needs a saved .blend: save it, or give a full path")
+        return Path(bpy.path.ensure_ext(bpy.path.abspath(self.filepath), SUFFIX))
+
+    def _warn_of_stale_bakes(self, context: Context, cast: Cast) -> None:
+        from ..features import BAKE_KINDS  # which imports this feature
+
+        for owner in (context.scene, *cast.objects):
+            for name in [record.name for record in records_of(owner)]:
+                kind = BAKE_KINDS.get(name)
+                if kind is None or kind.scene_wide != (owner == context.scene):
+                    continue
+                try:
+                    stale = is_out_of_date(context, owner, kind)
+                except EncounterError:
+                    stale = True
+                if stale:
+                    self.warn(f"The {kind.label} bake of '{owner.name}' is out of date: bake again")
+
+
+def _menu_entry(menu: Any, context: object) -> None:
+    menu.layout.operator(ENCOUNTER_OT_export.bl_idname, text="Encounter (.json)")
+
+
+def add_to_menu() -> None:
+    bpy.types.TOPBAR_MT_file_export.append(_menu_entry)
+
+
+def remove_from_menu() -> None:
+    bpy.types.TOPBAR_MT_file_export.remove(_menu_entry)

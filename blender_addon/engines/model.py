@@ -1,0 +1,104 @@
+"""The .glb: meshes, materials and skins from Blender's exporter, and a clip from the recording.
+
+Blender's own clips lose keys between frames, start late, and ignore the unit scale.
+"""
+
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.types import Object, Scene
+
+from ...core.engines.glb import Channel, Glb
+from ...core.errors import EncounterError
+from ..context import Context
+from ..scene.fcurves import animated_channels
+from ..scene.units import metres_per_unit
+from .cast import Cast
+from .keyed import trail_channels
+from .recording import Recording
+
+TRANSFORM_PATHS = ("location", "rotation_", "scale", "delta_")
+
+
+def require_exporter(context: Context) -> None:
+    if "io_scene_gltf2" not in context.preferences.addons:
+        raise EncounterError("A .glb needs Blender's glTF 2.0 add-on: enable it in Preferences")
+
+
+def model_objects(scene: Scene, cast: Cast) -> list[Object]:
+    """The cast, with all that is parented to it."""
+    members = {*cast.objects, *cast.shots, *cast.trails}
+
+    def belongs(obj: Object | None) -> bool:
+        return obj is not None and (obj in members or belongs(obj.parent))
+
+    return [obj for obj in scene.objects if belongs(obj)]
+
+
+def self_moving(objects: list[Object]) -> list[Object]:
+    """Those that need keys of their own. The others ride on a parent that is exported."""
+    exported = set(objects)
+    return [
+        obj
+        for obj in objects
+        if obj.parent not in exported
+        or obj.parent_type not in {"OBJECT", "ARMATURE"}
+        or obj.constraints
+        or obj.rigid_body
+        or any(path.startswith(TRANSFORM_PATHS) for path, _ in animated_channels(obj))
+    ]
+
+
+def model_chunks(
+    context: Context, cast: Cast, objects: list[Object], recording: Recording
+) -> list[bytes]:
+    scene = context.scene
+    glb = Glb(_still_model(context, objects))
+    glb.rescale(metres_per_unit(scene))
+    glb.animate(_channels(scene, cast, objects, recording), float(recording.times[-1]))
+    return glb.chunks()
+
+
+def _channels(
+    scene: Scene, cast: Cast, objects: list[Object], recording: Recording
+) -> Iterator[Channel]:
+    for obj in self_moving(objects):
+        if obj in recording.motions:
+            yield from replace(recording.motions[obj], name=obj.name).channels()
+    for rig in cast.trails:
+        yield from trail_channels(rig, scene)
+
+
+def _still_model(context: Context, objects: list[Object]) -> bytes:
+    active, mode = context.view_layer.objects.active, context.mode
+    left_mode = active.mode if active is not None and mode != "OBJECT" else None
+    collection = bpy.data.collections.new("Encounter Export")
+    try:
+        for obj in objects:
+            collection.objects.link(obj)
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "still.glb"
+            exporter: Any = bpy.ops.export_scene.gltf
+            exporter(
+                filepath=str(path),
+                export_format="GLB",
+                collection=collection.name,
+                use_active_scene=True,
+                export_apply=True,
+                export_animations=False,
+                export_morph=False,
+                export_current_frame=True,
+                export_rest_position_armature=True,
+            )
+            return path.read_bytes()
+    except (RuntimeError, OSError) as error:
+        cause = str(error).strip().splitlines()[-1]
+        raise EncounterError(f"Blender's glTF exporter failed ({cause}): turn .glb off") from None
+    finally:
+        bpy.data.collections.remove(collection)
+        if left_mode is not None and context.mode != mode:
+            bpy.ops.object.mode_set(mode=left_mode)

@@ -1,0 +1,101 @@
+"""Plays the scene through once, and keeps all that an export says about time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.arrays import Floats
+from ...core.engines.motions import Curve, Motion
+from ...core.errors import EncounterError
+from ...core.sight.gazes import Gazes
+from ...core.work import Work, part
+from ..context import Context
+from ..scene.fcurves import animated_channels, curves_of
+from ..scene.guards import read_gaze, stacked
+from ..scene.keys import property_name
+from ..scene.motion import Recorder, Track, custom_value, evaluated_even_if_hidden, record
+from ..scene.signatures import may_move
+from ..scene.units import Clock
+from .cast import Cast
+from .keyed import all_keys_are, keyed_motion
+from .poses import Pose, engine_matrix, read_pose
+
+# A pose takes about 250 bytes of JSON, so this is half a gigabyte.
+MAX_POSES = 2_000_000
+
+
+@dataclass(frozen=True)
+class Recording:
+    times: Floats  # of each frame
+    poses: dict[Object, Pose]  # on the current frame
+    gazes: dict[Object, tuple[Gazes, Gazes]]  # on the current frame, and on each
+    motions: dict[Object, Motion]  # of what moves
+    curves: list[Curve]
+
+
+def record_cast(context: Context, cast: Cast, extras: list[Object]) -> Work[Recording]:
+    """`extras` are further objects whose motion is wanted."""
+    scene, clock = context.scene, Clock.of(context.scene)
+    motions = {}
+    for done, shot in enumerate(shots := cast.shots):
+        if (motion := keyed_motion(shot, scene)) is not None:
+            motions[shot] = motion
+        yield 0.2 * done / len(shots)
+    everything = dict.fromkeys((*cast.objects, *shots, *extras))
+    movers = [obj for obj in everything if obj not in motions and may_move(obj)]
+    keys = sum(len(motion.times) for motion in motions.values())
+    if (count := keys + len(movers) * len(clock.frames)) > MAX_POSES:
+        raise EncounterError(
+            f"That is {count:,} poses to export, over the limit of {MAX_POSES:,}:"
+            " shorten the frame range, or select fewer objects"
+        )
+
+    guards = cast.by_role["sector"]
+    with evaluated_even_if_hidden(scene, cast.objects):
+        depsgraph = context.evaluated_depsgraph_get()
+        poses = {obj: read_pose(obj, depsgraph) for obj in cast.objects}
+        gazes_now = {guard: read_gaze(guard, depsgraph) for guard in guards}
+
+    paths = {obj: Track(engine_matrix, obj) for obj in movers}
+    gazes = {guard: Track(read_gaze, guard) for guard in guards}
+    values = {
+        (obj, name): Track(custom_value, obj, name)
+        for obj in cast.objects
+        for name in _animated_properties(obj)
+    }
+    if paths or gazes or values:
+        tracks: list[Recorder] = [*paths.values(), *gazes.values(), *values.values()]
+        yield from part(record(context, clock.frames, tracks), 0.2, 1.0)
+
+    times = clock.seconds(clock.frames)
+    for obj, path in paths.items():
+        motion = Motion.sampled(obj.name_full, times, path.array())
+        if not motion.is_still:
+            motions[obj] = motion
+    return Recording(
+        times,
+        poses,
+        {obj: (gazes_now[obj], stacked(gazes[obj].values)) for obj in guards},
+        motions,
+        [
+            Curve(obj.name_full, name, times, track.array(), _is_stepped(obj, name))
+            for (obj, name), track in values.items()
+        ],
+    )
+
+
+def numeric_properties(obj: Object) -> dict[str, float]:
+    """The object's custom properties that hold one finite number, by name."""
+    numbers = ((name, value) for name, value in obj.items() if isinstance(value, int | float))
+    return {name: float(value) for name, value in sorted(numbers) if np.isfinite(value)}
+
+
+def _animated_properties(obj: Object) -> list[str]:
+    animated = {property_name(path) for path, _ in animated_channels(obj)}
+    return [name for name in numeric_properties(obj) if name in animated]
+
+
+def _is_stepped(obj: Object, name: str) -> bool:
+    curves = [curve for curve in curves_of(obj) if property_name(curve.data_path) == name]
+    return not isinstance(obj[name], float) or (bool(curves) and all_keys_are(curves, "CONSTANT"))

@@ -1,0 +1,179 @@
+"""The JSON export's header and arrays. What is here is promised: fields are only ever added."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.engines.document import Record, Records, curve_record, degrees, number
+from ...core.errors import EncounterError
+from ..context import Context
+from ..scene.curves import read_polyline
+from ..scene.events import events_of
+from ..scene.guards import target_of
+from ..scene.roles import role_of, roles_of, the_player
+from ..scene.settings import peek, settings
+from ..scene.surfaces import SurfaceRules
+from ..scene.units import SCALED_UNITS, Clock, as_typed, metres
+from .cast import Cast, name_of
+from .recording import Recording, numeric_properties
+
+# Listed, so that a new setting does not slip into the format before the schema has it.
+SETTINGS = {
+    "spiral": ("launcher", "target"),
+    "probe": ("a", "b"),
+    "footprint": ("radius",),
+    "patrol": ("speed",),
+    "chaser": ("speed", "detect_radius", "stop_distance"),
+    "turret": ("cooldown", "bullet_speed"),
+}
+PLAYER_SETTINGS = ("walk_speed", "player_radius", "player_height", "crouch_height", "sight_height")
+POSES_A_BATCH = 500
+
+
+@dataclass(frozen=True)
+class Sections:
+    context: Context
+    records: Records
+    cast: Cast
+    recording: Recording
+    warn: Callable[[str], None]
+
+    def header(self) -> Record:
+        scene, clock = self.context.scene, Clock.of(self.context.scene)
+        player = self._settings(settings(scene), PLAYER_SETTINGS)
+        return self.records.header() | {
+            "scene": scene.name,
+            "frame_rate": number(clock.fps),
+            "frame_start": clock.first,
+            "duration": self._time(clock.last),
+            "pose_time": self._time(scene.frame_current + scene.frame_subframe),
+            "player": {"name": name_of(the_player(scene), scene)}
+            | {name.removeprefix("player_"): value for name, value in player.items()},
+        }
+
+    def arrays(self) -> dict[str, Iterator[Record]]:
+        return {
+            "objects": self._objects(),
+            "motions": self._motions(),
+            "spirals": self._with_points("spiral", lambda spiral: spiral),
+            "missiles": self._shots(self.cast.missiles),
+            "sectors": self._sectors(),
+            "patrols": self._with_points("patrol", lambda guard: role_of(guard, "patrol").path),
+            "chasers": self._role("chaser"),
+            "turrets": self._role("turret"),
+            "bullets": self._shots(self.cast.bullets),
+            "probes": self._role("probe"),
+            "footprints": self._role("footprint"),
+            "surfaces": self._surfaces(),
+            "curves": map(curve_record, self.recording.curves),
+            "events": self._events(),
+        }
+
+    def _objects(self) -> Iterator[Record]:
+        listed = set(self.cast.objects)
+        for start in range(0, len(listed), POSES_A_BATCH):
+            objects = self.cast.objects[start : start + POSES_A_BATCH]
+            poses = [self.recording.poses[obj] for obj in objects]
+            columns = zip(*((pose.position, pose.axes, pose.facing) for pose in poses), strict=True)
+            for obj, pose in zip(objects, self.records.poses(*map(np.array, columns)), strict=True):
+                properties = numeric_properties(obj).items()
+                yield {
+                    "name": obj.name_full,
+                    "roles": [role.upper() for role in roles_of(obj)],
+                    **pose,
+                    "properties": [{"name": key, "value": number(n)} for key, n in properties],
+                }
+
+    def _motions(self) -> Iterator[Record]:
+        shots = set(self.cast.shots)
+        for obj in self.cast.objects:
+            if obj in self.recording.motions and obj not in shots:
+                keys = self.records.keys(self.recording.motions[obj], with_scale=True)
+                yield {"name": obj.name_full, "keys": keys}
+
+    def _shots(self, sources: dict[Object, Object]) -> Iterator[Record]:
+        for shot, source in sources.items():
+            motion = self.recording.motions.get(shot)
+            if motion is None or not len((motion := motion.while_present()).times):
+                continue
+            frames, hit = numeric_properties(shot), shot.get("hit")
+            launch_time = self._time(frames["launch_frame"])
+            end = frames.get("hit_frame")
+            yield {
+                "name": shot.name_full,
+                "source": source.name_full,
+                "hit": hit if isinstance(hit, str) else "",
+                "launch_time": launch_time,
+                "hit_time": number(motion.times[-1]) if end is None else self._time(end),
+                "keys": self.records.keys(motion, with_scale=False),
+            }
+
+    def _sectors(self) -> Iterator[Record]:
+        scene = self.context.scene
+        for guard, (now, over_time) in self.recording.gazes.items():
+            names = {"name": guard.name_full, "target": name_of(target_of(guard, scene), scene)}
+            yield names | self.records.sector(now, self.recording.times, over_time)
+
+    def _role(self, role: str) -> Iterator[Record]:
+        for obj in self.cast.by_role[role]:
+            yield {"name": obj.name_full} | self._settings(role_of(obj, role), SETTINGS[role])
+
+    def _with_points(
+        self, role: str, curve_of: Callable[[Object], Object | None]
+    ) -> Iterator[Record]:
+        for obj, record in zip(self.cast.by_role[role], self._role(role), strict=True):
+            curve, points = curve_of(obj), []
+            try:
+                if curve is not None and name_of(curve, self.context.scene):
+                    line = read_polyline(curve, self.context.evaluated_depsgraph_get())
+                    points = self.records.points(line.points)
+            except EncounterError as error:
+                self.warn(str(error))
+            yield record | {"points": points}
+
+    def _surfaces(self) -> Iterator[Record]:
+        scene = self.context.scene
+        stored, rules = list(peek(scene, "surfaces") or ()), SurfaceRules.of(scene)
+        floors: dict[int, list[str]] = {}
+        for obj in scene.objects if stored else ():
+            floors.setdefault(rules.surface_of(obj), []).append(obj.name_full)
+        for index, surface in enumerate(stored):
+            yield {
+                "name": surface.name,
+                "color": dict(zip("rgba", map(number, (*surface.color[:3], 1)), strict=True)),
+                "drag": as_typed(surface.drag),
+                "priority": surface.priority,
+                "material": surface.material.name if surface.material else "",
+                "objects": sorted(floors.get(index, ())),
+            }
+
+    def _events(self) -> Iterator[Record]:
+        scene = self.context.scene
+        for event in sorted(events_of(scene), key=lambda event: event.frame):
+            yield {
+                "kind": event.kind.upper(),
+                "time": self._time(event.frame),
+                "end_time": self._time(event.end_frame),
+                "actor": name_of(event.actor, scene),
+                "other": name_of(event.other, scene),
+                "bake": event.bake,
+            }
+
+    def _settings(self, group: Any, names: tuple[str, ...]) -> Record:
+        return {name: self._setting(group, name) for name in names}
+
+    def _setting(self, group: Any, name: str) -> object:
+        prop, value = group.bl_rna.properties[name], getattr(group, name)
+        if prop.type == "POINTER":
+            return name_of(value, self.context.scene)
+        if prop.unit in SCALED_UNITS:
+            return self.records.length(metres(group, name, self.context.scene))
+        if prop.unit == "ROTATION":
+            return degrees(value)
+        return as_typed(value) if prop.type == "FLOAT" else value
+
+    def _time(self, frame: float) -> float:
+        return number(Clock.of(self.context.scene).seconds(frame))

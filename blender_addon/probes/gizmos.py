@@ -1,0 +1,39 @@
+"""Handles that drag the probe's tips."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.arrays import Vec3
+from ..context import Context
+from ..scene.keys import parent_space
+from ..scene.motion import world_position
+from ..viewport.drawing import Color
+from ..viewport.handles import Handle, HandleGroup
+from .overlay import COLORS
+from .reading import tip_of
+
+
+class ENCOUNTER_GGT_probe(HandleGroup):
+    bl_label = "Probe Tips"
+    role = "probe"
+
+    @staticmethod
+    def handles(context: Context, obj: Object) -> Sequence[Handle]:
+        return [
+            _tip_handle(context, tip_of(obj, "a", context.scene), COLORS["a"]),
+            _tip_handle(context, tip_of(obj, "b", context.scene), COLORS["b"]),
+        ]
+
+
+def _tip_handle(context: Context, tip: Object, color: Color) -> Handle:
+    depsgraph = context.evaluated_depsgraph_get()
+    start, location = world_position(tip, depsgraph), np.array(tip.location)
+    space, free = parent_space(tip, depsgraph)[:3, :3], ~np.array(tip.lock_location)
+
+    def location_at(point: Vec3) -> Vec3:
+        moved: Vec3 = location + free * (np.linalg.pinv(space) @ (point - start))
+        return moved
+
+    return Handle(start, tip, "location", location_at, color=color)

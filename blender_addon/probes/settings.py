@@ -1,0 +1,20 @@
+"""`obj.encounter.probe`. The object that has it is the origin."""
+
+from ..ui import props
+
+
+class ProbeSettings(props.RoleSettings):
+    a: props.object_pointer("A", "The object at the tip of the first vector")
+    b: props.object_pointer("B", "The object at the tip of the second vector")
+    normalize: props.flag("Normalize", "Take both vectors at length 1", False)
+    show_labels: props.flag("Labels", "Write the numbers in the viewport", True)
+    show_projection: props.flag("Projection", "Show the part of a that lies along b", False)
+    show_mirror: props.flag(
+        "Mirror", "Show a after a bounce off the plane whose normal is b", False
+    )
+    show_distance: props.flag(
+        "Distance", "Show the distance between the tips, with its legs along X, Y and Z", False
+    )
+    show_engine_cross: props.flag(
+        "Engine's a × b", "In a left-handed engine, also show the arrow that its cross gives", False
+    )
