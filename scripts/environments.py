@@ -21,9 +21,7 @@ ENVS = ROOT / ".envs"
 PYTHON_OF_BLENDER = {"4.2": "3.11", "4.5": "3.11", "5.2": "3.13"}
 THIS_PYTHON = "{}.{}".format(*sys.version_info)
 DEFAULT_BLENDER = "4.5" if THIS_PYTHON == "3.11" else "5.2"
-LINUX_LIBRARIES = (
-    "libegl1 libgl1 libsm6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxxf86vm1"
-)
+LINUX_LIBRARIES = "libegl1 libgl1 libsm6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxxf86vm1"
 
 
 def blender_environment(version: str, *groups: str) -> Path:
@@ -39,7 +37,9 @@ def blender_environment(version: str, *groups: str) -> Path:
 
 def environment(name: str, python_version: str, *groups: str) -> Path:
     declared = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["dependency-groups"]
-    return _with_packages(name, python_version, [pin for group in groups for pin in declared[group]])
+    return _with_packages(
+        name, python_version, [pin for group in groups for pin in declared[group]]
+    )
 
 
 def _with_packages(name: str, python_version: str, pins: list[str]) -> Path:
@@ -67,7 +67,9 @@ def _find_python(version: str) -> str:
             found, _, executable = answer.stdout.strip().partition(" ")
             if found == version:
                 return executable
-    sys.exit(f"Python {version} is needed and could not be fetched: install it, and run this again.")
+    sys.exit(
+        f"Python {version} is needed and could not be fetched: install it, and run this again."
+    )
 
 
 def _python_commands(version: str) -> Iterator[list[str]]:

@@ -5,9 +5,10 @@ from dataclasses import fields
 
 import numpy as np
 from bpy.types import Object, Scene
+from numpy.typing import ArrayLike
 
 from ...core.arrays import UP, Vec3, unit
-from ...core.sight.gazes import Gazes
+from ...core.sight.gazes import Gazes, with_heading
 from ..context import Depsgraph
 from .motion import custom_value, world_bounds, world_matrix, world_position
 from .objects import alive
@@ -22,21 +23,44 @@ AXES = {
 }
 
 
-def read_gaze(guard: Object, depsgraph: Depsgraph) -> Gazes:
-    """The guard's one gaze on the depsgraph's frame. Its scale changes nothing but a mirror."""
+GazeValues = tuple[float, ...]
+
+
+def gaze_values(guard: Object, depsgraph: Depsgraph) -> GazeValues:
+    """The guard's sector on the depsgraph's frame, as numbers that are cheap to compare."""
     scene, sector = depsgraph.scene, settings(guard.evaluated_get(depsgraph)).sector
-    matrix = world_matrix(guard, depsgraph, sector.bone)
-    axis = AXES[sector.forward_axis]
-    return Gazes.of(
-        matrix[:3, 3] + UP * metres(sector, "eye_height", scene),
-        unit(matrix[:3, :3] @ axis, axis),
-        radius=metres(sector, "radius", scene),
-        inner_radius=metres(sector, "inner_radius", scene),
-        angle=sector.angle,
-        vertical_angle=sector.vertical_angle,
-        cone=sector.shape == "CONE",
-        occlusion=sector.use_occlusion,
+    *axes, eye = world_matrix(guard, depsgraph, sector.bone)[:3].T.tolist()
+    eye[2] += metres(sector, "eye_height", scene)
+    name = sector.forward_axis
+    forward = axes["XYZ".index(name[-1])]
+    if not any(forward):
+        # Games hide an actor by scaling it to 0. It then looks along the world's axis.
+        forward = np.abs(AXES[name]).tolist()
+    return (
+        *eye,
+        *(-part if "NEGATIVE" in name else part for part in forward),
+        *axes[1 if name.endswith("Z") else 2],
+        metres(sector, "radius", scene),
+        metres(sector, "inner_radius", scene),
+        sector.angle,
+        sector.vertical_angle,
+        sector.shape == "CONE",
+        sector.use_occlusion,
     )
+
+
+def gazes_of(values: ArrayLike) -> Gazes:
+    """`gaze_values`, one or many. The guard's scale changes nothing but a mirror."""
+    rows = np.array(values, dtype=np.float64, ndmin=2)
+    eyes, forwards, tops = rows[:, 0:3], unit(rows[:, 3:6]), rows[:, 6:9]
+    radius, inner_radius, angle, vertical_angle = rows[:, 9:13].T
+    cone, occlusion = rows[:, 13:].T > 0
+    forwards[~cone] = with_heading(forwards[~cone], tops[~cone])
+    return Gazes(eyes, forwards, radius, inner_radius, angle, vertical_angle, cone, occlusion)
+
+
+def read_gaze(guard: Object, depsgraph: Depsgraph) -> Gazes:
+    return gazes_of(gaze_values(guard, depsgraph))
 
 
 def stacked(gazes: Sequence[Gazes]) -> Gazes:
@@ -50,7 +74,8 @@ def stacked(gazes: Sequence[Gazes]) -> Gazes:
 
 
 def target_of(guard: Object, scene: Scene) -> Object | None:
-    return alive(settings(guard).sector.target, scene) or the_player(scene)
+    target = alive(settings(guard).sector.target, scene) or the_player(scene)
+    return None if target == guard else target
 
 
 def feet_and_height(obj: Object, depsgraph: Depsgraph) -> tuple[Vec3, float]:

@@ -3,6 +3,7 @@
 import math
 
 from ..ui import props
+from .defaults import follow_bone
 
 
 class SectorSettings(props.RoleSettings):
@@ -24,6 +25,11 @@ class SectorSettings(props.RoleSettings):
         "Eye Height", "How far the eye is above the origin or bone", 1.6, min=-1e9
     )
     forward_axis: props.track_axis("Forward", "The object's own axis that it looks along")
-    bone: props.text("Bone", "The bone that looks, instead of the whole armature")
+    bone: props.text(
+        "Bone", "The bone that looks, instead of the whole armature", update=follow_bone
+    )
     target: props.object_pointer("Target", "Whom the guard looks for; the player if empty")
     use_occlusion: props.flag("Walls Block", "Let the level block the guard's sight", True)
+    show: props.flag(
+        "Show", "Draw this sector even while its guard is not selected", True, options=set()
+    )

@@ -42,14 +42,13 @@ def floor_view(
     stage: Stage,
     stances: Stances,
     feet: float,
-    time: float = 0.0,
     effort: int = FULL_EFFORT,
 ) -> FloorView:
     """What one gaze covers. `feet` is the height of the ground if there is no floor under it."""
     if gaze.radius[0] <= gaze.inner_radius[0] or gaze.angle[0] <= 4 * HAIR:
         no_lines = np.zeros((0, 2, 3))
         return FloorView(np.zeros((0, 4, 3)), np.zeros(0, np.intp), no_lines, no_lines, feet, False)
-    survey = Survey(gaze, stage, time, stances, feet)
+    survey = Survey(gaze, stage, stances, feet)
     bearings = _first_bearings(survey)
     effort -= survey.slicer.cost(bearings)
     if effort < 0:

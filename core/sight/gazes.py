@@ -142,5 +142,7 @@ def with_heading(forwards: Points, tops: Points) -> Points:
     head, `tops`, gives away: it points ahead when looking down, and behind when looking up.
     """
     vertical = length(forwards[:, :2]) < LEAN
+    if not vertical.any():
+        return forwards
     ahead = unit(tops * (1.0, 1.0, 0.0), (1.0, 0.0, 0.0)) * -forwards[:, 2:]
     return unit(np.where(vertical[:, None], forwards * UP + LEAN * ahead, forwards))

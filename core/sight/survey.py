@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import UP, Bools, Floats, Ints, Points, transformed
 from ..body import Body
-from ..geometry import Geometry
+from ..geometry import Geometry, Piece
 from ..stage import Stage
 from .facets import column_cross, column_dot
 from .gazes import Gazes
@@ -33,7 +33,7 @@ class Seen(IntFlag):
 class Stances:
     """The target that a sector is drawn for."""
 
-    sight_height: float = 1.2  # metres above its feet, standing
+    sight_height: float  # metres above its feet, standing
     body: Body = field(default_factory=Body)
 
     @property
@@ -51,9 +51,7 @@ class Survey:
     `feet` is the height of the ground if there is no floor under the eye.
     """
 
-    def __init__(
-        self, gaze: Gazes, stage: Stage, time: float, stances: Stances, feet: float
-    ) -> None:
+    def __init__(self, gaze: Gazes, stage: Stage, stances: Stances, feet: float) -> None:
         eye, radius, heading = gaze.eyes[0], float(gaze.radius[0]), float(gaze.headings[0])
         cos, sin = np.cos(heading), np.sin(heading)
         turn = np.array([[cos, -sin, 0.0], [sin, cos, 0.0], [0.0, 0.0, 1.0]])
@@ -70,13 +68,13 @@ class Survey:
 
         eye_level = ON_SURFACE if gaze.forwards[0, 2] > LOOKING_DOWN else -ON_SURFACE
         top = eye + UP * eye_level
-        drop = float(stage.first_hit(top, (top - UP * FAR_BELOW)[None], time).fractions[0])
+        drop = float(stage.first_hit(top, (top - UP * FAR_BELOW)[None]).fractions[0])
         self.floor_height = float(top[2] - drop * FAR_BELOW) if np.isfinite(drop) else feet
         self._void = (self.floor_height - eye[2]) / radius
         self._eye_level, self._step = eye_level / radius, stances.body.step_height / radius
         self._heights = {seen: height / radius for seen, height in stances.heights.items()}
 
-        near = self._surroundings(stage, time)
+        near = self._surroundings(stage)
         local = ((near.triangles - eye).reshape(-1, 3) @ (turn / radius)).reshape(-1, 3, 3)
         corners = np.ascontiguousarray(local.transpose(2, 1, 0))
         normals = column_cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
@@ -104,14 +102,14 @@ class Survey:
         top = max(climbed[reached] + max(self._heights.values()), 0.0)
         return floor, opaque & in_range & (lows[2] <= top) & (highs[2] >= bottom)
 
-    def _surroundings(self, stage: Stage, time: float) -> Geometry:
+    def _surroundings(self, stage: Stage) -> Geometry:
         bearings = np.linspace(-self.half_span, self.half_span, 33)
         # 1% covers the bulge of the rim between two of these points.
         rim = self.to_world(bearings, np.array([[0.0], [1.01]]), np.array([[0.0], [1.0]]))
         low, high = rim.min(axis=(0, 1)) - UP * FAR_BELOW, rim.max(axis=(0, 1))
         near = stage.fixed.only(stage.fixed.solid_blockers.near(low, high))
         if stage.has_movers:
-            near = near.joined(stage.moving(int(stage.pose_at(time))).within(low, high))
+            near = near.joined(stage.moving().within(low, high))
         return near
 
     def to_world(self, bearings: Floats, reach: Floats, height: Floats) -> Points:
@@ -156,6 +154,15 @@ class Survey:
         return pieces[pieces.labels > 0]
 
 
+def movers_near(stage: Stage, gaze: Gazes) -> tuple[Piece, ...]:
+    """The moving pieces, at their first pose, that are within reach of one gaze or its floor."""
+    if not stage.has_movers:
+        return ()
+    reach = gaze.radius[0] + UP * FAR_BELOW
+    near = np.unique(stage.moving().within(gaze.eyes[0] - reach, gaze.eyes[0] + reach).pieces)
+    return tuple(stage.poses[0][piece] for piece in near)
+
+
 def _undersides(flat: Bools, facing_up: Bools, heights: Floats, pieces: Ints) -> Bools:
     """What faces down in a mesh whose top faces up, and which is therefore not inside out."""
     count, rows = pieces.max(initial=0) + 1, flat.nonzero()[0]
@@ -167,7 +174,8 @@ def _undersides(flat: Bools, facing_up: Bools, heights: Floats, pieces: Ints) ->
         -heights[rows],
         facing_up[rows].astype(np.intp),
     )
-    return ~facing_up & (right_way_out[pieces] == 1)
+    undersides: Bools = ~facing_up & (right_way_out[pieces] == 1)
+    return undersides
 
 
 def _on_slices(bearings: Floats, reach: Floats, height: Floats) -> Points:

@@ -27,6 +27,8 @@ class Verdict:
     bearing: float  # from the heading; positive to the guard's left
     elevation: float  # from the pitch; positive above
     off_axis: float  # the 3D angle from forward
+    eye: Vec3
+    point: Vec3
     sight_end: Vec3  # the point, or where the line to it is stopped
     blocker: str = ""
 
@@ -35,7 +37,7 @@ class Verdict:
         return self.outcome is Outcome.SEEN
 
 
-def judge(gaze: Gazes, point: Vec3, stage: Stage, time: float = 0.0) -> Verdict:
+def judge(gaze: Gazes, point: Vec3, stage: Stage) -> Verdict:
     """The answer of `gaze.sees` for a single gaze, with its reason."""
     eye, forward = gaze.eyes[0], gaze.forwards[0]
     x, y, z = offset = point - eye
@@ -46,10 +48,10 @@ def judge(gaze: Gazes, point: Vec3, stage: Stage, time: float = 0.0) -> Verdict:
     broken = zip(reasons, gaze.limits(point[None]), strict=True)
     outcome = next((reason for reason, flags in broken if flags[0]), Outcome.SEEN)
     sight_end, blocker = point, ""
-    if outcome is Outcome.SEEN and not gaze.sees(point[None], stage, time)[0]:
-        hit = stage.first_hit(eye, point[None], time, through_glass=True)
+    if outcome is Outcome.SEEN and not gaze.sees(point[None], stage)[0]:
+        hit = stage.first_hit(eye, point[None], through_glass=True)
         outcome, sight_end = Outcome.BLOCKED, eye + offset * hit.fractions[0]
         blocker = stage.fixed.owner_names[hit.owners[0]] if stage.fixed.owner_names else ""
     off_axis = np.arctan2(length(np.cross(forward, offset)), dot(forward, offset))
     angles = float(bearing), float(elevation), float(off_axis)
-    return Verdict(outcome, float(length(offset)), *angles, sight_end, blocker)
+    return Verdict(outcome, float(length(offset)), *angles, eye, point, sight_end, blocker)

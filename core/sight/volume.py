@@ -1,21 +1,13 @@
 """A sector as a solid."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from ..arrays import UP, Floats, Ints, Points, length
+from ..arrays import UP, Floats, Points, length, unit
 from ..stage import Stage
 from .gazes import LIMIT_SLACK, Gazes
 
 STEP = np.radians(5)  # between vertices, so that a face is within 0.2% of the true radius
-WELD_DIGITS = 9  # directions that agree this far are one vertex
-
-
-@dataclass(frozen=True, eq=False)
-class Solid:
-    vertices: Points  # (v, 3)
-    triangles: Ints  # (t, 3), facing out
+WELD_DIGITS = 9  # directions are rounded, so that the two sides of a seam are the same points
 
 
 def view_directions(gaze: Gazes, step: float = STEP) -> Points:
@@ -42,49 +34,54 @@ def view_directions(gaze: Gazes, step: float = STEP) -> Points:
         rises = spread(max(pitch - reach, -np.pi / 2), min(pitch + reach, np.pi / 2))
     turn, rise = np.meshgrid(turns, rises)
     local = np.stack([np.cos(rise) * np.cos(turn), np.cos(rise) * np.sin(turn), np.sin(rise)], -1)
-    directions: Points = local @ axes
+    directions: Points = (local @ axes).round(WELD_DIGITS)
     return directions
 
 
-def sight_ends(gaze: Gazes, directions: Points, stage: Stage, time: float = 0.0) -> Points:
+def sight_ends(gaze: Gazes, directions: Points, stage: Stage) -> Points:
     """Where a single gaze ends in each of `directions` (n, 3): at its radius, or on a wall."""
     offsets = directions * gaze.radius[0]
     if gaze.occlusion[0]:
-        hits = stage.first_hit(gaze.eyes[0], gaze.eyes[0] + offsets, time, through_glass=True)
+        hits = stage.first_hit(gaze.eyes[0], gaze.eyes[0] + offsets, through_glass=True)
         offsets *= np.minimum(hits.fractions, 1.0)[:, None]
     ends: Points = gaze.eyes[0] + offsets
     return ends
 
 
-def sector_solid(gaze: Gazes) -> Solid:
-    """The closed surface round all that a single gaze contains, walls aside."""
+def grid_border(directions: Points, cone: bool) -> list[Points]:
+    """The rims (n, 3) of `view_directions`, each running with the view on its left."""
+    rims = [directions[0]]
+    if not cone:
+        rims.append(directions[-1, ::-1])
+        if length(directions[:, 0] - directions[:, -1]).max() > LIMIT_SLACK:
+            rims += directions[::-1, 0], directions[:, -1]
+    return rims
+
+
+def sector_solid(gaze: Gazes) -> Floats:
+    """Outward triangles (t, 3, 3) round all that a single gaze contains, from its eye, walls aside.
+
+    Those at a pole or at the eye have no area.
+    """
     directions = view_directions(gaze)
-    inner = gaze.inner_radius[0] / gaze.radius[0]
-    points = np.stack([directions, directions * inner])
-    outside, inside = np.arange(points.size // 3).reshape(points.shape[:3])
-
-    def quads(grid: Ints) -> Ints:
-        corners = [grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]]
-        return np.stack(corners, axis=-1).reshape(-1, 4)
-
-    grids = [
-        outside,
-        inside[::-1],
-        np.array([inside[0], outside[0]]),
-        np.array([outside[-1], inside[-1]]),
+    inner, outer = gaze.inner_radius[0], gaze.radius[0]
+    sheets = [directions * outer, directions[::-1] * inner]
+    sheets += [
+        np.array([rim * inner, rim * outer]) for rim in grid_border(directions, gaze.cone[0])
     ]
-    if length(directions[:, 0] - directions[:, -1]).max() > LIMIT_SLACK:
-        grids += np.array([outside[:, 0], inside[:, 0]]), np.array([inside[:, -1], outside[:, -1]])
-    solid = welded(
-        points.reshape(-1, 3), np.concatenate([quads(grid) for grid in grids]), WELD_DIGITS
-    )
-    return Solid(gaze.eyes[0] + solid.vertices * gaze.radius[0], solid.triangles)
+    quads = [
+        np.stack([grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], axis=2)
+        for grid in sheets
+    ]
+    return triangles_of(np.concatenate([each.reshape(-1, 4, 3) for each in quads]))
 
 
-def welded(points: Points, quads: Ints, digits: int) -> Solid:
-    """`quads` (k, 4) as triangles on shared vertices, without those that collapse."""
-    vertices, shared = np.unique(points.round(digits) + 0.0, axis=0, return_inverse=True)
-    triangles = shared.ravel()[quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)]
-    triangles = triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)]
-    used, triangles = np.unique(triangles, return_inverse=True)
-    return Solid(vertices[used], triangles.reshape(-1, 3))
+def triangles_of(quads: Points) -> Floats:
+    """Quads (k, 4, 3) as triangles (2k, 3, 3)."""
+    return quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3, 3)
+
+
+def ribbons(segments: Points, width: float) -> Floats:
+    """Lines (k, 2, 3) as flat strips of triangles that face up, for a render."""
+    aside = unit(np.cross(UP, segments[:, 1] - segments[:, 0]))[:, None] * width / 2
+    return triangles_of(np.concatenate([segments - aside, (segments + aside)[:, ::-1]], axis=1))

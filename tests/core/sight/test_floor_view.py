@@ -27,7 +27,9 @@ ROOM = (
 
 
 def view(*meshes, eye=(0, 0, EYE), forward=(1, 0, 0), **settings):
-    return floor_view(Gazes.of(eye, forward, **settings), Stage(geometry(*meshes)), Stances(), 0.0)
+    return floor_view(
+        Gazes.of(eye, forward, **settings), Stage(geometry(*meshes)), Stances(CHEST), 0.0
+    )
 
 
 def plan(drawn, seen=Seen.STANDING):
@@ -131,7 +133,7 @@ def test_a_camera_on_the_ceiling_looking_down_covers_a_disc():
 def test_glass_and_a_guard_that_ignores_walls_cast_no_shadow():
     wall = box((4, -9, 0), (5, 9, 3))
     glazed = Stage(Geometry.of([Piece(GROUND, np.eye(4)), Piece(wall, np.eye(4), opaque=False)]))
-    through_glass = floor_view(Gazes.of((0, 0, EYE), (1, 0, 0)), glazed, Stances(), 0.0)
+    through_glass = floor_view(Gazes.of((0, 0, EYE), (1, 0, 0)), glazed, Stances(CHEST), 0.0)
     for drawn in (through_glass, view(GROUND, wall, occlusion=False)):
         assert areas(drawn.quads).sum() == pytest.approx(pi / 3 * REACH**2, rel=2e-4)
 
@@ -168,7 +170,7 @@ def test_what_is_drawn_is_what_is_seen_and_nothing_seen_is_left_out(eye, forward
     away = np.array([shift, shift, 0])
     stage = Stage(geometry(*(mesh + away for mesh in ROOM)))
     gaze = Gazes.of(eye + away, forward, **settings)
-    drawn = floor_view(gaze, stage, Stances(), 0.0)
+    drawn = floor_view(gaze, stage, Stances(CHEST), 0.0)
     assert wrongly_drawn(drawn, gaze, stage, random) < 0.004
 
     above = random.uniform(-10, 10, (4000, 3)) * (1, 1, 0) + (0, 0, max(eye[2], 1.05)) + away
@@ -183,8 +185,8 @@ def test_in_the_dungeon_what_is_drawn_is_what_is_seen_even_in_a_draft(levels):
     stage = Stage(geometry(dungeon))
     for feet in floor_points(dungeon, 20, random):
         gaze = Gazes.of(feet + np.array([0, 0, EYE]), random.normal(size=3) * (1, 1, 0))
-        drawn = floor_view(gaze, stage, Stances(), feet[2])
-        draft = floor_view(gaze, stage, Stances(), feet[2], effort=DRAFT_EFFORT)
+        drawn = floor_view(gaze, stage, Stances(CHEST), feet[2])
+        draft = floor_view(gaze, stage, Stances(CHEST), feet[2], effort=DRAFT_EFFORT)
         assert not drawn.rough
         assert wrongly_drawn(drawn, gaze, stage, random) < 0.004
         assert wrongly_drawn(draft, gaze, stage, random) < 0.04

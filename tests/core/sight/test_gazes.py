@@ -124,7 +124,8 @@ def test_a_sectors_solid_is_closed_and_has_the_volume_of_its_closed_form(
     settings, solid_angle, inner
 ):
     solid = sector_solid(Gazes.of((1, 2, 3), at(33), inner_radius=inner, **settings))
-    volume = np.linalg.det(solid.vertices[solid.triangles]).sum() / 6
-    assert volume == pytest.approx(solid_angle * (10**3 - inner**3) / 3, rel=0.01)
-    edges = np.stack([solid.triangles, np.roll(solid.triangles, 1, 1)], -1).reshape(-1, 2).tolist()
+    assert np.linalg.det(solid).sum() / 6 == pytest.approx(
+        solid_angle * (1000 - inner**3) / 3, rel=0.01
+    )
+    edges = np.stack([solid, np.roll(solid, 1, axis=1)], axis=2).reshape(-1, 2, 3).round(6).tolist()
     assert sorted(edges) == sorted(edge[::-1] for edge in edges)

@@ -1,0 +1,58 @@
+"""Add Sector and Sector to Mesh."""
+
+from bpy.props import EnumProperty
+
+from ..context import Context
+from ..scene.objects import new_empty, select_only, selected
+from ..scene.roles import give_role, role_of, roster, subjects
+from ..ui.operators import EncounterOperator
+from .defaults import fit_to_object
+from .meshes import floor_mesh, place, volume_mesh
+
+
+def without_guards(context: Context) -> str | None:
+    context.evaluated_depsgraph_get()
+    return None if roster(context.scene, "sector") else "Add a sector to a guard first"
+
+
+class ENCOUNTER_OT_add_sector(EncounterOperator):
+    """Give each selected object an attack sector. With nothing selected, add a guard"""
+
+    bl_idname = "encounter.add_sector"
+    bl_label = "Add Sector"
+
+    def run(self, context: Context) -> None:
+        guards = selected(context)
+        if not guards:
+            guards = [new_empty(context, "Guard")]
+            select_only(context, guards[0])
+        for guard in give_role(context.scene, guards, "sector"):
+            fit_to_object(context, guard, role_of(guard, "sector"))
+
+
+class ENCOUNTER_OT_sector_to_mesh(EncounterOperator):
+    """Make a plain mesh of each selected guard's sector, as it is on this frame"""
+
+    bl_idname = "encounter.sector_to_mesh"
+    bl_label = "Sector to Mesh"
+
+    form: EnumProperty(
+        name="Form",
+        description="What the mesh is for",
+        items=[
+            ("FLOOR", "As Drawn", "On the floor and clipped by walls, for renders"),
+            ("VOLUME", "Trigger Volume", "A closed solid that ignores walls and follows the guard"),
+        ],
+    )
+
+    @classmethod
+    def refusal(cls, context: Context) -> str | None:
+        return without_guards(context)
+
+    def run(self, context: Context) -> None:
+        shape_of = floor_mesh if self.form == "FLOOR" else volume_mesh
+        shapes = [shape_of(context, guard) for guard in subjects(context, "sector")]
+        made = [place(context, shape) for shape in shapes]
+        select_only(context, made[-1])
+        for obj in made:
+            obj.select_set(True)

@@ -1,0 +1,47 @@
+"""Guards in Blender scenes."""
+
+import bpy
+import numpy as np
+
+from support.scenes import cube, empty, import_level, link, plane, select
+
+
+def add_guard(obj=None, heading=None, **values):
+    """Gives `obj`, or a new empty, a sector. `heading` is in degrees from +X."""
+    obj = obj or empty("Guard")
+    if heading is not None:
+        obj.rotation_euler.z = np.radians(heading + 90)
+    select(obj)
+    bpy.ops.encounter.add_sector()
+    for name, value in values.items():
+        setattr(obj.encounter.sector, name, value)
+    return obj
+
+
+def add_player(location):
+    player = bpy.context.scene.encounter.player = empty("Player", location)
+    return player
+
+
+def courtyard():
+    """Seen from the origin along +X: low cover ahead, a pillar left and a wall right."""
+    plane(size=(26, 22), location=(4, 0, 0))
+    cube("Crate", (3.5, 0, 0.55), (0.8, 1.8, 1.1))
+    cube("Pillar", (4.5, 3, 1.5), (1, 1, 3))
+    cube("Wall", (7, -5, 1.25), (0.4, 5, 2.5))
+
+
+def kenney_arena(levels):
+    """Floor tiles and scattered pieces of the kit on its grid, as collection instances."""
+    random = np.random.default_rng(4)
+    kit = {}
+    for path in sorted((levels / "kenney-arena").glob("*.glb")):
+        kit[path.stem] = bpy.data.collections.new(path.stem)
+        for obj in import_level(path):
+            obj.users_collection[0].objects.unlink(obj)
+            kit[path.stem].objects.link(obj)
+    for x, y in np.ndindex(12, 12):
+        for name in ["floor", *random.choice(list(kit), int(random.random() < 0.4))]:
+            placed = link(name, None, (x, y, 0))
+            placed.instance_type, placed.instance_collection = "COLLECTION", kit[name]
+            placed.rotation_euler.z = random.integers(4) * np.pi / 2
