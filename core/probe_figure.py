@@ -13,7 +13,7 @@ from .probe import ALIGNED, Probe
 Part = Literal["a", "b", "cross", "engine_cross", "area", "angle", "projection", "mirror", "gap"]
 
 # An area drawn as a length outgrows any view, so the arrow stops at this many of the longer vector.
-LONGEST_CROSS = 1.5
+LONGEST_CROSS = 2.0
 ARC_STEP = math.radians(5)
 ARC_RADIUS = 0.35  # of the shorter vector
 HEAD_LENGTH = 0.09  # of the longer vector

@@ -67,10 +67,11 @@ class ENCOUNTER_PT_probe_engine(_ProbeSubPanel):
         layout.prop(settings(context.scene), "engine")
         reading = live_reading(context, obj)
         there = reading.probe.in_engine(reading.engine, as_directions=reading.is_normalised)
+        decimals = 1 if reading.engine.is_unreal and not reading.is_normalised else 3
         column = layout.box().column(align=True)
         for label, vector in (("a", there.a), ("b", there.b), ("a × b", there.cross)):
-            _vector_row(column, label, vector)
-        readout(column, "a · b", number_text(there.dot, 3))
+            _vector_row(column, label, vector, decimals)
+        readout(column, "a · b", number_text(there.dot, decimals))
         if there.has_angle:
             readout(column, "Signed", f"{math.degrees(there.signed_angle):+.2f}°")
         if reading.engine.is_left_handed:
@@ -78,7 +79,7 @@ class ENCOUNTER_PT_probe_engine(_ProbeSubPanel):
             layout.prop(settings(obj).probe, "show_engine_cross", text="Draw It")
 
 
-def _vector_row(layout: Layout, label: str, vector: Vec3) -> None:
+def _vector_row(layout: Layout, label: str, vector: Vec3, decimals: int) -> None:
     for axis, value in zip("XYZ", vector, strict=True):
-        readout(layout, f"{label}  {axis}" if axis == "X" else axis, number_text(value, 3))
+        readout(layout, f"{label}  {axis}" if axis == "X" else axis, number_text(value, decimals))
     layout.separator()

@@ -1,0 +1,192 @@
+class_name Encounter
+extends Node3D
+## Turns an Encounter Kit export for Godot into paths, sectors and curves.
+##
+## [codeblock]
+## var encounter := Encounter.from_file("res://level.json")
+## add_child(encounter)
+## encounter.seek(2.0)
+## if encounter.sectors["Guard"].contains(player.global_position): alarm()
+## [/codeblock]
+## Times are seconds from the scene's first frame. Names are Blender's.
+
+const FORMAT_VERSION := 1
+## Limits are inclusive, to within this share of a radius or these radians.
+const SLACK := 1e-6
+
+## The whole file, for what has no node: surfaces, events, settings.
+var data: Dictionary
+## Path3D nodes by name: each spiral, patrol, missile and bullet.
+var paths := {}
+## Sector nodes by their guard's name.
+var sectors := {}
+## A Motion by name: each missile, bullet and object that moves.
+var motions := {}
+## A PropertyCurve by owner and property: [code]curves["Guard"]["sees_target"][/code].
+var curves := {}
+
+
+## Returns null, with an error in the log, for a file that it cannot use.
+static func from_file(path: String) -> Encounter:
+	var parsed: Variant = JSON.parse_string(FileAccess.get_file_as_string(path))
+	if not parsed is Dictionary or parsed.get("format") != "encounter_kit":
+		push_error("%s is missing, or is no Encounter Kit export" % path)
+	elif parsed.format_version > FORMAT_VERSION:
+		push_error("%s has a newer format: update encounter.gd" % path)
+	elif parsed.engine != "GODOT":
+		push_error("%s is for %s: export it again for Godot" % [path, parsed.engine])
+	else:
+		var encounter := Encounter.new()
+		encounter._build(parsed)
+		return encounter
+	return null
+
+
+static func vector(record: Dictionary) -> Vector3:
+	return Vector3(record.x, record.y, record.z)
+
+
+## Puts every sector where it is at [param time].
+func seek(time: float) -> void:
+	for sector: Sector in sectors.values():
+		sector.seek(time)
+
+
+func _build(file: Dictionary) -> void:
+	data = file
+	for record: Dictionary in data.spirals + data.patrols:
+		_add_path(record.name, record.points)
+	for record: Dictionary in data.missiles + data.bullets:
+		_add_path(record.name, record["keys"].map(func(key): return key.position))
+	for record: Dictionary in data.missiles + data.bullets + data.motions:
+		motions[record.name] = Motion.new(record)
+	for record: Dictionary in data.sectors:
+		sectors[record.name] = Sector.new(record)
+		add_child(sectors[record.name], true)
+	for record: Dictionary in data.curves:
+		if not curves.has(record.owner):
+			curves[record.owner] = {}
+		curves[record.owner][record.property] = PropertyCurve.new(record)
+
+
+func _add_path(title: String, points: Array) -> void:
+	if points.size() < 2:
+		return
+	var path := Path3D.new()
+	path.name = (title + " Path").validate_node_name()
+	path.curve = Curve3D.new()
+	for point: Dictionary in points:
+		path.curve.add_point(vector(point))
+	paths[title] = path
+	add_child(path, true)
+
+
+## Keys in order of time. Before the first and after the last, that key holds.
+class Timeline:
+	var times: PackedFloat64Array
+
+	func _init(key_times: Array) -> void:
+		times = PackedFloat64Array(key_times)
+
+	func before(time: float) -> int:
+		# The file's times are rounded to a microsecond.
+		return maxi(times.bsearch(time + 1e-6, false) - 1, 0)
+
+	func after(time: float) -> int:
+		return mini(before(time) + 1, times.size() - 1)
+
+	func blend(time: float) -> float:
+		var start := times[before(time)]
+		var end := times[after(time)]
+		return clampf(inverse_lerp(start, end, time), 0.0, 1.0) if end > start else 0.0
+
+
+class PropertyCurve:
+	extends Timeline
+	var values: PackedFloat64Array
+	var is_stepped: bool
+
+	func _init(record: Dictionary) -> void:
+		super(record.times)
+		values = PackedFloat64Array(record["values"])
+		is_stepped = record.interpolation == "STEP"
+
+	func sample(time: float) -> float:
+		return lerpf(values[before(time)], values[after(time)], 0.0 if is_stepped else blend(time))
+
+
+class Motion:
+	extends Timeline
+	## A missile or bullet exists between these times. Other objects always do.
+	var launch_time: float
+	var hit_time: float
+	var _keys: Array
+
+	func _init(record: Dictionary) -> void:
+		_keys = record["keys"]
+		super(_keys.map(func(key): return key.time))
+		launch_time = record.get("launch_time", -INF)
+		hit_time = record.get("hit_time", INF)
+
+	func is_present(time: float) -> bool:
+		return launch_time <= time and time <= hit_time
+
+	## Its position and rotation, relative to the Encounter node.
+	func sample(time: float) -> Transform3D:
+		return _pose(_keys[before(time)]).interpolate_with(_pose(_keys[after(time)]), blend(time))
+
+	func _pose(key: Dictionary) -> Transform3D:
+		var turn := Quaternion(key.rotation.x, key.rotation.y, key.rotation.z, key.rotation.w)
+		return Transform3D(Basis(turn.normalized()), Encounter.vector(key.position))
+
+
+## A guard's sector. The node stands at the eye, and [member facing] is on its own axes.
+class Sector:
+	extends Node3D
+	var is_cone: bool
+	var facing: Vector3
+	var radius: float
+	var inner_radius: float
+	## In radians, from the facing to an edge.
+	var half_angle: float
+	var half_vertical_angle: float
+	var _keys: Array
+	var _timeline: Timeline
+
+	func _init(record: Dictionary) -> void:
+		name = (record.name + " Sector").validate_node_name()
+		_keys = record["keys"]
+		_timeline = Timeline.new(_keys.map(func(key): return key.time))
+		_blend(record, record, 0.0)
+
+	func seek(time: float) -> void:
+		if not _keys.is_empty():
+			var from: Dictionary = _keys[_timeline.before(time)]
+			_blend(from, _keys[_timeline.after(time)], _timeline.blend(time))
+
+	## Whether a point in global space is in range and in view. Walls are left to your ray cast.
+	func contains(point: Vector3) -> bool:
+		var offset := to_local(point) if is_inside_tree() else transform.affine_inverse() * point
+		var distance := offset.length()
+		if distance > radius * (1 + SLACK) or distance < inner_radius * (1 - SLACK):
+			return false
+		if distance == 0:
+			return true
+		if is_cone:
+			return facing.angle_to(offset) <= half_angle + SLACK
+		var ground := Vector2(offset.x, offset.z)
+		var heading := Vector2(facing.x, facing.z)
+		# A point straight above or below the eye is at every bearing.
+		if ground.length() > SLACK * distance and absf(heading.angle_to(ground)) > half_angle + SLACK:
+			return false
+		var rise := atan2(offset.y, ground.length()) - atan2(facing.y, heading.length())
+		return half_vertical_angle >= PI / 2 - SLACK or absf(rise) <= half_vertical_angle + SLACK
+
+	func _blend(from: Dictionary, to: Dictionary, share: float) -> void:
+		is_cone = from.shape == "CONE"
+		position = Encounter.vector(from.eye).lerp(Encounter.vector(to.eye), share)
+		facing = Encounter.vector(from.facing).lerp(Encounter.vector(to.facing), share).normalized()
+		radius = lerpf(from.radius, to.radius, share)
+		inner_radius = lerpf(from.inner_radius, to.inner_radius, share)
+		half_angle = deg_to_rad(lerpf(from.half_angle, to.half_angle, share))
+		half_vertical_angle = deg_to_rad(lerpf(from.half_vertical_angle, to.half_vertical_angle, share))
