@@ -1,10 +1,13 @@
 """Surfaces, a ball's areas on them, and its roll."""
 
 from ..feature import Feature
-from .settings import FloorFields, FloorSettings, SurfaceSettings
+from . import bakes, gizmos, operators, panel, settings
 
 FEATURE = Feature(
-    classes=(SurfaceSettings, FloorSettings),
-    roles={"floor": FloorSettings},
-    scene_fields=FloorFields,
+    classes=(*settings.CLASSES, *operators.CLASSES, *panel.CLASSES, gizmos.ENCOUNTER_GGT_footprint),
+    roles={"floor": settings.FloorSettings, "footprint": settings.FootprintSettings},
+    scene_fields=settings.FloorFields,
+    bakes=(bakes.OVERLAP, bakes.ROLL, bakes.FLOOR_AREAS),
+    overlays=gizmos.OVERLAYS,
+    add_menu=(("encounter.tag_floor", "MESH_PLANE"), ("encounter.add_footprint", "SPHERE")),
 )

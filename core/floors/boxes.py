@@ -52,3 +52,27 @@ def batches(costs: Ints, budget: int) -> Iterator[slice]:
         end = max(end, start + 1)
         yield slice(start, end)
         start = end
+
+
+def uncrowded(rectangle: Floats, boxes: Floats, most: int) -> Iterator[tuple[Floats, Ints, float]]:
+    """Halves `rectangle` (2, 2) until a part is reached by `most` of `boxes`, as far as that helps.
+
+    Gives each part, the boxes that reach it, and the share of the parts that is then done.
+    """
+    pending, done = [(rectangle, np.arange(boxes.shape[2]), 1.0)], 0.0
+    while pending:
+        part, near, share = pending.pop()
+        if len(near) > most:
+            starts, ends = np.clip(boxes[:, :2, near], part[0, :, None], part[1, :, None])
+            middle = np.median(starts + ends, axis=1, keepdims=True) / 2
+            before, behind = starts < middle, ends > middle
+            larger = np.maximum(before.sum(axis=1), behind.sum(axis=1))
+            axis = larger.argmin()
+            if larger[axis] < 0.9 * len(near):  # else most of them span the whole part
+                for side, reached in ((1, before), (0, behind)):
+                    half = part.copy()
+                    half[side, axis] = middle[axis, 0]
+                    pending.append((half, near[reached[axis]], share / 2))
+                continue
+        done += share
+        yield part, near, done

@@ -17,22 +17,29 @@ from .polygons import Flat, Polygons, flat, value_at
 COPLANAR = 1e-4
 # Of a region's size: a corner this near to a line is on it, give or take float64 rounding.
 ON_LINE = 1e-12
+# Triangles cut in one go: enough to keep numpy busy, few enough for Esc to be heard.
+TRIANGLES_A_STEP = 3_000
 # Cuts of triangles held at once, at about 1 kB each.
 MAX_FRAGMENTS = 500_000
 
 
 @dataclass(frozen=True, eq=False)
 class Regions:
-    """Rectangles, each measured from its own low corner, and the triangles that reach them."""
+    """Rectangles, each measured from an origin of its own nearby, and the triangles there."""
 
-    sizes: Flat  # (r,)
+    rectangles: Flat  # (2, r), the low and the high corners
     bands: Floats  # (2, r), the lowest and highest level from which each is looked down on
-    triangles: Floats  # (n, 3, 3), none upright; x and y from the region's corner
+    triangles: Floats  # (n, 3, 3), none upright; x and y from the region's origin
     homes: Ints  # (n,), ascending: the region of each
+
+    @classmethod
+    def one(cls, rectangle: Floats, band: Floats, triangles: Floats) -> "Regions":
+        homes = np.zeros(len(triangles), dtype=np.intp)
+        return cls(flat(rectangle)[:, None], band[:, None], triangles, homes)
 
     @cached_property
     def tolerances(self) -> Floats:
-        return ON_LINE * np.abs(self.sizes)
+        return np.asarray(ON_LINE * np.abs(self.rectangles[1]))
 
     @cached_property
     def corners(self) -> Flat:
@@ -101,8 +108,8 @@ class Columns:
         """Each cell cut along its line (3, n), with each triangle in the halves that it reaches."""
         if len(self.cells) > MAX_FRAGMENTS:
             raise EncounterError(
-                f"The floors here cut each other into over {MAX_FRAGMENTS:,} pieces; "
-                "mark the most detailed meshes as ignored, or use a smaller radius"
+                f"The floors here cut each other into over {MAX_FRAGMENTS:,} pieces: "
+                "mark the most detailed mesh as Ignored in the Level panel"
             )
         tolerances = regions.tolerances[regions.homes[self.triangles]]
         sides = value_at(lines[:, self.cells], regions.corners[:, self.triangles])
@@ -131,7 +138,7 @@ def best_of_each(groups: Ints, scores: Floats) -> Ints:
 def cut_into_columns(regions: Regions) -> Columns:
     """Cells that no edge crosses, without the triangles that are hidden from the whole band."""
     every = np.arange(len(regions.homes))
-    live = Columns.of(Polygons.rectangles(regions.sizes), regions.homes, every)
+    live = Columns.of(Polygons.rectangles(*regions.rectangles), regions.homes, every)
     if not len(every):
         return live
     summits = regions.triangles[..., 2].max(axis=1)

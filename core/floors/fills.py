@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Vec3, ragged_ranges
 from .patches import Patches
-from .polygons import Polygons, value_at
+from .polygons import Polygons, flat, value_at
 
 RIM = np.exp(2j * np.pi * np.arange(64) / 64)  # within 0.12% of the radius of the true circle
 
@@ -42,3 +42,12 @@ def disc_fills(patches: Patches, centre: Vec3, radius: float) -> tuple[Floats, I
     heights = value_at(patches.planes[:, shown[fans]], plans)
     triangles = np.stack([plans.real + centre[0], plans.imag + centre[1], heights]).T
     return triangles, patches.surfaces[shown[fans]]
+
+
+def rim_of(triangles: Floats, centre: Vec3, radius: float) -> Floats:
+    """The edges (n, 2, 3) of `disc_fills` that run along the disc's rim."""
+    edges = triangles[:, [[0, 1], [1, 2], [2, 0]]].reshape(-1, 2, 3)
+    spokes = flat(edges - centre) / radius
+    on_rim = (np.abs(spokes) > 1 - 1e-6).all(axis=1)
+    no_chord = np.abs(spokes[:, 0] - spokes[:, 1]) < 1.01 * abs(RIM[1] - 1)
+    return np.asarray(edges[on_rim & no_chord])

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats
 from .columns import Columns, Regions, best_of_each, cut_into_columns, run_starts
 from .faces import Faces
 from .polygons import Flat, value_at
@@ -24,28 +24,28 @@ OPEN_SKY = np.array([[0.0], [0.0], [1e30]])  # the roof of a top layer
 
 @dataclass(frozen=True, eq=False)
 class Layers:
-    """The layers of one region, measured from its low corner."""
+    """The layers of one region, measured from its origin."""
 
     table: Floats  # (17, n)
     corners: Flat  # their outlines, end to end
+
+    @classmethod
+    def joined(cls, parts: list["Layers"]) -> "Layers":
+        return cls(
+            np.concatenate([part.table for part in parts], axis=1),
+            np.concatenate([part.corners for part in parts]),
+        )
 
 
 NO_LAYERS = Layers(np.empty((CORNER_COUNT + 1, 0)), np.empty(0, dtype=complex))
 
 
-def layers_of(boxes: Floats, bands: Floats, faces: Faces, homes: Ints) -> list[Layers]:
-    """The layers in each of `boxes` (2, 3, r), for tops within its band (2, r).
-
-    `homes` (n,), ascending, says which box each of `faces` reaches.
-    """
-    (low_x, low_y, _), (high_x, high_y, _) = boxes
-    faces, homes = faces.take(np.flatnonzero(faces.lying)), homes[faces.lying]
-    origins = np.stack([low_x, low_y, np.zeros(len(low_x))], axis=1)
-    sizes = (high_x - low_x) + 1j * (high_y - low_y)
-    regions = Regions(sizes, bands, faces.triangles - origins[homes, None], homes)
+def layers_of(regions: Regions, faces: Faces) -> list[Layers]:
+    """The layers of each region, for tops within its band. `faces` are the regions' triangles."""
+    bands, homes = regions.bands, regions.homes
     columns = cut_into_columns(regions)
     if not len(columns.cells):
-        return [NO_LAYERS] * len(sizes)
+        return [NO_LAYERS] * bands.shape[1]
     columns = _stacked(regions, columns, faces.claims)
 
     triangles, outlines = columns.triangles, columns.outlines.take(columns.cells)
@@ -67,7 +67,7 @@ def layers_of(boxes: Floats, bands: Floats, faces: Faces, homes: Ints) -> list[L
     seen = np.flatnonzero(table[ROOF_HIGH] > bands[0, homes])
     seen = seen[np.argsort(homes[seen], kind="stable")]
     table, outlines = table.take(seen, axis=1), outlines.take(seen)
-    rows = np.searchsorted(homes[seen], np.arange(len(sizes) + 1))
+    rows = np.searchsorted(homes[seen], np.arange(bands.shape[1] + 1))
     corners = np.append(outlines.starts, len(outlines.corners))[rows]
     return [
         Layers(table[:, start:end], outlines.corners[first:last])

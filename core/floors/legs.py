@@ -37,7 +37,7 @@ def set_down(stage: Stage, centre: Vec3, radius: float, time: float) -> Vec3:
     beside = ~above & (heights > centre[2] + STEP * radius)
     usable = (heights <= centre[2] + radius * (1 + STEP)) & ~beside & np.isfinite(heights)
     if not usable.any():
-        raise EncounterError("There is no floor under the ball; move it over one")
+        raise EncounterError("There is no floor under the ball: move it over one")
     return np.append(centre[:2], heights[usable].max())
 
 

@@ -20,16 +20,17 @@ from .boxes import boxes_between, touching_pairs
 from .columns import run_starts
 from .faces import Faces
 from .patches import Patches, patches_of
-from .polygons import flat
 from .sampling import Sampling
 from .spheres import offsets_from
-from .tiles import Tiles, Visiting, Visits, layers_in_steps
+from .tiles import Tiles
 
 # Metres: a ball that was set down by eye, or in float32, still touches.
 TOUCH = 1e-3
 # Metres: a smaller disc has no area that float64 could place in a level.
 MIN_RADIUS = 1e-6
 BALLS_A_STEP = 1024
+# In one tile around a ball. That many take some 20 s and 400 MB.
+MAX_TILE_TRIANGLES = 250_000
 # Moving floors are numbered from here, beyond all that stand still.
 FIRST_MOVING_FLOOR = 2**40
 
@@ -97,8 +98,8 @@ class Balls:
 class Floors:
     """The floors of a stage. Balls have `centres` (n, 3), and one radius and time or one each."""
 
-    def __init__(self, stage: Stage) -> None:
-        self.stage = stage
+    def __init__(self, stage: Stage, limit: int = MAX_TILE_TRIANGLES) -> None:
+        self.stage, self.limit = stage, limit
         self.drags = np.array([surface.drag for surface in stage.fixed.surface_table], dtype=float)
 
     def overlap(
@@ -141,20 +142,11 @@ class Floors:
             axis = np.ptp(balls.centres[chosen, :2], axis=0).argmax()
             chosen = chosen[np.argsort(balls.centres[chosen, axis])]
         for start in range(0, len(chosen), BALLS_A_STEP):
-            group = chosen[start : start + BALLS_A_STEP]
-            carried = np.zeros(len(group), dtype=bool)
-            if self.stage.has_movers:
-                carried[self._movers_near(balls.shafts(group), balls.times[group])[0]] = True
-            for some, visit in (
-                (group[~carried], self._visit),
-                (group[carried], self._visit_movers),
-            ):
-                if not len(some):
-                    continue
-                visits = yield from visit(balls, some)
+            for tiles, some in self._by_tiles(balls, chosen[start : start + BALLS_A_STEP]):
+                visits = yield from tiles.visit(balls.centres[some], balls.radii[some], self.limit)
                 for patches in patches_of(visits, some, balls.centres, balls.radii):
                     if touching:
-                        patches = patches.take(np.flatnonzero(self._touched(balls, patches)))
+                        patches = patches.take(np.flatnonzero(_touched(tiles, balls, patches)))
                     yield patches if len(patches.balls) else None
 
     def _measure(
@@ -190,7 +182,7 @@ class Floors:
 
     @cached_property
     def _drag_boxes(self) -> Floats:
-        faces = self._tiles.faces
+        (faces,) = self._tiles.parts
         return faces.floor_boxes(np.append(self.drags, 0.0)[faces.surfaces] != 0)
 
     @cached_property
@@ -198,45 +190,26 @@ class Floors:
         drags = np.append(self.drags, 0.0)
         return any(drags[piece.surfaces].any() for pose in self.stage.poses for piece in pose)
 
-    def _visit(self, balls: Balls, chosen: Ints) -> Visiting:
-        return self._tiles.visit(balls.centres[chosen], balls.radii[chosen])
-
-    def _visit_movers(self, balls: Balls, chosen: Ints) -> Visiting:
-        """Over something that moves, a ball gets a tile of its own for that moment."""
-        shafts = balls.shafts(chosen)
-        homes, faces = self._faces_near(shafts, balls.times[chosen])
-        layers = []
-        for built in layers_in_steps(
-            shafts, shafts[[1, 1], 2], faces, homes, np.arange(len(homes))
-        ):
-            layers += built
-            yield None
-        each = np.arange(len(chosen))
-        return Visits(layers, flat(shafts[0].T), each, each)
-
-    def _touched(self, balls: Balls, patches: Patches) -> Bools:
-        chosen = np.unique(patches.balls)
-        homes, faces = self._faces_near(balls.boxes(chosen, TOUCH), balls.times[chosen])
-        near = chosen[homes]
-        gaps = length(offsets_from(faces.triangles, balls.centres[near])) - balls.radii[near]
-        contacts = (near + 1j * faces.floors)[gaps <= TOUCH]
-        return np.isin(patches.balls + 1j * patches.floors, contacts)
-
-    def _faces_near(self, boxes: Floats, times: Floats) -> tuple[Ints, Faces]:
-        """The faces that reach each box at its time, and the ascending index of that box."""
-        homes, near = touching_pairs(boxes, self._tiles.faces.boxes)
-        moving_homes, moving = self._movers_near(boxes, times)
-        homes = np.concatenate([homes, moving_homes])
-        order = np.argsort(homes, kind="stable")
-        return homes[order], Faces.joined([self._tiles.faces.take(near), *moving]).take(order)
-
-    def _movers_near(self, boxes: Floats, times: Floats) -> tuple[Ints, list[Faces]]:
-        homes, faces = [np.empty(0, dtype=np.intp)], []
-        poses = self.stage.pose_at(times)
-        for pose in np.unique(poses):
-            asked, movers = np.flatnonzero(poses == pose), self.stage.moving(int(pose))
-            rows, near = touching_pairs(boxes[..., asked], boxes_between(*movers.boxes))
+    def _by_tiles(self, balls: Balls, chosen: Ints) -> Iterator[tuple[Tiles, Ints]]:
+        """Balls over something that moves need that pose's tiles; all others share one set."""
+        clear = np.ones(len(chosen), dtype=bool)
+        poses = self.stage.pose_at(balls.times[chosen])
+        for pose in np.unique(poses).tolist() if self.stage.has_movers else ():
+            asked, movers = np.flatnonzero(poses == pose), self.stage.moving(pose)
+            rows, _ = touching_pairs(balls.shafts(chosen[asked]), boxes_between(*movers.boxes))
             if len(rows):
-                homes.append(asked[rows])
-                faces.append(Faces.of(movers, FIRST_MOVING_FLOOR).take(near))
-        return np.concatenate(homes), faces
+                if movers not in _TILES:
+                    _TILES[movers] = Tiles(*self._tiles.parts, Faces.of(movers, FIRST_MOVING_FLOOR))
+                clear[asked[rows]] = False
+                yield _TILES[movers], chosen[np.unique(asked[rows])]
+        if clear.any():
+            yield self._tiles, chosen[clear]
+
+
+def _touched(tiles: Tiles, balls: Balls, patches: Patches) -> Bools:
+    chosen = np.unique(patches.balls)
+    homes, faces = tiles.faces_near(balls.boxes(chosen, TOUCH))
+    near = chosen[homes]
+    gaps = length(offsets_from(faces.triangles, balls.centres[near])) - balls.radii[near]
+    contacts = (near + 1j * faces.floors)[gaps <= TOUCH]
+    return np.isin(patches.balls + 1j * patches.floors, contacts)

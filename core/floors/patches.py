@@ -37,12 +37,10 @@ class Patches:
 
 def patches_of(visits: Visits, balls: Ints, centres: Points, radii: Floats) -> Iterator[Patches]:
     """The patches of `balls`, which `visits` counts from 0, for a few whole balls at a time."""
-    table = np.concatenate([layers.table for layers in visits.layers], axis=1)
-    outlines = Polygons(
-        np.concatenate([layers.corners for layers in visits.layers]),
-        table[rows.CORNER_COUNT].astype(np.intp),
-    )
-    sizes = np.array([layers.table.shape[1] for layers in visits.layers])
+    layers = rows.Layers.joined(visits.layers)
+    table = layers.table
+    outlines = Polygons(layers.corners, table[rows.CORNER_COUNT].astype(np.intp))
+    sizes = np.array([tile.table.shape[1] for tile in visits.layers])
     firsts, counts = (np.cumsum(sizes) - sizes)[visits.tiles], sizes[visits.tiles]
     visitors = balls[visits.discs]
     places = flat(centres[visitors]) - visits.origins[visits.tiles]

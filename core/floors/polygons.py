@@ -35,10 +35,9 @@ class Polygons:
     counts: Ints  # (n,), each at least 1
 
     @classmethod
-    def rectangles(cls, sizes: Flat) -> "Polygons":
-        """From the origin to each of `sizes` (n,)."""
-        corners = np.stack([0 * sizes, sizes.real, sizes, 1j * sizes.imag], axis=1)
-        return cls(corners.ravel(), np.full(len(sizes), 4))
+    def rectangles(cls, lows: Flat, highs: Flat) -> "Polygons":
+        corners = [lows, highs.real + 1j * lows.imag, highs, lows.real + 1j * highs.imag]
+        return cls(np.stack(corners, axis=1).ravel(), np.full(len(lows), 4))
 
     @classmethod
     def joined(cls, parts: Sequence["Polygons"]) -> "Polygons":

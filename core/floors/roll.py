@@ -35,7 +35,7 @@ class Roll:
 
     def way(
         self,
-        stage: Stage,
+        floors: Floors,
         start_time: float = 0.0,
         end_time: float = math.inf,
         max_legs: float = math.inf,
@@ -47,7 +47,7 @@ class Roll:
         start, velocity = as_points([self.start, self.velocity], "A ball's start and velocity")
         if not MIN_RADIUS <= self.radius < math.inf:
             raise EncounterError("A ball needs a radius above 0 to roll")
-        floors, radius = Floors(stage), self.radius
+        stage, radius = floors.stage, self.radius
         velocity = velocity * (1.0, 1.0, 0.0)
         slowest = STILL * float(length(velocity))
         rest = set_down(stage, start, radius, start_time)
@@ -63,7 +63,7 @@ class Roll:
             if len(points) > MAX_STEPS or bounces > MAX_BOUNCES:
                 raise EncounterError(
                     f"The roll is longer than {MAX_STEPS * STEP:,.0f} radii or {MAX_BOUNCES:,} "
-                    "bounces; lower the speed or shorten the frame range"
+                    "bounces: lower the speed or shorten the frame range"
                 )
             leg = lay_leg(stage, here, heading, radius, STEPS_A_LEG, now)
             done = (now - start_time) / (end_time - start_time)

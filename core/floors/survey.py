@@ -9,13 +9,14 @@ import numpy as np
 from ..arrays import Floats, Ints, ragged_ranges
 from ..geometry import UNTAGGED, Geometry
 from ..work import Work
-from .columns import Regions, cut_into_columns, run_starts
+from .boxes import boxes_between, uncrowded
+from .columns import TRIANGLES_A_STEP, Regions, cut_into_columns, run_starts
 from .faces import Faces
 from .layers import top_down
-from .tiles import TRIANGLES_A_STEP
 
 # m². Less than a square centimetre is the rounding along a seam.
 SEAM = 1e-4
+ALL_HEIGHTS = np.array([-np.inf, np.inf])
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Survey:
     areas: Floats  # (o,), of each owner
     overlaps: Floats  # (o,), the part of it above or below another floor
     doubled: Floats  # (o,), the part whose top lies in the top of another floor
+    surfaces_of: dict[int, list[int]] = field(default_factory=dict)  # by owner
     pairs: list[Pair] = field(default_factory=list)  # the most doubled first
 
 
@@ -43,6 +45,10 @@ def survey_floors(geometry: Geometry) -> Work[Survey]:
     tagged = geometry.only((geometry.surfaces != UNTAGGED) & Faces.of(geometry).lying)
     owner_count = len(geometry.owner_names)
     survey = Survey(np.zeros(len(geometry.surface_table)), *np.zeros((3, owner_count)))
+    for face in _firsts(tagged.owners, tagged.surfaces).tolist():
+        survey.surfaces_of.setdefault(int(tagged.owners[face]), []).append(
+            int(tagged.surfaces[face])
+        )
     overlaps: Counter[int] = Counter()
     doubled: Counter[int] = Counter()
     for done, regions, near in _regions(tagged):
@@ -96,27 +102,9 @@ def _regions(geometry: Geometry) -> Iterator[tuple[float, Regions, Ints]]:
     """Rectangles of few triangles that tile the level: the share done, each, and its triangles."""
     if not len(geometry):
         return
-    lows, highs = (corners[:, :2] for corners in geometry.boxes)
-    pending = [(lows.min(axis=0), highs.max(axis=0), np.arange(len(geometry)), 1.0)]
-    done = 0.0
-    while pending:
-        low, high, near, share = pending.pop()
-        if len(near) > TRIANGLES_A_STEP:
-            starts, ends = np.maximum(lows[near], low), np.minimum(highs[near], high)
-            middle = np.median(starts + ends, axis=0) / 2
-            before, behind = starts < middle, ends > middle
-            larger = np.maximum(before.sum(axis=0), behind.sum(axis=0))
-            axis = larger.argmin()
-            if larger[axis] < 0.9 * len(near):  # else most of them span the whole rectangle
-                cut = np.arange(2) == axis
-                pending.append((low, np.where(cut, middle, high), near[before[:, axis]], share / 2))
-                pending.append((np.where(cut, middle, low), high, near[behind[:, axis]], share / 2))
-                continue
-        done += share
-        regions = Regions(
-            np.array([complex(*(high - low))]),
-            np.array([[-np.inf], [np.inf]]),
-            geometry.triangles[near] - np.append(low, 0.0),
-            np.zeros(len(near), dtype=np.intp),
-        )
-        yield done, regions, near
+    boxes = boxes_between(*geometry.boxes)
+    origin = np.append(boxes[0, :2].min(axis=1), 0.0)
+    boxes = boxes - origin[:, None]
+    whole = np.stack([np.zeros(2), boxes[1, :2].max(axis=1)])
+    for rectangle, near, done in uncrowded(whole, boxes, TRIANGLES_A_STEP):
+        yield done, Regions.one(rectangle, ALL_HEIGHTS, geometry.triangles[near] - origin), near

@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from ..arrays import UP, Bools, Floats, Ints, Points, length, unit
+from ..arrays import UP, Bools, Floats, Ints, Points, Vec3, length, unit
 from ..rotations import turn_about
 from .legs import STEEPEST
 
@@ -52,6 +52,13 @@ class Way:
             centres[after, 2] = np.maximum(centres[after, 2], fall)
         axes = unit(np.cross(UP, moves))
         return centres, _turns(axes, lengths / self.radius, steps, rolled / self.radius)
+
+    def carrying(self, matrix: Floats, centre: Vec3, times: Floats) -> Floats:
+        """Transforms (m, 4, 4) at `times` for a ball that starts at `matrix`, about `centre`."""
+        centres, turns = self.at(times)
+        moves = np.tile(np.eye(4), (len(times), 1, 1))
+        moves[:, :3, :3], moves[:, :3, 3] = turns, centres - turns @ centre
+        return moves @ matrix
 
 
 def is_drop(moves: Points) -> Bools:

@@ -7,6 +7,7 @@ from support.shapes import box, plane, quad, read_obj
 
 from encounter_kit.core import EncounterError
 from encounter_kit.core.floors import roll as rolling
+from encounter_kit.core.floors.overlap import Floors
 from encounter_kit.core.floors.roll import Roll
 from encounter_kit.core.floors.way import Ending
 from encounter_kit.core.geometry import UNTAGGED, Piece
@@ -19,7 +20,7 @@ WALL = box((3, -50, 0), (4, 50, 3))
 
 def roll(*floors, velocity=(4, 0, 0), start=(0, 0, 0.5), bounce=0.5, **limits):
     ball = Roll(np.array(start), np.array(velocity), 0.5, bounce)
-    return finish(ball.way(Stage(level(*floors)), **limits))
+    return finish(ball.way(Floors(Stage(level(*floors))), **limits))
 
 
 def test_on_one_surface_it_slows_exponentially_and_stops_after_speed_over_drag():
@@ -103,7 +104,9 @@ def test_a_door_stops_it_only_while_it_is_shut():
         poses = (Piece(WALL, np.eye(4)),), (Piece(WALL, raised),)
         times = np.arange(0, 3, 0.1)
         stage = Stage(level((GROUND, STONE)), poses, times, (times >= opens_at).astype(int))
-        return finish(Roll(np.array([0, 0, 0.5]), np.array([4, 0, 0]), 0.5).way(stage)).points[-1]
+        return finish(
+            Roll(np.array([0, 0, 0.5]), np.array([4, 0, 0]), 0.5).way(Floors(stage))
+        ).points[-1]
 
     assert end(opens_at=0.4)[0] == pytest.approx(8)
     assert end(opens_at=1.5)[0] == pytest.approx(2.5 - 5.5 / 2)
@@ -113,7 +116,7 @@ def test_no_floor_no_radius_and_an_endless_roll_are_refused(monkeypatch):
     with pytest.raises(EncounterError, match="no floor"):
         roll()
     with pytest.raises(EncounterError, match="radius above 0"):
-        finish(Roll(np.zeros(3), np.ones(3), 0.0).way(Stage(level((GROUND, ICE)))))
+        finish(Roll(np.zeros(3), np.ones(3), 0.0).way(Floors(Stage(level((GROUND, ICE))))))
     monkeypatch.setattr(rolling, "MAX_BOUNCES", 5)
     with pytest.raises(EncounterError, match="5 bounces"):
         roll((GROUND, UNTAGGED), (WALL, UNTAGGED), (WALL - (6, 0, 0), UNTAGGED), bounce=1)
@@ -126,7 +129,7 @@ def test_in_the_dungeon_it_never_passes_through_a_wall_or_floor(levels):
     distances = []
     for face in rng.choice(np.flatnonzero(areas > 6), 12):
         start = triangles[face].mean(axis=0) + np.array([0, 0, 0.5])
-        way = finish(Roll(start, rng.normal(size=3) * 8, 0.5, 0.8).way(stage))
+        way = finish(Roll(start, rng.normal(size=3) * 8, 0.5, 0.8).way(Floors(stage)))
         centres = way.at(np.arange(0, 10, 0.01))[0]
         assert not stage.fixed.solid_blockers.blocked(centres[:-1], centres[1:]).any()
         distances.append(way.distance)

@@ -173,3 +173,14 @@ def test_too_intricate_a_place_is_refused_by_its_limit(monkeypatch):
     monkeypatch.setattr(columns, "MAX_FRAGMENTS", 20)
     with pytest.raises(EncounterError, match="over 20 pieces"):
         measure(jumble(np.random.default_rng(0), 12), (0, 0, 1), 2)
+    with pytest.raises(EncounterError, match="More than 3 triangles"):
+        finish(Floors(Stage(level((GROUND, ICE))), limit=3).overlap((0, 0, 1), 1))
+
+
+def test_a_crowded_tile_is_cut_in_steps_to_the_same_areas(monkeypatch):
+    rng = np.random.default_rng(4)
+    triangles = rng.uniform(-1, 1, (60, 1, 3)) + rng.normal(size=(60, 3, 3)) * 0.2
+    geometry = level((triangles, rng.integers(-1, 3, 60)))
+    monkeypatch.setattr(tiles, "TRIANGLES_A_STEP", 8)
+    expected = shapely_areas(geometry, np.zeros(3), 0.9)
+    assert with_untagged(measure(geometry, (0, 0, 0), 0.9))[0] == pytest.approx(expected, abs=1e-9)

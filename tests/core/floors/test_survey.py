@@ -7,7 +7,7 @@ from support.floors import ICE, MUD, STONE, SURFACES, level
 from support.shapes import box, plane, read_obj
 
 from encounter_kit.core.floors import survey as surveying
-from encounter_kit.core.floors.fills import disc_fills
+from encounter_kit.core.floors.fills import disc_fills, rim_of
 from encounter_kit.core.floors.overlap import Balls, Floors
 from encounter_kit.core.floors.survey import Pair, survey_floors
 from encounter_kit.core.geometry import UNTAGGED, Geometry, Piece
@@ -64,6 +64,8 @@ def test_the_drawn_disc_lies_on_each_floor_with_its_area():
     (patches,) = filter(None, Floors(Stage(geometry)).patches(balls, np.arange(1)))
     triangles, surfaces = disc_fills(patches, balls.centres[0], 0.8)
     assert np.hypot(triangles[..., 0] - 5, triangles[..., 1] - 3.3).max() <= 0.8 + 1e-12
+    rim = np.diff(rim_of(triangles, balls.centres[0], 0.8), axis=1)
+    assert np.linalg.norm(rim, axis=-1).sum() == pytest.approx(2 * math.pi * 0.8, rel=0.002)
     for surface, height in ((STONE, 0), (ICE, 0.2)):
         drawn = triangles[surfaces == surface]
         assert drawn[..., 2] == pytest.approx(height)

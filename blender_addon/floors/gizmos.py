@@ -1,0 +1,127 @@
+"""The disc coloured by surface, the way that the ball will roll, and their handles."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.arrays import UP, Vec3, length
+from ...core.floors.fills import disc_fills, rim_of
+from ...core.floors.overlap import Balls, Floors
+from ...core.floors.roll import Roll
+from ...core.floors.way import Ending, Way
+from ...core.stage import Stage
+from ..context import Context
+from ..scene.live import Live
+from ..scene.settings import peek, settings
+from ..scene.units import metres_per_unit
+from ..viewport.drawing import CAUTION, NEUTRAL, Color, Drawing, circle, faded
+from ..viewport.handles import Handle, HandleGroup
+from ..viewport.overlays import Overlay
+from .balls import LIVE_TRIANGLES, Footprint, live_way, placed_footprint, read_footprint, read_roll
+from .readouts import UNTAGGED_COLOR, live_rows, stopping_distance
+
+# The velocity's arrow reaches as far as the ball would in this time.
+ARROW_SECONDS = 0.5
+EAST = np.array([1.0, 0.0, 0.0])
+
+
+def _read_disc(context: Context, ball: Object) -> tuple[Footprint, Stage, list[Color]]:
+    colors = [faded(surface.color, 1.0) for surface in peek(context.scene, "surfaces") or ()]
+    return *placed_footprint(context, ball), colors
+
+
+def _draw_disc(inputs: tuple[Footprint, Stage, list[Color]]) -> Drawing:
+    footprint, stage, colors = inputs
+    centre, radius, drawing = footprint.centre, footprint.radius, Drawing()
+    drawing.polyline(circle(centre, radius), faded(NEUTRAL, 0.6), 1.5)
+    floors, ball = Floors(stage, LIVE_TRIANGLES), Balls.of(centre, radius)
+    for patches in filter(None, floors.patches(ball, np.arange(1), footprint.touching)):
+        triangles, surfaces = disc_fills(patches, centre, radius)
+        tints = np.array([*colors, UNTAGGED_COLOR])[surfaces, None]
+        drawing.fill(triangles, tints * (1, 1, 1, 0.7))
+        # The ball itself hides most of its disc.
+        drawing.fill(triangles, tints * (1, 1, 1, 0.4), on_top=True)
+        drawing.segments(rim_of(triangles, centre, radius), NEUTRAL, hidden_alpha=0.5)
+    return drawing
+
+
+def _read_label(context: Context, ball: Object) -> tuple[Vec3, str] | None:
+    if not ball.select_get():
+        return None
+    footprint = read_footprint(ball, context.evaluated_depsgraph_get())
+    text = "\n".join(f"{row.name}  {row.share:.0%}" for row in live_rows(context, ball))
+    return footprint.centre + UP * footprint.radius * 1.1, text
+
+
+def _draw_label(label: tuple[Vec3, str] | None) -> Drawing | None:
+    if label is None or not label[1]:
+        return None
+    drawing = Drawing()
+    drawing.label(*label)
+    return drawing
+
+
+def _read_arrow(context: Context, ball: Object) -> Roll | None:
+    rolls = ball.select_get() and any(settings(ball).footprint.velocity[:2])
+    return read_roll(context, ball) if rolls else None
+
+
+def _draw_arrow(roll: Roll | None) -> Drawing | None:
+    if roll is None:
+        return None
+    drawing = Drawing()
+    drawing.arrow(roll.start, _arrow_tip(roll), CAUTION, head=0.7 * roll.radius)
+    return drawing
+
+
+def _arrow_tip(roll: Roll) -> Vec3:
+    return roll.start + roll.velocity * ARROW_SECONDS
+
+
+def _read_way(context: Context, ball: Object) -> Way | None:
+    return None if _read_arrow(context, ball) is None else live_way(context, ball)
+
+
+def _draw_way(way: Way | None) -> Drawing | None:
+    if way is None:
+        return None
+    drawing, track = Drawing(), way.points - UP * way.radius
+    drawing.polyline(track, faded(CAUTION, 0.9), hidden_alpha=0.35)
+    if way.ending is not Ending.ROLLS_ON:
+        drawing.polyline(circle(track[-1], way.radius), CAUTION)
+    drawing.label(track[-1], stopping_distance(way), CAUTION)
+    return drawing
+
+
+live_disc = Live(_read_disc, _draw_disc)
+OVERLAYS = (
+    Overlay("footprint", live_disc),
+    Overlay("footprint", Live(_read_label, _draw_label)),
+    Overlay("footprint", Live(_read_arrow, _draw_arrow)),
+    Overlay("footprint", Live(_read_way, _draw_way)),
+)
+
+
+class ENCOUNTER_GGT_footprint(HandleGroup):
+    bl_label = "Footprint"
+    role = "footprint"
+
+    @staticmethod
+    def handles(context: Context, obj: Object) -> Sequence[Handle]:
+        stored, scale = settings(obj).footprint, metres_per_unit(context.scene)
+        footprint = read_footprint(obj, context.evaluated_depsgraph_get())
+        centre, roll = footprint.centre, read_roll(context, obj)
+
+        def radius_at(point: Vec3) -> Any:
+            return length(point - centre) / scale
+
+        def velocity_at(point: Vec3) -> Any:
+            return (point - roll.start) * (1.0, 1.0, 0.0) / (ARROW_SECONDS * scale)
+
+        # On the west, since a first velocity is most often dragged or typed along +X.
+        return (
+            Handle(centre - EAST * footprint.radius, stored, "radius", radius_at, axis=EAST),
+            Handle(_arrow_tip(roll), stored, "velocity", velocity_at, normal=UP, color=CAUTION),
+        )

@@ -1,0 +1,91 @@
+import math
+
+import bpy
+import numpy as np
+import pytest
+from mathutils import Matrix
+from support.floors_scenes import baked, ball, overlap, tag
+from support.scenes import animate, cube, empty, key_dump, matrix_at, plane, position_at, select
+
+from encounter_kit.blender_addon.floors.bakes import OVERLAP, ROLL
+from encounter_kit.blender_addon.floors.balls import live_way
+from encounter_kit.blender_addon.scene.bakes import is_out_of_date
+
+
+@pytest.fixture(autouse=True)
+def short_range(scene):
+    scene.frame_end = 61
+
+
+@pytest.mark.parametrize(("fps", "scale"), [(24, 1), (60, 1), (30, 0.01)])
+def test_it_slows_and_spins_alike_at_any_rate_and_scale(scene, fps, scale):
+    scene.render.fps, scene.unit_settings.scale_length = fps, scale
+    tag(plane(size=(40 / scale, 40 / scale)), "mud", drag=2)
+    obj = ball((0, 0, 0.5 / scale), 0.5 / scale, velocity=(6 / scale, 0, 0))
+    assert live_way(bpy.context, obj).distance == pytest.approx(3)
+    bpy.ops.encounter.bake_roll()
+    matrix, rolled = matrix_at(obj, 1 + fps), 3 * (1 - math.exp(-2))
+    assert matrix[:3, 3] * scale == pytest.approx([rolled, 0, 0.5], abs=1e-5)
+    assert matrix[:3, :3] == pytest.approx(
+        np.array(Matrix.Rotation(rolled / 0.5, 3, "Y")), abs=1e-5
+    )
+    assert live_way(bpy.context, obj).points[-1] == pytest.approx([3, 0, 0.5])
+
+
+def test_baking_again_starts_from_the_users_animation_and_clearing_returns_it(scene):
+    tag(plane(size=(40, 40)), "mud", drag=2)
+    obj = ball(radius=0.5, velocity=(0, 4, 0))
+    animate(obj, "location", {1: (1, 1, 0.5), 30: (9, 9, 9)})
+    keys = key_dump(obj)
+    bpy.ops.encounter.bake_roll()
+    scene.frame_set(20)
+    assert not is_out_of_date(bpy.context, obj, ROLL)
+    obj.encounter.footprint.velocity = (-4, 0, 0)
+    assert is_out_of_date(bpy.context, obj, ROLL)
+    bpy.ops.encounter.bake_roll()
+    assert scene.frame_current == 20
+    assert position_at(obj, 61) == pytest.approx([-1, 1, 0.5], abs=0.02)
+    bpy.ops.encounter.clear_bake(kind="ROLL")
+    assert key_dump(obj) == keys
+
+
+def test_a_mesh_with_its_origin_at_its_foot_and_a_moving_parent_keeps_to_the_floor():
+    tag(plane(size=(40, 40)), "mud", drag=2)
+    obj = cube("Ball")
+    obj.data.transform(Matrix.Translation((0, 0, 0.5)))
+    obj.parent = empty("Hand")
+    animate(obj.parent, "location", {1: (0, 0, 0), 61: (0, 5, 5)})
+    select(obj)
+    bpy.ops.encounter.add_footprint()
+    obj.encounter.footprint.velocity = (4, 0, 0)
+    bpy.ops.encounter.bake_roll()
+    centre = matrix_at(obj, 25) @ (0, 0, 0.5, 1)
+    assert centre[:3] == pytest.approx([2 * (1 - math.exp(-2)), 0, 0.5], abs=1e-5)
+
+
+def test_overlap_reads_the_roll_and_goes_out_of_date_with_it():
+    tag(plane(size=(40, 40)), "ice", drag=0.1)
+    tag(plane("Bog", (8, 0, 0), (10, 10)), "mud", drag=2)
+    obj = ball((0, 0, 0.5), 0.5, velocity=(5, 0, 0))
+    bpy.ops.encounter.bake_roll()
+    assert overlap(obj)["share_ice"] == 1 and baked(obj, 61)["drag"] == 2
+    assert not is_out_of_date(bpy.context, obj, ROLL)
+    obj.encounter.footprint.velocity.x = 4
+    bpy.ops.encounter.bake_roll()
+    assert is_out_of_date(bpy.context, obj, OVERLAP)
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({}, "'Ball' has no velocity"),
+        ({"velocity": (1, 0, 0), "radius": 0}, "'Ball'.*radius above 0"),
+        ({"velocity": (1, 0, 0), "location": (50, 0, 1)}, "'Ball'.*no floor"),
+    ],
+)
+def test_a_ball_that_cannot_roll_is_named_and_left_alone(fields, message):
+    tag(plane(size=(9, 9)), "ice")
+    obj = ball(**fields)
+    with pytest.raises(RuntimeError, match=message):
+        bpy.ops.encounter.bake_roll()
+    assert obj.animation_data is None

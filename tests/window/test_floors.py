@@ -1,0 +1,68 @@
+import bpy
+import numpy as np
+from support.floors_scenes import tag
+from support.scenes import cube, plane
+from support.window import count_color
+
+from encounter_kit.blender_addon.viewport.drawing import CAUTION
+
+
+def ice_and_mud():
+    tag(cube("Ground", (2, 0, -0.1), (12, 7, 0.2)), "Ice", drag=0.1)
+    tag(plane("Bog", (3.6, -0.5, 0), (7, 5)), "Mud", drag=0.6)
+    cube("Wall", (2, 3.25, 0.6), (12, 0.5, 1.2))
+    return [np.array(surface.color) for surface in bpy.context.scene.encounter.surfaces]
+
+
+def add_ball():
+    bpy.ops.mesh.primitive_uv_sphere_add(radius=1, location=(0, 0, 1))
+    bpy.ops.object.shade_smooth()
+    bpy.context.object.name = "Ball"
+    bpy.ops.encounter.add_footprint()
+
+
+def footprint():
+    return bpy.data.objects["Ball"].encounter.footprint
+
+
+def test_the_disc_shows_each_surface_and_both_handles_drag_and_undo(ui):
+    with ui.in_viewport():
+        ice, mud = ice_and_mud()
+        add_ball()
+    yield from ui.open_panels("Floors", "Roll", "Method", "Surfaces")
+    yield from ui.look((2.5, 0, 0), distance=15, turn=-15)
+    shot = yield from ui.screenshot("floors_disc")
+    for point, color in (((-0.4, -0.75, 0), ice), ((0.4, -0.75, 0), mud)):
+        assert np.allclose(ui.color_at(shot, point), color, atol=0.16)
+    assert np.ptp(ui.color_at(shot, (-0.9, -0.9, 0))) < 0.06
+
+    ui.mark_undo()
+    yield from ui.drag((-1, 0, 1), (-1.8, 0, 1))
+    assert abs(footprint().radius - 1.8) < 0.05
+    yield from ui.undo()
+    assert abs(footprint().radius - 1) < 1e-5
+
+    yield from ui.drag((0, 0, 1), (2, 1, 1))
+    assert np.allclose(footprint().velocity, (4, 2, 0), atol=0.1)
+    rolling = yield from ui.screenshot("floors_roll")
+    assert count_color(rolling, CAUTION) > count_color(shot, CAUTION) + 300
+    yield from ui.undo()
+    assert not any(footprint().velocity)
+
+
+def test_the_panels_show_bakes_estimates_and_problems(ui):
+    bpy.context.scene.frame_end = 12
+    with ui.in_viewport():
+        ice_and_mud()
+        add_ball()
+        footprint().method, footprint().velocity = "MONTE_CARLO", (3, 0, 0)
+        for bake in ("bake_overlap", "bake_roll", "bake_floor_areas"):
+            assert getattr(bpy.ops.encounter, bake)() == {"FINISHED"}
+    yield from ui.open_panels("Floors", "Roll", "Method", "Floor Areas")
+    yield from ui.screenshot("floors_baked")
+    footprint().radius = 0
+    yield from ui.screenshot("floors_no_radius")
+    bpy.context.scene.encounter.floor_pair_index = 0
+    bpy.context.view_layer.objects.active.encounter.floor.surface = "Gone"
+    yield from ui.screenshot("floors_floor")
+    assert {obj.name for obj in bpy.context.view_layer.objects.selected} == {"Ground", "Bog"}
