@@ -1,6 +1,6 @@
 """Reads a guard's sector as `Gazes`, and the point of a target that guards look at."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import fields
 
 import numpy as np
@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 
 from ...core.arrays import UP, Vec3, unit
 from ...core.sight.gazes import Gazes, with_heading
-from ..context import Depsgraph
+from ..context import Context, Depsgraph
 from .motion import custom_value, world_bounds, world_matrix, world_position
 from .objects import alive
-from .roles import the_player
+from .roles import give_role, the_player
 from .settings import settings
-from .units import metres, player_body
+from .units import metres, metres_per_unit, player_body
 
 AXES = {
     f"TRACK_{prefix}{name}": sign * axis
@@ -23,7 +23,34 @@ AXES = {
 }
 
 
+EYE_SHARE = 0.9  # of the way up a model
+EMPTY_EYE_HEIGHT = 1.6  # metres
+MODEL_FRONT = "TRACK_NEGATIVE_Y"
+LENS_TYPES = {"CAMERA", "LIGHT"}
+
 GazeValues = tuple[float, ...]
+
+
+def give_sector(context: Context, objects: Iterable[Object]) -> None:
+    """Makes guards of `objects`. The eye of each new one is fitted to it."""
+    for guard in give_role(context.scene, objects, "sector"):
+        sector = settings(guard).sector
+        sector.eye_height = usual_eye_height(context, guard)
+        if guard.type in LENS_TYPES:
+            sector.forward_axis = "TRACK_NEGATIVE_Z"
+
+
+def usual_eye_height(context: Context, guard: Object) -> float:
+    """In Blender units. A rig is as tall as the meshes on it."""
+    if guard.type in LENS_TYPES:
+        return 0.0
+    depsgraph, scale = context.evaluated_depsgraph_get(), metres_per_unit(context.scene)
+    parts = guard.children if guard.type == "ARMATURE" else [guard]
+    boxes = [box for part in parts if (box := world_bounds(part, depsgraph)) is not None]
+    if not boxes:
+        return EMPTY_EYE_HEIGHT / scale
+    heights = np.array(boxes)[..., 2] - world_position(guard, depsgraph)[2]
+    return float(heights.min() + EYE_SHARE * np.ptp(heights)) / scale
 
 
 def gaze_values(guard: Object, depsgraph: Depsgraph) -> GazeValues:

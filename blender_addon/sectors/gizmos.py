@@ -25,13 +25,7 @@ def _is_active(context: Context, guard: Object) -> bool:
     return guard == active(context) and guard.select_get()
 
 
-def _is_shown(guard: Object) -> bool:
-    return bool(role_of(guard, "sector").show) or guard.select_get()
-
-
-def _sector(context: Context, guard: Object) -> Drawing | None:
-    if not _is_shown(guard):
-        return None
+def _sector(context: Context, guard: Object) -> Drawing:
     own, judged = watch(context, guard), verdict(context, guard)
     look = judged is not None and judged.seen, _is_active(context, guard)
     if look not in own.drawings:
@@ -40,8 +34,6 @@ def _sector(context: Context, guard: Object) -> Drawing | None:
 
 
 def _sight_line(context: Context, guard: Object) -> Drawing | None:
-    if not _is_shown(guard):
-        return None
     return (_active_line if _is_active(context, guard) else _line)(context, guard)
 
 

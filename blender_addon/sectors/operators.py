@@ -3,10 +3,10 @@
 from bpy.props import EnumProperty
 
 from ..context import Context
+from ..scene.guards import give_sector
 from ..scene.objects import new_empty, select_only, selected
-from ..scene.roles import give_role, role_of, roster, subjects
+from ..scene.roles import roster, subjects
 from ..ui.operators import EncounterOperator
-from .defaults import fit_to_object
 from .meshes import floor_mesh, place, volume_mesh
 
 
@@ -26,8 +26,7 @@ class ENCOUNTER_OT_add_sector(EncounterOperator):
         if not guards:
             guards = [new_empty(context, "Guard")]
             select_only(context, guards[0])
-        for guard in give_role(context.scene, guards, "sector"):
-            fit_to_object(context, guard, role_of(guard, "sector"))
+        give_sector(context, guards)
 
 
 class ENCOUNTER_OT_sector_to_mesh(EncounterOperator):

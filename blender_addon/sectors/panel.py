@@ -96,7 +96,5 @@ class ENCOUNTER_PT_sight_eye(EncounterPanel):
         vertical = column.row(align=True)
         vertical.active = sector.shape == "FAN"
         vertical.prop(sector, "vertical_angle", text="Vertical")
-        column = layout.column(align=True)
-        column.prop(sector, "use_occlusion")
-        column.prop(sector, "show")
+        layout.prop(sector, "use_occlusion")
         layout.operator_menu_enum("encounter.sector_to_mesh", "form", icon="MESH_DATA")

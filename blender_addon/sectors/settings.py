@@ -1,9 +1,27 @@
 """`obj.encounter.sector`."""
 
 import math
+from typing import Any
 
+import numpy as np
+
+from ..context import Context
+from ..scene.guards import AXES, MODEL_FRONT, usual_eye_height
 from ..ui import props
-from .defaults import follow_bone
+
+
+def _follow_bone(sector: Any, context: Context) -> None:
+    """Moves an eye that is still at its default onto the chosen bone, and back off it."""
+    guard = sector.id_data
+    if guard.type != "ARMATURE":
+        return
+    usual_height, bone = usual_eye_height(context, guard), guard.data.bones.get(sector.bone)
+    if bone is not None and np.isclose(sector.eye_height, usual_height):
+        front = AXES[sector.forward_axis] @ np.array(bone.matrix_local)[:3, :3]
+        sector.eye_height = 0.0
+        sector.forward_axis = max(AXES, key=lambda name: AXES[name] @ front)
+    elif not sector.bone and sector.eye_height == 0:
+        sector.eye_height, sector.forward_axis = usual_height, MODEL_FRONT
 
 
 class SectorSettings(props.RoleSettings):
@@ -26,10 +44,7 @@ class SectorSettings(props.RoleSettings):
     )
     forward_axis: props.track_axis("Forward", "The object's own axis that it looks along")
     bone: props.text(
-        "Bone", "The bone that looks, instead of the whole armature", update=follow_bone
+        "Bone", "The bone that looks, instead of the whole armature", update=_follow_bone
     )
     target: props.object_pointer("Target", "Whom the guard looks for; the player if empty")
     use_occlusion: props.flag("Walls Block", "Let the level block the guard's sight", True)
-    show: props.flag(
-        "Show", "Draw this sector even while its guard is not selected", True, options=set()
-    )

@@ -37,7 +37,7 @@ def _inputs(context: Context, scene: Scene) -> Iterator[object]:
     # Not by name: a rename must not outdate the bake.
     for guard in scene.objects:
         if (sector := role_of(guard, "sector")) and (target := target_of(guard, scene)):
-            yield from (guard, target, Fields(sector, skip=("show",)))
+            yield from (guard, target, sector)
 
 
 SIGHTINGS = BakeKind(

@@ -4,6 +4,8 @@ import bpy
 import numpy as np
 
 from support.scenes import cube, empty, import_level, link, plane, select
+from support.shapes import read_obj
+from support.sight_levels import floor_points
 
 
 def add_guard(obj=None, heading=None, **values):
@@ -45,3 +47,12 @@ def kenney_arena(levels):
             placed = link(name, None, (x, y, 0))
             placed.instance_type, placed.instance_collection = "COLLECTION", kit[name]
             placed.rotation_euler.z = random.integers(4) * np.pi / 2
+
+
+def guards_in_dungeon(levels, count):
+    """Guards at seeded places on the dungeon's floors, looking for a player."""
+    path, random = levels / "recast" / "dungeon.obj", np.random.default_rng(0)
+    import_level(path)
+    player, *posts = floor_points(read_obj(path), count + 1, random)
+    add_player(player)
+    return [add_guard(empty("Guard", post), heading=random.uniform(0, 360)) for post in posts]

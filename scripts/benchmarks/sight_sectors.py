@@ -1,0 +1,83 @@
+"""Twenty guards in dungeon.obj: the add-on's time for a step of dragging, and for Bake Sightings.
+
+Needs bpy and ENCOUNTER_LEVELS. A step is all that a redraw asks of the add-on, short of the GPU.
+"""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+SCRIPTS = Path(__file__).resolve().parent.parent
+sys.path[:0] = [str(SCRIPTS), str(SCRIPTS.parent / "tests")]
+
+from checkout import leave, use_checkout  # noqa: E402
+
+use_checkout()
+
+from support.scenes import animate, select  # noqa: E402
+from support.sight_scenes import guards_in_dungeon  # noqa: E402
+
+import encounter_kit  # noqa: E402
+from encounter_kit.blender_addon.sectors.gizmos import ENCOUNTER_GGT_sector  # noqa: E402
+from encounter_kit.blender_addon.sectors.watching import watch  # noqa: E402
+from encounter_kit.blender_addon.viewport.overlays import drawings  # noqa: E402
+
+STEPS = 10
+
+
+def milliseconds(action: Callable[[], object]) -> float:
+    start = time.process_time()
+    action()
+    return (time.process_time() - start) * 1e3
+
+
+def redraw() -> None:
+    drawings(bpy.context)
+    ENCOUNTER_GGT_sector.current(bpy.context)
+
+
+def drag(obj: bpy.types.Object) -> list[float]:
+    select(obj)
+    redraw()
+    times = []
+    for _ in range(STEPS):
+        obj.location.x += 0.02
+        times.append(milliseconds(redraw))
+    return times
+
+
+def report(name: str, times: list[float]) -> None:
+    median, high, worst = np.percentile(times, (50, 95, 100))
+    print(f"{name:44} {median:8.1f} {high:8.1f} {worst:8.1f}")
+
+
+def main() -> None:
+    encounter_kit.register()
+    bpy.ops.wm.read_homefile(use_empty=True)
+    guards = guards_in_dungeon(Path(os.environ["ENCOUNTER_LEVELS"]), 20)
+    scene = bpy.context.scene
+    print(f"{'ms':44} {'median':>8} {'95%':>8} {'worst':>8}")
+    report("First redraw, reading the level", [milliseconds(redraw)])
+    report("Idle redraw", [milliseconds(redraw) for _ in range(50)])
+    report("A step of dragging, each guard in turn", [ms for guard in guards for ms in drag(guard)])
+    report("A step of dragging the player", drag(scene.encounter.player))
+    drafts = [own for guard in guards if (own := watch(bpy.context, guard)).view.rough]
+    report(
+        f"Sharpening at rest ({len(drafts)} of 20 need it)",
+        [milliseconds(own.sharp_view) for own in drafts],
+    )
+    for guard in guards:
+        animate(guard, "delta_rotation_euler", {1: (0, 0, 0), 2500: (0, 0, 60)})
+    for scene.frame_end in (250, 2500):
+        bake = milliseconds(bpy.ops.encounter.bake_sightings)
+        report(f"Bake Sightings, {scene.frame_end:,} frames, all guards turning", [bake])
+
+
+if __name__ == "__main__":
+    main()
+    leave()
