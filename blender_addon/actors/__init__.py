@@ -1,5 +1,27 @@
 """Patrols, chasers, turrets and the player."""
 
 from ..feature import Feature
+from . import operators
+from .bakes import PLAYTEST, SIMULATION
+from .gizmos import OVERLAYS, ENCOUNTER_GGT_chaser
+from .panel import ICONS, PANELS
+from .playtest import ENCOUNTER_OT_playtest
+from .settings import ActorFields, ChaserSettings, PatrolSettings, TallySettings, TurretSettings
 
-FEATURE = Feature()
+FEATURE = Feature(
+    classes=(
+        *(PatrolSettings, ChaserSettings, TurretSettings, TallySettings),
+        operators.ENCOUNTER_OT_add_patrol,
+        operators.ENCOUNTER_OT_add_chaser,
+        operators.ENCOUNTER_OT_add_turret,
+        operators.ENCOUNTER_OT_simulate,
+        ENCOUNTER_OT_playtest,
+        ENCOUNTER_GGT_chaser,
+        *PANELS,
+    ),
+    roles={"patrol": PatrolSettings, "chaser": ChaserSettings, "turret": TurretSettings},
+    scene_fields=ActorFields,
+    bakes=(SIMULATION, PLAYTEST),
+    overlays=OVERLAYS,
+    add_menu=tuple((f"encounter.add_{role}", icon) for role, icon in ICONS.items()),
+)

@@ -10,6 +10,7 @@ from .player import Capsule
 from .roles import STEP, Turret, column
 
 MAX_SHOTS = 10_000  # each becomes an object
+MOST_STREAKS = 500
 SAME_TIME = 1e-9  # s
 
 
@@ -93,6 +94,13 @@ class Bullets:
             if struck[row]:
                 events.append(Event(shot.end_time, "HIT", shot.actor))
         return sorted(events, key=lambda event: event.time)
+
+    def streaks(self, time: float, duration: float) -> Points:
+        """The stretch (k, 2, 3) that each bullet has covered in the `duration` up to `time`."""
+        shots = [shot for shot in self.shots[-MOST_STREAKS:] if shot.end_time >= time - duration]
+        spans = [(max(time - duration, s.launch_time), min(time, s.end_time)) for s in shots]
+        ends = [[*map(shot.position, span)] for shot, span in zip(shots, spans, strict=True)]
+        return np.reshape(ends, (-1, 2, 3))
 
     def _sweep(
         self, starts: Points, moves: Points, entries: Floats, time: float

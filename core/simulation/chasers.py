@@ -27,7 +27,9 @@ class Chasers:
         self.alert = np.zeros(count, dtype=bool)  # after the player
         self.away = np.zeros(count, dtype=bool)  # off its post or its patrol
         self._lifts = np.outer(lifts[self.actors], UP)
-        homes = np.array([actor.origins[0] for actor in actors])[self.actors] - self._lifts
+        homes = (
+            np.reshape([actor.origins[0] for actor in actors], (-1, 3))[self.actors] - self._lifts
+        )
         self.detours = Detours(ground, homes)
         chasers = [actor.chaser for actor in actors if actor.chaser]
         self._ground = ground

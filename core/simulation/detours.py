@@ -7,14 +7,15 @@ import numpy as np
 from ..arrays import UP, Bools, Floats, Ints, Points, dot, length
 from ..levels.floor import NO_CELL, WalkableFloor
 from ..levels.grid import FINE_SPACING, smallest_cell_size
-from ..levels.guide import STALE_SHARE, Wavefront
 from ..levels.survey import walkable_floor
+from ..levels.wavefront import Wavefront
 from ..work import Work, finish
 from .roles import STEPS_PER_SECOND
 from .walking import Ground
 
 REVIEW_STEPS = 12  # everyone looks for a way on the same step, so that they can share a search
 LOOK_AHEAD = 2.5  # cells; heading this far along the way rounds off the grid's zigzag
+STALE_SHARE = 0.3  # a way serves until its goal has moved by this share of what is left of it
 BUMPED = 0.9  # a chaser that makes less than this share of its move has met something
 STUCK = 0.2  # the same for one that follows a way, and is expected to brush its corners
 DROP_COST = 10.0  # metres on the level that count as far as one metre past a step down

@@ -8,13 +8,13 @@ import numpy as np
 
 from ..arrays import UP, Bools, Floats, Points, Vec3, as_points, wrap_angle
 from ..errors import EncounterError
-from ..sight.gazes import Gazes
 from ..stage import Stage
 from ..work import Work, part
 from .bullets import SAME_TIME, Bullets
 from .chasers import Chasers
 from .events import Event, Outcome, Tally
 from .player import Capsule
+from .riders import Riders
 from .roles import STEP, STEPS_PER_SECOND, Actor, Player
 from .routines import Routines
 from .turrets import Turrets
@@ -32,8 +32,6 @@ class Encounter:
     """n actors and a player on a stage. The first `step` is at time 0."""
 
     def __init__(self, stage: Stage, actors: Sequence[Actor], player: Player) -> None:
-        if not actors:
-            raise EncounterError("Nobody is in this encounter: add a patrol, chaser or turret")
         self.stage, self.actors, self.player = stage, actors, player
         self.ground = Ground(stage, player.body)
         self.events: list[Event] = []
@@ -42,9 +40,10 @@ class Encounter:
         self.steps = 0
         self._routines = Routines(actors, self.ground)
         self._chasers = Chasers(actors, self.ground, self._routines.lifts)
+        self._riders = Riders(actors)
         self._turrets = Turrets(actors, self.bullets)
         self._headings = self._routines.own_headings.copy()
-        self._aware = np.zeros(len(actors), dtype=bool)
+        self.aware = np.zeros(len(actors), dtype=bool)  # notices the player, or still hunts it
         self._aiming = np.zeros(len(actors), dtype=bool)
         self._trail: deque[Vec3] = deque(maxlen=VELOCITY_STEPS + 1)
         self._origins: list[Points] = []
@@ -62,10 +61,6 @@ class Encounter:
             yield from self._chasers.detours.survey()
 
     @property
-    def needs_preparing(self) -> bool:
-        return self._chasers.detours.needs_survey
-
-    @property
     def time(self) -> float:
         """Of the latest step."""
         return (self.steps - 1) / STEPS_PER_SECOND
@@ -74,9 +69,6 @@ class Encounter:
     def latest(self) -> tuple[Points, Floats, Bools]:
         """The latest row of what becomes the outcome's `origins`, `turns` and `noticing`."""
         return self._origins[-1], self._turns[-1], self._noticing[-1]
-
-    def gazes(self) -> Gazes:
-        return self._routines.gazes(self._origins[-1], self._headings)
 
     def step(self, feet: Vec3, crouch: float = 0.0, *, last: bool = False) -> None:
         """Moves on by one step, to where the player has `feet`. Nobody fires on the `last`."""
@@ -96,9 +88,9 @@ class Encounter:
             aware[chasers.actors] = chasers.alert
         events += [
             Event(time, "SPOTTED" if aware[actor] else "LOST", actor)
-            for actor in np.flatnonzero(aware != self._aware).tolist()
+            for actor in np.flatnonzero(aware != self.aware).tolist()
         ]
-        self._aware = aware
+        self.aware = aware
         if len(chasers.actors):
             events += chasers.catch(player, time)
         if len(turrets.actors):
@@ -111,6 +103,24 @@ class Encounter:
         for event in events:
             self.tally.count(event)
         self.events += events
+        self._record(origins, noticing)
+
+    def step_alone(self) -> None:
+        self.steps += 1
+        self._record(self._move(self.time), self.aware)
+
+    def play_out(self, feet: Points, crouch: Floats) -> Work[Outcome]:
+        """Takes the remaining steps, with the player's `feet` (s, 3) and `crouch` (s,)."""
+        for step, (place, bend) in enumerate(zip(feet, crouch.tolist(), strict=True)):
+            done = step / len(feet)
+            if step % STEPS_PER_REPORT == 0:
+                yield done
+            if self._chasers.detours.needs_survey:
+                yield from part(self.prepare(), done, done)
+            self.step(place, bend, last=step == len(feet) - 1)
+        return self.outcome()
+
+    def _record(self, origins: Points, noticing: Bools) -> None:
         self._origins.append(origins)
         self._turns.append(self._headings - self._routines.own_headings)
         self._noticing.append(noticing)
@@ -141,6 +151,7 @@ class Encounter:
         held_up[self._chasers.actors] = self._chasers.away
         origins, wanted, own_turns = self._routines.advance(self.steps - 1, held_up)
         self._headings += own_turns
+        self._riders.steer(wanted)
         limits = self._routines.turn_limits.copy()
         if len(self._chasers.actors):
             self._chasers.move(origins, self._headings, wanted, limits, time)
@@ -149,6 +160,8 @@ class Encounter:
             limits[:] = np.inf
         turns = wrap_angle(wanted - self._headings)
         self._headings += np.minimum(np.maximum(turns, -limits), limits)
+        own = self._routines.own_origins, self._routines.own_headings
+        self._riders.carry(origins, self._headings, *own)
         return origins
 
 
@@ -178,12 +191,17 @@ def simulate(
 ) -> Work[Outcome]:
     """Plays out the player's `feet` (s, 3) and `crouch` (s,), given at `step_times`."""
     feet = as_points(feet, "The player's positions")
-    crouches = np.zeros(len(feet)) if crouch is None else np.nan_to_num(crouch).clip(0.0, 1.0)
+    crouch = np.zeros(len(feet)) if crouch is None else np.nan_to_num(crouch)
+    return (yield from Encounter(stage, actors, player).play_out(feet, crouch))
+
+
+def simulate_alone(
+    stage: Stage, actors: Sequence[Actor], player: Player, steps: int
+) -> Work[Outcome]:
+    """What the actors do with no player about. `player` only lends its size."""
     encounter = Encounter(stage, actors, player)
-    for step, (place, bend) in enumerate(zip(feet, crouches.tolist(), strict=True)):
+    for step in range(steps):
         if step % STEPS_PER_REPORT == 0:
-            yield step / len(feet)
-        if encounter.needs_preparing:
-            yield from part(encounter.prepare(), step / len(feet), step / len(feet))
-        encounter.step(place, bend, last=step == len(feet) - 1)
+            yield step / steps
+        encounter.step_alone()
     return encounter.outcome()

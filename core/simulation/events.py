@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Points, Vec3, wrap_angle
+from ..arrays import UP, Bools, Floats, Points, Vec3, transformed, wrap_angle
 from ..rotations import turn_about
 from .roles import STEP
 
@@ -61,18 +61,18 @@ class Outcome:
     tally: Tally
     notes: list[str]  # sentences about what the user may not have meant
 
-    def placed(self, actor: int, own: Floats, times: Floats) -> Floats:
-        """The actor's world matrices (f, 4, 4) at `times` (f,), given its `own` at those times."""
+    def carried(self, actor: int, own_origins: Points, matrices: Floats, times: Floats) -> Floats:
+        """`matrices` as `carried` by an actor at `times` (f,), where its own origins are these."""
         steps = np.arange(len(self.origins)) * STEP
         origins = np.stack([np.interp(times, steps, axis) for axis in self.origins[:, actor].T], -1)
         turns = self.turns[:, actor]
         unwound = np.cumsum(np.append(turns[0], wrap_angle(np.diff(turns))))
-        return moved(own, origins, np.interp(times, steps, unwound))
+        return carried(matrices, own_origins, origins, np.interp(times, steps, unwound))
 
 
-def moved(matrices: Floats, origins: Points, turns: Floats) -> Floats:
-    """`matrices` (1 or n, 4, 4) turned about the vertical by `turns` (n,) and put at `origins`."""
-    placed = np.array(np.broadcast_to(matrices, (len(turns), 4, 4)), dtype=float)
-    placed[:, :3, :3] = turn_about(np.outer(turns, (0.0, 0.0, 1.0))) @ placed[:, :3, :3]
-    placed[:, :3, 3] = origins
-    return placed
+def carried(matrices: Floats, pivots: Points, places: Points, turns: Floats) -> Floats:
+    """`matrices` (1 or n, 4, 4) turned about upright `pivots` (1 or n, 3) that move to `places`."""
+    moves = np.tile(np.eye(4), (len(turns), 1, 1))
+    moves[:, :3, :3] = turn_about(np.outer(turns, UP))
+    moves[:, :3, 3] = places - transformed(moves, pivots)
+    return moves @ matrices

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import UP, Bools, Floats, Ints, Points, length, ragged_ranges
+from ..arrays import UP, Bools, Floats, Ints, Points, length, ragged_ranges, unit
 from .roles import STEP, Patrol
 from .walking import Ground
 
@@ -86,6 +86,17 @@ class Timetable:
         feet = self._points[legs] + self._velocities[legs] * elapsed[:, None]
         stood = np.where(self._walks, elapsed * self._standing[legs], clocks)
         return feet, self._headings[legs], stood
+
+
+def spaced_along(points: Points, spacing: float, most: int) -> tuple[Points, Points]:
+    """Up to `most` places (k, 3) about `spacing` apart on a line, and its direction at each."""
+    legs = np.diff(points, axis=0)
+    ends = np.cumsum(length(legs))
+    count = min(max(round(ends[-1] / spacing), 2), most)
+    distances = (np.arange(count) + 0.5) * ends[-1] / count
+    leg = ends.searchsorted(distances)
+    along = unit(legs[leg])
+    return points[leg + 1] - along * (ends[leg] - distances)[:, None], along
 
 
 def _subdivided(path: Points, stops: Bools) -> tuple[Points, Bools]:

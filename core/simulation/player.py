@@ -68,6 +68,10 @@ class Steered:
     def feet(self) -> Vec3:
         return np.array(self._walker.feet[0])
 
+    @property
+    def height(self) -> float:
+        return self._height(self.crouch)
+
     def step(self, direction: Floats, crouching: bool, time: float) -> None:
         """Walks along `direction` (2,), whose length past 1 makes it no faster."""
         self._bend(crouching, int(self.ground.stage.pose_at(time)))
@@ -78,7 +82,7 @@ class Steered:
             move = direction / max(strength, 1.0) * speed * STEP / (1 + self._drag(time))
             turn = wrap_angle(np.arctan2(direction[1], direction[0]) - self.heading)
             self.heading += float(np.clip(turn, -TURN_RATE * STEP, TURN_RATE * STEP))
-        self._walker.walk(ONLY, move[None], time, self._height(self.crouch))
+        self._walker.walk(ONLY, move[None], time, self.height)
 
     def _bend(self, crouching: bool, pose: int) -> None:
         wanted = min(max(self.crouch + (1 if crouching else -1) * STEP / CROUCH_TIME, 0.0), 1.0)

@@ -70,6 +70,7 @@ class Actor:
     forwards: Points  # (1 or n, 3)
     gazes: Gazes | None = None
     origin_height: float = 0.0  # of its origin above its lowest point
+    carrier: int | None = None  # the actor that it is parented to; unless it `walks`, it rides
     patrol: Patrol | None = None
     chaser: Chaser | None = None
     turret: Turret | None = None
@@ -91,6 +92,10 @@ class Actor:
             raise EncounterError(f"The bullets of '{self.name}' stand still: raise Bullet Speed")
 
     @property
+    def walks(self) -> bool:
+        return bool(self.chaser or (self.patrol and self.patrol.path is not None))
+
+    @property
     def has_role(self) -> bool:
         """False for a guard that only watches, and that a simulation therefore never moves."""
         return bool(self.patrol or self.chaser or self.turret)
@@ -99,7 +104,7 @@ class Actor:
 @dataclass(frozen=True)
 class Player:
     body: Body = field(default_factory=Body)  # chasers walk with it too
-    sight_height: float = 1.2  # of the point that guards look and shoot at, when standing
+    sight_height: float = 1.5  # of the point that guards look and shoot at, when standing
 
 
 def column(roles: list[Patrol] | list[Chaser] | list[Turret], setting: str) -> Floats:

@@ -22,11 +22,11 @@ class Routines:
 
     def __init__(self, actors: Sequence[Actor], ground: Ground) -> None:
         self.notes: list[str] = []
-        self._origins = _Tracks([actor.origins for actor in actors])
-        self._headings = _Tracks([_headings(actor.forwards) for actor in actors])
+        self._origins = _Tracks([actor.origins for actor in actors], BLIND.eyes)
+        self._headings = _Tracks([headings_of(actor.forwards) for actor in actors], BLIND.angle)
         self._gazes = [
-            _Tracks([getattr(actor.gazes or BLIND, name.name) for actor in actors])
-            for name in fields(Gazes)
+            _Tracks([getattr(actor.gazes or BLIND, name) for actor in actors], getattr(BLIND, name))
+            for name in (column.name for column in fields(Gazes))
         ]
         self.own_origins, self.own_headings = self._origins.at(0), self._headings.at(0)
         self._own_gazes = Gazes(*(tracks.at(0) for tracks in self._gazes))
@@ -74,8 +74,8 @@ class Routines:
         """Each actor's own gaze on this step, carried to where it now stands and faces."""
         turns = headings - self.own_headings
         own = self._own_gazes
-        eyes = origins + _turned(own.eyes - self.own_origins, turns)
-        return replace(own, eyes=eyes, forwards=_turned(own.forwards, turns))
+        eyes = origins + turned(own.eyes - self.own_origins, turns)
+        return replace(own, eyes=eyes, forwards=turned(own.forwards, turns))
 
     def _lift(self, actor: Actor, ground: Ground) -> float:
         """How far above the floor its origin stays, so that nothing jumps when a chase starts."""
@@ -95,8 +95,9 @@ class Routines:
 class _Tracks:
     """One value of each actor over time. Only those that change are kept step by step."""
 
-    def __init__(self, tracks: list[Floats]) -> None:
-        self._first = np.array([track[0] for track in tracks])
+    def __init__(self, tracks: list[Floats], like: Floats) -> None:
+        """`like` gives the shape and type of a row, for when there are no actors."""
+        self._first = np.concatenate([like[:0], *(track[:1] for track in tracks)])
         self._changing = np.flatnonzero([(track != track[0]).any() for track in tracks])
         if len(self._changing):
             steps = np.arange(max(len(tracks[i]) for i in self._changing))
@@ -111,7 +112,7 @@ class _Tracks:
         return values
 
 
-def _headings(forwards: Points) -> Floats:
+def headings_of(forwards: Points) -> Floats:
     level = length(forwards[:, :2]) > 1e-4 * length(forwards)
     return np.where(level, np.arctan2(forwards[:, 1], forwards[:, 0]), FRONT)
 
@@ -127,8 +128,9 @@ def _turn_limit(actor: Actor) -> float:
     return 0.0
 
 
-def _turned(vectors: Points, turns: Floats) -> Points:
+def turned(vectors: Points, turns: Floats) -> Points:
+    """`vectors` (n, 3), each turned about the vertical by its angle."""
     flat = (vectors[:, 0] + 1j * vectors[:, 1]) * np.exp(1j * turns)
-    turned = vectors.copy()
-    turned[:, 0], turned[:, 1] = flat.real, flat.imag
-    return turned
+    result = vectors.copy()
+    result[:, 0], result[:, 1] = flat.real, flat.imag
+    return result

@@ -23,8 +23,8 @@ from support.shapes import geometry, read_obj  # noqa: E402
 from encounter_kit.core.arrays import UP, Floats, Ints, Points, length  # noqa: E402
 from encounter_kit.core.body import Body  # noqa: E402
 from encounter_kit.core.levels.floor import WalkableFloor  # noqa: E402
-from encounter_kit.core.levels.guide import Wavefront  # noqa: E402
 from encounter_kit.core.levels.survey import walkable_floor  # noqa: E402
+from encounter_kit.core.levels.wavefront import Wavefront  # noqa: E402
 from encounter_kit.core.sight.gazes import Gazes  # noqa: E402
 from encounter_kit.core.simulation import roles  # noqa: E402
 from encounter_kit.core.simulation.encounter import simulate, step_times  # noqa: E402

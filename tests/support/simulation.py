@@ -38,7 +38,7 @@ def play(stage, actors, track, duration, crouch=None):
     times = step_times(duration, len(actors))
     feet = np.array([track(time) if callable(track) else track for time in times], dtype=float)
     crouches = None if crouch is None else np.full(len(times), crouch)
-    return finish(simulate(stage, actors, Player(), feet, crouches))
+    return finish(simulate(stage, actors, Player(sight_height=1.2), feet, crouches))
 
 
 def times_of(outcome, kind):

@@ -2,10 +2,12 @@ import numpy as np
 from support.shapes import box
 from support.simulation import actor, room, stairs
 
-from encounter_kit.core.simulation.encounter import Encounter, simulate, snapped
-from encounter_kit.core.simulation.player import Steered
-from encounter_kit.core.simulation.roles import STEP, Chaser, Patrol, Player, Turret
+from encounter_kit.core.simulation.encounter import simulate
+from encounter_kit.core.simulation.live import LiveRun
+from encounter_kit.core.simulation.roles import Chaser, Patrol, Player, Turret
 from encounter_kit.core.work import finish
+
+START, FACING = np.array([-2.0, 0, 0]), np.array([0, -1.0, 0])
 
 
 def test_a_live_run_kept_as_float32_simulates_to_the_same_bits():
@@ -16,20 +18,30 @@ def test_a_live_run_kept_as_float32_simulates_to_the_same_bits():
         actor((-5, 0, 0), chaser=Chaser(detect_radius=4)),
         actor(sector={}, patrol=Patrol(path), chaser=Chaser(eased=True), turret=Turret()),
     ]
-    live = Encounter(stage, actors, Player())
-    finish(live.prepare())
-    player, random = Steered(live.ground, np.array([-2.0, 0, 0]), 0, 3), np.random.default_rng(3)
-    track = []
-    for step in range(900):
+    run, random = LiveRun(stage, actors, Player(), START, FACING, 3), np.random.default_rng(3)
+    finish(run.encounter.prepare())
+    for step in range(840):
         if step % 40 == 0:
             direction, crouching = random.integers(-1, 2, 2).astype(float), random.random() < 0.3
-        player.step(direction, crouching, step * STEP)
-        track.append([*snapped(player.feet), player.crouch])
-        live.step(player.feet, player.crouch, last=step == 899)
+        run.step(direction, crouching)
+    live = finish(run.played_out(15))
 
-    kept = np.array(track, dtype=np.float32).astype(float)
-    replay = finish(simulate(stage, actors, Player(), kept[:, :3], kept[:, 3]))
+    kept = np.array(run.track + run.track[-1:] * 60)
+    keyed = (kept / 0.01 + 7).astype(np.float32)  # in centimetres, under a parent
+    kept = (keyed.astype(float) - 7) * 0.01
+    replay = finish(simulate(stage, actors, Player(), kept[:, :3], kept[:, 4]))
 
     assert {event.kind for event in live.events} == {"SPOTTED", "LOST", "FIRED", "HIT", "CAUGHT"}
     assert replay.events == live.events
-    np.testing.assert_array_equal(replay.origins, live.outcome().origins)
+    np.testing.assert_array_equal(replay.origins, live.origins)
+
+
+def test_an_empty_level_can_be_walked_until_its_time_is_up():
+    run = LiveRun(room(), [], Player(), START, FACING, 3, steps=62)
+
+    for _ in range(100):
+        run.step(np.array([1.0, 0]), False)
+
+    assert run.is_over
+    np.testing.assert_allclose(run.track[-1], [1, 0, 0, np.pi / 2, 0], atol=1e-9)
+    assert finish(run.played_out(61 / 60)).origins.shape == (62, 0, 3)

@@ -1,0 +1,115 @@
+"""Writes a simulation, and a kept run of the player."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import asdict
+
+import numpy as np
+from bpy.types import ID, Scene
+
+from ...core.arrays import Floats
+from ...core.simulation.events import Outcome, Shot, Tally
+from ..context import Context
+from ..scene.bakes import Bake, BakeKind
+from ..scene.events import Event
+from ..scene.fingerprints import LEVEL, Fields
+from ..scene.keys import Keys, motion_keys
+from ..scene.roles import role_of, the_player
+from ..scene.settings import peek, settings
+from ..scene.units import Clock, player_body
+from .bullets import write_bullets
+from .cast import SIMULATION_NAME, Cast, cast_of
+from .roles import ACTOR_ROLES
+
+
+def _inputs(context: Context, scene: Scene) -> Iterator[object]:
+    yield from (Clock.of(scene), LEVEL, player_body(scene))
+    yield Fields(settings(scene), ("player", "sight_height"))
+    for obj in cast_of(scene):
+        yield obj, [role_of(obj, role) for role in ("sector", *ACTOR_ROLES)]
+
+
+def _cleared(owner: ID) -> None:
+    if isinstance(owner, Scene) and peek(owner) is not None:
+        settings(owner).property_unset("tally")
+
+
+SIMULATION = BakeKind(
+    SIMULATION_NAME,
+    "Simulation",
+    "encounter.simulate",
+    _inputs,
+    roles=ACTOR_ROLES,
+    scene_wide=True,
+    cleared=_cleared,
+)
+PLAYTEST = BakeKind(
+    "PLAYTEST", "Kept Run", "encounter.playtest", lambda context, scene: (), scene_wide=True
+)
+
+
+def actor_keys(cast: Cast, outcome: Outcome, clock: Clock) -> dict[int, list[Keys]]:
+    """The keys of each actor that has a role, by its index in the cast."""
+    frames, keys = clock.frames, {}
+    times = clock.seconds(frames)
+
+    def carried(index: int, matrices: Floats) -> Floats:
+        return outcome.carried(index, cast.members[index].on_frames[:, :3, 3], matrices, times)
+
+    for index, (member, actor) in enumerate(zip(cast.members, cast.actors, strict=True)):
+        if actor.has_role:
+            parents = member.parents
+            if member.carrier is not None:
+                parents = carried(member.carrier, parents)
+            world = carried(index, member.on_frames)
+            keys[index] = [one.thinned() for one in motion_keys(member.obj, frames, world, parents)]
+    return keys
+
+
+def write_simulation(
+    context: Context, cast: Cast, outcome: Outcome, keys: dict[int, list[Keys]]
+) -> None:
+    scene = context.scene
+    clock, player = Clock.of(scene), the_player(scene)
+    objects = [member.obj for member in cast.members]
+    shots: dict[int, list[Shot]] = defaultdict(list)
+    for shot in outcome.shots:
+        shots[shot.actor].append(shot)
+
+    with Bake(context, SIMULATION, scene) as bake:
+        for index, channels in keys.items():
+            bake.key(objects[index], channels)
+        collections = {
+            obj: write_bullets(bake, scene, obj, shots[index], clock)
+            for index, obj in enumerate(objects)
+            if cast.actors[index].turret
+        }
+        frames = np.minimum(clock.frames_at([event.time for event in outcome.events]), clock.last)
+        bake.events += [
+            Event(event.kind.lower(), frame, objects[event.actor], other=player)
+            for event, frame in zip(outcome.events, frames.tolist(), strict=True)
+        ]
+    for turret, collection in collections.items():
+        settings(turret).turret.output = collection
+    for name, value in asdict(outcome.tally).items():
+        setattr(settings(scene).tally, name, -1.0 if value is None else value)
+
+
+def stored_tally(scene: Scene) -> Tally:
+    stored = settings(scene).tally
+    first = stored.first_sighting if stored.first_sighting >= 0 else None
+    return Tally(first, stored.time_seen, stored.shots, stored.hits, stored.catches)
+
+
+def tally_rows(tally: Tally) -> list[tuple[str, str]]:
+    first = tally.first_sighting
+    return [
+        ("Spotted", "never" if first is None else f"after {first:.1f} s"),
+        ("Seen", f"for {tally.time_seen:.1f} s"),
+        ("Hit", f"by {tally.hits} of {tally.shots}"),
+        ("Caught", {0: "never", 1: "once"}.get(tally.catches, f"{tally.catches} times")),
+    ]
+
+
+def summary(tally: Tally) -> str:
+    return ", ".join(f"{label.lower()} {value}" for label, value in tally_rows(tally)).capitalize()

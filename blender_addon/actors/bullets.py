@@ -1,0 +1,52 @@
+"""A turret's shots as objects."""
+
+import bpy
+import numpy as np
+from bpy.types import Collection, Material, Mesh, Object, Scene
+from mathutils import Vector
+
+from ...core.simulation.events import Shot
+from ..scene.bakes import Bake
+from ..scene.keys import Keys
+from ..scene.meshes import new_material
+from ..scene.units import Clock, metres_per_unit
+
+LENGTH, RADIUS = 0.5, 0.04  # metres; the nose is at the origin, and points along -Y
+COLOR = (1.0, 0.55, 0.08)
+GLOW = 6.0
+SHORTEST_FLIGHT = 0.02  # frames: Blender merges keys that are nearer
+
+
+def write_bullets(
+    bake: Bake, scene: Scene, turret: Object, shots: list[Shot], clock: Clock
+) -> Collection:
+    scale = metres_per_unit(scene)
+    collection = bake.outputs.collection(f"{turret.name}/bullets", f"{turret.name} Bullets")
+    if not shots:
+        return collection
+    material = bake.outputs.data("material", lambda: new_material("Bullet", COLOR, glow=GLOW))
+    mesh = bake.outputs.data("mesh", lambda: _mesh(scale, material))
+    for number, shot in enumerate(shots, start=1):
+        name = f"{turret.name} Bullet {number:03}"
+        bullet = bake.outputs.object(f"{turret.name}/{number}", name, mesh, collection)
+        launch, end = clock.frames_at([shot.launch_time, shot.end_time]).tolist()
+        bullet["launch_frame"], bullet["hit_frame"] = launch, end
+        bullet.rotation_euler = Vector(shot.velocity.tolist()).to_track_quat("-Y", "Z").to_euler()
+        end = max(end, launch + SHORTEST_FLIGHT)
+        places = np.array([shot.start, shot.position(shot.end_time)]) / scale
+        # By scale, since glTF has no keys for visibility.
+        shown = np.array([launch - 1, launch, end + SHORTEST_FLIGHT])
+        presence = Keys("scale", shown, np.outer([0.0, 1.0, 0.0], np.ones(3)), "CONSTANT")
+        bake.key(bullet, [Keys("location", np.array([launch, end]), places), presence])
+    return collection
+
+
+def _mesh(metres_per_unit: float, material: Material) -> Mesh:
+    rim = [(RADIUS * x, LENGTH / 6, RADIUS * z) for x, z in ((1, 0), (0, 1), (-1, 0), (0, -1))]
+    vertices = np.array([*rim, (0, 0, 0), (0, LENGTH, 0)]) / metres_per_unit
+    sides = [(corner, (corner + 1) % 4) for corner in range(4)]
+    mesh = bpy.data.meshes.new("Bullet")
+    faces = [(a, b, 4) for a, b in sides] + [(b, a, 5) for a, b in sides]
+    mesh.from_pydata(vertices.tolist(), [], faces)
+    mesh.materials.append(material)
+    return mesh

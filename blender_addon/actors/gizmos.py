@@ -1,0 +1,116 @@
+"""A chaser's rings with their handles, a patrol's path, and the player's capsule."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...core.arrays import Points, Vec3, length
+from ...core.simulation.patrols import spaced_along
+from ..context import Context
+from ..scene.curves import read_polyline
+from ..scene.guards import feet_and_height
+from ..scene.live import Live
+from ..scene.motion import custom_value
+from ..scene.objects import active
+from ..scene.roles import role_of, the_player
+from ..scene.units import metres_per_unit, player_body
+from ..viewport.drawing import CAUTION, SAFE, VIOLET, Drawing, circle, faded
+from ..viewport.handles import Handle, HandleGroup
+from ..viewport.overlays import Overlay
+from . import hud
+from .roles import loops, path_of, read_chaser
+
+CHEVRON_SPACING, CHEVRON_SIZE = 1.5, 0.16  # metres
+MOST_CHEVRONS = 200
+ACROSS = np.array([1.0, 0.0, 0.0])
+
+Rings = tuple[Vec3, float, float]  # the centre, the detect radius and the lose radius
+
+
+def _read_rings(context: Context, obj: Object) -> Rings:
+    chaser = read_chaser(obj, context.scene)
+    assert chaser is not None
+    feet = feet_and_height(obj, context.evaluated_depsgraph_get())[0]
+    return feet, chaser.detect_radius, max(chaser.lose_radius, chaser.detect_radius)
+
+
+def _draw_rings(rings: Rings) -> Drawing:
+    (centre, detect, lose), drawing = rings, Drawing()
+    inner, outer = circle(centre, detect), circle(centre, lose)
+    disc = np.stack([inner[:-1], inner[1:], np.broadcast_to(centre, inner[1:].shape)], axis=1)
+    drawing.fill(disc, [faded(CAUTION, 0.2), faded(CAUTION, 0.2), faded(CAUTION, 0.0)])
+    drawing.polyline(inner, CAUTION)
+    drawing.segments(outer[:-1], faded(CAUTION, 0.6), width=1.5)
+    return drawing
+
+
+def _read_path(context: Context, obj: Object) -> tuple[Points, bool] | None:
+    if (path := path_of(obj, context.scene)) is None:
+        return None
+    line = read_polyline(path, context.evaluated_depsgraph_get())
+    return line.points, loops(role_of(obj, "patrol"), line)
+
+
+def _draw_path(path: tuple[Points, bool] | None) -> Drawing | None:
+    if path is None:
+        return None
+    (points, loop), drawing = path, Drawing()
+    if loop:
+        points = np.concatenate([points, points[:1]])
+    drawing.polyline(points, VIOLET)
+    tips, along = spaced_along(points, CHEVRON_SPACING, MOST_CHEVRONS)
+    if not loop:
+        along[1::2] *= -1
+    aside = np.cross(along, (0, 0, 1))
+    for side in (aside, -aside):
+        drawing.segments(np.stack([tips, tips + (side - along) * CHEVRON_SIZE], axis=1), VIOLET)
+    return drawing
+
+
+def _read_player(context: Context, scene: Scene) -> tuple[Vec3, float, float] | None:
+    player, depsgraph = the_player(scene), context.evaluated_depsgraph_get()
+    if player is None or not player.visible_get():
+        return None
+    # A mesh shows where the player is already; an empty does not.
+    if player.type != "EMPTY" and player != active(context):
+        return None
+    body, crouch = player_body(scene), np.array(custom_value(player, depsgraph, "crouch"))
+    height = body.height * float(body.crouch_factor(crouch))
+    return feet_and_height(player, depsgraph)[0], body.radius, height
+
+
+def _draw_player(shape: tuple[Vec3, float, float] | None) -> Drawing:
+    drawing = Drawing()
+    if shape is not None:
+        hud.capsule(drawing, *shape, SAFE)
+    return drawing
+
+
+_player = Live(_read_player, _draw_player)
+
+OVERLAYS = (
+    Overlay("chaser", Live(_read_rings, _draw_rings)),
+    Overlay("patrol", Live(_read_path, _draw_path)),
+    Overlay(None, lambda context, scene: hud.current.drawing or _player(context, scene)),
+)
+
+
+class ENCOUNTER_GGT_chaser(HandleGroup):
+    bl_label = "Chaser Rings"
+    role = "chaser"
+
+    @staticmethod
+    def handles(context: Context, obj: Object) -> Sequence[Handle]:
+        centre, detect, lose = _read_rings(context, obj)
+        stored, scale = role_of(obj, "chaser"), metres_per_unit(context.scene)
+
+        def radius_at(point: Vec3) -> float:
+            return float(length((point - centre)[:2])) / scale
+
+        # On opposite sides, so that both can be grabbed when the radii are equal.
+        places = {"detect_radius": centre + ACROSS * detect, "lose_radius": centre - ACROSS * lose}
+        return [
+            Handle(place, stored, name, radius_at, axis=ACROSS, color=CAUTION)
+            for name, place in places.items()
+        ]

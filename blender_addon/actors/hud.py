@@ -1,0 +1,63 @@
+"""What a playtest draws over the viewport: the player, bullets, alarms, the keys and the tally."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...core.arrays import UP, Vec3
+from ...core.simulation.live import LiveRun
+from ..viewport.drawing import ALERT, CAUTION, SAFE, YELLOW, Color, Drawing, circle
+from .bakes import summary
+
+KEYS = "WASD or arrows: move    C or Shift: crouch    R: restart    Enter: keep    Esc: discard"
+TRACER_SECONDS = 0.04  # of its flight that a bullet's streak covers
+FLASH_SECONDS = 0.7  # for which a hit or a catch is called out
+
+
+@dataclass
+class _Current:
+    drawing: Drawing | None = None
+
+
+current = _Current()
+
+
+def capsule(drawing: Drawing, feet: Vec3, radius: float, height: float, color: Color) -> None:
+    cap = min(radius, height / 2)
+    for z in (cap, height - cap):
+        drawing.polyline(circle(feet + UP * z, radius, sides=32), color, hidden_alpha=0.6)
+    angles = np.linspace(0, np.pi, 13)
+    across = np.r_[np.cos(angles), -np.cos(angles), 1.0] * radius
+    up = np.r_[height - cap + cap * np.sin(angles), cap - cap * np.sin(angles), height - cap]
+    for side in np.eye(3)[:2]:
+        drawing.polyline(feet + np.outer(across, side) + np.outer(up, UP), color, hidden_alpha=0.6)
+
+
+def playing(run: LiveRun) -> Drawing:
+    drawing, encounter, player = Drawing(), run.encounter, run.player
+    now, noticing = encounter.time, encounter.latest[2]
+    searching = encounter.aware & ~noticing
+    state, color = ("Hidden", SAFE)
+    if noticing.any() or searching.any():
+        state, color = ("Seen", ALERT) if noticing.any() else ("Hunted", CAUTION)
+    capsule(drawing, player.feet, encounter.player.body.radius, player.height, color)
+
+    heads = encounter.latest[0] + UP * encounter.player.body.height
+    for marked, sign, tint in ((noticing, "!", ALERT), (searching, "?", CAUTION)):
+        for head in heads[marked]:
+            drawing.label(head, sign, tint)
+    drawing.segments(encounter.bullets.streaks(now, TRACER_SECONDS), YELLOW, width=3)
+    for event in reversed(encounter.events):
+        if event.time < now - FLASH_SECONDS:
+            break
+        if event.kind in ("HIT", "CAUGHT"):
+            drawing.label(player.feet + UP * player.height, f"{event.kind.title()}!", ALERT)
+            break
+
+    drawing.note(f"{state}    {now:.1f} s    {summary(encounter.tally)}", color)
+    if run.is_over:
+        drawing.note("Time is up: the scene's animation ends here", color=CAUTION)
+    if not player.has_floor:
+        drawing.note("The player started above no floor, so it keeps its height", color=CAUTION)
+    drawing.note(KEYS)
+    return drawing

@@ -1,0 +1,144 @@
+"""Add Patrol, Add Chaser, Add Turret and Simulate."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.props import StringProperty
+from bpy.types import Object
+
+from ...core.arrays import UP, unit
+from ...core.errors import EncounterError
+from ...core.simulation.encounter import simulate, simulate_alone
+from ...core.work import Work, part
+from ..context import Context
+from ..scene.guards import feet_and_height, give_sector
+from ..scene.motion import world_matrix
+from ..scene.objects import alive, named, new_empty, new_object, select_only, selected
+from ..scene.roles import give_role, role_of, roster, the_player
+from ..scene.settings import settings
+from ..scene.units import metres_per_unit
+from ..ui.operators import EncounterOperator, JobOperator
+from .bakes import actor_keys, summary, write_simulation
+from .cast import forward_of, read_cast
+from .roles import ACTOR_ROLES
+
+PATH_SIDE = 4.0  # metres, of the square that a patrol without a curve gets
+
+
+def _refuse_player(context: Context, objects: list[Object], role: str) -> None:
+    if (player := the_player(context.scene)) in objects:
+        assert player is not None
+        raise EncounterError(
+            f"'{player.name}' is the player, so it cannot be a {role}: deselect it"
+        )
+
+
+def _new_actor(context: Context, name: str, player_ahead: float | None = None) -> Object:
+    """An empty, and a player `player_ahead` metres before it if the scene has none."""
+    if player_ahead is not None and the_player(context.scene) is None:
+        player = new_empty(context, "Player", (0, -player_ahead, 0), "SINGLE_ARROW", 1.8)
+        settings(context.scene).player = player
+    actor = new_empty(context, name)
+    select_only(context, actor)
+    return actor
+
+
+def _square_path(context: Context, guard: Object) -> Object:
+    """A loop that starts under the guard, the way that it faces."""
+    depsgraph, scale = context.evaluated_depsgraph_get(), metres_per_unit(context.scene)
+    ahead = unit(forward_of(guard, world_matrix(guard, depsgraph)) * (1, 1, 0), (0, -1, 0))
+    left = np.cross(UP, ahead)
+    curve: Any = bpy.data.curves.new(f"{guard.name} Path", "CURVE")
+    curve.dimensions = "3D"
+    spline = curve.splines.new("POLY")
+    spline.points.add(3)
+    spline.use_cyclic_u = True
+    for point, corner in zip(spline.points, (0 * ahead, ahead, ahead + left, left), strict=True):
+        point.co = (*(corner * PATH_SIDE / scale), 1.0)
+    path = new_object(context, curve.name, curve)
+    path.location = (feet_and_height(guard, depsgraph)[0] / scale).tolist()
+    return path
+
+
+class ENCOUNTER_OT_add_patrol(EncounterOperator):
+    """Make the selected objects walk the selected curve, or a new loop"""
+
+    bl_idname = "encounter.add_patrol"
+    bl_label = "Add Patrol"
+
+    path: StringProperty(name="Path", description="The curve to walk", options={"SKIP_SAVE"})
+
+    def run(self, context: Context) -> None:
+        scene, chosen = context.scene, selected(context)
+        curves = [obj for obj in chosen if obj.type == "CURVE"]
+        path = named(scene, self.path) if self.path else next(reversed(curves), None)
+        if path is not None and path.type != "CURVE":
+            raise EncounterError(f"'{path.name}' is not a curve: choose a curve object as the path")
+        guards = [obj for obj in chosen if obj != path and (self.path or obj not in curves)]
+        _refuse_player(context, guards, "patrol")
+        if not guards:
+            guards = [_new_actor(context, "Guard")]
+            give_sector(context, guards)
+        new = give_role(scene, guards, "patrol")
+        for place, guard in enumerate(sorted(guards, key=lambda obj: obj.name)):
+            stored = role_of(guard, "patrol")
+            stored.path = path or alive(stored.path, scene) or _square_path(context, guard)
+            if path is not None and guard in new:
+                stored.start = place / len(guards)
+
+
+class ENCOUNTER_OT_add_chaser(EncounterOperator):
+    """Make the selected objects follow the player when it comes near, or when they see it"""
+
+    bl_idname = "encounter.add_chaser"
+    bl_label = "Add Chaser"
+
+    def run(self, context: Context) -> None:
+        _refuse_player(context, selected(context), "chaser")
+        give_role(
+            context.scene, selected(context) or [_new_actor(context, "Chaser", 1.8)], "chaser"
+        )
+
+
+class ENCOUNTER_OT_add_turret(EncounterOperator):
+    """Make the selected objects turn to the player and fire while it is in their sector"""
+
+    bl_idname = "encounter.add_turret"
+    bl_label = "Add Turret"
+
+    def run(self, context: Context) -> None:
+        _refuse_player(context, selected(context), "turret")
+        turrets = selected(context) or [_new_actor(context, "Turret", 8.0)]
+        give_role(context.scene, turrets, "turret")
+        give_sector(context, turrets)
+
+
+class ENCOUNTER_OT_simulate(JobOperator):
+    """Play the scene's range against the player's animation, and key the actors and bullets"""
+
+    bl_idname = "encounter.simulate"
+    bl_label = "Simulate"
+
+    @classmethod
+    def refusal(cls, context: Context) -> str | None:
+        scene = context.scene
+        if not any(roster(scene, role) for role in ("sector", *ACTOR_ROLES)):
+            return "Add a patrol, a chaser or a turret first"
+        if the_player(scene) is None and not roster(scene, "patrol"):
+            return "There is no player: choose one in the Actors panel"
+        return None
+
+    def work(self, context: Context) -> Work[str]:
+        cast = yield from part(read_cast(context), 0.0, 0.3)
+        if cast.feet is None:
+            run = simulate_alone(cast.stage, cast.actors, cast.player, len(cast.crouch))
+        else:
+            run = simulate(cast.stage, cast.actors, cast.player, cast.feet, cast.crouch)
+        outcome = yield from part(run, 0.3, 1.0)
+        write_simulation(context, cast, outcome, actor_keys(cast, outcome, cast.clock))
+        for note in outcome.notes:
+            self.warn(note)
+        if cast.feet is None:
+            return "There is no player, so the patrols only walked their rounds"
+        return summary(outcome.tally)

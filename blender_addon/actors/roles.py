@@ -1,0 +1,86 @@
+"""One object's patrol, chaser and turret settings as core takes them."""
+
+from typing import Any
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...core.arrays import length
+from ...core.errors import EncounterError
+from ...core.simulation.roles import Chaser, Patrol, Turret
+from ..scene.curves import Polyline
+from ..scene.objects import alive
+from ..scene.roles import role_of
+from ..scene.units import as_typed, metres
+
+ACTOR_ROLES = ("patrol", "chaser", "turret")
+
+
+def acts(obj: Object) -> bool:
+    """Whether a simulation moves the object."""
+    return any(role_of(obj, role) for role in ACTOR_ROLES)
+
+
+def path_of(obj: Object, scene: Scene) -> Object | None:
+    stored = role_of(obj, "patrol")
+    if stored is None or stored.path is None:
+        return None
+    path = alive(stored.path, scene)
+    if path is None:
+        raise EncounterError(
+            f"The patrol path of '{obj.name}' was deleted: choose another, or clear the field"
+        )
+    return path
+
+
+def loops(stored: Any, line: Polyline) -> bool:
+    return bool(stored.mode == "LOOP" or (stored.mode == "AUTO" and line.closed))
+
+
+def read_patrol(obj: Object, scene: Scene, line: Polyline | None) -> Patrol | None:
+    if (stored := role_of(obj, "patrol")) is None:
+        return None
+    stops = []
+    if line is not None and stored.pause_at == "POINTS":
+        stops = [length(line.points - control).argmin() for control in line.controls]
+    return Patrol(
+        path=None if line is None else line.points,
+        speed=metres(stored, "speed", scene),
+        loop=line is not None and loops(stored, line),
+        start=as_typed(stored.start),
+        turn_rate=stored.turn_rate,
+        pause=as_typed(stored.pause),
+        stops=np.array(stops, dtype=np.intp),
+        sweep_angle=stored.sweep_angle,
+        sweep_period=as_typed(stored.sweep_period),
+        follow_floor=stored.follow_floor,
+    )
+
+
+def read_chaser(obj: Object, scene: Scene) -> Chaser | None:
+    if (stored := role_of(obj, "chaser")) is None:
+        return None
+    return Chaser(
+        speed=metres(stored, "speed", scene),
+        detect_radius=metres(stored, "detect_radius", scene),
+        stop_distance=metres(stored, "stop_distance", scene),
+        lose_radius=metres(stored, "lose_radius", scene),
+        memory=as_typed(stored.memory),
+        eased=stored.use_easing,
+        returns=stored.use_return,
+        turn_rate=stored.turn_rate,
+    )
+
+
+def read_turret(obj: Object, scene: Scene) -> Turret | None:
+    if (stored := role_of(obj, "turret")) is None:
+        return None
+    return Turret(
+        cooldown=as_typed(stored.cooldown),
+        bullet_speed=metres(stored, "bullet_speed", scene),
+        turn_rate=stored.turn_rate,
+        leads=stored.use_lead,
+        muzzle_distance=metres(stored, "muzzle_distance", scene),
+        lifetime=as_typed(stored.lifetime),
+        bounds=metres(stored, "bounds", scene),
+    )

@@ -1,0 +1,92 @@
+"""One playtest: the live run, how it is shown, and how it is kept."""
+
+import math
+import time
+from dataclasses import replace
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.arrays import Floats
+from ...core.simulation.events import carried
+from ...core.simulation.live import LiveRun
+from ...core.simulation.roles import STEP, STEPS_PER_SECOND
+from ...core.work import Work, finish
+from ..context import Context
+from ..scene.bakes import Bake
+from ..scene.keys import motion_keys, parent_space, property_keys
+from ..scene.motion import Track, record, world_matrix
+from ..scene.settings import settings
+from ..scene.units import metres
+from .bakes import PLAYTEST, actor_keys, write_simulation
+from .cast import Cast, forward_of
+from .puppets import Puppets
+
+# Past this many steps behind, a slow viewport slows the game rather than making it jump.
+MOST_STEPS_AT_ONCE = 20
+
+
+class Session:
+    def __init__(self, context: Context, cast: Cast, player: Object) -> None:
+        assert cast.feet is not None
+        self.cast, self.player = cast, player
+        self._feet = cast.feet[0]
+        self._speed = metres(settings(context.scene), "walk_speed", context.scene)
+        start = Track(world_matrix, player)
+        finish(record(context, cast.clock.frames[:1], [start]))
+        self._matrix = start.array()
+        self.run = self._new_run()
+        self._clock_at: float | None = None
+
+    def restart(self) -> None:
+        self.run, self._clock_at = self._new_run(), None
+        finish(self.run.encounter.prepare())
+
+    def catch_up(self, direction: Floats, crouching: bool) -> None:
+        """Steps as far as the wall clock has gone since the last call."""
+        now = time.perf_counter()
+        since = max(self._clock_at or now, now - MOST_STEPS_AT_ONCE * STEP)
+        steps = int((now - since) * STEPS_PER_SECOND)
+        self._clock_at = since + steps * STEP
+        for _ in range(steps):
+            self.run.step(direction, crouching)
+
+    def show(self, puppets: Puppets) -> None:
+        encounter, clock = self.run.encounter, self.cast.clock
+        origins, turns, _ = encounter.latest
+        matrices = {self.player: self._player_matrices(self.run.track[-1][None])[0]}
+        for index, (member, actor) in enumerate(
+            zip(self.cast.members, self.cast.actors, strict=True)
+        ):
+            if actor.has_role:
+                own = member.on_steps[[min(encounter.steps, len(member.on_steps)) - 1]]
+                matrices[member.obj] = carried(
+                    own, own[:, :3, 3], origins[[index]], turns[[index]]
+                )[0]
+        puppets.show(float(clock.frames_at(encounter.time)), matrices, self.run.player.crouch)
+
+    def keep(self, context: Context) -> Work[None]:
+        """Keys the run and its outcome. The player then stands to the end of the range."""
+        scene, clock, track = context.scene, self.cast.clock, np.array(self.run.track)
+        frames = clock.frames_at(np.arange(len(track)) / STEPS_PER_SECOND)
+        if not self.cast.is_animated:
+            clock = replace(clock, last=max(clock.last, math.floor(frames[-1]) + 1))
+        parents = Track(parent_space, self.player)
+        yield from record(context, frames if self.player.parent else frames[:1], [parents])
+        outcome = yield from self.run.played_out(float(clock.seconds(clock.last)))
+
+        keys = actor_keys(self.cast, outcome, clock)
+        run = motion_keys(self.player, frames, self._player_matrices(track), parents.array())
+        run.append(property_keys("crouch", frames, track[:, 4]))
+        with Bake(context, PLAYTEST, scene) as bake:
+            bake.key(self.player, [channel.thinned() for channel in run])
+        scene.frame_end = clock.last
+        write_simulation(context, self.cast, outcome, keys)
+
+    def _new_run(self) -> LiveRun:
+        cast, facing = self.cast, forward_of(self.player, self._matrix[0])
+        steps = len(cast.crouch) if cast.is_animated else None
+        return LiveRun(cast.stage, cast.actors, cast.player, self._feet, facing, self._speed, steps)
+
+    def _player_matrices(self, track: Floats) -> Floats:
+        return carried(self._matrix, self._feet[None], track[:, :3], track[:, 3])
