@@ -1,5 +1,30 @@
 """Spiral curves, and the volleys that fly them."""
 
 from ..feature import Feature
+from . import gizmos, live, operators, panel, preset_menu
+from .bake import FLIGHT
+from .settings import SpiralSettings
 
-FEATURE = Feature()
+FEATURE = Feature(
+    classes=(
+        SpiralSettings,
+        operators.ENCOUNTER_OT_add_spiral,
+        operators.ENCOUNTER_OT_reset_spiral,
+        operators.ENCOUNTER_OT_bake_flight,
+        preset_menu.ENCOUNTER_MT_spiral_presets,
+        preset_menu.ENCOUNTER_OT_spiral_preset_add,
+        gizmos.ENCOUNTER_GGT_spiral,
+        panel.ENCOUNTER_PT_missiles,
+        panel.ENCOUNTER_PT_missile_shape,
+        panel.ENCOUNTER_PT_missile_volley,
+        panel.ENCOUNTER_PT_missile_flight,
+        panel.ENCOUNTER_PT_missile_look,
+    ),
+    roles={"spiral": SpiralSettings},
+    bakes=(FLIGHT,),
+    overlays=(gizmos.OVERLAY,),
+    add_menu=(("encounter.add_spiral", "FORCE_VORTEX"),),
+    after_edit=live.after_edit,
+    register=preset_menu.register,
+    unregister=preset_menu.unregister,
+)

@@ -68,14 +68,22 @@ class Outputs:
             (parent or self._scene.collection).children.link(collection)
         return collection
 
-    def object(self, key: str, name: str, data: Any, collection: Collection) -> Object:
+    def object(
+        self,
+        key: str,
+        name: str,
+        data: Any,
+        collection: Collection,
+        make: Callable[[], Object] | None = None,
+    ) -> Object:
+        """`make` gives a new object that is more than its data, such as a copy of the user's."""
         earlier = self._earlier.get(key)
         if earlier is not None and type(earlier.data) is not type(data):
             # An object cannot change its type.
             del self._earlier[key]
-            self._replaced.append((earlier, self.object(key, name, data, collection)))
+            self._replaced.append((earlier, self.object(key, name, data, collection, make)))
             return self._replaced[-1][1]
-        obj = self.data(key, lambda: bpy.data.objects.new(name, data))
+        obj = self.data(key, make or (lambda: bpy.data.objects.new(name, data)))
         if obj.data != data:
             obj.data = data
         if obj != earlier or obj not in self._in_scene:

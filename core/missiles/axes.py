@@ -27,7 +27,7 @@ def axis_nodes(
     if course.guide is None and together.any():
         target = ends.target_of(missiles[together][0])
         raise EncounterError(
-            f'"{ends.launcher.name}" and "{target.name}" are in one place: move them apart'
+            f"'{ends.launcher.name}' and '{target.name}' are in one place: move them apart"
         )
 
     aims = stops[:, None]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Points, length, ragged_ranges, unit
+from ..arrays import UP, Floats, Ints, Points, Vec3, length, ragged_ranges, unit
 from ..errors import EncounterError
 from ..rotations import quaternions_of, without_sign_flips
 from ..work import Work
@@ -40,6 +40,12 @@ class Flight:
         return np.stack([np.interp(times, self.times, axis) for axis in self.points.T], axis=-1)
 
 
+def model_axes(nose: Vec3) -> Floats:
+    """For `fly`: a projectile whose nose is this unit axis, and whose top is Z, or else Y."""
+    top = np.array([0.0, 1.0, 0.0]) if nose[2] else UP
+    return np.column_stack([np.cross(nose, top), nose, top])
+
+
 def fly(
     volley: Volley, ends: Ends, schedule: Schedule, tick: float, model: Floats
 ) -> Work[list[Flight]]:
@@ -65,7 +71,7 @@ def fly(
         cuts = np.flatnonzero(np.diff(rows)) + 1
         pieces = (np.split(values, cuts) for values in (times, points, quaternions))
         flights += map(Flight, *pieces, detail[:, -1].tolist())
-        yield len(flights) / volley.count
+        yield len(flights) / len(durations)
     return flights
 
 

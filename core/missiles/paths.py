@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Points, length
+from ..arrays import Floats, Ints, Points, Vec3, length, unit
 from .axes import axis_nodes
 from .frames import headings_of, untwisted_sides
 from .splines import Bezier, fit_bezier, smooth_weights
@@ -87,6 +87,17 @@ class Paths:
             tolerance = AXIS_TOLERANCE * float(length(np.diff(self.axes[0][0], axis=0)).sum())
         most_spans = 96 + math.ceil(10 * abs(spiral.turns))
         return fit_bezier(lambda progress: self.points(progress)[0], breaks, tolerance, most_spans)
+
+    def widest_ring(self) -> tuple[Vec3, Vec3, Vec3, float]:
+        """Where the first spiral is at its widest, as a centre, its heading, and a slant
+        direction across it that shows in every axis view; and the share of the radius there.
+        """
+        nodes, sides, downs = (table[0] for table in self.axes)
+        envelope = self.volley.spiral.envelope(np.linspace(0.0, 1.0, len(nodes)))
+        widest = np.flatnonzero(envelope == envelope.max())
+        node = widest[len(widest) // 2]
+        side, down = sides[node], downs[node]
+        return nodes[node], np.cross(side, down), unit(side - down), float(envelope[node])
 
     def _wander(self, progress: Floats) -> Floats:
         """Metres (2, n, m) to the right and down, fading to nothing at both ends."""

@@ -11,7 +11,7 @@ from ..work import Work
 from .intercept import intercept_times
 from .paths import Paths, sample_count
 from .runs import Runs
-from .volley import Ends, Track, Volley
+from .volley import MAX_MISSILES, Ends, Track, Volley
 
 # Bounds the memory of one batch of paths, and the time between two reports of progress.
 SAMPLES_A_BATCH = 20_000
@@ -25,10 +25,13 @@ class Schedule:
     launches: Floats  # (n,)
     hits: Floats  # (n,)
 
-    def paths(self, volley: Volley, ends: Ends, most: int | None = None) -> Iterator[Paths]:
-        """The paths of all missiles, or of the first `most`, a batch at a time."""
+    def first(self, most: int) -> "Schedule":
+        return Schedule(self.launches[:most], self.hits[:most])
+
+    def paths(self, volley: Volley, ends: Ends) -> Iterator[Paths]:
+        """The scheduled missiles' paths, a batch at a time."""
         plain = Paths.without_variation(volley, ends, self.hits[0])
-        for batch in _batches(volley, np.arange(volley.count)[:most]):
+        for batch in _batches(volley, np.arange(len(self.hits))):
             yield Paths(volley, ends, batch, self.launches[batch], self.hits[batch], plain)
 
 
@@ -39,15 +42,17 @@ def schedule_by_time(volley: Volley) -> Schedule:
     return _following(volley, timing.hit)
 
 
-def schedule_by_speed(volley: Volley, ends: Ends) -> Work[Schedule]:
-    """Hits at which each path, spiral and all, is as long as the missile can fly."""
+def schedule_of(volley: Volley, ends: Ends, most: int = MAX_MISSILES) -> Work[Schedule]:
+    """The first `most` missiles' times. A speed holds along the whole path, spiral and all."""
+    if volley.timing.speed is None:
+        return schedule_by_time(volley).first(most)
     first_hit = _solved(volley, ends, np.array([0]), np.array([volley.timing.launch]), None)[0]
-    schedule = _following(volley, first_hit)
+    schedule = _following(volley, first_hit).first(most)
     if not volley.timing.together:
         plain = Paths.without_variation(volley, ends, first_hit)
-        for batch in _batches(volley, np.arange(1, volley.count)):
+        for batch in _batches(volley, np.arange(1, len(schedule.hits))):
             schedule.hits[batch] = _solved(volley, ends, batch, schedule.launches[batch], plain)
-            yield batch[-1] / volley.count
+            yield batch[-1] / len(schedule.hits)
     return schedule
 
 
@@ -84,7 +89,7 @@ def _solved(
         earlier, hits = hits, np.array([_meeting(*chase, speed, deadline) for chase in chases])
         if (hits > deadline).any():
             raise EncounterError(
-                f'"{ends.target_of(missiles[hits.argmax()]).name}" cannot be caught before the '
+                f"'{ends.target_of(missiles[hits.argmax()]).name}' cannot be caught before the "
                 "scene ends: raise Speed, or the scene's last frame"
             )
         if np.abs(hits - earlier).max() < SOLVED:

@@ -30,7 +30,7 @@ class Track:
 
     def __post_init__(self) -> None:
         if not np.isfinite(self.values).all():
-            raise EncounterError(f'"{self.name}" has no finite position: check its transform')
+            raise EncounterError(f"'{self.name}' has no finite position: check its transform")
 
     def at(self, times: Floats) -> Points:
         return np.stack([np.interp(times, self.times, axis) for axis in self.values.T], axis=-1)

@@ -53,8 +53,15 @@ def _strikes(flights: list[Flight], stage: Stage) -> dict[int, Strike]:
     return strikes
 
 
-def cut_short(flight: Flight, time: float, tick: float) -> Flight:
-    """`flight` as far as `time`."""
+def stopped(flights: list[Flight], strikes: dict[int, Strike], tick: float) -> list[Flight]:
+    """`flights`, each ending at its strike if it has one."""
+    return [
+        _cut_short(flight, strikes[number].time, tick) if number in strikes else flight
+        for number, flight in enumerate(flights)
+    ]
+
+
+def _cut_short(flight: Flight, time: float, tick: float) -> Flight:
     kept = max(int(np.searchsorted(flight.times, time - CLOSEST_KEYS * tick)), 1)
 
     def ended(values: Floats) -> Floats:

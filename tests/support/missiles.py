@@ -3,7 +3,7 @@
 import numpy as np
 
 from encounter_kit.core.missiles.flights import fly
-from encounter_kit.core.missiles.schedule import schedule_by_speed, schedule_by_time
+from encounter_kit.core.missiles.schedule import schedule_of
 from encounter_kit.core.missiles.volley import Ends, Track
 from encounter_kit.core.work import finish
 
@@ -20,10 +20,7 @@ def between(start=(0, 0, 0), end=(0, 30, 0), velocity=(0, 0, 0), facing=None):
 
 def flights_of(volley, ends=None, fps=24):
     ends = ends or between()
-    if volley.timing.speed is None:
-        schedule = schedule_by_time(volley)
-    else:
-        schedule = finish(schedule_by_speed(volley, ends))
+    schedule = finish(schedule_of(volley, ends))
     return finish(fly(volley, ends, schedule, 1 / fps, np.eye(3)))
 
 

@@ -7,7 +7,7 @@ from encounter_kit.core import EncounterError
 from encounter_kit.core.missiles.spiral import Spiral
 from encounter_kit.core.missiles.trails import Trail
 from encounter_kit.core.missiles.volley import Course, Timing, Variation, Volley
-from encounter_kit.core.missiles.walls import cut_short, first_strikes
+from encounter_kit.core.missiles.walls import first_strikes, stopped
 from encounter_kit.core.rotations import rotations_of
 from encounter_kit.core.stage import Stage
 from encounter_kit.core.work import finish
@@ -91,7 +91,7 @@ def test_spiralling_missiles_keep_the_given_speed_and_hit(homing):
 
 
 def test_a_target_that_outruns_the_missile_is_named():
-    with pytest.raises(EncounterError, match='"Target" cannot be caught'):
+    with pytest.raises(EncounterError, match="'Target' cannot be caught"):
         flights_of(Volley(timing=Timing(hit=10, speed=10)), between(velocity=(0, 11, 0)))
 
 
@@ -152,7 +152,7 @@ def test_at_200_m_s_a_thin_wall_stops_a_missile_even_exactly_on_a_key(wall):
     strike = finish(first_strikes(flights, Stage(geometry(behind, wall))))[0]
     face = wall[..., 1].min()
     assert (strike.blocker, strike.time) == ("1", pytest.approx(face / 200))
-    assert cut_short(flights[0], strike.time, 1 / 24).points[-1] == pytest.approx((0, face, 0))
+    assert stopped(flights, {0: strike}, 1 / 24)[0].points[-1] == pytest.approx((0, face, 0))
 
 
 def test_the_floor_that_both_ends_stand_on_stops_nothing():

@@ -45,7 +45,7 @@ def test_vertical_tiny_and_huge_shots_end_on_their_target(shot):
 
 
 def test_ends_in_one_place_are_named():
-    with pytest.raises(EncounterError, match='"Launcher" and "Target" are in one place'):
+    with pytest.raises(EncounterError, match="'Launcher' and 'Target' are in one place"):
         flights_of(Volley(), between(end=(0, 0, 0)))
 
 

@@ -1,0 +1,128 @@
+"""Bake Flight: reads the ends over time, flies the volley, and writes what it comes to."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.arrays import Floats
+from ...core.missiles.flights import Flight, fly
+from ...core.missiles.schedule import schedule_of
+from ...core.missiles.walls import first_strikes, stopped
+from ...core.stage import Stage
+from ...core.work import Work, part
+from ..context import Context
+from ..scene.bakes import BakeKind
+from ..scene.fingerprints import LEVEL, Fields
+from ..scene.level import StageTrack, level_reader, read_level
+from ..scene.motion import record
+from ..scene.objects import require_editable
+from ..scene.outputs import outputs_of
+from ..scene.settings import settings
+from ..scene.signatures import may_move
+from ..scene.units import Clock
+from .projectiles import Projectile
+from .reading import Cast, Samples, frames_at, frames_to_read, read_volley
+
+
+def _inputs(context: Context, obj: Object) -> list[object]:
+    stored = settings(obj).spiral
+    parts = stored.projectile.children_recursive if stored.projectile else []
+    level = LEVEL if stored.stop_at_walls else None
+    return [Fields(stored, skip=("output", "written")), obj, parts, level]
+
+
+def _cleared(obj: Object) -> None:
+    settings(obj).spiral.output = None
+
+
+FLIGHT = BakeKind(
+    "FLIGHT", "Flight", "encounter.bake_flight", _inputs, ("spiral",), cleared=_cleared
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Flown:
+    """A volley that is computed, and not yet written."""
+
+    spiral: Object
+    projectile: Projectile
+    flights: list[Flight]
+    hit: list[str]  # the name of what each missile ends on
+    stopped: int
+
+
+def fly_volley(context: Context, obj: Object) -> Work[Flown]:
+    require_editable(obj)
+    scene, stored, clock = context.scene, settings(obj).spiral, Clock.of(context.scene)
+    cast, projectile, volley = (
+        Cast.of(obj, scene),
+        Projectile(obj, scene),
+        read_volley(stored, scene),
+    )
+    frames = frames_to_read(volley, clock)
+    samples = yield from part(_sample(context, cast, frames), 0.0, 0.3)
+    volley, ends = samples.shaped(volley, obj), samples.ends(stored)
+    schedule = yield from part(schedule_of(volley, ends), 0.3, 0.4)
+    if volley.timing.speed is not None:
+        # A solved hit falls between frames, where the target need not be on the straight line.
+        exact = frames_at(clock, np.concatenate([schedule.launches, schedule.hits]))
+        samples = yield from part(_sample(context, cast, np.union1d(frames, exact)), 0.4, 0.5)
+        ends = samples.ends(stored)
+    flights = yield from part(fly(volley, ends, schedule, 1 / clock.fps, projectile.axes), 0.5, 0.7)
+    hit = [ends.target_of(number).name for number in range(volley.count)]
+    strikes = {}
+    if stored.stop_at_walls:
+        first, last = frames_at(clock, np.array([schedule.launches[0], schedule.hits.max()]))
+        stage = yield from part(_stage(context, obj, np.arange(first, last + 1)), 0.7, 0.9)
+        strikes = yield from part(first_strikes(flights, stage), 0.9, 1.0)
+        for number, strike in strikes.items():
+            hit[number] = strike.blocker
+    return Flown(obj, projectile, stopped(flights, strikes, 1 / clock.fps), hit, len(strikes))
+
+
+def _sample(context: Context, cast: Cast, frames: Floats) -> Work[Samples]:
+    scene = context.scene
+    if not cast.moves():
+        frames = frames[:1]
+    elif scene.rigidbody_world is not None:
+        # Physics is only right when it is played from the start.
+        frames = np.union1d(frames, np.arange(scene.frame_start, frames[-1]))
+    samples = Samples(cast, frames, Clock.of(scene))
+    yield from _record(context, cast.curve, frames, samples.tracks)
+    return samples
+
+
+def _stage(context: Context, obj: Object, frames: Floats) -> Work[Stage]:
+    parts = level_reader(context).census.parts
+    blockers = (o for o in context.scene.objects if o.session_uid in parts)
+    if not any(parts[o.session_uid].counts and may_move(o) for o in blockers):
+        return read_level(context)
+    level = StageTrack(Clock.of(context.scene).seconds(frames))
+    yield from _record(context, obj, frames, [level])
+    return level.stage()
+
+
+def _record(context: Context, obj: Object, frames: Floats, recorders: list[Any]) -> Work[None]:
+    with _earlier_bake_hidden(obj):
+        yield from record(context, frames, recorders)
+
+
+@contextmanager
+def _earlier_bake_hidden(obj: Object) -> Iterator[None]:
+    """Or each frame that is read would play all the missiles that are about to be replaced."""
+    earlier = outputs_of(obj, FLIGHT.name).get("missiles")
+    if earlier is None or earlier.hide_viewport:
+        yield
+        return
+    selected = [member for member in earlier.all_objects if member.select_get()]
+    earlier.hide_viewport = True
+    try:
+        yield
+    finally:
+        earlier.hide_viewport = False
+        for member in selected:
+            member.select_set(True)

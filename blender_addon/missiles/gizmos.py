@@ -1,0 +1,81 @@
+"""The volley's paths in the viewport, and the radius handle."""
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.arrays import Vec3, dot
+from ...core.missiles.flights import Flight
+from ...core.missiles.walls import stopped
+from ..context import Context
+from ..scene.bakes import has_bake
+from ..scene.live import Live
+from ..scene.objects import active
+from ..scene.roles import subject
+from ..scene.settings import settings
+from ..scene.units import metres_per_unit
+from ..viewport.drawing import ALERT, CALM, CAUTION, Drawing, circle, faded
+from ..viewport.handles import Handle, HandleGroup
+from ..viewport.overlays import Overlay
+from .bake import FLIGHT
+from .live import Shot, shot_of
+from .preview import Preview, preview_of
+
+Inputs = tuple[Preview, Shot | None, bool]
+
+
+def _read(context: Context, obj: Object) -> Inputs:
+    ringed = shot_of(context.scene, obj) if subject(context, "spiral") == obj else None
+    return preview_of(context, obj), ringed, settings(obj).spiral.stop_at_walls
+
+
+def _draw(inputs: Inputs) -> Drawing:
+    preview, ringed, stop_at_walls = inputs
+    drawing, flights = Drawing(), preview.flights
+    if stop_at_walls:
+        flights = stopped(flights, preview.strikes, preview.tick)
+    alpha = float(np.clip(3 / np.sqrt(len(flights) + 1), 0.3, 0.9))
+    for struck, color in ((False, CALM), (True, ALERT)):
+        chosen = [path for row, path in enumerate(flights) if (row in preview.strikes) == struck]
+        if chosen:
+            drawing.segments(np.concatenate(list(map(_segments, chosen))), faded(color, alpha), 1.5)
+    if ringed is not None and ringed.volley.course.edited is None:
+        centre, heading, _, share = ringed.plain.widest_ring()
+        drawing.polyline(circle(centre, share * ringed.volley.spiral.radius, heading), CAUTION)
+    return drawing
+
+
+def _segments(flight: Flight) -> Vec3:
+    return np.stack([flight.points[:-1], flight.points[1:]], axis=1)
+
+
+_drawing = Live(_read, _draw)
+
+
+def _shown_drawing(context: Context, obj: Object) -> Drawing | None:
+    """Once baked, the paths give way to the missiles, except while they are being worked on."""
+    stored = settings(obj).spiral
+    worked_on = active(context) in (obj, stored.launcher, stored.target)
+    return _drawing(context, obj) if worked_on or not has_bake(obj, FLIGHT) else None
+
+
+OVERLAY = Overlay("spiral", _shown_drawing)
+
+
+class ENCOUNTER_GGT_spiral(HandleGroup):
+    bl_label = "Spiral Radius"
+    role = "spiral"
+
+    @staticmethod
+    def handles(context: Context, obj: Object) -> list[Handle]:
+        shot = shot_of(context.scene, obj)
+        if shot is None or shot.volley.course.edited is not None or active(context) != obj:
+            return []
+        centre, _, outward, share = shot.plain.widest_ring()
+        scale = share * metres_per_unit(context.scene)
+
+        def radius_at(point: Vec3) -> float:
+            return float(dot(point - centre, outward)) / scale
+
+        position = centre + outward * share * shot.volley.spiral.radius
+        stored = settings(obj).spiral
+        return [Handle(position, stored, "radius", radius_at, axis=outward, color=CAUTION)]

@@ -1,0 +1,137 @@
+"""Keeps each spiral's curve between its ends, after every edit and never during playback."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...core.errors import EncounterError
+from ...core.missiles.paths import Paths
+from ...core.missiles.schedule import schedule_of
+from ...core.missiles.volley import Ends, Volley
+from ...core.work import finish
+from ..context import Context, Depsgraph, current_context
+from ..scene import changes
+from ..scene.fingerprints import fingerprint
+from ..scene.formats import is_newer
+from ..scene.live import same
+from ..scene.objects import alive
+from ..scene.roles import role_of, roster
+from ..scene.scratch import record_aside
+from ..scene.settings import settings
+from ..scene.units import Clock
+from .curve import is_writable, write_bezier
+from .reading import Cast, Samples, frames_to_read, read_volley
+
+# Between this many readings of its ends, the preview of a long volley is interpolated.
+MOST_LIVE_FRAMES = 48
+
+
+@dataclass(frozen=True, eq=False)
+class Shot:
+    """A spiral as it was last read. It holds no Blender data."""
+
+    volley: Volley
+    ends: Ends
+    plain: Paths
+
+
+@dataclass
+class _Memory:
+    watched: set[int] = field(default_factory=set)  # session_uid of the cast and the curve's data
+    samples_key: Any = None
+    samples: Samples | None = None
+    shot: Shot | None = None
+    problem: str | None = None
+
+
+_memories: dict[tuple[int, int], _Memory] = {}
+_busy: set[int] = set()
+changes.forget_on_load(_memories.clear)
+
+
+def shot_of(scene: Scene, obj: Object) -> Shot | None:
+    """The spiral's last reading, or the `EncounterError` that it ended in. Safe in draw code."""
+    memory = _memories.get((scene.session_uid, obj.session_uid), _Memory())
+    if memory.problem is not None:
+        raise EncounterError(memory.problem)
+    return memory.shot
+
+
+def setting_changed(stored: Any, context: Context) -> None:
+    obj = stored.id_data
+    if role_of(obj, "spiral") and alive(obj, context.scene):
+        refresh(context, obj)
+
+
+def after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
+    context = current_context()
+    spirals = roster(scene, "spiral") if scene == context.scene else []
+    if not spirals:
+        return
+    changed = depsgraph.id_type_updated
+    wide = changed("SCENE") or changed("COLLECTION") or changed("ACTION")
+    updates: Any = () if wide else depsgraph.updates
+    updated = {update.id.original.session_uid for update in updates}
+    for obj in spirals:
+        memory = _memories.get((scene.session_uid, obj.session_uid))
+        if wide or memory is None or memory.problem or memory.watched & updated:
+            refresh(context, obj, depsgraph)
+
+
+def refresh(context: Context, obj: Object, depsgraph: Depsgraph | None = None) -> None:
+    """Reads the spiral again and rewrites its curve. A problem is kept for `shot_of` to raise."""
+    uid = obj.session_uid
+    # Asking for the depsgraph runs the handlers, which would come back here.
+    if uid in _busy or is_newer(obj) or is_newer(context.scene):
+        return
+    memory = _memories.setdefault((context.scene.session_uid, uid), _Memory())
+    _busy.add(uid)
+    try:
+        _renew(context, obj, depsgraph or context.evaluated_depsgraph_get(), memory)
+        memory.problem = None
+    except EncounterError as error:
+        memory.problem = str(error)
+    finally:
+        _busy.remove(uid)
+
+
+def _renew(context: Context, obj: Any, depsgraph: Depsgraph, memory: _Memory) -> None:
+    scene, stored = context.scene, settings(obj).spiral
+    cast, volley = Cast.of(obj, scene), read_volley(stored, scene)
+    watched = filter(None, (obj, obj.data, cast.guide, *cast.ends))
+    memory.watched = {block.session_uid for block in watched}
+    samples = _samples(context, cast, volley, depsgraph, memory)
+    volley, ends = samples.shaped(volley, obj), samples.ends(stored)
+    shot = memory.shot
+    if shot is None or not same((shot.volley, shot.ends), (volley, ends)):
+        hit = finish(schedule_of(replace(volley, count=1), ends)).hits[0]
+        shot = Shot(volley, ends, Paths.without_variation(volley, ends, hit))
+    bezier, _ = shot.plain.curve
+    if volley.course.edited is None and is_writable(obj):
+        write_bezier(obj, bezier, samples.curve_matrix)
+    memory.shot = shot
+
+
+def _samples(
+    context: Context, cast: Cast, volley: Volley, depsgraph: Depsgraph, memory: _Memory
+) -> Samples:
+    clock = Clock.of(context.scene)
+    others = [*cast.ends, *filter(None, [cast.guide])]
+    # Blender does not evaluate what is hidden, so that too is read aside.
+    if not cast.moves() and all(obj.visible_get() for obj in (cast.curve, *others)):
+        samples = Samples(cast, np.zeros(1), clock)
+        for track in samples.tracks:
+            track.read(depsgraph)
+        return samples
+    frames = frames_to_read(volley, clock, MOST_LIVE_FRAMES)
+    # The curve's own points stay out of the key: they change with every slider.
+    placing = [cast.curve.parent, np.array(cast.curve.matrix_basis)]
+    motion = fingerprint(context, [*others, *placing])
+    key = motion, [obj.name for obj in others], cast.bone, clock, frames.tolist()
+    if memory.samples is None or memory.samples_key != key:
+        samples = Samples(cast, frames, clock)
+        record_aside(context.scene, frames, samples.tracks)
+        memory.samples, memory.samples_key = samples, key
+    return memory.samples

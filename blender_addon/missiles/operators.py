@@ -1,0 +1,143 @@
+"""Add Spiral, Reset Curve and Bake Flight."""
+
+from typing import Any
+
+import bpy
+from bpy.props import StringProperty
+from bpy.types import Object
+
+from ...core.errors import EncounterError
+from ...core.work import Work, part
+from ..context import Context
+from ..scene.objects import named, new_empty, new_object, require_editable, select_only, selected
+from ..scene.roles import give_role, role_of, roster, subject, subjects
+from ..scene.settings import settings
+from ..scene.units import Clock
+from ..ui.operators import EncounterOperator, JobOperator
+from .bake import Flown, fly_volley
+from .curve import forget_edits
+from .live import refresh, shot_of
+from .reading import frames_at
+from .writing import write_volley
+
+FLIGHT_SECONDS = 2.0
+STAGGER_SECONDS = 1 / 12
+NEW_ENDS = {"Launcher": (-8.0, 0.0, 1.5), "Target": (8.0, 0.0, 1.5)}  # metres from the 3D cursor
+# As shares of the distance between the ends, so that a first spiral looks the same at any scale.
+SIZES = {"radius": 0.04, "size": 0.04, "trail_width": 0.008, "speed": 0.65}
+
+
+class ENCOUNTER_OT_add_spiral(EncounterOperator):
+    """Add a spiral missile curve from the selected launcher to the active target"""
+
+    bl_idname = "encounter.add_spiral"
+    bl_label = "Add Spiral"
+
+    launcher: StringProperty(
+        name="Launcher", description="The object that missiles leave from", options={"SKIP_SAVE"}
+    )
+    target: StringProperty(
+        name="Target", description="The object that missiles hit", options={"SKIP_SAVE"}
+    )
+
+    def run(self, context: Context) -> None:
+        ends = self._ends(context)
+        made = {
+            name: new_empty(context, name, offset, "SPHERE", 0.3)
+            for (name, offset), end in zip(NEW_ENDS.items(), ends, strict=True)
+            if end is None
+        }
+        curve: Any = bpy.data.curves.new("Spiral", "CURVE")
+        curve.dimensions = "3D"
+        obj = new_object(context, "Spiral", curve)
+        obj.location = (0, 0, 0)
+        try:
+            _set_up(context, obj, ends[0] or made["Launcher"], ends[1] or made["Target"])
+        except EncounterError:
+            bpy.data.batch_remove([obj, curve, *made.values()])
+            raise
+        select_only(context, obj)
+
+    def _ends(self, context: Context) -> list[Object | None]:
+        given = [
+            named(context.scene, name) if name else None for name in (self.launcher, self.target)
+        ]
+        chosen = [
+            obj for obj in selected(context) if obj not in given and not role_of(obj, "spiral")
+        ]
+        if None in given and len(chosen) > given.count(None):
+            raise EncounterError(
+                "Too many objects are selected: select the launcher, and then the target"
+            )
+        waiting = iter(chosen)
+        return [end or next(waiting, None) for end in given]
+
+
+def _set_up(context: Context, obj: Object, launcher: Object, target: Object) -> None:
+    stored, clock = settings(obj).spiral, Clock.of(context.scene)
+    stored.launcher, stored.target, stored.launch_frame = launcher, target, clock.first
+    flight = min(round(FLIGHT_SECONDS * clock.fps), clock.last - clock.first)
+    stored.hit_frame = clock.first + max(flight, 1)
+    stored.stagger = max(round(STAGGER_SECONDS * clock.fps), 1)
+    give_role(context.scene, [obj], "spiral")
+    refresh(context, obj)
+    shot_of(context.scene, obj)
+    reach = stored.reach
+    for name, share in SIZES.items():
+        setattr(stored, name, float(f"{share * reach:.2g}"))
+
+
+class ENCOUNTER_OT_reset_spiral(EncounterOperator):
+    """Drop the hand edits, and let the curve follow its settings again"""
+
+    bl_idname = "encounter.reset_spiral"
+    bl_label = "Reset"
+
+    @classmethod
+    def refusal(cls, context: Context) -> str | None:
+        return None if subject(context, "spiral") else "Select a spiral"
+
+    def run(self, context: Context) -> None:
+        for obj in filter(None, [subject(context, "spiral")]):
+            require_editable(obj)
+            written = settings(obj).spiral.written
+            forget_edits(obj)
+            refresh(context, obj)
+            try:
+                shot_of(context.scene, obj)
+            except EncounterError:
+                settings(obj).spiral.written = written
+                raise
+
+
+class ENCOUNTER_OT_bake_flight(JobOperator):
+    """Key the selected spirals' missiles, with their trails and impact empties"""
+
+    bl_idname = "encounter.bake_flight"
+    bl_label = "Bake Flight"
+
+    @classmethod
+    def refusal(cls, context: Context) -> str | None:
+        found = subject(context, "spiral") or roster(context.scene, "spiral")
+        return None if found else "Add a spiral first"
+
+    def work(self, context: Context) -> Work[str]:
+        spirals = subjects(context, "spiral")
+        if not spirals:
+            raise EncounterError("There is no spiral in this scene: add one first")
+        volleys: list[Flown] = []
+        for index, obj in enumerate(spirals):
+            refresh(context, obj)
+            start, end = index / len(spirals), (index + 1) / len(spirals)
+            volleys.append((yield from part(fly_volley(context, obj), start, end)))
+        for flown in volleys:
+            write_volley(context, flown)
+
+        clock = Clock.of(context.scene)
+        flights = [flight for flown in volleys for flight in flown.flights]
+        last_hit = max(frames_at(clock, flight.times[-1:])[0] for flight in flights)
+        if last_hit > clock.last:
+            self.warn(f"The last missile hits on frame {last_hit:.0f}, after the scene has ended")
+        stopped = sum(flown.stopped for flown in volleys)
+        baked = f"Baked {len(flights)} missile{'s' * (len(flights) > 1)}"
+        return f"{baked}; walls stopped {stopped}" if stopped else baked

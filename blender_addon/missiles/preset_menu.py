@@ -1,0 +1,61 @@
+"""The built-in presets and the user's own, through Blender's preset menu."""
+
+from pathlib import Path
+
+import bpy
+from bl_operators.presets import AddPresetBase
+from bpy.types import Menu, Operator
+
+from ..context import Context
+from ..scene.objects import active
+from ..scene.roles import role_of
+
+# Blender looks in this folder for presets/<SUBFOLDER>/*.py.
+HOME = str(Path(__file__).parent)
+SUBFOLDER = "encounter_kit/spiral"
+# The look of a volley. Its objects and frames belong to the shot.
+SAVED = (
+    *("radius", "turns", "phase", "ramp", "taper", "arc_height", "aim"),
+    *("count", "stagger", "arrival", "spread", "fan_out", "wander"),
+    *("radius_variation", "turns_variation", "timing_variation", "seed"),
+    *("acceleration", "roll", "spin", "trail_length"),
+)
+
+
+class ENCOUNTER_MT_spiral_presets(Menu):
+    bl_label = "Presets"
+    preset_subdir = SUBFOLDER
+    preset_operator = "script.execute_preset"
+
+    def draw(self, context: Context) -> None:
+        self.draw_preset(context)
+
+    @staticmethod
+    def post_cb(context: Context, filepath: str) -> None:
+        # Blender's operator is no undo step of its own.
+        if not bpy.app.background:
+            bpy.ops.ed.undo_push(message="Spiral Preset")
+
+
+class ENCOUNTER_OT_spiral_preset_add(AddPresetBase, Operator):  # type: ignore[misc]
+    """Save this volley's look as a preset, or remove the chosen preset"""
+
+    bl_idname = "encounter.spiral_preset_add"
+    bl_label = "Add Spiral Preset"
+    preset_menu = ENCOUNTER_MT_spiral_presets.__name__
+    preset_subdir = SUBFOLDER
+    preset_defines = ["spiral = bpy.context.object.encounter.spiral"]
+    preset_values = [f"spiral.{name}" for name in SAVED]
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        cls.poll_message_set("Select a spiral")
+        return role_of(active(context), "spiral") is not None
+
+
+def register() -> None:
+    bpy.utils.register_preset_path(HOME)
+
+
+def unregister() -> None:
+    bpy.utils.unregister_preset_path(HOME)

@@ -1,0 +1,27 @@
+import math
+
+import bpy
+
+spiral = bpy.context.object.encounter.spiral  # type: ignore[union-attr]
+
+spiral.radius = 0.045 * spiral.reach
+spiral.turns = 7.0
+spiral.phase = 0.0
+spiral.ramp = 0.15
+spiral.taper = 0.4
+spiral.arc_height = 0.0
+spiral.aim = "LEAD"
+spiral.count = 1
+spiral.stagger = 0.0
+spiral.arrival = "SEQUENCE"
+spiral.spread = math.tau
+spiral.fan_out = 0.0
+spiral.wander = 0.0
+spiral.radius_variation = 0.0
+spiral.turns_variation = 0.0
+spiral.timing_variation = 0.0
+spiral.seed = 0
+spiral.acceleration = 0.0
+spiral.roll = "SPIN"
+spiral.spin = 2.0
+spiral.trail_length = 0.7

@@ -1,0 +1,137 @@
+"""The objects that fly: linked copies of the user's projectile, or of the built-in rocket."""
+
+import hashlib
+from functools import partial
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Collection, Material, Mesh, Object, Scene
+from mathutils import Matrix
+
+from ...core.arrays import Floats
+from ...core.errors import EncounterError
+from ...core.missiles.flights import model_axes
+from ...core.missiles.rocket import rocket
+from ..scene.guards import AXES
+from ..scene.meshes import fill_mesh, new_material
+from ..scene.objects import alive, owner_of
+from ..scene.outputs import Outputs
+from ..scene.settings import settings
+from ..scene.signatures import values_of
+from ..scene.units import metres, metres_per_unit
+
+# In the order of core's parts: a name, a colour, and how strongly it glows.
+ROCKET_MATERIALS = (
+    ("Rocket Hull", (0.8, 0.8, 0.78), 0.0),
+    ("Rocket Paint", (0.75, 0.05, 0.03), 0.0),
+    ("Rocket Flame", (1.0, 0.55, 0.12), 8.0),
+)
+# Scale keys hide a missile, so nothing else on a copy may hide it or move it.
+RESET = (
+    *("hide_viewport", "hide_render", "hide_select"),
+    *("delta_location", "delta_rotation_quaternion", "delta_scale"),
+)
+
+
+class Projectile:
+    def __init__(self, obj: Object, scene: Scene) -> None:
+        stored = settings(obj).spiral
+        source = stored.projectile
+        # One that is kept in another scene, or in a collection of no scene, is not deleted.
+        if source is not None and not (alive(source, scene) or source.users_collection):
+            raise EncounterError(f"'{obj.name}' has lost its projectile: choose one, or clear it")
+        self._parts: list[Any] = [source, *source.children_recursive] if source else []
+        if any(obj in (part, owner_of(part)) for part in self._parts):
+            raise EncounterError(f"'{obj.name}' cannot fire itself: choose another projectile")
+        self.axes = model_axes(AXES[stored.forward_axis if source else "TRACK_NEGATIVE_Y"])
+        self.scale: Floats = np.array(source.scale) if source else np.ones(3)
+        self._size = metres(stored, "size", scene) / metres_per_unit(scene)
+        self._make = hashlib.sha1(repr(self._description()).encode()).hexdigest()[:8]
+
+    @property
+    def has_parts(self) -> bool:
+        return len(self._parts) > 1
+
+    def missile(
+        self, outputs: Outputs, number: int, name: str, home: Collection, parts_home: Collection
+    ) -> Object:
+        """The earlier bake's object, for as long as the projectile is of the same make."""
+        key = f"missile {number} {self._make}"
+        if not self._parts:
+            make_mesh = partial(_rocket, self._size, _materials(outputs))
+            return outputs.object(
+                key, name, outputs.data(f"rocket {self._size:g}", make_mesh), home
+            )
+        root, *children = self._parts
+        copies = {
+            root: outputs.object(key, name, root.data, home, partial(_loose_copy, root, name))
+        }
+        for index, part in enumerate(children):
+            label = f"{name} {part.name}"
+            make = partial(_copy, part, label)
+            copies[part] = outputs.object(f"part {index} {key}", label, part.data, parts_home, make)
+        for copy in copies.values():
+            _point_at_copies(copy, copies)
+        return copies[root]
+
+    def _description(self) -> list[object]:
+        """What a copy holds itself, and would not get through its linked data."""
+        values: list[object] = []
+        for part in self._parts:
+            values += [part.type, part.instance_type, part.instance_collection, tuple(part.color)]
+            values += [slot.material for slot in part.material_slots if slot.link == "OBJECT"]
+            for modifier in part.modifiers:
+                values += values_of(modifier)
+            if part != self._parts[0]:
+                values += [self._parts.index(part.parent), part.hide_render]
+                values += values_of(part, ("location", "rotation_euler", "scale"))
+        return [getattr(value, "name_full", value) for value in values]
+
+
+def _copy(part: Object, name: str) -> Object:
+    copy = part.copy()
+    copy.name = name
+    copy.property_unset("encounter")
+    return copy
+
+
+def _loose_copy(root: Object, name: str) -> Any:
+    copy: Any = _copy(root, name)
+    copy.animation_data_clear()
+    copy.constraints.clear()
+    copy.parent, copy.matrix_parent_inverse = None, Matrix()
+    for setting in RESET:
+        prop = copy.bl_rna.properties[setting]
+        setattr(copy, setting, tuple(prop.default_array) if prop.is_array else False)
+    return copy
+
+
+def _point_at_copies(copy: Any, copies: dict[Object, Object]) -> None:
+    if copy.parent in copies:
+        inverse = copy.matrix_parent_inverse.copy()
+        copy.parent = copies[copy.parent]
+        copy.matrix_parent_inverse = inverse
+    for user in (*copy.modifiers, *copy.constraints):
+        for prop in user.bl_rna.properties:
+            if prop.type == "POINTER" and not prop.is_readonly:
+                value = getattr(user, prop.identifier)
+                if isinstance(value, Object) and value in copies:
+                    setattr(user, prop.identifier, copies[value])
+
+
+def _rocket(size: float, materials: list[Material]) -> Mesh:
+    vertices, quads, parts = rocket()
+    mesh = fill_mesh(bpy.data.meshes.new("Rocket"), vertices * size, quads)
+    for material in materials:
+        mesh.materials.append(material)
+    mesh.polygons.foreach_set("material_index", parts)
+    mesh.shade_smooth()
+    return mesh
+
+
+def _materials(outputs: Outputs) -> list[Material]:
+    return [
+        outputs.data(name, partial(new_material, name, color, roughness=0.4, glow=glow))
+        for name, color, glow in ROCKET_MATERIALS
+    ]

@@ -1,0 +1,127 @@
+"""`obj.encounter.spiral`."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from bpy.props import FloatProperty, PointerProperty, StringProperty
+from bpy.types import Collection, Material
+
+from ...core.missiles.spiral import MAX_TURNS, SHORTEST_RAMP
+from ...core.missiles.volley import MAX_MISSILES
+from ..ui import props
+from .curve import reach_of
+from .live import setting_changed
+
+TIMINGS = [
+    ("FRAME", "Hit Frame", "The first missile hits on a frame that you choose"),
+    ("SPEED", "Speed", "Missiles keep a speed, and hit when they catch the target"),
+]
+ARRIVALS = [
+    ("SEQUENCE", "In Sequence", "Missiles hit one after another, as they were launched"),
+    ("TOGETHER", "Together", "Later missiles fly faster, and hit when the first does"),
+]
+AIMS = [
+    ("LEAD", "Lead", "Fly to where the target will be"),
+    ("HOMING", "Homing", "Set off toward where the target is, and bend after it"),
+]
+ROLLS = [
+    ("UPRIGHT", "Upright", "Keep the wings level"),
+    ("BANK", "Bank", "Lean into turns"),
+    ("SPIN", "Spin", "Turn about the nose at a steady rate"),
+]
+
+
+def _live(declare: Any) -> Callable[..., Any]:
+    # A setting describes the whole flight, so a key on it would have no meaning.
+    return partial(declare, update=setting_changed, options=set())
+
+
+angle, choice, flag, integer = map(_live, (props.angle, props.choice, props.flag, props.integer))
+length, number, share, speed = map(_live, (props.length, props.number, props.share, props.speed))
+pointer, object_pointer = map(_live, (props.pointer, props.object_pointer))
+text, track_axis = map(_live, (props.text, props.track_axis))
+pinch = partial(number, min=SHORTEST_RAMP, max=1.0, subtype="FACTOR")
+
+
+class SpiralSettings(props.RoleSettings):
+    launcher: object_pointer("Launcher", "Missiles leave from this object's origin")
+    launcher_bone: text("Bone", "Missiles leave from the head of this bone instead")
+    target: object_pointer("Target", "Missiles hit this object's origin")
+    targets: pointer(
+        "Targets", "Share missiles out among these objects, in place of the one target", Collection
+    )
+
+    radius: length("Radius", "How far the path swings out from its axis", 1.0)
+    turns: number(
+        "Turns", "How often the path winds about its axis. Negative winds left-handed", 4.0,
+        min=-MAX_TURNS, max=MAX_TURNS, step=10,
+    )  # fmt: skip
+    phase: angle("Phase", "Where about the axis the spiral starts", 0.0)
+    ramp: pinch("Ramp", "The share of the way over which the radius opens", 0.1)
+    taper: pinch("Taper", "The share of the way over which the radius closes", 0.4)
+    arc_height: length("Arc Height", "How far the middle of the axis is lifted", 0.0, min=-1e9)
+    use_facing: flag("Leave Along Launcher", "Set off in the launcher's own direction", False)
+    launcher_axis: track_axis(
+        "Muzzle", "The launcher's, or its bone's, axis that missiles leave along"
+    )
+    guide: object_pointer(
+        "Guide",
+        "A curve for the axis to follow. Its ends are drawn to launcher and target",
+        "CURVE",
+    )
+    aim: choice("Aim", "How missiles go for a moving target", AIMS)
+
+    count: integer("Count", "How many missiles fly", 1, min=1, max=MAX_MISSILES, soft_max=100)
+    stagger: number("Stagger", "Frames from one launch to the next", 2.0, min=0, max=1e4, step=50)
+    arrival: choice("Arrive", "When the later missiles hit", ARRIVALS)
+    spread: angle(
+        "Spread", "The angle about the axis over which missiles are spread", math.tau,
+        min=0, max=math.tau,
+    )  # fmt: skip
+    fan_out: angle(
+        "Fan Out", "How far off the axis missiles leave", 0.0, min=0, max=math.radians(120)
+    )
+    wander: length("Wander", "How far missiles drift, smoothly and at random", 0.0)
+    radius_variation: share("Vary Radius", "How much radius and fan-out differ by missile", 0.25)
+    turns_variation: share("Vary Turns", "How much the turns differ by missile", 0.15)
+    timing_variation: share("Vary Timing", "How unevenly missiles launch and hit", 0.0)
+    seed: integer("Seed", "Another number gives other random draws", 0, min=0)
+
+    timing: choice("Time By", "What decides when missiles hit", TIMINGS)
+    launch_frame: integer(
+        "Launch Frame", "The frame on which the first missile leaves", 1, min=-100_000, max=100_000
+    )
+    hit_frame: integer(
+        "Hit Frame", "The frame on which the first missile hits", 49, min=-100_000, max=100_000
+    )
+    speed: speed("Speed", "The mean speed along the path, spiral and all", 20.0)
+    acceleration: number(
+        "Accelerate", "0 keeps an even speed, 1 starts from rest, and -1 comes to rest", 0.0,
+        min=-1.0, max=1.0, subtype="FACTOR",
+    )  # fmt: skip
+    stop_at_walls: flag("Stop at Walls", "End each flight at the first blocker on its path", False)
+
+    projectile: object_pointer(
+        "Projectile", "Missiles are linked copies of this and its children. Empty gives a rocket"
+    )
+    forward_axis: track_axis("Nose", "The projectile's own axis that points along the path")
+    size: length("Size", "The length of the built-in rocket", 1.0, min=1e-5)
+    roll: choice("Roll", "How missiles turn about their nose", ROLLS)
+    spin: number("Spin", "Turns a second about the nose", 2.0, min=-100, max=100, step=10)
+    use_trails: flag("Trails", "Give each missile a trail", True)
+    trail_length: pinch("Length", "The share of the flight that a trail covers", 0.35)
+    trail_width: length("Width", "A trail's width at its widest", 0.2, min=1e-6)
+    trail_material: pointer(
+        "Material", "The trails' material. Empty gives fire and smoke", Material
+    )
+
+    reach: FloatProperty(
+        name="Reach",
+        description="The distance between the curve's ends, by which presets size themselves",
+        subtype="DISTANCE",
+        get=lambda self: reach_of(self.id_data),
+    )
+    output: props.internal(PointerProperty, "The baked missiles", type=Collection)
+    written: props.internal(StringProperty, "The curve as last generated, to tell hand edits by")

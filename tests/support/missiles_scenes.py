@@ -1,0 +1,54 @@
+"""Spirals in a real Blender scene."""
+
+from itertools import pairwise
+
+import bpy
+import numpy as np
+from mathutils.geometry import interpolate_bezier
+
+from support.scenes import empty, select
+
+
+def add_spiral(launcher=(0, 0, 0), target=(0, 30, 0), **settings):
+    """A spiral between two objects, or between new empties at two places."""
+    ends = [
+        end if isinstance(end, bpy.types.Object) else empty(name, end)
+        for name, end in (("Launcher", launcher), ("Target", target))
+    ]
+    bpy.ops.encounter.add_spiral(launcher=ends[0].name, target=ends[1].name)
+    obj = bpy.context.view_layer.objects.active
+    for name, value in settings.items():
+        setattr(obj.encounter.spiral, name, value)
+    return obj, obj.encounter.spiral
+
+
+def bake(obj):
+    select(obj)
+    assert bpy.ops.encounter.bake_flight() == {"FINISHED"}
+    return sorted(obj.encounter.spiral.output.objects, key=lambda missile: missile.name)
+
+
+def outputs(obj, word, kind=None):
+    """The objects in the bake's child collection with `word` in its name."""
+    collection = next(c for c in obj.encounter.spiral.output.children if word in c.name)
+    chosen = (member for member in collection.objects if kind in (None, member.type))
+    return sorted(chosen, key=lambda member: member.name)
+
+
+def control_points(obj):
+    return np.array([obj.matrix_world @ point.co for point in obj.data.splines[0].bezier_points])
+
+
+def drawn_curve(obj, resolution=24):
+    """The first spline, by Blender's own Bezier evaluation."""
+    points = obj.data.splines[0].bezier_points
+    spans = (
+        interpolate_bezier(a.co, a.handle_right, b.handle_left, b.co, resolution)
+        for a, b in pairwise(points)
+    )
+    return np.array([obj.matrix_world @ point for span in spans for point in span])
+
+
+def apply_preset(name):
+    path = bpy.utils.preset_find(name, "encounter_kit/spiral", display_name=True)
+    bpy.ops.script.execute_preset(filepath=path, menu_idname="ENCOUNTER_MT_spiral_presets")
