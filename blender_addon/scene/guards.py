@@ -110,8 +110,9 @@ def feet_and_height(obj: Object, depsgraph: Depsgraph) -> tuple[Vec3, float]:
     feet, bounds = world_position(obj, depsgraph), world_bounds(obj, depsgraph)
     if bounds is None:
         return feet, np.inf
-    feet[2] = bounds[:, 2].min()
-    return feet, float(np.ptp(bounds[:, 2]))
+    heights = bounds[:, 2].tolist()
+    feet[2] = min(heights)
+    return feet, max(heights) - min(heights)
 
 
 def sight_point(target: Object, depsgraph: Depsgraph) -> Vec3:

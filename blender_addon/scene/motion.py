@@ -120,10 +120,12 @@ def world_position(obj: Object, depsgraph: Depsgraph, bone: str = "") -> Points:
 
 def world_bounds(obj: Object, depsgraph: Depsgraph) -> Points | None:
     """The corners (8, 3) of its own bounding box in world metres, or None if it has no shape."""
-    corners = np.array(obj.evaluated_get(depsgraph).bound_box)
-    if obj.type not in {"MESH", "CURVE", "SURFACE", "FONT", "META"} or not np.ptp(corners, 0).any():
+    if obj.type not in {"MESH", "CURVE", "SURFACE", "FONT", "META"}:
         return None
-    return transformed(world_matrix(obj, depsgraph), corners)
+    corners = [corner[:] for corner in obj.evaluated_get(depsgraph).bound_box]
+    if len(set(corners)) == 1:
+        return None
+    return transformed(world_matrix(obj, depsgraph), np.array(corners))
 
 
 def custom_value(obj: Object, depsgraph: Depsgraph, name: str) -> float:

@@ -22,6 +22,7 @@ from ..viewport.drawing import ALERT, CALM
 from .watching import verdict, watch
 
 LIFT = 0.01  # metres above the floor, so that the two do not flicker
+LAYERS = 8  # sectors made together each lie a little higher, so that overlaps do not either
 LINE_WIDTH = 0.004  # of the radius
 LOOKS = {"": (0.4, 0.8), " Cover": (0.12, 0.8), " Line": (1.0, 2.0)}  # opacity and glow
 
@@ -59,7 +60,7 @@ def volume_mesh(context: Context, guard: Object) -> SectorShape:
     return SectorShape(guard, gaze.eyes[0], {" Cover": sector_solid(gaze)}, follows_guard=True)
 
 
-def place(context: Context, shape: SectorShape) -> Object:
+def place(context: Context, shape: SectorShape, layer: int) -> Object:
     scale, name = metres_per_unit(context.scene), f"{shape.guard.name} Sector"
     mesh = bpy.data.meshes.new(name)
     vertices: list[Floats] = []
@@ -74,7 +75,8 @@ def place(context: Context, shape: SectorShape) -> Object:
     mesh.polygons.foreach_set("material_index", slots)
 
     obj = new_object(context, name, mesh)
-    obj.location = (shape.origin / scale).tolist()
+    rise = 0.0 if shape.follows_guard else LIFT * (layer % LAYERS) / LAYERS
+    obj.location = ((shape.origin + UP * rise) / scale).tolist()
     obj.visible_shadow = False
     stamp(obj)
     settings(obj).blocking = "IGNORE"

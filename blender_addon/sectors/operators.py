@@ -4,6 +4,7 @@ from bpy.props import EnumProperty
 
 from ..context import Context
 from ..scene.guards import give_sector
+from ..scene.motion import evaluated_even_if_hidden
 from ..scene.objects import new_empty, select_only, selected
 from ..scene.roles import roster, subjects
 from ..ui.operators import EncounterOperator
@@ -50,8 +51,10 @@ class ENCOUNTER_OT_sector_to_mesh(EncounterOperator):
 
     def run(self, context: Context) -> None:
         shape_of = floor_mesh if self.form == "FLOOR" else volume_mesh
-        shapes = [shape_of(context, guard) for guard in subjects(context, "sector")]
-        made = [place(context, shape) for shape in shapes]
+        guards = subjects(context, "sector")
+        with evaluated_even_if_hidden(context.scene, guards):
+            shapes = [shape_of(context, guard) for guard in guards]
+            made = [place(context, shape, layer) for layer, shape in enumerate(shapes)]
         select_only(context, made[-1])
         for obj in made:
             obj.select_set(True)

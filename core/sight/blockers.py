@@ -19,7 +19,7 @@ JUST_SHORT = 1 - 1e-6
 BATCH = 1 << 16  # segments in hand at once
 # From one eye, wedges beat the tree once there are enough rays to share the preparation.
 FEWEST_WEDGE_RAYS = 200
-MOST_TRIANGLES_A_RAY = 100
+MOST_TRIANGLES_A_RAY = 60
 FEW_TRIANGLES_A_RAY = 4  # too few to be worth narrowing down first
 # Most long segments are stopped early, so many of them go in legs, and only the survivors go on.
 LEGS = (0, 1 / 8, 3 / 8, 1)

@@ -20,7 +20,7 @@ SPLITS = 6  # wedges that one in doubt is cut into
 ROUNDS = 2
 BEND = 1e-3  # an edge that strays by this share of its distance has a corner in it
 # Effort is counted in cuts of a triangle by a slice. Past it, slices are fewer but still exact.
-FULL_EFFORT = 400_000
+FULL_EFFORT = 200_000
 DRAFT_EFFORT = 6_000  # for a sector on the move
 ROUND_EFFORT = 2_500  # what a round costs before its first cut
 MOST_CORNERS = 1000

@@ -20,6 +20,8 @@ FIRST_ROUND = 128  # triangles
 GROWTH = 5
 LARGEST_ROUND = 1 << 18  # triangles times wedges
 MOST_SHADOWS = 1 << 13
+# With more triangles than this left after two rounds, in all or for each ray, a tree is quicker.
+CROWD, CROWD_A_RAY = 40_000, 30
 SLOTS = 64  # of bearing; rays in one slot are sorted by elevation
 # What float32 rounding can do to the dot product of two unit vectors, with room to spare.
 TOO_CLOSE = 1e-6
@@ -29,7 +31,7 @@ _FOLLOWING = (np.arange(SLOTS)[:, None] + np.arange(SLOTS)) % SLOTS
 
 
 def blocked_from(eye: Vec3, ends: Floats, facets: Facets, triangles: Ints) -> tuple[Bools, Ints]:
-    """Whether `triangles` hide each of `ends` (m, 3), and the rays for which that is in doubt."""
+    """Whether `triangles` hide each of `ends` (m, 3), and the rays that are left undecided."""
     rays = np.empty((4, len(ends)), dtype=np.float32)
     np.subtract(ends.T, eye[:, None], out=rays[:3], casting="unsafe")
     np.divide(1, np.sqrt(np.einsum("am,am->m", rays[:3], rays[:3]) + TINY), out=rays[3])
@@ -51,6 +53,11 @@ def blocked_from(eye: Vec3, ends: Floats, facets: Facets, triangles: Ints) -> tu
             reached = (nearness >= longest.take(arcs)).nonzero()[0]
             triangles, nearness, arcs = triangles[reached], nearness[reached], arcs[reached]
         if not len(triangles):
+            break
+        if size > FIRST_ROUND * GROWTH and len(triangles) > min(
+            CROWD, CROWD_A_RAY * len(live) + MOST_SHADOWS
+        ):
+            in_doubt[live] = True
             break
         # A few left over are not worth a round of their own.
         taken = size if len(triangles) > 2 * size else 2 * size

@@ -81,7 +81,7 @@ def compare(title: str, triangles: Floats, jobs: list[tuple[Points, Points]]) ->
 def measure(name: str, triangles: Floats, ground: Points) -> None:
     """Sight lines from eye height to chest height, over points of `ground` (20,000, 3)."""
     eyes, targets = ground + 1.6 * UP, ground[::-1] + 1.2 * UP
-    for count in (5_000, 20_000):
+    for count in (5_000, 10_000, 20_000):
         jobs = [(eye, targets[:count]) for eye in eyes[:EYES]]
         compare(f"{name}: one eye to {count:,} points, {EYES} eyes", triangles, jobs)
     compare(f"{name}: 20,000 origins, across the level", triangles, [(eyes, targets)])

@@ -44,6 +44,13 @@ def test_one_eye_gets_the_same_answers_as_many_origins(shift, rays):
         assert every_way(blockers, eye @ AWKWARD + shift, ends @ AWKWARD + shift).any()
 
 
+def test_rays_that_outlast_two_rounds_in_a_crowd_of_triangles_still_get_their_answer():
+    random = np.random.default_rng(5)
+    confetti = random.uniform(-10, 10, (60_000, 1, 3)) + random.normal(0, 0.05, (60_000, 3, 3))
+    blocked = every_way(Blockers(confetti), np.zeros(3), random.uniform(-10, 10, (1500, 3)))
+    assert 0.05 < blocked.mean() < 0.95
+
+
 def test_a_hit_has_its_owner_and_a_normal_towards_the_origin():
     walls = np.concatenate([box((2, -1, -1), (3, 1, 1)), box((-3, -1, -1), (-2, 1, 1))[:, ::-1]])
     ends = np.array([[4.0, 0.1, 0.2], [-8, 0.1, 0.2], [0, 5, 0]])
