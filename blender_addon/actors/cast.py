@@ -1,7 +1,7 @@
 """Reads the level, the actors and the player over the scene's range, as the user animated them."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +14,7 @@ from ...core.simulation.roles import Actor, Player
 from ...core.stage import Stage
 from ...core.work import Work, part
 from ..context import Context, Depsgraph
+from ..scene import fcurves
 from ..scene.channels import original_motion, require_keyable
 from ..scene.curves import read_polyline
 from ..scene.guards import AXES, feet_and_height, gaze_values, gazes_of, target_of
@@ -77,17 +78,17 @@ def forward_of(obj: Object, matrices: Floats) -> Points:
 
 
 @contextmanager
-def bullets_hidden(scene: Scene) -> Iterator[None]:
-    """Blender does not evaluate what is hidden, and there can be thousands of old bullets."""
-    made = outputs_of(scene, SIMULATION_NAME).values()
-    shown = [block for block in made if isinstance(block, Collection) and not block.hide_viewport]
-    try:
-        for collection in shown:
-            collection.hide_viewport = True
+def bullets_put_away(scene: Scene) -> Iterator[None]:
+    """Hides the last simulation's bullets and stops them: there can be thousands to evaluate."""
+    with ExitStack() as undo:
+        for block in outputs_of(scene, SIMULATION_NAME).values():
+            if isinstance(block, Collection) and not block.hide_viewport:
+                undo.callback(setattr, block, "hide_viewport", False)
+                block.hide_viewport = True
+            elif isinstance(block, Object) and (animation := block.animation_data):
+                undo.callback(fcurves.assign, block, animation.action)
+                animation.action = None
         yield
-    finally:
-        for collection in shown:
-            collection.hide_viewport = False
 
 
 def read_cast(context: Context) -> Work[Cast]:
@@ -99,7 +100,7 @@ def read_cast(context: Context) -> Work[Cast]:
         require_keyable(obj)
     simulated = {*filter(acts, objects), *filter(_was_simulated, scene.objects)}
 
-    with original_motion(simulated), bullets_hidden(scene):
+    with original_motion(simulated), bullets_put_away(scene):
         readers = [_ActorReader(obj, scene) for obj in objects]
         level, first = StageTrack(times), np.array([float(clock.first)])
         track = [Track(_read_player, player)] if player else []

@@ -6,6 +6,7 @@ from ..context import Context
 from ..scene.bakes import has_bake
 from ..scene.curves import read_polyline
 from ..scene.objects import active
+from ..scene.records import record_of
 from ..scene.roles import role_of, roster, the_player
 from ..scene.settings import settings
 from ..ui.panels import (
@@ -42,11 +43,23 @@ class ENCOUNTER_PT_actors(EncounterPanel):
         row.operator("encounter.playtest", icon="PLAY")
         if has_bake(scene, PLAYTEST):
             row.operator("encounter.clear_bake", text="", icon="TRASH").kind = PLAYTEST.name
-        if has_bake(scene, SIMULATION) and the_player(scene):
-            column = layout.column(align=True)
-            for label, value in tally_rows(stored_tally(scene)):
-                readout(column, label, value)
-            event_list(context, layout, SIMULATION)
+        if obj is not None and record_of(obj, SIMULATION.name):
+            paragraph(layout, "Simulate keyed this actor: clear the bake to move it", "INFO")
+
+
+class ENCOUNTER_PT_outcome(EncounterPanel):
+    bl_label = "Outcome"
+    bl_parent_id = "ENCOUNTER_PT_actors"
+
+    @classmethod
+    def is_shown(cls, context: Context) -> bool:
+        return has_bake(context.scene, SIMULATION) and the_player(context.scene) is not None
+
+    def fill(self, context: Context, layout: Layout) -> None:
+        column = layout.column(align=True)
+        for label, value in tally_rows(stored_tally(context.scene)):
+            readout(column, label, value)
+        event_list(context, layout, SIMULATION)
 
 
 class RolePanel(EncounterPanel):
@@ -132,4 +145,5 @@ PANELS = (
     *(ENCOUNTER_PT_patrol, ENCOUNTER_PT_patrol_round),
     *(ENCOUNTER_PT_chaser, ENCOUNTER_PT_chaser_pursuit),
     *(ENCOUNTER_PT_turret, ENCOUNTER_PT_turret_bullets),
+    ENCOUNTER_PT_outcome,
 )

@@ -18,7 +18,7 @@ from ..scene.units import metres_per_unit
 from ..ui.operators import JobOperator, Status, redraw
 from . import hud
 from .bakes import summary
-from .cast import bullets_hidden, cast_of, read_cast
+from .cast import bullets_put_away, cast_of, read_cast
 from .puppets import puppets
 from .roles import acts
 from .session import Session
@@ -67,7 +67,7 @@ class ENCOUNTER_OT_playtest(JobOperator):
 
         looked_at, overlays = self._view.view_location.copy(), self._overlay.show_overlays
         with (
-            bullets_hidden(scene),
+            bullets_put_away(scene),
             puppets(scene, player, [*filter(acts, cast_of(scene))]) as shown,
         ):
             try:

@@ -4,6 +4,8 @@ Set ENCOUNTER_LEVELS to the folder that holds recast/dungeon.obj. Times are proc
 include building the ray tree and the walkable floor.
 """
 
+# ruff: noqa: E402
+
 import os
 import sys
 import time
@@ -14,35 +16,37 @@ import numpy as np
 ROOT = Path(__file__).resolve().parents[2]
 sys.path[:0] = [str(ROOT / "scripts"), str(ROOT / "tests")]
 
-from checkout import use_checkout  # noqa: E402
+from checkout import use_checkout
 
 use_checkout()
 
-from support.shapes import geometry, read_obj  # noqa: E402
+from support.shapes import geometry, read_obj
 
-from encounter_kit.core.arrays import UP, Floats, Ints, Points, length  # noqa: E402
-from encounter_kit.core.body import Body  # noqa: E402
-from encounter_kit.core.levels.floor import WalkableFloor  # noqa: E402
-from encounter_kit.core.levels.survey import walkable_floor  # noqa: E402
-from encounter_kit.core.levels.wavefront import Wavefront  # noqa: E402
-from encounter_kit.core.sight.gazes import Gazes  # noqa: E402
-from encounter_kit.core.simulation import roles  # noqa: E402
-from encounter_kit.core.simulation.encounter import simulate, step_times  # noqa: E402
-from encounter_kit.core.stage import Stage  # noqa: E402
-from encounter_kit.core.work import finish  # noqa: E402
+from encounter_kit.core.arrays import UP, Floats, Ints, Points, length
+from encounter_kit.core.body import Body
+from encounter_kit.core.levels.floor import WalkableFloor
+from encounter_kit.core.levels.survey import walkable_floor
+from encounter_kit.core.levels.wavefront import Wavefront
+from encounter_kit.core.sight.gazes import Gazes
+from encounter_kit.core.simulation import roles
+from encounter_kit.core.simulation.encounter import simulate, step_times
+from encounter_kit.core.stage import Stage
+from encounter_kit.core.work import finish
 
 ACTORS = 50
 PLAYER_SPEED = 3.0
+
+
+def main_floor(triangles: Floats) -> WalkableFloor:
+    floor = finish(walkable_floor(geometry(triangles), Body()))
+    return floor.only(floor.islands == np.bincount(floor.islands).argmax())
 
 
 def way(floor: WalkableFloor, start: int, end: int) -> Ints:
     wave = Wavefront(floor.neighbours, floor.step_lengths, end)
     while np.isinf(wave.totals[start]) and wave.spread():
         pass
-    cells = [start]
-    while cells[-1] != end:
-        cells.append(int(wave.towards_source(np.array(cells[-1:]))[0]))
-    return np.array(cells)
+    return wave.way_from(start)
 
 
 def tour(floor: WalkableFloor, duration: float) -> Points:
@@ -95,8 +99,7 @@ def measure(label: str, triangles: Floats, actors: list[roles.Actor], feet: Poin
 
 def main() -> None:
     triangles = read_obj(Path(os.environ["ENCOUNTER_LEVELS"]) / "recast" / "dungeon.obj")
-    floor = finish(walkable_floor(geometry(triangles), Body()))
-    floor = floor.only(floor.islands == np.bincount(floor.islands).argmax())
+    floor = main_floor(triangles)
     minute, mixed = tour(floor, 60), cast(floor, hunting=False)
     print(f"{ACTORS} actors        played  simulated    faster  events  shots  walls crossed")
     short = measure("mixed", triangles, mixed, minute)

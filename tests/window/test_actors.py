@@ -76,7 +76,7 @@ def test_a_played_run_is_kept_and_simulates_to_the_same_events(ui):
 
     select(chaser)
     scene.frame_set(30)
-    yield from ui.open_panels("Actors", "Chaser")
+    yield from ui.open_panels("Actors", "Chaser", "Outcome")
     yield from ui.screenshot("simulated")
     with ui.in_viewport():
         bpy.ops.ed.undo()
@@ -85,7 +85,7 @@ def test_a_played_run_is_kept_and_simulates_to_the_same_events(ui):
 
 def test_esc_leaves_the_scene_as_it_was_and_a_ring_is_dragged(ui):
     scene = bpy.context.scene
-    player = arena((0, -4, 0), seconds=30)
+    player = arena((0, -4, 0), seconds=8)
     animate(player, "location", {1: (0, -4, 0), 20: (3, -4, 0)}, "BEZIER")
     door = cube("Door", (5, 0, 1), (0.2, 2, 2))
     animate(door, "location", {1: (5, 0, 1), 40: (5, 3, 1)})
