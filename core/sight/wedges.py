@@ -135,6 +135,7 @@ def _may_meet(shadows: Floats, rays: Floats, width: int) -> Bools:
     """Whether each shadow may fall on each wedge (wedges, k), judged by the box round its rays."""
     starts = np.arange(0, rays.shape[1], width)
     highs, lows = np.maximum.reduceat(rays, starts, 1), np.minimum.reduceat(rays, starts, 1)
+    highs[3] = lows[3]  # offsets are never positive, and a very short ray would swamp the sum
     box = np.concatenate([highs + lows, highs - lows]).T / 2
     most = (box @ np.concatenate([shadows, np.abs(shadows)], axis=1)).min(axis=0)
     possible: Bools = most > -2 * TOO_CLOSE

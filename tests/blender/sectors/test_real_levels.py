@@ -8,6 +8,7 @@ from support.sight_scenes import guards_in_dungeon, kenney_arena
 
 from encounter_kit.blender_addon.scene.level import level_reader, read_level
 from encounter_kit.blender_addon.sectors import watching
+from encounter_kit.blender_addon.sectors.gizmos import OVERLAYS
 from encounter_kit.blender_addon.viewport.overlays import drawings
 
 LEVELS = {
@@ -53,17 +54,21 @@ def test_100000_sight_lines_agree_with_bvhtree_but_within_a_tenth_of_a_millimetr
 
 
 def test_dragging_one_of_20_guards_reads_no_mesh_and_recomputes_one_sector(levels, monkeypatch):
+    def shown():
+        drawings(bpy.context)
+        return [OVERLAYS[0].drawing(bpy.context, guard) for guard in guards]
+
     guards = guards_in_dungeon(levels, 20)
-    before = drawings(bpy.context)
+    before = shown()
     stage, meshes = read_level(bpy.context), level_reader(bpy.context).meshes_read
     verdicts, computed, real = watching.verdict.computations, [], watching.floor_view
     monkeypatch.setattr(watching, "floor_view", lambda *given: computed.append(1) or real(*given))
 
-    assert drawings(bpy.context) == before
+    assert shown() == before
     assert not computed
     guards[7].location.x += 0.1
-    after = drawings(bpy.context)
+    after = shown()
     assert (len(computed), watching.verdict.computations - verdicts) == (1, 1)
-    assert sum(drawing in before for drawing in after[:20]) == 19
+    assert sum(drawing in before for drawing in after) == 19
     assert level_reader(bpy.context).meshes_read == meshes
     assert read_level(bpy.context) is stage

@@ -9,7 +9,7 @@ from support.sight_scenes import add_guard, add_player, courtyard
 
 from encounter_kit.blender_addon.scene.guards import read_gaze
 from encounter_kit.blender_addon.sectors import wording
-from encounter_kit.blender_addon.sectors.gizmos import ENCOUNTER_GGT_sector
+from encounter_kit.blender_addon.sectors.gizmos import OVERLAYS, ENCOUNTER_GGT_sector
 from encounter_kit.blender_addon.sectors.watching import verdict, watch
 from encounter_kit.blender_addon.viewport.overlays import drawings
 
@@ -132,7 +132,7 @@ def test_a_deleted_target_and_a_missing_bone_leave_the_other_sectors_drawn():
     add_guard(bone="Tail")
     select()
     assert verdict(bpy.context, lost) is None
-    assert len(drawings(bpy.context)) == 1
+    assert OVERLAYS[0].drawing(bpy.context, lost) in drawings(bpy.context)
 
 
 @pytest.mark.parametrize("shape", ["FAN", "CONE"])
@@ -152,7 +152,7 @@ def test_extreme_settings_still_draw_finite_shapes_and_handles(shape, values):
     courtyard()
     add_player((0, 0, 0.1))
     guard = add_guard(shape=shape, **values)
-    picture, line = drawings(bpy.context)
+    picture, line = (overlay.drawing(bpy.context, guard) for overlay in OVERLAYS)
     arrays = [fill.triangles for fill in picture.fills] + [fill.colors for fill in picture.fills]
     arrays += [lines.segments for lines in (*picture.lines, *line.lines)]
     arrays += [handle.position for handle in ENCOUNTER_GGT_sector.handles(bpy.context, guard)]

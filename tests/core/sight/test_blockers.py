@@ -114,6 +114,14 @@ def test_no_triangles_no_rays_and_rays_of_no_length_hit_nothing():
     assert not cube.blocked(points, points).any()
 
 
+def test_a_ray_of_no_length_does_not_disturb_its_neighbours():
+    ends = np.random.default_rng(0).normal(size=(400, 3))
+    ends *= 9 / np.linalg.norm(ends, axis=1, keepdims=True)
+    ends[::50] = 0
+    blocked = every_way(Blockers(box((-1.3, -1.7, -1.1), (2.1, 1.9, 3))), np.zeros(3), ends)
+    assert np.array_equal(blocked, ends.any(axis=1))
+
+
 def test_triangles_without_area_or_with_broken_corners_are_passed_over():
     line = [(0, 0, 1), (1, 1, 1), (2, 2, 1)]
     junk = np.array([np.ones((3, 3)), line, np.full((3, 3), np.nan), np.full((3, 3), np.inf)])
