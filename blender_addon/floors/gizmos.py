@@ -1,22 +1,26 @@
-"""The disc coloured by surface, the way that the ball will roll, and their handles."""
+"""Floors and discs coloured by surface, the way that a ball will roll, and its handles."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Object, Scene
 
 from ...core.arrays import UP, Vec3, length
-from ...core.floors.fills import disc_fills, rim_of
+from ...core.floors.faces import Faces
+from ...core.floors.fills import borders_of, disc_fills, rim_of
 from ...core.floors.overlap import Balls, Floors
 from ...core.floors.roll import Roll
 from ...core.floors.way import Ending, Way
+from ...core.geometry import UNTAGGED, Geometry
 from ...core.stage import Stage
 from ..context import Context
+from ..scene.level import read_level
 from ..scene.live import Live
+from ..scene.objects import active
+from ..scene.roles import role_of
 from ..scene.settings import peek, settings
 from ..scene.units import metres_per_unit
-from ..viewport.drawing import CAUTION, NEUTRAL, Color, Drawing, circle, faded
+from ..viewport.drawing import NEUTRAL, YELLOW, Color, Drawing, circle, faded
 from ..viewport.handles import Handle, HandleGroup
 from ..viewport.overlays import Overlay
 from .balls import LIVE_TRIANGLES, Footprint, live_way, placed_footprint, read_footprint, read_roll
@@ -24,12 +28,44 @@ from .readouts import UNTAGGED_COLOR, live_rows, stopping_distance
 
 # The velocity's arrow reaches as far as the ball would in this time.
 ARROW_SECONDS = 0.5
+# Tinting more would make every edit of the level lag.
+TINTED_TRIANGLES = 50_000
 EAST = np.array([1.0, 0.0, 0.0])
 
 
+def _colors(scene: Scene) -> list[Color]:
+    return [faded(surface.color, 1.0) for surface in peek(scene, "surfaces") or ()]
+
+
+def _draw_floors(inputs: tuple[Geometry, list[Color]]) -> Drawing:
+    (geometry, colors), drawing = inputs, Drawing()
+    tagged = geometry.surfaces != UNTAGGED
+    if tagged.sum() > TINTED_TRIANGLES:
+        return drawing
+    faces = Faces.of(geometry.only(tagged))
+    for surface, color in enumerate(colors):
+        triangles = faces.triangles[faces.lying & (faces.surfaces == surface)]
+        drawing.fill(triangles, faded(color, 0.18))
+        drawing.segments(borders_of(triangles), faded(color, 0.8), 1.5, hidden_alpha=0.0)
+    return drawing
+
+
+def _floors_overlay(part: Callable[[Stage], Geometry]) -> Overlay:
+    """Tints `part` of the level, while a floor or a ball is being worked on."""
+    live: Live[Scene, tuple[Geometry, list[Color]], Drawing] = Live(
+        lambda context, scene: (part(read_level(context)), _colors(scene)), _draw_floors
+    )
+
+    def drawing(context: Context, scene: Scene) -> Drawing | None:
+        obj = active(context)
+        wanted = obj and obj.select_get() and (role_of(obj, "floor") or role_of(obj, "footprint"))
+        return live(context, scene) if wanted else None
+
+    return Overlay(None, drawing)
+
+
 def _read_disc(context: Context, ball: Object) -> tuple[Footprint, Stage, list[Color]]:
-    colors = [faded(surface.color, 1.0) for surface in peek(context.scene, "surfaces") or ()]
-    return *placed_footprint(context, ball), colors
+    return *placed_footprint(context, ball), _colors(context.scene)
 
 
 def _draw_disc(inputs: tuple[Footprint, Stage, list[Color]]) -> Drawing:
@@ -72,7 +108,7 @@ def _draw_arrow(roll: Roll | None) -> Drawing | None:
     if roll is None:
         return None
     drawing = Drawing()
-    drawing.arrow(roll.start, _arrow_tip(roll), CAUTION, head=0.7 * roll.radius)
+    drawing.arrow(roll.start, _arrow_tip(roll), YELLOW, head=0.7 * roll.radius)
     return drawing
 
 
@@ -88,15 +124,17 @@ def _draw_way(way: Way | None) -> Drawing | None:
     if way is None:
         return None
     drawing, track = Drawing(), way.points - UP * way.radius
-    drawing.polyline(track, faded(CAUTION, 0.9), hidden_alpha=0.35)
+    drawing.polyline(track, faded(YELLOW, 0.9), hidden_alpha=0.35)
     if way.ending is not Ending.ROLLS_ON:
-        drawing.polyline(circle(track[-1], way.radius), CAUTION)
-    drawing.label(track[-1], stopping_distance(way), CAUTION)
+        drawing.polyline(circle(track[-1], way.radius), YELLOW)
+    drawing.label(track[-1], stopping_distance(way), YELLOW)
     return drawing
 
 
 live_disc = Live(_read_disc, _draw_disc)
 OVERLAYS = (
+    _floors_overlay(lambda stage: stage.fixed),
+    _floors_overlay(Stage.moving),
     Overlay("footprint", live_disc),
     Overlay("footprint", Live(_read_label, _draw_label)),
     Overlay("footprint", Live(_read_arrow, _draw_arrow)),
@@ -114,14 +152,14 @@ class ENCOUNTER_GGT_footprint(HandleGroup):
         footprint = read_footprint(obj, context.evaluated_depsgraph_get())
         centre, roll = footprint.centre, read_roll(context, obj)
 
-        def radius_at(point: Vec3) -> Any:
-            return length(point - centre) / scale
+        def radius_at(point: Vec3) -> float:
+            return float(length(point - centre)) / scale
 
-        def velocity_at(point: Vec3) -> Any:
+        def velocity_at(point: Vec3) -> Vec3:
             return (point - roll.start) * (1.0, 1.0, 0.0) / (ARROW_SECONDS * scale)
 
         # On the west, since a first velocity is most often dragged or typed along +X.
         return (
             Handle(centre - EAST * footprint.radius, stored, "radius", radius_at, axis=EAST),
-            Handle(_arrow_tip(roll), stored, "velocity", velocity_at, normal=UP, color=CAUTION),
+            Handle(_arrow_tip(roll), stored, "velocity", velocity_at, normal=UP, color=YELLOW),
         )

@@ -2,9 +2,10 @@
 
 from typing import Any
 
+import bpy
 import numpy as np
 from bpy.props import FloatProperty, StringProperty
-from bpy.types import Object, Scene
+from bpy.types import Event, Object, Scene
 
 from ...core.errors import EncounterError
 from ...core.floors.way import Ending
@@ -18,13 +19,13 @@ from ..scene.objects import new_empty, require_editable, select_only, selected
 from ..scene.roles import give_role, role_of, roster, subjects
 from ..scene.settings import peek, settings
 from ..scene.units import Clock, metres_per_unit
-from ..ui.operators import EncounterOperator, JobOperator
-from ..viewport.drawing import CALM, CAUTION, SAFE, VIOLET, YELLOW
+from ..ui.operators import EncounterOperator, JobOperator, Status
+from ..viewport.drawing import CALM, CAUTION, SAFE, VIOLET
 from . import bakes
 from .balls import fitting_radius
 from .settings import DEFAULT_SURFACE, active_surface, floor_tags
 
-SURFACE_COLORS = CALM, CAUTION, SAFE, VIOLET, YELLOW, (0.95, 0.45, 0.7), (0.3, 0.45, 1.0)
+SURFACE_COLORS = CALM, CAUTION, SAFE, VIOLET, (0.95, 0.45, 0.7), (0.3, 0.45, 1.0)
 NEW_BALL_RADIUS = 0.5
 NO_SURFACE = "There is no surface yet: select a floor and press Tag Floor"
 NO_BALL = "There is no ball yet: select one and press Add Footprint"
@@ -80,11 +81,19 @@ class ENCOUNTER_OT_tag_floor(EncounterOperator):
     def refusal(cls, context: Context) -> str | None:
         return None if _taggable(context) else "Select the meshes or instances that are floors"
 
+    def invoke(self, context: Context, event: Event) -> Status:
+        if self.surface or bpy.app.background:
+            return self.execute(context)
+        self.surface = "Surface" if _surface_names(self, context, "") else DEFAULT_SURFACE
+        status: Status = context.window_manager.invoke_props_dialog(self, confirm_text="Tag")
+        return status
+
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
         layout.use_property_split = True
         layout.prop(self, "surface")
-        if self.properties.is_property_set("drag"):
+        is_new = self.surface not in _surface_names(self, context, "")
+        if is_new or self.properties.is_property_set("drag"):
             layout.prop(self, "drag")
 
     def run(self, context: Context) -> str:

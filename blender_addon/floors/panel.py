@@ -55,12 +55,16 @@ class ENCOUNTER_PT_floors(EncounterPanel):
             stored = settings(context.scene)
             role_header(layout, obj, "floor", "MESH_PLANE")
             layout.prop_search(floor, "surface", stored, "surfaces")
-            if floor.surface not in stored.surfaces:
+            if floor.surface in stored.surfaces:
+                layout.prop(stored.surfaces[floor.surface], "drag")
+            else:
                 warning = f"This scene has no surface '{floor.surface}': choose or add one"
                 paragraph(layout.box(), warning, "ERROR")
         column = layout.column(align=True)
-        label = f"Tag Floor as {surface.name}" if surface else "Tag Floor"
-        column.operator("encounter.tag_floor", text=label, icon="MESH_PLANE")
+        row = column.row(align=True)
+        row.operator("encounter.tag_floor", text="Tag Floor…", icon="MESH_PLANE")
+        if surface is not None:
+            row.operator("encounter.tag_floor", text=f"as {surface.name}").surface = surface.name
         column.operator("encounter.add_footprint", icon="SPHERE")
 
     def _ball(self, context: Context, layout: Layout, ball: Object) -> None:
@@ -104,7 +108,7 @@ class ENCOUNTER_PT_roll(BallSubPanel):
             with problems_shown(layout):
                 readout(layout, "Stops After", stopping_distance(live_way(context, ball)))
         else:
-            paragraph(layout, "Drag the orange dot out of the ball to aim it", "INFO")
+            paragraph(layout, "Drag the yellow dot out of the ball to aim it", "INFO")
         bake_row(context, layout, ROLL, ball)
 
 

@@ -1,5 +1,6 @@
 """A ball's results in words, for its panel and its labels."""
 
+import math
 from dataclasses import dataclass
 
 from bpy.types import Object
@@ -38,7 +39,9 @@ def live_rows(context: Context, ball: Object) -> list[Row]:
 
 
 def square_metres(area: float) -> str:
-    return f"{area:,.0f} m²" if area >= 1000 else f"{area:.{4 if area >= 1 else 3}g} m²"
+    """To about four digits, without an exponent."""
+    decimals = 0 if area <= 0 else min(max(3 - math.floor(math.log10(area)), 0), 5)
+    return f"{area:,.{decimals}f} m²"
 
 
 def stopping_distance(way: Way) -> str:

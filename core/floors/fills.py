@@ -1,4 +1,4 @@
-"""A ball's disc as triangles to draw, each lying on the floor that counts there."""
+"""What the viewport draws: a ball's disc on the floors that count, and the floors' borders."""
 
 import numpy as np
 
@@ -46,8 +46,21 @@ def disc_fills(patches: Patches, centre: Vec3, radius: float) -> tuple[Floats, I
 
 def rim_of(triangles: Floats, centre: Vec3, radius: float) -> Floats:
     """The edges (n, 2, 3) of `disc_fills` that run along the disc's rim."""
-    edges = triangles[:, [[0, 1], [1, 2], [2, 0]]].reshape(-1, 2, 3)
+    edges = _edges(triangles)
     spokes = flat(edges - centre) / radius
     on_rim = (np.abs(spokes) > 1 - 1e-6).all(axis=1)
     no_chord = np.abs(spokes[:, 0] - spokes[:, 1]) < 1.01 * abs(RIM[1] - 1)
     return np.asarray(edges[on_rim & no_chord])
+
+
+def borders_of(triangles: Floats) -> Floats:
+    """The edges (n, 2, 3) that only one of `triangles` has."""
+    edges = _edges(triangles) + 0.0  # without negative zeros
+    # An edge's middle is the same from both sides.
+    middles = edges.sum(axis=1).view("V24").ravel()
+    _, firsts, counts = np.unique(middles, return_index=True, return_counts=True)
+    return np.asarray(edges[firsts[counts == 1]])
+
+
+def _edges(triangles: Floats) -> Floats:
+    return triangles[:, [[0, 1], [1, 2], [2, 0]]].reshape(-1, 2, 3)

@@ -7,8 +7,8 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints, Points, Vec3, length, unit
 from ..errors import EncounterError
-from ..stage import Stage
 from .boxes import boxes_between, touching_pairs
+from .overlap import Floors
 from .spheres import offsets_from, resting_heights
 
 # Radii a step. Drag changes over a whole diameter, so the stopping place is good to about 1e-3.
@@ -30,9 +30,9 @@ class Leg:
     falls_off: bool  # whether no floor at all comes next
 
 
-def set_down(stage: Stage, centre: Vec3, radius: float, time: float) -> Vec3:
+def set_down(floors: Floors, centre: Vec3, radius: float, time: float) -> Vec3:
     """Where a ball comes to rest, also one that is sunk into the floor up to its centre."""
-    triangles = stage.within(*_shaft(centre[None], radius), int(stage.pose_at(time))).triangles
+    triangles = floors.triangles_in(*_shaft(centre[None], radius), time)
     heights, above = resting_heights(triangles, centre[None], radius)
     beside = ~above & (heights > centre[2] + STEP * radius)
     usable = (heights <= centre[2] + radius * (1 + STEP)) & ~beside & np.isfinite(heights)
@@ -42,16 +42,16 @@ def set_down(stage: Stage, centre: Vec3, radius: float, time: float) -> Vec3:
 
 
 def lay_leg(
-    stage: Stage, start: Vec3, heading: Vec3, radius: float, steps: int, time: float
+    floors: Floors, start: Vec3, heading: Vec3, radius: float, steps: int, time: float
 ) -> Leg:
-    """Up to `steps` from `start` along the level `heading`, on the stage as it is at `time`."""
+    """Up to `steps` from `start` along the level `heading`, on the level as it is at `time`."""
     stride = STEP * radius
     climb = STEEPEST * stride
     ahead = np.arange(1, steps + 1)[:, None]
     points = start + ahead * stride * heading
     highest = points + ahead * (0.0, 0.0, climb)
     box = _shaft(highest, radius)
-    triangles = stage.within(*box, int(stage.pose_at(time))).triangles
+    triangles = floors.triangles_in(*box, time)
     shafts = boxes_between(highest - (radius, radius, np.inf), highest + radius)
     at, near = touching_pairs(shafts, boxes_between(triangles.min(axis=1), triangles.max(axis=1)))
     if len(at) > PAIRS_A_LEG:

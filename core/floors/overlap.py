@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Bools, Floats, Ints, Points, as_points, length
+from ..arrays import Bools, Floats, Ints, Points, Vec3, as_points, length
 from ..errors import EncounterError
 from ..geometry import Geometry
 from ..stage import Stage
@@ -148,6 +148,12 @@ class Floors:
                     if touching:
                         patches = patches.take(np.flatnonzero(_touched(tiles, balls, patches)))
                     yield patches if len(patches.balls) else None
+
+    def triangles_in(self, low: Vec3, high: Vec3, time: float) -> Floats:
+        """All (n, 3, 3) whose bounds touch the box, walls too."""
+        _, fixed = self._tiles.faces_near(boxes_between(low[None], high[None]))
+        moving = self.stage.moving(int(self.stage.pose_at(time))).within(low, high)
+        return np.concatenate([fixed.triangles, moving.triangles])
 
     def _measure(
         self, balls: Balls, chosen: Ints, touching: bool, sampling: Sampling | None

@@ -50,7 +50,7 @@ class Roll:
         stage, radius = floors.stage, self.radius
         velocity = velocity * (1.0, 1.0, 0.0)
         slowest = STILL * float(length(velocity))
-        rest = set_down(stage, start, radius, start_time)
+        rest = set_down(floors, start, radius, start_time)
         points, grounded = [np.maximum(start, rest), rest], [True, True]
         times, speeds, drags = [start_time, start_time], [0.0], [0.0]
         ending, legs, bounces, stuck = Ending.STOPS, 0, 0, 0
@@ -65,7 +65,7 @@ class Roll:
                     f"The roll is longer than {MAX_STEPS * STEP:,.0f} radii or {MAX_BOUNCES:,} "
                     "bounces: lower the speed or shorten the frame range"
                 )
-            leg = lay_leg(stage, here, heading, radius, STEPS_A_LEG, now)
+            leg = lay_leg(floors, here, heading, radius, STEPS_A_LEG, now)
             done = (now - start_time) / (end_time - start_time)
             under = yield from part(floors.drag_work(leg.points, radius, now), done, done)
             run = _Run.along(leg.points, float(length(velocity)), under)

@@ -4,12 +4,12 @@ from support.floors_scenes import tag
 from support.scenes import cube, plane
 from support.window import count_color
 
-from encounter_kit.blender_addon.viewport.drawing import CAUTION
+from encounter_kit.blender_addon.viewport.drawing import YELLOW
 
 
 def ice_and_mud():
     tag(cube("Ground", (2, 0, -0.1), (12, 7, 0.2)), "Ice", drag=0.1)
-    tag(plane("Bog", (3.6, -0.5, 0), (7, 5)), "Mud", drag=0.6)
+    tag(plane("Bog", (3.6, -0.5, 0.01), (7, 5)), "Mud", drag=0.6)
     cube("Wall", (2, 3.25, 0.6), (12, 0.5, 1.2))
     return [np.array(surface.color) for surface in bpy.context.scene.encounter.surfaces]
 
@@ -34,7 +34,8 @@ def test_the_disc_shows_each_surface_and_both_handles_drag_and_undo(ui):
     shot = yield from ui.screenshot("floors_disc")
     for point, color in (((-0.4, -0.75, 0), ice), ((0.4, -0.75, 0), mud)):
         assert np.allclose(ui.color_at(shot, point), color, atol=0.16)
-    assert np.ptp(ui.color_at(shot, (-0.9, -0.9, 0))) < 0.06
+    red, _, blue = ui.color_at(shot, (-0.9, -0.9, 0))
+    assert 0.04 < blue - red < 0.2  # beside the disc, the ice is only tinted
 
     ui.mark_undo()
     yield from ui.drag((-1, 0, 1), (-1.8, 0, 1))
@@ -45,12 +46,12 @@ def test_the_disc_shows_each_surface_and_both_handles_drag_and_undo(ui):
     yield from ui.drag((0, 0, 1), (2, 1, 1))
     assert np.allclose(footprint().velocity, (4, 2, 0), atol=0.1)
     rolling = yield from ui.screenshot("floors_roll")
-    assert count_color(rolling, CAUTION) > count_color(shot, CAUTION) + 300
+    assert count_color(rolling, YELLOW) > count_color(shot, YELLOW) + 300
     yield from ui.undo()
     assert not any(footprint().velocity)
 
 
-def test_the_panels_show_bakes_estimates_and_problems(ui):
+def test_the_panels_show_bakes_and_problems_and_tag_floor_asks_for_a_name(ui):
     bpy.context.scene.frame_end = 12
     with ui.in_viewport():
         ice_and_mud()
@@ -59,10 +60,16 @@ def test_the_panels_show_bakes_estimates_and_problems(ui):
         for bake in ("bake_overlap", "bake_roll", "bake_floor_areas"):
             assert getattr(bpy.ops.encounter, bake)() == {"FINISHED"}
     yield from ui.open_panels("Floors", "Roll", "Method", "Floor Areas")
-    yield from ui.screenshot("floors_baked")
     footprint().radius = 0
-    yield from ui.screenshot("floors_no_radius")
+    yield from ui.redraw()
     bpy.context.scene.encounter.floor_pair_index = 0
     bpy.context.view_layer.objects.active.encounter.floor.surface = "Gone"
-    yield from ui.screenshot("floors_floor")
+    yield from ui.redraw()
     assert {obj.name for obj in bpy.context.view_layer.objects.selected} == {"Ground", "Bog"}
+
+    with ui.in_viewport():
+        bpy.ops.encounter.tag_floor("INVOKE_DEFAULT")
+    yield from ui.screenshot("floors_tagging")
+    yield from ui.move(ui.mouse + np.array([-30, 45]))
+    yield from ui.press("RET")
+    assert bpy.data.objects["Bog"].encounter.floor.surface == "Surface"

@@ -7,7 +7,7 @@ from support.floors import ICE, MUD, STONE, SURFACES, level
 from support.shapes import box, plane, read_obj
 
 from encounter_kit.core.floors import survey as surveying
-from encounter_kit.core.floors.fills import disc_fills, rim_of
+from encounter_kit.core.floors.fills import borders_of, disc_fills, rim_of
 from encounter_kit.core.floors.overlap import Balls, Floors
 from encounter_kit.core.floors.survey import Pair, survey_floors
 from encounter_kit.core.geometry import UNTAGGED, Geometry, Piece
@@ -71,3 +71,8 @@ def test_the_drawn_disc_lies_on_each_floor_with_its_area():
         assert drawn[..., 2] == pytest.approx(height)
         areas = shapely.area(shapely.polygons(drawn[..., :2]))
         assert areas.sum() == pytest.approx(math.pi * 0.8**2 / 2, rel=0.002)
+
+
+def test_the_border_of_joined_tiles_leaves_out_their_seams():
+    border = borders_of(np.concatenate([plane((0, 0), (1, 1)), plane((1, 0), (3, 1))]))
+    assert np.linalg.norm(np.diff(border, axis=1), axis=-1).sum() == 8

@@ -1,0 +1,81 @@
+"""The floor bakes and one step of dragging a ball, in Blender, at a usual size and ten times it."""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+SCRIPTS = Path(__file__).resolve().parent.parent
+sys.path[:0] = [str(SCRIPTS), str(SCRIPTS.parent / "tests")]
+
+from checkout import leave, use_checkout  # noqa: E402
+
+use_checkout()
+
+from support.floors_scenes import baked, ball, tag  # noqa: E402
+from support.scenes import cube, import_level, link, select  # noqa: E402
+
+import encounter_kit  # noqa: E402
+from encounter_kit.blender_addon.viewport.overlays import drawings  # noqa: E402
+
+
+def seconds(job: Callable[[], object]) -> float:
+    start = time.process_time()
+    job()
+    return time.process_time() - start
+
+
+def terrain(side: int) -> None:
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=side, y_subdivisions=side, size=side / 4)
+    tag(bpy.context.object, "stone", drag=0.4)
+
+
+def slabs(side: int) -> None:
+    """Each overlaps its neighbours by a tenth."""
+    first = cube(location=(-side / 2, -side / 2, -0.1), size=(1.1, 1.1, 0.2))
+    for x, y in np.indices((side, side)).reshape(2, -1).T[1:] - side / 2:
+        link(f"Slab {x} {y}", first.data, (x, y, -0.1)).scale = first.scale
+    bpy.context.view_layer.update()
+    bpy.ops.object.select_all(action="SELECT")
+    bpy.ops.encounter.tag_floor(surface="stone", drag=0.4)
+
+
+def measure(name: str, build: Callable[[], object], start: tuple[float, ...], frames: int) -> None:
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.context.scene.frame_end = frames
+    build()
+    obj = ball(start, 0.5, velocity=(0.3, 4, 0))
+
+    def drag() -> None:
+        obj.location.y += 0.05
+        drawings(bpy.context)
+
+    step = np.median([seconds(drag) for _ in range(21)])
+    select(obj)
+    operators = bpy.ops.encounter
+    times = map(seconds, (operators.bake_roll, operators.bake_overlap, operators.bake_floor_areas))
+    spent = "".join(f"{each:9.2f}" for each in times)
+    error = abs(baked(obj, frames)["area_stone"] - np.pi / 4)
+    print(f"{name:28}{1e3 * step:9.1f}{spent}{error:10.1e}", flush=True)
+
+
+def dungeon() -> None:
+    path = Path(os.environ["ENCOUNTER_LEVELS"]) / "recast" / "dungeon.obj"
+    tag(import_level(path)[0], "stone", drag=0.4)
+
+
+if __name__ == "__main__":
+    encounter_kit.register()
+    print(f"{'':28}{'drag ms':>9}{'roll s':>9}{'overlap s':>10}{'areas s':>8}{'error m2':>10}")
+    if os.environ.get("ENCOUNTER_LEVELS"):
+        measure("dungeon.obj, 250 frames", dungeon, (19.5, 3, 10.5), 250)
+        measure("dungeon.obj, 2,500 frames", dungeon, (19.5, 3, 10.5), 2500)
+    measure("100,000 triangles", lambda: terrain(224), (0, -6, 0.5), 250)
+    measure("1,000,000 triangles", lambda: terrain(707), (0, -6, 0.5), 250)
+    measure("1,000 slabs", lambda: slabs(32), (0, -6, 0.5), 250)
+    measure("10,000 slabs", lambda: slabs(100), (0, -6, 0.5), 250)
+    leave()
