@@ -89,7 +89,7 @@ class Projectile:
         return [getattr(value, "name_full", value) for value in values]
 
 
-def _copy(part: Object, name: str) -> Object:
+def _copy(part: Any, name: str) -> Any:
     copy = part.copy()
     copy.name = name
     copy.property_unset("encounter")
@@ -97,7 +97,7 @@ def _copy(part: Object, name: str) -> Object:
 
 
 def _loose_copy(root: Object, name: str) -> Any:
-    copy: Any = _copy(root, name)
+    copy = _copy(root, name)
     copy.animation_data_clear()
     copy.constraints.clear()
     copy.parent, copy.matrix_parent_inverse = None, Matrix()

@@ -210,7 +210,7 @@ def test_presets_size_themselves_to_the_shot_and_replace_each_other_whole():
         apply_preset(name)
         counts[name] = spiral.count
     assert counts["Swarm"] > 12 and (counts["Corkscrew"], counts["Double Helix"]) == (1, 2)
-    assert drawn_curve(obj)[:, 2].max() == pytest.approx(90, rel=0.01) and spiral.fan_out == 0
+    assert drawn_curve(obj)[:, 2].max() == pytest.approx(90, rel=0.01) and spiral.wander == 0
 
 
 def test_the_users_own_preset_is_saved_and_comes_back(tmp_path, monkeypatch):

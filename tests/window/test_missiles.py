@@ -1,0 +1,60 @@
+"""The spiral's handle, overlay and panel, and its curve under a real drag."""
+
+import bpy
+import numpy as np
+from support.missiles_scenes import add_spiral, apply_preset, control_points
+from support.scenes import animate, cube, select
+from support.window import count_color
+
+from encounter_kit.blender_addon.missiles.gizmos import ENCOUNTER_GGT_spiral
+from encounter_kit.blender_addon.viewport.drawing import CALM, CAUTION
+
+
+def test_the_radius_handle_drags_and_undoes_and_the_paths_show(ui):
+    obj, spiral = add_spiral((-10, 0, 2), (10, 0, 2), radius=1, count=5)
+    yield from ui.open_panels("Missiles", "Shape", "Volley")
+    yield from ui.look(at=(3, 0, 2), distance=26, tilt=70, turn=40)
+    shot = yield from ui.screenshot("spiral")
+    assert count_color(shot, CALM, 0.15) > 1500 and count_color(shot, CAUTION, 0.15) > 100
+
+    (handle,) = ENCOUNTER_GGT_spiral.handles(bpy.context, obj)
+    ui.mark_undo()
+    yield from ui.drag(handle.position, handle.position + 2 * handle.axis)
+    assert abs(spiral.radius - 3) < 0.1
+    assert abs(np.abs(control_points(obj)[:, 1]).max() - 3) < 0.3
+    yield from ui.undo()
+    obj = bpy.data.objects["Spiral"]
+    assert obj.encounter.spiral.radius == 1 and np.abs(control_points(obj)[:, 1]).max() < 1.01
+    assert count_color((yield from ui.screenshot()), CALM, 0.15) > 1500
+
+
+def test_the_curve_follows_a_drag_of_an_animated_targets_parent_and_the_bake_is_one_undo(ui):
+    carrier = cube("Carrier", (0, 0, 0))
+    obj, spiral = add_spiral((-10, 0, 2), (10, 0, 2))
+    spiral.target.parent = carrier
+    animate(spiral.target, "location", {1: (10, -4, 2), 49: (10, 4, 2)})
+    # Keyed on one axis, so that a stray evaluation of its animation would undo the drag.
+    carrier.keyframe_insert("location", index=0, frame=1)
+    select(carrier)
+    yield from ui.look(at=(3, 0, 3), distance=34, tilt=70, turn=20)
+    yield from ui.press("G")
+    yield from ui.move(ui.mouse + np.array([60, 60]))
+    yield from ui.settle()
+    assert carrier.location.x > 0.5 and carrier.location.z > 0.5
+    assert abs(control_points(obj)[-1, 2] - 2 - carrier.location.z) < 1e-4
+    yield from ui.press("ESC")
+    yield from ui.settle()
+    assert np.allclose(control_points(obj)[-1], (10, 4, 2), atol=1e-4)
+
+    cube("Wall", (2, 3, 1), (0.3, 3, 4))
+    select(obj)
+    with ui.in_viewport():
+        apply_preset("Swarm")
+        bpy.ops.encounter.bake_flight("INVOKE_DEFAULT", True)
+    yield from ui.wait_until(lambda: spiral.output is not None)
+    bpy.context.scene.frame_set(45)
+    yield from ui.open_panels("Missiles", "Flight", "Look")
+    yield from ui.screenshot("swarm")
+    yield from ui.undo()
+    spiral = bpy.data.objects["Spiral"].encounter.spiral
+    assert (spiral.count, spiral.output, len(bpy.data.armatures)) == (28, None, 0)
