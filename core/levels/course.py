@@ -8,10 +8,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import UP, Bools, Floats, Ints, Points, Vec3, length
+from ..arrays import UP, Bools, Floats, Ints, Points, length
 from ..errors import EncounterError
 from ..floors.overlap import Floors
-from ..geometry import Geometry
 from ..sight.watch import Watch
 from ..work import Work, part
 from .clearance import knee_heights, obstructed
@@ -20,8 +19,6 @@ from .wavefront import Wavefront
 
 # Cells within the player's reach, times frames. Each takes about three bytes.
 MAX_CELL_FRAMES = 250_000_000
-# Further above the floor than this, a point is not meant to be on it.
-LONGEST_DROP = 100.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,28 +39,12 @@ class Course:
         return np.append(0.0, np.cumsum(self.durations[cells[:-1], directions]))
 
 
-def stand(floor: WalkableFloor, geometry: Geometry, point: Vec3, name: str) -> tuple[int, Vec3]:
-    """The cell for a body dropped at `point`, on its own side of any wall, and where it lands."""
-    lift = floor.body.step_height * UP
-    drop = geometry.solid_blockers.first_hit(point + lift, (point - LONGEST_DROP * UP)[None])
-    if drop.found[0]:
-        feet = point + lift - drop.fractions[0] * (lift + LONGEST_DROP * UP)
-        (cells,), (distances,) = floor.around(feet[None])
-        cells = cells[distances.argsort()[: np.isfinite(distances).sum()]]
-        cells = cells[floor.centres[cells, 2] >= feet[2] - 2 * lift[2]]
-        cells = cells[~geometry.solid_blockers.blocked(feet + lift, floor.centres[cells] + lift)]
-        if len(cells):
-            return int(cells[0]), feet
-    raise EncounterError(f"{name} is not over walkable floor: move it to where the player fits")
-
-
 def course_between(
     floor: WalkableFloor, watch: Watch, ends: Points, names: tuple[str, str], speed: float
 ) -> Work[Course]:
     """The part of `floor` that a walk between `ends` (2, 3) could use in the time there is."""
-    geometry = watch.stage.fixed
     (start, first), (goal, last) = (
-        stand(floor, geometry, point, name) for point, name in zip(ends, names, strict=True)
+        floor.stand(point, name) for point, name in zip(ends, names, strict=True)
     )
     unreachable = EncounterError(
         f"{names[1]} cannot be reached from {names[0]}, guards or no guards: look for a wall, "
@@ -78,7 +59,7 @@ def course_between(
     floor = floor.only(island)
     points = floor.centres.copy()
     points[[start, goal]] = first, last
-    metres = _step_lengths(floor, geometry, points, (start, goal))
+    metres = _step_lengths(floor, points, (start, goal))
     top_pace = 1 / (speed * watch.frame_time)
 
     out = yield from part(Wavefront(floor.neighbours, metres, start).completed(), 0.0, 0.2)
@@ -117,16 +98,14 @@ def _renumbered(kept: Bools, start: int, goal: int) -> tuple[int, int]:
     return int(kept[:start].sum()), int(kept[:goal].sum())
 
 
-def _step_lengths(
-    floor: WalkableFloor, geometry: Geometry, points: Points, moved: tuple[int, int]
-) -> Floats:
+def _step_lengths(floor: WalkableFloor, points: Points, moved: tuple[int, int]) -> Floats:
     """The floor's step lengths, but to and from the `moved` cells' own `points`."""
     metres = floor.step_lengths.copy()
-    lift = floor.body.step_height * UP
+    lift, blockers = floor.body.step_height * UP, floor.geometry.solid_blockers
     for cell in moved:
         directions = np.flatnonzero(floor.neighbours[cell] != NO_CELL)
         others = floor.neighbours[cell, directions]
-        cut = geometry.solid_blockers.blocked(points[cell] + lift, points[others] + lift)
+        cut = blockers.blocked(points[cell] + lift, points[others] + lift)
         # A step of no length would let a search go round in circles.
         lengths = np.where(cut, np.inf, np.maximum(length(points[others] - points[cell]), 1e-6))
         metres[cell, directions] = metres[others, (directions + 4) % 8] = lengths

@@ -6,17 +6,22 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, Points, length
+from ..arrays import UP, Bools, Floats, Ints, Points, Vec3, length
 from ..body import Body
+from ..errors import EncounterError
+from ..geometry import Geometry
 from .grid import KEY_RANGE, Grid, sort_keys
 
 NO_CELL = -1
 # A body that hugs a wall is off the cells; its cell is sought this many cells past its radius.
 SEARCH_MARGIN = 2
+# Further above the floor than this, a point is not meant to be on it.
+LONGEST_DROP = 100.0
 
 
 @dataclass(frozen=True, eq=False)
 class WalkableFloor:
+    geometry: Geometry  # what it was found in
     grid: Grid
     body: Body
     centres: Points  # (n, 3), on the floor, in the order of their sort keys
@@ -86,6 +91,20 @@ class WalkableFloor:
         """The cell of a body at each of `feet` (m, 3), or NO_CELL where it is off the floor."""
         cells, distances = self.around(feet)
         return cells[np.arange(len(feet)), distances.argmin(axis=1)]
+
+    def stand(self, point: Vec3, name: str) -> tuple[int, Vec3]:
+        """The cell of a body dropped at `point`, on its side of any wall, and where it lands."""
+        lift, blockers = self.body.step_height * UP, self.geometry.solid_blockers
+        drop = blockers.first_hit(point + lift, (point - LONGEST_DROP * UP)[None])
+        if drop.found[0] and len(self):
+            feet = point + lift - drop.fractions[0] * (lift + LONGEST_DROP * UP)
+            (cells,), (distances,) = self.around(feet[None])
+            cells = cells[distances.argsort()[: np.isfinite(distances).sum()]]
+            cells = cells[self.centres[cells, 2] >= feet[2] - 2 * lift[2]]
+            cells = cells[~blockers.blocked(feet + lift, self.centres[cells] + lift)]
+            if len(cells):
+                return int(cells[0]), feet
+        raise EncounterError(f"{name} is not over walkable floor: move it to where the player fits")
 
     @cached_property
     def _window(self) -> Ints:

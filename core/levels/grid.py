@@ -81,6 +81,11 @@ def smallest_cell_size(geometry: Geometry) -> float:
     return max(math.sqrt(area / MAX_CELLS), float(extent) / (MAX_INDEX - 1))
 
 
+def walking_cell_size(geometry: Geometry, cell_size: float) -> float:
+    """FINE_SPACING, or what the level's size allows, but no coarser than `cell_size`."""
+    return min(cell_size, max(FINE_SPACING, 1.01 * smallest_cell_size(geometry)))
+
+
 def grid_for(geometry: Geometry, cell_size: float) -> tuple[Grid, int]:
     """A grid fine enough for stairs and doors, and how many of its cells span `cell_size`.
 

@@ -175,4 +175,5 @@ def _corners(points: Points) -> Points:
     steps = np.diff(points, axis=0)
     steps /= length(steps)[:, None]
     turns: Bools = length(np.diff(steps, axis=0)) > ROUNDING
-    return points[np.pad(turns, 1, constant_values=True)]
+    corners: Points = points[np.pad(turns, 1, constant_values=True)]
+    return corners

@@ -43,19 +43,20 @@ def walkable_floor(
     body = replace(body, step_height=max(body.step_height, LEAST_STEP))
     holds = yield from part(footholds(geometry, grid, body), 0.0, 0.3)
     centres = grid.centres(holds.squares, holds.heights)
-    floor = WalkableFloor(grid, body, centres, np.full((len(centres), 8), NO_CELL, dtype=np.int32))
+    unlinked = np.full((len(centres), 8), NO_CELL, dtype=np.int32)
+    floor = WalkableFloor(geometry, grid, body, centres, unlinked)
     if not len(floor):
         return floor
-    yield from part(_link(floor, geometry, holds.steep), 0.3, 0.5)
+    yield from part(_link(floor, holds.steep), 0.3, 0.5)
 
     standing = ~holds.steep | _bevels(floor, holds.steep)
     floor, chosen = floor.only(standing), np.flatnonzero(standing)
     inner, knees = _inner(floor), knee_heights(floor)
     clear = ~(yield from part(obstructed(floor, geometry, knees), 0.5, 0.8))
     floor = floor.only(clear)
-    yield from part(_cut_at_walls(floor, geometry, knees[clear]), 0.8, 0.9)
+    yield from part(_cut_at_walls(floor, knees[clear]), 0.8, 0.9)
 
-    real = _real_islands(floor, geometry, holds, chosen[clear], inner[clear])
+    real = _real_islands(floor, holds, chosen[clear], inner[clear])
     yield 0.95
     if occupied is not None:
         cells = floor.nearest(occupied)
@@ -63,7 +64,7 @@ def walkable_floor(
     return floor.only(real[floor.islands])
 
 
-def _link(floor: WalkableFloor, geometry: Geometry, steep: Bools) -> Work[None]:
+def _link(floor: WalkableFloor, steep: Bools) -> Work[None]:
     """Fills in the neighbours that differ in height by a step, or by stairs or a ramp."""
     body, heights = floor.body, floor.centres[:, 2]
     step = body.step_height + HEIGHT_SLACK
@@ -77,7 +78,7 @@ def _link(floor: WalkableFloor, geometry: Geometry, steep: Bools) -> Work[None]:
         for start in range(0, len(climbs), BATCH // 10):
             cells = climbs[start : start + BATCH // 10]
             ends = floor.centres[cells], floor.centres[others[cells]]
-            linked[cells] = _has_treads(geometry, *ends, step)
+            linked[cells] = _has_treads(floor.geometry, *ends, step)
             yield direction / 4
         cells = np.flatnonzero(linked)
         floor.neighbours[others[cells], direction + 4] = cells
@@ -114,9 +115,9 @@ def _bevels(floor: WalkableFloor, steep: Bools) -> Bools:
     return bevels
 
 
-def _cut_at_walls(floor: WalkableFloor, geometry: Geometry, knees: Floats) -> Work[None]:
+def _cut_at_walls(floor: WalkableFloor, knees: Floats) -> Work[None]:
     """Removes the steps that pass through something which touches the body at neither end."""
-    body = floor.body
+    body, blockers = floor.body, floor.geometry.solid_blockers
     lowest = body.step_height + 2 * HEIGHT_SLACK
     raised = knees > floor.centres[:, 2] + lowest + HEIGHT_SLACK
     for direction, offset in enumerate(DIRECTIONS[:4]):
@@ -128,7 +129,7 @@ def _cut_at_walls(floor: WalkableFloor, geometry: Geometry, knees: Floats) -> Wo
             cells = doubtful[start : start + BATCH // 10]
             for height in np.linspace(lowest, max(0.95 * body.height, lowest), 4 if gap else 1):
                 ends = floor.centres[cells], floor.centres[others[cells]]
-                cut = geometry.solid_blockers.blocked(ends[0] + height * UP, ends[1] + height * UP)
+                cut = blockers.blocked(ends[0] + height * UP, ends[1] + height * UP)
                 floor.neighbours[others[cells[cut]], direction + 4] = NO_CELL
                 floor.neighbours[cells[cut], direction] = NO_CELL
                 cells = cells[~cut]
@@ -143,9 +144,7 @@ def _inner(floor: WalkableFloor) -> Bools:
     return inner
 
 
-def _real_islands(
-    floor: WalkableFloor, geometry: Geometry, holds: Footholds, chosen: Ints, inner: Bools
-) -> Bools:
+def _real_islands(floor: WalkableFloor, holds: Footholds, chosen: Ints, inner: Bools) -> Bools:
     """Which islands are floor, rather than the inside of a solid or the top of a wall.
 
     Walls seal the inside of a solid, so a whole island is judged by most of its cells. That
@@ -164,16 +163,16 @@ def _real_islands(
         places = (np.arange(LOOKOUTS) + 0.5) / LOOKOUTS * sizes[doubtful, None]
         places = places.astype(np.intp) + (np.cumsum(sizes) - sizes)[doubtful, None]
         cells = np.argsort(floor.islands, kind="stable")[places]
-        real[doubtful] = _back_shares(floor, geometry, cells) < LEAST_BACK_SHARE
+        real[doubtful] = _back_shares(floor, cells) < LEAST_BACK_SHARE
     return real
 
 
-def _back_shares(floor: WalkableFloor, geometry: Geometry, cells: Ints) -> Floats:
+def _back_shares(floor: WalkableFloor, cells: Ints) -> Floats:
     """For each row of `cells`, the share of level looks that end on the back of a face."""
     eyes = np.repeat(floor.centres[cells.ravel()] + floor.body.height / 2 * UP, len(LOOKS), axis=0)
     looks = np.tile(LOOKS, (cells.size, 1)) * (length(np.ptp(floor.centres, axis=0)) + 10.0)
-    hits = geometry.solid_blockers.first_hit(eyes, eyes + looks)
-    corners = geometry.triangles[hits.triangles]
+    hits = floor.geometry.solid_blockers.first_hit(eyes, eyes + looks)
+    corners = floor.geometry.triangles[hits.triangles]
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     shares: Floats = (hits.found & (dot(normals, looks) > 0)).reshape(len(cells), -1).mean(axis=1)
     return shares

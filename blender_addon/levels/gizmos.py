@@ -1,0 +1,64 @@
+"""The exposure map's legend, and the labels along the route."""
+
+from typing import Any
+
+from bpy.types import Scene
+
+from ...core.arrays import UP, Vec3
+from ..context import Context
+from ..scene.live import Live
+from ..scene.motion import custom_value, world_position
+from ..scene.settings import peek
+from ..viewport.drawing import ALERT, SAFE, Color, Drawing, circle, faded
+from .map_mesh import shown_measure, shown_suffix, the_map
+from .route_objects import WAIT_RING, the_walker, wait_rings
+
+Mark = tuple[Vec3, str, Color]
+
+
+def _read_legend(context: Context, scene: Scene) -> Any:
+    obj = the_map(scene) if peek(scene, "exposure_map") else None
+    if obj is None or not obj.visible_get():
+        return None
+    return shown_measure(scene), "crouched" if shown_suffix(scene) else "standing"
+
+
+def _draw_legend(shown: Any) -> Drawing | None:
+    if shown is None:
+        return None
+    measure, stance = shown
+    drawing = Drawing()
+    drawing.note(f"{measure.title}, {stance}")
+    for label, color in measure.legend:
+        drawing.note(label, faded(color, 1.0))
+    return drawing
+
+
+def _read_marks(context: Context, scene: Scene) -> list[Mark]:
+    walker = the_walker(scene) if peek(scene, "route") else None
+    if walker is None:
+        return []
+    depsgraph = context.evaluated_depsgraph_get()
+    marks = [
+        (world_position(ring, depsgraph), f"Wait {ring['seconds']:.1f} s", SAFE)
+        for ring in wait_rings(scene)
+        if ring.visible_get()
+    ]
+    if walker.visible_get():
+        seen = custom_value(walker, depsgraph, "seen") > 0
+        feet = world_position(walker, depsgraph) + 0.1 * UP
+        marks.append((feet, "Seen" if seen else "", ALERT if seen else SAFE))
+    return marks
+
+
+def _draw_marks(marks: list[Mark]) -> Drawing | None:
+    drawing = Drawing()
+    for place, words, color in marks:
+        drawing.polyline(circle(place, WAIT_RING, sides=32), color, width=3.0, hidden_alpha=0.5)
+        if words:
+            drawing.label(place, words, color)
+    return drawing if marks else None
+
+
+legend = Live(_read_legend, _draw_legend)
+route_labels = Live(_read_marks, _draw_marks)

@@ -1,0 +1,124 @@
+"""What an exposure map and a route are made from, and when they are out of date."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...core.arrays import Points, Vec3
+from ...core.geometry import Geometry
+from ...core.levels.grid import grid_for
+from ...core.sight.survey import Seen, Stances
+from ...core.sight.watch import Watch
+from ...core.work import Work
+from ..context import Context, Depsgraph
+from ..scene.bakes import BakeKind
+from ..scene.fingerprints import LEVEL, Fields
+from ..scene.guards import feet_and_height, read_gaze, stacked
+from ..scene.level import StageTrack, read_level
+from ..scene.motion import Track, record
+from ..scene.objects import alive
+from ..scene.outputs import outputs_of
+from ..scene.roles import objects_with
+from ..scene.settings import peek, settings
+from ..scene.units import Clock, metres, player_body
+
+
+def _inputs(scene: Scene, *names: str) -> list[object]:
+    guards = objects_with(scene, "sector")
+    sectors = [Fields(settings(guard).sector, skip=("target",)) for guard in guards]
+    shared = Fields(settings(scene), ("cell_size", "sight_height", *names))
+    return [Clock.of(scene), player_body(scene), shared, LEVEL, guards, sectors]
+
+
+def _forget(*names: str) -> Any:
+    def forget(scene: Scene) -> None:
+        for name in names:
+            settings(scene).property_unset(name)
+
+    return forget
+
+
+EXPOSURE = BakeKind(
+    "EXPOSURE",
+    "Exposure Map",
+    "encounter.map_exposure",
+    lambda context, scene: _inputs(scene, "exposure_start"),
+    scene_wide=True,
+    cleared=_forget("exposure_map", "coverage"),
+)
+ROUTE = BakeKind(
+    "ROUTE",
+    "Route",
+    "encounter.find_route",
+    lambda context, scene: _inputs(
+        scene, "route_start", "route_goal", "route_stance", "walk_speed"
+    ),
+    scene_wide=True,
+    cleared=_forget("route"),
+)
+
+
+def made(scene: Scene, kind: BakeKind, key: str) -> Any:
+    """The object that the scene's bake made under `key`, unless it was deleted."""
+    return alive(outputs_of(scene, kind.name).get(key), scene)
+
+
+def pointed_at(scene: Scene, name: str) -> Object | None:
+    return alive(peek(scene, name), scene)
+
+
+def stances_of(scene: Scene) -> Stances:
+    return Stances(metres(settings(scene), "sight_height", scene), player_body(scene))
+
+
+def sight_heights(scene: Scene) -> tuple[float, float]:
+    """Standing, and crouched."""
+    heights = stances_of(scene).heights
+    return heights[Seen.STANDING], heights[Seen.CROUCHING]
+
+
+def checked_cell_size(context: Context) -> float:
+    """In metres. One that is too small is refused here, before any frame is read."""
+    cell_size = metres(settings(context.scene), "cell_size", context.scene)
+    grid_for(read_level(context).whole(), cell_size)
+    return cell_size
+
+
+def feet_of(obj: Object, depsgraph: Depsgraph) -> Vec3:
+    return feet_and_height(obj, depsgraph)[0]
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    guards: list[Object]
+    watch: Watch
+    places: dict[Object, tuple[Vec3, str]]  # each marker's feet on the first frame, and its name
+
+    @property
+    def walked(self) -> Geometry:
+        """The level less the markers: a cube that marks the goal is no obstacle to reaching it."""
+        level = self.watch.stage.fixed
+        names = {marker.name for marker in self.places}
+        owners = [owner for owner, name in enumerate(level.owner_names) if name in names]
+        theirs = np.isin(level.owners, owners)
+        return level.only(~theirs) if theirs.any() else level
+
+    @property
+    def occupied(self) -> Points:
+        eyes = [gazes.eyes[0] for gazes in self.watch.guards]
+        return np.reshape([*eyes, *(feet for feet, _ in self.places.values())], (-1, 3))
+
+
+def record_watch(context: Context, markers: Sequence[Object | None]) -> Work[Recording]:
+    """Every guard and the level over the scene's range."""
+    clock, guards = Clock.of(context.scene), objects_with(context.scene, "sector")
+    times = clock.seconds(clock.frames)
+    level, gazes = StageTrack(times), [Track(read_gaze, guard) for guard in guards]
+    feet = {marker: Track(feet_of, marker) for marker in markers if marker is not None}
+    yield from record(context, clock.frames, [level, *gazes, *feet.values()])
+    watch = Watch(level.stage(), [stacked(track.values) for track in gazes], times)
+    places = {marker: (track.values[0], f"'{marker.name}'") for marker, track in feet.items()}
+    return Recording(guards, watch, places)
