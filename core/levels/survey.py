@@ -1,6 +1,5 @@
 """Finding the walkable floor of a level."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -10,16 +9,13 @@ from ..body import Body
 from ..geometry import Geometry
 from ..work import Work, part
 from .clearance import knee_heights, obstructed
-from .columns import HEIGHT_SLACK, Footholds, footholds
+from .columns import Footholds, footholds
 from .floor import NO_CELL, WalkableFloor
-from .grid import BATCH, DIRECTIONS, FINE_SPACING, grid_for
+from .grid import FINE_SPACING, Grid, grid_for
+from .steps import bevels, cut_at_ledges, cut_at_walls, link, over_cracks
 
-# A climb of more than one step between two cells is felt for treads at this many places.
-TREAD_PROBES = 5
 # On a grid a ramp is a flight of small steps, which every body must be able to take.
 LEAST_STEP = 0.1
-# The cells on each side of a stair's bevel can be two treads apart: a little over one step.
-BEVEL_STEPS = 1.25
 # An island with a smaller share of cells away from its edges is the top of a wall or a rail.
 LEAST_INNER_SHARE = 0.2
 # A sealed inside-out mesh with less floor than this, in m², is a flipped solid and not a room.
@@ -42,19 +38,20 @@ def walkable_floor(
     grid, _ = grid_for(geometry, cell_size)
     body = replace(body, step_height=max(body.step_height, LEAST_STEP))
     holds = yield from part(footholds(geometry, grid, body), 0.0, 0.3)
-    centres = grid.centres(holds.squares, holds.heights)
-    unlinked = np.full((len(centres), 8), NO_CELL, dtype=np.int32)
-    floor = WalkableFloor(geometry, grid, body, centres, unlinked)
+    floor = _unlinked(geometry, grid, body, holds)
     if not len(floor):
         return floor
-    yield from part(_link(floor, holds.steep), 0.3, 0.5)
+    holds = over_cracks(floor, holds)
+    floor = _unlinked(geometry, grid, body, holds)
+    yield from part(link(floor, holds.steep), 0.3, 0.5)
 
-    standing = ~holds.steep | _bevels(floor, holds.steep)
+    standing = ~holds.steep | bevels(floor, holds.steep)
     floor, chosen = floor.only(standing), np.flatnonzero(standing)
+    cut_at_ledges(floor)
     inner, knees = _inner(floor), knee_heights(floor)
     clear = ~(yield from part(obstructed(floor, geometry, knees), 0.5, 0.8))
     floor = floor.only(clear)
-    yield from part(_cut_at_walls(floor, knees[clear]), 0.8, 0.9)
+    yield from part(cut_at_walls(floor, knees[clear]), 0.8, 0.9)
 
     real = _real_islands(floor, holds, chosen[clear], inner[clear])
     yield 0.95
@@ -64,76 +61,10 @@ def walkable_floor(
     return floor.only(real[floor.islands])
 
 
-def _link(floor: WalkableFloor, steep: Bools) -> Work[None]:
-    """Fills in the neighbours that differ in height by a step, or by stairs or a ramp."""
-    body, heights = floor.body, floor.centres[:, 2]
-    step = body.step_height + HEIGHT_SLACK
-    for direction, offset in enumerate(DIRECTIONS[:4]):
-        run = floor.grid.spacing * math.hypot(*offset)
-        most = step + run * math.tan(min(body.max_slope, math.radians(80)))
-        others = floor.under(floor.squares + offset, heights + most)
-        rises = np.abs(heights[others] - heights)
-        linked = (others != NO_CELL) & (rises <= most) & ~(steep & steep[others])
-        climbs = np.flatnonzero(linked & (rises > step))
-        for start in range(0, len(climbs), BATCH // 10):
-            cells = climbs[start : start + BATCH // 10]
-            ends = floor.centres[cells], floor.centres[others[cells]]
-            linked[cells] = _has_treads(floor.geometry, *ends, step)
-            yield direction / 4
-        cells = np.flatnonzero(linked)
-        floor.neighbours[others[cells], direction + 4] = cells
-        # Two cells of one square can claim the same neighbour; only one is its way back.
-        cells = cells[floor.neighbours[others[cells], direction + 4] == cells]
-        floor.neighbours[cells, direction] = others[cells]
-        yield (direction + 1) / 4
-
-
-def _has_treads(geometry: Geometry, starts: Points, ends: Points, step: float) -> Bools:
-    """Whether the floor from each start to its end rises by no more than a step at a time."""
-    shares = np.linspace(0.0, 1.0, TREAD_PROBES + 2)[:, None, None]
-    line = starts + shares * (ends - starts)
-    reach = (np.abs(ends - starts)[:, 2:] + step) * UP
-    tops, bottoms = line[1:-1] + reach / 2, line[1:-1] - reach
-    hits = geometry.solid_blockers.first_hit(tops.reshape(-1, 3), bottoms.reshape(-1, 3))
-    fractions = np.minimum(hits.fractions, 2.0).reshape(TREAD_PROBES, -1)
-    heights = line[..., 2]
-    heights[1:-1] = tops[..., 2] + fractions * (bottoms - tops)[..., 2]
-    treads: Bools = (np.abs(np.diff(heights, axis=0)) <= step).all(axis=0)
-    return treads
-
-
-def _bevels(floor: WalkableFloor, steep: Bools) -> Bools:
-    """The steep cells that are only the edge of a step, with good floor on both sides."""
-    around = floor.neighbours[steep]
-    good, heights = np.append(~steep, False)[around], floor.centres[around, 2]
-    rise = heights.max(axis=1, where=good, initial=-np.inf)
-    rise -= heights.min(axis=1, where=good, initial=np.inf)
-    bevels = steep.copy()
-    bevels[steep] = (good[:, :4] & good[:, 4:]).any(axis=1) & (
-        rise <= BEVEL_STEPS * floor.body.step_height
-    )
-    return bevels
-
-
-def _cut_at_walls(floor: WalkableFloor, knees: Floats) -> Work[None]:
-    """Removes the steps that pass through something which touches the body at neither end."""
-    body, blockers = floor.body, floor.geometry.solid_blockers
-    lowest = body.step_height + 2 * HEIGHT_SLACK
-    raised = knees > floor.centres[:, 2] + lowest + HEIGHT_SLACK
-    for direction, offset in enumerate(DIRECTIONS[:4]):
-        others = floor.neighbours[:, direction]
-        gap = floor.grid.spacing * math.hypot(*offset) >= 2 * body.radius - HEIGHT_SLACK
-        uneven = raised | raised[others]
-        doubtful = np.flatnonzero((others != NO_CELL) & (gap | uneven))
-        for start in range(0, len(doubtful), BATCH // 10):
-            cells = doubtful[start : start + BATCH // 10]
-            for height in np.linspace(lowest, max(0.95 * body.height, lowest), 4 if gap else 1):
-                ends = floor.centres[cells], floor.centres[others[cells]]
-                cut = blockers.blocked(ends[0] + height * UP, ends[1] + height * UP)
-                floor.neighbours[others[cells[cut]], direction + 4] = NO_CELL
-                floor.neighbours[cells[cut], direction] = NO_CELL
-                cells = cells[~cut]
-            yield (direction + start / len(doubtful)) / 4
+def _unlinked(geometry: Geometry, grid: Grid, body: Body, holds: Footholds) -> WalkableFloor:
+    neighbours = np.full((len(holds.heights), 8), NO_CELL, dtype=np.int32)
+    centres = grid.centres(holds.squares, holds.heights)
+    return WalkableFloor(geometry, grid, body, centres, neighbours)
 
 
 def _inner(floor: WalkableFloor) -> Bools:

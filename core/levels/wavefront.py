@@ -47,7 +47,9 @@ class Wavefront:
         return np.where(cells == self.source, cells, around[np.arange(len(cells)), best])
 
     def way_from(self, cell: int) -> Ints:
-        """The cells from `cell`, which must have been reached, to the source."""
+        """The cells from `cell` to the source; none if it has not been reached."""
+        if np.isinf(self.totals[cell]):
+            return np.zeros(0, dtype=np.intp)
         cells = [np.array([cell])]
         while cells[-1][0] != self.source:
             cells.append(self.towards_source(cells[-1]))

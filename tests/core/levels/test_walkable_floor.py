@@ -93,6 +93,20 @@ def test_a_ramp_is_climbed_up_to_the_slope_limit(degrees, walkable, step_height)
     assert connected(floor, WEST, (3, 0, top)) == walkable
 
 
+@pytest.mark.parametrize("angle", [0.0, 0.4, np.pi / 2])
+@pytest.mark.parametrize(("gap", "walkable"), [(1e-6, True), (0.08, True), (0.4, False)])
+def test_a_crack_between_two_floors_is_walked_over_and_a_trench_is_not(gap, walkable, angle):
+    halves = slab((-5, -5), (0.125 - gap / 2, 5)), slab((0.125 + gap / 2, -5), (5, 5))
+    floor = floor_of([turned(half, angle) for half in halves])
+    assert connected(floor, turned(WEST, angle), turned(EAST, angle)) == walkable
+    assert len(np.unique(floor.squares, axis=0)) == len(floor)
+
+
+def test_floors_that_touch_only_at_a_corner_are_apart():
+    floor = floor_of([slab((-5, -5), (0, 0)), slab((0, 0), (5, 5))])
+    assert not connected(floor, (-2, -2, 0), (2, 2, 0))
+
+
 def test_the_steep_bevel_of_a_step_does_not_cut_the_floor():
     bevel = quad((0.1, -5, 0), (0.15, -5, 0.2), (0.15, 5, 0.2), (0.1, 5, 0))
     floor = floor_of([plane((-5, -5), (0.1, 5)), bevel, plane((0.15, -5), (5, 5), 0.2)])
