@@ -16,7 +16,7 @@ from ...core.work import Work
 from ..context import Context, Depsgraph
 from ..scene.bakes import BakeKind
 from ..scene.fingerprints import LEVEL, Fields
-from ..scene.guards import feet_and_height, read_gaze, stacked
+from ..scene.guards import feet_and_height, gaze_values, gazes_of
 from ..scene.level import StageTrack, read_level
 from ..scene.motion import Track, record
 from ..scene.objects import alive
@@ -116,9 +116,9 @@ def record_watch(context: Context, markers: Sequence[Object | None]) -> Work[Rec
     """Every guard and the level over the scene's range."""
     clock, guards = Clock.of(context.scene), objects_with(context.scene, "sector")
     times = clock.seconds(clock.frames)
-    level, gazes = StageTrack(times), [Track(read_gaze, guard) for guard in guards]
+    level, gazes = StageTrack(times), [Track(gaze_values, guard) for guard in guards]
     feet = {marker: Track(feet_of, marker) for marker in markers if marker is not None}
     yield from record(context, clock.frames, [level, *gazes, *feet.values()])
-    watch = Watch(level.stage(), [stacked(track.values) for track in gazes], times)
+    watch = Watch(level.stage(), [gazes_of(track.values) for track in gazes], times)
     places = {marker: (track.values[0], f"'{marker.name}'") for marker, track in feet.items()}
     return Recording(guards, watch, places)

@@ -43,9 +43,9 @@ def over_cracks(floor: WalkableFloor, holds: Footholds) -> Footholds:
     keys = sort_keys(places[:, 0], places[:, 1], heights[rows])
     order = keys.argsort(kind="stable")
     # A slanting crack is found along both axes.
-    order = order[
-        np.append(True, np.diff(keys[order]) * KEY_HEIGHT > 2 * step) | (order < len(floor))
-    ]
+    added = order >= len(floor)
+    twice = added[:-1] & added[1:] & (np.diff(keys[order]) * KEY_HEIGHT <= 2 * step)
+    order = order[np.append(True, ~twice)]
     copied = Footholds(*(getattr(holds, column.name)[rows[order]] for column in fields(holds)))
     return replace(copied, squares=places[order])
 
