@@ -9,9 +9,7 @@ import bpy
 from . import demo, shell
 from .features import FEATURES
 from .scene import changes, overrides
-from .scene.roles import ROLES
 from .shell.settings import ObjectFields, SceneFields
-from .ui import props
 from .ui.props import OVERRIDABLE
 from .viewport import overlays
 
@@ -55,9 +53,6 @@ def _attach_settings() -> None:
         for feature in ALL_FEATURES
         for name, group in feature.roles.items()
     }
-    unbuilt = type("UnbuiltRole", (props.RoleSettings,), {})
-    _register_class(unbuilt)
-    roles = {name: pointer(type=unbuilt) for name in ROLES} | roles
     scene_fields = [feature.scene_fields for feature in ALL_FEATURES if feature.scene_fields]
     group = bpy.types.PropertyGroup
     on_object = type("EncounterObjectSettings", (ObjectFields, group), {"__annotations__": roles})

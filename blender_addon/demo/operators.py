@@ -1,16 +1,52 @@
 """Add Demo."""
 
+from typing import Any
+
 import bpy
+from mathutils import Vector
 
+from ...core.work import Work
 from ..context import Context
-from ..ui.operators import EncounterOperator
+from ..ui.operators import JobOperator
+from .encounter import build_demo
+
+# All that the demo makes, so that Esc can take it back.
+MADE_KINDS = (
+    *("scenes", "collections", "objects", "meshes", "curves", "armatures"),
+    *("materials", "actions", "lights", "cameras", "worlds"),
+)
 
 
-class ENCOUNTER_OT_add_demo(EncounterOperator):
+def _blocks() -> set[Any]:
+    return {block for kind in MADE_KINDS for block in getattr(bpy.data, kind)}
+
+
+class ENCOUNTER_OT_add_demo(JobOperator):
     """Build a small level with every feature in use, in a new scene"""
 
     bl_idname = "encounter.add_demo"
     bl_label = "Add Demo"
 
-    def run(self, context: Context) -> None:
-        context.window.scene = bpy.data.scenes.new("Encounter Demo")
+    def work(self, context: Context) -> Work[str]:
+        window, users_scene, users_blocks = context.window, context.scene, _blocks()
+        window.scene = bpy.data.scenes.new("Encounter Demo")
+        try:
+            yield from build_demo(context)
+        except BaseException:
+            window.scene = users_scene
+            bpy.data.batch_remove(list(_blocks() - users_blocks))
+            raise
+        _look_at_level(context)
+        return "Press Space to watch, or click Playtest in the sidebar to sneak to the gold prize"
+
+
+def _look_at_level(context: Context) -> None:
+    camera: Any = context.scene.camera
+    for area in context.window.screen.areas:
+        if area.type == "VIEW_3D":
+            space: Any = area.spaces.active
+            space.show_region_ui = True
+            view = space.region_3d
+            view.view_perspective, view.view_distance = "PERSP", 34
+            view.view_location = Vector((0.8, 0, 0))
+            view.view_rotation = camera.rotation_euler.to_quaternion()

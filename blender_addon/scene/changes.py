@@ -19,6 +19,7 @@ class Revisions:
     edits: int = 0
     structure: int = 0  # objects, roles, pointers or visibility may have changed
     file: int = 0  # undo or load: every reference to Blender data is void
+    held: bool = False  # between the slices of a job, when the scene is not as the user left it
 
 
 @dataclass(eq=False)
@@ -90,7 +91,7 @@ def _after_frame_change(scene: Scene, depsgraph: Depsgraph) -> None:
         _collect(depsgraph)
 
 
-def _forget_everything(*_: object) -> None:
+def forget_everything(*_: object) -> None:
     note_edit(structure=True)
     revisions.file += 1
     for forget in _forgetters:
@@ -104,7 +105,7 @@ def _hooks() -> list[tuple[Any, Any]]:
     return [
         (handlers.depsgraph_update_post, _after_edit),
         (handlers.frame_change_post, _after_frame_change),
-        *((event, _forget_everything) for event in (*voiding, *voided)),
+        *((event, forget_everything) for event in (*voiding, *voided)),
     ]
 
 
@@ -117,4 +118,4 @@ def unregister() -> None:
     for event, handler in _hooks():
         if handler in event:
             event.remove(handler)
-    _forget_everything()
+    forget_everything()

@@ -49,7 +49,8 @@ class Live(Generic[Subject, Inputs, Result]):
         context.evaluated_depsgraph_get()
         key = context.view_layer.as_pointer(), subject.session_uid
         entry = self._entries.get(key)
-        if entry is None or entry.revision != changes.revisions.anything:
+        revisions = changes.revisions
+        if entry is None or (entry.revision != revisions.anything and not revisions.held):
             entry = self._entries[key] = self._renewed(context, subject, entry)
         if entry.problem is not None:
             raise EncounterError(entry.problem)

@@ -130,6 +130,7 @@ class JobOperator(EncounterOperator):
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Context) -> None:
+        changes.revisions.held = False
         self._job.close()
         context.workspace.status_text_set(None)
         if self._timer is not None:
@@ -144,6 +145,7 @@ class JobOperator(EncounterOperator):
             return (yield from work)
 
     def _advance(self, context: Context, seconds: float) -> Status:
+        changes.revisions.held = False
         deadline = time.perf_counter() + seconds
         try:
             share = next(self._job)
@@ -156,6 +158,7 @@ class JobOperator(EncounterOperator):
             if isinstance(ending, EncounterError):
                 return self.fail(ending)
             raise
+        changes.revisions.held = True
         bar = "▰" * round(share * 20) + "▱" * (20 - round(share * 20))
         context.workspace.status_text_set(f"{self.bl_label}  {bar}  {share:.0%}    Esc: stop")
         return {"RUNNING_MODAL"}

@@ -1,0 +1,146 @@
+"""Puts every feature to use in the demo's level, through the same operators as a user."""
+
+import math
+from typing import Any
+
+import bpy
+from bpy.types import Object
+
+from ...core.work import Work
+from ..context import Context
+from ..scene.objects import select_only
+from ..scene.roles import give_role
+from ..scene.settings import settings
+from . import models
+from .courtyard import DECK_HEIGHT, TOWER_HEIGHT, Courtyard, build_courtyard, light_and_frame
+from .workshop import Workshop, key_locations
+
+LAST_FRAME = 960
+SHOWN_FRAME = 60
+# The demo's own player is careless, so that there are events to look through.
+CARELESS_RUN = {
+    1: (-13, -7.8, 0),
+    12: (-13, -7.8, 0),
+    36: (-10.6, -7.4, 0),
+    60: (-10.6, -4.6, 0),
+    110: (-5.4, -4.6, 0),
+    124: (-5.2, -5.5, 0),
+    140: (-3.6, -5.5, 0),
+    190: (0.5, -3.2, 0),
+    240: (4.6, -3.2, 0),
+    320: (4.6, 2.3, 0),
+    368: (4.6, 2.3, 0),
+    388: (6.8, 2.3, 0),
+    440: (12.6, 2.3, 0),
+    470: (12.6, 4.6, DECK_HEIGHT),
+    500: (13.4, 8.4, DECK_HEIGHT),
+}
+
+
+def build_demo(context: Context) -> Work[None]:
+    """Fills the context's scene, which is empty."""
+    scene, shop = context.scene, Workshop(context.scene)
+    scene.frame_end = LAST_FRAME
+    courtyard = build_courtyard(shop)
+    light_and_frame(shop, scene)
+    shop.start_collection("Cast")
+    ball = _floors(context, shop, courtyard)
+    guard = _guards(context, shop)
+    _player(context, shop)
+    spiral = _volley(context, shop)
+    for done, (name, subject) in enumerate(bakes := (
+        ("bake_roll", ball),
+        ("bake_overlap", ball),
+        ("simulate", guard),
+        ("bake_sightings", guard),
+        ("map_exposure", guard),
+        ("find_route", guard),
+        ("bake_flight", spiral),
+    )):  # fmt: skip
+        yield (done + 1) / (len(bakes) + 1)
+        _use(context, name, subject)
+    # It would cover the floors and sectors. The Stealth panel shows it.
+    settings(scene).exposure_map.hide_set(True)
+    settings(scene).exposure_map.hide_render = True
+    scene.frame_set(SHOWN_FRAME)
+    select_only(context, guard)
+
+
+def _use(context: Context, operator: str, subject: Object, **arguments: Any) -> Any:
+    select_only(context, subject)
+    getattr(bpy.ops.encounter, operator)(**arguments)  # type: ignore[attr-defined]
+    return settings(subject)
+
+
+def _set(group: Any, **values: Any) -> None:
+    for name, value in values.items():
+        setattr(group, name, value)
+
+
+def _floors(context: Context, shop: Workshop, courtyard: Courtyard) -> Object:
+    _use(context, "mark_blocker", courtyard.window, blocking="GLASS")
+    for floor, name, drag, color in (
+        (courtyard.ground, "stone", 0.1, (0.62, 0.66, 0.74)),
+        (courtyard.ice, "ice", 0.02, (0.45, 0.85, 1.0)),
+        (courtyard.mud, "mud", 0.9, (0.85, 0.52, 0.22)),
+    ):
+        _use(context, "tag_floor", floor, surface=name, drag=drag)
+        settings(context.scene).surfaces[name].color = color
+    ball = shop.model("Ball", models.BALL, (-2.9, -7.5, 0.62))
+    _use(context, "add_footprint", ball).footprint.velocity = (1.45, 0.25, 0)
+    return ball
+
+
+def _guards(context: Context, shop: Workshop) -> Object:
+    def watcher(obj: Object, radius: float, degrees: float) -> Object:
+        _set(_use(context, "add_sector", obj).sector, radius=radius, angle=math.radians(degrees))
+        return obj
+
+    def walker(obj: Object, corners: list[tuple[float, float]], closed: bool, **values: Any) -> None:
+        path = shop.path(f"{obj.name} Path", [(x, y, 0) for x, y in corners], closed=closed)
+        _set(_use(context, "add_patrol", obj, path=path.name).patrol, **values)
+
+    guard = watcher(shop.model("Yard Guard", models.person("Guard"), (-6.6, 4, 0)), 7, 80)
+    round_the_block = [(-6.6, 4), (-6.6, -3.6), (-11.6, -3.6), (-11.6, 4)]
+    walker(guard, round_the_block, True, speed=1.4, pause=0.8, pause_at="POINTS")
+
+    sentry = watcher(shop.model("Sentry", models.person("Guard"), (0.5, 5.6, 0)), 11, 60)
+    give_role(context.scene, [sentry], "patrol")
+    _set(settings(sentry).patrol, sweep_angle=math.radians(130), sweep_period=9)
+
+    hound = watcher(shop.model("Hound", models.HOUND, (12.6, -7.4, 0)), 5, 100)
+    walker(hound, [(12.8, -7.4), (12.8, -3.8), (7, -3.8)], False, speed=1.2, pause=2)
+    _set(_use(context, "add_chaser", hound).chaser, speed=2.4, detect_radius=1.5, stop_distance=0.6)
+
+    turret = watcher(shop.model("Turret", models.TURRET, (9.3, 5.3, DECK_HEIGHT), heading=25), 7.5, 55)
+    gun = _use(context, "add_turret", turret).turret
+    _set(gun, bullet_speed=11, cooldown=0.8, turn_rate=math.radians(70))
+    return guard
+
+
+def _player(context: Context, shop: Workshop) -> None:
+    player = shop.model("Player", models.person("Player"), CARELESS_RUN[1], heading=90)
+    key_locations(player, CARELESS_RUN)
+    start = shop.place("Start", None, CARELESS_RUN[1])
+    prize = shop.model("Prize", models.PRIZE, (12.6, 7.4, DECK_HEIGHT))
+    _use(context, "mark_blocker", prize, blocking="IGNORE")
+    _set(settings(context.scene), player=player, route_start=start, route_goal=prize)
+    settings(context.scene).exposure_start = start
+
+    origin = shop.place("Probe", None, (-17.5, -6, 0))
+    tips = [shop.place(name, None, at) for name, at in (("A", (-15.5, -7, 0)), ("B", (-16.5, -4.5, 0)))]
+    for empty in (start, origin, *tips):
+        empty.empty_display_size = 0.25
+    _use(context, "add_probe", origin, origin=origin.name, a=tips[0].name, b=tips[1].name)
+
+
+def _volley(context: Context, shop: Workshop) -> Object:
+    mech = shop.model("Mech", models.MECH, (-12.5, 7.5, TOWER_HEIGHT + 2.2), heading=90)
+    drone = shop.model("Drone", models.DRONE, (12, 12, 7))
+    key_locations(drone, {1: (13, 13, 6), 130: (10, 7, 7.5), 300: (16, 12, 9)}, "BEZIER")
+    _use(context, "add_spiral", mech, launcher=mech.name, target=drone.name)
+    spiral: Any = context.view_layer.objects.active
+    _set(settings(spiral).spiral, count=6, stagger=3, radius=1.1, turns=3, arc_height=1.5)
+    _set(settings(spiral).spiral, launch_frame=10, hit_frame=82, trail_length=0.6)
+    made: Object = spiral
+    return made

@@ -1,0 +1,69 @@
+"""The part of demo.py that runs on the bpy wheel: demo_run.py PROFILE OUT [LEVEL]"""
+
+import csv
+import sys
+import traceback
+from pathlib import Path
+from typing import Any
+
+from checkout import leave
+from installed import install_into
+
+PICTURE_SIZE, PICTURE_SAMPLES = (1280, 720), 16
+
+
+def run(out: Path, level: Path | None) -> None:
+    import bpy
+    from demo_level import stage_on
+
+    bpy.ops.wm.read_homefile(use_empty=True)
+    if level is None:
+        bpy.ops.encounter.add_demo()
+        ball = bpy.data.objects["Ball"]
+    else:
+        ball = stage_on(level)
+    scene = bpy.context.scene
+    out.mkdir(parents=True, exist_ok=True)
+    write_areas(scene, ball, out / "areas.csv")
+    bpy.ops.wm.save_as_mainfile(filepath=str(out / "demo.blend"), compress=True)
+
+    # Overlays are not rendered, so the picture gets them as meshes.
+    bpy.ops.object.select_all(action="DESELECT")
+    bpy.context.view_layer.objects.active = None
+    bpy.ops.encounter.sector_to_mesh()
+    bpy.ops.encounter.probe_to_mesh()
+    scene.render.engine = "CYCLES"  # needs neither a screen nor a graphics card
+    scene.cycles.samples, scene.cycles.max_bounces = PICTURE_SAMPLES, 4
+    scene.render.resolution_x, scene.render.resolution_y = PICTURE_SIZE
+    scene.render.resolution_percentage = 100
+    bpy.ops.render.render()
+    bpy.data.images["Render Result"].save_render(str(out / "demo.png"), scene=bpy.data.scenes.new("PNG"))
+    print(f"Wrote demo.blend, demo.png and areas.csv to {out}")
+
+
+def write_areas(scene: Any, ball: Any, path: Path) -> None:
+    names = [name for name in ball.keys() if name.startswith("area_")] + ["drag"]  # noqa: SIM118
+    shown, rows = scene.frame_current, []
+    for frame in range(scene.frame_start, scene.frame_end + 1):
+        scene.frame_set(frame)
+        rows.append([frame, *(f"{ball[name]:.6f}" for name in names)])
+    scene.frame_set(shown)
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([["frame", *names], *rows])
+    print(f"Areas under '{ball.name}', in m2:")
+    for row in (["frame", *names], *rows[:120:12]):
+        print("".join(f"{cell:>16}" for cell in row))
+
+
+if __name__ == "__main__":
+    profile, out, *level = map(Path, sys.argv[1:])
+    try:
+        install_into(profile)
+        run(out, level[0] if level else None)
+    except RuntimeError as error:
+        print(error, file=sys.stderr)
+        leave(1)
+    except Exception:
+        traceback.print_exc()
+        leave(1)
+    leave()
