@@ -3,16 +3,16 @@
 import numpy as np
 from bpy.types import Object
 
-from ...core.arrays import Vec3, dot
+from ...core.arrays import Floats, Vec3, dot
 from ...core.missiles.flights import Flight
 from ...core.missiles.walls import stopped
 from ..context import Context
 from ..scene.bakes import has_bake
 from ..scene.live import Live
 from ..scene.objects import active
-from ..scene.roles import subject
 from ..scene.settings import settings
 from ..scene.units import metres_per_unit
+from ..ui.panels import is_stale
 from ..viewport.drawing import ALERT, CALM, CAUTION, Drawing, circle, faded
 from ..viewport.handles import Handle, HandleGroup
 from ..viewport.overlays import Overlay
@@ -24,7 +24,7 @@ Inputs = tuple[Preview, Shot | None, bool]
 
 
 def _read(context: Context, obj: Object) -> Inputs:
-    ringed = shot_of(context.scene, obj) if subject(context, "spiral") == obj else None
+    ringed = shot_of(context.scene, obj) if active(context) == obj else None
     return preview_of(context, obj), ringed, settings(obj).spiral.stop_at_walls
 
 
@@ -44,7 +44,7 @@ def _draw(inputs: Inputs) -> Drawing:
     return drawing
 
 
-def _segments(flight: Flight) -> Vec3:
+def _segments(flight: Flight) -> Floats:
     return np.stack([flight.points[:-1], flight.points[1:]], axis=1)
 
 
@@ -52,10 +52,10 @@ _drawing = Live(_read, _draw)
 
 
 def _shown_drawing(context: Context, obj: Object) -> Drawing | None:
-    """Once baked, the paths give way to the missiles, except while they are being worked on."""
-    stored = settings(obj).spiral
-    worked_on = active(context) in (obj, stored.launcher, stored.target)
-    return _drawing(context, obj) if worked_on or not has_bake(obj, FLIGHT) else None
+    """The paths give way to the baked missiles, for as long as those still fly them."""
+    if has_bake(obj, FLIGHT) and not is_stale(context, FLIGHT, obj):
+        return None
+    return _drawing(context, obj)
 
 
 OVERLAY = Overlay("spiral", _shown_drawing)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
@@ -85,6 +86,10 @@ def refresh(context: Context, obj: Object, depsgraph: Depsgraph | None = None) -
     uid = obj.session_uid
     # Asking for the depsgraph runs the handlers, which would come back here.
     if uid in _busy or is_newer(obj) or is_newer(context.scene):
+        return
+    if bpy.app.is_job_running("RENDER"):
+        # A render reads the file from another thread. The first edit after it catches up.
+        _memories.pop((context.scene.session_uid, uid), None)
         return
     memory = _memories.setdefault((context.scene.session_uid, uid), _Memory())
     _busy.add(uid)

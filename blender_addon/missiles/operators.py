@@ -135,7 +135,7 @@ class ENCOUNTER_OT_bake_flight(JobOperator):
 
         clock = Clock.of(context.scene)
         flights = [flight for flown in volleys for flight in flown.flights]
-        last_hit = max(frames_at(clock, flight.times[-1:])[0] for flight in flights)
+        last_hit = frames_at(clock, [flight.times[-1] for flight in flights]).max()
         if last_hit > clock.last:
             self.warn(f"The last missile hits on frame {last_hit:.0f}, after the scene has ended")
         stopped = sum(flown.stopped for flown in volleys)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from bpy.types import Object, Scene
+from numpy.typing import ArrayLike
 
 from ...core.arrays import Floats
 from ...core.errors import EncounterError
@@ -24,7 +25,7 @@ from .curve import is_edited, read_bezier
 FRAME_DECIMALS = 6  # a whole frame comes back from seconds a hair off
 
 
-def frames_at(clock: Clock, seconds: Floats) -> Floats:
+def frames_at(clock: Clock, seconds: ArrayLike) -> Floats:
     return clock.frames_at(seconds).round(FRAME_DECIMALS)
 
 

@@ -50,8 +50,8 @@ class Trails:
     def add(self, number: int, name: str, flight: Flight, collection: Collection) -> Object:
         """The trail's rig, whose child is the mesh."""
         outputs = self._bake.outputs
-        rig = outputs.object(f"rig {number}", f"{name} Rig", self._skeleton, collection)
         skin = outputs.object(f"trail {number}", name, self._mesh, collection)
+        rig = outputs.object(f"rig {number}", f"{name} Rig", self._skeleton, collection)
         if skin.parent != rig:
             skin.parent = rig
             modifier: Any = skin.modifiers.get("Trail") or skin.modifiers.new("Trail", "ARMATURE")
@@ -126,17 +126,9 @@ def _new_material() -> Material:
     nodes, links = material.node_tree.nodes, material.node_tree.links
     nodes.remove(principled(material))
     output = next(node for node in nodes if node.type == "OUTPUT_MATERIAL")
-    colors, tint = nodes.new("ShaderNodeVertexColor"), nodes.new("ShaderNodeMix")
-    colors.layer_name, colors.location = COLOR_LAYER, (-200, 300)
-    tint.label, tint.data_type, tint.blend_type, tint.location = (
-        "Tint",
-        "RGBA",
-        "MULTIPLY",
-        (40, 300),
-    )
-    first, second = (socket for socket in tint.inputs if socket.type == "RGBA")
-    tint.inputs[0].default_value, second.default_value = 1.0, (1.0, 1.0, 1.0, 1.0)
-    links.new(colors.outputs["Color"], first)
-    links.new(next(socket for socket in tint.outputs if socket.type == "RGBA"), output.inputs[0])
+    # Linked directly: glTF's exporter loses vertex colours that pass through another node.
+    colors = nodes.new("ShaderNodeVertexColor")
+    colors.layer_name, colors.location = COLOR_LAYER, (40, 300)
+    links.new(colors.outputs["Color"], output.inputs[0])
     made: Material = material
     return made

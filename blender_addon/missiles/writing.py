@@ -24,38 +24,50 @@ LINGER = 0.05
 
 
 def write_volley(context: Context, flown: Flown) -> None:
-    obj, scene, stored = flown.spiral, context.scene, settings(flown.spiral).spiral
-    clock, scale = Clock.of(scene), metres_per_unit(scene)
-    marker_size = metres(stored, "size", scene) / scale / 2
-    earlier = _missiles_by_number(obj)
-    heirs: dict[Object, Object] = {}
+    obj, stored = flown.spiral, settings(flown.spiral).spiral
     with Bake(context, FLIGHT, obj) as bake:
-        outputs = bake.outputs
-        missiles = outputs.collection("missiles", f"{obj.name} Missiles")
+        home = bake.outputs.collection("missiles", f"{obj.name} Missiles")
+        # A kind at a time: Blender files a new name fastest when it sorts after the last one.
+        _write_impacts(context, bake, flown, _section(bake, obj, "Impacts", home))
+        missiles = _write_missiles(context, bake, flown, home)
+        if stored.use_trails:
+            trails = Trails(context, bake, stored, flown.flights)
+            section = _section(bake, obj, "Trails", home)
+            for number, flight in enumerate(flown.flights):
+                trails.add(number, _name(obj, "Trail", number), flight, section)["missile"] = number
+        stored.output = home
+        _hand_down(obj, missiles)
 
-        def section(title: str, needed: bool = True) -> Collection:
-            name = f"{obj.name} {title}"
-            return outputs.collection(title.lower(), name, missiles) if needed else missiles
 
-        impacts, wakes = section("Impacts"), section("Trails", stored.use_trails)
-        parts = section("Parts", flown.projectile.has_parts)
-        trails = Trails(context, bake, stored, flown.flights) if stored.use_trails else None
-        for number, (flight, hit) in enumerate(zip(flown.flights, flown.hit, strict=True)):
-            frames = frames_at(clock, flight.times)
-            name = _name(obj, "Missile", number)
-            missile = flown.projectile.missile(outputs, number, name, missiles, parts)
-            bake.key(missile, _keys(flight, frames, scale, flown.projectile.scale))
-            if earlier.get(number, missile) != missile:
-                heirs[earlier[number]] = missile
-            impact = outputs.object(f"impact {number}", _name(obj, "Impact", number), None, impacts)
-            impact.location, impact.empty_display_size = flight.points[-1] / scale, marker_size
-            missile["launch_frame"] = float(frames[0])
-            for block in (missile, impact):
-                block["missile"], block["hit"], block["hit_frame"] = number, hit, float(frames[-1])
-            if trails is not None:
-                trails.add(number, _name(obj, "Trail", number), flight, wakes)["missile"] = number
-        stored.output = missiles
-        _hand_down(obj, heirs)
+def _section(bake: Bake, obj: Object, title: str, home: Collection) -> Collection:
+    return bake.outputs.collection(title.lower(), f"{obj.name} {title}", home)
+
+
+def _write_impacts(context: Context, bake: Bake, flown: Flown, section: Collection) -> None:
+    obj, scale = flown.spiral, metres_per_unit(context.scene)
+    clock, size = Clock.of(context.scene), metres(settings(obj).spiral, "size", context.scene)
+    for number, flight in enumerate(flown.flights):
+        impact = bake.outputs.object(
+            f"impact {number}", _name(obj, "Impact", number), None, section
+        )
+        impact.location, impact.empty_display_size = flight.points[-1] / scale, size / scale / 2
+        impact["missile"], impact["hit"] = number, flown.hit[number]
+        impact["hit_frame"] = float(frames_at(clock, flight.times[-1]))
+
+
+def _write_missiles(context: Context, bake: Bake, flown: Flown, home: Collection) -> list[Object]:
+    obj, projectile = flown.spiral, flown.projectile
+    clock, scale = Clock.of(context.scene), metres_per_unit(context.scene)
+    parts = _section(bake, obj, "Parts", home) if projectile.has_parts else home
+    missiles = []
+    for number, flight in enumerate(flown.flights):
+        frames, name = frames_at(clock, flight.times), _name(obj, "Missile", number)
+        missile = projectile.missile(bake.outputs, number, name, home, parts)
+        bake.key(missile, _keys(flight, frames, scale, projectile.scale))
+        missile["missile"], missile["hit"] = number, flown.hit[number]
+        missile["launch_frame"], missile["hit_frame"] = frames[[0, -1]].tolist()
+        missiles.append(missile)
+    return missiles
 
 
 def _name(obj: Object, part: str, number: int) -> str:
@@ -73,13 +85,11 @@ def _keys(flight: Flight, frames: Floats, scale: float, size: Floats) -> list[Ke
     ]
 
 
-def _missiles_by_number(obj: Object) -> dict[int, Object]:
-    made = outputs_of(obj, FLIGHT.name).items()
-    return {int(key.split()[1]): block for key, block in made if key.startswith("missile ")}
-
-
-def _hand_down(obj: Object, heirs: dict[Object, Object]) -> None:
+def _hand_down(obj: Object, missiles: list[Object]) -> None:
     """With another projectile, new missiles take the old ones' names, children and followers."""
+    made = outputs_of(obj, FLIGHT.name).items()
+    earlier = {int(key.split()[1]): block for key, block in made if key.startswith("missile ")}
+    heirs = {earlier[n]: new for n, new in enumerate(missiles) if earlier.get(n, new) != new}
     user: Any
     for user in bpy.data.objects if heirs else ():
         if owner_of(user) == obj or not is_editable(user):

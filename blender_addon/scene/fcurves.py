@@ -81,7 +81,11 @@ def ensure_assigned_bag(obj: Any) -> Any:
         animation.action = bpy.data.actions.new(f"{obj.name}Action")
     if not HAS_SLOTS:
         return animation.action
-    if animation.action_slot is None:
+    if not len(animation.action.slots):
+        # `slots.new` searches the whole file for users, which is quadratic over a large bake.
+        seed = animation.action.fcurve_ensure_for_datablock(obj, "location")
+        assigned_bag(animation).fcurves.remove(seed)
+    elif animation.action_slot is None:
         animation.action_slot = animation.action.slots.new("OBJECT", obj.name)
     return ensure_bag(animation.action, animation.action_slot)
 
@@ -132,8 +136,8 @@ def set_keys(curve: Any, frames: Floats, values: Floats, interpolation: str) -> 
     points = curve.keyframe_points
     points.add(len(pairs))
     points.foreach_set("co", pairs.ravel())
-    codes = np.full(len(pairs), INTERPOLATION_CODES[interpolation], dtype=np.int32)
-    points.foreach_set("interpolation", codes)
+    # As single bytes, which is how Blender stores them, they are copied without conversion.
+    points.foreach_set("interpolation", bytes([INTERPOLATION_CODES[interpolation]]) * len(pairs))
     curve.update()
 
 

@@ -101,7 +101,7 @@ def bake_row(context: Context, layout: Layout, kind: BakeKind, owner: ID, icon: 
     """
     column = layout.column(align=True)
     baked = has_bake(owner, kind)
-    stale = baked and _is_stale(context, kind, owner)
+    stale = baked and is_stale(context, kind, owner)
     if stale:
         warning = column.box().row()
         warning.alert = True
@@ -124,7 +124,7 @@ def event_list(context: Context, layout: Layout, kind: BakeKind) -> None:
         )  # fmt: skip
 
 
-def _is_stale(context: Context, kind: BakeKind, owner: ID) -> bool:
+def is_stale(context: Context, kind: BakeKind, owner: ID) -> bool:
     key = owner.session_uid, kind.name
     revision, stale = _out_of_date.get(key, (-1, False))
     if revision != changes.revisions.edits and not changes.revisions.held:
