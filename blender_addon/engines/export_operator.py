@@ -71,7 +71,7 @@ class ENCOUNTER_OT_export(JobOperator):
         return bool(self.filepath != typed)
 
     def execute(self, context: Context) -> Status:
-        return self.start(context) if self.options.is_invoke else super().execute(context)
+        return self.launch(context) if self.options.is_invoke else super().execute(context)
 
     def cancel(self, context: Context) -> None:
         # Closing the file browser calls this too, before there is a job.

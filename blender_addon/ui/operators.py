@@ -101,9 +101,9 @@ class JobOperator(EncounterOperator):
         return finish(self.work(context))
 
     def invoke(self, context: Context, event: Event) -> Status:
-        return self.start(context)
+        return self.launch(context)
 
-    def start(self, context: Context) -> Status:
+    def launch(self, context: Context) -> Status:
         if bpy.app.background or context.window is None:
             return super().execute(context)
         if context.screen.is_animation_playing:
