@@ -112,7 +112,7 @@ def _guards(context: Context, shop: Workshop) -> Object:
     walker(hound, [(12.8, -7.4), (12.8, -3.8), (7, -3.8)], False, speed=1.2, pause=2)
     _set(_use(context, "add_chaser", hound).chaser, speed=2.4, detect_radius=1.5, stop_distance=0.6)
 
-    turret = watcher(shop.model("Turret", models.TURRET, (9.3, 5.3, DECK_HEIGHT), heading=25), 7.5, 55)
+    turret = watcher(shop.model("Turret", models.TURRET, (9.3, 5.3, DECK_HEIGHT), heading=-15), 7.5, 55)
     gun = _use(context, "add_turret", turret).turret
     _set(gun, bullet_speed=11, cooldown=0.8, turn_rate=math.radians(70))
     return guard

@@ -59,8 +59,10 @@ def note_edit(*, structure: bool = False) -> None:
 
 def _collect(depsgraph: Depsgraph) -> None:
     revisions.anything += 1
-    collections_changed = depsgraph.id_type_updated("COLLECTION")
-    revisions.structure += collections_changed or depsgraph.id_type_updated("SCENE")
+    scene_changed = depsgraph.id_type_updated("SCENE")
+    # A collection alone is reported whenever a member moves; a change of members tags the scene.
+    collections_changed = scene_changed and depsgraph.id_type_updated("COLLECTION")
+    revisions.structure += scene_changed
     if not _trackers:
         return
     touched, reshaped = {}, set()

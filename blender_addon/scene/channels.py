@@ -60,6 +60,14 @@ def baked_properties(obj: Object, kind: str | None = None) -> dict[str, Any]:
     return {name: curve for name, curve in named if name is not None}
 
 
+def baked_values(obj: Object) -> dict[str, float]:
+    """The custom properties that a bake set without keying them, by name."""
+    paths = (path for record in records_of(obj) for path in Displaced.of(record).values)
+    names = set(filter(None, map(property_name, paths))) - baked_properties(obj).keys()
+    values: dict[str, Any] = {name: obj.get(name) for name in sorted(names)}
+    return {name: value for name, value in values.items() if isinstance(value, float)}
+
+
 def require_keyable(obj: Object, keys: Iterable[Keys] = ()) -> None:
     require_editable(obj)
     animation = obj.animation_data
@@ -82,19 +90,23 @@ def require_keyable(obj: Object, keys: Iterable[Keys] = ()) -> None:
 
 def write_curves(obj: Object, kind: str, keys: Sequence[Keys]) -> None:
     """Replaces the curves of this kind, and any others on the same paths."""
+    for channel in keys:
+        if (name := property_name(channel.path)) is not None:
+            obj[name] = float(channel.values[0])
+    keyed = [channel for channel in keys if len(channel.frames)]
     _own_action(obj)
-    bag, group = fcurves.ensure_assigned_bag(obj), group_name(kind)
-    paths = {channel.path for channel in keys}
-    old = [c for c in bag.fcurves if c.data_path in paths or (c.group and c.group.name == group)]
+    bag = fcurves.ensure_assigned_bag(obj) if keyed else fcurves.assigned_bag(obj.animation_data)
+    group, paths = group_name(kind), {channel.path for channel in keys}
+    old = [
+        curve
+        for curve in fcurves.curves_in(bag)
+        if curve.data_path in paths or (curve.group and curve.group.name == group)
+    ]
     fcurves.remove_curves(bag, old)
     if "rotation_quaternion" in paths and obj.rotation_mode != "QUATERNION":
         obj.rotation_mode = "QUATERNION"
-    for channel in keys:
-        if not len(channel.frames):
-            continue
+    for channel in keyed:
         values = channel.values.reshape(len(channel.frames), -1)
-        if (name := property_name(channel.path)) is not None:
-            obj[name] = float(values[0, 0])
         for index in range(values.shape[1]):
             curve = fcurves.new_curve(bag, channel.path, index, group)
             fcurves.set_keys(curve, channel.frames, values[:, index], channel.interpolation)

@@ -47,6 +47,11 @@ def property_keys(
     return Keys(path, frames, np.asarray(values, dtype=np.float64), interpolation)
 
 
+def property_value(name: str, value: float) -> Keys:
+    """A float custom property that is set once, and not keyed."""
+    return property_keys(name, np.empty(0), [value])
+
+
 def property_name(path: str) -> str | None:
     """The custom property that a data path names, if it names one."""
     return bpy.utils.unescape_identifier(path[2:-2]) if path.startswith('["') else None

@@ -221,3 +221,25 @@ def test_a_level_past_the_limit_is_refused_with_the_limit(monkeypatch):
 
     with pytest.raises(EncounterError, match="24 triangles, over the limit of 20"):
         level()
+
+
+def test_playing_a_baked_collection_takes_no_new_census(scene):
+    cube("Wall", (0, 9, 0))
+    bpy.ops.encounter.add_spiral()
+    bpy.ops.encounter.bake_flight()
+    census = level_reader(bpy.context).census
+
+    for frame in range(2, 6):
+        scene.frame_set(frame)
+
+    assert level_reader(bpy.context).census is census
+
+
+def test_a_piece_added_to_an_instanced_collection_counts():
+    kit = bpy.data.collections.new("Kit")
+    instance_of(kit, (0, 0, 0))
+    assert not blocked()
+    cube(collection=kit)
+    assert blocked()
+    kit.instance_offset = (0, 0, 5)
+    assert not blocked()
