@@ -53,9 +53,13 @@ class Regions:
         ahead = corners[[1, 2, 0]]
         first, second = corners[1:] - corners[0]
         doubled_area = (first.conj() * second).imag
-        inward = 1j * np.sign(doubled_area) * (ahead - corners) / np.abs(ahead - corners)
+        # A needle that rounding has flattened gets no inside, and so is in no cell.
+        inward = 1j * np.sign(doubled_area) * (ahead - corners)
+        inward /= np.where(doubled_area != 0, np.abs(ahead - corners), 1.0)
         rises = heights[1:] - heights[0]
-        slope = 1j * (rises[1] * first - rises[0] * second) / doubled_area
+        slope = (
+            1j * (rises[1] * first - rises[0] * second) / np.where(doubled_area, doubled_area, 1)
+        )
         gradients = np.vstack([inward, slope])
         # From the middle of an edge, both of its triangles get the very same line.
         anchors = np.vstack([(corners + ahead) / 2, corners[0]])

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,10 +12,14 @@ from .boxes import boxes_between, touching_pairs
 from .overlap import Floors
 from .spheres import offsets_from, resting_heights
 
+GRAVITY = 9.81
 # Radii a step. Drag changes over a whole diameter, so the stopping place is good to about 1e-3.
 STEP = 1 / 8
-# Rise over run. Steeper is a wall or a fall; as a kerb, that is about a third of the radius.
+STEPS_A_LEG = 96
+# Rise over run. Steeper is a wall or a fall; as a kerb, that is about 0.4 radii.
 STEEPEST = math.tan(math.radians(50))
+# Of the radius: an edge with a deeper floor beyond it is a ledge, which a fast ball flies off.
+LEDGE = 0.35
 # Of the radius: a ball that overlaps a wall by less only grazes it.
 GRAZE = 1e-3
 # Pairs of a step and a triangle in one leg, at about 1 kB each. A dense mesh gets shorter legs.
@@ -23,8 +28,10 @@ PAIRS_A_LEG = 30_000
 
 @dataclass(frozen=True, eq=False)
 class Leg:
-    points: Points  # (n, 3), the first of them where the leg starts
-    grounded: Bools  # (n,), False where the centre hangs over an edge
+    points: Points  # (n + 1, 3), the first of them where the leg starts
+    sinks: Floats  # (n + 1,), the speed of its fall there
+    flying: Bools  # (n,)
+    over_floor: Bools  # (n,), False where a step leaves the centre over nothing
     box: tuple[Vec3, Vec3]  # around all that could change this leg
     wall: Vec3 | None  # the level unit normal of what the ball then hits
     falls_off: bool  # whether no floor at all comes next
@@ -42,14 +49,14 @@ def set_down(floors: Floors, centre: Vec3, radius: float, time: float) -> Vec3:
 
 
 def lay_leg(
-    floors: Floors, start: Vec3, heading: Vec3, radius: float, steps: int, time: float
+    floors: Floors, start: Vec3, velocity: Vec3, sink: float, radius: float, time: float
 ) -> Leg:
-    """Up to `steps` from `start` along the level `heading`, on the level as it is at `time`."""
-    stride = STEP * radius
-    climb = STEEPEST * stride
+    """From `start` along the level `velocity`, falling at `sink`, on the level as it is now."""
+    heading, stride = unit(velocity), STEP * radius
+    climb, steps = STEEPEST * stride, STEPS_A_LEG
     ahead = np.arange(1, steps + 1)[:, None]
-    points = start + ahead * stride * heading
-    highest = points + ahead * (0.0, 0.0, climb)
+    places = start + ahead * stride * heading
+    highest = places + ahead * (0.0, 0.0, climb)
     box = _shaft(highest, radius)
     triangles = floors.triangles_in(*box, time)
     shafts = boxes_between(highest - (radius, radius, np.inf), highest + radius)
@@ -57,38 +64,54 @@ def lay_leg(
     if len(at) > PAIRS_A_LEG:
         steps = int(at[PAIRS_A_LEG]) + 1
         at, near = at[at < steps], near[at < steps]
-    rests, above = resting_heights(triangles[near], points[at], radius)
+    rests, above = resting_heights(triangles[near], places[at], radius)
 
-    heights, grounded = [start[2]], [True]
-    bounds = np.searchsorted(at, np.arange(steps + 1))
-    for step in range(steps):
-        own = slice(bounds[step], bounds[step + 1])
-        usable = rests[own] <= heights[-1] + climb
-        height = rests[own].max(initial=-np.inf, where=usable)
-        if height == -np.inf:
+    heights, sinks = [start[2]], [sink]
+    flying: list[bool] = []
+    over_floor: list[bool] = []
+    falls_off, seconds = False, stride / float(length(velocity))
+    for first, end in pairwise(np.searchsorted(at, np.arange(steps + 1)).tolist()):
+        own, height, sink = rests[first:end], heights[-1], sinks[-1]
+        usable = own <= height + climb
+        rest = own.max(initial=-np.inf, where=usable)
+        if rest == -np.inf:
+            falls_off = True
             break
-        heights.append(height)
-        grounded.append(bool((above[own] & usable).any()))
-    count = len(heights) - 1
-    # A wall may stand on the very edge of the floor, so one step beyond is looked at too.
-    points[: count + 1, 2] = [*heights[1:], heights[-1]][: len(points)]
-    # On a step that falls, the ball meets a wall before it lands.
-    tried = points.copy()
-    tried[:count, 2] = np.where(np.diff(heights) < -climb, heights[:-1], heights[1:])
-    tall = (at <= count) & (rests > tried[at, 2] + GRAZE * radius)
-    hit = _first_wall(triangles[near[tall]], at[tall], tried, heading, radius)
-    points = np.vstack([start, points[:count]])
-    if hit is None:
-        return Leg(points, np.array(grounded), box, None, count < steps)
-    step, depth, wall = hit
-    share = max(1.0 - depth / stride, 0.0)
-    contact = points[step] + share * (tried[step] - points[step])
+        below = own.max(initial=-np.inf, where=usable & above[first:end])
+        clings = sink == 0 and (rest - below < LEDGE * radius or below == -np.inf)
+        free = height - (sink + GRAVITY / 2 * seconds) * seconds
+        flies = rest < height - climb or (not clings and (sink > 0 or free > rest))
+        if flies and flying and not flying[-1]:
+            break  # a flight needs the speed that is left at its start
+        aloft = flies and free > rest
+        heights.append(free if aloft else rest)
+        sinks.append(sink + GRAVITY * seconds if aloft else 0.0)
+        flying.append(flies)
+        over_floor.append(math.isfinite(below))
+
+    # A wall may stand on the very edge of the floor, so one step beyond is tried too. On a step
+    # that drops far, the ball meets a wall before it lands.
+    count, levels = len(flying), np.array([*heights, heights[-1]])
+    tried = places[: count + 1].copy()
+    tried[:, 2] = np.where(np.diff(levels) < -climb, levels[:-1], levels[1:])[: len(tried)]
+    points = np.vstack([start, places[:count]])
+    points[:, 2] = heights
+    tall = np.flatnonzero(at <= count)
+    tall = tall[rests[tall] > tried[at[tall], 2] + GRAZE * radius]
+    wall = None
+    if (hit := _first_wall(triangles[near[tall]], at[tall], tried, heading, radius)) is not None:
+        step, depth, wall = hit
+        contact = points[step] + max(1.0 - depth / stride, 0.0) * (tried[step] - points[step])
+        points, sinks = np.vstack([points[: step + 1], contact]), [*sinks[: step + 1], sinks[step]]
+        flying, over_floor = [*flying[:step], False], [*over_floor[:step], False]
     return Leg(
-        np.vstack([points[: step + 1], contact]),
-        np.array([*grounded[: step + 1], grounded[step]]),
+        points,
+        np.array(sinks),
+        np.array(flying, dtype=bool),
+        np.array(over_floor, dtype=bool),
         box,
         wall,
-        False,
+        falls_off and wall is None,
     )
 
 

@@ -26,8 +26,8 @@ from .tiles import Tiles
 
 # Metres: a ball that was set down by eye, or in float32, still touches.
 TOUCH = 1e-3
-# Metres: a smaller disc has no area that float64 could place in a level.
-MIN_RADIUS = 1e-6
+# Metres. float64 cannot place a smaller disc in a level, nor a level's details in a larger one.
+MIN_RADIUS, MAX_RADIUS = 1e-6, 1e5
 BALLS_A_STEP = 1024
 # In one tile around a ball. That many take some 20 s and 400 MB.
 MAX_TILE_TRIANGLES = 250_000
@@ -80,8 +80,10 @@ class Balls:
             sizes[:], moments[:] = radii, times
         except (TypeError, ValueError):
             raise EncounterError("Give one radius and time for all balls, or one each") from None
-        if not ((sizes >= 0) & np.isfinite(sizes) & np.isfinite(moments)).all():
-            raise EncounterError("A ball needs a finite time and a finite radius of 0 or more")
+        if not ((sizes >= 0) & (sizes <= MAX_RADIUS) & np.isfinite(moments)).all():
+            raise EncounterError(
+                f"A ball needs a radius of 0 to {MAX_RADIUS:,.0f} m, and a finite time"
+            )
         return cls(points, sizes, moments)
 
     def boxes(self, chosen: Ints, margin: float = 0.0) -> Floats:

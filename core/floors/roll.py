@@ -13,11 +13,10 @@ from ..arrays import Floats, Points, Vec3, as_points, length, unit
 from ..errors import EncounterError
 from ..stage import Stage
 from ..work import Work, part
-from .legs import STEP, lay_leg, set_down
+from .legs import STEP, Leg, lay_leg, set_down
 from .overlap import MIN_RADIUS, Floors
 from .way import Ending, Way, rolled_lengths
 
-STEPS_A_LEG = 96
 MAX_STEPS = 200_000
 MAX_BOUNCES = 2_000
 # Of the starting speed: slower than this after a bounce, the ball lies still.
@@ -42,17 +41,19 @@ class Roll:
     ) -> Work[Way]:
         """The way until the ball stops, `end_time` is past, or it has made `max_legs`.
 
-        A leg is straight, and at most `STEPS_A_LEG` steps long.
+        A leg is straight, and a dozen radii long at most.
         """
         start, velocity = as_points([self.start, self.velocity], "A ball's start and velocity")
-        if not MIN_RADIUS <= self.radius < math.inf:
+        if not self.radius >= MIN_RADIUS:
             raise EncounterError("A ball needs a radius above 0 to roll")
         stage, radius = floors.stage, self.radius
         velocity = velocity * (1.0, 1.0, 0.0)
         slowest = STILL * float(length(velocity))
-        rest = set_down(floors, start, radius, start_time)
-        points, grounded = [np.maximum(start, rest), rest], [True, True]
-        times, speeds, drags = [start_time, start_time], [0.0], [0.0]
+        start = np.maximum(start, set_down(floors, start, radius, start_time))
+        points, times, sinks, over_floor = [start], [start_time], [0.0], [True]
+        speeds: list[float] = []
+        drags: list[float] = []
+        flying: list[bool] = []
         ending, legs, bounces, stuck = Ending.STOPS, 0, 0, 0
 
         while length(velocity) > slowest and stuck < WEDGED:
@@ -65,17 +66,19 @@ class Roll:
                     f"The roll is longer than {MAX_STEPS * STEP:,.0f} radii or {MAX_BOUNCES:,} "
                     "bounces: lower the speed or shorten the frame range"
                 )
-            leg = lay_leg(floors, here, heading, radius, STEPS_A_LEG, now)
+            leg = lay_leg(floors, here, velocity, sinks[-1], radius, now)
             done = (now - start_time) / (end_time - start_time)
             under = yield from part(floors.drag_work(leg.points, radius, now), done, done)
-            run = _Run.along(leg.points, float(length(velocity)), under)
+            run = _Run.along(leg, float(length(velocity)), under)
             clock = now + np.cumsum(run.durations)
             count = _steps_before_a_move(stage, leg.box, now, clock)
             points += list(run.points[1 : count + 1])
-            grounded += list(leg.grounded[1 : count + 1])
+            sinks += list(leg.sinks[1 : count + 1])
+            over_floor += list(leg.over_floor[:count])
             times += list(clock[:count])
             speeds += list(run.speeds[:count])
             drags += list(run.drags[:count])
+            flying += list(leg.flying[:count])
             velocity, legs = heading * run.speeds[count], legs + 1
             stuck = stuck + 1 if length(points[-1] - here) < STILL * radius else 0
             if count == len(leg.points) - 1 and velocity.any():
@@ -87,16 +90,16 @@ class Roll:
                     bounces += 1
             yield done
 
-        # Take back the steps on which it was already tipping over the edge.
-        kept = len(points) - (grounded[::-1].index(True) if ending is Ending.EDGE else 0)
-        return Way(
-            radius,
-            np.array(points[:kept]),
-            np.array(times[:kept]),
-            np.array(speeds[: kept - 1]),
-            np.array(drags[: kept - 1]),
-            ending,
-        )
+        if ending is Ending.EDGE:  # take back the steps on which it was already tipping over
+            kept = len(points) - over_floor[::-1].index(True)
+            del points[kept:], times[kept:], sinks[kept:]
+            del speeds[kept - 1 :], drags[kept - 1 :], flying[kept - 1 :]
+        if times[-1] < math.inf:  # not stopped by drag, so it may still be in the air
+            points.append(np.minimum(points[-1], set_down(floors, points[-1], radius, times[-1])))
+            times, speeds, drags = [*times, math.inf], [*speeds, 0.0], [*drags, 0.0]
+            flying.append(True)
+        columns = points, times, speeds, drags, sinks[: len(speeds)], flying
+        return Way(radius, ending, *(np.array(column) for column in columns))
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,11 +112,12 @@ class _Run:
     durations: Floats  # (n,)
 
     @classmethod
-    def along(cls, points: Points, speed: float, drag_under: Floats) -> "_Run":
-        lengths, drags = rolled_lengths(points), (drag_under[1:] + drag_under[:-1]) / 2
+    def along(cls, leg: Leg, speed: float, drag_under: Floats) -> "_Run":
+        lengths = rolled_lengths(leg.points, leg.flying)
+        drags = np.where(leg.flying, 0.0, (drag_under[1:] + drag_under[:-1]) / 2)
         speeds = speed - np.append(0.0, np.cumsum(drags * lengths))
         count = min(int((speeds > 0).sum()), len(lengths))
-        points, speeds = points[: count + 1].copy(), speeds[: count + 1]
+        points, speeds = leg.points[: count + 1].copy(), speeds[: count + 1]
         lengths, drags = lengths[:count], drags[:count]
         lost = np.minimum(drags * lengths / speeds[:-1], 1.0)
         with np.errstate(divide="ignore", invalid="ignore"):

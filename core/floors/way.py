@@ -1,4 +1,4 @@
-"""The way that a ball has rolled, evaluated at any time."""
+"""The way that a ball rolls, evaluated at any time."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -7,9 +7,7 @@ import numpy as np
 
 from ..arrays import UP, Bools, Floats, Ints, Points, Vec3, length, unit
 from ..rotations import turn_about
-from .legs import STEEPEST
-
-GRAVITY = 9.81
+from .legs import GRAVITY
 
 
 class Ending(Enum):
@@ -23,33 +21,31 @@ class Way:
     """The ball's centre at n places, and the n - 1 steps between them."""
 
     radius: float
-    points: Points  # (n, 3), at rest on the floor, but for the first, where the ball starts
-    times: Floats  # (n,), ascending; the last is inf where drag ends the roll
+    ending: Ending
+    points: Points  # (n, 3)
+    times: Floats  # (n,), ascending; the last is inf
     speeds: Floats  # (n - 1,), at the start of each step
     drags: Floats  # (n - 1,)
-    ending: Ending
+    sinks: Floats  # (n - 1,), the speed of its fall at the start of each step
+    flying: Bools  # (n - 1,)
 
     @property
     def distance(self) -> float:
-        return float(rolled_lengths(self.points).sum())
+        return float(rolled_lengths(self.points, self.flying).sum())
 
     def at(self, times: Floats) -> tuple[Points, Floats]:
         """Centres (m, 3) at `times` (m,), and the turns (m, 3, 3) since the start."""
-        moves, lengths = np.diff(self.points, axis=0), rolled_lengths(self.points)
+        moves, lengths = np.diff(self.points, axis=0), rolled_lengths(self.points, self.flying)
         steps = np.clip(np.searchsorted(self.times, times, side="right") - 1, 0, len(moves) - 1)
         spent, drags = np.maximum(times - self.times[steps], 0.0), self.drags[steps]
         slowed = np.where(drags > 0, -np.expm1(-drags * spent) / np.maximum(drags, 1e-300), spent)
         rolled = np.minimum(self.speeds[steps] * slowed, lengths[steps])
         shares = rolled / np.maximum(lengths[steps], 1e-300)
 
-        drops = is_drop(moves)
         centres = self.points[steps] + shares[:, None] * moves[steps]
-        falling = drops[steps] & (times > self.times[steps])
-        centres[falling, 2] = self.points[steps[falling] + 1, 2]
-        for drop in np.flatnonzero(drops):
-            after = times >= self.times[drop]
-            fall = self.points[drop, 2] - GRAVITY / 2 * (times[after] - self.times[drop]) ** 2
-            centres[after, 2] = np.maximum(centres[after, 2], fall)
+        free = self.points[steps, 2] - (self.sinks[steps] + GRAVITY / 2 * spent) * spent
+        flying = self.flying[steps]
+        centres[flying, 2] = np.maximum(free, self.points[steps + 1, 2])[flying]
         axes = unit(np.cross(UP, moves))
         return centres, _turns(axes, lengths / self.radius, steps, rolled / self.radius)
 
@@ -61,14 +57,10 @@ class Way:
         return moves @ matrix
 
 
-def is_drop(moves: Points) -> Bools:
-    return np.asarray(moves[:, 2] < -STEEPEST * length(moves[:, :2]))
-
-
-def rolled_lengths(points: Points) -> Floats:
+def rolled_lengths(points: Points, flying: Bools) -> Floats:
     """Of each step: along the slope, but a fall adds nothing."""
     moves = np.diff(points, axis=0)
-    return np.where(is_drop(moves), length(moves[:, :2]), length(moves))
+    return np.where(flying, length(moves[:, :2]), length(moves))
 
 
 def _turns(axes: Points, angles: Floats, steps: Ints, extra: Floats) -> Floats:

@@ -100,6 +100,13 @@ def test_nothing_lies_under_a_radius_of_0_or_over_an_empty_level():
         assert overlap.no_floor[0] == math.pi * radius**2
 
 
+def test_needles_and_points_among_the_faces_change_nothing():
+    ends = np.random.default_rng(0).uniform(-1, 1, (40, 2, 3)) * (1, 1, 0) + np.array([0, 0, 0.1])
+    needles = np.stack([ends[:, 0], ends[:, 1], 0.3 * ends[:, 0] + 0.7 * ends[:, 1]], axis=1)
+    floors = (plane((-3, -3), (3, 3)), ICE), (needles, MUD), (np.zeros((1, 3, 3)), MUD)
+    assert measure(level(*floors), (0, 0, 1), 1).shares[0] == pytest.approx([1, 0, 0], abs=1e-9)
+
+
 def test_a_disc_that_only_reaches_a_floors_bounds_has_no_drag():
     corner = np.array([[(1.5, 0, 0), (1.5, 1.5, 0), (0, 1.5, 0)]], dtype=float)
     assert measure(level((corner, MUD)), (0, 0, 1), 1).drag[0] == 0

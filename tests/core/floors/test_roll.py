@@ -78,6 +78,20 @@ def test_it_falls_from_a_ledge_under_gravity():
     assert heights[-1] == -4.5
 
 
+def test_a_fast_ball_clears_a_gap_that_a_slow_one_falls_into():
+    banks = (box((-2, -2, -5), (1, 2, 0)), ICE), (box((2.5, -2, -5), (200, 2, -0.5)), ICE)
+    pit = (GROUND - (0, 0, 5), MUD)
+    assert roll(pit, *banks, velocity=(8, 0, 0)).points[-1, 2] == 0
+    assert roll(pit, *banks, velocity=(1, 0, 0)).points[-1, 2] == -4.5
+
+
+def test_it_takes_steep_stairs_down_but_not_up():
+    stairs = [(box((-1, -2, -3), (1 + 0.4 * i, 2, -0.3 * i)), STONE) for i in range(6)]
+    floors = (GROUND - (0, 0, 2), STONE), *stairs
+    assert roll(*floors).points[-1, 2] == -1.5
+    assert roll(*floors, start=(6, 0, -1.5), velocity=(-4, 0, 0)).points[:, 2].max() < -1.4
+
+
 @pytest.mark.parametrize("height", [0, 0.3, 4])
 def test_a_sunk_or_raised_ball_comes_to_the_floor(height):
     way = roll((GROUND, STONE), start=(0, 0, height), velocity=(0, 0, 0))
