@@ -112,4 +112,7 @@ def tally_rows(tally: Tally) -> list[tuple[str, str]]:
 
 
 def summary(tally: Tally) -> str:
-    return ", ".join(f"{label.lower()} {value}" for label, value in tally_rows(tally)).capitalize()
+    rows = zip(tally_rows(tally), (True, True, tally.shots, tally.catches), strict=True)
+    if tally.first_sighting is None and not tally.catches:
+        return "Never spotted"
+    return ", ".join(f"{label} {value}" for (label, value), told in rows if told).capitalize()

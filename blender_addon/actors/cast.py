@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 from bpy.types import Collection, Object, Scene
@@ -21,15 +21,18 @@ from ..scene.guards import AXES, feet_and_height, gaze_values, gazes_of, target_
 from ..scene.keys import parent_space
 from ..scene.level import StageTrack
 from ..scene.motion import Recorder, Track, custom_value, record, world_matrix
+from ..scene.movers import moving_blockers
 from ..scene.outputs import outputs_of
 from ..scene.records import record_of
 from ..scene.roles import role_of, the_player
-from ..scene.settings import peek, settings
+from ..scene.settings import settings
 from ..scene.signatures import may_move
 from ..scene.units import Clock, metres, player_body
 from .roles import acts, path_of, read_chaser, read_patrol, read_turret
 
 SIMULATION_NAME = "SIMULATION"
+
+Reading = TypeVar("Reading", bound=Recorder)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,14 +63,14 @@ class Cast:
 
 
 def cast_of(scene: Scene) -> list[Object]:
-    """The actors, and the guards that only watch the player. The player itself is never one."""
+    """The actors, and the guards that only watch the player. Nothing on the player is one."""
     player = the_player(scene)
 
     def watches(obj: Object) -> bool:
         return bool(player and role_of(obj, "sector") and target_of(obj, scene) == player)
 
-    others = (obj for obj in scene.objects if obj != player and peek(obj) is not None)
-    return [obj for obj in others if acts(obj) or watches(obj)]
+    own = {player, *player.children_recursive} if player else set()
+    return [obj for obj in scene.objects if (acts(obj) or watches(obj)) and obj not in own]
 
 
 def forward_of(obj: Object, matrices: Floats) -> Points:
@@ -91,40 +94,30 @@ def bullets_put_away(scene: Scene) -> Iterator[None]:
         yield
 
 
-def read_cast(context: Context) -> Work[Cast]:
+def read_cast(context: Context, *, live: bool = False) -> Work[Cast]:
+    """For `live` play, the player is read only on the first frame, where it starts."""
     scene = context.scene
     clock, player = Clock.of(scene), the_player(scene)
     objects = sorted(cast_of(scene), key=lambda obj: obj.name)
     times = step_times(float(clock.seconds(clock.last)), len(objects))
-    for obj in filter(acts, objects):
-        require_keyable(obj)
-    simulated = {*filter(acts, objects), *filter(_was_simulated, scene.objects)}
-
-    with original_motion(simulated), bullets_put_away(scene):
-        readers = [_ActorReader(obj, scene) for obj in objects]
-        level, first = StageTrack(times), np.array([float(clock.first)])
-        track = [Track(_read_player, player)] if player else []
-        once = [recorder for reader in readers for recorder in reader.once]
-        stepwise: list[Recorder] = [
-            level,
-            *track,
-            *(r for reader in readers for r in reader.stepwise),
-        ]
-        framewise = [recorder for reader in readers for recorder in reader.framewise]
-        yield from part(record(context, first, once), 0.0, 0.0)
-        yield from part(record(context, clock.frames_at(times), stepwise), 0.0, 0.9)
-        if framewise:
-            yield from part(record(context, clock.frames, framewise), 0.9, 1.0)
-
     movers = {obj: index for index, obj in enumerate(objects) if acts(obj)}
+    for obj in movers:
+        require_keyable(obj)
+
+    with original_motion({*movers, *filter(_was_simulated, scene.objects)}):
+        plan = _Plan()
+        readers = [_ActorReader(obj, scene, plan) for obj in objects]
+        doors = bool(moving_blockers(context))
+        level = plan.add(StageTrack(times if doors else times[:1]), doors)
+        track = player and plan.add(Track(_read_player, player), may_move(player) and not live)
+        yield from plan.record(context, clock.frames_at(times), clock.frames)
+
     members = [reader.member(_carrier(reader.obj, movers)) for reader in readers]
     actors = [reader.actor(member) for reader, member in zip(readers, members, strict=True)]
-    rows = track[0].array() if track else np.zeros((len(times), 5))
+    rows = np.broadcast_to(track.array() if track else 0.0, (len(times), 5))
     sight_height = min(metres(settings(scene), "sight_height", scene), float(rows[0, 3]))
-    body = Player(player_body(scene), sight_height)
-    return Cast(
-        clock, level.stage(), members, actors, body, rows[:, :3] if track else None, rows[:, 4]
-    )
+    size, feet = Player(player_body(scene), sight_height), rows[:, :3] if track else None
+    return Cast(clock, level.stage(), members, actors, size, feet, rows[:, 4])
 
 
 def _was_simulated(obj: Object) -> bool:
@@ -143,26 +136,40 @@ def _read_player(player: Object, depsgraph: Depsgraph) -> tuple[float, ...]:
     return (*feet, height, custom_value(player, depsgraph, "crouch"))
 
 
+class _Plan:
+    """What to read once, what on every step, and what on every frame."""
+
+    def __init__(self) -> None:
+        self._once: list[Recorder] = []
+        self._stepwise: list[Recorder] = []
+        self._framewise: list[Recorder] = []
+
+    def add(self, recorder: Reading, changes: bool = False, *, by_frame: bool = False) -> Reading:
+        over_time = self._framewise if by_frame else self._stepwise
+        (over_time if changes else self._once).append(recorder)
+        return recorder
+
+    def record(self, context: Context, steps: Floats, frames: Floats) -> Work[None]:
+        yield from part(record(context, frames[:1], self._once), 0.0, 0.0)
+        if self._stepwise:
+            with bullets_put_away(context.scene):
+                yield from part(record(context, steps, self._stepwise), 0.0, 0.8)
+                if self._framewise:
+                    yield from part(record(context, frames, self._framewise), 0.8, 1.0)
+
+
 class _ActorReader:
-    """The tracks of one object. One that cannot move is read once."""
-
-    def __init__(self, obj: Object, scene: Scene) -> None:
+    def __init__(self, obj: Object, scene: Scene, plan: _Plan) -> None:
         self.obj, self._scene = obj, scene
-        path = path_of(obj, scene)
-        self._line = Track(read_polyline, path) if path else None
-        self._feet = Track(feet_and_height, obj)
-        self._gazes = Track(gaze_values, obj) if role_of(obj, "sector") else None
-        self._on_steps, self._on_frames = Track(world_matrix, obj), Track(world_matrix, obj)
-        self._parents = Track(parent_space, obj)
-
-        self.once = _present(self._line, self._feet)
-        self.stepwise = _present(self._on_steps, self._gazes)
-        self.framewise = _present(self._on_frames, self._parents)
-        moves = may_move(obj)
-        if not (moves and acts(obj)):
-            self.once, self.framewise = self.once + self.framewise, []
-        if not moves:
-            self.once, self.stepwise = self.once + self.stepwise, []
+        path, moves = path_of(obj, scene), may_move(obj)
+        self._line = plan.add(Track(read_polyline, path)) if path else None
+        self._feet = plan.add(Track(feet_and_height, obj))
+        self._gazes = plan.add(Track(gaze_values, obj), moves) if role_of(obj, "sector") else None
+        self._on_steps = plan.add(Track(world_matrix, obj), moves)
+        self._on_frames, self._parents = (
+            plan.add(Track(reader, obj), moves and acts(obj), by_frame=True)
+            for reader in (world_matrix, parent_space)
+        )
 
     def member(self, carrier: int | None) -> Member:
         tracks = self._on_steps, self._on_frames, self._parents
@@ -182,7 +189,3 @@ class _ActorReader:
             chaser=read_chaser(obj, scene),
             turret=read_turret(obj, scene),
         )
-
-
-def _present(*tracks: Track[Any] | None) -> list[Recorder]:
-    return [track for track in tracks if track is not None]

@@ -27,7 +27,8 @@ RIGHT, LEFT = {"D", "RIGHT_ARROW"}, {"A", "LEFT_ARROW"}
 AHEAD, BACK = {"W", "UP_ARROW"}, {"S", "DOWN_ARROW"}
 CROUCH = {"C", "LEFT_SHIFT"}
 KEEP = {"RET", "NUMPAD_ENTER"}
-NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF_MOTION", "MOUSEMOVE")
+VIEW_KEYS = [f"NUMPAD_{digit}" for digit in range(10)]
+NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF_MOTION", "MOUSEMOVE", *VIEW_KEYS)
 VIEW_MARGIN = 0.2  # share of the viewport's size: nearer its edge, the view moves with the player
 
 
@@ -61,7 +62,7 @@ class ENCOUNTER_OT_playtest(JobOperator):
         scene, player = context.scene, the_player(context.scene)
         assert player is not None
         require_keyable(player)
-        cast = yield from part(read_cast(context), 0.0, 0.7)
+        cast = yield from part(read_cast(context, live=True), 0.0, 0.7)
         session = Session(context, cast, player)
         yield from part(session.run.encounter.prepare(), 0.7, 1.0)
 
@@ -90,6 +91,8 @@ class ENCOUNTER_OT_playtest(JobOperator):
         if self.session is None or event.type == "ESC":
             return super().modal(context, event)
         if event.type.startswith(NAVIGATION):
+            if event.type == "MIDDLEMOUSE":
+                self._held.clear()  # orbiting would swallow their release
             return {"PASS_THROUGH"} if self._is_over_view(event) else {"RUNNING_MODAL"}
         try:
             self._play(context, event, self.session)

@@ -11,6 +11,7 @@ from ...core.arrays import Floats
 from ...core.simulation.events import carried
 from ...core.simulation.live import LiveRun
 from ...core.simulation.roles import STEP, STEPS_PER_SECOND
+from ...core.simulation.walking import Ground
 from ...core.work import Work, finish
 from ..context import Context
 from ..scene.bakes import Bake
@@ -35,12 +36,12 @@ class Session:
         start = Track(world_matrix, player)
         finish(record(context, cast.clock.frames[:1], [start]))
         self._matrix = start.array()
+        self._ground = Ground(cast.stage, cast.player.body)
         self.run = self._new_run()
         self._clock_at: float | None = None
 
     def restart(self) -> None:
         self.run, self._clock_at = self._new_run(), None
-        finish(self.run.encounter.prepare())
 
     def catch_up(self, direction: Floats, crouching: bool) -> None:
         """Steps as far as the wall clock has gone since the last call."""
@@ -86,7 +87,9 @@ class Session:
     def _new_run(self) -> LiveRun:
         cast, facing = self.cast, forward_of(self.player, self._matrix[0])
         steps = len(cast.crouch) if cast.is_animated else None
-        return LiveRun(cast.stage, cast.actors, cast.player, self._feet, facing, self._speed, steps)
+        return LiveRun(
+            self._ground, cast.actors, cast.player, self._feet, facing, self._speed, steps
+        )
 
     def _player_matrices(self, track: Floats) -> Floats:
         return carried(self._matrix, self._feet[None], track[:, :3], track[:, 3])

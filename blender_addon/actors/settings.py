@@ -34,7 +34,9 @@ class PatrolSettings(props.RoleSettings):
     )
     start: props.share("Start", "How far into its round it is on the first frame", 0.0, **FIXED)
     turn_rate: _turn_rate(PATROL.turn_rate)
-    pause: props.seconds("Pause", "How long it stands at each stop", PATROL.pause, **FIXED)
+    pause: props.seconds(
+        "Pause", "How long it stands at each stop", PATROL.pause, max=3600, **FIXED
+    )
     pause_at: props.choice(
         "Pause At",
         "Where it stops",

@@ -29,7 +29,6 @@ class Detours:
         """`homes` (m, 3) is where each starts, which is therefore known to be floor."""
         count = len(homes)
         self._ground, self._homes = ground, homes
-        self._floor: WalkableFloor | None = None
         self._shut = np.zeros(count, dtype=bool)  # its straight line was found blocked
         self._led = np.zeros(count, dtype=bool)  # it follows a way
         self._ways: list[list[list[float]]] = [[] for _ in range(count)]  # last point first
@@ -38,14 +37,16 @@ class Detours:
 
     @property
     def needs_survey(self) -> bool:
-        return self._floor is None and bool(self._shut.any())
+        return self._ground.cells is None and bool(self._shut.any())
 
     def survey(self) -> Work[WalkableFloor]:
-        if self._floor is None:
+        if self._ground.cells is None:
             level = self._ground.stage.fixed
             spacing = max(FINE_SPACING, 1.01 * smallest_cell_size(level))
-            self._floor = yield from walkable_floor(level, self._ground.body, spacing, self._homes)
-        return self._floor
+            self._ground.cells = yield from walkable_floor(
+                level, self._ground.body, spacing, self._homes
+            )
+        return self._ground.cells
 
     def aims(self, rows: Ints, feet: Points, goals: Points, time: float) -> tuple[Points, Bools]:
         """The point (k, 3) that each of `rows` heads for, and whether (k,) that is its goal."""
@@ -55,10 +56,10 @@ class Detours:
             self._look(rows, feet, goals)
         elif phase == 1:
             self._review(rows, feet, goals)
-        if self._floor is None or not self._led[rows].any():
+        if self._ground.cells is None or not self._led[rows].any():
             return goals, np.ones(len(rows), dtype=bool)
 
-        spacing = self._floor.grid.spacing
+        spacing = self._ground.cells.grid.spacing
         close = length(self._aims[rows] - feet) < LOOK_AHEAD * spacing
         for index in np.flatnonzero(self._led[rows] & close).tolist():
             self._advance(int(rows[index]), feet[index].tolist(), spacing)

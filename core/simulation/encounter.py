@@ -31,15 +31,14 @@ STEPS_PER_REPORT = 20
 class Encounter:
     """n actors and a player on a stage. The first `step` is at time 0."""
 
-    def __init__(self, stage: Stage, actors: Sequence[Actor], player: Player) -> None:
-        self.stage, self.actors, self.player = stage, actors, player
-        self.ground = Ground(stage, player.body)
+    def __init__(self, ground: Ground, actors: Sequence[Actor], player: Player) -> None:
+        self.stage, self.actors, self.player = ground.stage, actors, player
         self.events: list[Event] = []
         self.tally = Tally()
-        self.bullets = Bullets(stage)
+        self.bullets = Bullets(ground.stage)
         self.steps = 0
-        self._routines = Routines(actors, self.ground)
-        self._chasers = Chasers(actors, self.ground, self._routines.lifts)
+        self._routines = Routines(actors, ground)
+        self._chasers = Chasers(actors, ground, self._routines.lifts)
         self._riders = Riders(actors)
         self._turrets = Turrets(actors, self.bullets)
         self._headings = self._routines.own_headings.copy()
@@ -192,14 +191,14 @@ def simulate(
     """Plays out the player's `feet` (s, 3) and `crouch` (s,), given at `step_times`."""
     feet = as_points(feet, "The player's positions")
     crouch = np.zeros(len(feet)) if crouch is None else np.nan_to_num(crouch)
-    return (yield from Encounter(stage, actors, player).play_out(feet, crouch))
+    return (yield from Encounter(Ground(stage, player.body), actors, player).play_out(feet, crouch))
 
 
 def simulate_alone(
     stage: Stage, actors: Sequence[Actor], player: Player, steps: int
 ) -> Work[Outcome]:
     """What the actors do with no player about. `player` only lends its size."""
-    encounter = Encounter(stage, actors, player)
+    encounter = Encounter(Ground(stage, player.body), actors, player)
     for step in range(steps):
         if step % STEPS_PER_REPORT == 0:
             yield step / steps

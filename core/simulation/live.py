@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..arrays import Floats, Vec3
-from ..stage import Stage
 from ..work import Work
 from .encounter import Encounter, snapped, step_times
 from .events import Outcome
 from .player import Steered
 from .roles import STEPS_PER_SECOND, Actor, Player
 from .routines import headings_of
+from .walking import Ground
 
 LONGEST_RUN = 600 * STEPS_PER_SECOND
 
@@ -19,7 +19,7 @@ LONGEST_RUN = 600 * STEPS_PER_SECOND
 class LiveRun:
     def __init__(
         self,
-        stage: Stage,
+        ground: Ground,
         actors: Sequence[Actor],
         player: Player,
         feet: Vec3,
@@ -28,9 +28,9 @@ class LiveRun:
         steps: int | None = None,
     ) -> None:
         """`steps` is how many the stage and the actors are known for, if they move at all."""
-        self.encounter = Encounter(stage, actors, player)
+        self.encounter = Encounter(ground, actors, player)
         self._first_heading = float(headings_of(facing[None])[0])
-        self.player = Steered(self.encounter.ground, feet, self._first_heading, speed)
+        self.player = Steered(ground, feet, self._first_heading, speed)
         self.track: list[Floats] = []  # each step's feet, turn since the start, and crouch (5,)
         self._steps = steps or LONGEST_RUN
         self._record()

@@ -11,6 +11,7 @@ from .walking import Ground
 FLOOR_SPACING = 0.1  # metres between looks at the floor: a third of a stair's run
 MAX_FLOOR_LOOKS = 20_000  # on one path; a longer one is looked at more coarsely
 LOOKS_AT_ONCE = 500
+SLOWEST = 1e-3  # m/s; a slower patrol stands, or its round would outlast a float's precision
 SAME_POINT = 1e-6  # metres; Blender's points are float32
 
 
@@ -40,13 +41,13 @@ class Round:
         order = np.arange(len(drawn))
         if not patrol.loop:
             order = np.concatenate([order, order[-2::-1]])
-        visits = 1 + (stops[order] & (patrol.pause > 0))
+        visits = 1 + (stops[order] & (patrol.pause >= STEP))
         # The round starts by walking, so the pause at its first point comes last.
         visits[0], visits[-1] = 1, visits[0]
         order = np.repeat(order, visits)
         legs = np.diff(drawn[order], axis=0)
         standing = order[1:] == order[:-1]
-        durations = np.where(standing, patrol.pause, length(legs) / (patrol.speed or 1.0))
+        durations = np.where(standing, patrol.pause, length(legs) / max(patrol.speed, SLOWEST))
         steered = length(legs[:, :2]) > SAME_POINT
         latest = np.maximum.accumulate(np.where(steered, np.arange(len(legs)), -1))
         headings = np.where(latest >= 0, np.arctan2(legs[:, 1], legs[:, 0])[latest], heading)
@@ -66,7 +67,10 @@ class Timetable:
         self._offsets = np.cumsum(self._periods + 1.0) - (self._periods + 1.0)
         self._starts = np.array([patrol.start for patrol in patrols]) * self._periods
         self._walks = np.array(
-            [p.speed > 0 and not r.standing.all() for p, r in zip(patrols, rounds, strict=True)]
+            [
+                p.speed >= SLOWEST and not r.standing.all()
+                for p, r in zip(patrols, rounds, strict=True)
+            ]
         )
         self._times = np.concatenate(
             [one.times[:-1] + offset for one, offset in zip(rounds, self._offsets, strict=True)]

@@ -58,7 +58,8 @@ class Turrets:
 
     def _aims(self, rows: Ints, eyes: Points, player: Capsule) -> Points:
         target = player.sight_point.copy()
-        target[2] = min(target[2], player.feet[2] + player.height)
+        # A point on or above the top of the head could only be grazed.
+        target[2] = min(target[2], player.feet[2] + player.height - player.axis[0] / 2)
         aims: Points = target - eyes
         leads = self._leads[rows]
         if leads.any():

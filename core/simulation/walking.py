@@ -5,6 +5,7 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints, Points, dot, length
 from ..body import Body
 from ..errors import EncounterError
+from ..levels.floor import WalkableFloor
 from ..stage import Stage
 from .contacts import floor_weights, gaps_to_axis, greatest_of_each, nearest_rim_points
 from .nearby import FIXED, Nearby, Pairs
@@ -27,6 +28,7 @@ class Ground:
             raise EncounterError("The player has no size: raise its radius and height above 0")
         self.stage = stage
         self.body = body
+        self.cells: WalkableFloor | None = None  # surveyed once a chaser needs a way round
         self._nearby = Nearby(stage, body.radius * (1 + 2 * STRIDE))
 
     def floors(

@@ -10,6 +10,7 @@ from support.scenes import (
     delete,
     duplicate,
     empty,
+    evaluated_at,
     key_dump,
     link,
     matrix_at,
@@ -21,6 +22,7 @@ from support.simulation_scenes import arena, cast_as, events
 
 from encounter_kit.blender_addon.actors.bakes import SIMULATION
 from encounter_kit.blender_addon.scene.bakes import is_out_of_date
+from encounter_kit.core.simulation import bullets
 
 simulate = bpy.ops.encounter.simulate
 
@@ -86,7 +88,7 @@ def test_positions_at_equal_times_agree_across_frame_rates(scene):
 
 
 def test_simulating_twice_gives_the_same_keys_and_no_more_data(scene):
-    arena((2, -1.5, 0))
+    animate(arena(), "location", {1: (2, -1.5, 0), 49: (3, -1.5, 0)})
     guard = cast_as(cast_as(empty("Guard"), "patrol", path=line()), "chaser")
     cast_as(empty("Turret", (2, 4, 0)), "turret")
     select(guard)
@@ -103,6 +105,10 @@ def test_simulating_twice_gives_the_same_keys_and_no_more_data(scene):
     assert state() == first
     assert len(scene.timeline_markers) == len(events()) > 8
     assert (scene.frame_current, bpy.context.selected_objects) == (7, [guard])
+    with pytest.raises(RuntimeError), pytest.MonkeyPatch.context() as patch:
+        patch.setattr(bullets, "MAX_SHOTS", 1)
+        simulate()
+    assert state() == first
     assert not any(collection.hide_viewport for collection in bpy.data.collections)
 
 
@@ -300,3 +306,35 @@ def test_a_pause_at_each_point_of_a_closed_bezier():
     second_point = circle.data.splines[0].bezier_points[1].co
     for frame in (26, 48):
         np.testing.assert_allclose(position_at(guard, frame), second_point, atol=1e-5)
+
+
+def test_a_hidden_mirrored_actor_on_a_constraint_is_simulated_and_given_back():
+    arena((0, -1.5, 0))
+    chaser = cast_as(cube("Chaser", (9, 9, 9), size=(-1, 1, 1)), "chaser")
+    chaser.constraints.new("COPY_LOCATION").target = empty("Post", (0, 0, 0.5))
+    chaser.hide_viewport = True
+
+    simulate()
+    chaser.hide_viewport = False
+
+    expected = np.array([[-1, 0, 0, 0], [0, 1, 0, -1.4], [0, 0, 1, 0.5], [0, 0, 0, 1]])
+    np.testing.assert_allclose(matrix_at(chaser, 49), expected, atol=1e-5)
+    bpy.ops.encounter.clear_bake()
+    np.testing.assert_allclose(position_at(chaser, 49), [0, 0, 0.5])
+
+
+def test_sightings_baked_afterwards_agree_with_the_simulation(scene):
+    player = arena(seconds=4, fps=60)
+    animate(player, "location", {1: (9, -3, 0), 241: (6, -3, 0)})
+    cube("Pillar", (5, -1.5, 1.5), (0.7, 0.7, 3))
+    guard = cast_as(empty("Guard"), "patrol", path=line(), speed=2)
+    bpy.ops.encounter.add_sector()
+
+    simulate()
+    changes = [round(frame) for _, _, frame in events()]
+    bpy.ops.encounter.bake_sightings()
+
+    seen = [0, *(evaluated_at(guard, frame)["sees_target"] for frame in range(1, 242))]
+    assert len(changes) >= 3
+    assert changes == (np.flatnonzero(np.diff(seen)) + 1).tolist()
+    assert not is_out_of_date(bpy.context, scene, SIMULATION)

@@ -2,9 +2,11 @@ import numpy as np
 from support.shapes import box
 from support.simulation import actor, room, stairs
 
+from encounter_kit.core.body import Body
 from encounter_kit.core.simulation.encounter import simulate
 from encounter_kit.core.simulation.live import LiveRun
 from encounter_kit.core.simulation.roles import Chaser, Patrol, Player, Turret
+from encounter_kit.core.simulation.walking import Ground
 from encounter_kit.core.work import finish
 
 START, FACING = np.array([-2.0, 0, 0]), np.array([0, -1.0, 0])
@@ -18,7 +20,10 @@ def test_a_live_run_kept_as_float32_simulates_to_the_same_bits():
         actor((-5, 0, 0), chaser=Chaser(detect_radius=4)),
         actor(sector={}, patrol=Patrol(path), chaser=Chaser(eased=True), turret=Turret()),
     ]
-    run, random = LiveRun(stage, actors, Player(), START, FACING, 3), np.random.default_rng(3)
+    run, random = (
+        LiveRun(Ground(stage, Body()), actors, Player(), START, FACING, 3),
+        np.random.default_rng(3),
+    )
     finish(run.encounter.prepare())
     for step in range(840):
         if step % 40 == 0:
@@ -37,7 +42,7 @@ def test_a_live_run_kept_as_float32_simulates_to_the_same_bits():
 
 
 def test_an_empty_level_can_be_walked_until_its_time_is_up():
-    run = LiveRun(room(), [], Player(), START, FACING, 3, steps=62)
+    run = LiveRun(Ground(room(), Body()), [], Player(), START, FACING, 3, steps=62)
 
     for _ in range(100):
         run.step(np.array([1.0, 0]), False)
