@@ -9,11 +9,12 @@ from ..context import Context
 from ..scene.live import Live
 from ..scene.motion import custom_value, world_position
 from ..scene.settings import peek
-from ..viewport.drawing import ALERT, SAFE, Color, Drawing, circle, faded
+from ..viewport.drawing import ALERT, NEUTRAL, SAFE, Color, Drawing, circle, faded
+from .inputs import sight_heights
 from .map_mesh import shown_measure, shown_suffix, the_map
 from .route_objects import WAIT_RING, the_walker, wait_rings
 
-Mark = tuple[Vec3, str, Color]
+Mark = tuple[Vec3, float, str, Color]  # where, how tall, and what it says
 
 
 def _read_legend(context: Context, scene: Scene) -> Any:
@@ -40,23 +41,25 @@ def _read_marks(context: Context, scene: Scene) -> list[Mark]:
         return []
     depsgraph = context.evaluated_depsgraph_get()
     marks = [
-        (world_position(ring, depsgraph), f"Wait {ring['seconds']:.1f} s", SAFE)
+        (world_position(ring, depsgraph), 0.0, f"Wait {ring['seconds']:.1f} s", SAFE)
         for ring in wait_rings(scene)
         if ring.visible_get()
     ]
     if walker.visible_get():
         seen = custom_value(walker, depsgraph, "seen") > 0
         feet = world_position(walker, depsgraph) + 0.1 * UP
-        marks.append((feet, "Seen" if seen else "", ALERT if seen else SAFE))
+        height = sight_heights(scene)[custom_value(walker, depsgraph, "crouch") > 0] - 0.1
+        marks.append((feet, height, *(("Seen", ALERT) if seen else ("Route", NEUTRAL))))
     return marks
 
 
 def _draw_marks(marks: list[Mark]) -> Drawing | None:
     drawing = Drawing()
-    for place, words, color in marks:
+    for place, height, words, color in marks:
+        top = place + height * UP
         drawing.polyline(circle(place, WAIT_RING, sides=32), color, width=3.0, hidden_alpha=0.5)
-        if words:
-            drawing.label(place, words, color)
+        drawing.segments([place, top], color, width=3.0, hidden_alpha=0.5)
+        drawing.label(top, words, color)
     return drawing if marks else None
 
 

@@ -21,14 +21,14 @@ from ...core.levels.plan import plan_svg
 from ...core.levels.route import Route, find_route
 from ...core.levels.survey import walkable_floor
 from ...core.simulation.player import CROUCHED_SPEED
-from ...core.work import Work, finish, part
+from ...core.work import Work, part
 from ..context import Context
 from ..scene.bakes import Bake, is_out_of_date
 from ..scene.objects import named, new_empty, owner_of, selected
 from ..scene.roles import roles_of, the_player
 from ..scene.settings import settings
 from ..scene.units import Clock, metres, metres_per_unit, player_body
-from ..ui.operators import EncounterOperator, JobOperator
+from ..ui.operators import JobOperator, Status
 from .inputs import EXPOSURE, ROUTE, checked_cell_size, pointed_at, record_watch, sight_heights
 from .map_mesh import write_map
 from .plan_reader import read_plan
@@ -148,7 +148,7 @@ def _seen_summary(route: Route, clock: Clock) -> str:
     )
 
 
-class ENCOUNTER_OT_save_plan(EncounterOperator, ExportHelper):  # type: ignore[misc]
+class ENCOUNTER_OT_save_plan(ExportHelper, JobOperator):  # type: ignore[misc]
     """Save one storey from above as an SVG, with its walls, guards, exposure and route"""
 
     bl_idname = "encounter.save_plan"
@@ -167,12 +167,20 @@ class ENCOUNTER_OT_save_plan(EncounterOperator, ExportHelper):  # type: ignore[m
         soft_max=10,
     )
 
-    def run(self, context: Context) -> str:
+    def execute(self, context: Context) -> Status:
+        return self.launch(context) if self.options.is_invoke else super().execute(context)
+
+    def cancel(self, context: Context) -> None:
+        # Closing the file browser calls this too, before there is a job.
+        if hasattr(self, "_job"):
+            super().cancel(context)
+
+    def work(self, context: Context) -> Work[str]:
         typed: str = self.filepath  # type: ignore[attr-defined]
         if not Path(typed).name or typed.endswith(("/", "\\")):
             raise EncounterError("The plan has no file name: give it one")
         path = Path(bpy.path.ensure_ext(bpy.path.abspath(typed), ".svg"))
-        plan = finish(read_plan(context))
+        plan = yield from read_plan(context)
         storey = plan.storey(self.storey)
         with Drafts() as drafts, drafts.open(path) as file:
             file.write(plan_svg(plan, storey).encode())

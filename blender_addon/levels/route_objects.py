@@ -43,8 +43,8 @@ def write_route(bake: Bake, scene: Scene, route: Route) -> Object:
     bake.outputs.object("path", "Route Path", curve, group).matrix_world = Matrix()
 
     walker: Any = bake.outputs.object("walker", "Route", None, group)
-    walker.empty_display_type, walker.show_in_front = "SINGLE_ARROW", True
-    walker.empty_display_size = player_body(scene).height / scale
+    walker.empty_display_type, walker.show_in_front = "CUBE", True
+    walker.empty_display_size = player_body(scene).radius / 2 / scale
     walker.location = (route.positions[0] / scale).tolist()
     frames = clock.frames[: len(route.positions)]
     seen = property_keys("seen", frames, route.seen, "CONSTANT").thinned()

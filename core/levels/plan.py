@@ -12,8 +12,8 @@ from ..geometry import Geometry
 from . import plan_key as key
 from .grid import ground_areas
 from .ramp import RAMP, Measure, Rgb
-from .storeys import Storey, storeys_of, wall_cuts
-from .svg import HEADING, INK, MARGIN, PAPER, Sheet, hex_color
+from .storeys import Storey, cuts, over_ground, steep_part, storeys_of
+from .svg import HEADING, MARGIN, PAPER, Sheet, hex_color
 
 BORDER = 1.2  # metres shown around the floor, so that its outer walls are on the sheet
 # Cuts are this far off round heights, at which the tops of blockout pieces lie.
@@ -71,12 +71,18 @@ def plan_svg(plan: Plan, storey: Storey) -> str:
         sheet.add("rect", **frame)
     with sheet.group(clip_path="url(#frame)"):
         sheet.add("rect", fill=key.GROUND, **frame)
-        outlines = _solids(sheet, plan, storey)
-        entries = _floor(sheet, plan, shown) + _surfaces(sheet, plan, storey)
+        cover, walls = _outlines(plan, storey, shown)
+        # Under the floor, so that a room made of one mesh stays open, and stairs are no wall.
         with sheet.group(id="walls"):
-            for lines, entry in outlines:
-                sheet.lines(lines, stroke=INK, stroke_width=entry.style["stroke_width"])
-        entries += [entry for lines, entry in outlines if lines]
+            for lines, entry in ((cover, key.COVER), (walls, key.WALL)):
+                sheet.lines(_closed(lines), fill=entry.style["fill"])
+                sheet.lines(lines, **{**entry.style, "fill": "none"})
+        entries = _floor(sheet, plan, shown) + _surfaces(sheet, plan, storey)
+        with sheet.group(id="outlines"):
+            sheet.lines(_closed(cover), **{**key.COVER.style, "fill": "none"})
+            if plan.cell_size > 2 * plan.body.radius:  # such cells reach over thin walls
+                sheet.lines(walls, **{**key.WALL.style, "fill": "none"})
+        entries += [key.WALL] * bool(walls) + [key.COVER] * bool(cover)
         guards = [guard for guard in plan.guards if storey.holds(guard.feet[2:]).all()]
         entries += _guards(sheet, plan, storey)
     if plan.route is not None:
@@ -93,17 +99,15 @@ def plan_svg(plan: Plan, storey: Storey) -> str:
     )
 
 
-def _solids(sheet: Sheet, plan: Plan, storey: Storey) -> list[tuple[list[Floats], key.Entry]]:
-    """Fills the walls, under the floor so that a room in one mesh stays open. Returns outlines."""
-    outlines = []
-    with sheet.group(id="solids"):
-        for height, entry in ((plan.body.step_height, key.COVER), (plan.sight_height, key.WALL)):
-            cut = storey.height + height + CUT_OFFSET
-            lines = wall_cuts(plan.geometry, cut, plan.body.max_slope)
-            closed = (line for line in lines if (line[0] == line[-1]).all())
-            sheet.lines(closed, fill=entry.style["fill"])
-            outlines.append((lines, entry))
-    return outlines
+def _outlines(plan: Plan, storey: Storey, shown: Ints) -> tuple[list[Floats], list[Floats]]:
+    """Of what is too tall to step on, and of what is tall enough to hide behind."""
+    steep = steep_part(plan.geometry, plan.body.max_slope)
+    heights = over_ground(steep.triangles, plan.cells[shown], storey.height) - CUT_OFFSET
+    return cuts(steep, heights - plan.body.step_height), cuts(steep, heights - plan.sight_height)
+
+
+def _closed(lines: list[Floats]) -> list[Floats]:
+    return [line for line in lines if (line[0] == line[-1]).all()]
 
 
 def _floor(sheet: Sheet, plan: Plan, shown: Ints) -> list[key.Entry]:

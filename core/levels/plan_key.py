@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..arrays import Floats, Points
-from .svg import HEADING, INK, MARGIN, PAPER, Sheet, Style
+from .svg import HEADING, INK, LETTER_WIDTH, MARGIN, PAPER, Sheet, Style
 
 GROUND, FAINT, GUARD_BLUE = "#e4e6ea", "#6b7280", "#12499c"
 LEGEND_WIDTH, ROW = 220.0, 22.0
-LETTER_WIDTH = 7.0  # pixels, generously, at the usual font size
 LONGEST_LABEL = 26
 DOT = 6.5
 
@@ -72,6 +71,7 @@ def hatching(sheet: Sheet, index: int, color: str) -> str:
     size: dict[str, Style] = {"width": 8, "height": 8, "patternUnits": "userSpaceOnUse"}
     with sheet.group("defs"), sheet.group("pattern", id=name, patternTransform=turn, **size):
         sheet.add("rect", width=2.2, height=8, fill=color)
+        sheet.add("rect", x=2.2, width=0.6, height=8, fill=INK)
     return f"url(#{name})"
 
 

@@ -27,7 +27,7 @@ MOST_REPLANS = 30
 # Once replans have failed this often, the steps around each failure are looked at closely.
 PLAIN_REPLANS = 2
 CLOSE_LOOK = 2.0  # metres
-SHORTEST_WAIT = 1.0  # frames; a shorter one is a stumble that no key shows
+SHORTEST_WAIT = 0.15  # seconds; a shorter one is a check in the stride, not worth a mark
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +77,7 @@ def find_route(
     frames = np.arange(walk.last_frame + 1)
     positions = walk.at(frames)
     seen = watch.sees(positions + sight_height * UP, frames)
-    waits = walk.waits[np.diff(walk.times)[walk.waits] >= SHORTEST_WAIT]
+    waits = walk.waits[np.diff(walk.times)[walk.waits] * watch.frame_time >= SHORTEST_WAIT]
     return Route(
         positions,
         _corners(walk.points),

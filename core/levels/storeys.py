@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ..arrays import Bools, Floats, Points, length
 from ..geometry import Geometry
@@ -11,6 +12,9 @@ from .grid import ground_areas
 BIN = 0.25  # metres of height that count as one level
 # A level with less than this share of the largest one's floor is a landing, a crate or a ramp.
 LEAST_SHARE = 0.06
+# The lie of the ground is kept in squares this wide, in metres, and this many past the last cell.
+GROUND_SPACING, GROUND_REACH = 1.0, 4
+MOST_GROUND_SQUARES = 500  # to a side
 # Ends of a cut that are this close, in metres, are one corner.
 WELD = 1e-3
 
@@ -47,24 +51,50 @@ def storeys_of(heights: Floats, headroom: float) -> list[Storey]:
     ]
 
 
-def wall_cuts(geometry: Geometry, height: float, max_slope: float) -> list[Floats]:
-    """Where a level plane cuts what is too steep to walk on, as lines (k, 2).
+def over_ground(points: Points, cells: Points, usual: float) -> Floats:
+    """The height of `points` (..., 3) over the lie of a storey's `cells` (n, 3).
+
+    That follows ramps and wide stairs, but not crates. Far from any cell it is at `usual`.
+    """
+    spacing = max(GROUND_SPACING, float(np.ptp(cells[:, :2], axis=0).max()) / MOST_GROUND_SQUARES)
+    corner = cells[:, :2].min(axis=0) - (GROUND_REACH + 2) * spacing
+    squares = ((cells[:, :2] - corner) / spacing).astype(np.intp)
+    ground: Floats = np.full(squares.max(axis=0) + GROUND_REACH + 3, np.inf)
+    np.minimum.at(ground, tuple(squares.T), cells[:, 2])
+
+    def lowest_around(heights: Floats) -> Floats:
+        padded = np.pad(heights, 1, constant_values=np.inf)
+        lowest: Floats = sliding_window_view(padded, (3, 3)).min(axis=(2, 3))
+        return lowest
+
+    for _ in range(GROUND_REACH):
+        ground = np.where(np.isinf(ground), lowest_around(ground), ground)
+    ground = np.where(np.isinf(ground), usual, -lowest_around(-lowest_around(ground)))
+    places = ((points[..., :2] - corner) / spacing).clip(0, np.array(ground.shape) - 1)
+    heights: Floats = points[..., 2] - ground[tuple(np.moveaxis(places.astype(np.intp), -1, 0))]
+    return heights
+
+
+def steep_part(geometry: Geometry, max_slope: float) -> Geometry:
+    corners = geometry.triangles
+    areas = length(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])) / 2
+    return geometry.only(np.abs(ground_areas(corners)) < np.cos(max_slope) * areas)
+
+
+def cuts(geometry: Geometry, levels: Floats) -> list[Floats]:
+    """The lines (k, 2) along which `levels` (n, 3), given at each corner, pass through 0.
 
     A line keeps the solid on its left, and ends on its first point where it is closed.
     """
-    lows, highs = geometry.boxes
-    chosen = np.flatnonzero((lows[:, 2] <= height) & (highs[:, 2] > height))
-    corners = geometry.triangles[chosen]
-    areas = length(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])) / 2
-    steep = np.abs(ground_areas(corners)) < np.cos(max_slope) * areas
-    corners, pieces = corners[steep], geometry.pieces[chosen[steep]]
+    chosen = np.flatnonzero((levels.min(axis=1) <= 0) & (levels.max(axis=1) > 0))
+    corners, pieces = geometry.triangles[chosen], geometry.pieces[chosen]
+    corners[..., 2] = levels[chosen]
     following = np.roll(corners, -1, axis=1)
-    above, next_above = corners[..., 2] > height, following[..., 2] > height
+    above, next_above = corners[..., 2] > 0, following[..., 2] > 0
 
-    def crossing(edges: Bools) -> Points:
+    def crossing(edges: Bools) -> Floats:
         start, end = corners[edges], following[edges]
-        share = (height - start[:, 2:]) / (end - start)[:, 2:]
-        points: Points = (start + share * (end - start))[:, :2]
+        points: Floats = (start - start[:, 2:] / (end - start)[:, 2:] * (end - start))[:, :2]
         return points
 
     starts, ends = crossing(above & ~next_above), crossing(~above & next_above)
@@ -82,9 +112,9 @@ def _chained(starts: Floats, ends: Floats, pieces: list[int]) -> list[Floats]:
     arrivals, lines = corners(ends), []
     for first, waiting in leaving.items():
         while waiting:
-            cuts = [waiting.pop()]
-            while arrivals[cuts[-1]] != first and leaving.get(arrivals[cuts[-1]]):
-                cuts.append(leaving[arrivals[cuts[-1]]].pop())
-            last = starts[cuts[0]] if arrivals[cuts[-1]] == first else ends[cuts[-1]]
-            lines.append(np.vstack([starts[cuts], last]))
+            chain = [waiting.pop()]
+            while arrivals[chain[-1]] != first and leaving.get(arrivals[chain[-1]]):
+                chain.append(leaving[arrivals[chain[-1]]].pop())
+            last = starts[chain[0]] if arrivals[chain[-1]] == first else ends[chain[-1]]
+            lines.append(np.vstack([starts[chain], last]))
     return lines

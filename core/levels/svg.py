@@ -11,6 +11,7 @@ from ..arrays import Floats
 
 MAP_SIZE = 900.0  # pixels along the map's longer side
 MARGIN, HEADING = 32.0, 84.0
+LETTER_WIDTH = 7.0  # pixels, generously, at the usual font size
 INK, PAPER = "#23262d", "#ffffff"
 # Blender lets these into a name, and XML has no way to write them.
 UNWRITABLE = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -30,6 +31,7 @@ class Sheet:
         self.width, self.height = ((high - low) * self.scale).tolist()
         self._corner = np.array([low[0], high[1]])
         self._parts: list[str] = []
+        self._labels: list[tuple[float, float, float]] = []  # x, y and half the width
 
     def pixels(self, points: Floats) -> Floats:
         """Places (..., 2 or 3) in the world, on the sheet (..., 2)."""
@@ -59,11 +61,24 @@ class Sheet:
         self._parts.append(f"<text{_attributes({'x': x, 'y': y, **style})}>{words}</text>")
 
     def label(self, point: Floats, words: str) -> None:
-        """Text over a place in the world, with a rim that keeps it legible on any colour."""
+        """Text beside a place in the world, clear of the other labels if it can be."""
         x, y = self.pixels(point).tolist()
+        half = len(words) * LETTER_WIDTH / 2
+
+        def clashes(spot: tuple[float, float]) -> int:
+            return sum(
+                abs(spot[0] - other_x) < half + other_half and abs(spot[1] - other_y) < 14
+                for other_x, other_y, other_half in self._labels
+            )
+
+        x = min(max(x, MARGIN + half), max(MARGIN + self.width - half, MARGIN + half))
+        beside = (x + half + 10, y + 4), (x - half - 10, y + 4)
+        x, y = min((x, y - 13), (x, y + 22), *beside, key=clashes)
+        self._labels.append((x, y, half))
         with self.group(text_anchor="middle", font_size=12, font_weight="bold"):
-            self.text(x, y - 13, words, stroke=PAPER, stroke_width=3.5, fill=PAPER)
-            self.text(x, y - 13, words)
+            # The rim keeps it legible on any colour.
+            self.text(x, y, words, stroke=PAPER, stroke_width=3.5, fill=PAPER)
+            self.text(x, y, words)
 
     def document(self, width: float, height: float) -> str:
         size = f'width="{width:.0f}" height="{height:.0f}"'

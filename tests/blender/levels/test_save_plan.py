@@ -64,7 +64,7 @@ def test_a_plan_needs_no_bake_and_draws_walls_to_scale(scene, tmp_path):
     slab("Wall", (-2, 0, 0), (3, 0.4, 3)).scale.x *= -1
     guard((0, -3, 0), name="Wächter <1>\x01")
     root = saved(tmp_path / "no ending")
-    assert area_by_the_scale_bar(root, layer(root, "solids")[-1]) == pytest.approx(2, rel=0.01)
+    assert area_by_the_scale_bar(root, layer(root, "walls")[2]) == pytest.approx(2, rel=0.01)
     assert "Wächter <1> " in words(root) and "Walkable floor" in words(root)
 
 
