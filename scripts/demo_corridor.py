@@ -21,7 +21,9 @@ class Corridor:
     def at(self, share: float, side: float = 0.0, up: float = 0.0) -> Vector:
         """`side` (to the left) and `up` are metres for a real person."""
         across = Vector((-self.along.y, self.along.x, 0))
-        return self.start + self.along * share * self.length + (across * side - DOWN * up) * self.size
+        return (
+            self.start + self.along * share * self.length + (across * side - DOWN * up) * self.size
+        )
 
 
 def find_corridor(triangles: np.ndarray) -> Corridor | None:

@@ -37,7 +37,9 @@ def run(out: Path, level: Path | None) -> None:
     scene.render.resolution_x, scene.render.resolution_y = PICTURE_SIZE
     scene.render.resolution_percentage = 100
     bpy.ops.render.render()
-    bpy.data.images["Render Result"].save_render(str(out / "demo.png"), scene=bpy.data.scenes.new("PNG"))
+    bpy.data.images["Render Result"].save_render(
+        str(out / "demo.png"), scene=bpy.data.scenes.new("PNG")
+    )
     print(f"Wrote demo.blend, demo.png and areas.csv to {out}")
 
 

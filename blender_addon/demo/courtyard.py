@@ -84,7 +84,9 @@ def light_and_frame(shop: Workshop, scene: Scene) -> None:
     lens = bpy.data.cameras.new("Camera")
     lens.lens = 45
     scene.camera = camera = shop.place("Camera", lens, (7, -32, 32))
-    camera.rotation_euler = (Vector((0, 0, 1)) - camera.location).to_track_quat("-Z", "Y").to_euler()
+    camera.rotation_euler = (
+        (Vector((0, 0, 1)) - camera.location).to_track_quat("-Z", "Y").to_euler()
+    )
     world: Any = bpy.data.worlds.new("Encounter Sky")
     scene.world, world.color = world, (0.09, 0.12, 0.18)
     if world.node_tree is None:

@@ -96,7 +96,9 @@ def _guards(context: Context, shop: Workshop) -> Object:
         _set(_use(context, "add_sector", obj).sector, radius=radius, angle=math.radians(degrees))
         return obj
 
-    def walker(obj: Object, corners: list[tuple[float, float]], closed: bool, **values: Any) -> None:
+    def walker(
+        obj: Object, corners: list[tuple[float, float]], closed: bool, **values: Any
+    ) -> None:
         path = shop.path(f"{obj.name} Path", [(x, y, 0) for x, y in corners], closed=closed)
         _set(_use(context, "add_patrol", obj, path=path.name).patrol, **values)
 
@@ -112,7 +114,9 @@ def _guards(context: Context, shop: Workshop) -> Object:
     walker(hound, [(12.8, -7.4), (12.8, -3.8), (7, -3.8)], False, speed=1.2, pause=2)
     _set(_use(context, "add_chaser", hound).chaser, speed=2.4, detect_radius=1.5, stop_distance=0.6)
 
-    turret = watcher(shop.model("Turret", models.TURRET, (9.3, 5.3, DECK_HEIGHT), heading=-15), 7.5, 55)
+    turret = watcher(
+        shop.model("Turret", models.TURRET, (9.3, 5.3, DECK_HEIGHT), heading=-15), 7.5, 55
+    )
     gun = _use(context, "add_turret", turret).turret
     _set(gun, bullet_speed=11, cooldown=0.8, turn_rate=math.radians(70))
     return guard
@@ -128,7 +132,9 @@ def _player(context: Context, shop: Workshop) -> None:
     settings(context.scene).exposure_start = start
 
     origin = shop.place("Probe", None, (-17.5, -6, 0))
-    tips = [shop.place(name, None, at) for name, at in (("A", (-15.5, -7, 0)), ("B", (-16.5, -4.5, 0)))]
+    tips = [
+        shop.place(name, None, at) for name, at in (("A", (-15.5, -7, 0)), ("B", (-16.5, -4.5, 0)))
+    ]
     for empty in (start, origin, *tips):
         empty.empty_display_size = 0.25
     _use(context, "add_probe", origin, origin=origin.name, a=tips[0].name, b=tips[1].name)

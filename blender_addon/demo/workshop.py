@@ -94,7 +94,9 @@ def _add_shape(built: Any, shape: str, matrix: Matrix) -> Any:
     if shape == "box":
         return bmesh.ops.create_cube(built, size=1, matrix=matrix)["verts"]
     if shape == "ball":
-        made = bmesh.ops.create_uvsphere(built, u_segments=20, v_segments=12, radius=0.5, matrix=matrix)
+        made = bmesh.ops.create_uvsphere(
+            built, u_segments=20, v_segments=12, radius=0.5, matrix=matrix
+        )
         return made["verts"]
     if shape == "rod":
         matrix = matrix @ Euler((math.pi / 2, 0, 0)).to_matrix().to_4x4()

@@ -19,7 +19,14 @@ from ..context import Context
 from ..scene.bakes import Bake, BakeKind
 from ..scene.channels import original_motion
 from ..scene.fingerprints import LEVEL, Fields
-from ..scene.keys import MAX_NAME_BYTES, Keys, motion_keys, parent_space, property_keys
+from ..scene.keys import (
+    MAX_NAME_BYTES,
+    Keys,
+    motion_keys,
+    parent_space,
+    property_keys,
+    property_value,
+)
 from ..scene.level import StageTrack, read_level
 from ..scene.motion import Track, record, world_matrix
 from ..scene.objects import is_editable
@@ -133,7 +140,7 @@ def bake_floor_areas(context: Context) -> Work[Survey]:
                 name = f"overlap_{floors[other].name}".encode()[:MAX_NAME_BYTES]
                 partners[owner].setdefault(name.decode(errors="ignore"), pair.overlap)
 
-    frame, table = Clock.of(scene).frames[:1], geometry.surface_table
+    table = geometry.surface_table
     with Bake(context, FLOOR_AREAS, scene) as bake:
         for owner, floor in floors.items():
             totals = survey.surfaces_of[owner]
@@ -145,7 +152,7 @@ def bake_floor_areas(context: Context) -> Work[Survey]:
                 **partners[owner],
             }
             if is_editable(floor):  # a linked floor is still listed in the panel
-                bake.key(floor, [property_keys(n, frame, [value]) for n, value in values.items()])
+                bake.key(floor, [property_value(name, value) for name, value in values.items()])
 
     stored = settings(scene)
     _forget_floor_areas(scene)

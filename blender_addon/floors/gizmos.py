@@ -76,9 +76,9 @@ def _draw_disc(inputs: tuple[Footprint, Stage, list[Color]]) -> Drawing:
     for patches in filter(None, floors.patches(ball, np.arange(1), footprint.touching)):
         triangles, surfaces = disc_fills(patches, centre, radius)
         tints = np.array([*colors, UNTAGGED_COLOR])[surfaces, None]
-        drawing.fill(triangles, tints * (1, 1, 1, 0.7))
+        drawing.fill(triangles, tints * (1, 1, 1, 0.6))
         # The ball itself hides most of its disc.
-        drawing.fill(triangles, tints * (1, 1, 1, 0.4), on_top=True)
+        drawing.fill(triangles, tints * (1, 1, 1, 0.6), on_top=True)
         drawing.segments(rim_of(triangles, centre, radius), NEUTRAL, hidden_alpha=0.5)
     return drawing
 

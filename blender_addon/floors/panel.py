@@ -62,9 +62,14 @@ class ENCOUNTER_PT_floors(EncounterPanel):
                 paragraph(layout.box(), warning, "ERROR")
         column = layout.column(align=True)
         row = column.row(align=True)
-        row.operator("encounter.tag_floor", text="Tag Floor…", icon="MESH_PLANE")
-        if surface is not None:
-            row.operator("encounter.tag_floor", text=f"as {surface.name}").surface = surface.name
+        if surface is None:
+            row.operator("encounter.tag_floor", text="Tag Floor…", icon="MESH_PLANE")
+        else:
+            label = f"Tag Floor as {surface.name}"
+            row.operator(
+                "encounter.tag_floor", text=label, icon="MESH_PLANE"
+            ).surface = surface.name
+            row.operator("encounter.tag_floor", text="", icon="ADD")
         column.operator("encounter.add_footprint", icon="SPHERE")
 
     def _ball(self, context: Context, layout: Layout, ball: Object) -> None:

@@ -164,7 +164,9 @@ class User:
         if len(bpy.data.scenes) < 2:
             bpy.ops.scene.new(type=self.random.choice(["LINK_COPY", "FULL_COPY"]))
         else:
-            bpy.context.window.scene = self.random.choice([s for s in bpy.data.scenes if not s.library])
+            bpy.context.window.scene = self.random.choice(
+                [s for s in bpy.data.scenes if not s.library]
+            )
 
     def link(self):
         with bpy.data.libraries.load(str(self.folder / "library.blend"), link=True) as (_, wanted):

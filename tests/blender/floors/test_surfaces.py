@@ -117,6 +117,7 @@ def test_floor_areas_find_a_doubled_slab_and_clear_without_a_trace(scene):
         }
     )
     assert (loft["floor_doubled"], loft["total_wood"]) == (0, 2)
+    assert not bpy.data.actions
     scene.encounter.floor_pair_index = 0
     assert set(bpy.context.selected_objects) == {hall, porch}
     assert not is_out_of_date(bpy.context, scene, FLOOR_AREAS)
