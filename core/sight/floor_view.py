@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints, Points, ragged_ranges
 from ..stage import Stage
 from .gazes import Gazes
-from .slices import CRUMB, PITCH, TINY, Lines, stretches
+from .slices import CRUMB, SAME_SLOPE, TINY, Lines
 from .survey import Seen, Stances, Survey
 
 STEP = np.radians(1.5)  # between slices where nothing happens
@@ -49,13 +49,13 @@ def floor_view(
         no_lines = np.zeros((0, 2, 3))
         return FloorView(np.zeros((0, 4, 3)), np.zeros(0, np.intp), no_lines, no_lines, feet, False)
     survey = Survey(gaze, stage, stances, feet)
-    bearings = _first_bearings(survey)
+    bearings, draft = _first_bearings(survey), effort <= DRAFT_EFFORT
     effort -= survey.slicer.cost(bearings)
     if effort < 0:
         span = survey.half_span - HAIR
         count = len(bearings) * (1 + effort / survey.slicer.cost(bearings))
         bearings = np.linspace(-span, span, 2 + int(max(count, span / STEP)))
-    pieces = survey.along(bearings)
+    pieces = survey.along(bearings, climb=effort >= 0 or not draft)
     for _ in range(ROUNDS):
         doubtful = _doubtful_wedges(bearings, pieces)
         shares = np.arange(1, SPLITS) / SPLITS
@@ -99,7 +99,10 @@ def _partners(count: int, pieces: Lines) -> tuple[Bools, Ints]:
     alike[-1] = False
     own = np.arange(len(pieces))
     across = own + sizes[pieces.slices] * alike[pieces.slices]
-    alike[pieces.slices[pieces.labels != pieces.labels[across]]] = False
+    # On stairs, one tread can end just as another begins, and the count stay the same.
+    level = np.abs(pieces.slope) < SAME_SLOPE
+    stepped = level & level[across] & (np.abs(pieces.height[0] - pieces.height[0, across]) > CRUMB)
+    alike[pieces.slices[stepped | (pieces.labels != pieces.labels[across])]] = False
     return alike, np.where(alike[pieces.slices], across, own)
 
 
@@ -167,16 +170,5 @@ def _sides(pieces: Lines, alike: Bools, closed: bool) -> Lines:
     ending = replace(ending, slices=ending.slices + 1)
     ending = Lines.joined(last, ending) if closed else Lines.joined(ending, last)
     starting = pieces[~alike[pieces.slices - 1] & (pieces.slices < count - 1)]
-    slices, reach = stretches(np.concatenate([ending.keys.ravel(), starting.keys.ravel()]))
-    middles = reach.mean(axis=0) + PITCH * slices
-    found = [_piece_at(side, middles) for side in (ending, starting)]
-    lone = (found[0] < 0) != (found[1] < 0)
-    rows = np.where(found[0] < 0, found[1] + len(ending), found[0])[lone]
-    return Lines.joined(ending, starting)[rows].between(reach[:, lone])
-
-
-def _piece_at(pieces: Lines, keys: Floats) -> Ints:
-    """The piece that covers each key, or -1."""
-    starts, ends = pieces.keys
-    rows = np.searchsorted(starts, keys) - 1
-    return np.where(np.append(ends, -1.0)[rows] > keys, rows, -1)
+    lines, _, lone = ending.with_others(starting)
+    return lines[lone]

@@ -6,17 +6,15 @@ from ..arrays import Bools, Floats, Ints, ragged_ranges
 from .groups import keep_least
 from .slices import CRUMB, PITCH, Lines, stretches
 
-# Floors whose slopes differ by less than this are one plane, rounded to float32.
-SAME_SLOPE = 1e-3
+# More floors than this above the eye are a hillside, and count without a check that they adjoin.
+MOST_TREADS = 500
 
 
-def ground_along(floors: Lines, count: int, eye_level: float, step: float, void: float) -> Lines:
-    """One unbroken profile for each of `count` slices, in order.
+def ground_along(floors: Lines, count: int, void: float) -> Lines:
+    """One unbroken profile for each of `count` slices, in order: the highest of `floors`.
 
-    It is the highest of `floors` that is below `eye_level`, or that leads up from there in rises of
-    at most `step`. Where there is none, it runs level at the height `void`.
+    Where there is none, it runs level at the height `void`.
     """
-    floors = floors[_within_reach(floors, eye_level, step)]
     whole = np.array([np.zeros(count), np.ones(count)])
     voids = Lines(np.arange(count), whole, np.full((2, count), void), np.zeros(count, np.intp))
     choices = Lines.joined(voids, floors)
@@ -38,11 +36,7 @@ def ground_along(floors: Lines, count: int, eye_level: float, step: float, void:
     )
     order = np.arange(len(halves)).reshape(2, -1).T.ravel()
     ground = halves[order[(halves.reach[1] - halves.reach[0])[order] > CRUMB / 4]]
-    return ground.merged(
-        (ground.slices[1:] == ground.slices[:-1])
-        & (np.abs(ground.height[0, 1:] - ground.height[1, :-1]) < CRUMB)
-        & (np.abs(np.diff(ground.slope)) < SAME_SLOPE)
-    )
+    return ground.merged(ground.run_on)
 
 
 def _highest(otherwise: Ints, stretch: Ints, heights: Floats, choices: Ints) -> Ints:
@@ -51,25 +45,30 @@ def _highest(otherwise: Ints, stretch: Ints, heights: Floats, choices: Ints) -> 
     return chosen
 
 
-def _within_reach(floors: Lines, eye_level: float, step: float) -> Bools:
-    """Which floors start below `eye_level`, or are stairs and ramps that go on up from those."""
-    reached: Bools = floors.height[0] <= eye_level
-    high = (floors.height.max(axis=0) > eye_level - step).nonzero()[0]
-    if reached[high].all() or not reached[high].any():
-        return reached
-    high = high[floors.keys[0, high].argsort()]
-    treads = floors[high]
-    starts, ends = treads.keys
-    following = np.arange(1, len(high) + 1)
-    lower, upper = ragged_ranges(
-        following, np.searchsorted(starts, ends + min(step, 0.5)) - following
-    )
-    rise = (
-        treads[upper].height_at(np.maximum(treads.reach[1, lower], treads.reach[0, upper]))
-        - treads.height[1, lower]
-    )
-    leads_on = (np.abs(rise) <= step) & (ends[upper] > ends[lower])
-    lower, upper = high[lower[leads_on]], high[upper[leads_on]]
-    while len(onward := upper[reached[lower] & ~reached[upper]]):
-        reached[onward] = True
-    return reached
+def within_reach(lows: Floats, highs: Floats, eye_level: float, step: float) -> Ints:
+    """Which floors, given by their bounds (3, n), start below the eye or lead up from there."""
+    rows: Ints = lows[2].argsort()
+    climbed = np.maximum.accumulate(np.append(-np.inf, highs[2, rows]))
+    unreachable = lows[2, rows] > np.maximum(climbed[:-1] + step, eye_level)
+    rows = rows[: np.append(unreachable, True).argmax()]
+    reached = lows[2, rows] <= eye_level
+    high = (highs[2, rows] > eye_level - step).nonzero()[0]
+    if reached.all() or len(high) > MOST_TREADS:
+        return rows
+    # Heights alone would let a staircase vouch for the top of every wall.
+    near = (lows.take(rows[high], 1)[:, None] <= highs.take(rows[high], 1)[..., None] + step).all(0)
+    near &= near.T
+    front = reached[high]
+    while front.any():
+        front = near[front].any(axis=0) & ~reached[high]
+        reached[high] |= front
+    return rows.compress(reached)
+
+
+def undersides(flat: Bools, facing_up: Bools, heights: Floats, pieces: Ints) -> Bools:
+    """What faces down in a mesh whose top faces up, and which is therefore not inside out."""
+    count, rows = pieces.max(initial=0) + 1, flat.nonzero()[0]
+    top = np.zeros(count, dtype=np.intp)
+    keep_least(np.full(count, np.inf), top, pieces[rows], -heights[rows], rows)
+    facing_down: Bools = ~facing_up & facing_up[top[pieces]]
+    return facing_down

@@ -16,6 +16,8 @@ TURN = 2 * np.pi
 PITCH = 2.0
 # A shorter stretch is rounding between two triangles that meet.
 CRUMB = 1e-5
+# Slopes that differ by less than this are those of one plane, rounded to float32.
+SAME_SLOPE = 1e-3
 TINY = 1e-30
 
 
@@ -56,6 +58,17 @@ class Lines:
         slope: Floats = (self.height[1] - self.height[0]) / (self.reach[1] - self.reach[0] + TINY)
         return slope
 
+    @property
+    def run_on(self) -> Bools:
+        """Whether each line but the first (k - 1,) goes straight on from the one before."""
+        starts, ends = self.keys
+        straight: Bools = (
+            (starts[1:] - ends[:-1] < CRUMB)
+            & (np.abs(self.height[0, 1:] - self.height[1, :-1]) < CRUMB)
+            & (np.abs(np.diff(self.slope)) < SAME_SLOPE)
+        )
+        return straight
+
     def height_at(self, reach: Floats) -> Floats:
         heights: Floats = self.height[0] + self.slope * (reach - self.reach[0])
         return heights
@@ -63,6 +76,27 @@ class Lines:
     def between(self, reach: Floats) -> "Lines":
         """The same lines, with their ends at `reach` (2, k)."""
         return Lines(self.slices, reach, self.height_at(reach), self.labels)
+
+    def _covering(self, keys: Floats) -> Ints:
+        """Which of these lines, in order and apart, covers each key; -1 for none."""
+        starts, ends = self.keys
+        rows = np.searchsorted(starts, keys) - 1
+        return np.where(np.append(ends, -1.0)[rows] > keys, rows, -1)
+
+    def with_others(self, others: "Lines") -> tuple["Lines", "Lines", Bools]:
+        """All that either covers, cut at every end: with these on top, with `others` on top,
+        and whether only one of the two is there."""
+        both = Lines.joined(self, others)
+        slices, reach = stretches(both.keys.ravel())
+        middles = reach.mean(axis=0) + PITCH * slices
+        mine, theirs = self._covering(middles), others._covering(middles)
+        covered = (mine >= 0) | (theirs >= 0)
+        mine, theirs, reach = mine[covered], theirs[covered], reach[:, covered]
+        rows = (
+            np.where(mine >= 0, mine, theirs + len(self)),
+            np.where(theirs >= 0, theirs + len(self), mine),
+        )
+        return both[rows[0]].between(reach), both[rows[1]].between(reach), (mine < 0) | (theirs < 0)
 
     def merged(self, continues: Bools) -> "Lines":
         """Each line that `continues` (k - 1,) its predecessor, made one with it."""

@@ -5,14 +5,13 @@ from enum import IntFlag
 
 import numpy as np
 
-from ..arrays import UP, Bools, Floats, Ints, Points, transformed
+from ..arrays import UP, Bools, Floats, Points, transformed
 from ..body import Body
 from ..geometry import Geometry, Piece
 from ..stage import Stage
 from .facets import column_cross, column_dot
 from .gazes import Gazes
-from .ground import ground_along
-from .groups import keep_least
+from .ground import ground_along, undersides, within_reach
 from .hiding import limit_crossings, shadows, union
 from .slices import CRUMB, PITCH, Lines, Slicer, stretches
 
@@ -21,6 +20,7 @@ ON_SURFACE = 1e-3  # metres
 # A gaze whose forward sinks by more than this hangs from a surface at its eye; others stand on it.
 LOOKING_DOWN = -0.1
 FAR_BELOW = 1e5  # metres
+OUT_OF_RANGE = 2.0  # radii
 
 
 class Seen(IntFlag):
@@ -80,7 +80,7 @@ class Survey:
         normals = column_cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
         floor = normals[2] ** 2 > np.cos(stances.body.max_slope) ** 2 * column_dot(normals, normals)
         raised = corners[2].min(axis=0) > self._void + self._step
-        floor &= ~(raised & _undersides(floor, normals[2] > 0, corners[2].max(axis=0), near.pieces))
+        floor &= ~(raised & undersides(floor, normals[2] > 0, corners[2].max(axis=0), near.pieces))
         floor, opaque = self._in_play(corners, floor, near.opaque & gaze.occlusion[0])
         kept = (floor | opaque).nonzero()[0]
         self._floor, self._opaque = floor[kept], opaque[kept]
@@ -92,14 +92,11 @@ class Survey:
         gaps = np.maximum(np.maximum(lows[:2], -highs[:2]), 0)
         in_range = gaps[0] ** 2 + gaps[1] ** 2 < 1
         rows = (floor & in_range).nonzero()[0]
-        rows = rows[lows[2, rows].argsort()]
-        climbed = np.maximum.accumulate(np.append(self._void, highs[2, rows]))
-        unreachable = lows[2, rows] > np.maximum(climbed[:-1] + self._step, self._eye_level)
-        reached = int(np.append(unreachable, True).argmax())
+        rows = rows[within_reach(lows[:, rows], highs[:, rows], self._eye_level, self._step)]
         floor = np.zeros_like(floor)
-        floor[rows[:reached]] = True
+        floor[rows] = True
         bottom = min(lows[2, rows].min(initial=self._void) + min(self._heights.values()), 0.0)
-        top = max(climbed[reached] + max(self._heights.values()), 0.0)
+        top = max(highs[2, rows].max(initial=self._void) + max(self._heights.values()), 0.0)
         return floor, opaque & in_range & (lows[2] <= top) & (highs[2] >= bottom)
 
     def _surroundings(self, stage: Stage) -> Geometry:
@@ -125,12 +122,28 @@ class Survey:
         inside: Floats = np.sort(bearings[np.abs(bearings) < self.half_span])
         return inside
 
-    def along(self, bearings: Floats) -> Lines:
-        """The stretches of ground on which a target is seen, in order and labelled with `Seen`."""
-        lines = self.slicer.cut(bearings)
-        floors, walls = lines[self._floor[lines.labels]], lines[self._opaque[lines.labels]]
-        ground = ground_along(floors, len(bearings), self._eye_level, self._step, self._void)
+    def along(self, bearings: Floats, climb: bool = True) -> Lines:
+        """The stretches of ground on which a target is seen, in order and labelled with `Seen`.
 
+        Without `climb`, floors above the eye are left out.
+        """
+        lines = self.slicer.cut(bearings)
+        floor, opaque = self._floor[lines.labels], self._opaque[lines.labels]
+        high = floor & (lines.height[0] > self._eye_level)
+        ground = ground_along(lines[floor & ~high], len(bearings), self._void)
+        pieces = self._seen_on(ground, lines[opaque], bearings)
+        if not (climb and high.any()):
+            return pieces
+        # Floors above the eye fill in where the one below is hidden or buried, as under stairs.
+        ground = ground_along(lines[high], len(bearings), OUT_OF_RANGE)
+        opaque &= np.bincount(lines.slices[high], minlength=len(bearings))[lines.slices] > 0
+        walls = lines[opaque & (lines.height.max(axis=0) >= self._eye_level)]
+        lower, upper, _ = pieces.with_others(self._seen_on(ground, walls, bearings))
+        buried = upper.height[0] - lower.height[0] < self._heights[Seen.STANDING]
+        pieces = Lines.joined(lower, upper)[np.arange(len(lower)) + len(lower) * buried]
+        return pieces.merged(pieces.run_on & (pieces.labels[1:] == pieces.labels[:-1]))
+
+    def _seen_on(self, ground: Lines, walls: Lines, bearings: Floats) -> Lines:
         keys, hidden = [ground.keys.ravel()], {}
         for stance, height in self._heights.items():
             targets = replace(ground, height=ground.height + height)
@@ -161,21 +174,6 @@ def movers_near(stage: Stage, gaze: Gazes) -> tuple[Piece, ...]:
     reach = gaze.radius[0] + UP * FAR_BELOW
     near = np.unique(stage.moving().within(gaze.eyes[0] - reach, gaze.eyes[0] + reach).pieces)
     return tuple(stage.poses[0][piece] for piece in near)
-
-
-def _undersides(flat: Bools, facing_up: Bools, heights: Floats, pieces: Ints) -> Bools:
-    """What faces down in a mesh whose top faces up, and which is therefore not inside out."""
-    count, rows = pieces.max(initial=0) + 1, flat.nonzero()[0]
-    right_way_out = np.zeros(count, dtype=np.intp)
-    keep_least(
-        np.full(count, np.inf),
-        right_way_out,
-        pieces[rows],
-        -heights[rows],
-        facing_up[rows].astype(np.intp),
-    )
-    undersides: Bools = ~facing_up & (right_way_out[pieces] == 1)
-    return undersides
 
 
 def _on_slices(bearings: Floats, reach: Floats, height: Floats) -> Points:

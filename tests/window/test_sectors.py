@@ -91,8 +91,8 @@ def test_a_cameras_cone_has_handles_and_a_draft_sharpens_at_rest(ui):
     yield from ui.undo()
     assert sector().radius == 10
 
-    for step in range(14):
-        cube("Stair", (-4 - 0.15 * step, -2, 0.1 + 0.2 * step), (4.2 - 0.3 * step, 2, 0.2))
+    for step in range(28):
+        cube("Stair", (-4 - 0.075 * step, -2, 0.05 + 0.1 * step), (4.2 - 0.15 * step, 2, 0.1))
     walker = add_guard(cube("Walker", (-1, 1, 0.9), (0.5, 0.4, 1.8)), heading=200)
     select(walker)
     assert watching.watch(bpy.context, walker).view.rough

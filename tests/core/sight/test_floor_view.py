@@ -113,6 +113,24 @@ def test_it_climbs_stairs_above_the_eye_but_not_onto_a_wall():
     assert np.abs(high[..., 1]).max() < 1.01
 
 
+def test_seen_from_the_side_each_tread_is_shaded_flat_and_whole():
+    stairs = [
+        box((-6.1, -3, 0.2 * step), (-1.9 - 0.3 * step, -1, 0.2 * step + 0.2)) for step in range(12)
+    ]
+    quads = view(GROUND, *stairs, eye=(-1, 1, 1.62), forward=(-1, -0.4, 0)).quads
+    assert np.ptp(quads[..., 2], axis=1).max() < 1e-6
+    for height in np.arange(1, 11) * 0.2:
+        assert areas(quads[np.isclose(quads[:, 0, 2], height)]).sum() == pytest.approx(
+            0.6, rel=0.01
+        )
+
+
+def test_a_gallery_at_the_top_of_the_stairs_leaves_the_floor_under_it_shaded():
+    stairs = [box((2 + 0.3 * step, 4, 0), (7, 6, 0.2 * step + 0.2)) for step in range(15)]
+    drawn = view(GROUND, *stairs, box((6, -9, 2.8), (9, 4, 3)))
+    assert np.allclose(drawn.quads[np.abs(drawn.quads[..., 1]).max(axis=1) < 1, :, 2], 0)
+
+
 def test_it_runs_on_under_a_low_beam():
     drawn = view(GROUND, box((3, -9, 1.5), (4, 9, 3)))
     assert plan(drawn).contains(shapely.Point(3.5, 0))
