@@ -9,7 +9,7 @@ from typing import Any
 from checkout import leave
 from installed import install_into
 
-PICTURE_SIZE, PICTURE_SAMPLES = (1280, 720), 16
+PICTURE_SIZE, PICTURE_SAMPLES = (960, 540), 12
 
 
 def run(out: Path, level: Path | None) -> None:
@@ -34,12 +34,14 @@ def run(out: Path, level: Path | None) -> None:
     bpy.ops.encounter.probe_to_mesh()
     scene.render.engine = "CYCLES"  # needs neither a screen nor a graphics card
     scene.cycles.samples, scene.cycles.max_bounces = PICTURE_SAMPLES, 4
+    scene.cycles.denoising_prefilter = "FAST"
     scene.render.resolution_x, scene.render.resolution_y = PICTURE_SIZE
     scene.render.resolution_percentage = 100
-    bpy.ops.render.render()
-    bpy.data.images["Render Result"].save_render(
-        str(out / "demo.png"), scene=bpy.data.scenes.new("PNG")
-    )
+    picture = scene.render.image_settings
+    if hasattr(picture, "media_type"):
+        picture.media_type = "IMAGE"
+    picture.file_format, scene.render.filepath = "PNG", str(out / "demo.png")
+    bpy.ops.render.render(write_still=True)
     print(f"Wrote demo.blend, demo.png and areas.csv to {out}")
 
 
