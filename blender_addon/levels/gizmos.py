@@ -11,15 +11,14 @@ from ..scene.motion import custom_value, world_position
 from ..scene.settings import peek
 from ..viewport.drawing import ALERT, NEUTRAL, SAFE, Color, Drawing, circle, faded
 from .inputs import sight_heights
-from .map_mesh import shown_measure, shown_suffix, the_map
+from .map_mesh import is_map_shown, shown_measure, shown_suffix
 from .route_objects import WAIT_RING, the_walker, wait_rings
 
 Mark = tuple[Vec3, float, str, Color]  # where, how tall, and what it says
 
 
 def _read_legend(context: Context, scene: Scene) -> Any:
-    obj = the_map(scene) if peek(scene, "exposure_map") else None
-    if obj is None or not obj.visible_get():
+    if not peek(scene, "exposure_map") or not is_map_shown(scene):
         return None
     return shown_measure(scene), "crouched" if shown_suffix(scene) else "standing"
 

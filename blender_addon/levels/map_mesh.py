@@ -13,6 +13,7 @@ from ...core.errors import EncounterError
 from ...core.levels.cells import Cells
 from ...core.levels.exposure import Exposure
 from ...core.levels.ramp import MEASURES, RAMP, Measure
+from ..context import current_context
 from ..scene.bakes import Bake
 from ..scene.objects import is_editable
 from ..scene.settings import settings
@@ -61,6 +62,21 @@ def write_map(
 
 def the_map(scene: Scene) -> Any:
     return made(scene, EXPOSURE, "map")
+
+
+def is_map_shown(scene: Scene) -> bool:
+    obj = the_map(scene)
+    return obj is not None and obj.visible_get()
+
+
+def show_map(scene: Scene, shown: bool) -> None:
+    """As the Outliner's eye does."""
+    obj, view_layer = the_map(scene), current_context().view_layer
+    view_layer.update()
+    if obj is not None and obj.name in view_layer.objects:
+        obj.hide_set(not shown)
+        if shown and obj.hide_viewport:
+            obj.hide_viewport = False
 
 
 def shown_suffix(scene: Scene) -> str:

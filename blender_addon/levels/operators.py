@@ -30,7 +30,7 @@ from ..scene.settings import settings
 from ..scene.units import Clock, metres, metres_per_unit, player_body
 from ..ui.operators import JobOperator, Status
 from .inputs import EXPOSURE, ROUTE, checked_cell_size, pointed_at, record_watch, sight_heights
-from .map_mesh import write_map
+from .map_mesh import show_map, write_map
 from .plan_reader import read_plan
 from .route_objects import write_route
 
@@ -62,6 +62,7 @@ class ENCOUNTER_OT_map_exposure(JobOperator):
         with Bake(context, EXPOSURE, scene) as bake:
             obj = write_map(bake, scene, cells, result, found.guards)
             settings(scene).exposure_start = start
+        show_map(scene, True)
         if not found.guards:
             self.warn("There are no guards, so nothing is seen: use Add Sector")
         return f"Mapped {obj['area']:,.0f} m², of which {obj['area_never_seen']:,.0f} never seen"

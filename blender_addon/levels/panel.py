@@ -31,10 +31,8 @@ class ENCOUNTER_PT_stealth(EncounterPanel):
             return
         row = layout.row(align=True)
         row.prop(stored, "exposure_shown")
-        hidden = obj.hide_viewport
-        row.prop(
-            obj, "hide_viewport", text="", icon="HIDE_ON" if hidden else "HIDE_OFF", emboss=False
-        )
+        eye = "HIDE_OFF" if stored.show_exposure else "HIDE_ON"
+        row.prop(stored, "show_exposure", text="", icon=eye, emboss=False)
         layout.prop(stored, "exposure_stance")
         column, suffix = layout.column(align=True), shown_suffix(scene)
         readout(column, "Floor", _area(obj.get("area", 0)))

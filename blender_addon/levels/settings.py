@@ -8,7 +8,7 @@ from bpy.types import Object, PropertyGroup
 from ...core.levels.grid import FINE_SPACING
 from ..context import Context
 from ..ui import props
-from .map_mesh import paint
+from .map_mesh import is_map_shown, paint, show_map
 
 SHOWN = [
     ("TIME_SEEN", "Time Seen", "The share of the frames on which any guard sees each cell"),
@@ -45,6 +45,14 @@ class LevelFields:
     )
     exposure_stance: props.choice(
         "Stance", "Whose exposure the map shows", STANCES, update=_repaint, options=set()
+    )
+    show_exposure: props.flag(
+        "Show Map",
+        "Show the exposure map and its legend in the viewport",
+        True,
+        get=lambda self: is_map_shown(self.id_data),
+        set=lambda self, shown: show_map(self.id_data, shown),
+        options=set(),
     )
     exposure_map: props.internal(PointerProperty, "The mesh that Map Exposure made", type=Object)
     coverage: props.items("Coverage", "What each guard sees of the exposure map", GuardCoverage)

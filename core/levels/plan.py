@@ -18,6 +18,7 @@ from .svg import HEADING, MARGIN, PAPER, Sheet, hex_color
 BORDER = 1.2  # metres shown around the floor, so that its outer walls are on the sheet
 # Cuts are this far off round heights, at which the tops of blockout pieces lie.
 CUT_OFFSET = 0.013
+USUAL_SHARE = 0.6  # of the floor
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,7 +142,10 @@ def _floor(sheet: Sheet, plan: Plan, shown: Ints) -> list[key.Entry]:
 
 
 def _surfaces(sheet: Sheet, plan: Plan, storey: Storey) -> list[key.Entry]:
-    geometry, entries = plan.geometry, []
+    geometry = plan.geometry
+    entries: list[key.Entry] = []
+    usual: list[key.Entry] = []
+    floor_area = storey.holds(plan.cells[:, 2]).sum() * plan.cell_size**2
     areas, tops = ground_areas(geometry.triangles), geometry.boxes[1][:, 2]
     here = (areas != 0) & storey.holds(tops)
     with sheet.group(id="surfaces"):
@@ -149,14 +153,17 @@ def _surfaces(sheet: Sheet, plan: Plan, storey: Storey) -> list[key.Entry]:
             zip(geometry.surface_table, plan.surface_colors, strict=True)
         ):
             chosen = here & (geometry.surfaces == index)
-            if chosen.any():
+            # Hatching the usual floor would only hide the map.
+            if not usual and areas[chosen].clip(0.0).sum() > USUAL_SHARE * floor_area:
+                usual.append(key.Entry("Level", surface.name, "box", key.FLOOR.style, "unhatched"))
+            elif chosen.any():
                 style = {"fill": key.hatching(sheet, index, hex_color(color))}
                 # Wound one way, overlapping triangles cannot cancel.
                 triangles = geometry.triangles[chosen]
                 flipped = (areas[chosen] < 0)[:, None, None]
                 sheet.lines(np.where(flipped, triangles[:, ::-1], triangles), **style)
                 entries.append(key.Entry("Level", surface.name, "box", dict(style)))
-    return entries
+    return usual + entries
 
 
 def _guards(sheet: Sheet, plan: Plan, storey: Storey) -> list[key.Entry]:

@@ -23,6 +23,7 @@ from support.scenes import (
     select,
 )
 
+from encounter_kit.blender_addon.levels.gizmos import legend
 from encounter_kit.blender_addon.levels.inputs import EXPOSURE
 from encounter_kit.blender_addon.scene.bakes import is_out_of_date
 
@@ -184,3 +185,14 @@ def test_copies_of_a_map_are_kept_and_a_deleted_or_edited_one_comes_back(scene):
     map_exposure()
     bpy.ops.object.mode_set(mode="OBJECT")
     assert len(scene.encounter.exposure_map.data.polygons) == 24 * 48
+
+
+def test_a_hidden_map_has_no_legend_and_mapping_again_shows_it(scene):
+    yard()
+    scene.frame_end = 2
+    map_exposure()
+    assert len(legend(bpy.context, scene).notes) == 8
+    scene.encounter.show_exposure = False
+    assert scene.encounter.exposure_map.hide_get() and legend(bpy.context, scene) is None
+    map_exposure()
+    assert scene.encounter.show_exposure and legend(bpy.context, scene) is not None
