@@ -24,7 +24,8 @@ WALLS = [
     (5.3, -5.6, 5.7, 1.4),
     (5.3, 3.2, 5.7, 9),
     (-10.2, -2, -8.4, 2.5),
-    (-14, -6.2, -11.6, -5.8),
+    (-14, -6.2, -11.6, -5.8),  # the nook where the player starts, out of all sight
+    (-12, -7.8, -11.6, -6.2),
 ]
 PILLARS = [(-1.8, -2.2), (2.8, -2.2), (-1.8, 2.6), (2.8, 2.6), (9, -2.6)]
 CRATES = [
@@ -37,6 +38,10 @@ CRATES = [
     (7.4, 0.4, 8.4, 1.4),
 ]
 STEPS = 5
+LAST_FRAME = 960
+DOOR_PERIOD = 240
+# How far the vault's doors are open on each frame of a cycle: three seconds in every ten.
+DOOR_CYCLE = {0: 0, 96: 0, 108: 1, 168: 1, 180: 0}
 
 
 @dataclass(frozen=True)
@@ -63,15 +68,24 @@ def build_courtyard(shop: Workshop) -> Courtyard:
     for step in range(1, STEPS):
         front = 4.5 - 0.4 * (STEPS - step)
         shop.block("Step", "Deck", (11.5, front, 0), (14, front + 0.4, DECK_HEIGHT * step / STEPS))
-    door = shop.block("Sliding Door", "Crate", (5.4, 1.4, 0), (5.6, 3.2, WALL_HEIGHT - 0.1))
-    shut, opened = (5.5, 2.3, 1.05), (5.5, 0.5, 1.05)
-    swings = {0: shut, 100: shut, 124: opened, 216: opened}
-    key_locations(door, {1 + lap + f: at for lap in (0, 240, 480) for f, at in swings.items()})
+    for south, slide in ((-7.4, 1.8), (1.4, -1.8)):
+        _sliding_door(shop, south, slide)
     return Courtyard(
         ground=shop.block("Ground", "Ground", (-14.4, -9.4, -0.5), (14.4, 9.4, 0)),
         ice=shop.block("Ice", "Ice", (-3.6, -8.2, 0), (0.6, -4.2, 0.02)),
         mud=shop.block("Mud", "Mud", (0.6, -8.2, 0), (4.6, -4.2, 0.02)),
         window=shop.block("Window", "Glass", (-4.55, -1, 0), (-4.45, 2, WALL_HEIGHT)),
+    )
+
+
+def _sliding_door(shop: Workshop, south: float, slide: float) -> None:
+    low, high = (5.4, south, 0), (5.6, south + 1.8, WALL_HEIGHT - 0.1)
+    door = shop.block("Sliding Door", "Crate", low, high)
+    x, y, z = door.location
+    laps = range(1, LAST_FRAME, DOOR_PERIOD)
+    key_locations(
+        door,
+        {lap + f: (x, y + slide * share, z) for lap in laps for f, share in DOOR_CYCLE.items()},
     )
 
 

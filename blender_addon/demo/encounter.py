@@ -12,28 +12,39 @@ from ..scene.objects import select_only
 from ..scene.roles import give_role
 from ..scene.settings import settings
 from . import models
-from .courtyard import DECK_HEIGHT, TOWER_HEIGHT, Courtyard, build_courtyard, light_and_frame
+from .courtyard import (
+    DECK_HEIGHT,
+    LAST_FRAME,
+    TOWER_HEIGHT,
+    Courtyard,
+    build_courtyard,
+    light_and_frame,
+)
 from .workshop import Workshop, key_locations
 
-LAST_FRAME = 960
 SHOWN_FRAME = 60
-# The demo's own player is careless, so that there are events to look through.
+# The demo's own player is careless, so that there are events to look through. It stirs each
+# guard up only once the unseen route is past, which therefore holds in a playtest too.
 CARELESS_RUN = {
-    1: (-13, -7.8, 0),
-    12: (-13, -7.8, 0),
-    36: (-10.6, -7.4, 0),
-    60: (-10.6, -4.6, 0),
-    110: (-5.4, -4.6, 0),
-    124: (-5.2, -5.5, 0),
-    140: (-3.6, -5.5, 0),
-    190: (0.5, -3.2, 0),
-    240: (4.6, -3.2, 0),
-    320: (4.6, 2.3, 0),
-    368: (4.6, 2.3, 0),
-    388: (6.8, 2.3, 0),
-    440: (12.6, 2.3, 0),
-    470: (12.6, 4.6, DECK_HEIGHT),
-    500: (13.4, 8.4, DECK_HEIGHT),
+    1: (-13, -7.2, 0),
+    100: (-13, -7.2, 0),
+    112: (-12.6, -8.4, 0),
+    130: (-10.6, -8.4, 0),
+    162: (-10.6, -4.6, 0),
+    196: (-7, -3, 0),
+    250: (-6.6, 3, 0),
+    262: (-6.6, 3, 0),
+    292: (-5.6, 6.3, 0),
+    312: (-3.4, 6.3, 0),
+    392: (-3.4, -3.4, 0),
+    464: (4.6, -3.4, 0),
+    500: (4.6, 0.4, 0),
+    576: (4.6, 0.4, 0),
+    592: (4.6, 2.3, 0),
+    612: (6.8, 2.3, 0),
+    660: (12.6, 2.3, 0),
+    682: (12.6, 4.6, DECK_HEIGHT),
+    714: (13.4, 8.4, DECK_HEIGHT),
 }
 
 
@@ -102,23 +113,28 @@ def _guards(context: Context, shop: Workshop) -> Object:
         path = shop.path(f"{obj.name} Path", [(x, y, 0) for x, y in corners], closed=closed)
         _set(_use(context, "add_patrol", obj, path=path.name).patrol, **values)
 
+    def sweeper(obj: Object, degrees: float, period: float, **gun: Any) -> None:
+        """Its bullets are slow enough to sidestep."""
+        give_role(context.scene, [obj], "patrol")
+        _set(settings(obj).patrol, sweep_angle=math.radians(degrees), sweep_period=period)
+        _set(_use(context, "add_turret", obj).turret, bullet_speed=11, **gun)
+
+    # Both chasers are slower than the player, so that being spotted starts a race, not a loss.
     guard = watcher(shop.model("Yard Guard", models.person("Guard"), (-6.6, 4, 0)), 7, 80)
     round_the_block = [(-6.6, 4), (-6.6, -3.6), (-11.6, -3.6), (-11.6, 4)]
-    walker(guard, round_the_block, True, speed=1.4, pause=0.8, pause_at="POINTS")
+    walker(guard, round_the_block, True, speed=1.4, start=0.29, pause=0.8, pause_at="POINTS")
+    chase = _use(context, "add_chaser", guard).chaser
+    _set(chase, speed=1.9, detect_radius=0.7, lose_radius=2, stop_distance=0.6, memory=1.5)
 
-    sentry = watcher(shop.model("Sentry", models.person("Guard"), (0.5, 5.6, 0)), 11, 60)
-    give_role(context.scene, [sentry], "patrol")
-    _set(settings(sentry).patrol, sweep_angle=math.radians(130), sweep_period=9)
+    sentry = watcher(shop.model("Sentry", models.person("Guard"), (0.5, 5.6, 0)), 14, 50)
+    sweeper(sentry, 130, 9, cooldown=1.2, turn_rate=math.radians(120), muzzle_distance=0.4)
 
     hound = watcher(shop.model("Hound", models.HOUND, (12.6, -7.4, 0)), 5, 100)
-    walker(hound, [(12.8, -7.4), (12.8, -3.8), (7, -3.8)], False, speed=1.2, pause=2)
-    _set(_use(context, "add_chaser", hound).chaser, speed=2.4, detect_radius=1.5, stop_distance=0.6)
+    walker(hound, [(7.2, -3.8), (12.8, -3.8), (12.8, -7.4)], False, speed=1.2, pause=2)
+    _set(_use(context, "add_chaser", hound).chaser, speed=2.4, detect_radius=1.2, stop_distance=0.6)
 
-    turret = watcher(
-        shop.model("Turret", models.TURRET, (9.3, 5.3, DECK_HEIGHT), heading=-15), 7.5, 55
-    )
-    gun = _use(context, "add_turret", turret).turret
-    _set(gun, bullet_speed=11, cooldown=0.8, turn_rate=math.radians(70))
+    turret = watcher(shop.model("Turret", models.TURRET, (9.3, 5.3, DECK_HEIGHT), 5), 7.5, 55)
+    sweeper(turret, 110, 8, cooldown=0.8, turn_rate=math.radians(90), use_lead=True)
     return guard
 
 

@@ -4,22 +4,11 @@ Set ENCOUNTER_LEVELS to the folder that holds recast/dungeon.obj. Times are proc
 include building the ray tree and the walkable floor.
 """
 
-# ruff: noqa: E402
-
 import os
-import sys
 import time
 from pathlib import Path
 
 import numpy as np
-
-ROOT = Path(__file__).resolve().parents[2]
-sys.path[:0] = [str(ROOT / "scripts"), str(ROOT / "tests")]
-
-from checkout import use_checkout
-
-use_checkout()
-
 from support.shapes import geometry, read_obj
 
 from encounter_kit.core.arrays import UP, Floats, Ints, Points, length
@@ -106,7 +95,3 @@ def main() -> None:
     measure("all hunting", triangles, cast(floor, hunting=True), minute)
     long = measure("mixed", triangles, mixed, tour(floor, 600))
     print(f"Ten times the duration costs {long / short:.1f} times as much.")
-
-
-if __name__ == "__main__":
-    main()

@@ -3,34 +3,23 @@
 Run with a Python that has bpy, and with ENCOUNTER_LEVELS set. Times are processor time.
 """
 
-# ruff: noqa: E402
-
 import os
 import resource
-import sys
 import time
 from pathlib import Path
 
 import bpy
 import numpy as np
-
-SCRIPTS = Path(__file__).resolve().parent.parent
-sys.path[:0] = [str(SCRIPTS), str(SCRIPTS.parent / "tests")]
-
-from checkout import leave, use_checkout
-
-use_checkout()
-
-from simulation import ACTORS, cast, main_floor, tour
 from support.scenes import empty, import_level, poly_curve
 from support.shapes import read_obj
 from support.simulation_scenes import cast_as
 
-import encounter_kit
 from encounter_kit.blender_addon.scene.channels import write_curves
 from encounter_kit.blender_addon.scene.keys import Keys
 from encounter_kit.core.levels.floor import WalkableFloor
 from encounter_kit.core.simulation.roles import STEP
+
+from .simulation import ACTORS, cast, main_floor, tour
 
 FPS = 24
 
@@ -67,7 +56,6 @@ def measure(label: str, duration: int) -> float:
 
 
 def main() -> None:
-    encounter_kit.register()
     level = Path(os.environ["ENCOUNTER_LEVELS"]) / "recast" / "dungeon.obj"
     floor = main_floor(read_obj(level))
     print(f"{ACTORS} actors        played      baked    faster  events  shots  peak memory")
@@ -77,8 +65,3 @@ def main() -> None:
     build(level, floor, 600)
     long = measure("first bake", 600)
     print(f"Ten times the duration costs {long / short:.1f} times as much.")
-    leave()
-
-
-if __name__ == "__main__":
-    main()
