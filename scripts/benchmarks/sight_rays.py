@@ -4,27 +4,18 @@ The dungeon is measured where ENCOUNTER_LEVELS is set.
 """
 
 import os
-import sys
 import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+from support.shapes import box, read_obj
+from support.sight_levels import floor_points
+from support.sight_oracle import bvh_blocked, bvh_of
 
-SCRIPTS = Path(__file__).resolve().parent.parent
-sys.path[:0] = [str(SCRIPTS), str(SCRIPTS.parent / "tests")]
-
-from checkout import leave, use_checkout  # noqa: E402
-
-use_checkout()
-
-from support.shapes import box, read_obj  # noqa: E402
-from support.sight_levels import floor_points  # noqa: E402
-from support.sight_oracle import bvh_blocked, bvh_of  # noqa: E402
-
-from encounter_kit.core.arrays import UP, Bools, Floats, Points  # noqa: E402
-from encounter_kit.core.sight.blockers import Blockers  # noqa: E402
+from encounter_kit.core.arrays import UP, Bools, Floats, Points
+from encounter_kit.core.sight.blockers import Blockers
 
 Caster = Callable[[Points, Points], Bools]
 EYES = 8
@@ -96,8 +87,3 @@ def main() -> None:
     if levels := os.environ.get("ENCOUNTER_LEVELS"):
         dungeon = read_obj(Path(levels) / "recast" / "dungeon.obj")
         measure("dungeon.obj", dungeon, floor_points(dungeon, 20_000, random))
-
-
-if __name__ == "__main__":
-    main()
-    leave()

@@ -4,28 +4,18 @@ Needs bpy and ENCOUNTER_LEVELS. A step is all that a redraw asks of the add-on, 
 """
 
 import os
-import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 import bpy
 import numpy as np
+from support.scenes import animate, select
+from support.sight_scenes import guards_in_dungeon
 
-SCRIPTS = Path(__file__).resolve().parent.parent
-sys.path[:0] = [str(SCRIPTS), str(SCRIPTS.parent / "tests")]
-
-from checkout import leave, use_checkout  # noqa: E402
-
-use_checkout()
-
-from support.scenes import animate, select  # noqa: E402
-from support.sight_scenes import guards_in_dungeon  # noqa: E402
-
-import encounter_kit  # noqa: E402
-from encounter_kit.blender_addon.sectors.gizmos import ENCOUNTER_GGT_sector  # noqa: E402
-from encounter_kit.blender_addon.sectors.watching import watch  # noqa: E402
-from encounter_kit.blender_addon.viewport.overlays import drawings  # noqa: E402
+from encounter_kit.blender_addon.sectors.gizmos import ENCOUNTER_GGT_sector
+from encounter_kit.blender_addon.sectors.watching import watch
+from encounter_kit.blender_addon.viewport.overlays import drawings
 
 STEPS = 10
 
@@ -57,7 +47,6 @@ def report(name: str, times: list[float]) -> None:
 
 
 def main() -> None:
-    encounter_kit.register()
     bpy.ops.wm.read_homefile(use_empty=True)
     guards = guards_in_dungeon(Path(os.environ["ENCOUNTER_LEVELS"]), 20)
     scene = bpy.context.scene
@@ -76,8 +65,3 @@ def main() -> None:
     for scene.frame_end in (250, 2500):
         bake = milliseconds(bpy.ops.encounter.bake_sightings)
         report(f"Bake Sightings, {scene.frame_end:,} frames, all guards turning", [bake])
-
-
-if __name__ == "__main__":
-    main()
-    leave()

@@ -64,9 +64,7 @@ def test_each_handle_of_a_fan_drags_and_undoes(ui):
         ("radius", (10, 0, 0), (7, 0, 0), 7),
         ("angle", polar(60, 8.5), polar(130, 6), math.radians(260)),
         ("angle", polar(-60, 8.5), polar(-20, 8), math.radians(40)),
-        ("angle", polar(60, 8.5), polar(200, 5), math.tau),
         ("inner_radius", (2, 0, 0), (5, 0, 0), 5),
-        ("inner_radius", (2, 0, 0), (-2, 0, 0), 0),
         ("vertical_angle", raised(20), raised(40), math.radians(80)),
     ):
         before = getattr(sector(), name)

@@ -7,6 +7,7 @@ from support.shapes import box, geometry
 from encounter_kit.core.geometry import Geometry, Piece
 from encounter_kit.core.rotations import turn_about
 from encounter_kit.core.sight.gazes import Gazes, with_heading
+from encounter_kit.core.sight.guide import Guide
 from encounter_kit.core.sight.sightings import sightings
 from encounter_kit.core.sight.verdict import Outcome, judge
 from encounter_kit.core.sight.volume import sector_solid
@@ -95,6 +96,13 @@ def test_the_verdict_has_the_numbers_and_names_the_nearest_opaque_blocker():
     assert (verdict.blocker, verdict.distance) == ("Near", pytest.approx(8))
     assert degrees(verdict.bearing) == pytest.approx(30)
     assert verdict.sight_end == pytest.approx([3, 0, 0])
+
+
+def test_a_handle_dragged_past_its_end_stays_shut_or_full():
+    guide = Guide.across(Gazes.of((0, 0, 1.6), (1, 0, 0)), 0.0)
+    openings = [degrees(guide.opening_at(at(bearing), 1)) for bearing in (-10, 130, 200)]
+    assert openings == pytest.approx([0, 260, 360])
+    assert (guide.reach_at(at(0, 7)), guide.reach_at(at(180))) == (7, 0)
 
 
 def test_sightings_follow_a_door_that_opens():
