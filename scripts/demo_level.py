@@ -76,12 +76,12 @@ def _cast(shop: Any, corridor: Corridor) -> Any:
     _addon("demo.workshop").key_locations(ball, {1: at(0.1, 0, 0.6), LAST_FRAME: at(0.8, 0, 0.6)})
     ops.add_footprint()
 
-    guard = model("Guard", models.person("Guard"), at(1), -90)
+    guard = model("Guard", models.person("Guard"), at(0.9), -90)
     ops.add_sector()
-    guard.encounter.sector.radius, guard.encounter.sector.target = corridor.length * 0.45, ball
+    guard.encounter.sector.radius, guard.encounter.sector.target = corridor.length * 0.3, ball
 
-    launcher = shop.place("Launcher", None, at(0, 0, 2))
-    drone = model("Drone", models.DRONE, at(0.9, 0, 2.6))
+    launcher = shop.place("Launcher", None, at(0.02, 0, 1.6))
+    drone = model("Drone", models.DRONE, at(0.78, 0.3, 2.2))
     ops.add_spiral(launcher=launcher.name, target=drone.name)
     spiral = bpy.context.view_layer.objects.active.encounter.spiral
     spiral.radius, spiral.size, spiral.trail_width = 0.6 * size, 0.8 * size, 0.2 * size
@@ -105,9 +105,10 @@ def _light_and_frame(shop: Any, corridor: Corridor) -> None:
     _addon("demo.courtyard").light_and_frame(shop, scene)
     camera, middle = scene.camera, corridor.at(0.5)
     away = max(corridor.length, 8 * size) * 1.5
-    camera.location = middle + (corridor.at(0.5, -0.45, 0.9) - middle) / size * away
+    camera.location = middle + (corridor.at(0.5, -0.35, 0.94) - middle) / size * away
     camera.rotation_euler = (middle - camera.location).to_track_quat("-Z", "Y").to_euler()
-    camera.data.clip_start, camera.data.clip_end = max(away - 6 * size, away / 10), away * 20
+    camera.data.clip_start, camera.data.clip_end = max(away - 3.6 * size, away / 10), away * 20
+    scene.view_settings.view_transform = "Standard"
     for share in (0.1, 0.5, 0.9):
         lamp = bpy.data.lights.new("Lamp", "POINT")
         lamp.energy, lamp.shadow_soft_size = 80 * size**2, 0.1 * size
