@@ -12,6 +12,7 @@ from ...core.errors import EncounterError
 from ...core.simulation.player import view_directions
 from ...core.work import Work, part
 from ..context import Context
+from ..scene import changes
 from ..scene.channels import require_keyable
 from ..scene.roles import the_player
 from ..scene.units import metres_per_unit
@@ -106,6 +107,7 @@ class ENCOUNTER_OT_playtest(JobOperator):
 
     def _play(self, context: Context, event: Event, session: Session) -> None:
         if hud.current.drawing is None:
+            changes.revisions.held = False  # sectors and rings follow the play
             context.window.cursor_modal_restore()
             context.workspace.status_text_set(hud.KEYS)
         # Up to now with the keys as they were, so that a tap between two redraws counts too.

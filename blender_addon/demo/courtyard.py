@@ -15,7 +15,6 @@ WALL_HEIGHT, COVER_HEIGHT, DECK_HEIGHT, TOWER_HEIGHT = 2.2, 1.25, 1.0, 3.0
 WALLS = [
     (-14.4, 9, 14.4, 9.4),
     (-14.4, -9, -14, 9),
-    (14, -9, 14.4, 9),
     (-4.7, -9, -4.3, -6.4),  # yard to hall, with a door and a window
     (-4.7, -4.6, -4.3, -1),
     (-4.7, 2, -4.3, 5.4),
@@ -56,6 +55,7 @@ def build_courtyard(shop: Workshop) -> Courtyard:
     shop.start_collection("Level")
     for name, paint, height, footprints in (
         ("Wall", "Wall", WALL_HEIGHT, WALLS),
+        ("Wall", "Wall", TOWER_HEIGHT, [(14, -9, 14.4, 9)]),  # too tall for the turret to see over
         ("Parapet", "Wall", 0.6, [(-14.4, -9.4, 14.4, -9)]),
         ("Crate", "Crate", COVER_HEIGHT, CRATES),
         ("Pillar", "Wall", WALL_HEIGHT, [(x - 0.5, y - 0.5, x + 0.5, y + 0.5) for x, y in PILLARS]),
@@ -81,7 +81,7 @@ def build_courtyard(shop: Workshop) -> Courtyard:
 def _sliding_door(shop: Workshop, south: float, slide: float) -> None:
     low, high = (5.4, south, 0), (5.6, south + 1.8, WALL_HEIGHT - 0.1)
     door = shop.block("Sliding Door", "Crate", low, high)
-    x, y, z = door.location
+    x, y, z = door.location[:]
     laps = range(1, LAST_FRAME, DOOR_PERIOD)
     key_locations(
         door,

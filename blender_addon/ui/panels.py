@@ -15,6 +15,7 @@ from ..scene.events import events_of
 from ..scene.formats import is_newer
 from ..scene.objects import active
 from ..scene.settings import settings
+from .operators import running_jobs
 
 # What the tabs, the panel's padding, a box and an icon take of the region's width.
 MARGIN_PIXELS = 92
@@ -127,7 +128,8 @@ def event_list(context: Context, layout: Layout, kind: BakeKind) -> None:
 def is_stale(context: Context, kind: BakeKind, owner: ID) -> bool:
     key = owner.session_uid, kind.name
     revision, stale = _out_of_date.get(key, (-1, False))
-    if revision != changes.revisions.edits and not changes.revisions.held:
+    # A job, Playtest too, has the scene in a state that is not the user's.
+    if revision != changes.revisions.edits and not running_jobs:
         try:
             stale = is_out_of_date(context, owner, kind)
         except EncounterError:

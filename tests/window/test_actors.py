@@ -16,6 +16,7 @@ from support.scenes import (
 from support.simulation_scenes import arena, cast_as, events
 from support.window import count_color
 
+from encounter_kit.blender_addon.actors.gizmos import OVERLAYS
 from encounter_kit.blender_addon.ui.operators import running_jobs
 from encounter_kit.blender_addon.viewport import drawing
 
@@ -59,6 +60,8 @@ def test_a_played_run_is_kept_and_simulates_to_the_same_events(ui):
     yield from hold(ui, ["LEFT_ARROW"], until=lambda: walker.feet[1] > 0.5 and live.tally.hits)
     shot = yield from ui.screenshot("playtest")
     assert count_color(shot, drawing.ALERT) > 100
+    ring = OVERLAYS[0].drawing(bpy.context, chaser).lines[0].segments.reshape(-1, 3)
+    np.testing.assert_allclose(ring.mean(axis=0)[:2], chaser.matrix_world.translation.xy, atol=1e-3)
     yield from ui.press("RET")
     yield from ui.wait_until(lambda: not running_jobs)
 
