@@ -64,6 +64,9 @@ def _pointed_at(scene: Scene, by_role: dict[str, list[Object]]) -> Iterator[Obje
     yield from (peek(scene, name) for name in SCENE_POINTERS)
     for role, names in POINTERS.items():
         yield from (getattr(role_of(obj, role), name) for obj in by_role[role] for name in names)
+    for spiral in by_role["spiral"]:
+        targets = role_of(spiral, "spiral").targets
+        yield from targets.all_objects if targets else ()
 
 
 def _outputs(owners: list[Object], role: str, present: set[Object]) -> dict[Object, Object]:

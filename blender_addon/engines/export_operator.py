@@ -146,7 +146,7 @@ class ENCOUNTER_OT_export(JobOperator):
                     self.warn(f"The {kind.label} bake of '{owner.name}' is out of date: bake again")
 
 
-def _menu_entry(menu: Any, context: object) -> None:
+def _menu_entry(menu: Any, context: object = None) -> None:
     menu.layout.operator(ENCOUNTER_OT_export.bl_idname, text="Encounter (.json)")
 
 

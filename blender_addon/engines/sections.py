@@ -10,7 +10,9 @@ from bpy.types import Object
 from ...core.engines.document import Record, Records, curve_record, degrees, number
 from ...core.errors import EncounterError
 from ..context import Context
-from ..scene.curves import read_polyline
+from ..scene.curves import Polyline, read_polyline
+from ..scene.motion import evaluated_even_if_hidden
+from ..scene.objects import alive
 from ..scene.events import events_of
 from ..scene.guards import target_of
 from ..scene.roles import role_of, roles_of, the_player
@@ -25,10 +27,19 @@ SETTINGS = {
     "spiral": ("launcher", "target"),
     "probe": ("a", "b"),
     "footprint": ("radius",),
-    "patrol": ("speed",),
-    "chaser": ("speed", "detect_radius", "stop_distance"),
-    "turret": ("cooldown", "bullet_speed"),
-}
+    "patrol": (
+        "speed", "mode", "start", "turn_rate", "pause", "pause_at",
+        "sweep_angle", "sweep_period", "follow_floor",
+    ),
+    "chaser": (
+        "speed", "detect_radius", "stop_distance", "lose_radius", "memory", "turn_rate",
+        "use_easing", "use_return",
+    ),
+    "turret": (
+        "cooldown", "bullet_speed", "turn_rate", "use_lead", "muzzle_distance", "lifetime",
+        "bounds",
+    ),
+}  # fmt: skip
 PLAYER_SETTINGS = ("walk_speed", "player_radius", "player_height", "crouch_height", "sight_height")
 POSES_A_BATCH = 500
 
@@ -58,10 +69,10 @@ class Sections:
         return {
             "objects": self._objects(),
             "motions": self._motions(),
-            "spirals": self._with_points("spiral", lambda spiral: spiral),
+            "spirals": self._spirals(),
             "missiles": self._shots(self.cast.missiles),
             "sectors": self._sectors(),
-            "patrols": self._with_points("patrol", lambda guard: role_of(guard, "patrol").path),
+            "patrols": self._patrols(),
             "chasers": self._role("chaser"),
             "turrets": self._role("turret"),
             "bullets": self._shots(self.cast.bullets),
@@ -121,18 +132,27 @@ class Sections:
         for obj in self.cast.by_role[role]:
             yield {"name": obj.name_full} | self._settings(role_of(obj, role), SETTINGS[role])
 
-    def _with_points(
-        self, role: str, curve_of: Callable[[Object], Object | None]
-    ) -> Iterator[Record]:
-        for obj, record in zip(self.cast.by_role[role], self._role(role), strict=True):
-            curve, points = curve_of(obj), []
+    def _spirals(self) -> Iterator[Record]:
+        for spiral, record in zip(self.cast.by_role["spiral"], self._role("spiral"), strict=True):
+            yield record | {"points": self.records.points(self._line(spiral).points)}
+
+    def _patrols(self) -> Iterator[Record]:
+        for guard, record in zip(self.cast.by_role["patrol"], self._role("patrol"), strict=True):
+            line = self._line(role_of(guard, "patrol").path)
+            if record["mode"] == "AUTO":
+                record["mode"] = "LOOP" if line.closed else "BACK_AND_FORTH"
+            waypoints, points = self.records.points(line.controls), self.records.points(line.points)
+            yield record | {"waypoints": waypoints, "points": points}
+
+    def _line(self, curve: Object | None) -> Polyline:
+        """An empty line where there is no curve, or a broken one."""
+        if curve is not None and alive(curve, self.context.scene):
             try:
-                if curve is not None and name_of(curve, self.context.scene):
-                    line = read_polyline(curve, self.context.evaluated_depsgraph_get())
-                    points = self.records.points(line.points)
+                with evaluated_even_if_hidden(self.context.scene, [curve]):
+                    return read_polyline(curve, self.context.evaluated_depsgraph_get())
             except EncounterError as error:
                 self.warn(str(error))
-            yield record | {"points": points}
+        return Polyline(np.empty((0, 3)), False, np.empty((0, 3)))
 
     def _surfaces(self) -> Iterator[Record]:
         scene = self.context.scene

@@ -1,6 +1,11 @@
-"""Rotations written out from their textbook formulas, as oracles."""
+"""The export's schema, and rotations written out from their textbook formulas, as oracles."""
+
+import json
 
 import numpy as np
+from checkout import ROOT
+
+SCHEMA = json.loads((ROOT / "docs" / "export.schema.json").read_text(encoding="utf-8"))
 
 
 def about(axis, degrees):
