@@ -26,7 +26,10 @@ def keyed_motion(obj: Object, scene: Scene) -> Motion | None:
         [curve for curve in curves if curve.data_path == path]
         for path in ("location", "rotation_quaternion", "scale")
     )
-    if obj.rotation_mode != "QUATERNION" or any(c.data_path.startswith("delta_") for c in curves):
+    others = ("delta_", "rotation_euler", "rotation_axis_angle")
+    if any(curve.data_path.startswith(others) for curve in curves):
+        return None
+    if obj.rotation_mode == "AXIS_ANGLE" or (rotation and obj.rotation_mode != "QUATERNION"):
         return None
     if not (
         location and all_keys_are(location + rotation, "LINEAR") and all_keys_are(scale, "CONSTANT")
@@ -35,11 +38,13 @@ def keyed_motion(obj: Object, scene: Scene) -> Motion | None:
 
     clock = Clock.of(scene)
     frames, scale_frames = _key_frames(location + rotation), _key_frames(scale or location[:1])
+    in_quaternions = obj.rotation_mode == "QUATERNION"
+    unkeyed = obj.rotation_quaternion if in_quaternions else obj.rotation_euler.to_quaternion()
     return Motion(
         obj.name_full,
         clock.seconds(frames),
         _linear(location, frames, obj.location) * metres_per_unit(scene),
-        rotations_of(_linear(rotation, frames, obj.rotation_quaternion)),
+        rotations_of(_linear(rotation, frames, unkeyed)),
         (clock.seconds(scale_frames), _stepped(scale, scale_frames, obj.scale)),
     )
 

@@ -5,6 +5,7 @@ Blender's own clips lose keys between frames, start late, and ignore the unit sc
 
 import tempfile
 from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from bpy.types import Object, Scene
 from ...core.engines.glb import Channel, Glb
 from ...core.errors import EncounterError
 from ..context import Context
-from ..scene.fcurves import animated_channels
+from ..scene.fcurves import animated_channels, curves_of
 from ..scene.units import metres_per_unit
 from .cast import Cast
 from .keyed import trail_channels
@@ -57,7 +58,8 @@ def model_chunks(
     context: Context, cast: Cast, objects: list[Object], recording: Recording
 ) -> list[bytes]:
     scene = context.scene
-    glb = Glb(_still_model(context, objects))
+    with _at_full_size(cast.shots):
+        glb = Glb(_still_model(context, objects))
     glb.rescale(metres_per_unit(scene))
     glb.animate(_channels(scene, cast, objects, recording), float(recording.times[-1]))
     return glb.chunks()
@@ -73,6 +75,20 @@ def _channels(
         yield from trail_channels(rig, scene)
 
 
+@contextmanager
+def _at_full_size(shots: list[Object]) -> Iterator[None]:
+    """The exporter finds a part's place by dividing by its parent's scale, which may now be 0."""
+    with ExitStack() as restore:
+        for shot in shots:
+            restore.callback(setattr, shot, "scale", shot.scale.copy())
+            for curve in curves_of(shot):
+                if curve.data_path == "scale" and not curve.mute:
+                    restore.callback(setattr, curve, "mute", False)
+                    curve.mute = True
+            shot.scale = (1.0, 1.0, 1.0)
+        yield
+
+
 def _still_model(context: Context, objects: list[Object]) -> bytes:
     active, mode = context.view_layer.objects.active, context.mode
     left_mode = active.mode if active is not None and mode != "OBJECT" else None
@@ -80,6 +96,7 @@ def _still_model(context: Context, objects: list[Object]) -> bytes:
     try:
         for obj in objects:
             collection.objects.link(obj)
+        context.view_layer.update()
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "still.glb"
             exporter: Any = bpy.ops.export_scene.gltf

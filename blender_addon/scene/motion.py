@@ -54,16 +54,16 @@ def record(context: Context, frames: Floats, recorders: Sequence[Recorder]) -> W
     found_at = scene.frame_current, scene.frame_subframe
     objects = {obj for recorder in recorders for obj in recorder.objects}
     depsgraph = context.evaluated_depsgraph_get()
-    try:
-        with evaluated_even_if_hidden(scene, objects):
+    with evaluated_even_if_hidden(scene, objects):
+        try:
             for done, frame in enumerate(frames.tolist()):
                 whole, fraction = divmod(frame, 1)
                 scene.frame_set(int(whole), subframe=fraction)
                 for recorder in recorders:
                     recorder.read(depsgraph)
                 yield (done + 1) / len(frames)
-    finally:
-        scene.frame_set(found_at[0], subframe=found_at[1])
+        finally:
+            scene.frame_set(found_at[0], subframe=found_at[1])
 
 
 @contextmanager

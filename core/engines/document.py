@@ -116,7 +116,7 @@ def degrees(radians: float) -> float:
 
 
 def curve_record(curve: Curve) -> Record:
-    kept = outside_holds(curve.values)
+    kept = outside_holds(np.round(curve.values, VECTOR_DECIMALS))
     return {
         "owner": curve.owner,
         "property": curve.name,

@@ -12,6 +12,8 @@ from ..arrays import Floats, unit
 from ..rotations import rotations_of
 
 CLIP_NAME = "Encounter"
+# Godot cannot import a node that rests at a scale of 0. Keys may still be 0.
+HIDDEN_SCALE = 1e-4
 FLOAT = 5126
 WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 
@@ -69,7 +71,8 @@ class Glb:
                 values = values @ rest.T + node.get("translation", 0.0)
             else:
                 self._move_to_root(index, parents)
-                node[channel.path] = values[0].tolist()
+                hidden = channel.path == "scale" and not values[0].all()
+                node[channel.path] = [HIDDEN_SCALE] * 3 if hidden else values[0].tolist()
             target = {"node": index, "path": channel.path}
             targets.append({"sampler": len(samplers), "target": target})
             samplers.append(

@@ -36,14 +36,10 @@ static func from_file(path: String) -> Encounter:
 	elif parsed.engine != "GODOT":
 		push_error("%s is for %s: export it again for Godot" % [path, parsed.engine])
 	else:
-		var encounter := Encounter.new()
+		var encounter := new()
 		encounter._build(parsed)
 		return encounter
 	return null
-
-
-static func vector(record: Dictionary) -> Vector3:
-	return Vector3(record.x, record.y, record.z)
 
 
 ## Puts every sector where it is at [param time].
@@ -76,9 +72,20 @@ func _add_path(title: String, points: Array) -> void:
 	path.name = (title + " Path").validate_node_name()
 	path.curve = Curve3D.new()
 	for point: Dictionary in points:
-		path.curve.add_point(vector(point))
+		path.curve.add_point(Read.vector(point))
 	paths[title] = path
 	add_child(path, true)
+
+
+## The file's records as Godot's types.
+class Read:
+	static func vector(record: Dictionary) -> Vector3:
+		return Vector3(record.x, record.y, record.z)
+
+	static func pose(record: Dictionary) -> Transform3D:
+		var turn: Dictionary = record.rotation
+		var basis := Basis(Quaternion(turn.x, turn.y, turn.z, turn.w).normalized())
+		return Transform3D(basis, vector(record.position))
 
 
 ## Keys in order of time. Before the first and after the last, that key holds.
@@ -133,11 +140,8 @@ class Motion:
 
 	## Its position and rotation, relative to the Encounter node.
 	func sample(time: float) -> Transform3D:
-		return _pose(_keys[before(time)]).interpolate_with(_pose(_keys[after(time)]), blend(time))
-
-	func _pose(key: Dictionary) -> Transform3D:
-		var turn := Quaternion(key.rotation.x, key.rotation.y, key.rotation.z, key.rotation.w)
-		return Transform3D(Basis(turn.normalized()), Encounter.vector(key.position))
+		var from := Read.pose(_keys[before(time)])
+		return from.interpolate_with(Read.pose(_keys[after(time)]), blend(time))
 
 
 ## A guard's sector. The node stands at the eye, and [member facing] is on its own axes.
@@ -184,8 +188,8 @@ class Sector:
 
 	func _blend(from: Dictionary, to: Dictionary, share: float) -> void:
 		is_cone = from.shape == "CONE"
-		position = Encounter.vector(from.eye).lerp(Encounter.vector(to.eye), share)
-		facing = Encounter.vector(from.facing).lerp(Encounter.vector(to.facing), share).normalized()
+		position = Read.vector(from.eye).lerp(Read.vector(to.eye), share)
+		facing = Read.vector(from.facing).lerp(Read.vector(to.facing), share).normalized()
 		radius = lerpf(from.radius, to.radius, share)
 		inner_radius = lerpf(from.inner_radius, to.inner_radius, share)
 		half_angle = deg_to_rad(lerpf(from.half_angle, to.half_angle, share))

@@ -61,7 +61,9 @@ def test_godot_plays_the_export_as_blender_does(which, tmp_path):
     walking = [(scene.objects[motion["name"]], scene.frame_start + 9) for motion in file["motions"]]
     absent = [(obj, obj["hit_frame"] + 1.5) for obj in missiles]
     absent += [(obj, obj["launch_frame"] - 1) for obj in missiles]
-    absent = [(obj, frame) for obj, frame in absent if scene.frame_start <= frame <= scene.frame_end]
+    absent = [
+        (obj, frame) for obj, frame in absent if scene.frame_start <= frame <= scene.frame_end
+    ]
     rigs = [obj for obj in scene.objects if obj.type == "ARMATURE" and "missile" in obj]
     trailing = [(rig, frame) for rig in rigs[:2] for _, frame in in_flight[:5]]
     watching, verdicts = [], []

@@ -77,7 +77,9 @@ def test_lengths_speeds_angles_and_times_are_in_the_engines_units(tmp_path):
     patrol = file["patrols"][0]
     assert (patrol["speed"], patrol["mode"]) == (150, "BACK_AND_FORTH")
     assert xyz(patrol["points"][-1]).tolist() == [300, -800, 0]
-    assert [(s["name"], s["drag"], s["objects"]) for s in file["surfaces"]] == [("Ice", 0.25, ["Ice"])]
+    assert [(s["name"], s["drag"], s["objects"]) for s in file["surfaces"]] == [
+        ("Ice", 0.25, ["Ice"])
+    ]
     first = file["missiles"][0]
     assert (first["launch_time"], first["hit_time"], first["hit"]) == (3 / 24, 15 / 24, "Drone")
     assert_allclose(at_time(first["keys"], 15 / 24), (600, -260, 265), atol=0.1)
@@ -178,7 +180,13 @@ def test_the_export_leaves_the_scene_as_it_was(scene, tmp_path, mode):
 
     def state():
         objects = {
-            obj.name: (obj.select_get(), obj.mode, obj.matrix_basis.copy(), key_dump(obj), *obj.keys())
+            obj.name: (
+                obj.select_get(),
+                obj.mode,
+                obj.matrix_basis.copy(),
+                key_dump(obj),
+                *obj.keys(),
+            )
             for obj in scene.objects
         }
         return objects, data_counts(), scene.frame_current_final, bpy.context.object.name
@@ -236,3 +244,18 @@ def test_a_child_in_the_glb_starts_where_its_unexported_parent_holds_it(tmp_path
     export(tmp_path, use_glb=True)
     (node,) = glb_tree(tmp_path)["nodes"]
     assert node["translation"] == pytest.approx([1, 5, 0])
+
+
+def test_a_projectiles_parts_keep_their_places_while_it_is_absent(scene, tmp_path):
+    body, fin = cube("Body"), cube("Fin", (0, 2, 0))
+    fin.parent = body
+    add_volley(projectile=body)
+    select()
+    scene.frame_set(1)
+    export(tmp_path, use_glb=True)
+    fins = [
+        node
+        for node in glb_tree(tmp_path)["nodes"]
+        if node.get("translation") == pytest.approx([0, 0, -2], abs=1e-4)
+    ]
+    assert len(fins) == 2 and all(np.allclose(fin.get("scale", 1), 1) for fin in fins)
