@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from bpy.types import Object, Scene
+from bpy.types import Collection, Object, Scene
 
 from ..context import Context
 from ..scene.objects import alive, owner_of, selected
@@ -23,6 +23,7 @@ class Cast:
     missiles: dict[Object, Object]  # each with its spiral
     bullets: dict[Object, Object]  # each with its turret
     trails: list[Object]  # armatures
+    volleys: dict[Collection, Object]  # each with its spiral
 
     @classmethod
     def of(cls, context: Context) -> "Cast":
@@ -32,17 +33,15 @@ class Cast:
         by_role = {role: [obj for obj in stored if role_of(obj, role)] for role in ROLES}
         wanted = {obj for obj in stored if roles_of(obj) or records_of(obj)}
         wanted |= {*selected(context), *_pointed_at(scene, by_role)}
-        volleys = _outputs(by_role["spiral"], "spiral", present)
+        spirals, turrets = (_outputs(by_role[role], role) for role in ("spiral", "turret"))
+        baked = _contents(spirals, present)
         return cls(
             sorted(wanted & present, key=_name),
             by_role,
-            _launched(volleys),
-            _launched(_outputs(by_role["turret"], "turret", present)),
-            [
-                obj
-                for obj in volleys
-                if obj.type == "ARMATURE" and obj.get("missile") is not None and not _flies(obj)
-            ],
+            _launched(baked),
+            _launched(_contents(turrets, present)),
+            [obj for obj in baked if obj.type == "ARMATURE" and _is_trail(obj)],
+            spirals,
         )
 
     @property
@@ -69,15 +68,26 @@ def _pointed_at(scene: Scene, by_role: dict[str, list[Object]]) -> Iterator[Obje
         yield from targets.all_objects if targets else ()
 
 
-def _outputs(owners: list[Object], role: str, present: set[Object]) -> dict[Object, Object]:
-    """What is in each owner's `output`. A duplicate points at its original's, and gets none."""
-    found: dict[Object, Object] = {}
+def _outputs(owners: list[Object], role: str) -> dict[Collection, Object]:
+    """Each `output` with its owner. A duplicate points at its original's, and gets none."""
+    found: dict[Collection, Object] = {}
     for owner in owners:
         collection = role_of(owner, role).output
         if collection is not None and owner_of(collection) in (owner, *owner.users_scene):
-            for obj in sorted(present.intersection(collection.all_objects), key=_name):
-                found.setdefault(obj, owner)
+            found.setdefault(collection, owner)
     return found
+
+
+def _contents(outputs: dict[Collection, Object], present: set[Object]) -> dict[Object, Object]:
+    return {
+        obj: owner
+        for collection, owner in outputs.items()
+        for obj in sorted(present.intersection(collection.all_objects), key=_name)
+    }
+
+
+def _is_trail(obj: Object) -> bool:
+    return obj.get("missile") is not None and not _flies(obj)
 
 
 def _flies(obj: Object) -> bool:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.engines.glb import Channel, Glb
@@ -22,6 +23,7 @@ from .cast import Cast
 from .keyed import trail_channels
 from .recording import Recording
 
+RIGID_PARENTING = ("OBJECT", "ARMATURE")
 TRANSFORM_PATHS = ("location", "rotation_", "scale", "delta_")
 
 
@@ -46,8 +48,7 @@ def self_moving(objects: list[Object]) -> list[Object]:
     return [
         obj
         for obj in objects
-        if obj.parent not in exported
-        or obj.parent_type not in {"OBJECT", "ARMATURE"}
+        if (obj.parent and not (obj.parent in exported and obj.parent_type in RIGID_PARENTING))
         or obj.constraints
         or obj.rigid_body
         or any(path.startswith(TRANSFORM_PATHS) for path, _ in animated_channels(obj))
@@ -58,8 +59,10 @@ def model_chunks(
     context: Context, cast: Cast, objects: list[Object], recording: Recording
 ) -> list[bytes]:
     scene = context.scene
+    copies, repeated = _repeated_trails(cast, objects)
     with _at_full_size(cast.shots):
-        glb = Glb(_still_model(context, objects))
+        glb = Glb(_still_model(context, [obj for obj in objects if obj not in repeated]))
+    glb.repeat(copies)
     glb.rescale(metres_per_unit(scene))
     glb.animate(_channels(scene, cast, objects, recording), float(recording.times[-1]))
     return glb.chunks()
@@ -73,6 +76,33 @@ def _channels(
             yield from replace(recording.motions[obj], name=obj.name).channels()
     for rig in cast.trails:
         yield from trail_channels(rig, scene)
+
+
+def _repeated_trails(
+    cast: Cast, objects: list[Object]
+) -> tuple[dict[str, list[dict[str, str]]], set[Object]]:
+    """The copies to make of the first trail of each look, and the objects that they stand for.
+
+    The exporter evaluates the whole scene again for each skin, which takes minutes for a swarm.
+    """
+    children: dict[Object | None, list[Object]] = {}
+    for obj in objects:
+        children.setdefault(obj.parent, []).append(obj)
+    firsts: dict[object, tuple[Object, Object]] = {}
+    copies: dict[str, list[dict[str, str]]] = {}
+    repeated: set[Object] = set()
+    for rig in cast.trails:
+        skin, *others = children.get(rig, [rig])
+        if rig.parent or others or skin in children or len(skin.modifiers) != 1:
+            continue
+        materials = tuple(slot.material for slot in skin.material_slots)
+        places = np.array([rig.matrix_world, skin.matrix_world]).tobytes()
+        first = firsts.setdefault((rig.data, skin.data, materials, places), (rig, skin))
+        if first[0] != rig:
+            names = {first[0].name: rig.name, first[1].name: skin.name}
+            copies.setdefault(first[0].name, []).append(names)
+            repeated |= {rig, skin}
+    return copies, repeated
 
 
 @contextmanager

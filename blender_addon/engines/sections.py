@@ -11,10 +11,10 @@ from ...core.engines.document import Record, Records, curve_record, degrees, num
 from ...core.errors import EncounterError
 from ..context import Context
 from ..scene.curves import Polyline, read_polyline
-from ..scene.motion import evaluated_even_if_hidden
-from ..scene.objects import alive
 from ..scene.events import events_of
 from ..scene.guards import target_of
+from ..scene.motion import evaluated_even_if_hidden
+from ..scene.objects import alive
 from ..scene.roles import role_of, roles_of, the_player
 from ..scene.settings import peek, settings
 from ..scene.surfaces import SurfaceRules

@@ -84,6 +84,8 @@ def new_empty(
 
 def owner_of(block: ID) -> ID | None:
     """The object or scene whose bake made `block`, or the block that it was copied from."""
+    if not block.is_property_set("encounter_owner"):  # reading it would store it
+        return None
     owner: ID | None = block.encounter_owner  # type: ignore[attr-defined]
     return owner
 

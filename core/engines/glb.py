@@ -2,7 +2,7 @@
 
 import json
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -55,6 +55,21 @@ class Glb:
         for index in {skin["inverseBindMatrices"] for skin in self.tree.get("skins", ())}:
             self._view(index)[:, 12:15] *= factor
 
+    def repeat(self, copies: Mapping[str, Sequence[Mapping[str, str]]]) -> None:
+        """Copies root nodes, by name, with all under them. Each copy renames some of its nodes.
+
+        Copies share meshes, and get skins of their own.
+        """
+        nodes, roots = self.tree.get("nodes", []), self._roots()
+        for root in list(roots):
+            family = [root]
+            for index in family:
+                family += nodes[index].get("children", ())
+            for names in copies.get(nodes[root].get("name"), ()):
+                twins = {index: len(nodes) + place for place, index in enumerate(family)}
+                nodes += [self._twin(nodes[index], twins, names) for index in family]
+                roots.append(twins[root])
+
     def animate(self, channels: Iterable[Channel], duration: float) -> None:
         """Adds the clip, cut to the time from 0 to `duration`."""
         nodes, parents = self._find_nodes()
@@ -98,6 +113,23 @@ class Glb:
         total = 20 + len(text) + sum(map(len, binary))
         return [struct.pack("<4sIII4s", b"glTF", 2, total, len(text), b"JSON"), text, *binary]
 
+    def _roots(self) -> list[int]:
+        roots: list[int] = self.tree["scenes"][self.tree.get("scene", 0)].get("nodes", [])
+        return roots
+
+    def _twin(
+        self, node: dict[str, Any], twins: dict[int, int], names: Mapping[str, str]
+    ) -> dict[str, Any]:
+        twin = node | {"name": names.get(node["name"], node["name"])}
+        if "children" in node:
+            twin["children"] = [twins[child] for child in node["children"]]
+        if "skin" in node:
+            skins = self.tree["skins"]
+            skin, twin["skin"] = skins[node["skin"]], len(skins)
+            joints = [twins[joint] for joint in skin["joints"]]
+            skins.append({"inverseBindMatrices": skin["inverseBindMatrices"], "joints": joints})
+        return twin
+
     def _find_nodes(self) -> tuple[dict[tuple[str, str], int], dict[int, int]]:
         """Each node by its object's and bone's names, and each node's parent."""
         nodes = self.tree.get("nodes", ())
@@ -119,7 +151,7 @@ class Glb:
             parent["children"].remove(index)
             if not parent["children"]:
                 del parent["children"]
-            self.tree["scenes"][self.tree.get("scene", 0)]["nodes"].append(index)
+            self._roots().append(index)
 
     def _view(self, index: int) -> Floats:
         """A float accessor's values (n, width), writable in place."""

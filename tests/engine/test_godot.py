@@ -81,7 +81,8 @@ def test_godot_plays_the_export_as_blender_does(which, tmp_path):
 
     answers = ask_godot(
         tmp_path,
-        import_fps=int(os.environ.get("IMPORT_FPS", 240)),
+        # Godot resamples a clip as it imports it. This rate keeps the keys between frames.
+        import_fps=32 * fps,
         poses=[asked(*moment) for moment in in_flight + walking + absent],
         bones=[asked(*moment) for moment in trailing],
         inside=watching,

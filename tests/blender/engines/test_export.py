@@ -173,15 +173,16 @@ def test_no_name_nothing_to_export_and_too_much_are_refused(scene, tmp_path):
 @pytest.mark.parametrize("mode", ["OBJECT", "EDIT", "SCULPT"])
 def test_the_export_leaves_the_scene_as_it_was(scene, tmp_path, mode):
     build_encounter()
-    select(scene.objects["Guard"], scene.objects["Ball"])
-    scene.objects["Dog"].hide_viewport = True
+    select(*map(scene.objects.get, ("Spiral", "Spiral Missile 001", "Guard", "Ball")))
     scene.frame_set(20, subframe=0.5)
+    scene.objects["Dog"].hide_viewport = True
     bpy.ops.object.mode_set(mode=mode)
 
     def state():
         objects = {
             obj.name: (
                 obj.select_get(),
+                obj.visible_get(),
                 obj.mode,
                 obj.matrix_basis.copy(),
                 key_dump(obj),
@@ -259,3 +260,15 @@ def test_a_projectiles_parts_keep_their_places_while_it_is_absent(scene, tmp_pat
         if node.get("translation") == pytest.approx([0, 0, -2], abs=1e-4)
     ]
     assert len(fins) == 2 and all(np.allclose(fin.get("scale", 1), 1) for fin in fins)
+
+
+def test_trails_keep_their_skin_and_colours_in_the_glb(tmp_path):
+    add_volley()
+    export(tmp_path, use_glb=True)
+    tree = glb_tree(tmp_path)
+    trails = [tree["meshes"][node["mesh"]] for node in tree["nodes"] if "skin" in node]
+    assert len(trails) == 2
+    for trail in trails:
+        # Where the exporter misses the colours, it puts a white COLOR_0 in front of them.
+        attributes = trail["primitives"][0]["attributes"]
+        assert [name for name in attributes if name.startswith("COLOR")] == ["COLOR_0"]
