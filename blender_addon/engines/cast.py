@@ -13,7 +13,7 @@ from ..scene.settings import peek
 
 # The JSON names these, so it holds them too.
 POINTERS = {"spiral": ("launcher", "target"), "sector": ("target",), "probe": ("a", "b")}
-SCENE_POINTERS = ("player",)
+SCENE_POINTERS = ("player", "route")
 
 
 @dataclass(frozen=True)
