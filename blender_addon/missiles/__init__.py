@@ -5,6 +5,12 @@ from . import gizmos, live, operators, panel, preset_menu
 from .bake import FLIGHT
 from .settings import SpiralSettings
 
+
+def _unregister() -> None:
+    live.stop()
+    preset_menu.unregister()
+
+
 FEATURE = Feature(
     classes=(
         SpiralSettings,
@@ -26,5 +32,5 @@ FEATURE = Feature(
     add_menu=(("encounter.add_spiral", "FORCE_VORTEX"),),
     after_edit=live.after_edit,
     register=preset_menu.register,
-    unregister=preset_menu.unregister,
+    unregister=_unregister,
 )

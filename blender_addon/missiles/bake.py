@@ -1,9 +1,7 @@
 """Bake Flight: reads the ends over time, flies the volley, and writes what it comes to."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from bpy.types import Object
@@ -11,28 +9,36 @@ from bpy.types import Object
 from ...core.arrays import Floats
 from ...core.missiles.flights import Flight, fly
 from ...core.missiles.schedule import schedule_of
+from ...core.missiles.trails import Trail
 from ...core.missiles.walls import first_strikes, stopped
 from ...core.stage import Stage
 from ...core.work import Work, part
 from ..context import Context
 from ..scene.bakes import BakeKind
 from ..scene.fingerprints import LEVEL, Fields
-from ..scene.level import StageTrack, level_reader, read_level
-from ..scene.motion import record
+from ..scene.level import StageTrack, read_level
+from ..scene.motion import Recorder, record
+from ..scene.movers import moving_blockers
 from ..scene.objects import require_editable
 from ..scene.outputs import outputs_of
+from ..scene.scratch import record_aside
 from ..scene.settings import settings
-from ..scene.signatures import may_move
-from ..scene.units import Clock
+from ..scene.units import Clock, metres
+from .curve import is_edited
 from .projectiles import Projectile
 from .reading import Cast, Samples, frames_at, frames_to_read, read_volley
+
+# Hiding and showing a bake costs about as much as playing this many frames of it.
+FRAMES_WORTH_HIDING_FOR = 10
 
 
 def _inputs(context: Context, obj: Object) -> list[object]:
     stored = settings(obj).spiral
     parts = stored.projectile.children_recursive if stored.projectile else []
     level = LEVEL if stored.stop_at_walls else None
-    return [Fields(stored, skip=("output", "written")), obj, parts, level]
+    # An unedited curve says nothing that the settings do not, and may differ by rounding.
+    curve = obj if is_edited(obj) else None
+    return [Fields(stored, skip=("output", "written")), curve, parts, level]
 
 
 def _cleared(obj: Object) -> None:
@@ -53,6 +59,7 @@ class Flown:
     flights: list[Flight]
     hit: list[str]  # the name of what each missile ends on
     stopped: int
+    trail: Trail | None
 
 
 def fly_volley(context: Context, obj: Object) -> Work[Flown]:
@@ -81,14 +88,19 @@ def fly_volley(context: Context, obj: Object) -> Work[Flown]:
         strikes = yield from part(first_strikes(flights, stage), 0.9, 1.0)
         for number, strike in strikes.items():
             hit[number] = strike.blocker
-    return Flown(obj, projectile, stopped(flights, strikes, 1 / clock.fps), hit, len(strikes))
+    flights, trail = stopped(flights, strikes, 1 / clock.fps), None
+    if stored.use_trails:
+        trail = Trail.behind(flights, stored.trail_length, metres(stored, "trail_width", scene))
+    return Flown(obj, projectile, flights, hit, len(strikes), trail)
 
 
 def _sample(context: Context, cast: Cast, frames: Floats) -> Work[Samples]:
     scene = context.scene
     if not cast.moves():
-        frames = frames[:1]
-    elif scene.rigidbody_world is not None:
+        samples = Samples(cast, frames[:1], Clock.of(scene))
+        record_aside(scene, frames[:1], samples.tracks)
+        return samples
+    if scene.rigidbody_world is not None:
         # Physics is only right when it is played from the start.
         frames = np.union1d(frames, np.arange(scene.frame_start, frames[-1]))
     samples = Samples(cast, frames, Clock.of(scene))
@@ -97,31 +109,25 @@ def _sample(context: Context, cast: Cast, frames: Floats) -> Work[Samples]:
 
 
 def _stage(context: Context, obj: Object, frames: Floats) -> Work[Stage]:
-    parts = level_reader(context).census.parts
-    blockers = (o for o in context.scene.objects if o.session_uid in parts)
-    if not any(parts[o.session_uid].counts and may_move(o) for o in blockers):
+    if not moving_blockers(context):
         return read_level(context)
     level = StageTrack(Clock.of(context.scene).seconds(frames))
     yield from _record(context, obj, frames, [level])
     return level.stage()
 
 
-def _record(context: Context, obj: Object, frames: Floats, recorders: list[Any]) -> Work[None]:
-    with _earlier_bake_hidden(obj):
-        yield from record(context, frames, recorders)
-
-
-@contextmanager
-def _earlier_bake_hidden(obj: Object) -> Iterator[None]:
-    """Or each frame that is read would play all the missiles that are about to be replaced."""
+def _record(
+    context: Context, obj: Object, frames: Floats, recorders: Sequence[Recorder]
+) -> Work[None]:
+    """Hides the earlier bake for the while, or each frame would play all its missiles."""
     earlier = outputs_of(obj, FLIGHT.name).get("missiles")
-    if earlier is None or earlier.hide_viewport:
-        yield
+    if earlier is None or earlier.hide_viewport or len(frames) < FRAMES_WORTH_HIDING_FOR:
+        yield from record(context, frames, recorders)
         return
     selected = [member for member in earlier.all_objects if member.select_get()]
     earlier.hide_viewport = True
     try:
-        yield
+        yield from record(context, frames, recorders)
     finally:
         earlier.hide_viewport = False
         for member in selected:

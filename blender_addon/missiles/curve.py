@@ -21,7 +21,7 @@ REALIGNMENT = 1e-5
 
 def is_edited(obj: Object) -> bool:
     written = settings(obj).spiral.written
-    if not written:
+    if not written or obj.type != "CURVE":
         return False
     before, now = np.frombuffer(base64.b64decode(written), "<f4"), _state(obj)
     if now is None or now.size != before.size:

@@ -18,20 +18,22 @@ from ..scene.fingerprints import fingerprint
 from ..scene.formats import is_newer
 from ..scene.live import same
 from ..scene.objects import alive
-from ..scene.roles import role_of, roster
+from ..scene.roles import objects_with, role_of, roster
 from ..scene.scratch import record_aside
 from ..scene.settings import settings
 from ..scene.units import Clock
+from ..ui.operators import redraw, running_jobs
 from .curve import is_writable, write_bezier
 from .reading import Cast, Samples, frames_to_read, read_volley
 
 # Between this many readings of its ends, the preview of a long volley is interpolated.
 MOST_LIVE_FRAMES = 48
+RETRY_SECONDS = 0.5
 
 
 @dataclass(frozen=True, eq=False)
 class Shot:
-    """A spiral as it was last read. It holds no Blender data."""
+    """A spiral as it was last read."""
 
     volley: Volley
     ends: Ends
@@ -54,10 +56,35 @@ changes.forget_on_load(_memories.clear)
 
 def shot_of(scene: Scene, obj: Object) -> Shot | None:
     """The spiral's last reading, or the `EncounterError` that it ended in. Safe in draw code."""
-    memory = _memories.get((scene.session_uid, obj.session_uid), _Memory())
+    memory = _memories.get((scene.session_uid, obj.session_uid))
+    if memory is None:
+        # Opening a file is no edit, and draw code may not read other frames.
+        if (
+            not is_newer(obj)
+            and not is_newer(scene)
+            and not bpy.app.timers.is_registered(_catch_up)
+        ):
+            bpy.app.timers.register(_catch_up)
+        return None
     if memory.problem is not None:
         raise EncounterError(memory.problem)
     return memory.shot
+
+
+def _catch_up() -> float | None:
+    if bpy.app.is_job_running("RENDER") or running_jobs:
+        return RETRY_SECONDS
+    context = current_context()
+    for obj in objects_with(context.scene, "spiral"):
+        refresh(context, obj)
+    changes.note_edit()
+    redraw()
+    return None
+
+
+def stop() -> None:
+    if bpy.app.timers.is_registered(_catch_up):
+        bpy.app.timers.unregister(_catch_up)
 
 
 def setting_changed(stored: Any, context: Context) -> None:
@@ -88,7 +115,7 @@ def refresh(context: Context, obj: Object, depsgraph: Depsgraph | None = None) -
     if uid in _busy or is_newer(obj) or is_newer(context.scene):
         return
     if bpy.app.is_job_running("RENDER"):
-        # A render reads the file from another thread. The first edit after it catches up.
+        # A render reads the file from another thread. The curve catches up afterwards.
         _memories.pop((context.scene.session_uid, uid), None)
         return
     memory = _memories.setdefault((context.scene.session_uid, uid), _Memory())

@@ -24,7 +24,7 @@ FLIGHT_SECONDS = 2.0
 STAGGER_SECONDS = 1 / 12
 NEW_ENDS = {"Launcher": (-8.0, 0.0, 1.5), "Target": (8.0, 0.0, 1.5)}  # metres from the 3D cursor
 # As shares of the distance between the ends, so that a first spiral looks the same at any scale.
-SIZES = {"radius": 0.04, "size": 0.04, "trail_width": 0.008, "speed": 0.65}
+SIZES = {"radius": 0.04, "size": 0.04, "trail_width": 0.01, "speed": 0.65}
 
 
 class ENCOUNTER_OT_add_spiral(EncounterOperator):

@@ -50,7 +50,7 @@ class ENCOUNTER_PT_missiles(EncounterPanel):
         if stored.launcher is not None and stored.launcher.type == "ARMATURE":
             ends.prop_search(stored, "launcher_bone", stored.launcher.data, "bones")
         ends.prop(stored, "target" if stored.targets is None else "targets")
-        if obj.type == "CURVE" and is_edited(obj):
+        if is_edited(obj):
             box = layout.box()
             paragraph(
                 box, "Edited by hand: the curve no longer follows its ends or settings", "INFO"

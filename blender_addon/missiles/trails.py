@@ -14,7 +14,7 @@ from ..scene.bakes import Bake
 from ..scene.keys import Keys
 from ..scene.meshes import fill_mesh, new_material, principled
 from ..scene.scratch import scratch_scene
-from ..scene.units import Clock, metres, metres_per_unit
+from ..scene.units import Clock, metres_per_unit
 from .reading import frames_at
 
 # From head to tail: a share of the length, and the linear colour there.
@@ -29,23 +29,25 @@ FIRE_TO_SMOKE = np.array(
     ]
 )
 EDGE_SHADE = 0.6  # darker edges make flat ribbons read as a round plume
+SOLID_COLOR = (3.2, 1.5, 0.35)  # over 1, so that it glows in Solid shading, which has no emission
 COLOR_LAYER = "Color"
 
 
 class Trails:
-    def __init__(self, context: Context, bake: Bake, stored: Any, flights: list[Flight]) -> None:
+    def __init__(
+        self, context: Context, bake: Bake, trail: Trail, material: Material | None
+    ) -> None:
         scene, outputs = context.scene, bake.outputs
         self._bake, self._clock, self._scale = bake, Clock.of(scene), metres_per_unit(scene)
-        width = metres(stored, "trail_width", scene)
-        self._trail = trail = Trail.behind(flights, stored.trail_length, width)
+        self._trail = trail
         self._rest = trail.rest_joints
         self._joints = [f"Trail {joint}" for joint in range(len(self._rest))]
-        shape = f"{trail.spans} {width / self._scale:g}"
+        shape = f"{trail.spans} {trail.width / self._scale:g}"
         self._skeleton = outputs.data(f"skeleton {shape}", partial(self._new_skeleton, context))
         self._mesh = outputs.data(f"ribbons {shape}", self._new_mesh)
         # The built-in material is kept even while unused: the user may have worked on it.
         built_in = outputs.data("trail material", _new_material)
-        self._mesh.materials[0] = stored.trail_material or built_in
+        self._mesh.materials[0] = material or built_in
 
     def add(self, number: int, name: str, flight: Flight, collection: Collection) -> Object:
         """The trail's rig, whose child is the mesh."""
@@ -122,7 +124,7 @@ class Trails:
 
 def _new_material() -> Material:
     """Unlit and opaque: a swarm of see-through trails would outrun Cycles' transparent bounces."""
-    material: Any = new_material("Missile Trail", (1.0, 0.75, 0.5))
+    material: Any = new_material("Missile Trail", SOLID_COLOR)
     nodes, links = material.node_tree.nodes, material.node_tree.links
     nodes.remove(principled(material))
     output = next(node for node in nodes if node.type == "OUTPUT_MATERIAL")

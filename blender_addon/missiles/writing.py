@@ -30,8 +30,8 @@ def write_volley(context: Context, flown: Flown) -> None:
         # A kind at a time: Blender files a new name fastest when it sorts after the last one.
         _write_impacts(context, bake, flown, _section(bake, obj, "Impacts", home))
         missiles = _write_missiles(context, bake, flown, home)
-        if stored.use_trails:
-            trails = Trails(context, bake, stored, flown.flights)
+        if flown.trail is not None:
+            trails = Trails(context, bake, flown.trail, stored.trail_material)
             section = _section(bake, obj, "Trails", home)
             for number, flight in enumerate(flown.flights):
                 trails.add(number, _name(obj, "Trail", number), flight, section)["missile"] = number
@@ -50,7 +50,7 @@ def _write_impacts(context: Context, bake: Bake, flown: Flown, section: Collecti
         impact = bake.outputs.object(
             f"impact {number}", _name(obj, "Impact", number), None, section
         )
-        impact.location, impact.empty_display_size = flight.points[-1] / scale, size / scale / 2
+        impact.location, impact.empty_display_size = flight.points[-1] / scale, size / scale / 8
         impact["missile"], impact["hit"] = number, flown.hit[number]
         impact["hit_frame"] = float(frames_at(clock, flight.times[-1]))
 

@@ -86,7 +86,8 @@ class Outputs:
         obj = self.data(key, make or (lambda: bpy.data.objects.new(name, data)))
         if obj.data != data:
             obj.data = data
-        if obj != earlier or obj not in self._in_scene:
+        # It may have left the scene inside a collection, and be back in it with that collection.
+        if obj != earlier or (obj not in self._in_scene and obj.name not in collection.objects):
             collection.objects.link(obj)
         return obj
 

@@ -16,7 +16,7 @@ from .runs import Runs
 from .schedule import Schedule
 from .volley import Ends, Volley
 
-MAX_KEYS = 2_000_000  # poses in one volley; Blender holds each in about 500 bytes
+MAX_KEYS = 1_000_000  # poses in one volley; Blender needs about a kilobyte for each
 # How far a straight line between two keys may cut the path: a share of the radius, but no
 # finer than a millimetre, or than a share of a path too short for that.
 SAG_PER_RADIUS = 0.005

@@ -15,8 +15,9 @@ from .volley import MAX_MISSILES, Ends, Track, Volley
 
 # Bounds the memory of one batch of paths, and the time between two reports of progress.
 SAMPLES_A_BATCH = 20_000
-SOLVER_ROUNDS = 30
-SOLVED = 1e-7  # seconds; a tenth of a millimetre at 1,000 m/s
+SOLVER_ROUNDS = 50
+ROUNDS_BEFORE_HALVING = 8
+SOLVED = 1e-8  # share of a path's length by which the distance flown may differ from it
 SHORTEST_FLIGHT = 1e-6  # seconds
 
 
@@ -80,24 +81,37 @@ def _following(volley: Volley, first_hit: float) -> Schedule:
 def _solved(
     volley: Volley, ends: Ends, missiles: Ints, launches: Floats, plain: Paths | None
 ) -> Floats:
-    """Solves a straight chase, adds what the real path is longer by, and repeats."""
+    """Solves a straight chase, adds what the real path is longer by, and repeats.
+
+    Where that overshoots, as with a target that rushes past, it halves the time that is left.
+    """
     speed, deadline = volley.timing.speed or 0.0, volley.timing.hit
-    starts = ends.launcher.at(launches)
-    extras, hits = np.zeros(len(missiles)), np.full(len(missiles), -np.inf)
-    for _ in range(SOLVER_ROUNDS):
-        chases = zip(map(ends.target_of, missiles), starts, launches, extras, strict=True)
-        earlier, hits = hits, np.array([_meeting(*chase, speed, deadline) for chase in chases])
-        if (hits > deadline).any():
-            raise EncounterError(
-                f"'{ends.target_of(missiles[hits.argmax()]).name}' cannot be caught before the "
-                "scene ends: raise Speed, or the scene's last frame"
-            )
-        if np.abs(hits - earlier).max() < SOLVED:
-            break
+    starts, count = ends.launcher.at(launches), len(missiles)
+    too_early, too_late = launches, np.full(count, np.inf)
+    hits, extras, unsolved = np.zeros(count), np.zeros(count), np.ones(count, dtype=bool)
+    for attempt in range(SOLVER_ROUNDS):
+        for row in np.flatnonzero(unsolved):
+            target = ends.target_of(missiles[row])
+            hit = _meeting(target, starts[row], launches[row], extras[row], speed, deadline)
+            promising = attempt < ROUNDS_BEFORE_HALVING and too_early[row] < hit < too_late[row]
+            if np.isfinite(too_late[row]) and not promising:
+                hit = (too_early[row] + too_late[row]) / 2
+            if hit > deadline:
+                raise EncounterError(
+                    f"'{target.name}' cannot be caught before the scene ends:"
+                    " raise Speed, or the scene's last frame"
+                )
+            hits[row] = max(hit, launches[row] + SHORTEST_FLIGHT)
         shown = plain or Paths.without_variation(volley, ends, hits[0])
-        paths = Paths(volley, ends, missiles, launches, hits, shown)
-        extras = Runs.of(paths.sampled()).lengths - length(ends.aims(missiles, hits) - starts)
-    return hits.clip(min=launches + SHORTEST_FLIGHT)
+        lengths = Runs.of(Paths(volley, ends, missiles, launches, hits, shown).sampled()).lengths
+        extras = lengths - length(ends.aims(missiles, hits) - starts)
+        to_go = lengths - speed * (hits - launches)
+        unsolved = np.abs(to_go) > SOLVED * lengths
+        if not unsolved.any():
+            break
+        too_early = np.where(to_go > 0, hits, too_early)
+        too_late = np.where(to_go > 0, too_late, hits)
+    return hits
 
 
 def _meeting(

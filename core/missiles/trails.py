@@ -11,9 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints, Points
+from ..errors import EncounterError
 from ..rotations import turn_about
 from .flights import Flight
 
+MAX_JOINT_KEYS = 3_000_000  # in one volley; Blender needs about 400 bytes for each
 FEWEST_SPANS = 4
 MOST_SPANS = 48
 # The skin bends smoothly from joint to joint, so one span does the work of many straight pieces.
@@ -47,7 +49,13 @@ class Trail:
         """A trail that covers `share` of the longest flight."""
         longest = max(float(flight.times[-1] - flight.times[0]) for flight in flights)
         spans = math.ceil(share * max(flight.detail for flight in flights) / PIECES_A_SPAN)
-        return cls(share * longest, min(max(spans, FEWEST_SPANS), MOST_SPANS), width)
+        trail = cls(share * longest, min(max(spans, FEWEST_SPANS), MOST_SPANS), width)
+        if trail.spans * sum(map(trail._pieces, flights)) > MAX_JOINT_KEYS:
+            raise EncounterError(
+                f"The trails need more than {MAX_JOINT_KEYS:,} keys:"
+                " lower Count or Turns, or turn Trails off"
+            )
+        return trail
 
     @property
     def places(self) -> Floats:
@@ -79,14 +87,17 @@ class Trail:
     def joint_keys(self, flight: Flight) -> list[tuple[Floats, Points]]:
         """For each joint from head to tail, times (k,) and its positions (k, 3) then."""
         launch, hit, span = flight.times[0], flight.times[-1], self.duration / self.spans
-        pieces = min(math.ceil(KEYS_A_SPAN * (hit - launch) / span), len(flight.times) - 1)
-        times = np.linspace(launch, hit, pieces + 1)
+        times = np.linspace(launch, hit, self._pieces(flight) + 1)
         # The skin cuts the corners between joints, so the inner ones fly wide by as much.
         reach = np.minimum(np.minimum(times - launch, hit - times), span / 2)
         behind, here, ahead = flight.at(times + np.outer((-1, 0, 1), reach))
         wide = 2.0 * here - (behind + ahead) / 2.0
         inner = [(times + place * self.duration, wide) for place in self.places[1:-1]]
         return [(flight.times, flight.points), *inner, (times + self.duration, here)]
+
+    def _pieces(self, flight: Flight) -> int:
+        spans = self.spans * float(flight.times[-1] - flight.times[0]) / self.duration
+        return min(math.ceil(KEYS_A_SPAN * spans), len(flight.times) - 1)
 
     def _weights(self, along: Floats) -> Floats:
         """The quadratic B-spline (rings, joints) that starts on the head and ends on the tail."""

@@ -1,5 +1,7 @@
 """The spiral's handle, overlay and panel, and its curve under a real drag."""
 
+import tempfile
+
 import bpy
 import numpy as np
 from support.missiles_scenes import add_spiral, apply_preset, control_points
@@ -25,6 +27,11 @@ def test_the_radius_handle_drags_and_undoes_and_the_paths_show(ui):
     yield from ui.undo()
     obj = bpy.data.objects["Spiral"]
     assert obj.encounter.spiral.radius == 1 and np.abs(control_points(obj)[:, 1]).max() < 1.01
+
+    with tempfile.TemporaryDirectory() as folder:
+        bpy.ops.wm.save_as_mainfile(filepath=f"{folder}/shot.blend")
+        bpy.ops.wm.open_mainfile(filepath=f"{folder}/shot.blend", load_ui=True)
+    yield from ui.redraw()
     assert count_color((yield from ui.screenshot()), CALM, 0.15) > 1500
 
 
@@ -54,7 +61,7 @@ def test_the_curve_follows_a_drag_of_an_animated_targets_parent_and_the_bake_is_
     yield from ui.wait_until(lambda: spiral.output is not None)
     bpy.context.scene.frame_set(45)
     yield from ui.open_panels("Missiles", "Flight", "Look")
-    yield from ui.screenshot("swarm")
+    assert count_color((yield from ui.screenshot("swarm")), CALM, 0.15) < 100
     yield from ui.undo()
     spiral = bpy.data.objects["Spiral"].encounter.spiral
     assert (spiral.count, spiral.output, len(bpy.data.armatures)) == (28, None, 0)

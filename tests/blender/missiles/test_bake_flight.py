@@ -98,6 +98,16 @@ def test_a_collection_of_targets_is_shared_out(scene):
         assert position_at(missile, missile["hit_frame"]) == pytest.approx(tank.location[:])
 
 
+def test_a_hand_edit_outdates_the_bake_and_a_visit_to_edit_mode_does_not():
+    obj, _ = add_spiral()
+    bake(obj)
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.object.mode_set(mode="OBJECT")
+    assert not stale(obj)
+    obj.data.splines[0].bezier_points[3].co.z += 1
+    assert stale(obj)
+
+
 def test_a_target_that_cannot_be_caught_is_named_and_the_earlier_bake_stays():
     obj, spiral = moving_shot()
     before = key_dump(bake(obj)[0])
@@ -238,6 +248,22 @@ def test_baking_again_leaves_no_orphans_and_clearing_leaves_nothing():
     assert bpy.data.orphans_purge() == 0
     bpy.ops.encounter.clear_bake()
     assert data_counts() == unbaked
+
+
+def test_a_deleted_output_collection_comes_back_whole(scene):
+    obj, spiral = add_spiral(count=2)
+    bake(obj)
+    names = set(scene.objects.keys())
+    bpy.data.collections.remove(spiral.output)
+    bake(obj)
+    assert set(scene.objects.keys()) == names
+
+
+def test_a_target_that_falls_under_physics_is_hit(scene):
+    select(crate := cube("Crate", (0, 30, 50)))
+    bpy.ops.rigidbody.object_add()
+    obj, spiral = add_spiral(target=crate)
+    assert worst_miss(bake(obj), spiral) < 1e-3 and position_at(crate, 49)[2] < 35
 
 
 def test_baking_a_duplicate_leaves_the_originals_missiles_alone():

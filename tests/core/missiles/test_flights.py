@@ -64,7 +64,7 @@ def test_missiles_arrive_in_sequence_or_together():
         (1, Timing(launch=2, hit=2), "after the launch"),
         (9, Timing(stagger=0.25, together=True), "lower Stagger"),
         (1, Timing(speed=1e9), "too short"),
-        (2000, Timing(hit=1000), "2,000,000 keys"),
+        (2000, Timing(hit=1000), "1,000,000 keys"),
         (2001, Timing(), "2,000 missiles"),
     ],
 )
@@ -82,12 +82,18 @@ def test_a_straight_shot_by_speed_meets_its_target_where_pythagoras_says():
 
 @pytest.mark.parametrize("homing", [False, True])
 def test_spiralling_missiles_keep_the_given_speed_and_hit(homing):
-    timing = Timing(hit=10, speed=20, stagger=0.2)
+    timing = Timing(launch=0, hit=10, speed=20, stagger=0.2)
     volley = Volley(5, course=Course(homing=homing), timing=timing, variation=Variation(radius=0.8))
     for flight in flights_of(volley, between(velocity=(8, 2, 0)), fps=240):
         assert speeds_of(flight.times, flight.points) == pytest.approx(20, rel=0.005)
         time = flight.times[-1]
         assert flight.points[-1] == pytest.approx((8 * time, 30 + 2 * time, 0), abs=1e-9)
+
+
+def test_the_speed_holds_against_a_target_that_rushes_past():
+    volley = Volley(course=Course(arc_height=-50), timing=Timing(hit=10, speed=60))
+    (flight,) = flights_of(volley, between(velocity=(1, -40, 0)), fps=240)
+    assert np.median(speeds_of(flight.times, flight.points)) == pytest.approx(60, rel=0.005)
 
 
 def test_a_target_that_outruns_the_missile_is_named():
@@ -185,3 +191,8 @@ def test_a_trail_has_no_area_before_launch_or_once_it_has_drained(time):
     vertices = skinned(Trail.behind([flight], 0.35, 0.2), flight, time)
     along, across = np.diff(vertices, axis=1)[:, :, 1:], np.diff(vertices, axis=2)[:, 1:]
     assert np.abs(np.cross(along, across)).max() < 1e-12
+
+
+def test_trails_past_their_limit_are_refused():
+    with pytest.raises(EncounterError, match="turn Trails off"):
+        Trail.behind(flights_of(Volley(spiral=Spiral(turns=40))) * 2000, 0.35, 0.2)
