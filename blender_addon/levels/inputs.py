@@ -1,15 +1,16 @@
 """What an exposure map and a route are made from, and when they are out of date."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...core.arrays import Points, Vec3
+from ...core.arrays import UP, Points, Vec3
 from ...core.geometry import Geometry
 from ...core.levels.grid import grid_for
+from ...core.sight.gazes import Gazes
 from ...core.sight.survey import Seen, Stances
 from ...core.sight.watch import Watch
 from ...core.work import Work
@@ -33,7 +34,14 @@ def _inputs(scene: Scene, *names: str) -> list[object]:
     return [Clock.of(scene), player_body(scene), shared, LEVEL, guards, sectors]
 
 
-def _forget(*names: str) -> Any:
+def _route_inputs(context: Context, scene: Scene) -> list[object]:
+    chasers = objects_with(scene, "chaser")
+    rings = [Fields(settings(chaser).chaser, ("detect_radius",)) for chaser in chasers]
+    shared = _inputs(scene, "route_start", "route_goal", "route_stance", "walk_speed")
+    return [shared, chasers, rings]
+
+
+def _forget(*names: str) -> Callable[[Scene], None]:
     def forget(scene: Scene) -> None:
         for name in names:
             settings(scene).property_unset(name)
@@ -53,9 +61,7 @@ ROUTE = BakeKind(
     "ROUTE",
     "Route",
     "encounter.find_route",
-    lambda context, scene: _inputs(
-        scene, "route_start", "route_goal", "route_stance", "walk_speed"
-    ),
+    _route_inputs,
     scene_wide=True,
     cleared=_forget("route"),
 )
@@ -112,13 +118,31 @@ class Recording:
         return np.reshape([*eyes, *(feet for feet, _ in self.places.values())], (-1, 3))
 
 
-def record_watch(context: Context, markers: Sequence[Object | None]) -> Work[Recording]:
-    """Every guard and the level over the scene's range."""
+def _ring(chaser: Object, depsgraph: Depsgraph) -> tuple[float, ...]:
+    stored = settings(chaser.evaluated_get(depsgraph)).chaser
+    return (*feet_of(chaser, depsgraph), metres(stored, "detect_radius", depsgraph.scene))
+
+
+def record_watch(
+    context: Context, markers: Sequence[Object | None], ring_height: float | None = None
+) -> Work[Recording]:
+    """Every guard and the level over the scene's range.
+
+    With a `ring_height`, each chaser's detection ring watches too, at that height over its feet.
+    """
     clock, guards = Clock.of(context.scene), objects_with(context.scene, "sector")
     times = clock.seconds(clock.frames)
     level, gazes = StageTrack(times), [Track(gaze_values, guard) for guard in guards]
     feet = {marker: Track(feet_of, marker) for marker in markers if marker is not None}
-    yield from record(context, clock.frames, [level, *gazes, *feet.values()])
-    watch = Watch(level.stage(), [gazes_of(track.values) for track in gazes], times)
+    chasers = [] if ring_height is None else objects_with(context.scene, "chaser")
+    rings = [Track(_ring, chaser) for chaser in chasers]
+    yield from record(context, clock.frames, [level, *gazes, *rings, *feet.values()])
+    watchers = [gazes_of(track.values) for track in gazes]
+    for rows in (track.array() for track in rings):
+        centres = rows[:, :3] + (ring_height or 0.0) * UP
+        watchers.append(
+            Gazes.of(centres, (1, 0, 0), radius=rows[:, 3], angle=2 * np.pi, occlusion=False)
+        )
+    watch = Watch(level.stage(), watchers, times)
     places = {marker: (track.values[0], f"'{marker.name}'") for marker, track in feet.items()}
     return Recording(guards, watch, places)

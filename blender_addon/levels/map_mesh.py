@@ -21,8 +21,8 @@ from ..scene.units import Clock, in_metres, metres_per_unit
 from .inputs import EXPOSURE, made
 from .paints import flat_material
 
-# Metres over the floor: enough not to flicker against it from across a level.
-LIFT = 0.03
+# Metres over the floor, and the viewport's depth step at a distance of 1 m, with a margin.
+LEAST_LIFT, MOST_LIFT, DEPTH_STEP = 0.03, 0.12, 1.2e-5
 SUFFIXES = {"STANDING": "", "CROUCHED": "_crouched"}
 
 
@@ -30,7 +30,7 @@ def write_map(
     bake: Bake, scene: Scene, cells: Cells, result: Exposure, guards: list[Object]
 ) -> Object:
     mesh: Any = bake.outputs.geometry("mesh", lambda: bpy.data.meshes.new("Exposure Map"))
-    _set_faces(mesh, (cells.corners + LIFT * UP) / metres_per_unit(scene))
+    _set_faces(mesh, (cells.corners + _lift(cells.centres) * UP) / metres_per_unit(scene))
     mesh.materials.clear()
     for band, color in enumerate(RAMP):
         make = partial(flat_material, f"Exposure {band}", color)
@@ -101,7 +101,13 @@ def read_cells(obj: Any, scene: Scene) -> tuple[Points, float, Ints]:
     centres = np.empty((len(obj.data.polygons), 3), dtype=np.float32)
     obj.data.polygons.foreach_get("center", centres.ravel())
     placed = transformed(in_metres(obj.matrix_world, metres_per_unit(scene)), centres)
-    return placed - LIFT * UP, obj["cell_size"], _bands(obj.data, scene)
+    return placed - _lift(placed) * UP, obj["cell_size"], _bands(obj.data, scene)
+
+
+def _lift(centres: Points) -> float:
+    """Enough that the map does not flicker against the floor when all of it is in view."""
+    spans = np.ptp(centres[:, :2], axis=0)
+    return float(np.clip(DEPTH_STEP * (spans @ spans), LEAST_LIFT, MOST_LIFT))
 
 
 def _names_shown(scene: Scene) -> list[str]:

@@ -88,7 +88,7 @@ class ENCOUNTER_OT_find_route(JobOperator):
             speed *= CROUCHED_SPEED
         cell_size = checked_cell_size(context)
 
-        found = yield from part(record_watch(context, [start, goal]), 0.0, 0.25)
+        found = yield from part(record_watch(context, [start, goal], height), 0.0, 0.25)
         level, watch = found.walked, found.watch
         work = walkable_floor(level, body, walking_cell_size(level, cell_size), found.occupied)
         floor = yield from part(work, 0.25, 0.35)
@@ -167,6 +167,14 @@ class ENCOUNTER_OT_save_plan(ExportHelper, JobOperator):  # type: ignore[misc]
         min=0,
         soft_max=10,
     )
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        layout.prop(self, "storey")
+        hints = layout.column(align=True)
+        hints.active = False
+        hints.label(text="1 is the lowest storey")
+        hints.label(text="0 is the one with the most floor")
 
     def execute(self, context: Context) -> Status:
         return self.launch(context) if self.options.is_invoke else super().execute(context)

@@ -24,7 +24,9 @@ from .inputs import ROUTE, made
 from .paints import flat_material
 
 # Metres. The curve floats, so that it shows over the exposure map and the edges of stairs.
-LIFT, THICKNESS = 0.12, 0.05
+LIFT = 0.2
+# Its radius grows with its length, as a longer route is looked at from further off.
+THINNEST, THICKEST, RADIUS_A_METRE = 0.05, 0.15, 1e-3
 SEEN_THICKENING = 1.8
 WAIT_RING = 0.4
 UNSEEN, SEEN = range(2)  # material slots
@@ -34,7 +36,8 @@ def write_route(bake: Bake, scene: Scene, route: Route) -> Object:
     clock, scale = Clock.of(scene), metres_per_unit(scene)
     group = bake.outputs.collection("collection", "Route")
     curve: Any = bake.outputs.geometry("curve", lambda: bpy.data.curves.new("Route Path", "CURVE"))
-    curve.dimensions, curve.bevel_depth, curve.use_fill_caps = "3D", THICKNESS / scale, True
+    radius = min(max(RADIUS_A_METRE * route.length, THINNEST), THICKEST)
+    curve.dimensions, curve.bevel_depth, curve.use_fill_caps = "3D", radius / scale, True
     curve.splines.clear()
     curve.materials.clear()
     for name, color in (("Route", SAFE), ("Route Seen", ALERT)):

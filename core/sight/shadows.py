@@ -13,7 +13,6 @@ from .tiles import EVERY_PLACE, Masks, Tiles, packed
 # Pairs of a triangle and a tile that are culled at once, and that are followed through the frames.
 CULL_BATCH = 1 << 16
 PAIR_BATCH = 1 << 10
-FIRST_ROUND = 64  # triangles; each later round takes as many as all before it
 # Wider than the margin by which `Facets` widens a triangle, so that culling drops no hit.
 CULL_MARGIN = 2e-3
 # Up to this many rows of a product stay in the processor's cache.
@@ -31,16 +30,10 @@ def shade(lit: Masks, blockers: Blockers, eyes: Points, tiles: Tiles, chosen: In
         np.minimum(low, (centres - halves).min(axis=0)),
         np.maximum(high, (centres + halves).max(axis=0)),
     )
-    # Nearest first: a tile that they leave dark need not be tested against the rest.
-    facets, middle = blockers.facets, (low + high)[:, None] / 2
-    gaps = np.maximum(facets.lows[:, near] - middle, middle - facets.highs[:, near]).clip(0.0)
-    near = near[(gaps * gaps).sum(axis=0).argsort()]
-    start = 0
-    while start < len(near) and len(alight := np.flatnonzero(lit.any(axis=(0, 2)))):
-        some = near[start : start + min(max(start, FIRST_ROUND), CULL_BATCH // len(alight) + 1)]
-        start += len(some)
-        columns, rows = _in_shafts(blockers, some, eyes, centres[alight], halves[alight])
-        columns = alight[columns]
+    count = max(CULL_BATCH // len(chosen), 1)
+    for start in range(0, len(near), count):
+        some = near[start : start + count]
+        columns, rows = _in_shafts(blockers, some, eyes, centres, halves)
         for first in range(0, len(rows), PAIR_BATCH):
             pairs = slice(first, first + PAIR_BATCH)
             _shade_pairs(lit, blockers, eyes, tiles, chosen, columns[pairs], some[rows[pairs]])

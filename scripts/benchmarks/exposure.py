@@ -1,39 +1,28 @@
 """The exposure map of dungeon.obj with 8 patrols, beside a BVHTree loop over the same rays.
 
-Run with a Python that has bpy, and with ENCOUNTER_LEVELS set.
+Needs ENCOUNTER_LEVELS.
 """
 
-# ruff: noqa: E402
-
 import os
-import resource
-import sys
 import time
 import tracemalloc
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-import bpy  # noqa: F401 (the wheel has mathutils only once bpy is loaded)
 import numpy as np
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
-
-SCRIPTS = Path(__file__).resolve().parent.parent
-sys.path[:0] = [str(SCRIPTS), str(SCRIPTS.parent / "tests")]
-
-from checkout import leave, use_checkout
-
-use_checkout()
-
 from support.levels import floor_of, patrols_on, watch_of
 from support.shapes import read_obj
 
-from encounter_kit.core.arrays import UP, Floats, Points
-from encounter_kit.core.levels.exposure import Exposure, exposure
+from encounter_kit.core.arrays import UP, Bools, Points, Vec3
+from encounter_kit.core.levels.exposure import Exposure, exposure, sightings
+from encounter_kit.core.sight.gazes import Gazes
 from encounter_kit.core.sight.watch import Watch
 from encounter_kit.core.work import finish
 
+GRAZE = 1e-4  # metres; BVHTree works in float32
 GUARDS, FRAMES, CELL_SIZE = 8, 480, 0.25
 HEIGHTS = (1.2, 0.67)  # standing and crouched
 Result = TypeVar("Result")
@@ -48,10 +37,9 @@ def timed(job: Callable[[], Result], runs: int = 1) -> tuple[float, Result]:
     return min(seconds), result
 
 
-def bvh_shares(triangles: Floats, watch: Watch, points: Points) -> tuple[float, int, Floats]:
-    """The seconds spent on rays alone, their number, and each point's share of frames seen."""
-    faces = np.arange(triangles.size // 3).reshape(-1, 3).tolist()
-    cast = BVHTree.FromPolygons(triangles.reshape(-1, 3).tolist(), faces).ray_cast
+def bvh_loop(tree: BVHTree, watch: Watch, points: Points) -> tuple[float, int, Bools]:
+    """The seconds spent on rays alone, their number, and what is seen (frames, points)."""
+    cast = tree.ray_cast
     seen = np.zeros((len(watch), len(points)), dtype=bool)
     seconds, rays = 0.0, 0
     for gazes in watch.guards:
@@ -67,42 +55,59 @@ def bvh_shares(triangles: Floats, watch: Watch, points: Points) -> tuple[float, 
             seconds += time.process_time() - start
             seen[frame, inside[np.array(clear, dtype=bool)]] = True
             rays += len(inside)
-    return seconds, rays, seen.mean(axis=0)
+    return seconds, rays, seen
+
+
+def grazes(tree: BVHTree, watch: Watch, frame: int, point: Vec3) -> bool:
+    """Whether BVHTree's own answer changes when the rays to `point` move by GRAZE."""
+
+    def seen(shift: Vec3) -> bool:
+        gazes = (guard[frame : frame + 1] for guard in watch.guards)
+        eyes = [gaze.eyes[0] for gaze in gazes if gaze.contains(point[None])[0]]
+        rays = ((eye + shift, point - eye, np.linalg.norm(point - eye)) for eye in eyes)
+        return any(tree.ray_cast(*ray)[0] is None for ray in rays)
+
+    return len({seen(shift) for shift in GRAZE * np.vstack([np.eye(3), -np.eye(3)])}) > 1
 
 
 def main() -> None:
+    if not os.environ.get("ENCOUNTER_LEVELS"):
+        print("Skipped: ENCOUNTER_LEVELS is not set")
+        return
     triangles = read_obj(Path(os.environ["ENCOUNTER_LEVELS"]) / "recast/dungeon.obj")
     building, floor = timed(lambda: floor_of([triangles], CELL_SIZE))
     patrols = patrols_on(floor, GUARDS, FRAMES)
 
-    def mapped(guards: list) -> Exposure:
+    def mapped(guards: list[Gazes]) -> Exposure:
         return finish(exposure(watch_of([triangles], guards), floor.centres, HEIGHTS, CELL_SIZE))
 
     ours, result = timed(lambda: mapped(patrols), runs=3)
     longer_patrols = patrols_on(floor, GUARDS, 10 * FRAMES)
-    longer, _ = timed(lambda: mapped(longer_patrols))
+    longer, _ = timed(lambda: mapped(longer_patrols), runs=2)
     resting, _ = timed(lambda: mapped([gazes[np.zeros(FRAMES, int)] for gazes in patrols]))
     tracemalloc.start()
+    floor_of([triangles], CELL_SIZE)
     mapped(patrols)
-    arrays = tracemalloc.get_traced_memory()[1] / 1e6
+    megabytes = tracemalloc.get_traced_memory()[1] / 1e6
     tracemalloc.stop()
-    process = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
+
+    faces = np.arange(triangles.size // 3).reshape(-1, 3).tolist()
+    tree = BVHTree.FromPolygons(triangles.reshape(-1, 3).tolist(), faces)
+    watch = watch_of([triangles], patrols)
     points = np.concatenate([floor.centres + height * UP for height in HEIGHTS])
-    peer, rays, shares = bvh_shares(triangles, watch_of([triangles], patrols), points)
-    wrong = round(np.abs(shares - result.share_seen.ravel()).sum() * FRAMES)
+    peer, rays, expected = bvh_loop(tree, watch, points)
+    seen = finish(sightings(watch, points, CELL_SIZE))
+    assert np.array_equal(seen.mean(axis=0), result.share_seen.ravel())
+    differing = np.argwhere(seen != expected)
+    grazing = sum(grazes(tree, watch, frame, points[cell]) for frame, cell in differing)
 
     print(f"{len(floor):,} cells, standing and crouched; {rays:,} rays in sectors")
     for name, seconds, note in [
         ("Building the cells", building, ""),
         ("BVHTree loop, rays only", peer, ""),
-        ("Exposure", ours, f"{peer / ours:.1f}× faster; {wrong} cell-frames differ"),
+        ("Exposure", ours, f"{peer / ours:.1f}× faster; peak {megabytes:.0f} MB with the cells"),
         ("Ten times the frames", longer, f"{longer / ours:.1f}× the time"),
         ("Guards at rest", resting, ""),
     ]:
         print(f"{name:26}{seconds:7.2f} s  {note}")
-    print(f"Peak memory: {arrays:.0f} MB of arrays, {process:.0f} MB for the process with bpy")
-
-
-if __name__ == "__main__":
-    main()
-    leave()
+    print(f"{len(differing)} answers differ, of which {grazing} pass within 0.1 mm of an edge")

@@ -110,6 +110,18 @@ def test_crouching_behind_a_low_wall_opens_a_way_at_half_the_speed(scene):
     assert scene.encounter.route["arrival_frame"] == pytest.approx(1 + 10 / 1.5 * 24, abs=1)
 
 
+def test_a_route_keeps_out_of_a_chasers_detection_ring(scene):
+    slab("Floor", (-6, -6, -0.2), (6, 6, 0)), empty("Start", (-5, 0, 0)), empty("Goal", (5, 0, 0))
+    hound = empty("Hound")
+    select(hound)
+    bpy.ops.encounter.add_chaser()
+    find_route(start="Start", goal="Goal")
+    _, places = Witness(blockout()).replay(scene.encounter.route, 1.5)
+    assert 2 < np.linalg.norm(places, axis=1).min() < 2.3
+    hound.encounter.chaser.detect_radius = 3
+    assert is_out_of_date(bpy.context, scene, ROUTE)
+
+
 def test_a_route_waits_for_an_animated_door(scene):
     corridor()
     door = slab("Door", (0, -2, 0), (0.1, 2, 3))

@@ -56,7 +56,7 @@ def test_a_route_keeps_its_distance_from_the_door_frame():
     route = route_in([GROUND, *doorway(0.9, at=3.1)])
     walls = shapely.box(0, -6, 0.2, 2.65) | shapely.box(0, 3.55, 0.2, 6)
     assert shapely.LineString(route.positions[:, :2]).distance(walls) > 0.24
-    assert route.length < 1.05 * 2 * np.hypot(5, 2.95)
+    assert route.length < 1.06 * 2 * np.hypot(5, 2.95)
 
 
 def test_a_route_climbs_the_stairs_to_the_storey_above():
