@@ -59,19 +59,16 @@ def shot_of(scene: Scene, obj: Object) -> Shot | None:
     memory = _memories.get((scene.session_uid, obj.session_uid))
     if memory is None:
         # Opening a file is no edit, and draw code may not read other frames.
-        if (
-            not is_newer(obj)
-            and not is_newer(scene)
-            and not bpy.app.timers.is_registered(_catch_up)
-        ):
-            bpy.app.timers.register(_catch_up)
+        if not is_newer(obj) and not is_newer(scene) and not bpy.app.timers.is_registered(catch_up):
+            bpy.app.timers.register(catch_up)
         return None
     if memory.problem is not None:
         raise EncounterError(memory.problem)
     return memory.shot
 
 
-def _catch_up() -> float | None:
+def catch_up() -> float | None:
+    """Reads the scene's spirals, as a timer: it returns the seconds to its next try, if any."""
     if bpy.app.is_job_running("RENDER") or running_jobs:
         return RETRY_SECONDS
     context = current_context()
@@ -83,8 +80,8 @@ def _catch_up() -> float | None:
 
 
 def stop() -> None:
-    if bpy.app.timers.is_registered(_catch_up):
-        bpy.app.timers.unregister(_catch_up)
+    if bpy.app.timers.is_registered(catch_up):
+        bpy.app.timers.unregister(catch_up)
 
 
 def setting_changed(stored: Any, context: Context) -> None:

@@ -5,6 +5,7 @@ import numpy as np
 from ..arrays import UP, Floats, Ints, Points, length, unit
 from ..errors import EncounterError
 from .frames import headings_of, level_sides, rolled, running_total
+from .splines import linear
 from .volley import Ends, Volley
 
 PLAIN_NODES = 33
@@ -52,7 +53,7 @@ def _detour(guide: Points, ends: Ends, volley: Volley, along: Floats) -> Points:
     distances = running_total(length(np.diff(guide, axis=0)))
     if not distances[-1] > SAME_PLACE:
         raise EncounterError("The guide curve has no length: draw it, or clear Guide")
-    nodes = np.hstack([np.interp(along * distances[-1], distances, axis) for axis in guide.T])
+    nodes = linear(along[:, 0] * distances[-1], distances, guide)
     for _ in range(GUIDE_SMOOTHING):
         nodes[1:-1] += np.diff(nodes, n=2, axis=0) / 4.0
     detour: Points = nodes - (1.0 - along) * nodes[0] - along * nodes[-1]

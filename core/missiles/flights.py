@@ -14,6 +14,7 @@ from .frames import level_sides, rolled, running_total
 from .paths import Paths
 from .runs import Runs
 from .schedule import Schedule
+from .splines import linear
 from .volley import Ends, Volley
 
 MAX_KEYS = 1_000_000  # poses in one volley; Blender needs about a kilobyte for each
@@ -37,7 +38,7 @@ class Flight:
     detail: float  # how many straight pieces its shape needs, whatever the frame rate
 
     def at(self, times: Floats) -> Points:
-        return np.stack([np.interp(times, self.times, axis) for axis in self.points.T], axis=-1)
+        return linear(times, self.times, self.points)
 
 
 def model_axes(nose: Vec3) -> Floats:

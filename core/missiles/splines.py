@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Ints, Points, length
 
@@ -20,6 +21,11 @@ def hermite(start: Floats, leaving: Floats, end: Floats, arriving: Floats, share
     bend = share * rest * (rest * leaving - share * arriving)
     points: Floats = (1.0 - eased) * start + eased * end + bend
     return points
+
+
+def linear(at: ArrayLike, samples: Floats, rows: Floats) -> Floats:
+    """`rows` (k, d) at ascending `samples` (k,), blended to (..., d). The ends hold."""
+    return np.stack([np.interp(np.asarray(at), samples, column) for column in rows.T], axis=-1)
 
 
 def locate(progress: Floats, spans: int) -> tuple[Ints, Floats]:

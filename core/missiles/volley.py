@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Points
 from ..errors import EncounterError
 from .spiral import Spiral
-from .splines import Bezier
+from .splines import Bezier, linear
 
 MAX_MISSILES = 2000
 WANDER_WAVES = 3
@@ -33,7 +33,7 @@ class Track:
             raise EncounterError(f"'{self.name}' has no finite position: check its transform")
 
     def at(self, times: Floats) -> Points:
-        return np.stack([np.interp(times, self.times, axis) for axis in self.values.T], axis=-1)
+        return linear(times, self.times, self.values)
 
 
 @dataclass(frozen=True, eq=False)

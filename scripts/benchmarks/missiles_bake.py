@@ -5,25 +5,13 @@ bake's time covers all that the operator does; the peer's covers its `keyframe_i
 on objects and values that are ready for it.
 """
 
-import sys
 import time
-from pathlib import Path
 from typing import Any
 
 import bpy
 import numpy as np
-
-ROOT = Path(__file__).resolve().parents[2]
-sys.path[:0] = [str(ROOT / "scripts"), str(ROOT / "tests")]
-
-from checkout import leave, use_checkout  # noqa: E402
-
-use_checkout()
-
-from support.missiles_scenes import add_spiral  # noqa: E402
-from support.scenes import animate, fcurves, link, position_at  # noqa: E402
-
-import encounter_kit  # noqa: E402
+from support.missiles_scenes import add_spiral
+from support.scenes import animate, fcurves, link, position_at
 
 FRAMES = 250
 RUNS = 3
@@ -73,7 +61,6 @@ def worst_miss(spiral: Any) -> float:
 
 
 def main() -> None:
-    encounter_kit.register()
     print(f"Blender {bpy.app.version_string}, {FRAMES} frames")
     print("trails  missiles       keys    bake   again  keyframe_insert  miss")
     for trails in (True, False):
@@ -95,8 +82,3 @@ def main() -> None:
             )
         print(f"        1,000 missiles cost {seconds[1000] / seconds[100]:.1f} times what 100 do")
     print("Targets: 10× or more against keyframe_insert; at most 12 times for 1,000 missiles")
-
-
-if __name__ == "__main__":
-    main()
-    leave()
