@@ -1,6 +1,6 @@
 """Floors and discs coloured by surface, the way that a ball will roll, and its handles."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -50,18 +50,23 @@ def _draw_floors(inputs: tuple[Geometry, list[Color]]) -> Drawing:
     return drawing
 
 
-def _floors_overlay(part: Callable[[Stage], Geometry]) -> Overlay:
-    """Tints `part` of the level, while a floor or a ball is being worked on."""
-    live: Live[Scene, tuple[Geometry, list[Color]], Drawing] = Live(
-        lambda context, scene: (part(read_level(context)), _colors(scene)), _draw_floors
-    )
+def _read_fixed_floors(context: Context, scene: Scene) -> tuple[Geometry, list[Color]]:
+    return read_level(context).fixed, _colors(scene)
 
-    def drawing(context: Context, scene: Scene) -> Drawing | None:
-        obj = active(context)
-        wanted = obj and obj.select_get() and (role_of(obj, "floor") or role_of(obj, "footprint"))
-        return live(context, scene) if wanted else None
 
-    return Overlay(None, drawing)
+def _read_floors(context: Context, scene: Scene) -> tuple[Drawing, Geometry, list[Color]] | None:
+    """The tints are shown only while a floor or a ball is being worked on."""
+    obj = active(context)
+    if not (obj and obj.select_get() and (role_of(obj, "floor") or role_of(obj, "footprint"))):
+        return None
+    return _live_fixed_floors(context, scene), read_level(context).moving(), _colors(scene)
+
+
+def _draw_all_floors(inputs: tuple[Drawing, Geometry, list[Color]] | None) -> Drawing | None:
+    if inputs is None:
+        return None
+    fixed, moving = inputs[0], _draw_floors(inputs[1:])
+    return Drawing(fixed.lines + moving.lines, fixed.fills + moving.fills)
 
 
 def _read_disc(context: Context, ball: Object) -> tuple[Footprint, Stage, list[Color]]:
@@ -131,10 +136,10 @@ def _draw_way(way: Way | None) -> Drawing | None:
     return drawing
 
 
+_live_fixed_floors = Live(_read_fixed_floors, _draw_floors)
 live_disc = Live(_read_disc, _draw_disc)
 OVERLAYS = (
-    _floors_overlay(lambda stage: stage.fixed),
-    _floors_overlay(Stage.moving),
+    Overlay(None, Live(_read_floors, _draw_all_floors)),
     Overlay("footprint", live_disc),
     Overlay("footprint", Live(_read_label, _draw_label)),
     Overlay("footprint", Live(_read_arrow, _draw_arrow)),

@@ -1,7 +1,6 @@
 """Floor areas beside shapely, and what one disc costs on a real level."""
 
 import os
-import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -9,20 +8,12 @@ from typing import TypeVar
 
 import numpy as np
 import shapely
+from support.floors import level
+from support.shapes import plane, read_obj
 
-ROOT = Path(__file__).resolve().parents[2]
-sys.path[:0] = [str(ROOT / "scripts"), str(ROOT / "tests")]
-
-from checkout import use_checkout  # noqa: E402
-
-use_checkout()
-
-from support.floors import level  # noqa: E402
-from support.shapes import plane, read_obj  # noqa: E402
-
-from encounter_kit.core.floors.overlap import Floors  # noqa: E402
-from encounter_kit.core.stage import Stage  # noqa: E402
-from encounter_kit.core.work import finish  # noqa: E402
+from encounter_kit.core.floors.overlap import Floors
+from encounter_kit.core.stage import Stage
+from encounter_kit.core.work import finish
 
 Result = TypeVar("Result")
 DISCS, SIDE = 10_000, 100
@@ -102,7 +93,7 @@ def growth() -> None:
         print(f"{len(triangles):10,} triangles{spent:8.0f} ms, error {error:.1e} m2")
 
 
-if __name__ == "__main__":
+def main() -> None:
     tiles_beside_shapely(0.0)
     tiles_beside_shapely(0.37)
     if os.environ.get("ENCOUNTER_LEVELS"):

@@ -1,26 +1,16 @@
 """The floor bakes and one step of dragging a ball, in Blender, at a usual size and ten times it."""
 
 import os
-import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 import bpy
 import numpy as np
+from support.floors_scenes import baked, ball, tag
+from support.scenes import cube, import_level, link, select
 
-SCRIPTS = Path(__file__).resolve().parent.parent
-sys.path[:0] = [str(SCRIPTS), str(SCRIPTS.parent / "tests")]
-
-from checkout import leave, use_checkout  # noqa: E402
-
-use_checkout()
-
-from support.floors_scenes import baked, ball, tag  # noqa: E402
-from support.scenes import cube, import_level, link, select  # noqa: E402
-
-import encounter_kit  # noqa: E402
-from encounter_kit.blender_addon.viewport.overlays import drawings  # noqa: E402
+from encounter_kit.blender_addon.viewport.overlays import drawings
 
 
 def seconds(job: Callable[[], object]) -> float:
@@ -68,8 +58,7 @@ def dungeon() -> None:
     tag(import_level(path)[0], "stone", drag=0.4)
 
 
-if __name__ == "__main__":
-    encounter_kit.register()
+def main() -> None:
     print(f"{'':28}{'drag ms':>9}{'roll s':>9}{'overlap s':>10}{'areas s':>8}{'error m2':>10}")
     if os.environ.get("ENCOUNTER_LEVELS"):
         measure("dungeon.obj, 250 frames", dungeon, (19.5, 3, 10.5), 250)
@@ -78,4 +67,3 @@ if __name__ == "__main__":
     measure("1,000,000 triangles", lambda: terrain(707), (0, -6, 0.5), 250)
     measure("1,000 slabs", lambda: slabs(32), (0, -6, 0.5), 250)
     measure("10,000 slabs", lambda: slabs(100), (0, -6, 0.5), 250)
-    leave()

@@ -6,6 +6,7 @@ from support.scenes import cube, data_counts, empty, mesh_object, plane, select
 from encounter_kit.blender_addon.floors.bakes import FLOOR_AREAS
 from encounter_kit.blender_addon.floors.readouts import live_rows
 from encounter_kit.blender_addon.scene.bakes import is_out_of_date
+from encounter_kit.blender_addon.viewport.overlays import drawings
 
 
 @pytest.fixture(autouse=True)
@@ -133,3 +134,14 @@ def test_floor_areas_without_a_face_are_refused():
     tag(mesh_object("Hollow", [], []), "ice")
     with pytest.raises(RuntimeError, match="No visible floor"):
         bpy.ops.encounter.bake_floor_areas()
+
+
+def test_floors_are_outlined_in_their_colour_while_one_is_selected(scene):
+    floor = tag(plane(size=(2, 2)), "ice")
+    for x in (0, 5):
+        floor.location.x = x
+        (lines,) = (lines for drawing in drawings(bpy.context) for lines in drawing.lines)
+        assert lines.segments[..., 0].max() == x + 1
+        assert lines.color[:3] == tuple(scene.encounter.surfaces["ice"].color)
+    select()
+    assert not any(drawing.lines for drawing in drawings(bpy.context))
