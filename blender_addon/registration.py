@@ -10,7 +10,7 @@ from . import demo, shell
 from .features import FEATURES
 from .scene import changes, overrides
 from .shell.settings import ObjectFields, SceneFields
-from .ui.props import OVERRIDABLE
+from .ui.props import OVERRIDABLE, internal
 from .viewport import overlays
 
 ALL_FEATURES = (shell.FEATURE, demo.FEATURE, *FEATURES, shell.CLOSING_PANELS)
@@ -59,12 +59,14 @@ def _attach_settings() -> None:
     on_scene = type("EncounterSceneSettings", (SceneFields, *scene_fields, group), {})
     _register_class(on_object)
     _register_class(on_scene)
-    for owner, name, kind in (
-        (bpy.types.Object, "encounter", on_object),
-        (bpy.types.Scene, "encounter", on_scene),
-        (bpy.types.ID, "encounter_owner", bpy.types.ID),
+    baked = internal(bpy.props.BoolProperty, "A bake made this")
+    for owner, name, prop in (
+        (bpy.types.Object, "encounter", pointer(type=on_object, override=OVERRIDABLE)),
+        (bpy.types.Scene, "encounter", pointer(type=on_scene, override=OVERRIDABLE)),
+        (bpy.types.ID, "encounter_baked", baked),
+        (bpy.types.ID, "encounter_owner", internal(pointer, "Who baked it", type=bpy.types.Object)),
     ):
-        setattr(owner, name, pointer(type=kind, override=OVERRIDABLE))
+        setattr(owner, name, prop)
         _undo.callback(delattr, owner, name)
 
 

@@ -73,7 +73,7 @@ def _outputs(owners: list[Object], role: str) -> dict[Collection, Object]:
     found: dict[Collection, Object] = {}
     for owner in owners:
         collection = role_of(owner, role).output
-        if collection is not None and owner_of(collection) in (owner, *owner.users_scene):
+        if collection is not None and owner_of(collection) in (owner, None):
             found.setdefault(collection, owner)
     return found
 

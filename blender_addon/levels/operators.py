@@ -24,7 +24,7 @@ from ...core.simulation.player import CROUCHED_SPEED
 from ...core.work import Work, part
 from ..context import Context
 from ..scene.bakes import Bake, is_out_of_date
-from ..scene.objects import named, new_empty, owner_of, selected
+from ..scene.objects import is_output, named, new_empty, selected
 from ..scene.roles import roles_of, the_player
 from ..scene.settings import settings
 from ..scene.units import Clock, metres, metres_per_unit, player_body
@@ -115,7 +115,7 @@ class ENCOUNTER_OT_find_route(JobOperator):
         """By name, else two selected objects with the goal active, else as last time."""
         scene = context.scene
         start, goal = pointed_at(scene, "route_start"), pointed_at(scene, "route_goal")
-        pair = [obj for obj in selected(context) if owner_of(obj) is None and not roles_of(obj)]
+        pair = [obj for obj in selected(context) if not is_output(obj) and not roles_of(obj)]
         if len(pair) == 2 and set(pair) != {start, goal} and not (self.start or self.goal):
             start, goal = pair
         start = named(scene, self.start) if self.start else start

@@ -14,7 +14,7 @@ from .fingerprints import fingerprint
 from .formats import stamp
 from .keys import Keys
 from .objects import require_editable
-from .outputs import Outputs, outputs_of, remove_outputs
+from .outputs import Outputs, leave_to_other_scenes, outputs_of, own_outputs, remove_outputs
 from .records import ensure_record, record_of, records_of, remove_record
 
 
@@ -104,13 +104,14 @@ def require_clearable(kind: BakeKind, owner: ID) -> None:
 
 
 def clear_bake(scene: Scene, kind: BakeKind, owner: ID) -> None:
-    made = outputs_of(owner, kind.name)
+    made, shared = own_outputs(owner, kind.name)
     if kind.cleared is not None:
         kind.cleared(owner)
     for holder in _key_holders(kind, owner):
         _release(holder, kind.name)
     if record_of(owner, kind.name) is not None:
         remove_record(owner, kind.name)
+    leave_to_other_scenes(scene, shared)
     remove_outputs(scene, made.values())
     if owner == scene:
         replace_events(scene, kind.name, ())

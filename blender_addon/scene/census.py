@@ -7,7 +7,7 @@ from typing import Any
 
 from bpy.types import Collection, Object, Scene, ViewLayer
 
-from .objects import owner_of
+from .objects import is_output
 from .roles import role_of, the_player
 from .settings import peek
 
@@ -71,9 +71,9 @@ class Census:
             return marked
         if role_of(obj, "floor"):
             return Part.SOLID
-        if owner_of(obj) is not None:
+        if is_output(obj):
             return Part.OUTPUT
-        if any(member.session_uid in actors or owner_of(member) for member in _lineage(obj)):
+        if any(member.session_uid in actors or is_output(member) for member in _lineage(obj)):
             return Part.ACTOR
         if self._is_cutter(obj):
             return Part.CUTTER

@@ -62,7 +62,7 @@ def new_object(context: Context, name: str, data: Any, offset: ArrayLike = (0, 0
     obj.location = (np.array(context.scene.cursor.location) + shift).tolist()
     layer: Any = context.view_layer.active_layer_collection
     usable = layer.is_visible and is_editable(layer.collection)
-    if usable and layer.collection.override_library is None and owner_of(layer.collection) is None:
+    if usable and layer.collection.override_library is None and not is_output(layer.collection):
         layer.collection.objects.link(obj)
     else:
         context.scene.collection.objects.link(obj)
@@ -82,11 +82,16 @@ def new_empty(
     return empty
 
 
-def owner_of(block: ID) -> ID | None:
-    """The object or scene whose bake made `block`, or the block that it was copied from."""
+def is_output(block: ID) -> bool:
+    """Whether a bake made `block`, or the block that it was copied from."""
+    return block.is_property_set("encounter_baked")
+
+
+def owner_of(block: ID) -> Object | None:
+    """The object whose bake that was. A scene-wide bake's outputs have none."""
     if not block.is_property_set("encounter_owner"):  # reading it would store it
         return None
-    owner: ID | None = block.encounter_owner  # type: ignore[attr-defined]
+    owner: Object | None = block.encounter_owner  # type: ignore[attr-defined]
     return owner
 
 

@@ -2,6 +2,10 @@
 
 The owner lists its outputs and each points back. Only where both agree is an output touched, so
 a duplicate of either is left alone. Outputs are reused by key: what hangs on them stays there.
+
+Nothing points back at a scene: Blender would count each pointer as a user, evaluate that scene
+from any other that shows the output, and bring it along on Append. A scene's output is its own
+where no other scene lists it.
 """
 
 from collections.abc import Callable, Iterable
@@ -12,7 +16,7 @@ from bpy.types import ID, Collection, Object, Scene
 
 from . import fcurves
 from .channels import is_baked
-from .objects import is_editable, owner_of
+from .objects import is_editable, is_output, owner_of
 from .records import ensure_record, record_of
 
 Block = TypeVar("Block", bound=ID)
@@ -22,17 +26,35 @@ def outputs_of(owner: ID, kind: str) -> dict[str, Any]:
     """What the last bake of this kind made, by key, in the order that it was made."""
     record = record_of(owner, kind)
     listed = ((entry.name, entry.block) for entry in (record.outputs if record else ()))
+    pointed_at = owner if isinstance(owner, Object) else None
     return {
         key: block
         for key, block in listed
-        if block is not None and owner_of(block) == owner and is_editable(block)
+        if block and is_output(block) and owner_of(block) == pointed_at and is_editable(block)
     }
+
+
+def own_outputs(owner: ID, kind: str) -> tuple[dict[str, Any], list[Any]]:
+    """The outputs that are this owner's to replace, and those that a copied scene lists too."""
+    listed = outputs_of(owner, kind)
+    others = [scene for scene in bpy.data.scenes if isinstance(owner, Scene) and scene != owner]
+    theirs = {block for scene in others for block in outputs_of(scene, kind).values()}
+    own = {key: block for key, block in listed.items() if block not in theirs}
+    return own, [block for block in listed.values() if block in theirs]
+
+
+def leave_to_other_scenes(scene: Scene, blocks: Iterable[Any]) -> None:
+    for block in blocks:
+        if isinstance(block, Collection) and block in set(scene.collection.children):
+            scene.collection.children.unlink(block)
+        elif isinstance(block, Object) and block in set(scene.collection.objects):
+            scene.collection.objects.unlink(block)
 
 
 class Outputs:
     def __init__(self, scene: Scene, owner: ID, kind: str) -> None:
         self._scene, self._owner, self._kind = scene, owner, kind
-        self._earlier = outputs_of(owner, kind)
+        self._earlier, self._shared = own_outputs(owner, kind)
         self._in_scene = set(scene.objects) if self._earlier else set()
         self._current: dict[str, Any] = {}
         self._members: set[ID] = set()
@@ -98,6 +120,7 @@ class Outputs:
         for key, block in self._current.items():
             entry = entries.add()
             entry.name, entry.block = key, block
+        leave_to_other_scenes(self._scene, self._shared)
         for old, new in self._replaced:
             for child in old.children:
                 child.parent, child.matrix_parent_inverse = new, child.matrix_parent_inverse.copy()
@@ -107,7 +130,10 @@ class Outputs:
         bpy.data.batch_remove(self._new)
 
     def _adopted(self, block: Any) -> Any:
-        block.encounter_owner = self._owner
+        block.encounter_baked = True
+        block.property_unset("encounter_owner")
+        if isinstance(self._owner, Object):
+            block.encounter_owner = self._owner
         self._new.append(block)
         return block
 
@@ -141,4 +167,5 @@ def remove_outputs(scene: Scene, blocks: Iterable[Any]) -> None:
         remaining -= unused
         bpy.data.batch_remove(list(unused))
     for block in remaining:
+        block.property_unset("encounter_baked")
         block.property_unset("encounter_owner")

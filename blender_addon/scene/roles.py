@@ -80,4 +80,4 @@ def _with_role(obj: Object | None, role: str, scene: Scene) -> Object | None:
     if obj is None or role_of(obj, role):
         return obj
     owner = owner_of(obj)
-    return alive(owner, scene) if isinstance(owner, Object) and role_of(owner, role) else None
+    return alive(owner, scene) if role_of(owner, role) else None

@@ -13,6 +13,7 @@ import pytest
 from support.scenes import animate, cube, empty, fcurves, key_dump, poly_curve, select
 
 import encounter_kit
+from encounter_kit.blender_addon.missiles.live import _catch_up as catch_up
 from encounter_kit.blender_addon.scene import changes
 from encounter_kit.blender_addon.scene.roles import roles_of
 from encounter_kit.blender_addon.viewport import overlays
@@ -54,14 +55,16 @@ def users_data(obj):
 
 
 def drawn():
-    """Each overlay's words, colours and extent. How it is cut into lines may differ."""
-    summaries = []
+    """The overlays' words, and each colour's extent. How they are cut into lines may differ."""
+    words, points = [], {}
     for drawing in overlays.drawings(bpy.context):
-        points = np.concatenate([np.zeros((1, 2, 3)), *(line.segments for line in drawing.lines)])
-        extent = np.r_[points.min(axis=(0, 1)), points.max(axis=(0, 1))]
-        words = [label.text for label in drawing.labels], {line.color for line in drawing.lines}
-        summaries.append((words, extent))
-    return summaries
+        words += [label.text for label in drawing.labels]
+        for line in drawing.lines:
+            points.setdefault(line.color, []).extend(line.segments.reshape(-1, 3))
+    return sorted(words), {
+        color: np.r_[np.min(found, axis=0), np.max(found, axis=0)]
+        for color, found in points.items()
+    }
 
 
 class User:
@@ -198,12 +201,14 @@ class User:
                 obj.hide_viewport = not obj.hide_viewport
 
     def check_overlays_and_keys(self):
-        cached = drawn()
+        catch_up()  # a timer, which only a window would run
+        words, extents = drawn()
         changes.forget_everything()
-        bpy.context.scene.update_tag()  # as opening the file would
-        for (words, extent), (fresh_words, fresh_extent) in zip(cached, drawn(), strict=True):
-            assert words == fresh_words, "an overlay is stale"
-            np.testing.assert_allclose(extent, fresh_extent, atol=0.05, err_msg="it is stale")
+        catch_up()
+        fresh_words, fresh_extents = drawn()
+        assert (words, extents.keys()) == (fresh_words, fresh_extents.keys()), "an overlay is stale"
+        for color, extent in extents.items():
+            np.testing.assert_allclose(extent, fresh_extents[color], atol=0.05, err_msg="stale")
         for obj in bpy.context.scene.objects:
             for curve in fcurves(obj):
                 assert np.isfinite([key.co.y for key in curve.keyframe_points]).all()
@@ -215,7 +220,7 @@ class User:
             select()
             bpy.ops.encounter.clear_bake()
         for obj in bpy.context.scene.objects:
-            if "mine" in obj and obj.encounter_owner is None:
+            if "mine" in obj and not obj.encounter_baked:
                 assert users_data(obj) == self.expected[obj["mine"]], obj.name
         assert [marker.name for marker in bpy.data.scenes["Scene"].timeline_markers] == ["Mine"]
 

@@ -109,7 +109,7 @@ class Witness:
 def blockout():
     """The scene's meshes, less those that the add-on made."""
     meshes = (obj for obj in bpy.context.scene.objects if obj.type == "MESH")
-    return [obj for obj in meshes if obj.encounter_owner is None]
+    return [obj for obj in meshes if not obj.encounter_baked]
 
 
 def face_values(obj, name):

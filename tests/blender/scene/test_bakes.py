@@ -316,3 +316,21 @@ def test_playing_renaming_selecting_and_reopening_outdate_nothing(tmp_path):
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "room.blend"))
 
     assert not is_out_of_date(bpy.context, bpy.data.objects["Walker"], MEASURE)
+
+
+@pytest.mark.parametrize("copy_kind", ["LINK_COPY", "FULL_COPY", "EMPTY"])
+def test_a_copied_scene_bakes_and_clears_without_touching_the_originals_outputs(scene, copy_kind):
+    def bake_marker(owner):
+        with Bake(bpy.context, WATCH, owner) as bake:
+            return bake.outputs.object("marker", "Marker", None, owner.collection)
+
+    users = scene.users
+    marker = bake_marker(scene)
+    assert scene.users == users
+    bpy.ops.scene.new(type=copy_kind)
+    copy = bpy.context.scene
+
+    assert [bake_marker(copy)] == list(copy.objects) != [marker]
+    clear(copy, WATCH)
+
+    assert (list(copy.objects), list(scene.objects)) == ([], [marker])
