@@ -18,7 +18,8 @@ def test_the_demos_unseen_route_can_be_walked_live_without_stirring_a_guard():
     run = LiveRun(ground, cast.actors, cast.player, cast.feet[0], facing, stored.walk_speed)
 
     for step in range(round((seconds + 1) * 60)):
-        goal = np.array([curve.evaluate(2 + step * 24 / 60) for curve in curves])
+        # Never ahead of the route: it leaves cover on the very frame that a gaze has passed.
+        goal = np.array([curve.evaluate(1 + step * 24 / 60) for curve in curves])
         run.step((goal - run.player.feet)[:2] * 20, False)
 
     assert 20 < seconds < 30
