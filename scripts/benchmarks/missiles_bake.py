@@ -5,6 +5,7 @@ bake's time covers all that the operator does; the peer's covers its `keyframe_i
 on objects and values that are ready for it.
 """
 
+import math
 import time
 from typing import Any
 
@@ -57,7 +58,7 @@ def insert_the_same_keys(baked: list[Any]) -> tuple[float, int]:
 
 def worst_miss(spiral: Any) -> float:
     target = position_at(spiral.target, FRAMES)
-    return max(float(np.linalg.norm(obj.location - target)) for obj in spiral.output.objects)
+    return max(math.dist(obj.location, target) for obj in spiral.output.objects)
 
 
 def main() -> None:
