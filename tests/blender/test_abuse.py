@@ -13,7 +13,7 @@ import pytest
 from support.scenes import animate, cube, empty, fcurves, key_dump, poly_curve, select
 
 import encounter_kit
-from encounter_kit.blender_addon.missiles.live import _catch_up as catch_up
+from encounter_kit.blender_addon.missiles.live import catch_up
 from encounter_kit.blender_addon.scene import changes
 from encounter_kit.blender_addon.scene.roles import roles_of
 from encounter_kit.blender_addon.viewport import overlays
