@@ -1,4 +1,4 @@
-"""Time and peak memory of every bake: at a usual size, on ten times the level, and ten times as long.
+"""Time and peak memory of every bake: at a usual size, on ten times the level, ten times as long.
 
 Memory is the growth of the process's peak resident size, which only Linux lets a process reset.
 """
@@ -21,7 +21,7 @@ ops: Any = bpy.ops.encounter
 
 
 def build(objects: int, frames: int) -> dict[str, Any]:
-    """Boulders on tagged ground, with a door, four patrols, a chaser, a turret, a ball, a volley."""
+    """Boulders on tagged ground, with a door, four patrols, chaser, turret, ball and volley."""
     bpy.ops.wm.read_homefile(use_empty=True)
     scene = bpy.context.scene
     scene.frame_end = frames

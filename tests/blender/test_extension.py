@@ -50,7 +50,7 @@ def test_the_installed_zip_leaves_no_trace_when_disabled_and_enables_again(tmp_p
             lists = [getattr(bpy.app.handlers, name) for name in dir(bpy.app.handlers)]
             types = [getattr(bpy.types, name) for name in dir(bpy.types)]
             lists += [getattr(getattr(kind, "draw", None), "_draw_funcs", []) for kind in types]
-            found = [*types, *(item for items in lists if isinstance(items, list) for item in items)]
+            found = [*types, *(item for each in lists if isinstance(each, list) for item in each)]
             return [item for item in found if getattr(item, "__module__", "").startswith(MODULE)]
 
         count = len(traces())
