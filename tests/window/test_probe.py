@@ -17,7 +17,7 @@ def test_the_probe_is_drawn_and_each_tip_drags_and_undoes(ui):
     shot = yield from ui.screenshot("probe")
     for color in (drawing.ALERT, drawing.CALM, drawing.YELLOW):
         assert count_color(shot, color) > 200
-    assert np.allclose(ui.color_at(shot, (0, 0, 1.83)), drawing.YELLOW[:3], atol=0.05)
+    assert np.allclose(ui.color_at(shot, (0, 0, 1.85)), drawing.YELLOW[:3], atol=0.05)
 
     yield from ui.look(distance=10, tilt=0, ortho=True)
     for name, goal in (("Probe A", (2, -1, 0)), ("Probe B", (-1, 2, 0))):

@@ -16,8 +16,10 @@ from support.scenes import (
     delete,
     duplicate,
     empty,
+    evaluated_at,
     fcurves,
     key_dump,
+    plane,
     position_at,
     select,
 )
@@ -272,3 +274,28 @@ def test_trails_keep_their_skin_and_colours_in_the_glb(tmp_path):
         # Where the exporter misses the colours, it puts a white COLOR_0 in front of them.
         attributes = trail["primitives"][0]["attributes"]
         assert [name for name in attributes if name.startswith("COLOR")] == ["COLOR_0"]
+
+
+def test_values_that_a_bake_set_without_keys_are_exported(tmp_path):
+    select(plane("Slab", size=(2, 3)))
+    bpy.ops.encounter.tag_floor(surface="Ice")
+    bpy.ops.encounter.bake_floor_areas()
+    properties = export(tmp_path, "UNREAL")["objects"][0]["properties"]
+    assert 6 in [entry["value"] for entry in properties]
+
+
+def test_trails_come_back_from_the_glb_in_the_same_shape_in_metres(scene, tmp_path):
+    def skin_boxes(frame):
+        skins = sorted((obj for obj in bpy.data.objects if obj.modifiers), key=lambda obj: obj.name)
+        shapes = [evaluated_at(skin, frame) for skin in skins]
+        corners = [[shape.matrix_world @ v.co for v in shape.data.vertices] for shape in shapes]
+        return np.array([(np.min(each, axis=0), np.max(each, axis=0)) for each in corners])
+
+    scene.unit_settings.scale_length, scene.frame_end = 0.01, 40
+    add_volley(0.01, count=3)
+    expected = skin_boxes(22) * 0.01
+    export(tmp_path, use_glb=True)
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bpy.ops.import_scene.gltf(filepath=str(tmp_path / "level.glb"))
+    assert len(expected) == 3
+    assert_allclose(skin_boxes(21), expected, atol=1e-3)  # the importer puts time 0 on frame 0
