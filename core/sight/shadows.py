@@ -16,7 +16,7 @@ PAIR_BATCH = 1 << 10
 # Wider than the margin by which `Facets` widens a triangle, so that culling drops no hit.
 CULL_MARGIN = 2e-3
 # Up to this many rows of a product stay in the processor's cache.
-ROWS = 96
+ROWS = 192
 
 
 def shade(lit: Masks, blockers: Blockers, eyes: Points, tiles: Tiles, chosen: Ints) -> None:
@@ -79,10 +79,13 @@ def _shade_pairs(
 ) -> None:
     frames, tile = len(eyes), chosen[columns]
     used, triangles = np.unique(triangles, return_inverse=True)
-    bounds = _shadow_bounds(blockers, used, eyes).take(triangles, axis=0)  # (pairs, 4, 4 * frames)
+    bounds = _shadow_bounds(blockers, used, eyes)  # (used, 4, 4 * frames)
     centres = np.column_stack([tiles.centres[tile] - eyes[0], np.ones(len(tile))])
-    middle = (centres[:, None] @ bounds).reshape(-1, 4, frames)
-    spread = (tiles.halves[tile, None] @ np.abs(bounds[:, :3])).reshape(-1, 4, frames)
+    middle = (centres[:, None] @ bounds.take(triangles, axis=0)).reshape(-1, 4, frames)
+    # Measured from a tile's centre, float32 is a hundred times finer than the seam of `Facets`.
+    middle, slopes = middle.astype(np.float32), bounds[:, :3].astype(np.float32)
+    halves = tiles.halves[tile, None].astype(np.float32)
+    spread = (halves @ np.abs(slopes).take(triangles, axis=0)).reshape(-1, 4, frames)
 
     pair, frame = np.nonzero((middle > spread).all(axis=1))
     lit[frame, columns[pair]] = 0
@@ -93,13 +96,16 @@ def _shade_pairs(
     cell = columns[pair] * frames + frame
     order = cell.argsort()
     pair, frame, cell = pair[order], frame[order], cell[order]
-    rows = bounds.reshape(-1, 4, 4, frames)[pair, :, :, frame].transpose(2, 0, 1).copy()
+    rows = np.empty((4, len(pair), 4), dtype=np.float32)
+    rows[..., :3] = slopes.reshape(-1, 3, 4, frames)[triangles[pair], :, :, frame].transpose(
+        2, 0, 1
+    )
+    rows[..., 3] = middle[pair, :, frame].T
 
     hidden = np.empty((len(pair), tiles.points.shape[2]), dtype=bool)
-    points = np.ones((4, hidden.shape[1]))
     starts = np.flatnonzero(np.diff(tile[pair], prepend=-1)).tolist()
     for start, stop in zip(starts, [*starts[1:], len(pair)], strict=True):
-        np.subtract(tiles.points[tile[pair[start]]], eyes[0, :, None], out=points[:3])
+        points = tiles.offsets[tile[pair[start]]]
         for first in range(start, stop, ROWS):
             some = slice(first, min(first + ROWS, stop))
             np.logical_and.reduce(rows[:, some] @ points >= 0, axis=0, out=hidden[some])

@@ -43,6 +43,9 @@ class Tiles:
         lows, highs = self.points.min(axis=2), self.points.max(axis=2)
         self.centres, self.halves = (lows + highs) / 2, (highs - lows) / 2
         self.radii = length(self.halves)
+        # (tiles, 4, layers * PLACES): each point from its tile's centre, and 1
+        self.offsets = np.ones((len(members), 4, self.layers * PLACES), dtype=np.float32)
+        self.offsets[:, :3] = self.points - self.centres[..., None]
 
     def __len__(self) -> int:
         return len(self.points)
