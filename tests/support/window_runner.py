@@ -1,4 +1,4 @@
-"""Runs inside a windowed Blender: steps the planned window tests, one event at a time."""
+"""Runs inside a windowed Blender: installs the built zip, and steps the planned window tests."""
 
 import faulthandler
 import json
@@ -36,18 +36,22 @@ def run_all(plan):
 
 
 def main():
-    from checkout import leave, use_checkout
+    from checkout import leave
+    from installed import MODULE, install_into
 
+    plan = Path(sys.argv[-1])
     try:
-        use_checkout()
-        sys.modules["encounter_kit"].register()
+        install_into(plan.parent)
+        # The tests know the installed extension by the package's own name.
+        for name in [name for name in sys.modules if name.startswith(MODULE)]:
+            sys.modules[name.replace(MODULE, "encounter_kit")] = sys.modules[name]
     except Exception:
         traceback.print_exc()
         leave(1)
     bpy.context.preferences.view.show_splash = False
     bpy.context.preferences.view.smooth_view = 0
     bpy.context.preferences.system.viewport_aa = "FXAA"
-    steps = run_all(json.loads(Path(sys.argv[-1]).read_text()))
+    steps = run_all(json.loads(plan.read_text()))
 
     def step():
         try:
