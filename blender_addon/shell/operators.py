@@ -8,7 +8,7 @@ from ..context import Context
 from ..features import BAKE_KINDS
 from ..scene.bakes import BakeKind, clear_bake, require_clearable
 from ..scene.formats import stamp
-from ..scene.objects import active, owner_of, require_editable, selected
+from ..scene.objects import active, is_output, owner_of, require_editable, selected
 from ..scene.records import record_of
 from ..scene.roles import ROLES, role_of
 from ..scene.settings import settings
@@ -23,8 +23,15 @@ def _chosen(context: Context) -> list[Object]:
 def _clear(context: Context, bakes: list[tuple[BakeKind, ID]]) -> None:
     for kind, owner in bakes:
         require_clearable(kind, owner)
-    for kind, owner in bakes:
+    # Outputs go first: one that has a bake of its own is removed along with its owner's.
+    for kind, owner in sorted(bakes, key=lambda bake: -_generation(bake[1])):
         clear_bake(context.scene, kind, owner)
+
+
+def _generation(block: ID) -> int:
+    """How many bakes lie between the user's own data and `block`."""
+    owner = owner_of(block)
+    return int(is_output(block)) if owner is None else 1 + _generation(owner)
 
 
 class ENCOUNTER_OT_clear_bake(EncounterOperator):
