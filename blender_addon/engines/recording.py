@@ -1,12 +1,9 @@
 """Plays the scene through once, and keeps all that an export says about time."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Object
 
 from ...core.arrays import Floats
 from ...core.engines.motions import Curve, Motion
@@ -18,7 +15,6 @@ from ..scene.fcurves import animated_channels, curves_of
 from ..scene.guards import read_gaze, stacked
 from ..scene.keys import property_name
 from ..scene.motion import Recorder, Track, custom_value, evaluated_even_if_hidden, record
-from ..scene.objects import is_editable
 from ..scene.signatures import may_move
 from ..scene.units import Clock
 from .cast import Cast
@@ -71,8 +67,7 @@ def record_cast(context: Context, cast: Cast, extras: list[Object]) -> Work[Reco
     }
     if paths or gazes or values:
         tracks: list[Recorder] = [*paths.values(), *gazes.values(), *values.values()]
-        with _volleys_resting(scene, cast):
-            yield from part(record(context, clock.frames, tracks), 0.2, 1.0)
+        yield from part(record(context, clock.frames, tracks), 0.2, 1.0)
 
     times = clock.seconds(clock.frames)
     for obj, path in paths.items():
@@ -89,25 +84,6 @@ def record_cast(context: Context, cast: Cast, extras: list[Object]) -> Work[Reco
             for (obj, name), track in values.items()
         ],
     )
-
-
-@contextmanager
-def _volleys_resting(scene: Scene, cast: Cast) -> Iterator[None]:
-    """Disables baked volleys for the while, since playing a swarm is most of a frame's cost.
-
-    Their spirals go too: Blender evaluates whatever a visible object points at.
-    """
-    blocks: list[Any] = [*cast.volleys, *cast.volleys.values()]
-    with ExitStack() as restore:
-        for layer in scene.view_layers if blocks else ():
-            for obj in filter(None, layer.objects.selected):
-                restore.callback(obj.select_set, True, view_layer=layer)
-            restore.callback(layer.update)
-        for block in blocks:
-            if is_editable(block) and not block.hide_viewport:
-                restore.callback(setattr, block, "hide_viewport", False)
-                block.hide_viewport = True
-        yield
 
 
 def numeric_properties(obj: Object) -> dict[str, float]:

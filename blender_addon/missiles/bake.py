@@ -1,6 +1,5 @@
 """Bake Flight: reads the ends over time, flies the volley, and writes what it comes to."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,10 +16,9 @@ from ..context import Context
 from ..scene.bakes import BakeKind
 from ..scene.fingerprints import LEVEL, Fields
 from ..scene.level import StageTrack, read_level
-from ..scene.motion import Recorder, record
+from ..scene.motion import record
 from ..scene.movers import moving_blockers
 from ..scene.objects import require_editable
-from ..scene.outputs import outputs_of
 from ..scene.scratch import record_aside
 from ..scene.settings import settings
 from ..scene.units import Clock, metres
@@ -29,7 +27,6 @@ from .projectiles import Projectile
 from .reading import Cast, Samples, frames_at, frames_to_read, read_volley
 
 # Hiding and showing a bake costs about as much as playing this many frames of it.
-FRAMES_WORTH_HIDING_FOR = 10
 
 
 def _inputs(context: Context, obj: Object) -> list[object]:
@@ -84,7 +81,7 @@ def fly_volley(context: Context, obj: Object) -> Work[Flown]:
     strikes = {}
     if stored.stop_at_walls:
         first, last = frames_at(clock, np.array([schedule.launches[0], schedule.hits.max()]))
-        stage = yield from part(_stage(context, obj, np.arange(first, last + 1)), 0.7, 0.9)
+        stage = yield from part(_stage(context, np.arange(first, last + 1)), 0.7, 0.9)
         strikes = yield from part(first_strikes(flights, stage), 0.9, 1.0)
         for number, strike in strikes.items():
             hit[number] = strike.blocker
@@ -104,31 +101,13 @@ def _sample(context: Context, cast: Cast, frames: Floats) -> Work[Samples]:
         # Physics is only right when it is played from the start.
         frames = np.union1d(frames, np.arange(scene.frame_start, frames[-1]))
     samples = Samples(cast, frames, Clock.of(scene))
-    yield from _record(context, cast.curve, frames, samples.tracks)
+    yield from record(context, frames, samples.tracks)
     return samples
 
 
-def _stage(context: Context, obj: Object, frames: Floats) -> Work[Stage]:
+def _stage(context: Context, frames: Floats) -> Work[Stage]:
     if not moving_blockers(context):
         return read_level(context)
     level = StageTrack(Clock.of(context.scene).seconds(frames))
-    yield from _record(context, obj, frames, [level])
+    yield from record(context, frames, [level])
     return level.stage()
-
-
-def _record(
-    context: Context, obj: Object, frames: Floats, recorders: Sequence[Recorder]
-) -> Work[None]:
-    """Hides the earlier bake for the while, or each frame would play all its missiles."""
-    earlier = outputs_of(obj, FLIGHT.name).get("missiles")
-    if earlier is None or earlier.hide_viewport or len(frames) < FRAMES_WORTH_HIDING_FOR:
-        yield from record(context, frames, recorders)
-        return
-    selected = [member for member in earlier.all_objects if member.select_get()]
-    earlier.hide_viewport = True
-    try:
-        yield from record(context, frames, recorders)
-    finally:
-        earlier.hide_viewport = False
-        for member in selected:
-            member.select_set(True)

@@ -13,8 +13,9 @@ from ..context import Context
 from . import changes
 from .level import level_reader
 from .level_reader import Placed
+from .movers import moving_blockers
 from .objects import alive
-from .signatures import closure, may_move, values_of
+from .signatures import closure, values_of
 from .units import Clock, metres_per_unit
 
 
@@ -91,8 +92,7 @@ def _level(context: Context) -> Iterator[object]:
     reader = level_reader(context)
     parts = reader.census.parts
     if _memory.structure != changes.revisions.structure:
-        blockers = (o for o in context.scene.objects if o.session_uid in parts)
-        movers = {o.session_uid: o for o in blockers if parts[o.session_uid].counts and may_move(o)}
+        movers = {obj.session_uid: obj for obj in moving_blockers(context)}
         if movers.keys() != _memory.movers.keys():
             _memory.placed = None
         _memory.movers, _memory.structure = movers, changes.revisions.structure

@@ -13,6 +13,7 @@ from ...core.errors import EncounterError
 from ...core.work import Work
 from ..context import Context, Depsgraph
 from .fcurves import animated_channels
+from .resting import outputs_resting
 from .units import in_metres, metres_per_unit
 
 Value = TypeVar("Value")
@@ -54,7 +55,7 @@ def record(context: Context, frames: Floats, recorders: Sequence[Recorder]) -> W
     found_at = scene.frame_current, scene.frame_subframe
     objects = {obj for recorder in recorders for obj in recorder.objects}
     depsgraph = context.evaluated_depsgraph_get()
-    with evaluated_even_if_hidden(scene, objects):
+    with outputs_resting(scene, objects, len(frames)), evaluated_even_if_hidden(scene, objects):
         try:
             for done, frame in enumerate(frames.tolist()):
                 whole, fraction = divmod(frame, 1)

@@ -1,7 +1,7 @@
 import bpy
 import numpy as np
 import pytest
-from support.scenes import animate, data_counts, empty
+from support.scenes import animate, data_counts, empty, position_at, select
 
 from encounter_kit.blender_addon.scene.curves import read_polyline
 from encounter_kit.blender_addon.scene.guards import read_gaze
@@ -65,3 +65,26 @@ def test_a_curve_is_read_as_blender_draws_it(kind):
     gaps = np.linalg.norm(line.points[:, None] - drawn, axis=-1)
     assert gaps.min(axis=1).max() < 0.02 and gaps.min(axis=0).max() < 0.07
     assert line.closed == ("circle" in kind)
+
+
+def test_a_swarm_rests_while_frames_are_read_but_carries_its_passenger(scene):
+    bpy.ops.encounter.add_spiral()
+    spiral = bpy.context.view_layer.objects.active
+    spiral.encounter.spiral.count = 20
+    bpy.ops.encounter.bake_flight()
+    volley = spiral.encounter.spiral.output
+    passenger = empty("Passenger")
+    passenger.parent = volley.objects[0]
+    frames = np.arange(5.0, 25.0)
+    expected = [position_at(passenger, frame) for frame in frames]
+    select(volley.objects[3], spiral)
+    path, rested = (
+        Track(world_position, passenger),
+        Track(lambda *_: volley.hide_viewport, passenger),
+    )
+
+    finish(record(bpy.context, frames, [path, rested]))
+
+    np.testing.assert_allclose(path.array(), expected)
+    assert all(rested.values) and not volley.hide_viewport and not spiral.hide_viewport
+    assert set(bpy.context.view_layer.objects.selected) == {volley.objects[3], spiral}
