@@ -8,8 +8,9 @@ import bpy
 
 from . import demo, shell
 from .features import FEATURES
-from .scene import changes, overrides
+from .scene import changes, formats, overrides
 from .shell.settings import ObjectFields, SceneFields
+from .ui.operators import stop_running_jobs
 from .ui.props import OVERRIDABLE, internal
 from .viewport import overlays
 
@@ -27,6 +28,7 @@ def register() -> None:
 
 
 def unregister() -> None:
+    stop_running_jobs()
     _undo.close()
 
 
@@ -37,6 +39,7 @@ def _register_features() -> None:
     _attach_settings()
     _start(changes.register, changes.unregister)
     _start(overrides.register, overrides.unregister)
+    _start(formats.register, formats.unregister)
     shown = [overlay for feature in ALL_FEATURES for overlay in feature.overlays]
     _start(lambda: overlays.register(shown), overlays.unregister)
     for feature in ALL_FEATURES:

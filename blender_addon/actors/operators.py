@@ -1,8 +1,5 @@
 """Add Patrol, Add Chaser, Add Turret and Simulate."""
 
-from typing import Any
-
-import bpy
 import numpy as np
 from bpy.props import StringProperty
 from bpy.types import Object
@@ -12,6 +9,7 @@ from ...core.errors import EncounterError
 from ...core.simulation.encounter import simulate, simulate_alone
 from ...core.work import Work, part
 from ..context import Context
+from ..scene.curves import new_poly_curve
 from ..scene.guards import feet_and_height, give_sector
 from ..scene.motion import world_matrix
 from ..scene.objects import alive, named, new_empty, new_object, select_only, selected
@@ -49,13 +47,8 @@ def _square_path(context: Context, guard: Object) -> Object:
     depsgraph, scale = context.evaluated_depsgraph_get(), metres_per_unit(context.scene)
     ahead = unit(forward_of(guard, world_matrix(guard, depsgraph)) * (1, 1, 0), (0, -1, 0))
     left = np.cross(UP, ahead)
-    curve: Any = bpy.data.curves.new(f"{guard.name} Path", "CURVE")
-    curve.dimensions = "3D"
-    spline = curve.splines.new("POLY")
-    spline.points.add(3)
-    spline.use_cyclic_u = True
-    for point, corner in zip(spline.points, (0 * ahead, ahead, ahead + left, left), strict=True):
-        point.co = (*(corner * PATH_SIDE / scale), 1.0)
+    corners = np.array([0 * ahead, ahead, ahead + left, left]) * PATH_SIDE / scale
+    curve = new_poly_curve(f"{guard.name} Path", corners, closed=True)
     path = new_object(context, curve.name, curve)
     path.location = (feet_and_height(guard, depsgraph)[0] / scale).tolist()
     return path

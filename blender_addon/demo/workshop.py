@@ -9,6 +9,7 @@ import bpy
 from bpy.types import Collection, Material, Object, Scene
 from mathutils import Euler, Matrix
 
+from ..scene.curves import new_poly_curve
 from ..scene.fcurves import curves_of
 from ..scene.meshes import new_material
 
@@ -73,14 +74,7 @@ class Workshop:
         return self.place(name, mesh, at, heading)
 
     def path(self, name: str, corners: Sequence[Point], *, closed: bool = False) -> Object:
-        curve = bpy.data.curves.new(name, "CURVE")
-        curve.dimensions = "3D"
-        spline = curve.splines.new("POLY")
-        spline.points.add(len(corners) - 1)
-        for point, corner in zip(spline.points, corners, strict=True):
-            point.co = (*corner, 1.0)
-        spline.use_cyclic_u = closed
-        return self.place(name, curve)
+        return self.place(name, new_poly_curve(name, corners, closed=closed))
 
     def _material(self, paint: str) -> Material:
         if paint not in self._materials:

@@ -1,11 +1,10 @@
 """File > Export > Encounter."""
 
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty
 from bpy.types import Event
 
 from ...core.engines.document import Records, document_chunks
@@ -18,7 +17,8 @@ from ..scene.bakes import is_out_of_date
 from ..scene.engine import engine_of
 from ..scene.records import records_of
 from ..scene.settings import settings
-from ..ui.operators import JobOperator, Status
+from ..ui.operators import Status
+from ..ui.saving import SaveOperator, file_filter
 from . import model
 from .cast import Cast
 from .recording import record_cast
@@ -28,14 +28,13 @@ from .settings import ENGINES
 SUFFIX = ".json"
 
 
-class ENCOUNTER_OT_export(JobOperator):
+class ENCOUNTER_OT_export(SaveOperator):
     """Write the encounter as JSON in an engine's axes and units, with a CSV and a .glb if wanted"""
 
     bl_idname = "encounter.export"
     bl_label = "Export Encounter"
-    bl_options = set()
+    suffix = SUFFIX
 
-    filepath: StringProperty(name="File Path", description="The JSON file", subtype="FILE_PATH")
     engine: EnumProperty(
         name="Engine",
         description="Whose axes and units to write; the scene's engine if left out",
@@ -49,34 +48,12 @@ class ENCOUNTER_OT_export(JobOperator):
         name="Animated .glb",
         description="Also write the models and their motion as a .glb beside it",
     )
-    check_existing: BoolProperty(
-        description="Warn before replacing a file", default=True, options={"HIDDEN"}
-    )
-    filter_glob: StringProperty(
-        description="The files that the browser lists", default=f"*{SUFFIX}", options={"HIDDEN"}
-    )
+    filter_glob: file_filter(SUFFIX)
 
     def invoke(self, context: Context, event: Event) -> Status:
         if not self.properties.is_property_set("engine"):
             self.engine = settings(context.scene).engine
-        if not self.filepath:
-            self.filepath = str(Path(bpy.data.filepath or "encounter").with_suffix(SUFFIX))
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
-
-    def check(self, context: Context) -> bool:
-        typed = self.filepath
-        if bpy.path.basename(typed):
-            self.filepath = bpy.path.ensure_ext(typed, SUFFIX)
-        return bool(self.filepath != typed)
-
-    def execute(self, context: Context) -> Status:
-        return self.launch(context) if self.options.is_invoke else super().execute(context)
-
-    def cancel(self, context: Context) -> None:
-        # Closing the file browser calls this too, before there is a job.
-        if hasattr(self, "_job"):
-            super().cancel(context)
+        return super().invoke(context, event)
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
@@ -87,11 +64,14 @@ class ENCOUNTER_OT_export(JobOperator):
             column.prop(self, name)
             # The browser itself only warns about the JSON file.
             with suppress(EncounterError, OSError):
-                if getattr(self, name) and (beside := self._path().with_suffix(suffix)).exists():
+                if (
+                    getattr(self, name)
+                    and (beside := self.destination().with_suffix(suffix)).exists()
+                ):
                     column.label(text=f"Replaces {beside.name}", icon="ERROR")
 
     def work(self, context: Context) -> Work[str | None]:
-        scene, path = context.scene, self._path()
+        scene, path = context.scene, self.destination()
         engine = engine_of(
             scene, self.engine if self.properties.is_property_set("engine") else None
         )
@@ -122,13 +102,6 @@ class ENCOUNTER_OT_export(JobOperator):
                     yield 0.8
                     file.writelines(model.model_chunks(context, cast, modelled, recording))
         return f"Wrote {', '.join(each.name for each in written)} for {engine.label}"
-
-    def _path(self) -> Path:
-        if not bpy.path.basename(self.filepath):
-            raise EncounterError("The export has no file name: give it one, such as level.json")
-        if self.filepath.startswith("//") and not bpy.data.filepath:
-            raise EncounterError("A // path needs a saved .blend: save it, or give a full path")
-        return Path(bpy.path.ensure_ext(bpy.path.abspath(self.filepath), SUFFIX))
 
     def _warn_of_stale_bakes(self, context: Context, cast: Cast) -> None:
         from ..features import BAKE_KINDS  # which imports this feature

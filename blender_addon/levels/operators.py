@@ -1,18 +1,14 @@
 """Map Exposure, Find Route and Save Plan."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-import bpy
 import numpy as np
 from bpy.props import IntProperty, StringProperty
 from bpy.types import Object
-from bpy_extras.io_utils import ExportHelper
 
 from ...core.arrays import Points, Vec3, true_runs
 from ...core.engines.files import Drafts
-from ...core.errors import EncounterError
 from ...core.levels.cells import map_cells
 from ...core.levels.ends import far_ends
 from ...core.levels.exposure import exposure
@@ -28,7 +24,8 @@ from ..scene.objects import is_output, named, new_empty, selected
 from ..scene.roles import roles_of, the_player
 from ..scene.settings import settings
 from ..scene.units import Clock, metres, metres_per_unit, player_body
-from ..ui.operators import JobOperator, Status
+from ..ui.operators import JobOperator
+from ..ui.saving import SaveOperator, file_filter
 from .inputs import EXPOSURE, ROUTE, checked_cell_size, pointed_at, record_watch, sight_heights
 from .map_mesh import show_map, write_map
 from .plan_reader import read_plan
@@ -149,18 +146,15 @@ def _seen_summary(route: Route, clock: Clock) -> str:
     )
 
 
-class ENCOUNTER_OT_save_plan(ExportHelper, JobOperator):  # type: ignore[misc]
+class ENCOUNTER_OT_save_plan(SaveOperator):
     """Save one storey from above as an SVG, with its walls, guards, exposure and route"""
 
     bl_idname = "encounter.save_plan"
     bl_label = "Save Plan"
-    bl_options = set()
     writes_data = False
-    filename_ext = ".svg"
+    suffix = ".svg"
 
-    filter_glob: StringProperty(
-        description="The files to list", default="*.svg", options={"HIDDEN"}
-    )
+    filter_glob: file_filter(".svg")
     storey: IntProperty(
         name="Storey",
         description="Counted from 1 upwards. 0 is the storey with the most floor",
@@ -176,19 +170,8 @@ class ENCOUNTER_OT_save_plan(ExportHelper, JobOperator):  # type: ignore[misc]
         hints.label(text="1 is the lowest storey")
         hints.label(text="0 is the one with the most floor")
 
-    def execute(self, context: Context) -> Status:
-        return self.launch(context) if self.options.is_invoke else super().execute(context)
-
-    def cancel(self, context: Context) -> None:
-        # Closing the file browser calls this too, before there is a job.
-        if hasattr(self, "_job"):
-            super().cancel(context)
-
     def work(self, context: Context) -> Work[str]:
-        typed: str = self.filepath  # type: ignore[attr-defined]
-        if not Path(typed).name or typed.endswith(("/", "\\")):
-            raise EncounterError("The plan has no file name: give it one")
-        path = Path(bpy.path.ensure_ext(bpy.path.abspath(typed), ".svg"))
+        path = self.destination()
         plan = yield from read_plan(context)
         storey = plan.storey(self.storey)
         with Drafts() as drafts, drafts.open(path) as file:

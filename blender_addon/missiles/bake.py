@@ -26,8 +26,6 @@ from .curve import is_edited
 from .projectiles import Projectile
 from .reading import Cast, Samples, frames_at, frames_to_read, read_volley
 
-# Hiding and showing a bake costs about as much as playing this many frames of it.
-
 
 def _inputs(context: Context, obj: Object) -> list[object]:
     stored = settings(obj).spiral

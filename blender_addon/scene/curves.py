@@ -1,10 +1,12 @@
-"""A curve object as a line of points."""
+"""A curve object as a line of points, and back."""
 
 from dataclasses import dataclass
 from typing import Any
 
+import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import Curve, Object
+from numpy.typing import ArrayLike
 
 from ...core.arrays import Points, length, transformed
 from ...core.errors import EncounterError
@@ -22,6 +24,18 @@ class Polyline:
     points: Points  # (n, 3) in world metres; a closed line ends on its first point again
     closed: bool
     controls: Points  # (k, 3), the points that the user placed
+
+
+def new_poly_curve(name: str, corners: ArrayLike, *, closed: bool = False) -> Curve:
+    """Straight spans through `corners` (n, 3), in Blender units."""
+    points = np.insert(np.asarray(corners, dtype=np.float32), 3, 1.0, axis=1)
+    curve = bpy.data.curves.new(name, "CURVE")
+    curve.dimensions = "3D"
+    spline: Any = curve.splines.new("POLY")
+    spline.points.add(len(points) - 1)
+    spline.points.foreach_set("co", points.ravel())
+    spline.use_cyclic_u = closed
+    return curve
 
 
 def read_polyline(obj: Object, depsgraph: Depsgraph) -> Polyline:

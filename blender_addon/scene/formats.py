@@ -1,5 +1,6 @@
 """The version of what the add-on stores. Objects carry it too: Append brings no scene along."""
 
+import bpy
 from bpy.types import ID, Scene
 
 from ...core.errors import EncounterError
@@ -30,3 +31,18 @@ def stamp(block: ID) -> None:
         settings(block).format_version = FORMAT_VERSION
         if isinstance(block, Scene):
             convert_defaults(settings(block), block)
+
+
+def _warn_on_load(*_: object) -> None:
+    """The sidebar says so too, but a script or a render farm has only the console."""
+    for warning in filter(None, map(newer_format_warning, bpy.data.scenes)):
+        print(f"Warning: {warning}")
+
+
+def register() -> None:
+    bpy.app.handlers.load_post.append(bpy.app.handlers.persistent(_warn_on_load))
+
+
+def unregister() -> None:
+    if _warn_on_load in bpy.app.handlers.load_post:
+        bpy.app.handlers.load_post.remove(_warn_on_load)

@@ -7,7 +7,6 @@ from bpy.types import Menu
 
 from ..context import Context
 from ..features import FEATURES
-from ..ui.operators import stop_running_jobs
 
 
 class ENCOUNTER_MT_add(Menu):
@@ -31,5 +30,4 @@ def register() -> None:
 
 
 def unregister() -> None:
-    stop_running_jobs()
     bpy.types.VIEW3D_MT_add.remove(_add_entry)

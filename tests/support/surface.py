@@ -1,0 +1,71 @@
+"""The public surface as sorted lines of text, one for each thing that a script may rely on.
+
+After adding to it on purpose: python tests/support/surface.py, with bpy, rewrites the pinned list.
+"""
+
+import inspect
+import sys
+from pathlib import Path
+
+import bpy
+
+PINNED = Path(__file__).resolve().parents[1] / "fixtures" / "public_surface.txt"
+
+
+def describe(owner, struct):
+    for prop in struct.properties:
+        name = f"{owner}.{prop.identifier}"
+        if prop.identifier == "rna_type" or (prop.identifier == "name" and prop.is_hidden):
+            continue
+        nested = getattr(prop, "fixed_type", None)
+        if nested is not None and getattr(nested.base, "identifier", "") == "PropertyGroup":
+            yield from describe(name + "[]" * (prop.type == "COLLECTION"), nested)
+        elif prop.type == "ENUM":
+            # Files store a setting's number; a script uses only its name.
+            stored = not owner.startswith("ops.")
+            for item in prop.enum_items:
+                yield f"{name} {item.identifier}" + f" = {item.value}" * stored
+        elif prop.identifier != "name" or prop.is_runtime:
+            yield f"{name} {nested.identifier if nested else prop.type}"
+
+
+def library():
+    from encounter_kit import core
+
+    waiting = [(f"core.{name}", getattr(core, name)) for name in core.__all__]
+    for name, value in waiting:
+        if inspect.ismodule(value):
+            waiting += [(f"{name}.{member}", getattr(value, member)) for member in value.__all__]
+        elif inspect.isclass(value) and issubclass(value, Exception):
+            yield f"{name} < {value.__base__.__name__}"
+        elif callable(value):
+            parameters = inspect.signature(value).parameters
+            yield name
+            yield from (f"{name}({place}: {argument})" for place, argument in enumerate(parameters))
+            if inspect.isclass(value):
+                members = (member for member in vars(value) if not member.startswith("_"))
+                waiting += [(f"{name}.{member}", getattr(value, member)) for member in members]
+        else:
+            yield name
+
+
+def surface():
+    lines = set(library())
+    for name in dir(bpy.ops.encounter):
+        lines.add(f"ops.{name}")
+        # Blender's preset base brings arguments of its own, which differ by version.
+        if "preset" not in name:
+            lines.update(describe(f"ops.{name}", getattr(bpy.ops.encounter, name).get_rna_type()))
+    for owner, kind in (("object", bpy.types.Object), ("scene", bpy.types.Scene)):
+        lines.update(describe(owner, kind.bl_rna.properties["encounter"].fixed_type))
+    return sorted(lines)
+
+
+if __name__ == "__main__":
+    sys.path.insert(0, str(PINNED.parents[2] / "scripts"))
+    from checkout import leave, use_checkout
+
+    use_checkout()
+    sys.modules["encounter_kit"].register()
+    PINNED.write_text("\n".join(surface()) + "\n", encoding="utf-8")
+    leave()
