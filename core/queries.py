@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from .arrays import Bools, Floats, as_points
 from .errors import EncounterError
 from .floors.polygons import Polygons, flat
+from .groups import chunks
 from .sight.gazes import Gazes
 
 CORNERS_A_BATCH = 200_000
@@ -28,11 +29,11 @@ def disc_overlap(outline: ArrayLike, centres: ArrayLike, radius: float) -> Float
     polygon = Polygons(corners, np.array([len(corners)]))
     if polygon.areas()[0] < 0:
         polygon = Polygons(corners[::-1], polygon.counts)
-    areas, step = np.zeros(middles.size), max(CORNERS_A_BATCH // len(corners), 1)
-    for start in range(0, middles.size if radius > 0 else 0, step):
-        batch = middles.ravel()[start : start + step]
-        about_each = polygon.take(np.zeros(len(batch), dtype=np.intp)).moved(-batch)
-        areas[start : start + step] = about_each.areas_in_discs(np.full(len(batch), float(radius)))
+    areas, size = np.zeros(middles.size), max(CORNERS_A_BATCH // len(corners), 1)
+    for batch in chunks(middles.size if radius > 0 else 0, size):
+        some = middles.ravel()[batch]
+        about_each = polygon.take(np.zeros(len(some), dtype=np.intp)).moved(-some)
+        areas[batch] = about_each.areas_in_discs(np.full(len(some), float(radius)))
     return areas.reshape(middles.shape)[()]
 
 

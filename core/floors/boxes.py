@@ -43,17 +43,6 @@ def touching_pairs(queries: Floats, boxes: Floats) -> tuple[Ints, Ints]:
     return asked, near
 
 
-def batches(costs: Ints, budget: int) -> Iterator[slice]:
-    """Runs of items that cost at most `budget` together, or hold a single item."""
-    spent = np.cumsum(costs)
-    start = 0
-    while start < len(costs):
-        end = int(np.searchsorted(spent, spent[start] - costs[start] + budget, side="right"))
-        end = max(end, start + 1)
-        yield slice(start, end)
-        start = end
-
-
 def uncrowded(rectangle: Floats, boxes: Floats, most: int) -> Iterator[tuple[Floats, Ints, float]]:
     """Halves `rectangle` (2, 2) until a part is reached by `most` of `boxes`, as far as that helps.
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import EncounterError
+from ..groups import best_of_each_run, run_starts
 from .polygons import Flat, Polygons, flat, value_at
 
 # Metres. Above the float32 rounding of a level a kilometre wide, below any deliberate step.
@@ -125,20 +126,6 @@ class Columns:
         )
 
 
-def run_starts(groups: Ints) -> Bools:
-    """True at the first of each run of equal values."""
-    fresh = np.ones(len(groups), dtype=bool)
-    fresh[1:] = groups[1:] != groups[:-1]
-    return fresh
-
-
-def best_of_each(groups: Ints, scores: Floats) -> Ints:
-    """The index of the first greatest score in each of `groups`: 0, 1, 2 and so on, in runs."""
-    greatest = np.maximum.reduceat(scores, np.flatnonzero(run_starts(groups)))
-    best = np.flatnonzero(scores == greatest[groups])
-    return best[run_starts(groups[best])]
-
-
 def cut_into_columns(regions: Regions) -> Columns:
     """Cells that no edge crosses, without the triangles that are hidden from the whole band."""
     every = np.arange(len(regions.homes))
@@ -170,7 +157,7 @@ def cut_into_columns(regions: Regions) -> Columns:
             / (widths + depths) ** 2
         )
         scores[~(cutting & present)] = 0.0
-        best = best_of_each(cells, scores.max(axis=0))
+        best = best_of_each_run(cells, scores.max(axis=0))
         edges = scores[:, best].argmax(axis=0)
         uncut = scores[edges, best] == 0
         settled.append(live.only(present & uncut[cells]))

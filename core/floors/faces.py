@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..geometry import Geometry
+from ..groups import run_starts
 from .boxes import boxes_between
 
 # A triangle whose plan is a smaller share of its area is a wall, tilted only by float32 rounding.
@@ -66,7 +67,7 @@ class Faces:
     def floor_boxes(self, chosen: Bools) -> Floats:
         """One box for each floor, around its `chosen` triangles."""
         order = np.flatnonzero(chosen)[np.argsort(self.floors[chosen], kind="stable")]
-        starts = np.flatnonzero(np.diff(self.floors[order], prepend=-1))
+        starts = np.flatnonzero(run_starts(self.floors[order]))
         lows, highs = self.boxes.take(order, axis=2)
         return np.stack(
             [np.minimum.reduceat(lows, starts, axis=1), np.maximum.reduceat(highs, starts, axis=1)]

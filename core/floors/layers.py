@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
-from .columns import Columns, Regions, best_of_each, cut_into_columns, run_starts
+from ..groups import best_of_each_run, run_starts
+from .columns import Columns, Regions, cut_into_columns
 from .faces import Faces
 from .polygons import Flat, value_at
 
@@ -89,7 +90,7 @@ def _stacked(regions: Regions, live: Columns, claims: Floats) -> Columns:
         outlines = live.outlines.take(cells)
         least, most = outlines.extremes(outlines.values(lines))
         scores = np.minimum(most, -least) - regions.tolerances[regions.homes[triangles]]
-        best = best_of_each(cells, scores)
+        best = best_of_each_run(cells, scores)
         crossed = scores[best] > 0
         if not crossed.any():
             return Columns.joined([*settled, live])
@@ -110,5 +111,5 @@ def _without_ties(regions: Regions, columns: Columns, claims: Floats) -> Columns
     triangles, fresh = columns.triangles, run_starts(columns.cells)
     lower = np.flatnonzero(~fresh)
     fresh[lower] = ~regions.coplanar(triangles[lower - 1], triangles[lower])
-    winners = best_of_each(np.cumsum(fresh) - 1, claims[triangles])
+    winners = best_of_each_run(np.cumsum(fresh) - 1, claims[triangles])
     return Columns(columns.outlines, columns.cells[winners], triangles[winners])

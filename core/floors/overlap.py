@@ -14,10 +14,10 @@ from numpy.typing import ArrayLike
 from ..arrays import Bools, Floats, Ints, Points, Vec3, as_points, length
 from ..errors import EncounterError
 from ..geometry import Geometry
+from ..groups import chunks, run_starts
 from ..stage import Stage
 from ..work import Work, finish
 from .boxes import boxes_between, touching_pairs
-from .columns import run_starts
 from .faces import Faces
 from .patches import Patches, patches_of
 from .sampling import Sampling
@@ -143,8 +143,8 @@ class Floors:
         if len(chosen) > BALLS_A_STEP:  # neighbours share their tiles
             axis = np.ptp(balls.centres[chosen, :2], axis=0).argmax()
             chosen = chosen[np.argsort(balls.centres[chosen, axis])]
-        for start in range(0, len(chosen), BALLS_A_STEP):
-            for tiles, some in self._by_tiles(balls, chosen[start : start + BALLS_A_STEP]):
+        for batch in chunks(len(chosen), BALLS_A_STEP):
+            for tiles, some in self._by_tiles(balls, chosen[batch]):
                 visits = yield from tiles.visit(balls.centres[some], balls.radii[some], self.limit)
                 for patches in patches_of(visits, some, balls.centres, balls.radii):
                     if touching:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints, Points, ragged_ranges
+from ..groups import batches
 from . import layers as rows
-from .boxes import batches
 from .polygons import Polygons, flat, value_at
 from .tiles import Visits
 

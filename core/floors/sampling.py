@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, ragged_ranges
 from ..errors import EncounterError
-from .boxes import batches
+from ..groups import batches
 from .polygons import Flat, Polygons
 
 MAX_SAMPLES = 1_000_000

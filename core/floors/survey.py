@@ -8,9 +8,10 @@ import numpy as np
 
 from ..arrays import Floats, Ints, ragged_ranges
 from ..geometry import UNTAGGED, Geometry
+from ..groups import run_starts
 from ..work import Work
 from .boxes import boxes_between, uncrowded
-from .columns import TRIANGLES_A_STEP, Regions, cut_into_columns, run_starts
+from .columns import TRIANGLES_A_STEP, Regions, cut_into_columns
 from .faces import Faces
 from .layers import top_down
 

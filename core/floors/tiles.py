@@ -7,7 +7,8 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Points, ragged_ranges
 from ..errors import EncounterError
-from .boxes import batches, boxes_between, touching_pairs, uncrowded
+from ..groups import batches, chunks
+from .boxes import boxes_between, touching_pairs, uncrowded
 from .columns import TRIANGLES_A_STEP, Regions
 from .faces import Faces
 from .layers import Layers, layers_of
@@ -67,8 +68,8 @@ class Tiles:
             self._layers, self._held = {}, 0
         known = self._layers  # stays whole if another caller empties the cache during a pause
         missing = [key for key in slots if key not in known]
-        for start in range(0, len(missing), TILES_A_LOOKUP):
-            some = missing[start : start + TILES_A_LOOKUP]
+        for batch in chunks(len(missing), TILES_A_LOOKUP):
+            some = missing[batch]
             built: list[Layers] = []
             for step in self._build(_addresses(some), limit):
                 built += step

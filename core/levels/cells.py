@@ -8,6 +8,7 @@ from ..arrays import UP, Points, Vec3
 from ..body import Body
 from ..errors import EncounterError
 from ..geometry import Geometry
+from ..groups import chunks
 from ..work import Work, part
 from .grid import BATCH, grid_for
 from .survey import walkable_floor
@@ -47,11 +48,10 @@ def map_cells(
 
     corners = np.repeat(centres[:, None], 4, axis=1)
     corners[..., :2] += CORNERS * cell_size
-    for first in range(0, len(centres), BATCH // 4):
-        some = slice(first, first + BATCH // 4)
+    for some in chunks(len(centres), BATCH // 4):
         ends = centres[some] + FEELER * UP, centres[some] - FEELER * UP
         normals = geometry.solid_blockers.first_hit(*ends).normals
         normals[normals[:, 2] < np.cos(body.max_slope)] = UP  # the bevel of a step
         corners[some, :, 2] -= (normals[:, :2] / normals[:, 2:]) @ CORNERS.T * cell_size
-        yield 0.8 + 0.2 * first / len(centres)
+        yield 0.8 + 0.2 * some.start / len(centres)
     return Cells(centres, corners, cell_size)

@@ -7,10 +7,11 @@ from numpy.typing import NDArray
 
 from ..arrays import Bools, Floats, Ints, ragged_ranges
 from ..geometry import Geometry
+from ..groups import batches
 from ..work import Work
 from .columns import HEIGHT_SLACK
 from .floor import WalkableFloor
-from .grid import BATCH, MAX_INDEX, batches, sort_keys
+from .grid import BATCH, MAX_INDEX, sort_keys
 
 Flat: TypeAlias = NDArray[np.complex128]  # places on the ground, as x + iy
 

@@ -7,8 +7,9 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints, length, ragged_ranges
 from ..body import Body
 from ..geometry import Geometry
+from ..groups import batches, run_starts
 from ..work import Work
-from .grid import Grid, batches, ground_areas, sort_keys
+from .grid import BATCH, Grid, ground_areas, sort_keys
 
 # Blender's float32 leaves a 1.8 m gap, or a 0.35 m step, off by about this much.
 HEIGHT_SLACK = 1e-4
@@ -47,7 +48,7 @@ def footholds(geometry: Geometry, grid: Grid, body: Body) -> Work[Footholds]:
     steep = 2 * np.abs(areas[used]) < np.cos(body.max_slope) * length(
         np.cross(edges[:, 0], edges[:, 1])
     )
-    over_a_room = np.diff(columns[free], prepend=-1) == 0
+    over_a_room = ~run_starts(columns[free])
     return Footholds(
         np.column_stack([i[order[free]], j[order[free]]]),
         heights[free],
@@ -74,7 +75,7 @@ def _crossings(
     found: list[tuple[Ints, Ints, Floats, Ints]] = [
         (np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0), np.zeros(0, np.intp))
     ]
-    for batch in batches(sizes[:, 0] * sizes[:, 1] + 1):
+    for batch in batches(sizes[:, 0] * sizes[:, 1] + 1, BATCH):
         corners = geometry.triangles[chosen[batch]]
         corners[..., :2] = grid.coordinates(corners)
         corners = np.take_along_axis(corners, np.argsort(corners[..., 1])[..., None], axis=1)
@@ -108,7 +109,7 @@ def _enclosed(columns: Ints, pieces: Ints, facing: Ints) -> tuple[Bools, Bools]:
     """
     order = np.lexsort((pieces, columns))  # stable, so each mesh's crossings still go upwards
     signs = facing[order]
-    first = (np.diff(columns[order], prepend=-1) != 0) | (np.diff(pieces[order], prepend=-1) != 0)
+    first = run_starts(columns[order]) | run_starts(pieces[order])
     group = np.cumsum(first) - 1
     running = np.cumsum(signs)
     below = running - (running - signs)[first][group]

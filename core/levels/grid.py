@@ -1,9 +1,7 @@
 """The square grid that floor cells sit on, and how many of them there may be."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
@@ -52,14 +50,6 @@ def sort_keys(i: Ints, j: Ints, heights: Floats | float) -> Ints:
     level = np.clip(np.divide(heights, KEY_HEIGHT), -half, half - 1) + half
     keys: Ints = ((j + half) * KEY_RANGE + (i + half)) * KEY_RANGE + level.astype(np.int64)
     return keys
-
-
-def batches(counts: Ints, size: int = BATCH) -> Iterator[slice]:
-    """Runs of rows whose `counts` add up to about `size`."""
-    cuts = np.flatnonzero(np.diff(np.cumsum(counts) // size)) + 1
-    for start, stop in pairwise([0, *cuts.tolist(), len(counts)]):
-        if stop > start:
-            yield slice(start, stop)
 
 
 def ground_areas(triangles: Floats) -> Floats:

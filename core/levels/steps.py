@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import UP, Bools, Floats, Ints, Points
 from ..geometry import Geometry
+from ..groups import chunks
 from ..work import Work
 from .columns import HEIGHT_SLACK, Footholds
 from .floor import NO_CELL, WalkableFloor
@@ -61,8 +62,8 @@ def link(floor: WalkableFloor, steep: Bools) -> Work[None]:
         rises = np.abs(heights[others] - heights)
         linked = (others != NO_CELL) & (rises <= most) & ~(steep & steep[others])
         climbs = np.flatnonzero(linked & (rises > step))
-        for start in range(0, len(climbs), BATCH // 10):
-            cells = climbs[start : start + BATCH // 10]
+        for batch in chunks(len(climbs), BATCH // 10):
+            cells = climbs[batch]
             ends = floor.centres[cells], floor.centres[others[cells]]
             linked[cells] = _has_treads(floor.geometry, *ends, step)
             yield direction / 4
@@ -125,12 +126,12 @@ def cut_at_walls(floor: WalkableFloor, knees: Floats) -> Work[None]:
         gap = floor.grid.spacing * math.hypot(*offset) >= 2 * body.radius - HEIGHT_SLACK
         uneven = raised | raised[others]
         doubtful = np.flatnonzero((others != NO_CELL) & (gap | uneven))
-        for start in range(0, len(doubtful), BATCH // 10):
-            cells = doubtful[start : start + BATCH // 10]
+        for batch in chunks(len(doubtful), BATCH // 10):
+            cells = doubtful[batch]
             for height in np.linspace(lowest, max(0.95 * body.height, lowest), 4 if gap else 1):
                 ends = floor.centres[cells], floor.centres[others[cells]]
                 cut = blockers.blocked(ends[0] + height * UP, ends[1] + height * UP)
                 floor.neighbours[others[cells[cut]], direction + 4] = NO_CELL
                 floor.neighbours[cells[cut], direction] = NO_CELL
                 cells = cells[~cut]
-            yield (direction + start / len(doubtful)) / 4
+            yield (direction + batch.start / len(doubtful)) / 4

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, length
 from ..errors import EncounterError
+from ..groups import chunks
 from ..work import Work
 from .intercept import intercept_times
 from .paths import Paths, sample_count
@@ -59,7 +60,7 @@ def schedule_of(volley: Volley, ends: Ends, most: int = MAX_MISSILES) -> Work[Sc
 
 def _batches(volley: Volley, missiles: Ints) -> list[Ints]:
     size = max(SAMPLES_A_BATCH // sample_count(volley), 1)
-    return [missiles[start : start + size] for start in range(0, len(missiles), size)]
+    return [missiles[batch] for batch in chunks(len(missiles), size)]
 
 
 def _following(volley: Volley, first_hit: float) -> Schedule:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Floats, length, unit
+from ..groups import chunks
 from ..stage import Stage
 from ..work import Work
 from .flights import CLOSEST_KEYS, Flight
@@ -29,10 +30,10 @@ def first_strikes(flights: list[Flight], stage: Stage) -> Work[dict[int, Strike]
     if not len(stage.fixed) and not stage.has_movers:
         return strikes
     size = max(SEGMENTS_A_BATCH // max(len(flight.times) for flight in flights), 1)
-    for first in range(0, len(flights), size):
-        found = _strikes(flights[first : first + size], stage)
-        strikes |= {first + row: strike for row, strike in found.items()}
-        yield min((first + size) / len(flights), 1.0)
+    for batch in chunks(len(flights), size):
+        found = _strikes(flights[batch], stage)
+        strikes |= {batch.start + row: strike for row, strike in found.items()}
+        yield batch.stop / len(flights)
     return strikes
 
 

@@ -8,8 +8,8 @@ from itertools import pairwise
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, Points, Vec3
+from ..groups import chunks, keep_least
 from .facets import Facets, column_dot
-from .groups import keep_least
 from .tree import BoxTree, slants
 from .wedges import blocked_from
 
@@ -65,8 +65,7 @@ class Blockers:
         """Whether something lies between each origin and its end. Touching the end is not."""
         blocked = np.zeros(len(ends), dtype=bool)
         cast = self._blocked_from_one if origins.ndim == 1 else self._blocked_in_tree
-        for start in range(0, len(ends) if self._trees else 0, BATCH):
-            batch = slice(start, start + BATCH)
+        for batch in chunks(len(ends) if self._trees else 0, BATCH):
             blocked[batch] = cast(origins if origins.ndim == 1 else origins[batch], ends[batch])
         return blocked
 

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints, Vec3
+from ..groups import chunks
 
 # Each triangle is widened by this much, so that no ray slips between two that meet.
 SEAM = 2e-5  # metres
@@ -32,15 +33,13 @@ class Facets:
         self._sizes = np.empty(count, dtype=np.float32)  # the square root of twice the area
         sound = np.empty(count, dtype=bool)
         with np.errstate(all="ignore"):
-            for start in range(0, count, BATCH):
-                batch = slice(start, start + BATCH)
+            for batch in chunks(count, BATCH):
                 corners = np.ascontiguousarray(triangles[batch].transpose(1, 2, 0), dtype=float)
                 self._prepare(batch, corners)
                 sound[batch] = np.isfinite(self.edges[:, 3, batch]).all(axis=0)
         self.sound = np.flatnonzero(sound)  # those with an area and finite corners
-        self.lows[:, ~sound] = self.highs[:, ~sound] = (
-            np.nan
-        )  # so that no comparison picks the rest
+        # No comparison picks the rest.
+        self.lows[:, ~sound] = self.highs[:, ~sound] = np.nan
 
     def _prepare(self, batch: slice, corners: Floats) -> None:
         margin = np.maximum(SEAM, FLOAT32_STEP * np.abs(corners).max(axis=(0, 1)))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, ragged_ranges
-from .groups import keep_least
+from ..groups import keep_least
 from .slices import CRUMB, PITCH, Lines, stretches
 
 # More floors than this above the eye are a hillside, and count without a check that they adjoin.

@@ -7,6 +7,7 @@ where the edge of a shadow crosses a tile are its points tested, by the test of 
 import numpy as np
 
 from ..arrays import Floats, Ints, Points
+from ..groups import chunks, run_starts
 from .blockers import JUST_SHORT, Blockers
 from .tiles import EVERY_PLACE, Masks, Tiles, packed
 
@@ -30,12 +31,10 @@ def shade(lit: Masks, blockers: Blockers, eyes: Points, tiles: Tiles, chosen: In
         np.minimum(low, (centres - halves).min(axis=0)),
         np.maximum(high, (centres + halves).max(axis=0)),
     )
-    count = max(CULL_BATCH // len(chosen), 1)
-    for start in range(0, len(near), count):
-        some = near[start : start + count]
+    for batch in chunks(len(near), max(CULL_BATCH // len(chosen), 1)):
+        some = near[batch]
         columns, rows = _in_shafts(blockers, some, eyes, centres, halves)
-        for first in range(0, len(rows), PAIR_BATCH):
-            pairs = slice(first, first + PAIR_BATCH)
+        for pairs in chunks(len(rows), PAIR_BATCH):
             _shade_pairs(lit, blockers, eyes, tiles, chosen, columns[pairs], some[rows[pairs]])
 
 
@@ -103,13 +102,13 @@ def _shade_pairs(
     rows[..., 3] = middle[pair, :, frame].T
 
     hidden = np.empty((len(pair), tiles.points.shape[2]), dtype=bool)
-    starts = np.flatnonzero(np.diff(tile[pair], prepend=-1)).tolist()
+    starts = np.flatnonzero(run_starts(tile[pair])).tolist()
     for start, stop in zip(starts, [*starts[1:], len(pair)], strict=True):
         points = tiles.offsets[tile[pair[start]]]
         for first in range(start, stop, ROWS):
             some = slice(first, min(first + ROWS, stop))
             np.logical_and.reduce(rows[:, some] @ points >= 0, axis=0, out=hidden[some])
-    firsts = np.flatnonzero(np.diff(cell, prepend=-1))
+    firsts = np.flatnonzero(run_starts(cell))
     shadows = np.bitwise_or.reduceat(packed(hidden), firsts)
     lit[frame[firsts], columns[pair[firsts]]] &= shadows ^ EVERY_PLACE
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..arrays import Bools, Floats, Points
+from ..groups import chunks
 from ..stage import Stage
 from ..work import Work
 from .gazes import Gazes
@@ -15,8 +16,7 @@ def sightings(gazes: Gazes, points: Points, stage: Stage, times: Floats) -> Work
     """Whether each of n gazes sees its own point (n, 3) at its own time (n,)."""
     seen = np.zeros(len(times), dtype=bool)
     size = BATCH_AMONG_MOVERS if stage.has_movers else BATCH
-    for start in range(0, len(times), size):
-        batch = slice(start, start + size)
+    for batch in chunks(len(times), size):
         seen[batch] = gazes[batch].sees(points[batch], stage, times[batch])
-        yield min((start + size) / len(times), 1.0)
+        yield batch.stop / len(times)
     return seen

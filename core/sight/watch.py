@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, Points, length
+from ..groups import chunks
 from ..stage import Stage
 from ..work import Work, part
 from .blockers import Blockers
@@ -61,8 +62,7 @@ class Watch:
         """Hands `take` each block of frames in turn, with every guard's view of the tiles."""
         changes = [_changes(gazes) for gazes in self.guards]
         kept: dict[int, View] = {}
-        for start in range(0, len(self), BLOCK):
-            block = slice(start, min(start + BLOCK, len(self)))
+        for block in chunks(len(self), BLOCK):
             shares = np.linspace(block.start, block.stop, len(self.guards) + 2) / len(self)
             views = []
             for guard, gazes in enumerate(self.guards):
@@ -112,8 +112,7 @@ def _view(gazes: Gazes, blockers: Blockers, tiles: Tiles) -> Work[View]:
     seen[touched] = EVERY_PLACE
     walled = np.flatnonzero(gazes.occlusion)
     eyes = gazes.eyes[walled]
-    for start in range(0, len(near), TILE_BATCH):
-        batch = slice(start, start + TILE_BATCH)
+    for batch in chunks(len(near), TILE_BATCH):
         if len(walled):
             lit = seen[walled, batch]
             if (eyes == eyes[0]).all():  # a guard that only turns has one set of shadows
@@ -124,7 +123,7 @@ def _view(gazes: Gazes, blockers: Blockers, tiles: Tiles) -> Work[View]:
                 shade(lit, blockers, eyes, tiles, near[batch])
             seen[walled, batch] = lit
         _clip_to_sectors(seen[:, batch], covered[:, batch], gazes, tiles, near[batch])
-        yield start / len(near)
+        yield batch.start / len(near)
     return View(near, seen)
 
 
@@ -160,7 +159,7 @@ def _overlaps(gazes: Gazes, tiles: Tiles, chosen: Ints) -> tuple[Bools, Bools]:
 
 def _clip_to_sectors(seen: Masks, covered: Bools, gazes: Gazes, tiles: Tiles, chosen: Ints) -> None:
     frames, columns = np.nonzero(seen.any(axis=2) & ~covered)
-    for start in range(0, len(frames), ROW_BATCH):
-        frame, column = frames[start : start + ROW_BATCH], columns[start : start + ROW_BATCH]
+    for batch in chunks(len(frames), ROW_BATCH):
+        frame, column = frames[batch], columns[batch]
         points = tiles.points[chosen[column]].transpose(2, 0, 1)
         seen[frame, column] &= packed(gazes[frame].contains(points).T)

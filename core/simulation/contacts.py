@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, Points, dot
+from ..arrays import Floats, Points, dot
 
 NEXT = np.array([1, 2, 0])
 OPPOSITE = np.array([2, 0, 1])
@@ -48,15 +48,6 @@ def gaps_to_axis(corners: Floats, normals: Points, low: float, high: float) -> P
     distances = dot(normals, corners[:, 0])[:, None] - normals[:, 2:] * ends
     gaps[:, 3:] = np.where(over[..., None], distances[..., None] * normals[:, None], gaps[:, :1])
     return -_shortest(gaps, gaps)
-
-
-def greatest_of_each(rows: Ints, values: Floats) -> Ints:
-    """For each number that occurs in `rows` (p,), the index of its greatest value."""
-    order = np.lexsort((values, rows))
-    ranked = rows[order]
-    last: Bools = np.ones(len(rows), dtype=bool)
-    last[:-1] = ranked[1:] != ranked[:-1]
-    return np.asarray(order[last])
 
 
 def _nearest_shares(starts: Floats, edges: Floats) -> Floats:

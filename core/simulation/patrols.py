@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import UP, Bools, Floats, Ints, Points, length, ragged_ranges, unit
+from ..groups import chunks
 from .roles import STEP, Patrol
 from .walking import Ground
 
@@ -120,10 +121,10 @@ def _on_floor(drawn: Points, ground: Ground) -> Points:
     """`drawn` on the floor that a walker would be on, so a flat curve still climbs a ramp."""
     body, pose = ground.body, int(ground.stage.pose_at(0.0))
     floors: list[list[float]] = [[] for _ in drawn]
-    for first in range(0, len(drawn), LOOKS_AT_ONCE):
-        rows, heights = ground.floors(drawn[first : first + LOOKS_AT_ONCE], np.inf, np.inf, pose)
+    for batch in chunks(len(drawn), LOOKS_AT_ONCE):
+        rows, heights = ground.floors(drawn[batch], np.inf, np.inf, pose)
         for row, height in zip(rows.tolist(), heights.tolist(), strict=True):
-            floors[first + row].append(height)
+            floors[batch.start + row].append(height)
 
     points, last = drawn.copy(), np.inf
     for index, (options, z) in enumerate(zip(floors, drawn[:, 2].tolist(), strict=True)):

@@ -5,9 +5,10 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints, Points, dot, length
 from ..body import Body
 from ..errors import EncounterError
+from ..groups import greatest_of_each
 from ..levels.floor import WalkableFloor
 from ..stage import Stage
-from .contacts import floor_weights, gaps_to_axis, greatest_of_each, nearest_rim_points
+from .contacts import floor_weights, gaps_to_axis, nearest_rim_points
 from .nearby import FIXED, Nearby, Pairs
 from .roles import STEP
 
