@@ -23,7 +23,9 @@ AREA_ALPHA = 0.35
 
 def _inputs(context: Context, obj: Object) -> list[object]:
     reading = read_probe(context, obj)
-    return [reading.origin, *(stroke.points for stroke in reading.figure().strokes)]
+    points = (reading.origin, *(stroke.points for stroke in reading.figure().strokes))
+    # Rounded, because the last digits differ between versions of numpy.
+    return [values.round(6) + 0.0 for values in points]
 
 
 PROBE_MESH = BakeKind("PROBE_MESH", "Probe Mesh", "encounter.probe_to_mesh", _inputs, ("probe",))

@@ -8,6 +8,8 @@ from .settings import peek, settings
 from .units import convert_defaults
 
 FORMAT_VERSION = 1
+STORED_NAMES = ("encounter", "encounter_baked", "encounter_owner")
+HOLDERS = ("scenes", "collections", "objects", "meshes", "curves", "armatures", "materials")
 
 
 def is_newer(block: ID) -> bool:
@@ -33,16 +35,27 @@ def stamp(block: ID) -> None:
             convert_defaults(settings(block), block)
 
 
-def _warn_on_load(*_: object) -> None:
-    """The sidebar says so too, but a script or a render farm has only the console."""
+def _drop_leftover_copies() -> None:
+    """Blender 5 leaves a 4.x file's settings behind as custom properties, which count as users."""
+    if not tuple(bpy.data.version) < (5, 0) <= bpy.app.version:
+        return
+    for block in (block for kind in HOLDERS for block in getattr(bpy.data, kind)):
+        for name in STORED_NAMES:
+            if name in block and hasattr(block, name) and block.is_property_set(name):
+                del block[name]
+
+
+def _after_load(*_: object) -> None:
+    _drop_leftover_copies()
+    # The sidebar says so too, but a script or a render farm has only the console.
     for warning in filter(None, map(newer_format_warning, bpy.data.scenes)):
         print(f"Warning: {warning}")
 
 
 def register() -> None:
-    bpy.app.handlers.load_post.append(bpy.app.handlers.persistent(_warn_on_load))
+    bpy.app.handlers.load_post.append(bpy.app.handlers.persistent(_after_load))
 
 
 def unregister() -> None:
-    if _warn_on_load in bpy.app.handlers.load_post:
-        bpy.app.handlers.load_post.remove(_warn_on_load)
+    if _after_load in bpy.app.handlers.load_post:
+        bpy.app.handlers.load_post.remove(_after_load)

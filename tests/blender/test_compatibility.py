@@ -1,4 +1,4 @@
-"""What scripts and saved files rely on. format_1.blend was saved by Blender 4.2, and never changes."""
+"""What scripts and saved files rely on. format_1.blend was saved by 4.2, and never changes."""
 
 import math
 
@@ -74,8 +74,14 @@ def test_format_1_opens_whole_and_up_to_date():
     scene = bpy.context.scene
 
     assert {obj.name: roles_of(obj) for obj in objects if roles_of(obj)} == ROLES_IN_FORMAT_1
-    assert (objects["Guard"].encounter.sector.radius, objects["Spiral"].encounter.spiral.count) == (3, 2)
-    assert {surface.name: surface.drag for surface in scene.encounter.surfaces} == {"ice": 0, "mud": 2}
+    assert (objects["Guard"].encounter.sector.radius, objects["Spiral"].encounter.spiral.count) == (
+        3,
+        2,
+    )
+    assert {surface.name: surface.drag for surface in scene.encounter.surfaces} == {
+        "ice": 0,
+        "mud": 2,
+    }
     assert_plays(objects)
     bakes = [
         (kind, owner)
