@@ -1,10 +1,9 @@
 """Patrols, chasers, turrets and the player."""
 
 from ..feature import Feature
-from . import operators
+from . import operators, panel
 from .bakes import PLAYTEST, SIMULATION
 from .gizmos import OVERLAYS, ENCOUNTER_GGT_chaser
-from .panel import ICONS, PANELS
 from .playtest import ENCOUNTER_OT_playtest
 from .settings import ActorFields, ChaserSettings, PatrolSettings, TallySettings, TurretSettings
 
@@ -17,11 +16,11 @@ FEATURE = Feature(
         operators.ENCOUNTER_OT_simulate,
         ENCOUNTER_OT_playtest,
         ENCOUNTER_GGT_chaser,
-        *PANELS,
+        *panel.CLASSES,
     ),
     roles={"patrol": PatrolSettings, "chaser": ChaserSettings, "turret": TurretSettings},
     scene_fields=ActorFields,
     bakes=(SIMULATION, PLAYTEST),
     overlays=OVERLAYS,
-    add_menu=tuple((f"encounter.add_{role}", icon) for role, icon in ICONS.items()),
+    add_menu=tuple((f"encounter.add_{each.role}", each.icon) for each in panel.ROLE_PANELS),
 )

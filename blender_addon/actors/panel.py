@@ -1,6 +1,8 @@
-"""The Actors panel."""
+"""The active actor's panels, and the Actors panel that plays them all."""
 
-from typing import ClassVar
+from typing import Any
+
+from bpy.types import Object
 
 from ..context import Context
 from ..scene.bakes import has_bake
@@ -12,30 +14,94 @@ from ..scene.settings import settings
 from ..ui.panels import (
     EncounterPanel,
     Layout,
+    RolePanel,
+    RoleSection,
     bake_row,
     event_list,
+    fields,
     paragraph,
     readout,
-    role_header,
 )
 from .bakes import PLAYTEST, SIMULATION, stored_tally, tally_rows
 from .roles import ACTOR_ROLES, path_of
 
-ICONS = {"patrol": "CON_FOLLOWPATH", "chaser": "CON_TRACKTO", "turret": "TRACKER"}
+
+class ENCOUNTER_PT_patrol(RolePanel):
+    bl_label = "Patrol"
+    role, icon = "patrol", "CON_FOLLOWPATH"
+
+    def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
+        fields(layout, stored, "path")
+        fields(layout, stored, "speed", "pause", "sweep_angle")
+        if (path := path_of(obj, context.scene)) is not None:
+            read_polyline(path, context.evaluated_depsgraph_get())  # for its complaint
+
+
+class ENCOUNTER_PT_patrol_round(RoleSection):
+    bl_label = "Round"
+    bl_parent_id = "ENCOUNTER_PT_patrol"
+    role = "patrol"
+
+    def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
+        layout.prop(stored, "mode")
+        layout.prop(stored, "pause_at")
+        fields(layout, stored, "start", "turn_rate").prop(stored, "sweep_period", text="Sweep Time")
+        layout.prop(stored, "follow_floor")
+
+
+class ENCOUNTER_PT_chaser(RolePanel):
+    bl_label = "Chaser"
+    role, icon = "chaser", "CON_TRACKTO"
+
+    def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
+        fields(layout, stored, "speed")
+        fields(layout, stored, "detect_radius", "lose_radius")
+
+
+class ENCOUNTER_PT_chaser_pursuit(RoleSection):
+    bl_label = "Pursuit"
+    bl_parent_id = "ENCOUNTER_PT_chaser"
+    role = "chaser"
+
+    def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
+        fields(layout, stored, "stop_distance", "memory", "turn_rate")
+        fields(layout, stored, "use_easing", "use_return")
+
+
+class ENCOUNTER_PT_turret(RolePanel):
+    bl_label = "Turret"
+    role, icon = "turret", "TRACKER"
+
+    def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
+        fields(layout, stored, "cooldown", "turn_rate")
+        layout.prop(stored, "use_lead")
+        if not role_of(obj, "sector"):
+            paragraph(
+                layout.box(), "A turret needs a sector to see with: click Add Sector", "ERROR"
+            )
+
+
+class ENCOUNTER_PT_turret_bullets(RoleSection):
+    bl_label = "Bullets"
+    bl_parent_id = "ENCOUNTER_PT_turret"
+    role = "turret"
+
+    def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
+        fields(layout, stored, "bullet_speed", "muzzle_distance")
+        fields(layout, stored, "lifetime", "bounds")
 
 
 class ENCOUNTER_PT_actors(EncounterPanel):
     bl_label = "Actors"
 
+    @classmethod
+    def is_shown(cls, context: Context) -> bool:
+        scene = context.scene
+        in_use = the_player(scene) or any(roster(scene, role) for role in ACTOR_ROLES)
+        return bool(in_use) or has_bake(scene, SIMULATION) or has_bake(scene, PLAYTEST)
+
     def fill(self, context: Context, layout: Layout) -> None:
         scene, obj = context.scene, active(context)
-        if missing := [role for role in ACTOR_ROLES if not role_of(obj, role)]:
-            row = layout.row(align=True)
-            row.label(text="", icon="ADD")
-            for role in missing:
-                row.operator(f"encounter.add_{role}", text=role.title())
-        if not (the_player(scene) or any(roster(scene, role) for role in ACTOR_ROLES)):
-            return
         layout.prop(settings(scene), "player")
         bake_row(context, layout, SIMULATION, scene)
         row = layout.row(align=True)
@@ -62,88 +128,9 @@ class ENCOUNTER_PT_outcome(EncounterPanel):
         event_list(context, layout, SIMULATION)
 
 
-class RolePanel(EncounterPanel):
-    """The `fields` of the active object's `role`, in aligned groups."""
-
-    role: ClassVar[str]
-    fields: ClassVar[tuple[tuple[str, ...], ...]]
-
-    @classmethod
-    def is_shown(cls, context: Context) -> bool:
-        return role_of(active(context), cls.role) is not None
-
-    def fill(self, context: Context, layout: Layout) -> None:
-        obj = active(context)
-        assert obj is not None
-        if self.bl_parent_id == "ENCOUNTER_PT_actors":
-            role_header(layout, obj, self.role, ICONS[self.role])
-        for group in self.fields:
-            column = layout.column(align=True)
-            for name in group:
-                column.prop(role_of(obj, self.role), name)
-
-
-class ENCOUNTER_PT_patrol(RolePanel):
-    bl_label = "Patrol"
-    bl_parent_id = "ENCOUNTER_PT_actors"
-    role = "patrol"
-    fields = (("path",), ("speed", "pause"), ("sweep_angle", "sweep_period"))
-
-    def fill(self, context: Context, layout: Layout) -> None:
-        super().fill(context, layout)
-        obj = active(context)
-        if obj is not None and (path := path_of(obj, context.scene)) is not None:
-            read_polyline(path, context.evaluated_depsgraph_get())  # for its complaint
-
-
-class ENCOUNTER_PT_patrol_round(RolePanel):
-    bl_label = "Round"
-    bl_parent_id = "ENCOUNTER_PT_patrol"
-    bl_options = {"DEFAULT_CLOSED"}
-    role = "patrol"
-    fields = (("mode",), ("pause_at",), ("start", "turn_rate"), ("follow_floor",))
-
-
-class ENCOUNTER_PT_chaser(RolePanel):
-    bl_label = "Chaser"
-    bl_parent_id = "ENCOUNTER_PT_actors"
-    role = "chaser"
-    fields = (("speed",), ("detect_radius", "lose_radius", "stop_distance"))
-
-
-class ENCOUNTER_PT_chaser_pursuit(RolePanel):
-    bl_label = "Pursuit"
-    bl_parent_id = "ENCOUNTER_PT_chaser"
-    bl_options = {"DEFAULT_CLOSED"}
-    role = "chaser"
-    fields = (("memory", "turn_rate"), ("use_easing", "use_return"))
-
-
-class ENCOUNTER_PT_turret(RolePanel):
-    bl_label = "Turret"
-    bl_parent_id = "ENCOUNTER_PT_actors"
-    role = "turret"
-    fields = (("cooldown", "turn_rate"), ("use_lead",))
-
-    def fill(self, context: Context, layout: Layout) -> None:
-        super().fill(context, layout)
-        if not role_of(active(context), "sector"):
-            paragraph(layout.box(), "A turret needs a sector to see with", "ERROR")
-            layout.operator("encounter.add_turret", text="Add Sector")
-
-
-class ENCOUNTER_PT_turret_bullets(RolePanel):
-    bl_label = "Bullets"
-    bl_parent_id = "ENCOUNTER_PT_turret"
-    bl_options = {"DEFAULT_CLOSED"}
-    role = "turret"
-    fields = (("bullet_speed", "muzzle_distance"), ("lifetime", "bounds"))
-
-
-PANELS = (
-    ENCOUNTER_PT_actors,
-    *(ENCOUNTER_PT_patrol, ENCOUNTER_PT_patrol_round),
-    *(ENCOUNTER_PT_chaser, ENCOUNTER_PT_chaser_pursuit),
-    *(ENCOUNTER_PT_turret, ENCOUNTER_PT_turret_bullets),
-    ENCOUNTER_PT_outcome,
+ROLE_PANELS = (ENCOUNTER_PT_patrol, ENCOUNTER_PT_chaser, ENCOUNTER_PT_turret)
+CLASSES = (
+    *ROLE_PANELS,
+    *(ENCOUNTER_PT_patrol_round, ENCOUNTER_PT_chaser_pursuit, ENCOUNTER_PT_turret_bullets),
+    *(ENCOUNTER_PT_actors, ENCOUNTER_PT_outcome),
 )

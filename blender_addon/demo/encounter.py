@@ -54,6 +54,10 @@ def build_demo(context: Context) -> Work[None]:
     scene.frame_end = LAST_FRAME
     courtyard = build_courtyard(shop)
     light_and_frame(shop, scene)
+    # They still render. In the viewport they would draw lines across the level.
+    for obj in scene.objects:
+        if obj.type in ("LIGHT", "CAMERA"):
+            obj.hide_set(True)
     shop.start_collection("Cast")
     ball = _floors(context, shop, courtyard)
     guard = _guards(context, shop)
@@ -147,12 +151,13 @@ def _player(context: Context, shop: Workshop) -> None:
     _set(settings(context.scene), player=player, route_start=start, route_goal=prize)
     settings(context.scene).exposure_start = start
 
-    origin = shop.place("Probe", None, (-17.5, -6, 0))
+    origin = shop.place("Probe", None, (-10.5, -13.4, 0))
     tips = [
-        shop.place(name, None, at) for name, at in (("A", (-15.5, -7, 0)), ("B", (-16.5, -4.5, 0)))
+        shop.place(name, None, at)
+        for name, at in (("A", (-8.5, -13.8, 0)), ("B", (-9.3, -12.4, 0)))
     ]
     for empty in (start, origin, *tips):
-        empty.empty_display_size = 0.25
+        empty.empty_display_size = 0.1
     _use(context, "add_probe", origin, origin=origin.name, a=tips[0].name, b=tips[1].name)
 
 
@@ -163,6 +168,6 @@ def _volley(context: Context, shop: Workshop) -> Object:
     _use(context, "add_spiral", mech, launcher=mech.name, target=drone.name)
     spiral: Any = context.view_layer.objects.active
     _set(settings(spiral).spiral, count=6, stagger=3, radius=1.1, turns=3, arc_height=1.5)
-    _set(settings(spiral).spiral, launch_frame=10, hit_frame=82, trail_length=0.6)
+    _set(settings(spiral).spiral, launch_frame=10, hit_frame=82, trail_length=0.8)
     made: Object = spiral
     return made

@@ -15,6 +15,7 @@ MADE_KINDS = (
     *("scenes", "collections", "objects", "meshes", "curves", "armatures"),
     *("materials", "actions", "lights", "cameras", "worlds"),
 )
+VIEW_CENTRE, VIEW_DISTANCE_PER_MM = (3.9, 0.3, 0.0), 0.72
 
 
 def _blocks() -> set[Any]:
@@ -41,12 +42,16 @@ class ENCOUNTER_OT_add_demo(JobOperator):
 
 
 def _look_at_level(context: Context) -> None:
+    """Frames the level in the part of each viewport that the sidebar leaves free."""
     camera: Any = context.scene.camera
     for area in context.window.screen.areas:
         if area.type == "VIEW_3D":
             space: Any = area.spaces.active
             space.show_region_ui = True
+            # Without these, Solid shading gives a wall and the floor behind it no edge.
+            space.shading.show_cavity, space.shading.cavity_type = True, "BOTH"
             view = space.region_3d
-            view.view_perspective, view.view_distance = "PERSP", 34
-            view.view_location = Vector((0.8, 0, 0))
+            view.view_perspective = "PERSP"
+            view.view_distance = VIEW_DISTANCE_PER_MM * space.lens
+            view.view_location = Vector(VIEW_CENTRE)
             view.view_rotation = camera.rotation_euler.to_quaternion()

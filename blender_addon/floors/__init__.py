@@ -9,5 +9,8 @@ FEATURE = Feature(
     scene_fields=settings.FloorFields,
     bakes=(bakes.OVERLAP, bakes.ROLL, bakes.FLOOR_AREAS),
     overlays=gizmos.OVERLAYS,
-    add_menu=(("encounter.tag_floor", "MESH_PLANE"), ("encounter.add_footprint", "SPHERE")),
+    add_menu=(
+        ("encounter.tag_floor", panel.ENCOUNTER_PT_floor.icon),
+        ("encounter.add_footprint", panel.ENCOUNTER_PT_footprint.icon),
+    ),
 )

@@ -1,4 +1,4 @@
-"""The Floors panel: the surfaces, the active floor or ball, and the sub-panels of each."""
+"""The active floor's and ball's panels, and the Floors panel with the scene's surfaces."""
 
 from typing import Any
 
@@ -6,17 +6,17 @@ from bpy.types import Object, UIList
 
 from ..context import Context
 from ..scene.bakes import has_bake
-from ..scene.objects import active
-from ..scene.roles import role_of, subject
 from ..scene.settings import settings
 from ..ui.panels import (
     EncounterPanel,
     Layout,
+    RolePanel,
+    RoleSection,
     bake_row,
+    fields,
     paragraph,
     problems_shown,
     readout,
-    role_header,
 )
 from .bakes import FLOOR_AREAS, OVERLAP, ROLL
 from .balls import live_overlap, live_way
@@ -43,40 +43,28 @@ class ENCOUNTER_UL_floor_pairs(UIList):
         layout.label(text=" + ".join(names), icon="ERROR" if item.doubled else "SELECT_INTERSECT")
 
 
-class ENCOUNTER_PT_floors(EncounterPanel):
-    bl_label = "Floors"
+class ENCOUNTER_PT_floor(RolePanel):
+    bl_label = "Floor"
+    role, icon = "floor", "MESH_PLANE"
 
-    def fill(self, context: Context, layout: Layout) -> None:
-        if (ball := subject(context, "footprint")) is not None:
-            self._ball(context, layout, ball)
-            return
-        obj, surface = active(context), active_surface(context.scene)
-        if obj is not None and (floor := role_of(obj, "floor")):
-            stored = settings(context.scene)
-            role_header(layout, obj, "floor", "MESH_PLANE")
-            layout.prop_search(floor, "surface", stored, "surfaces")
-            if floor.surface in stored.surfaces:
-                layout.prop(stored.surfaces[floor.surface], "drag")
-            else:
-                warning = f"This scene has no surface '{floor.surface}': choose or add one"
-                paragraph(layout.box(), warning, "ERROR")
-        column = layout.column(align=True)
-        row = column.row(align=True)
-        if surface is None:
-            row.operator("encounter.tag_floor", text="Tag Floor…", icon="MESH_PLANE")
+    def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
+        in_scene = settings(context.scene)
+        layout.prop_search(stored, "surface", in_scene, "surfaces")
+        if stored.surface in in_scene.surfaces:
+            layout.prop(in_scene.surfaces[stored.surface], "drag")
         else:
-            label = f"Tag Floor as {surface.name}"
-            row.operator(
-                "encounter.tag_floor", text=label, icon="MESH_PLANE"
-            ).surface = surface.name
-            row.operator("encounter.tag_floor", text="", icon="ADD")
-        column.operator("encounter.add_footprint", icon="SPHERE")
+            warning = f"This scene has no surface '{stored.surface}': choose or add one"
+            paragraph(layout.box(), warning, "ERROR")
 
-    def _ball(self, context: Context, layout: Layout, ball: Object) -> None:
-        role_header(layout, ball, "footprint", "SPHERE")
-        layout.prop(settings(ball).footprint, "radius")
+
+class ENCOUNTER_PT_footprint(RolePanel):
+    bl_label = "Footprint"
+    role, icon = "footprint", "SPHERE"
+
+    def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
+        layout.prop(stored, "radius")
         with problems_shown(layout):
-            rows = live_rows(context, ball)
+            rows = live_rows(context, obj)
             column = layout.box().column(align=True)
             if not rows:
                 paragraph(column, "A radius of 0 covers no floor", "INFO")
@@ -84,55 +72,44 @@ class ENCOUNTER_PT_floors(EncounterPanel):
                 readout(column, row.name, f"{square_metres(row.area)}  {row.share:.0%}")
                 if row.error:
                     readout(column, "", f"± {square_metres(row.error)}")
-            readout(column, "Drag", f"{live_overlap(context, ball).drag[0]:.3g} /s")
-        bake_row(context, layout, OVERLAP, ball)
+            readout(column, "Drag", f"{live_overlap(context, obj).drag[0]:.3g} /s")
+        bake_row(context, layout, OVERLAP, obj)
 
 
-class FloorsSubPanel(EncounterPanel):
-    bl_parent_id = "ENCOUNTER_PT_floors"
-    bl_options = {"DEFAULT_CLOSED"}
-
-
-class BallSubPanel(FloorsSubPanel):
-    @classmethod
-    def is_shown(cls, context: Context) -> bool:
-        return subject(context, "footprint") is not None
-
-
-class ENCOUNTER_PT_roll(BallSubPanel):
+class ENCOUNTER_PT_footprint_roll(RoleSection):
     bl_label = "Roll"
+    bl_parent_id = "ENCOUNTER_PT_footprint"
+    bl_options = set()
+    role = "footprint"
 
-    def fill(self, context: Context, layout: Layout) -> None:
-        ball: Any = subject(context, "footprint")
-        stored = settings(ball).footprint
+    def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         column = layout.column(align=True)
         column.prop(stored, "velocity", index=0, text="Velocity X")
         column.prop(stored, "velocity", index=1, text="Y")
         layout.prop(stored, "bounce")
         if any(stored.velocity[:2]):
             with problems_shown(layout):
-                readout(layout, "Stops After", stopping_distance(live_way(context, ball)))
+                readout(layout, "Stops After", stopping_distance(live_way(context, obj)))
         else:
             paragraph(layout, "Drag the yellow dot out of the ball to aim it", "INFO")
-        bake_row(context, layout, ROLL, ball)
+        bake_row(context, layout, ROLL, obj)
 
 
-class ENCOUNTER_PT_overlap_method(BallSubPanel):
+class ENCOUNTER_PT_footprint_method(RoleSection):
     bl_label = "Method"
+    bl_parent_id = "ENCOUNTER_PT_footprint"
+    role = "footprint"
 
-    def fill(self, context: Context, layout: Layout) -> None:
-        ball: Any = subject(context, "footprint")
-        stored = settings(ball).footprint
+    def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         layout.prop(stored, "only_touching")
         layout.prop(stored, "method")
         if stored.method == "MONTE_CARLO":
-            column = layout.column(align=True)
-            column.prop(stored, "samples")
-            column.prop(stored, "seed")
+            fields(layout, stored, "samples", "seed")
 
 
-class ENCOUNTER_PT_surfaces(FloorsSubPanel):
-    bl_label = "Surfaces"
+class ENCOUNTER_PT_floors(EncounterPanel):
+    bl_label = "Floors"
+    bl_options = {"DEFAULT_CLOSED"}
 
     def fill(self, context: Context, layout: Layout) -> None:
         stored, row = settings(context.scene), layout.row()
@@ -143,12 +120,17 @@ class ENCOUNTER_PT_surfaces(FloorsSubPanel):
         buttons.operator("encounter.add_surface", text="", icon="ADD")
         buttons.operator("encounter.remove_surface", text="", icon="REMOVE")
         if (surface := active_surface(context.scene)) is not None:
+            label = f"Tag Floor as {surface.name}"
+            tag = layout.operator("encounter.tag_floor", text=label, icon=ENCOUNTER_PT_floor.icon)
+            tag.surface = surface.name
             for name in ("drag", "priority", "material", "collection"):
                 layout.prop(surface, name)
 
 
-class ENCOUNTER_PT_floor_areas(FloorsSubPanel):
+class ENCOUNTER_PT_floor_areas(EncounterPanel):
     bl_label = "Floor Areas"
+    bl_parent_id = "ENCOUNTER_PT_floors"
+    bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
     def is_shown(cls, context: Context) -> bool:
@@ -180,9 +162,10 @@ class ENCOUNTER_PT_floor_areas(FloorsSubPanel):
 CLASSES = (
     ENCOUNTER_UL_surfaces,
     ENCOUNTER_UL_floor_pairs,
+    ENCOUNTER_PT_floor,
+    ENCOUNTER_PT_footprint,
+    ENCOUNTER_PT_footprint_roll,
+    ENCOUNTER_PT_footprint_method,
     ENCOUNTER_PT_floors,
-    ENCOUNTER_PT_roll,
-    ENCOUNTER_PT_overlap_method,
-    ENCOUNTER_PT_surfaces,
     ENCOUNTER_PT_floor_areas,
 )

@@ -6,7 +6,7 @@ from ..context import Context
 from ..scene.objects import alive
 from ..scene.settings import settings
 from ..scene.units import Clock
-from ..ui.panels import EncounterPanel, Layout, bake_row, event_list, paragraph, readout
+from ..ui.panels import EncounterPanel, Layout, bake_row, event_list, fields, paragraph, readout
 from .inputs import EXPOSURE, ROUTE, pointed_at
 from .map_mesh import shown_suffix, the_map
 from .route_objects import the_walker
@@ -26,7 +26,7 @@ class ENCOUNTER_PT_stealth(EncounterPanel):
         scene, stored = context.scene, settings(context.scene)
         layout.prop(stored, "cell_size")
         layout.prop(stored, "exposure_start", text="Reach From")
-        bake_row(context, layout, EXPOSURE, scene, "TEXTURE")
+        bake_row(context, layout, EXPOSURE, scene)
         if (obj := the_map(scene)) is None:
             return
         row = layout.row(align=True)
@@ -82,12 +82,10 @@ class ENCOUNTER_PT_route(EncounterPanel):
 
     def fill(self, context: Context, layout: Layout) -> None:
         scene, stored = context.scene, settings(context.scene)
-        column = layout.column(align=True)
-        column.prop(stored, "route_start")
-        column.prop(stored, "route_goal")
+        fields(layout, stored, "route_start", "route_goal")
         layout.prop(stored, "route_stance")
         layout.prop(stored, "walk_speed", text="Speed")
-        button = bake_row(context, layout, ROUTE, scene, "TRACKING")
+        button = bake_row(context, layout, ROUTE, scene)
         # What the fields show wins over whatever happens to be selected.
         for name in ("start", "goal"):
             if (end := pointed_at(scene, f"route_{name}")) is not None:

@@ -1,4 +1,4 @@
-"""The Missiles panel."""
+"""The active spiral's panel, and the Missiles panel for all spirals."""
 
 from typing import Any
 
@@ -6,18 +6,23 @@ from bpy.types import Object
 
 from ...core.missiles.walls import Strike
 from ..context import Context
+from ..scene.bakes import has_bake
 from ..scene.objects import active
-from ..scene.roles import subject
+from ..scene.roles import roster, subject
 from ..scene.settings import settings
 from ..scene.units import Clock
 from ..ui.panels import (
     EncounterPanel,
     Layout,
+    RolePanel,
+    RoleSection,
     bake_row,
+    fields,
+    is_stale,
     paragraph,
     problems_shown,
     readout,
-    role_header,
+    warn_out_of_date,
 )
 from .bake import FLIGHT
 from .curve import is_edited
@@ -27,23 +32,11 @@ from .preview import MOST_PREVIEWED, preview_of
 MOST_NAMED = 12
 
 
-def fields(layout: Layout, stored: Any, *names: str) -> Layout:
-    column = layout.column(align=True)
-    for name in names:
-        column.prop(stored, name)
-    return column
+class ENCOUNTER_PT_spiral(RolePanel):
+    bl_label = "Spiral"
+    role, icon = "spiral", "FORCE_VORTEX"
 
-
-class ENCOUNTER_PT_missiles(EncounterPanel):
-    bl_label = "Missiles"
-
-    def fill(self, context: Context, layout: Layout) -> None:
-        obj = subject(context, "spiral")
-        if obj is None:
-            layout.operator("encounter.add_spiral", icon="FORCE_VORTEX")
-            return
-        stored = settings(obj).spiral
-        role_header(layout, obj, "spiral", "FORCE_VORTEX")
+    def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         if obj == active(context):
             _preset_row(layout)
         ends = fields(layout, stored, "launcher")
@@ -58,9 +51,9 @@ class ENCOUNTER_PT_missiles(EncounterPanel):
             box.operator("encounter.reset_spiral", icon="LOOP_BACK")
         fields(layout, stored, "count", "radius", "turns")
         times = layout.column(align=True)
-        times.prop(stored, "launch_frame", text="Launch")
+        times.prop(stored, "launch_frame")
         if stored.timing == "FRAME":
-            times.prop(stored, "hit_frame", text="Hit")
+            times.prop(stored, "hit_frame")
         else:
             times.prop(stored, "speed")
         with problems_shown(layout):
@@ -79,7 +72,7 @@ def _forecast(context: Context, layout: Layout, obj: Object) -> None:
     stored, preview = settings(obj).spiral, preview_of(context, obj)
     if stored.timing == "SPEED" and preview.flights:
         hit = Clock.of(context.scene).frames_at(preview.flights[0].times[-1])
-        readout(layout, "Hit", f"Frame {hit:.1f}")
+        readout(layout, "Hit Frame", f"{hit:.1f}")
     if stored.count > MOST_PREVIEWED:
         paragraph(layout, f"The first {MOST_PREVIEWED} are previewed", "INFO")
     if preview.strikes:
@@ -104,26 +97,15 @@ def _listed(names: list[str], most: int) -> str:
     return ", ".join(names[:most]) + rest
 
 
-class SpiralSection(EncounterPanel):
-    bl_parent_id = "ENCOUNTER_PT_missiles"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    @classmethod
-    def is_shown(cls, context: Context) -> bool:
-        return subject(context, "spiral") is not None
-
-    def fill(self, context: Context, layout: Layout) -> None:
-        for obj in filter(None, [subject(context, "spiral")]):
-            self.show(layout, settings(obj).spiral)
-
-    def show(self, layout: Layout, stored: Any) -> None:
-        raise NotImplementedError
+class SpiralSection(RoleSection):
+    bl_parent_id = "ENCOUNTER_PT_spiral"
+    role = "spiral"
 
 
-class ENCOUNTER_PT_missile_shape(SpiralSection):
+class ENCOUNTER_PT_spiral_shape(SpiralSection):
     bl_label = "Shape"
 
-    def show(self, layout: Layout, stored: Any) -> None:
+    def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         fields(layout, stored, "phase", "ramp", "taper")
         fields(layout, stored, "arc_height")
         fields(layout, stored, "guide")
@@ -134,10 +116,10 @@ class ENCOUNTER_PT_missile_shape(SpiralSection):
         axis.prop(stored, "launcher_axis", text="")
 
 
-class ENCOUNTER_PT_missile_volley(SpiralSection):
+class ENCOUNTER_PT_spiral_volley(SpiralSection):
     bl_label = "Volley"
 
-    def show(self, layout: Layout, stored: Any) -> None:
+    def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         fields(layout, stored, "stagger", "arrival", "spread").active = stored.count > 1
         fields(layout, stored, "fan_out", "wander")
         varied = fields(layout, stored, "radius_variation", "turns_variation", "timing_variation")
@@ -146,20 +128,51 @@ class ENCOUNTER_PT_missile_volley(SpiralSection):
         fields(layout, stored, "targets")
 
 
-class ENCOUNTER_PT_missile_flight(SpiralSection):
+class ENCOUNTER_PT_spiral_flight(SpiralSection):
     bl_label = "Flight"
 
-    def show(self, layout: Layout, stored: Any) -> None:
+    def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         for name in ("timing", "acceleration", "aim", "stop_at_walls"):
             layout.prop(stored, name)
 
 
-class ENCOUNTER_PT_missile_look(SpiralSection):
+class ENCOUNTER_PT_spiral_look(SpiralSection):
     bl_label = "Look"
 
-    def show(self, layout: Layout, stored: Any) -> None:
+    def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         fields(layout, stored, "projectile", "forward_axis" if stored.projectile else "size")
         fields(layout, stored, "roll", *["spin"] * (stored.roll == "SPIN"))
         layout.prop(stored, "use_trails")
         trail = fields(layout, stored, "trail_length", "trail_width", "trail_material")
         trail.active = stored.use_trails
+
+
+class ENCOUNTER_PT_missiles(EncounterPanel):
+    """Lets a launcher or a target be moved and the flight baked again, with no reselecting."""
+
+    bl_label = "Missiles"
+
+    @classmethod
+    def is_shown(cls, context: Context) -> bool:
+        return bool(roster(context.scene, "spiral")) and subject(context, "spiral") is None
+
+    def fill(self, context: Context, layout: Layout) -> None:
+        column = layout.column(align=True)
+        spirals = roster(context.scene, "spiral")
+        baked = (obj for obj in spirals if has_bake(obj, FLIGHT))
+        stale = next((obj for obj in baked if is_stale(context, FLIGHT, obj)), None)
+        if stale is not None:
+            warn_out_of_date(column, stale.name)
+        row = column.row()
+        row.scale_y = 1.25
+        row.operator(FLIGHT.operator, icon="REC" if stale is None else "FILE_REFRESH")
+
+
+CLASSES = (
+    ENCOUNTER_PT_spiral,
+    ENCOUNTER_PT_spiral_shape,
+    ENCOUNTER_PT_spiral_volley,
+    ENCOUNTER_PT_spiral_flight,
+    ENCOUNTER_PT_spiral_look,
+    ENCOUNTER_PT_missiles,
+)

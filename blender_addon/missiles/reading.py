@@ -73,7 +73,7 @@ def _present(obj: Object, name: str, scene: Scene) -> Object:
     found = alive(pointed_at, scene)
     if found is None:
         problem = "has no" if pointed_at is None else "has lost its"
-        raise EncounterError(f"'{obj.name}' {problem} {name}: choose one in the Missiles panel")
+        raise EncounterError(f"'{obj.name}' {problem} {name}: choose one in the Spiral panel")
     return found
 
 

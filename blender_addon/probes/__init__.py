@@ -17,5 +17,5 @@ FEATURE = Feature(
     roles={"probe": settings.ProbeSettings},
     bakes=(mesh.PROBE_MESH,),
     overlays=(Overlay("probe", overlay.probe_drawing),),
-    add_menu=(("encounter.add_probe", "EMPTY_ARROWS"),),
+    add_menu=(("encounter.add_probe", panel.ENCOUNTER_PT_probe.icon),),
 )

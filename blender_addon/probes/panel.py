@@ -3,28 +3,23 @@
 import math
 from typing import Any
 
+from bpy.types import Object
+
 from ...core.arrays import Vec3, length
 from ...core.engines.literals import number_text
 from ..context import Context
-from ..scene.roles import subject
 from ..scene.settings import settings
-from ..ui.panels import EncounterPanel, Layout, bake_row, paragraph, readout, role_header
+from ..ui.panels import Layout, RolePanel, RoleSection, bake_row, fields, paragraph, readout
 from .mesh import PROBE_MESH
 from .reading import live_reading
 
 
-class ENCOUNTER_PT_probe(EncounterPanel):
+class ENCOUNTER_PT_probe(RolePanel):
     bl_label = "Probe"
+    role, icon = "probe", "EMPTY_ARROWS"
 
-    def fill(self, context: Context, layout: Layout) -> None:
-        obj = subject(context, "probe")
-        if obj is None:
-            layout.operator("encounter.add_probe", icon="EMPTY_ARROWS")
-            return
-        role_header(layout, obj, "probe", "EMPTY_ARROWS")
-        column = layout.column(align=True)
-        for name in ("a", "b", "normalize"):
-            column.prop(settings(obj).probe, name)
+    def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
+        fields(layout, stored, "a", "b", "normalize")
         reading = live_reading(context, obj)
         probe = reading.probe
         box = layout.box()
@@ -40,30 +35,22 @@ class ENCOUNTER_PT_probe(EncounterPanel):
         bake_row(context, layout, PROBE_MESH, obj, "MESH_DATA")
 
 
-class _ProbeSubPanel(EncounterPanel):
+class ProbeSection(RoleSection):
     bl_parent_id = "ENCOUNTER_PT_probe"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    @classmethod
-    def is_shown(cls, context: Context) -> bool:
-        return subject(context, "probe") is not None
+    role = "probe"
 
 
-class ENCOUNTER_PT_probe_show(_ProbeSubPanel):
+class ENCOUNTER_PT_probe_show(ProbeSection):
     bl_label = "Show"
 
-    def fill(self, context: Context, layout: Layout) -> None:
-        obj: Any = subject(context, "probe")
-        column = layout.column(align=True)
-        for name in ("show_labels", "show_projection", "show_mirror", "show_distance"):
-            column.prop(settings(obj).probe, name)
+    def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
+        fields(layout, stored, "show_labels", "show_projection", "show_mirror", "show_distance")
 
 
-class ENCOUNTER_PT_probe_engine(_ProbeSubPanel):
+class ENCOUNTER_PT_probe_engine(ProbeSection):
     bl_label = "In the Engine"
 
-    def fill(self, context: Context, layout: Layout) -> None:
-        obj: Any = subject(context, "probe")
+    def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         layout.prop(settings(context.scene), "engine")
         reading = live_reading(context, obj)
         there = reading.probe.in_engine(reading.engine, as_directions=reading.is_normalised)
@@ -76,7 +63,7 @@ class ENCOUNTER_PT_probe_engine(_ProbeSubPanel):
             readout(column, "Signed", f"{math.degrees(there.signed_angle):+.2f}°")
         if reading.engine.is_left_handed:
             paragraph(layout, "Left-handed: its a × b points the other way in the scene.", "INFO")
-            layout.prop(settings(obj).probe, "show_engine_cross", text="Draw It")
+            layout.prop(stored, "show_engine_cross", text="Draw It")
 
 
 def _vector_row(layout: Layout, label: str, vector: Vec3, decimals: int) -> None:

@@ -1,5 +1,7 @@
 """The version of what the add-on stores. Objects carry it too: Append brings no scene along."""
 
+from typing import Any
+
 import bpy
 from bpy.types import ID, Scene
 
@@ -37,7 +39,8 @@ def stamp(block: ID) -> None:
 
 def _drop_leftover_copies() -> None:
     """Blender 5 leaves a 4.x file's settings behind as custom properties, which count as users."""
-    if not tuple(bpy.data.version) < (5, 0) <= bpy.app.version:
+    saved_by: Any = bpy.data.version
+    if not saved_by[0] < 5 <= bpy.app.version[0]:
         return
     for block in (block for kind in HOLDERS for block in getattr(bpy.data, kind)):
         for name in STORED_NAMES:

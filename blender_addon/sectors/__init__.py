@@ -1,9 +1,9 @@
 """Attack sectors, and who sees whom."""
 
 from ..feature import Feature
+from . import panel
 from .gizmos import OVERLAYS, ENCOUNTER_GGT_sector
 from .operators import ENCOUNTER_OT_add_sector, ENCOUNTER_OT_sector_to_mesh
-from .panel import ENCOUNTER_PT_sight, ENCOUNTER_PT_sight_eye
 from .settings import SectorSettings
 from .sightings import SIGHTINGS, ENCOUNTER_OT_bake_sightings
 from .watching import stop_sharpening
@@ -15,12 +15,11 @@ FEATURE = Feature(
         ENCOUNTER_OT_sector_to_mesh,
         ENCOUNTER_OT_bake_sightings,
         ENCOUNTER_GGT_sector,
-        ENCOUNTER_PT_sight,
-        ENCOUNTER_PT_sight_eye,
+        *panel.CLASSES,
     ),
     roles={"sector": SectorSettings},
     bakes=(SIGHTINGS,),
     overlays=OVERLAYS,
-    add_menu=(("encounter.add_sector", "HIDE_OFF"),),
+    add_menu=(("encounter.add_sector", panel.ENCOUNTER_PT_sector.icon),),
     unregister=stop_sharpening,
 )

@@ -1,4 +1,4 @@
-"""The Sight panel."""
+"""The active guard's Sector panel, and the Sight panel for all guards."""
 
 from typing import Any
 
@@ -9,44 +9,35 @@ from ..scene.bakes import has_bake
 from ..scene.events import events_of
 from ..scene.guards import target_of
 from ..scene.objects import alive
-from ..scene.roles import role_of, roster, subject
+from ..scene.roles import roster
+from ..scene.settings import settings
 from ..ui.panels import (
     EncounterPanel,
     Layout,
+    RolePanel,
+    RoleSection,
     bake_row,
     event_list,
+    fields,
     paragraph,
     problems_shown,
     readout,
-    role_header,
 )
 from . import wording
 from .sightings import SIGHTINGS
 from .watching import verdict, watch
 
 
-class ENCOUNTER_PT_sight(EncounterPanel):
-    bl_label = "Sight"
+class ENCOUNTER_PT_sector(RolePanel):
+    bl_label = "Sector"
+    role, icon = "sector", "HIDE_OFF"
 
-    def fill(self, context: Context, layout: Layout) -> None:
-        scene, guard = context.scene, subject(context, "sector")
-        if guard is None:
-            layout.operator("encounter.add_sector", icon="HIDE_OFF")
-        else:
-            sector = role_of(guard, "sector")
-            role_header(layout, guard, "sector", "HIDE_OFF")
-            layout.row().prop(sector, "shape", expand=True)
-            column = layout.column(align=True)
-            column.prop(sector, "radius")
-            column.prop(sector, "angle")
-            layout.prop(sector, "target")
-            with problems_shown(layout):
-                _verdict_box(context, layout, guard, sector)
-        if roster(scene, "sector") or has_bake(scene, SIGHTINGS):
-            bake_row(context, layout, SIGHTINGS, scene)
-            event_list(context, layout, SIGHTINGS)
-            if has_bake(scene, SIGHTINGS) and not events_of(scene, SIGHTINGS.name):
-                layout.label(text="No one is ever seen", icon="CHECKMARK")
+    def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
+        layout.row().prop(stored, "shape", expand=True)
+        fields(layout, stored, "radius", "angle")
+        layout.prop(stored, "target")
+        with problems_shown(layout):
+            _verdict_box(context, layout, obj, stored)
 
 
 def _verdict_box(context: Context, layout: Layout, guard: Object, sector: Any) -> None:
@@ -57,14 +48,13 @@ def _verdict_box(context: Context, layout: Layout, guard: Object, sector: Any) -
         paragraph(layout.box(), "The sector is empty: raise its radius", "ERROR")
     target, judged = target_of(guard, scene), verdict(context, guard)
     if target is None or judged is None:
-        paragraph(layout.box(), "Choose a Target, or a Player for all guards", "INFO")
+        paragraph(layout.box(), "Choose a Target, or under Sight a Player for all guards", "INFO")
         return
     column = layout.box().column(align=True)
     headline = column.column()
     headline.alert = judged.seen
-    text = f"Sees {target.name}" if judged.seen else wording.reason(judged)
+    text = f"Sees {target.name}" if judged.seen else f"Unseen. {wording.reason(judged)}"
     paragraph(headline, text, "HIDE_OFF" if judged.seen else "HIDE_ON")
-    column.separator()
     readout(column, "Distance", wording.distance(judged))
     readout(column, "Bearing", wording.bearing(judged))
     if gaze.cone[0]:
@@ -73,28 +63,39 @@ def _verdict_box(context: Context, layout: Layout, guard: Object, sector: Any) -
         readout(column, "Height", wording.elevation(judged))
 
 
-class ENCOUNTER_PT_sight_eye(EncounterPanel):
+class ENCOUNTER_PT_sector_eye(RoleSection):
     bl_label = "Eye and Limits"
-    bl_parent_id = "ENCOUNTER_PT_sight"
-    bl_options = {"DEFAULT_CLOSED"}
+    bl_parent_id = "ENCOUNTER_PT_sector"
+    role = "sector"
+
+    def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
+        if obj.type == "ARMATURE":
+            layout.prop_search(stored, "bone", obj.data, "bones")
+        elif stored.bone:
+            layout.prop(stored, "bone")
+        layout.prop(stored, "eye_height")
+        layout.prop(stored, "forward_axis")
+        vertical = fields(layout, stored, "inner_radius").row(align=True)
+        vertical.active = stored.shape == "FAN"
+        vertical.prop(stored, "vertical_angle")
+        layout.prop(stored, "use_occlusion")
+        layout.operator_menu_enum("encounter.sector_to_mesh", "form", icon="MESH_DATA")
+
+
+class ENCOUNTER_PT_sight(EncounterPanel):
+    bl_label = "Sight"
 
     @classmethod
     def is_shown(cls, context: Context) -> bool:
-        return subject(context, "sector") is not None
+        return bool(roster(context.scene, "sector")) or has_bake(context.scene, SIGHTINGS)
 
     def fill(self, context: Context, layout: Layout) -> None:
-        guard: Any = subject(context, "sector")
-        sector = role_of(guard, "sector")
-        if guard.type == "ARMATURE":
-            layout.prop_search(sector, "bone", guard.data, "bones")
-        elif sector.bone:
-            layout.prop(sector, "bone")
-        layout.prop(sector, "eye_height", text="Eye")
-        layout.prop(sector, "forward_axis")
-        column = layout.column(align=True)
-        column.prop(sector, "inner_radius", text="Inner")
-        vertical = column.row(align=True)
-        vertical.active = sector.shape == "FAN"
-        vertical.prop(sector, "vertical_angle", text="Vertical")
-        layout.prop(sector, "use_occlusion")
-        layout.operator_menu_enum("encounter.sector_to_mesh", "form", icon="MESH_DATA")
+        scene = context.scene
+        layout.prop(settings(scene), "player")
+        bake_row(context, layout, SIGHTINGS, scene)
+        event_list(context, layout, SIGHTINGS)
+        if has_bake(scene, SIGHTINGS) and not events_of(scene, SIGHTINGS.name):
+            layout.label(text="No one is ever seen", icon="CHECKMARK")
+
+
+CLASSES = (ENCOUNTER_PT_sector, ENCOUNTER_PT_sector_eye, ENCOUNTER_PT_sight)

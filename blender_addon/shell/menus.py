@@ -14,6 +14,8 @@ class ENCOUNTER_MT_add(Menu):
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
+        # The Add menu would run them without their dialog, or their progress.
+        layout.operator_context = "INVOKE_REGION_WIN"
         for feature in FEATURES:
             for operator, icon in feature.add_menu:
                 layout.operator(operator, icon=icon)

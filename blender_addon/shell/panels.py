@@ -6,6 +6,7 @@ from typing import Any
 from bpy.types import Scene, UIList
 
 from ..context import Context
+from ..features import FEATURES
 from ..scene import changes
 from ..scene.events import describe
 from ..scene.formats import newer_format_warning
@@ -14,7 +15,7 @@ from ..scene.live import Live
 from ..scene.objects import active
 from ..scene.roles import ROLES, roster
 from ..scene.settings import peek, settings
-from ..ui.panels import EncounterPanel, Layout, paragraph, readout
+from ..ui.panels import EncounterPanel, Layout, fields, paragraph, readout
 from .settings import BLOCKING
 
 NAMES_SHOWN = 3
@@ -33,18 +34,28 @@ def _format_warning(scene: Scene) -> str | None:
 
 class ENCOUNTER_PT_main(EncounterPanel):
     bl_label = "Encounter Kit"
-    bl_options = {"HIDE_HEADER"}
+    bl_order = 0
+
+    def draw_header_preset(self, context: Context) -> None:
+        layout: Layout = self.layout
+        if not _format_warning(context.scene):
+            layout.prop(settings(context.scene), "show_overlays", text="", icon="OVERLAY")
+            layout.separator()
 
     def draw(self, context: Context) -> None:
         layout: Layout = self.layout
         if warning := _format_warning(context.scene):
             paragraph(layout.box(), warning, "ERROR")
             return
-        row = layout.row(align=True)
-        row.menu("ENCOUNTER_MT_add", text="Add", icon="ADD")
-        row.prop(settings(context.scene), "show_overlays", text="", icon="OVERLAY")
+        grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        for feature in FEATURES:
+            for operator, icon in feature.add_menu:
+                grid.operator(operator, icon=icon)
         if not any(roster(context.scene, role) for role in ROLES):
-            layout.operator("encounter.add_demo", icon="SCENE_DATA")
+            paragraph(layout, "Select an object and give it a role, or start from the demo", "INFO")
+            row = layout.row()
+            row.scale_y = 1.25
+            row.operator("encounter.add_demo", icon="SCENE_DATA")
 
 
 class ENCOUNTER_PT_player(EncounterPanel):
@@ -55,13 +66,8 @@ class ENCOUNTER_PT_player(EncounterPanel):
         stored = settings(context.scene)
         layout.prop(stored, "player")
         layout.prop(stored, "walk_speed", text="Speed")
-        for group in (
-            ("player_radius", "player_height", "crouch_height", "sight_height"),
-            ("step_height", "max_slope"),
-        ):
-            column = layout.column(align=True)
-            for name in group:
-                column.prop(stored, name)
+        fields(layout, stored, "player_radius", "player_height", "crouch_height", "sight_height")
+        fields(layout, stored, "step_height", "max_slope")
 
 
 def _tally(context: Context, scene: Scene) -> tuple[list[tuple[str, str]], str]:

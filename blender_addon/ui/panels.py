@@ -1,11 +1,11 @@
-"""The sidebar's base panel, and the rows that every feature's panel shares."""
+"""The sidebar's base panels, and the rows that every feature's panel shares."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, ClassVar
 
 import blf
-from bpy.types import ID, Panel
+from bpy.types import ID, Object, Panel
 
 from ...core.errors import EncounterError
 from ..context import Context, current_context
@@ -14,6 +14,7 @@ from ..scene.bakes import BakeKind, has_bake, is_out_of_date
 from ..scene.events import events_of
 from ..scene.formats import is_newer
 from ..scene.objects import active
+from ..scene.roles import role_of, subject
 from ..scene.settings import settings
 from .operators import running_jobs
 
@@ -30,6 +31,7 @@ class EncounterPanel(Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Encounter"
+    bl_order = 2  # the scene's panels, under the Add buttons and the active object's
 
     @classmethod
     def is_shown(cls, context: Context) -> bool:
@@ -49,6 +51,57 @@ class EncounterPanel(Panel):
         layout.enabled = not any(map(is_newer, filter(None, (context.scene, active(context)))))
         with problems_shown(layout):
             self.fill(context, layout)
+
+
+class RoleSection(EncounterPanel):
+    """A sub-panel with the rarer settings of the active object's `role`."""
+
+    bl_options = {"DEFAULT_CLOSED"}
+    role: ClassVar[str]
+
+    @classmethod
+    def is_shown(cls, context: Context) -> bool:
+        return subject(context, cls.role) is not None
+
+    def fill(self, context: Context, layout: Layout) -> None:
+        obj = subject(context, self.role)
+        assert obj is not None
+        self.show(context, layout, obj, role_of(obj, self.role))
+
+    def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
+        raise NotImplementedError
+
+
+class RolePanel(RoleSection):
+    """The common settings of the active object's `role`, with the role's name as its label."""
+
+    bl_options = set()
+    bl_order = 1
+    icon: ClassVar[str]
+
+    def draw_header(self, context: Context) -> None:
+        layout: Layout = self.layout
+        layout.label(text="", icon=self.icon)
+
+    def draw_header_preset(self, context: Context) -> None:
+        layout: Layout = self.layout
+        if role_of(active(context), self.role):
+            remove = layout.operator("encounter.remove_role", text="", icon="X", emboss=False)
+            remove.role = self.role.upper()
+
+    def fill(self, context: Context, layout: Layout) -> None:
+        obj = subject(context, self.role)
+        if obj is not None and obj != active(context):
+            readout(layout, "Baked By", obj.name)
+        super().fill(context, layout)
+
+
+def fields(layout: Layout, stored: Any, *names: str) -> Layout:
+    """Settings that belong together, as one block."""
+    column = layout.column(align=True)
+    for name in names:
+        column.prop(stored, name)
+    return column
 
 
 @contextmanager
@@ -78,21 +131,13 @@ def paragraph(layout: Layout, text: str, icon: str = "NONE") -> None:
         column.label(text=line, icon=icon if index == 0 or icon == "NONE" else "BLANK1")
 
 
-def readout(layout: Layout, label: str, value: str, icon: str = "NONE") -> None:
+def readout(layout: Layout, label: str, value: str) -> None:
     """A result, lined up with the settings around it."""
     split = layout.split(factor=0.4)
     name = split.row()
     name.alignment = "RIGHT"
     name.label(text=label)
-    split.label(text=value, icon=icon)
-
-
-def role_header(layout: Layout, obj: ID, role: str, icon: str) -> None:
-    """Names the object whose settings follow, beside a button that takes its role away."""
-    row = layout.row()
-    row.label(text=obj.name, icon=icon)
-    if obj == active(current_context()):
-        row.operator("encounter.remove_role", text="", icon="X", emboss=False).role = role.upper()
+    split.label(text=value)
 
 
 def bake_row(context: Context, layout: Layout, kind: BakeKind, owner: ID, icon: str = "REC") -> Any:
@@ -104,9 +149,7 @@ def bake_row(context: Context, layout: Layout, kind: BakeKind, owner: ID, icon: 
     baked = has_bake(owner, kind)
     stale = baked and is_stale(context, kind, owner)
     if stale:
-        warning = column.box().row()
-        warning.alert = True
-        warning.label(text="The bake is out of date", icon="ERROR")
+        warn_out_of_date(column)
     row = column.row(align=True)
     row.scale_y = 1.25
     button = row.operator(kind.operator, icon="FILE_REFRESH" if stale else icon)
@@ -115,13 +158,19 @@ def bake_row(context: Context, layout: Layout, kind: BakeKind, owner: ID, icon: 
     return button
 
 
+def warn_out_of_date(layout: Layout, what: str = "The bake") -> None:
+    warning = layout.box()
+    warning.alert = True
+    paragraph(warning, f"{what} is out of date", "ERROR")
+
+
 def event_list(context: Context, layout: Layout, kind: BakeKind) -> None:
     """This kind's events. A click on one goes to its frame."""
     if count := len(events_of(context.scene, kind.name)):
         stored = settings(context.scene)
         layout.template_list(
             "ENCOUNTER_UL_events", kind.name, stored, "events", stored, "event_index",
-            rows=min(count, 5), maxrows=8,
+            rows=min(count, 3), maxrows=4,
         )  # fmt: skip
 
 

@@ -74,14 +74,10 @@ def test_format_1_opens_whole_and_up_to_date():
     scene = bpy.context.scene
 
     assert {obj.name: roles_of(obj) for obj in objects if roles_of(obj)} == ROLES_IN_FORMAT_1
-    assert (objects["Guard"].encounter.sector.radius, objects["Spiral"].encounter.spiral.count) == (
-        3,
-        2,
-    )
-    assert {surface.name: surface.drag for surface in scene.encounter.surfaces} == {
-        "ice": 0,
-        "mud": 2,
-    }
+    assert objects["Guard"].encounter.sector.radius == 3
+    assert objects["Spiral"].encounter.spiral.count == 2
+    drags = {surface.name: surface.drag for surface in scene.encounter.surfaces}
+    assert drags == {"ice": 0, "mud": 2}
     assert_plays(objects)
     bakes = [
         (kind, owner)

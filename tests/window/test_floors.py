@@ -29,7 +29,7 @@ def test_the_disc_shows_each_surface_and_both_handles_drag_and_undo(ui):
     with ui.in_viewport():
         ice, mud = ice_and_mud()
         add_ball()
-    yield from ui.open_panels("Floors", "Roll", "Method", "Surfaces")
+    yield from ui.open_panels("Footprint", "Roll", "Method", "Floors")
     yield from ui.look((2.5, 0, 0), distance=15, turn=-15)
     shot = yield from ui.screenshot("floors_disc")
     for point, color in (((-0.4, -0.75, 0), ice), ((0.4, -0.75, 0), mud)):
@@ -59,7 +59,7 @@ def test_the_panels_show_bakes_and_problems_and_tag_floor_asks_for_a_name(ui):
         footprint().method, footprint().velocity = "MONTE_CARLO", (3, 0, 0)
         for bake in ("bake_overlap", "bake_roll", "bake_floor_areas"):
             assert getattr(bpy.ops.encounter, bake)() == {"FINISHED"}
-    yield from ui.open_panels("Floors", "Roll", "Method", "Floor Areas")
+    yield from ui.open_panels("Footprint", "Roll", "Method", "Floors", "Floor Areas")
     footprint().radius = 0
     yield from ui.redraw()
     bpy.context.scene.encounter.floor_pair_index = 0

@@ -14,7 +14,7 @@ from encounter_kit.blender_addon.viewport.drawing import CALM, CAUTION
 
 def test_the_radius_handle_drags_and_undoes_and_the_paths_show(ui):
     obj, spiral = add_spiral((-10, 0, 2), (10, 0, 2), radius=1, count=5)
-    yield from ui.open_panels("Missiles", "Shape", "Volley")
+    yield from ui.open_panels("Spiral", "Shape", "Volley")
     yield from ui.look(at=(3, 0, 2), distance=26, tilt=70, turn=40)
     shot = yield from ui.screenshot("spiral")
     assert count_color(shot, CALM, 0.15) > 1500 and count_color(shot, CAUTION, 0.15) > 100
@@ -60,7 +60,7 @@ def test_the_curve_follows_a_drag_of_an_animated_targets_parent_and_the_bake_is_
         bpy.ops.encounter.bake_flight("INVOKE_DEFAULT", True)
     yield from ui.wait_until(lambda: spiral.output is not None)
     bpy.context.scene.frame_set(45)
-    yield from ui.open_panels("Missiles", "Flight", "Look")
+    yield from ui.open_panels("Spiral", "Flight", "Look")
     assert count_color((yield from ui.screenshot("swarm")), CALM, 0.15) < 100
     yield from ui.undo()
     spiral = bpy.data.objects["Spiral"].encounter.spiral
