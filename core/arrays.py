@@ -12,6 +12,8 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 Points: TypeAlias = Floats  # (..., 3)
 Vec3: TypeAlias = Floats  # (3,)
+# Places on the ground as x + iy. Of `a.conj() * b`, real is the dot and imag the cross product.
+Flat: TypeAlias = NDArray[np.complex128]
 
 UP: Vec3 = np.array([0.0, 0.0, 1.0])
 UP.flags.writeable = False
@@ -44,6 +46,11 @@ def unit(vectors: Floats, fallback: ArrayLike = 0.0) -> Floats:
     """`vectors` at length 1, with `fallback` in place of a zero vector."""
     lengths = length(vectors)[..., None]
     return np.where(lengths > 0, vectors / np.where(lengths > 0, lengths, 1.0), fallback)
+
+
+def flat(points: Floats) -> Flat:
+    """Points (..., 2 or 3) as seen from above."""
+    return np.asarray(points[..., 0] + 1j * points[..., 1])
 
 
 def wrap_angle(angles: Floats) -> Floats:

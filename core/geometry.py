@@ -8,6 +8,7 @@ import numpy as np
 
 from .arrays import Bools, Floats, Ints, Points, Vec3, transformed
 from .sight.blockers import Blockers
+from .triangles import corner_bounds
 
 UNTAGGED = -1
 
@@ -85,11 +86,7 @@ class Geometry:
     @cached_property
     def boxes(self) -> tuple[Points, Points]:
         """The low and high corners (n, 3) of each triangle's bounds."""
-        first, second, third = self.triangles.transpose(1, 0, 2)
-        return (
-            np.minimum(np.minimum(first, second), third),
-            np.maximum(np.maximum(first, second), third),
-        )
+        return corner_bounds(self.triangles)
 
     def only(self, chosen: Bools | Ints) -> "Geometry":
         return replace(

@@ -5,9 +5,9 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Bools, Floats, as_points
+from .arrays import Bools, Floats, as_points, flat
 from .errors import EncounterError
-from .floors.polygons import Polygons, flat
+from .floors.polygons import Polygons
 from .groups import chunks
 from .sight.gazes import Gazes
 

@@ -9,10 +9,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Flat, Floats, Ints, flat
 from ..errors import EncounterError
 from ..groups import best_of_each_run, run_starts
-from .polygons import Flat, Polygons, flat, value_at
+from .polygons import Polygons, value_at
 
 # Metres. Above the float32 rounding of a level a kilometre wide, below any deliberate step.
 COPLANAR = 1e-4

@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from ..geometry import Geometry
 from ..groups import run_starts
+from ..triangles import area_normals, corner_bounds
 from .boxes import boxes_between
 
 # A triangle whose plan is a smaller share of its area is a wall, tilted only by float32 rounding.
@@ -30,7 +31,7 @@ class Faces:
     @classmethod
     def of(cls, geometry: Geometry, first_floor: int = 0) -> "Faces":
         triangles, table = geometry.triangles, geometry.surface_table
-        normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+        normals = area_normals(triangles)
         plan = normals[:, 2]
         floors = geometry.pieces * (len(table) + 1) + geometry.surfaces + 1
         # A slab has a top and a bottom, a plane only one of them, and it may face either way.
@@ -58,11 +59,7 @@ class Faces:
 
     @cached_property
     def boxes(self) -> Floats:
-        first, second, third = self.triangles.transpose(1, 0, 2)
-        return boxes_between(
-            np.minimum(np.minimum(first, second), third),
-            np.maximum(np.maximum(first, second), third),
-        )
+        return boxes_between(*corner_bounds(self.triangles))
 
     def floor_boxes(self, chosen: Bools) -> Floats:
         """One box for each floor, around its `chosen` triangles."""

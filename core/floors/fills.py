@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Vec3, ragged_ranges
+from ..arrays import Floats, Ints, Vec3, flat, ragged_ranges
 from .patches import Patches
-from .polygons import Polygons, flat, value_at
+from .polygons import Polygons, value_at
 
 RIM = np.exp(2j * np.pi * np.arange(64) / 64)  # within 0.12% of the radius of the true circle
 

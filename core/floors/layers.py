@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Flat, Floats
 from ..groups import best_of_each_run, run_starts
 from .columns import Columns, Regions, cut_into_columns
 from .faces import Faces
-from .polygons import Flat, value_at
+from .polygons import value_at
 
 # The rows of `Layers.table`. One array a tile makes thousands of tiles quick to join.
 LOW_X, LOW_Y, HIGH_X, HIGH_Y = range(4)

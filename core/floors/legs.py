@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints, Points, Vec3, length, unit
 from ..errors import EncounterError
+from ..triangles import corner_bounds
 from .boxes import boxes_between, touching_pairs
 from .overlap import Floors
 from .spheres import offsets_from, resting_heights
@@ -60,7 +61,7 @@ def lay_leg(
     box = _shaft(highest, radius)
     triangles = floors.triangles_in(*box, time)
     shafts = boxes_between(highest - (radius, radius, np.inf), highest + radius)
-    at, near = touching_pairs(shafts, boxes_between(triangles.min(axis=1), triangles.max(axis=1)))
+    at, near = touching_pairs(shafts, boxes_between(*corner_bounds(triangles)))
     if len(at) > PAIRS_A_LEG:
         steps = int(at[PAIRS_A_LEG]) + 1
         at, near = at[at < steps], near[at < steps]

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Points, ragged_ranges
+from ..arrays import Floats, Ints, Points, flat, ragged_ranges
 from ..groups import batches
 from . import layers as rows
-from .polygons import Polygons, flat, value_at
+from .polygons import Polygons, value_at
 from .tiles import Visits
 
 # Layers tried in one go: few enough for the arrays to stay in the processor's cache.

@@ -3,22 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..arrays import Floats, Ints, ragged_ranges
-
-Flat: TypeAlias = NDArray[np.complex128]
+from ..arrays import Flat, Floats, Ints, ragged_ranges
 
 # Of r²: what rounding leaves of a polygon that misses the disc.
 AREA_NOISE = 1e-12
-
-
-def flat(points: Floats) -> Flat:
-    """Points (..., 2 or 3) as seen from above."""
-    return np.asarray(points[..., 0] + 1j * points[..., 1])
 
 
 def value_at(functions: Floats, points: Flat) -> Floats:

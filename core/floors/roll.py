@@ -11,6 +11,7 @@ import numpy as np
 
 from ..arrays import Floats, Points, Vec3, as_points, length, unit
 from ..errors import EncounterError
+from ..polylines import running_total
 from ..stage import Stage
 from ..work import Work, part
 from .legs import STEP, Leg, lay_leg, set_down
@@ -115,7 +116,7 @@ class _Run:
     def along(cls, leg: Leg, speed: float, drag_under: Floats) -> "_Run":
         lengths = rolled_lengths(leg.points, leg.flying)
         drags = np.where(leg.flying, 0.0, (drag_under[1:] + drag_under[:-1]) / 2)
-        speeds = speed - np.append(0.0, np.cumsum(drags * lengths))
+        speeds = speed - running_total(drags * lengths)
         count = min(int((speeds > 0).sum()), len(lengths))
         points, speeds = leg.points[: count + 1].copy(), speeds[: count + 1]
         lengths, drags = lengths[:count], drags[:count]

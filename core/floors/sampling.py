@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, ragged_ranges
+from ..arrays import Flat, Floats, ragged_ranges
 from ..errors import EncounterError
 from ..groups import batches
-from .polygons import Flat, Polygons
+from .polygons import Polygons
 
 MAX_SAMPLES = 1_000_000
 # Points tested in one go, which bounds the memory.

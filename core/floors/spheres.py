@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Points, dot, unit
-from .polygons import Flat, flat
+from ..arrays import Bools, Flat, Floats, Points, dot, flat, unit
+from ..triangles import area_normals
 
 
 def offsets_from(triangles: Floats, points: Points) -> Points:
@@ -37,7 +37,7 @@ def resting_heights(triangles: Floats, places: Points, radius: float) -> tuple[F
     lifts = heights + rises * along / np.where(runs > 0, runs, 1.0) + np.sqrt(np.abs(room))
     on_edges = np.where(room > 0, lifts, -np.inf).max(axis=1)
 
-    crosses = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    crosses = area_normals(triangles)
     windings = np.sign(crosses[:, 2:])
     normals = unit(crosses * windings)
 

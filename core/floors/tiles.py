@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Points, ragged_ranges
+from ..arrays import Flat, Floats, Ints, Points, flat, ragged_ranges
 from ..errors import EncounterError
 from ..groups import batches, chunks
+from ..triangles import corner_bounds
 from .boxes import boxes_between, touching_pairs, uncrowded
 from .columns import TRIANGLES_A_STEP, Regions
 from .faces import Faces
 from .layers import Layers, layers_of
-from .polygons import Flat, flat
 
 # About 100 MB. A cache that has grown past it starts again.
 KEPT_LAYERS = 500_000
@@ -105,10 +105,10 @@ class Tiles:
                 regions = Regions(squares[:, batch], bands[:, batch], triangles[own], places)
                 yield layers_of(regions, faces.take(own))
                 continue
-            parts, plans = [], triangles[own, :, :2]
+            parts = []
             square = np.stack([np.zeros(2), sizes[batch.start, :2]])
-            plan_boxes = boxes_between(plans.min(axis=1), plans.max(axis=1))
-            for rectangle, near, _ in uncrowded(square, plan_boxes, TRIANGLES_A_STEP):
+            own_boxes = boxes_between(*corner_bounds(triangles[own]))
+            for rectangle, near, _ in uncrowded(square, own_boxes, TRIANGLES_A_STEP):
                 regions = Regions.one(rectangle, bands[:, batch.start], triangles[own[near]])
                 parts += layers_of(regions, faces.take(own[near]))
                 yield []

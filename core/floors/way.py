@@ -6,6 +6,7 @@ from enum import Enum, auto
 import numpy as np
 
 from ..arrays import UP, Bools, Floats, Ints, Points, Vec3, length, unit
+from ..polylines import segment_lengths
 from ..rotations import turn_about
 from .legs import GRAVITY
 
@@ -59,8 +60,7 @@ class Way:
 
 def rolled_lengths(points: Points, flying: Bools) -> Floats:
     """Of each step: along the slope, but a fall adds nothing."""
-    moves = np.diff(points, axis=0)
-    return np.where(flying, length(moves[:, :2]), length(moves))
+    return np.where(flying, segment_lengths(points[:, :2]), segment_lengths(points))
 
 
 def _turns(axes: Points, angles: Floats, steps: Ints, extra: Floats) -> Floats:

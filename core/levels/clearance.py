@@ -1,19 +1,14 @@
 """Which cells have a wall, or anything else, within a body's radius."""
 
-from typing import TypeAlias
-
 import numpy as np
-from numpy.typing import NDArray
 
-from ..arrays import Bools, Floats, Ints, ragged_ranges
+from ..arrays import Bools, Flat, Floats, Ints, flat, ragged_ranges
 from ..geometry import Geometry
 from ..groups import batches
 from ..work import Work
 from .columns import HEIGHT_SLACK
 from .floor import WalkableFloor
 from .grid import BATCH, MAX_INDEX, sort_keys
-
-Flat: TypeAlias = NDArray[np.complex128]  # places on the ground, as x + iy
 
 # A body may touch a wall: a cell exactly one radius away stays, whatever float32 made of it.
 TOUCH_SLACK = 1e-5
@@ -27,7 +22,7 @@ def obstructed(floor: WalkableFloor, geometry: Geometry, knees: Floats) -> Work[
     radius = max(floor.body.radius - TOUCH_SLACK, LEAST_RADIUS)
     reach = radius / floor.grid.spacing
     heads = floor.centres[:, 2] + floor.body.height - HEIGHT_SLACK
-    places = floor.centres[:, 0] + 1j * floor.centres[:, 1]
+    places = flat(floor.centres)
     lows, highs = geometry.boxes
     near = np.flatnonzero(
         (highs[:, 2] >= knees.min(initial=np.inf)) & (lows[:, 2] <= heads.max(initial=-np.inf))
@@ -50,8 +45,8 @@ def obstructed(floor: WalkableFloor, geometry: Geometry, knees: Floats) -> Work[
             level = (highs[face, 2] >= knees[cells]) & (lows[face, 2] <= heads[cells])
             level &= ~blocked[cells]
             cells, corners = cells[level], geometry.triangles[face[level]]
-            flat = corners[..., 0] + 1j * corners[..., 1] - places[cells, None]
-            outlines = _cut(flat, corners[..., 2], knees[cells], heads[cells])
+            plans = flat(corners) - places[cells, None]
+            outlines = _cut(plans, corners[..., 2], knees[cells], heads[cells])
             blocked[cells[_within(outlines, radius)]] = True
             yield (batch.start + (batch.stop - batch.start) * part.stop / len(counts)) / len(near)
     return blocked

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, length, ragged_ranges
+from ..arrays import Bools, Floats, Ints, ragged_ranges
 from ..body import Body
 from ..geometry import Geometry
 from ..groups import batches, run_starts
+from ..triangles import ground_areas, steeper_than
 from ..work import Work
-from .grid import BATCH, Grid, ground_areas, sort_keys
+from .grid import BATCH, Grid, sort_keys
 
 # Blender's float32 leaves a 1.8 m gap, or a 0.35 m step, off by about this much.
 HEIGHT_SLACK = 1e-4
@@ -44,10 +45,7 @@ def footholds(geometry: Geometry, grid: Grid, body: Body) -> Work[Footholds]:
     gaps = np.where(covered, np.diff(heights, append=0.0), np.inf)
     free = np.flatnonzero(gaps >= max(body.height - HEIGHT_SLACK, LEAST_HEADROOM))
     used, face = np.unique(triangles[free], return_inverse=True)
-    edges = geometry.triangles[used, 1:] - geometry.triangles[used, :1]
-    steep = 2 * np.abs(areas[used]) < np.cos(body.max_slope) * length(
-        np.cross(edges[:, 0], edges[:, 1])
-    )
+    steep = steeper_than(geometry.triangles[used], body.max_slope)
     over_a_room = ~run_starts(columns[free])
     return Footholds(
         np.column_stack([i[order[free]], j[order[free]]]),

@@ -11,6 +11,7 @@ import numpy as np
 from ..arrays import UP, Bools, Floats, Ints, Points, length
 from ..errors import EncounterError
 from ..floors.overlap import Floors
+from ..polylines import running_total
 from ..sight.watch import Watch
 from ..work import Work, part
 from .clearance import knee_heights, obstructed
@@ -36,7 +37,7 @@ class Course:
     def times_along(self, cells: Ints) -> Floats:
         """When a walk that never waits is at each of `cells`."""
         directions = (self.floor.neighbours[cells[:-1]] == cells[1:, None]).argmax(axis=1)
-        return np.append(0.0, np.cumsum(self.durations[cells[:-1], directions]))
+        return running_total(self.durations[cells[:-1], directions])
 
 
 def course_between(

@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Points
 from ..errors import EncounterError
 from ..geometry import Geometry
+from ..triangles import ground_areas
 
 MAX_CELLS = 1_000_000
 # The widest spacing that keeps common stairs, and a 0.9 m door for a body of radius 0.3 m.
@@ -50,13 +51,6 @@ def sort_keys(i: Ints, j: Ints, heights: Floats | float) -> Ints:
     level = np.clip(np.divide(heights, KEY_HEIGHT), -half, half - 1) + half
     keys: Ints = ((j + half) * KEY_RANGE + (i + half)) * KEY_RANGE + level.astype(np.int64)
     return keys
-
-
-def ground_areas(triangles: Floats) -> Floats:
-    """Each triangle's area seen from above, negative where it faces down."""
-    first, second = (triangles[:, corner, :2] - triangles[:, 0, :2] for corner in (1, 2))
-    areas: Floats = (first[:, 0] * second[:, 1] - first[:, 1] * second[:, 0]) / 2
-    return areas
 
 
 def smallest_cell_size(geometry: Geometry) -> float:

@@ -9,10 +9,10 @@ from ..arrays import Floats, Ints, Points, Vec3, length, true_runs
 from ..body import Body
 from ..errors import EncounterError
 from ..geometry import Geometry
+from ..triangles import ground_areas, steeper_than
 from . import plan_key as key
-from .grid import ground_areas
 from .ramp import RAMP, Measure, Rgb
-from .storeys import Storey, cuts, over_ground, steep_part, storeys_of
+from .storeys import Storey, cuts, over_ground, storeys_of
 from .svg import HEADING, MARGIN, PAPER, Sheet, hex_color
 
 BORDER = 1.2  # metres shown around the floor, so that its outer walls are on the sheet
@@ -102,7 +102,7 @@ def plan_svg(plan: Plan, storey: Storey) -> str:
 
 def _outlines(plan: Plan, storey: Storey, shown: Ints) -> tuple[list[Floats], list[Floats]]:
     """Of what is too tall to step on, and of what is tall enough to hide behind."""
-    steep = steep_part(plan.geometry, plan.body.max_slope)
+    steep = plan.geometry.only(steeper_than(plan.geometry.triangles, plan.body.max_slope))
     heights = over_ground(steep.triangles, plan.cells[shown], storey.height) - CUT_OFFSET
     return cuts(steep, heights - plan.body.step_height), cuts(steep, heights - plan.sight_height)
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from ..arrays import UP, Bools, Floats, Ints, Points, length
 from ..errors import EncounterError
+from ..polylines import segment_lengths, without_repeats
 from ..sight.watch import Watch
 from ..work import Work, part
 from .course import Course, blocked_by_movers, course_between
@@ -43,7 +44,7 @@ class Route:
 
     @property
     def length(self) -> float:
-        return float(length(np.diff(self.path, axis=0)).sum())
+        return float(segment_lengths(self.path).sum())
 
 
 def find_route(
@@ -171,7 +172,7 @@ def _departure(walk: Walk) -> int:
 
 def _corners(points: Points) -> Points:
     """`points` without the repeats, and without those that lie along a straight stretch."""
-    points = points[np.append(True, length(np.diff(points, axis=0)) > 0)]
+    points = without_repeats(points)
     steps = np.diff(points, axis=0)
     steps /= length(steps)[:, None]
     turns: Bools = length(np.diff(steps, axis=0)) > ROUNDING

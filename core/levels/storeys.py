@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..arrays import Bools, Floats, Points, length
+from ..arrays import Bools, Floats, Points
 from ..geometry import Geometry
-from .grid import ground_areas
 
 BIN = 0.25  # metres of height that count as one level
 # A level with less than this share of the largest one's floor is a landing, a crate or a ramp.
@@ -73,12 +72,6 @@ def over_ground(points: Points, cells: Points, usual: float) -> Floats:
     places = ((points[..., :2] - corner) / spacing).clip(0, np.array(ground.shape) - 1)
     heights: Floats = points[..., 2] - ground[tuple(np.moveaxis(places.astype(np.intp), -1, 0))]
     return heights
-
-
-def steep_part(geometry: Geometry, max_slope: float) -> Geometry:
-    corners = geometry.triangles
-    areas = length(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])) / 2
-    return geometry.only(np.abs(ground_areas(corners)) < np.cos(max_slope) * areas)
 
 
 def cuts(geometry: Geometry, levels: Floats) -> list[Floats]:

@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import UP, Bools, Floats, Ints, Points, dot, length
 from ..body import Body
 from ..geometry import Geometry
+from ..triangles import area_normals
 from ..work import Work, part
 from .clearance import knee_heights, obstructed
 from .columns import Footholds, footholds
@@ -103,7 +104,6 @@ def _back_shares(floor: WalkableFloor, cells: Ints) -> Floats:
     eyes = np.repeat(floor.centres[cells.ravel()] + floor.body.height / 2 * UP, len(LOOKS), axis=0)
     looks = np.tile(LOOKS, (cells.size, 1)) * (length(np.ptp(floor.centres, axis=0)) + 10.0)
     hits = floor.geometry.solid_blockers.first_hit(eyes, eyes + looks)
-    corners = floor.geometry.triangles[hits.triangles]
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    normals = area_normals(floor.geometry.triangles[hits.triangles])  # as wound, unlike the hits'
     shares: Floats = (hits.found & (dot(normals, looks) > 0)).reshape(len(cells), -1).mean(axis=1)
     return shares

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..arrays import Floats, Ints, Points, length
+from ..polylines import interpolated, segment_lengths, total_along
 from ..work import Work
 from .course import Course
 from .floor import NO_CELL
@@ -53,10 +54,10 @@ class Walk:
     @property
     def waits(self) -> Ints:
         """The points that are repeated by the next."""
-        return np.flatnonzero(length(np.diff(self.points, axis=0)) == 0)
+        return np.flatnonzero(segment_lengths(self.points) == 0)
 
     def at(self, frames: Ints) -> Points:
-        return np.column_stack([np.interp(frames, self.times, axis) for axis in self.points.T])
+        return interpolated(frames, self.times, self.points)
 
     def cells_at(self, frames: Ints) -> Ints:
         nearest = np.rint(np.interp(frames, self.times, np.arange(len(self.times))))
@@ -77,7 +78,7 @@ def polished(walk: Walk, course: Course, harm: Harm) -> Work[Walk]:
             piece, steps = _longest_shortcut(leg[anchor:], course, harm)
             straight, anchor = straight.then(piece[1:]), anchor + steps
             yield (first + anchor) / len(walk.times)
-        times = leg.times[0] + _quickest_times(straight.points, straight.cells, course)
+        times = leg.times[0] + total_along(straight.points, course.pace[straight.cells])
         brisk = Walk(straight.points, np.minimum(times, straight.times), straight.cells)
         if stop == len(walk.times):
             better = harm(brisk, brisk.last_frame) <= harm(straight, straight.last_frame)
@@ -130,12 +131,7 @@ def _line(zigzag: Walk, course: Course) -> Walk | None:
     points[:, 2] = heights[cells] + (weights * rises).sum(axis=1)
 
     points = np.vstack([start, points, end])
-    needed, allowed = _quickest_times(points, chain, course), zigzag.times[-1] - zigzag.times[0]
+    needed, allowed = total_along(points, course.pace[chain]), zigzag.times[-1] - zigzag.times[0]
     if needed[-1] > allowed + ROUNDING:
         return None
     return Walk(points, zigzag.times[0] + needed * allowed / needed[-1], chain)
-
-
-def _quickest_times(points: Points, cells: Ints, course: Course) -> Floats:
-    pace = course.pace[cells]
-    return np.append(0.0, np.cumsum(length(np.diff(points, axis=0)) * (pace[1:] + pace[:-1]) / 2))

@@ -1,0 +1,34 @@
+"""Lines through points (k, d), and totals along them."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .arrays import Floats, length
+
+
+def segment_lengths(points: Floats) -> Floats:
+    """The distance (k - 1,) from each point to the next."""
+    return length(np.diff(points, axis=0))
+
+
+def without_repeats(points: Floats) -> Floats:
+    """`points` without those that equal the one before."""
+    distinct: Floats = points[np.append(True, segment_lengths(points) > 0)]
+    return distinct
+
+
+def running_total(steps: Floats) -> Floats:
+    """The sums (..., m + 1) of `steps` (..., m) so far, starting at 0."""
+    totals = np.zeros((*steps.shape[:-1], steps.shape[-1] + 1))
+    np.cumsum(steps, axis=-1, out=totals[..., 1:])
+    return totals
+
+
+def total_along(points: Floats, rates: Floats) -> Floats:
+    """The running total (k,) of `rates` (k,) a metre, which change evenly between the points."""
+    return running_total(segment_lengths(points) * (rates[1:] + rates[:-1]) / 2)
+
+
+def interpolated(at: ArrayLike, samples: Floats, rows: Floats) -> Floats:
+    """`rows` (k, d) at ascending `samples` (k,), blended to (..., d). The ends hold."""
+    return np.stack([np.interp(np.asarray(at), samples, column) for column in rows.T], axis=-1)

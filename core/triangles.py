@@ -1,0 +1,34 @@
+"""Measures of triangles (n, 3, 3)."""
+
+import numpy as np
+
+from .arrays import Bools, Floats, Points, length
+
+
+def area_normals(triangles: Floats) -> Points:
+    """Normals (n, 3) on the side from which the corners run anticlockwise, twice the area long."""
+    return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+
+
+def ground_areas(triangles: Floats) -> Floats:
+    """Each triangle's area seen from above, negative where it faces down."""
+    first, second = (triangles[:, corner, :2] - triangles[:, 0, :2] for corner in (1, 2))
+    areas: Floats = (first[:, 0] * second[:, 1] - first[:, 1] * second[:, 0]) / 2
+    return areas
+
+
+def steeper_than(triangles: Floats, slope: float) -> Bools:
+    """Whether each is tilted by more than the angle `slope`, whichever way it faces."""
+    normals = area_normals(triangles)
+    steep: Bools = np.abs(normals[:, 2]) < np.cos(slope) * length(normals)
+    return steep
+
+
+def corner_bounds(triangles: Floats) -> tuple[Points, Points]:
+    """The low and high corners (n, 3) of each triangle's bounds."""
+    # Several times quicker than min and max along so short an axis.
+    first, second, third = triangles.transpose(1, 0, 2)
+    return (
+        np.minimum(np.minimum(first, second), third),
+        np.maximum(np.maximum(first, second), third),
+    )
