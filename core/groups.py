@@ -14,6 +14,11 @@ def run_starts(groups: Ints) -> Bools:
     return fresh
 
 
+def first_rows(counts: Ints) -> Ints:
+    """Where each group starts when groups of `counts` (n,) rows are laid end to end."""
+    return np.cumsum(counts) - counts
+
+
 def best_of_each_run(groups: Ints, scores: Floats) -> Ints:
     """The index of the first greatest score in each of `groups`: 0, 1, 2 and so on, in runs."""
     greatest = np.maximum.reduceat(scores, np.flatnonzero(run_starts(groups)))

@@ -42,12 +42,9 @@ class Stage:
             )
         return self._placed[pose]
 
-    def whole(self, pose: int = 0) -> Geometry:
-        """Everything in one geometry. With movers this copies the level on every call."""
-        return self.fixed.joined(self.moving(pose))
-
-    def within(self, low: Points, high: Points, pose: int = 0) -> Geometry:
-        return self.fixed.within(low, high).joined(self.moving(pose).within(low, high))
+    def whole(self) -> Geometry:
+        """Everything at the first pose. With movers this copies the level on every call."""
+        return self.fixed.joined(self.moving())
 
     def sight_blocked(self, origins: Points, ends: Points, times: ArrayLike = 0.0) -> Bools:
         """Whether something opaque lies between each origin, (n, 3) or one (3,), and its end."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..arrays import Bools, Flat, Floats, Ints, flat
 from ..errors import EncounterError
-from ..groups import best_of_each_run, run_starts
+from ..groups import best_of_each_run, first_rows, run_starts
 from .polygons import Polygons, value_at
 
 # Metres. Above the float32 rounding of a level a kilometre wide, below any deliberate step.
@@ -99,7 +99,7 @@ class Columns:
 
     @classmethod
     def joined(cls, parts: list["Columns"]) -> "Columns":
-        firsts = np.cumsum([0] + [len(part.outlines) for part in parts[:-1]])
+        firsts = first_rows(np.array([len(part.outlines) for part in parts]))
         return cls(
             Polygons.joined([part.outlines for part in parts]),
             np.concatenate([part.cells + first for part, first in zip(parts, firsts, strict=True)]),

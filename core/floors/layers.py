@@ -15,9 +15,9 @@ from .faces import Faces
 from .polygons import value_at
 
 # The rows of `Layers.table`. One array a tile makes thousands of tiles quick to join.
-LOW_X, LOW_Y, HIGH_X, HIGH_Y = range(4)
+BOX = slice(0, 4)  # low x, low y, high x, high y
 FLOOR_LOW, FLOOR_HIGH, ROOF_LOW, ROOF_HIGH = range(4, 8)
-FLOOR_PLANE, ROOF_PLANE = slice(8, 11), slice(11, 14)
+FLOOR_PLANE, ROOF_PLANE = slice(8, 11), slice(11, 14)  # as `value_at` takes them
 SURFACE, FLOOR, CORNER_COUNT = range(14, 17)
 
 OPEN_SKY = np.array([[0.0], [0.0], [1e30]])  # the roof of a top layer

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints, Points, flat, ragged_ranges
-from ..groups import batches
+from ..groups import batches, first_rows
 from . import layers as rows
 from .polygons import Polygons, value_at
 from .tiles import Visits
@@ -41,7 +41,7 @@ def patches_of(visits: Visits, balls: Ints, centres: Points, radii: Floats) -> I
     table = layers.table
     outlines = Polygons(layers.corners, table[rows.CORNER_COUNT].astype(np.intp))
     sizes = np.array([tile.table.shape[1] for tile in visits.layers])
-    firsts, counts = (np.cumsum(sizes) - sizes)[visits.tiles], sizes[visits.tiles]
+    firsts, counts = first_rows(sizes)[visits.tiles], sizes[visits.tiles]
     visitors = balls[visits.discs]
     places = flat(centres[visitors]) - visits.origins[visits.tiles]
     reaches, tops = radii[visitors], centres[visitors, 2] + radii[visitors]
@@ -50,7 +50,7 @@ def patches_of(visits: Visits, balls: Ints, centres: Points, radii: Floats) -> I
         start, end = np.searchsorted(visits.discs, [batch.start, batch.stop])
         visit, layer = ragged_ranges(firsts[start:end], counts[start:end])
         visit += start
-        low_x, low_y, high_x, high_y = table[: rows.HIGH_Y + 1].take(layer, axis=1)
+        low_x, low_y, high_x, high_y = table[rows.BOX].take(layer, axis=1)
         place, top = places[visit], tops[visit]
         gap_x = np.maximum(np.maximum(low_x - place.real, place.real - high_x), 0.0)
         gap_y = np.maximum(np.maximum(low_y - place.imag, place.imag - high_y), 0.0)

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Flat, Floats, Ints, ragged_ranges
+from ..groups import first_rows
 
 # Of r²: what rounding leaves of a polygon that misses the disc.
 AREA_NOISE = 1e-12
@@ -42,7 +43,7 @@ class Polygons:
 
     @cached_property
     def starts(self) -> Ints:
-        return np.cumsum(self.counts) - self.counts
+        return first_rows(self.counts)
 
     @cached_property
     def following(self) -> Ints:

@@ -27,10 +27,10 @@ def obstructed(floor: WalkableFloor, geometry: Geometry, knees: Floats) -> Work[
     near = np.flatnonzero(
         (highs[:, 2] >= knees.min(initial=np.inf)) & (lows[:, 2] <= heads.max(initial=-np.inf))
     )
-    first_rows = _whole(np.ceil(floor.grid.coordinates(lows[near])[:, 1] - reach))
-    row_counts = _whole(floor.grid.coordinates(highs[near])[:, 1] + reach) - first_rows + 1
+    south_rows = _whole(np.ceil(floor.grid.coordinates(lows[near])[:, 1] - reach))
+    row_counts = _whole(floor.grid.coordinates(highs[near])[:, 1] + reach) - south_rows + 1
     for batch in batches(row_counts + 1, BATCH // 4):
-        faces, rows = ragged_ranges(first_rows[batch], row_counts[batch])
+        faces, rows = ragged_ranges(south_rows[batch], row_counts[batch])
         faces = near[batch][faces]
         corners = floor.grid.coordinates(geometry.triangles[faces])
         spans = _cut(

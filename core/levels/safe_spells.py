@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, ragged_ranges
+from ..groups import chunks
 from ..work import Work, part
 from .course import Course
 from .grid import BATCH
@@ -72,12 +73,12 @@ def _spells(course: Course, unsafe: Bools) -> Work[Spells]:
     frames, count = unsafe.shape
     width = max(20 * BATCH // frames, 64)
     found = []
-    for first in range(0, count, width):
-        some = unsafe[:, first : first + width]
+    for batch in chunks(count, width):
+        some = unsafe[:, batch]
         edges = np.flatnonzero(np.diff(some, axis=0, prepend=True, append=True))
         frame, cell = np.divmod(edges, some.shape[1])
-        found.append(np.sort((cell + first) * (frames + 1) + frame))
-        yield first / count
+        found.append(np.sort((cell + batch.start) * (frames + 1) + frame))
+        yield batch.start / count
     cells, bounds = np.divmod(np.concatenate(found).reshape(-1, 2), frames + 1)
     cells = cells[:, 0]
     # A frame stands for the half frame on each side, but the goal must last to a whole one.

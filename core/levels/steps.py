@@ -111,9 +111,7 @@ def cut_at_ledges(floor: WalkableFloor) -> None:
         for first, second in ((direction - 1, direction + 1), (direction + 1, direction - 1)):
             corners = neighbours[:, first]
             cut |= (corners == NO_CELL) | (neighbours[corners, second] != others)
-        cells = np.flatnonzero(cut & (others != NO_CELL))
-        neighbours[others[cells], direction + 4] = NO_CELL
-        neighbours[cells, direction] = NO_CELL
+        _unlink(floor, np.flatnonzero(cut & (others != NO_CELL)), direction)
 
 
 def cut_at_walls(floor: WalkableFloor, knees: Floats) -> Work[None]:
@@ -131,7 +129,12 @@ def cut_at_walls(floor: WalkableFloor, knees: Floats) -> Work[None]:
             for height in np.linspace(lowest, max(0.95 * body.height, lowest), 4 if gap else 1):
                 ends = floor.centres[cells], floor.centres[others[cells]]
                 cut = blockers.blocked(ends[0] + height * UP, ends[1] + height * UP)
-                floor.neighbours[others[cells[cut]], direction + 4] = NO_CELL
-                floor.neighbours[cells[cut], direction] = NO_CELL
+                _unlink(floor, cells[cut], direction)
                 cells = cells[~cut]
             yield (direction + batch.start / len(doubtful)) / 4
+
+
+def _unlink(floor: WalkableFloor, cells: Ints, direction: int) -> None:
+    """Removes the step from each of `cells` in one of the first four directions, and back."""
+    floor.neighbours[floor.neighbours[cells, direction], direction + 4] = NO_CELL
+    floor.neighbours[cells, direction] = NO_CELL

@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import UP, Bools, Floats, Ints, Points, dot, length
 from ..body import Body
 from ..geometry import Geometry
+from ..groups import first_rows
 from ..triangles import area_normals
 from ..work import Work, part
 from .clearance import knee_heights, obstructed
@@ -93,7 +94,7 @@ def _real_islands(floor: WalkableFloor, holds: Footholds, chosen: Ints, inner: B
     doubtful = np.flatnonzero(real & (share(holds.under_back[chosen]) > 0.9))
     if len(doubtful):
         places = (np.arange(LOOKOUTS) + 0.5) / LOOKOUTS * sizes[doubtful, None]
-        places = places.astype(np.intp) + (np.cumsum(sizes) - sizes)[doubtful, None]
+        places = places.astype(np.intp) + first_rows(sizes)[doubtful, None]
         cells = np.argsort(floor.islands, kind="stable")[places]
         real[doubtful] = _back_shares(floor, cells) < LEAST_BACK_SHARE
     return real

@@ -141,9 +141,9 @@ class Blockers:
         """Batches of (segments, triangles, fractions) that hold each segment's first hit."""
         if origins.shape != ends.shape:
             origins = np.broadcast_to(origins, ends.shape)
-        for first in range(0, len(ends), BATCH):
-            starts, stops = (_columns(points[first : first + BATCH]) for points in (origins, ends))
-            rays = np.arange(first, first + starts.shape[1])
+        for batch in chunks(len(ends), BATCH):
+            starts, stops = _columns(origins[batch]), _columns(ends[batch])
+            rays = np.arange(batch.start, batch.stop)
             legs = LEGS if len(rays) >= FEWEST_IN_LEGS and self._are_long(starts, stops) else (0, 1)
             for leg in pairwise(legs):
                 going = np.ones(len(rays), dtype=bool)

@@ -73,6 +73,10 @@ class Gazes:
     def __getitem__(self, chosen: Ints | Bools | slice) -> "Gazes":
         return Gazes(*(getattr(self, column.name)[chosen] for column in fields(self)))
 
+    def table(self) -> Floats:
+        """All the numbers of each gaze as one row, to tell which gazes are equal."""
+        return np.column_stack([getattr(self, column.name) for column in fields(self)])
+
     @property
     def headings(self) -> Floats:
         """Each forward's angle from +X towards +Y. One that is exactly vertical counts as +X."""
@@ -133,6 +137,12 @@ class Gazes:
             moments = np.asarray(times)[rays] if np.ndim(times) else times
             seen[rays] = ~stage.sight_blocked(eyes, ends, moments)
         return seen
+
+
+def level_axes(heading: float) -> Points:
+    """The unit vectors (3, 3) ahead, to the left and up, for someone who faces `heading`."""
+    cos, sin = np.cos(heading), np.sin(heading)
+    return np.array([(cos, sin, 0.0), (-sin, cos, 0.0), UP])
 
 
 def with_heading(forwards: Points, tops: Points) -> Points:

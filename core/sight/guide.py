@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import UP, Floats, Points, Vec3, dot
-from .gazes import Gazes
+from .gazes import Gazes, level_axes
 
 # From higher up than this share of its radius, a fan's reach on the floor is visibly shorter.
 LOW_EYE = 0.25
@@ -24,9 +24,8 @@ class Guide:
     @classmethod
     def across(cls, gaze: Gazes, floor_height: float) -> "Guide":
         """The plane of the opening angle: a cone's own, or the floor under a fan."""
-        eye, heading = gaze.eyes[0], gaze.headings[0]
-        ahead = np.array([np.cos(heading), np.sin(heading), 0.0])
-        left = np.array([-ahead[1], ahead[0], 0.0])
+        eye = gaze.eyes[0]
+        ahead, left, _ = level_axes(gaze.headings[0])
         if gaze.cone[0]:
             return cls(eye, gaze.forwards[0], left)
         height = eye[2] - floor_height

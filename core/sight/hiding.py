@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..arrays import Floats, ragged_ranges
+from ..groups import batches
 from .gazes import Gazes
 from .slices import PITCH, TINY, Lines
 
@@ -36,8 +37,8 @@ def shadows(walls: Lines, targets: Lines) -> Floats:
     rows = ((last > first) & (np.abs(moment) > EDGE_ON)).nonzero()[0]
 
     counts = (last - first)[rows]
-    found = []
-    for batch in np.array_split(np.arange(len(rows)), 1 + counts.sum() // BATCH):
+    found = [np.empty((2, 0))]
+    for batch in batches(counts, BATCH):
         pairs, behind = ragged_ranges(first[rows[batch]], counts[batch])
         found.append(_cast(walls[rows[batch][pairs]], targets[behind]))
     return np.concatenate(found, axis=1)
@@ -51,8 +52,7 @@ def _rise(lines: Lines) -> Floats:
 
 def _cast(walls: Lines, targets: Lines) -> Floats:
     """The shadow of each wall on its own line of targets."""
-    slope = targets.slope
-    at_eye = targets.height[0] - slope * targets.reach[0]
+    slope, at_eye = targets.equations()
     at_eye[np.abs(at_eye) < OFF_EYE] = OFF_EYE
     # The share of the way from the eye to the line of targets; only 0 to 1 is in between.
     depth = (walls.height - slope * walls.reach) / at_eye
@@ -79,8 +79,7 @@ def union(intervals: Floats) -> Floats:
 
 def limit_crossings(gaze: Gazes, bearings: Floats, targets: Lines) -> Floats:
     """Keys at which `targets` may pass into or out of a gaze of radius 1 that faces +X."""
-    slope = targets.slope
-    at_eye = targets.height[0] - slope * targets.reach[0]
+    slope, at_eye = targets.equations()
     crossings = []
     for radius in {1.0, float(gaze.inner_radius[0])} - {0.0}:
         root = np.sqrt(np.maximum((1 + slope**2) * radius**2 - at_eye**2, 0.0))

@@ -69,6 +69,11 @@ class Lines:
         )
         return straight
 
+    def equations(self) -> tuple[Floats, Floats]:
+        """Each line's slope (k,), and the height (k,) that it would have at the eye."""
+        slope = self.slope
+        return slope, self.height[0] - slope * self.reach[0]
+
     def height_at(self, reach: Floats) -> Floats:
         heights: Floats = self.height[0] + self.slope * (reach - self.reach[0])
         return heights

@@ -10,7 +10,7 @@ from ..body import Body
 from ..geometry import Geometry, Piece
 from ..stage import Stage
 from .facets import column_cross, column_dot
-from .gazes import Gazes
+from .gazes import Gazes, level_axes
 from .ground import ground_along, undersides, within_reach
 from .hiding import limit_crossings, shadows, union
 from .slices import CRUMB, PITCH, Lines, Slicer, stretches
@@ -52,9 +52,8 @@ class Survey:
     """
 
     def __init__(self, gaze: Gazes, stage: Stage, stances: Stances, feet: float) -> None:
-        eye, radius, heading = gaze.eyes[0], float(gaze.radius[0]), float(gaze.headings[0])
-        cos, sin = np.cos(heading), np.sin(heading)
-        turn = np.array([[cos, -sin, 0.0], [sin, cos, 0.0], [0.0, 0.0, 1.0]])
+        eye, radius = gaze.eyes[0], float(gaze.radius[0])
+        turn = np.ascontiguousarray(level_axes(gaze.headings[0]).T)
         self._to_world = np.eye(4)
         self._to_world[:3, :3], self._to_world[:3, 3] = turn * radius, eye
         self.gaze = replace(

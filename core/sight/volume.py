@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import UP, Floats, Points, length, unit
 from ..stage import Stage
-from .gazes import LIMIT_SLACK, Gazes
+from .gazes import LIMIT_SLACK, Gazes, level_axes
 
 STEP = np.radians(5)  # between vertices, so that a face is within 0.2% of the true radius
 WELD_DIGITS = 9  # directions are rounded, so that the two sides of a seam are the same points
@@ -21,14 +21,12 @@ def view_directions(gaze: Gazes, step: float = STEP) -> Points:
 
     half = float(gaze.angle[0]) / 2
     half = np.pi if half >= np.pi - LIMIT_SLACK else half
-    heading, pitch = float(gaze.headings[0]), float(gaze.pitches[0])
-    ahead = np.array([np.cos(heading), np.sin(heading), 0.0])
-    left = np.array([-ahead[1], ahead[0], 0.0])
-    if gaze.cone[0]:
+    axes, pitch = level_axes(gaze.headings[0]), float(gaze.pitches[0])
+    if gaze.cone[0]:  # a cap of the sphere, with the gaze's forward as its pole
+        left = axes[1]
         axes = np.array([left, np.cross(gaze.forwards[0], left), gaze.forwards[0]])
         turns, rises = spread(-np.pi, np.pi), spread(np.pi / 2 - half, np.pi / 2)
     else:
-        axes = np.array([ahead, left, UP])
         reach = float(gaze.vertical_angle[0]) / 2 if gaze.limited_vertically[0] else np.pi
         turns = spread(-half, half)
         rises = spread(max(pitch - reach, -np.pi / 2), min(pitch + reach, np.pi / 2))

@@ -4,7 +4,7 @@ The answers are those of `Gazes.sees`, reached a tile of points at a time.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -93,7 +93,7 @@ class Watch:
 
 def _changes(gazes: Gazes) -> Bools:
     """Which gazes differ from the one before."""
-    table = np.column_stack([getattr(gazes, column.name) for column in fields(gazes)])
+    table = gazes.table()
     return np.concatenate([[True], (table[1:] != table[:-1]).any(axis=1)])
 
 

@@ -9,6 +9,7 @@ float32, so a ray that is too close to call is handed back undecided.
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, Vec3
+from ..groups import chunks, first_rows
 from .facets import Facets
 
 # Rays to a wedge, which are the bits of one integer. Wedges narrow as the rays thin out.
@@ -116,8 +117,7 @@ def _shadowed(shadows: Floats, rays: Floats, width: int) -> tuple[Bools, Bools]:
     shadows = np.ascontiguousarray(shadows.swapaxes(1, 2))
     depths = np.empty((len(owners), width), dtype=np.float32)
     products = np.empty((4 * depth, PRODUCTS, width), dtype=np.float32)
-    for start in range(0, len(owners), PRODUCTS):
-        batch = slice(start, start + PRODUCTS)
+    for batch in chunks(len(owners), PRODUCTS):
         planes = shadows.take(stacks[:, batch], axis=1).reshape(4 * depth, -1, 4)
         sides = products[:, : planes.shape[1]]
         own = wedges.take(owners[batch], axis=1)
@@ -149,9 +149,7 @@ def _stacks(meetings: Bools, depth: int) -> tuple[Ints, Ints]:
     bounds = pairs.searchsorted(np.arange(wedges + 1) * shadows)
     counts = (bounds[1:] - bounds[:-1] + depth - 1) // depth
     owners = np.arange(wedges).repeat(counts)
-    firsts = (
-        depth * np.arange(len(owners)) + (bounds[:-1] - depth * (counts.cumsum() - counts))[owners]
-    )
+    firsts = depth * np.arange(len(owners)) + (bounds[:-1] - depth * first_rows(counts))[owners]
     # A wedge's last shadow is repeated to fill its last stack.
     places = np.minimum(firsts + np.arange(depth)[:, None], bounds[owners + 1] - 1)
     return owners, pairs[places] - owners * shadows
