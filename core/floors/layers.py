@@ -10,9 +10,10 @@ import numpy as np
 
 from ..arrays import Flat, Floats
 from ..groups import best_of_each_run, run_starts
-from .columns import Columns, Regions, cut_into_columns
+from .columns import Columns, cut_into_columns
 from .faces import Faces
 from .polygons import value_at
+from .regions import Regions
 
 # The rows of `Layers.table`. One array a tile makes thousands of tiles quick to join.
 BOX = slice(0, 4)  # low x, low y, high x, high y

@@ -11,9 +11,10 @@ from ..geometry import UNTAGGED, Geometry
 from ..groups import run_starts
 from ..work import Work
 from .boxes import boxes_between, uncrowded
-from .columns import TRIANGLES_A_STEP, Regions, cut_into_columns
+from .columns import TRIANGLES_A_STEP, cut_into_columns
 from .faces import Faces
 from .layers import top_down
+from .regions import Regions
 
 # m². Less than a square centimetre is the rounding along a seam.
 SEAM = 1e-4

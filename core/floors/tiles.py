@@ -10,9 +10,10 @@ from ..errors import EncounterError
 from ..groups import batches, chunks
 from ..triangles import corner_bounds
 from .boxes import boxes_between, touching_pairs, uncrowded
-from .columns import TRIANGLES_A_STEP, Regions
+from .columns import TRIANGLES_A_STEP
 from .faces import Faces
 from .layers import Layers, layers_of
+from .regions import Regions
 
 # About 100 MB. A cache that has grown past it starts again.
 KEPT_LAYERS = 500_000

@@ -6,8 +6,8 @@ from ..arrays import Bools, Flat, Floats, Ints, flat, ragged_ranges
 from ..geometry import Geometry
 from ..groups import batches
 from ..work import Work
-from .columns import HEIGHT_SLACK
 from .floor import WalkableFloor
+from .footholds import HEIGHT_SLACK
 from .grid import BATCH, MAX_INDEX, sort_keys
 
 # A body may touch a wall: a cell exactly one radius away stays, whatever float32 made of it.
@@ -27,16 +27,19 @@ def obstructed(floor: WalkableFloor, geometry: Geometry, knees: Floats) -> Work[
     near = np.flatnonzero(
         (highs[:, 2] >= knees.min(initial=np.inf)) & (lows[:, 2] <= heads.max(initial=-np.inf))
     )
-    south_rows = _whole(np.ceil(floor.grid.coordinates(lows[near])[:, 1] - reach))
-    row_counts = _whole(floor.grid.coordinates(highs[near])[:, 1] + reach) - south_rows + 1
+    south_rows = _floored(np.ceil(floor.grid.coordinates(lows[near])[:, 1] - reach))
+    row_counts = _floored(floor.grid.coordinates(highs[near])[:, 1] + reach) - south_rows + 1
     for batch in batches(row_counts + 1, BATCH // 4):
         faces, rows = ragged_ranges(south_rows[batch], row_counts[batch])
         faces = near[batch][faces]
         corners = floor.grid.coordinates(geometry.triangles[faces])
-        spans = _cut(
+        spans = _between_levels(
             corners[..., 0].astype(np.complex128), corners[..., 1], rows - reach, rows + reach
         ).real
-        west, east = _whole(np.ceil(spans.min(axis=0) - reach)), _whole(spans.max(axis=0) + reach)
+        west, east = (
+            _floored(np.ceil(spans.min(axis=0) - reach)),
+            _floored(spans.max(axis=0) + reach),
+        )
         starts = np.searchsorted(floor.keys, sort_keys(west, rows, -np.inf))
         counts = np.searchsorted(floor.keys, sort_keys(east + 1, rows, -np.inf)) - starts
         for part in batches(counts, BATCH // 2):
@@ -46,8 +49,8 @@ def obstructed(floor: WalkableFloor, geometry: Geometry, knees: Floats) -> Work[
             level &= ~blocked[cells]
             cells, corners = cells[level], geometry.triangles[face[level]]
             plans = flat(corners) - places[cells, None]
-            outlines = _cut(plans, corners[..., 2], knees[cells], heads[cells])
-            blocked[cells[_within(outlines, radius)]] = True
+            outlines = _between_levels(plans, corners[..., 2], knees[cells], heads[cells])
+            blocked[cells[_near_origin(outlines, radius)]] = True
             yield (batch.start + (batch.stop - batch.start) * part.stop / len(counts)) / len(near)
     return blocked
 
@@ -68,11 +71,11 @@ def knee_heights(floor: WalkableFloor) -> Floats:
     return knees + 2 * HEIGHT_SLACK
 
 
-def _whole(values: Floats) -> Ints:
+def _floored(values: Floats) -> Ints:
     return np.floor(values.clip(-MAX_INDEX, MAX_INDEX)).astype(np.int64)
 
 
-def _cut(places: Flat, levels: Floats, low: Floats, high: Floats) -> Flat:
+def _between_levels(places: Flat, levels: Floats, low: Floats, high: Floats) -> Flat:
     """Outlines (5, n) of the part of n triangles, `places` (n, 3), between two `levels`."""
     order = np.argsort(levels)
     corners = np.take_along_axis(places, order, axis=1).T
@@ -96,7 +99,7 @@ def _cut(places: Flat, levels: Floats, low: Floats, high: Floats) -> Flat:
     return np.stack([along(0, 2, low, 0.0), bottom, middle, top, along(0, 2, high, 1.0)])
 
 
-def _within(outlines: Flat, radius: float) -> Bools:
+def _near_origin(outlines: Flat, radius: float) -> Bools:
     """Whether each convex outline (corners, n) comes within `radius` of the origin."""
     edges = np.roll(outlines, -1, axis=0) - outlines
     products = -outlines * edges.conj()

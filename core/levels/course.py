@@ -32,7 +32,7 @@ class Course:
     goal: int
     shut: Bools  # (poses, n), where a door or another moving part is in the way
     poses: Ints  # (frames,), each frame's row of `shut`
-    shortest: Ints  # the cells of the quickest walk
+    quickest: Ints  # the cells of the quickest walk, guards aside
 
     def times_along(self, cells: Ints) -> Floats:
         """When a walk that never waits is at each of `cells`."""

@@ -12,7 +12,8 @@ from ..geometry import Geometry
 from ..triangles import ground_areas, steeper_than
 from . import plan_key as key
 from .ramp import RAMP, Measure, Rgb
-from .storeys import Storey, cuts, over_ground, storeys_of
+from .sections import cuts, over_ground
+from .storeys import Storey, storeys_of
 from .svg import HEADING, MARGIN, PAPER, Sheet, hex_color
 
 BORDER = 1.2  # metres shown around the floor, so that its outer walls are on the sheet

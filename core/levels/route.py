@@ -115,7 +115,7 @@ class _Planner:
         return None
 
     def least_exposed(self, names: tuple[str, str]) -> Work[Walk]:
-        cells = self.course.shortest
+        cells = self.course.quickest
         direct = Walk.through(self.course, cells, np.zeros(len(cells) - 1))
         careful = yield from least_exposed_walk(self.course, self.unsafe)
         walks = [walk for walk in (direct, careful) if walk and walk.last_frame < len(self.watch)]

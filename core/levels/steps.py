@@ -9,8 +9,8 @@ from ..arrays import UP, Bools, Floats, Ints, Points
 from ..geometry import Geometry
 from ..groups import chunks
 from ..work import Work
-from .columns import HEIGHT_SLACK, Footholds
 from .floor import NO_CELL, WalkableFloor
+from .footholds import HEIGHT_SLACK, Footholds
 from .grid import BATCH, DIRECTIONS, KEY_HEIGHT, sort_keys
 
 # A climb of more than one step between two cells is felt for treads at this many places.

@@ -11,8 +11,8 @@ from ..groups import first_rows
 from ..triangles import area_normals
 from ..work import Work, part
 from .clearance import knee_heights, obstructed
-from .columns import Footholds, footholds
 from .floor import NO_CELL, WalkableFloor
+from .footholds import Footholds, footholds
 from .grid import FINE_SPACING, Grid, grid_for
 from .steps import bevels, cut_at_ledges, cut_at_walls, link, over_cracks
 

@@ -12,7 +12,7 @@ from ..arrays import Bools, Floats, Ints, Points, ragged_ranges
 from ..stage import Stage
 from .gazes import Gazes
 from .slices import CRUMB, SAME_SLOPE, TINY, Lines
-from .survey import Seen, Stances, Survey
+from .survey import SectorSurvey, Seen, Stances
 
 STEP = np.radians(1.5)  # between slices where nothing happens
 HAIR = 1e-4  # radians from a corner to the slice on each side: 1 mm at 10 m
@@ -48,7 +48,7 @@ def floor_view(
     if gaze.radius[0] <= gaze.inner_radius[0] or gaze.angle[0] <= 4 * HAIR:
         no_lines = np.zeros((0, 2, 3))
         return FloorView(np.zeros((0, 4, 3)), np.zeros(0, np.intp), no_lines, no_lines, feet, False)
-    survey = Survey(gaze, stage, stances, feet)
+    survey = SectorSurvey(gaze, stage, stances, feet)
     bearings, draft = _first_bearings(survey), effort <= DRAFT_EFFORT
     effort -= survey.slicer.cost(bearings)
     if effort < 0:
@@ -72,7 +72,7 @@ def floor_view(
     return _stitched(survey, bearings, pieces, rough=effort < 0)
 
 
-def _first_bearings(survey: Survey) -> Floats:
+def _first_bearings(survey: SectorSurvey) -> Floats:
     span = survey.half_span - HAIR
 
     def even(step: float) -> Floats:
@@ -123,7 +123,7 @@ def _doubtful_wedges(bearings: Floats, pieces: Lines) -> Ints:
     return wide
 
 
-def _stitched(survey: Survey, bearings: Floats, pieces: Lines, rough: bool) -> FloorView:
+def _stitched(survey: SectorSurvey, bearings: Floats, pieces: Lines, rough: bool) -> FloorView:
     alike, across = _partners(len(bearings), pieces)
     closed = survey.half_span >= np.pi - HAIR
     sides = _sides(pieces, alike, closed)
@@ -170,5 +170,5 @@ def _sides(pieces: Lines, alike: Bools, closed: bool) -> Lines:
     ending = replace(ending, slices=ending.slices + 1)
     ending = Lines.joined(last, ending) if closed else Lines.joined(ending, last)
     starting = pieces[~alike[pieces.slices - 1] & (pieces.slices < count - 1)]
-    lines, _, lone = ending.with_others(starting)
+    lines, _, lone = ending.overlaid(starting)
     return lines[lone]

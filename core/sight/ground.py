@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints, ragged_ranges
 from ..groups import keep_least
-from .slices import CRUMB, PITCH, Lines, stretches
+from .slices import CRUMB, SLICE_STRIDE, Lines, stretches
 
 # More floors than this above the eye are a hillside, and count without a check that they adjoin.
 MOST_TREADS = 500
@@ -20,7 +20,7 @@ def ground_along(floors: Lines, count: int, void: float) -> Lines:
     choices = Lines.joined(voids, floors)
     slices, reach = stretches(choices.keys.ravel())
 
-    middles = reach.mean(axis=0) + PITCH * slices
+    middles = reach.mean(axis=0) + SLICE_STRIDE * slices
     first, last = np.searchsorted(middles, floors.keys)
     rows, covered = ragged_ranges(first, last - first)
     heights = floors[rows].height_at(reach.take(covered, axis=1))

@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Floats, ragged_ranges
 from ..groups import batches
 from .gazes import Gazes
-from .slices import PITCH, TINY, Lines
+from .slices import SLICE_STRIDE, TINY, Lines
 
 # A line of targets that runs through the eye is moved this far off it.
 OFF_EYE = 1e-9
@@ -13,7 +13,7 @@ EDGE_ON = 1e-14
 BATCH = 1 << 14  # pairs of wall and target line in hand at once
 
 
-def shadows(walls: Lines, targets: Lines) -> Floats:
+def hidden_stretches(walls: Lines, targets: Lines) -> Floats:
     """The keys (2, k) between which `walls` hide `targets`, an unbroken profile on every slice."""
     ends = np.bincount(targets.slices).cumsum()[walls.slices]
     first = np.minimum(np.searchsorted(targets.keys[1], walls.keys[0]), ends - 1)
@@ -64,7 +64,7 @@ def _cast(walls: Lines, targets: Lines) -> Floats:
     start = np.maximum(cast.min(axis=0), targets.reach[0])
     end = np.minimum(cast.max(axis=0), targets.reach[1])
     real = (start < end) & (between.max(axis=0) > 0) & (between.min(axis=0) < 1)
-    keys: Floats = np.array([start[real], end[real]]) + PITCH * targets.slices[real]
+    keys: Floats = np.array([start[real], end[real]]) + SLICE_STRIDE * targets.slices[real]
     return keys
 
 
@@ -88,7 +88,7 @@ def limit_crossings(gaze: Gazes, bearings: Floats, targets: Lines) -> Floats:
         cos, sin = np.cos(elevation)[targets.slices], np.sin(elevation)[targets.slices]
         crossings.append(at_eye * cos / (sin - slope * cos + TINY))
     reach = np.array(crossings)
-    keys: Floats = (reach + PITCH * targets.slices)[
+    keys: Floats = (reach + SLICE_STRIDE * targets.slices)[
         (reach > targets.reach[0]) & (reach < targets.reach[1])
     ]
     return keys

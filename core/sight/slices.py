@@ -13,7 +13,7 @@ from ..arrays import Bools, Floats, Ints, ragged_ranges
 
 TURN = 2 * np.pi
 # Slices are laid end to end this far apart, so that one sort or search serves them all.
-PITCH = 2.0
+SLICE_STRIDE = 2.0
 # A shorter stretch is rounding between two triangles that meet.
 CRUMB = 1e-5
 # Slopes that differ by less than this are those of one plane, rounded to float32.
@@ -50,7 +50,7 @@ class Lines:
     @property
     def keys(self) -> Floats:
         """Where both ends (2, k) are when the slices are laid end to end."""
-        keys: Floats = self.reach + PITCH * self.slices
+        keys: Floats = self.reach + SLICE_STRIDE * self.slices
         return keys
 
     @property
@@ -88,12 +88,14 @@ class Lines:
         rows = np.searchsorted(starts, keys) - 1
         return np.where(np.append(ends, -1.0)[rows] > keys, rows, -1)
 
-    def with_others(self, others: "Lines") -> tuple["Lines", "Lines", Bools]:
-        """All that either covers, cut at every end: with these on top, with `others` on top,
-        and whether only one of the two is there."""
+    def overlaid(self, others: "Lines") -> tuple["Lines", "Lines", Bools]:
+        """All that these or `others` cover, cut at every end.
+
+        Gives it with these on top, with `others` on top, and whether only one of the two is there.
+        """
         both = Lines.joined(self, others)
         slices, reach = stretches(both.keys.ravel())
-        middles = reach.mean(axis=0) + PITCH * slices
+        middles = reach.mean(axis=0) + SLICE_STRIDE * slices
         mine, theirs = self._covering(middles), others._covering(middles)
         covered = (mine >= 0) | (theirs >= 0)
         mine, theirs, reach = mine[covered], theirs[covered], reach[:, covered]
@@ -121,8 +123,8 @@ def stretches(keys: Floats) -> tuple[Ints, Floats]:
     """The slices (k,) and ends (2, k) of the stretches between neighbouring `keys`."""
     keys = np.sort(keys)
     keys = keys[np.diff(keys, prepend=-1.0) > CRUMB]
-    slices = (keys / PITCH + CRUMB).astype(np.intp)
-    reach = keys - PITCH * slices
+    slices = (keys / SLICE_STRIDE + CRUMB).astype(np.intp)
+    reach = keys - SLICE_STRIDE * slices
     starts = (slices[1:] == slices[:-1]).nonzero()[0]
     return slices[starts], np.array([reach[starts], reach[starts + 1]])
 

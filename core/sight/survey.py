@@ -12,8 +12,8 @@ from ..stage import Stage
 from .facets import column_cross, column_dot
 from .gazes import Gazes, level_axes
 from .ground import ground_along, undersides, within_reach
-from .hiding import limit_crossings, shadows, union
-from .slices import CRUMB, PITCH, Lines, Slicer, stretches
+from .hiding import hidden_stretches, limit_crossings, union
+from .slices import CRUMB, SLICE_STRIDE, Lines, Slicer, stretches
 
 # A surface this near to a point is the one that the point is on.
 ON_SURFACE = 1e-3  # metres
@@ -45,7 +45,7 @@ class Stances:
         }
 
 
-class Survey:
+class SectorSurvey:
     """The level round one gaze, moved so that the gaze has radius 1 and faces +X from the origin.
 
     `feet` is the height of the ground if there is no floor under the eye.
@@ -137,7 +137,7 @@ class Survey:
         ground = ground_along(lines[high], len(bearings), OUT_OF_RANGE)
         opaque &= np.bincount(lines.slices[high], minlength=len(bearings))[lines.slices] > 0
         walls = lines[opaque & (lines.height.max(axis=0) >= self._eye_level)]
-        lower, upper, _ = pieces.with_others(self._seen_on(ground, walls, bearings))
+        lower, upper, _ = pieces.overlaid(self._seen_on(ground, walls, bearings))
         buried = upper.height[0] - lower.height[0] < self._heights[Seen.STANDING]
         pieces = Lines.joined(lower, upper)[np.arange(len(lower)) + len(lower) * buried]
         return pieces.merged(pieces.run_on & (pieces.labels[1:] == pieces.labels[:-1]))
@@ -146,11 +146,11 @@ class Survey:
         keys, hidden = [ground.keys.ravel()], {}
         for stance, height in self._heights.items():
             targets = replace(ground, height=ground.height + height)
-            hidden[stance] = union(shadows(walls, targets))
+            hidden[stance] = union(hidden_stretches(walls, targets))
             keys += hidden[stance], limit_crossings(self.gaze, bearings, targets)
         slices, reach = stretches(np.concatenate(keys))
         middle = reach.mean(axis=0)
-        middle_keys = middle + PITCH * slices
+        middle_keys = middle + SLICE_STRIDE * slices
         under = np.searchsorted(ground.keys[0], middle_keys) - 1
         pieces = ground[under].between(reach)
 

@@ -1,7 +1,7 @@
 """A tree of boxes on an integer grid, which a whole batch of segments descends together.
 
-A box's corner is packed into one integer, 20 bits and a guard bit to an axis. One subtraction then
-compares all three axes: a guard bit survives where its axis does not go negative.
+A box's corner is packed into one integer, 20 bits and a borrow bit to an axis. One subtraction then
+compares all three axes: a borrow bit survives where its axis does not go negative.
 """
 
 import math
@@ -13,11 +13,11 @@ import numpy as np
 from ..arrays import Floats, Ints
 
 LAST_CELL = (1 << 20) - 1
-GUARDS = 1 << 20 | 1 << 41 | 1 << 62
+BORROW_BITS = 1 << 20 | 1 << 41 | 1 << 62
 BRANCH_BITS = 3  # 8 children to a node
 ROOT_BITS = 4  # at most 16 nodes at the top
-LEAF = 8
-FLAT = 48  # up to this many boxes, a tree only adds overhead
+LEAF = 8  # boxes, at most
+MOST_WITHOUT_A_TREE = 48  # boxes; for so few, a tree only adds overhead
 BATCH = 1 << 13  # pairs of segment and node in hand at once: bounds memory, and fits the cache
 
 
@@ -26,7 +26,7 @@ class _Tier:
     """The boxes at one depth. Those under one parent are a column of `lows` and `highs`."""
 
     lows: Ints  # (children, parents), packed
-    highs: Ints  # the same, with guard bits
+    highs: Ints  # the same, with the borrow bits set
     spans: Floats | None  # (6, boxes): centre and half size; None for the items themselves
     typical_size: float
 
@@ -37,7 +37,9 @@ class BoxTree:
     def __init__(self, lows: Floats, highs: Floats, items: Ints) -> None:
         self.low, self.high = lows.min(axis=1)[:, None], highs.max(axis=1)[:, None]
         self._scale = (LAST_CELL - 3) / (self.high - self.low)
-        halvings = 0 if len(items) <= FLAT else math.ceil(math.log2(len(items) / LEAF))
+        halvings = (
+            0 if len(items) <= MOST_WITHOUT_A_TREE else math.ceil(math.log2(len(items) / LEAF))
+        )
         order = _median_order(((lows + highs) / 2 - self.low).astype(np.float32), halvings)
         self._items = items[order]
         lows, highs = lows.take(order, axis=1), highs.take(order, axis=1)
@@ -50,7 +52,7 @@ class BoxTree:
         self._tiers: list[_Tier] = []
         for width in widths:
             spans = np.concatenate([lows + highs, highs - lows]) / 2 if self._tiers else None
-            packed = (self._pack(lows), self._pack(highs) | GUARDS)
+            packed = (self._pack(lows), self._pack(highs) | BORROW_BITS)
             low, high = (np.ascontiguousarray(side.reshape(-1, width).T) for side in packed)
             size = float(np.median((highs - lows).max(axis=0)[:: 1 + len(order) // 4096]))
             self._tiers.insert(0, _Tier(low, high, spans, size))
@@ -87,7 +89,7 @@ class BoxTree:
     def _descend(
         self, lows: Floats, highs: Floats, slant: float, origins: Floats, steps: Floats
     ) -> Iterator[tuple[Ints, Ints]]:
-        low, high = self._pack(lows), self._pack(highs) | GUARDS
+        low, high = self._pack(lows), self._pack(highs) | BORROW_BITS
         everyone = np.arange(len(low))
         pending: list[tuple[int, Ints, Ints]] = [(0, everyone, everyone)]
         while pending:
@@ -100,15 +102,15 @@ class BoxTree:
                 yield rays, self._items[nodes]
                 continue
             tier = self._tiers[depth]
-            guards = high[rays] - (tier.lows.take(nodes, axis=1) if depth else tier.lows)
-            guards &= (tier.highs.take(nodes, axis=1) if depth else tier.highs) - low[rays]
-            guards &= GUARDS
-            touching = (guards == GUARDS).ravel().nonzero()[0]
+            margins = high[rays] - (tier.lows.take(nodes, axis=1) if depth else tier.lows)
+            margins &= (tier.highs.take(nodes, axis=1) if depth else tier.highs) - low[rays]
+            margins &= BORROW_BITS
+            touching = (margins == BORROW_BITS).ravel().nonzero()[0]
             if not len(touching):
                 continue
             children = touching // len(rays)
             pairs = touching - children * len(rays)
-            rays, nodes = rays[pairs], nodes[pairs] * len(guards) + children if depth else children
+            rays, nodes = rays[pairs], nodes[pairs] * len(margins) + children if depth else children
             if tier.spans is not None and slant > tier.typical_size:
                 met = _lines_meet(
                     origins.take(rays, axis=1), steps.take(rays, axis=1), tier.spans.take(nodes, 1)
