@@ -20,6 +20,7 @@ def rotation_of(matrices: Floats) -> Floats:
 
 
 def quaternions_of(rotations: Floats) -> Floats:
+    """Unit quaternions, of either sign: see `without_sign_flips`."""
     (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(rotations, (-2, -1), (0, 1))
     # Each row is the quaternion times one of its own components; the longest loses least.
     rows = np.array(
@@ -36,6 +37,7 @@ def quaternions_of(rotations: Floats) -> Floats:
 
 
 def rotations_of(quaternions: Floats) -> Floats:
+    """Quaternions need not be unit, and one of 0 is no rotation."""
     w, x, y, z = np.moveaxis(unit(quaternions, (1.0, 0.0, 0.0, 0.0)), -1, 0)
     rows = np.array(
         [

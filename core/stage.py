@@ -34,6 +34,7 @@ class Stage:
         return np.asarray(self.pose_of_sample[np.searchsorted(halfway, np.asarray(times))])
 
     def moving(self, pose: int = 0) -> Geometry:
+        """Only the moving pieces, placed as in `pose`."""
         if pose not in self._placed:
             if len(self._placed) >= KEPT_POSES:
                 del self._placed[next(iter(self._placed))]

@@ -11,6 +11,7 @@ Work: TypeAlias = Generator[float, None, Result]
 
 
 def finish(work: Work[Result]) -> Result:
+    """Runs `work` to its end, and gives its result."""
     while True:
         try:
             next(work)

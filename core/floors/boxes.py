@@ -30,6 +30,7 @@ def touching_pairs(queries: Floats, boxes: Floats) -> tuple[Ints, Ints]:
             kept = np.flatnonzero(((candidates[0] <= high) & (candidates[1] >= low)).all(axis=0))
             near, candidates = near[kept], candidates.take(kept, axis=2)
         if len(asked) > 1 and len(asked) * len(near) > ALL_PAIRS:
+            # Still too many: halve the queries along x or y, whichever they spread further on.
             order = np.argsort(lows[np.ptp(lows[:2], axis=1).argmax()])
             pending += [(half, near, candidates) for half in np.array_split(asked[order], 2)]
             continue

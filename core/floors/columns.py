@@ -77,9 +77,11 @@ def cut_into_columns(regions: Regions) -> Columns:
         homes, starts = regions.homes[triangles], np.flatnonzero(run_starts(cells))
         tolerances, (band_low, band_high) = regions.tolerances[homes], regions.bands[:, homes]
         outlines = live.outlines.take(cells)
+        # (4, m): over the cell, how far inside each edge of its triangle, then how high.
         least, most = outlines.extremes(outlines.values(regions.functions[..., triangles]))
         cutting = least[:3] < -tolerances
         present = (most[:3] > tolerances).all(axis=0) & (least[3] <= band_high)
+        # A lid covers its whole cell and is below every viewer, so it hides all that is under it.
         lids = present & ~cutting.any(axis=0) & (most[3] <= band_low)
         lid_heights = np.maximum.reduceat(np.where(lids, least[3], -np.inf), starts)
         tops = np.minimum(most[3], summits[triangles])
@@ -94,6 +96,7 @@ def cut_into_columns(regions: Regions) -> Columns:
             / (widths + depths) ** 2
         )
         scores[~(cutting & present)] = 0.0
+        # Each cell is cut along its best edge, and is settled once no edge crosses it.
         best = best_of_each_run(cells, scores.max(axis=0))
         edges = scores[:, best].argmax(axis=0)
         uncut = scores[edges, best] == 0

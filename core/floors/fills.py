@@ -16,12 +16,14 @@ def disc_fills(patches: Patches, centre: Vec3, radius: float) -> tuple[Floats, I
     edges = corners[outlines.following] - corners
     lengths = np.abs(edges)
     headings = edges / np.where(lengths > 0, lengths, 1.0)
+    # Each edge in its own frame: real runs along it, imag is how far it passes from the centre.
     starts = corners * headings.conj()
     half_chords = np.sqrt(np.maximum(radius**2 - starts.imag**2, 0.0))
     enter = np.maximum(-half_chords - starts.real, 0.0)
     leave = np.minimum(half_chords - starts.real, lengths)
     crossing = enter < leave
 
+    # Outlines that reach past the rim also gain the points of the rim that lie inside them.
     cut = np.unique(owners[np.abs(corners) > radius])
     outer = outlines.take(cut)
     spokes = radius * RIM[:, None] - outer.corners
@@ -56,7 +58,7 @@ def rim_of(triangles: Floats, centre: Vec3, radius: float) -> Floats:
 def borders_of(triangles: Floats) -> Floats:
     """The edges (n, 2, 3) that only one of `triangles` has."""
     edges = _edges(triangles) + 0.0  # without negative zeros
-    # An edge's middle is the same from both sides.
+    # An edge's middle is the same from both sides. Its 24 bytes are compared as one value.
     middles = edges.sum(axis=1).view("V24").ravel()
     _, firsts, counts = np.unique(middles, return_index=True, return_counts=True)
     return np.asarray(edges[firsts[counts == 1]])

@@ -53,6 +53,7 @@ def layers_of(regions: Regions, faces: Faces) -> list[Layers]:
     triangles, outlines = columns.triangles, columns.outlines.take(columns.cells)
     floors = regions.planes[:, triangles]
     roofs = np.where(run_starts(columns.cells), OPEN_SKY, np.roll(floors, 1, axis=1))
+    # In the order of the rows named above.
     table = np.vstack(
         [
             *outlines.boxes(),
@@ -66,6 +67,7 @@ def layers_of(regions: Regions, faces: Faces) -> list[Layers]:
         ]
     )
     homes = homes[triangles]
+    # A layer whose roof is under the whole band is seen by no ball of this region.
     seen = np.flatnonzero(table[ROOF_HIGH] > bands[0, homes])
     seen = seen[np.argsort(homes[seen], kind="stable")]
     table, outlines = table.take(seen, axis=1), outlines.take(seen)
@@ -109,6 +111,7 @@ def top_down(regions: Regions, columns: Columns) -> Columns:
 
 
 def _without_ties(regions: Regions, columns: Columns, claims: Floats) -> Columns:
+    """Of each run of coplanar triangles in a cell, only the one with the greatest claim."""
     triangles, fresh = columns.triangles, run_starts(columns.cells)
     lower = np.flatnonzero(~fresh)
     fresh[lower] = ~regions.coplanar(triangles[lower - 1], triangles[lower])

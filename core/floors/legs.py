@@ -42,6 +42,7 @@ def set_down(floors: Floors, centre: Vec3, radius: float, time: float) -> Vec3:
     """Where a ball comes to rest, also one that is sunk into the floor up to its centre."""
     triangles = floors.triangles_in(*_shaft(centre[None], radius), time)
     heights, above = resting_heights(triangles, centre[None], radius)
+    # A ball would rest on top of a wall that it merely touches.
     beside = ~above & (heights > centre[2] + STEP * radius)
     usable = (heights <= centre[2] + radius * (1 + STEP)) & ~beside & np.isfinite(heights)
     if not usable.any():
@@ -61,6 +62,7 @@ def lay_leg(
     box = _shaft(highest, radius)
     triangles = floors.triangles_in(*box, time)
     shafts = boxes_between(highest - (radius, radius, np.inf), highest + radius)
+    # Pairs of a step and a triangle under or beside the ball there.
     at, near = touching_pairs(shafts, boxes_between(*corner_bounds(triangles)))
     if len(at) > PAIRS_A_LEG:
         steps = int(at[PAIRS_A_LEG]) + 1
@@ -79,6 +81,7 @@ def lay_leg(
             falls_off = True
             break
         below = own.max(initial=-np.inf, where=usable & above[first:end])
+        # Over a small step down it keeps to the floor, however fast it is.
         clings = sink == 0 and (rest - below < LEDGE * radius or below == -np.inf)
         free = height - (sink + GRAVITY / 2 * seconds) * seconds
         flies = rest < height - climb or (not clings and (sink > 0 or free > rest))

@@ -219,5 +219,6 @@ def _touched(tiles: Tiles, balls: Balls, patches: Patches) -> Bools:
     homes, faces = tiles.faces_near(balls.boxes(chosen, TOUCH))
     near = chosen[homes]
     gaps = length(offsets_from(faces.triangles, balls.centres[near])) - balls.radii[near]
+    # A ball and a floor as one complex number, so that `isin` can match the pairs.
     contacts = (near + 1j * faces.floors)[gaps <= TOUCH]
     return np.isin(patches.balls + 1j * patches.floors, contacts)

@@ -48,6 +48,7 @@ def patches_of(visits: Visits, balls: Ints, centres: Points, radii: Floats) -> I
 
     for batch in batches(np.bincount(visits.discs, counts).astype(np.intp), LAYERS_A_STEP):
         start, end = np.searchsorted(visits.discs, [batch.start, batch.stop])
+        # Every layer of every visited tile, of which few are near and at the right height.
         visit, layer = ragged_ranges(firsts[start:end], counts[start:end])
         visit += start
         low_x, low_y, high_x, high_y = table[rows.BOX].take(layer, axis=1)
@@ -65,6 +66,7 @@ def patches_of(visits: Visits, balls: Ints, centres: Points, radii: Floats) -> I
         parts, kept = _between_floor_and_roof(outlines.take(layer), table, layer, top[seen])
         visit, layer, place = visit[kept], layer[kept], place[kept]
         planes = table[rows.FLOOR_PLANE].take(layer, axis=1)
+        # From the tile's origin to the ball's centre.
         planes[2] = value_at(planes, place)
         surfaces, floors = table[rows.SURFACE : rows.FLOOR + 1].take(layer, axis=1).astype(np.intp)
         yield Patches(parts.moved(-place), visitors[visit], surfaces, floors, planes)

@@ -30,6 +30,7 @@ class Regions:
 
     @cached_property
     def tolerances(self) -> Floats:
+        """For each region (r,), how near to a line is on it."""
         return np.asarray(ON_LINE * np.abs(self.rectangles[1]))
 
     @cached_property
@@ -39,7 +40,10 @@ class Regions:
 
     @cached_property
     def functions(self) -> Floats:
-        """For each triangle (3, 4, n), the distances inside its three edges, then its height."""
+        """Four functions (3, 4, n) of each triangle, as `value_at` takes them.
+
+        The first three are the distances inside its edges, and the last is its height.
+        """
         corners, heights = self.corners, self.triangles[..., 2].T
         ahead = corners[[1, 2, 0]]
         first, second = corners[1:] - corners[0]
@@ -60,6 +64,7 @@ class Regions:
 
     @property
     def planes(self) -> Floats:
+        """Each triangle's height as a function (3, n)."""
         return self.functions[:, 3]
 
     def coplanar(self, first: Ints, second: Ints) -> Bools:

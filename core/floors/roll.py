@@ -120,6 +120,7 @@ class _Run:
         count = min(int((speeds > 0).sum()), len(lengths))
         points, speeds = leg.points[: count + 1].copy(), speeds[: count + 1]
         lengths, drags = lengths[:count], drags[:count]
+        # Speed falls as exp(-drag · t), so the share lost over a step gives its time.
         lost = np.minimum(drags * lengths / speeds[:-1], 1.0)
         with np.errstate(divide="ignore", invalid="ignore"):
             durations = np.where(drags > 0, -np.log1p(-lost) / drags, lengths / speeds[:-1])

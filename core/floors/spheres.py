@@ -37,6 +37,7 @@ def resting_heights(triangles: Floats, places: Points, radius: float) -> tuple[F
     lifts = heights + rises * along / np.where(runs > 0, runs, 1.0) + np.sqrt(np.abs(room))
     on_edges = np.where(room > 0, lifts, -np.inf).max(axis=1)
 
+    # On a face, the sphere touches at the point one radius from its centre along the normal.
     crosses = area_normals(triangles)
     windings = np.sign(crosses[:, 2:])
     normals = unit(crosses * windings)

@@ -62,6 +62,7 @@ def survey_floors(geometry: Geometry) -> Work[Survey]:
         _add(survey.surface_areas, sizes, cells, tagged.surfaces[faces])
         _add(survey.areas, sizes, cells, owners)
 
+        # The top face of each mesh in each cell, then every two (2, p) of them that share a cell.
         tops = _firsts(cells, pieces)
         later = np.searchsorted(cells[tops], cells[tops], side="right") - np.arange(len(tops)) - 1
         pairs = tops[np.stack(ragged_ranges(np.arange(len(tops)) + 1, later))]

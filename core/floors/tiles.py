@@ -56,12 +56,14 @@ class Tiles:
         """
         widths = np.exp2(np.ceil(np.log2(2 * radii)))
         lows = np.floor((centres[:, :2] - radii[:, None]) / widths[:, None])
+        # (n, 2): whether the disc reaches 1 or 2 tiles along x and along y.
         spans = 1 + (centres[:, :2] + radii[:, None] > (lows + 1) * widths[:, None])
         discs, places = ragged_ranges(np.zeros(len(radii), dtype=np.intp), spans.prod(axis=1))
         storeys = np.floor((centres[:, 2] + radii) / (BAND * widths))
         addresses = np.column_stack([lows, storeys, widths])[discs]
         addresses[:, :2] += np.column_stack(np.divmod(places, spans[discs, 1]))
         slots: dict[bytes, int] = {}
+        # The bytes of an address are a far quicker key than a tuple of its floats.
         keys = addresses.view("V32").ravel().tolist()
         tiles = np.array([slots.setdefault(key, len(slots)) for key in keys], dtype=np.intp)
 
@@ -106,6 +108,7 @@ class Tiles:
                 regions = Regions(squares[:, batch], bands[:, batch], triangles[own], places)
                 yield layers_of(regions, faces.take(own))
                 continue
+            # One crowded tile, which is prepared in parts so that Esc is heard.
             parts = []
             square = np.stack([np.zeros(2), sizes[batch.start, :2]])
             own_boxes = boxes_between(*corner_bounds(triangles[own]))

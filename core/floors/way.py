@@ -39,6 +39,7 @@ class Way:
         moves, lengths = np.diff(self.points, axis=0), rolled_lengths(self.points, self.flying)
         steps = np.clip(np.searchsorted(self.times, times, side="right") - 1, 0, len(moves) - 1)
         spent, drags = np.maximum(times - self.times[steps], 0.0), self.drags[steps]
+        # The distance covered at a starting speed of 1: the integral of exp(-drag · t).
         slowed = np.where(drags > 0, -np.expm1(-drags * spent) / np.maximum(drags, 1e-300), spent)
         rolled = np.minimum(self.speeds[steps] * slowed, lengths[steps])
         shares = rolled / np.maximum(lengths[steps], 1e-300)

@@ -39,6 +39,7 @@ def map_cells(
         raise EncounterError(
             "The level has no floor that the player fits on: add one, or check the player's size"
         )
+    # The floor was found on a finer grid, of which every `split`-th cell is one that was asked for.
     chosen = ~(floor.squares % split).any(axis=1)
     if start is not None:
         chosen &= floor.islands == floor.islands[floor.stand(*start)[0]]

@@ -27,12 +27,14 @@ def obstructed(floor: WalkableFloor, geometry: Geometry, knees: Floats) -> Work[
     near = np.flatnonzero(
         (highs[:, 2] >= knees.min(initial=np.inf)) & (lows[:, 2] <= heads.max(initial=-np.inf))
     )
+    # Each triangle is followed row by row of the grid, so a long slanting wall meets few cells.
     south_rows = _floored(np.ceil(floor.grid.coordinates(lows[near])[:, 1] - reach))
     row_counts = _floored(floor.grid.coordinates(highs[near])[:, 1] + reach) - south_rows + 1
     for batch in batches(row_counts + 1, BATCH // 4):
         faces, rows = ragged_ranges(south_rows[batch], row_counts[batch])
         faces = near[batch][faces]
         corners = floor.grid.coordinates(geometry.triangles[faces])
+        # Cut by y instead of by height, the outline gives its extent in x near each row.
         spans = _between_levels(
             corners[..., 0].astype(np.complex128), corners[..., 1], rows - reach, rows + reach
         ).real
@@ -63,6 +65,7 @@ def knee_heights(floor: WalkableFloor) -> Floats:
     body = floor.body
     heights = rest = floor.centres[:, 2]
     if len(floor) and np.ptp(heights) > 0:
+        # Each round spreads the highest floor by one cell.
         for _ in range(max(round(body.radius / floor.grid.spacing), 1)):
             padded = np.append(rest, -np.inf)
             for neighbours in floor.neighbours.T:
@@ -102,6 +105,7 @@ def _between_levels(places: Flat, levels: Floats, low: Floats, high: Floats) -> 
 def _near_origin(outlines: Flat, radius: float) -> Bools:
     """Whether each convex outline (corners, n) comes within `radius` of the origin."""
     edges = np.roll(outlines, -1, axis=0) - outlines
+    # Of each edge and the way to the origin: real is the dot product and imag the cross product.
     products = -outlines * edges.conj()
     squares = edges.real**2 + edges.imag**2
     shares = products.real.clip(0.0, squares) / np.where(squares > 0, squares, 1.0)

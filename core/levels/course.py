@@ -68,6 +68,7 @@ def course_between(
     if np.isinf(out.totals[goal]):
         raise unreachable
     _check_time(out.totals[goal] * top_pace, watch, names)
+    # No walk in the time there is gets to the other cells, even at full speed.
     useful = (out.totals + back.totals) * top_pace <= len(watch)
     _check_size(int(useful.sum()), watch, floor.grid.spacing * top_pace)
     knees = knee_heights(floor)[useful]
@@ -79,6 +80,7 @@ def course_between(
     pace = top_pace * (1 + (yield from part(drag, 0.4, 0.7)))
     durations = metres * (pace[:, None] + pace[floor.neighbours]) / 2
     shut, poses = yield from part(_shut_cells(floor, watch, knees), 0.7, 0.9)
+    # No step leads on to a cell that is always shut. The extra True answers for NO_CELL.
     durations[np.append(shut.all(axis=0), True)[floor.neighbours]] = np.inf
 
     wave = yield from part(Wavefront(floor.neighbours, durations, goal).completed(), 0.9, 1.0)

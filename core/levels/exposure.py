@@ -29,6 +29,7 @@ def exposure(
     tiles = Tiles(feet[:, None] + np.multiply.outer(heights, UP), spacing)
     shape = len(tiles), len(heights), PLACES
     frames_seen, longest, unseen_since = np.zeros((3, *shape), dtype=np.int32)
+    # (guards, tiles, heights): the places that each guard has seen so far.
     ever = tiles.blank(len(watch.guards), len(tiles))
 
     def take(block: slice, views: list[View]) -> None:
@@ -39,6 +40,7 @@ def exposure(
         seen = unpacked(union[:, touched])
         frames_seen[touched] += seen.sum(axis=0, dtype=np.uint8)
         # Within a block every count fits a byte, which is four times less to move.
+        # Unseen frames in a row: from the block's start, up to now, and the most.
         lead, run, best = np.zeros((3, *seen.shape[1:]), dtype=np.uint8)
         for count, unseen in enumerate((~seen).view(np.uint8), start=1):
             run += 1
@@ -58,6 +60,7 @@ def exposure(
         touched = np.flatnonzero(masks.any(axis=1))
         counts[touched] += unpacked(masks[touched])
         yield 1.0
+    # The repeats that fill up a tile must not be counted.
     real = np.zeros((len(tiles), 1, PLACES), dtype=bool)
     real.ravel()[tiles.slots] = True
     covered, alone = np.zeros((2, len(heights), len(ever)), dtype=np.intp)

@@ -51,6 +51,7 @@ class WalkableFloor:
         labels = np.arange(len(self))
         one, direction = np.nonzero(self.neighbours[:, :4] != NO_CELL)
         other = self.neighbours[one, direction]
+        # Union-find on all steps at once: hang each root under a lower one, then flatten.
         while len(one):
             labels[np.maximum(one, other)] = np.minimum(one, other)
             while not np.array_equal(jumped := labels[labels], labels):
@@ -61,6 +62,7 @@ class WalkableFloor:
         return numbered
 
     def only(self, kept: Bools) -> "WalkableFloor":
+        # The extra last number is where NO_CELL, being -1, looks itself up.
         numbers = np.append(np.where(kept, np.cumsum(kept) - 1, NO_CELL), NO_CELL).astype(np.int32)
         return replace(self, centres=self.centres[kept], neighbours=numbers[self.neighbours[kept]])
 

@@ -41,6 +41,7 @@ def footholds(geometry: Geometry, grid: Grid, body: Body) -> Work[Footholds]:
     facing = np.sign(areas[triangles]).astype(np.intp)
     buried, in_shell = _enclosed(columns, geometry.pieces[triangles], facing)
     yield 0.9
+    # Crossings go upwards within a column, so the next one is the ceiling of this one.
     covered = np.diff(columns, append=-1) == 0
     gaps = np.where(covered, np.diff(heights, append=0.0), np.inf)
     free = np.flatnonzero(gaps >= max(body.height - HEIGHT_SLACK, LEAST_HEADROOM))
@@ -109,6 +110,7 @@ def _enclosed(columns: Ints, pieces: Ints, facing: Ints) -> tuple[Bools, Bools]:
     signs = facing[order]
     first = run_starts(columns[order]) | run_starts(pieces[order])
     group = np.cumsum(first) - 1
+    # Faces that look up count 1 and those that look down -1, up to here and from here on.
     running = np.cumsum(signs)
     below = running - (running - signs)[first][group]
     above = np.bincount(group, signs)[group] - below

@@ -21,6 +21,7 @@ def least_exposed_walk(course: Course, unsafe: Bools) -> Work[Walk | None]:
     count = len(course.floor)
     tick = course.floor.grid.spacing * float(course.pace.min()) / 2
     frames = np.rint(np.arange(0, len(unsafe) - 1, tick)).astype(np.intp)
+    # Tables of (moves, n): the 8 steps on to each cell, then staying on it.
     usable = np.vstack([np.isfinite(course.durations).T, np.full(count, True)])
     sources = np.vstack([course.floor.neighbours.T, np.arange(count)])
     ticks = np.vstack([np.rint(course.durations.T / tick), np.ones(count)])
@@ -33,6 +34,7 @@ def least_exposed_walk(course: Course, unsafe: Bools) -> Work[Walk | None]:
     depth = int(ticks.max())
     history = np.full((2 * depth, count), NEVER)
     history[[0, depth], course.start] = 0
+    # Where in that stretch each move finds the cost of its source when it set out.
     earlier = (depth - ticks) * count + np.where(usable, sources, 0)
     chosen = np.zeros((len(frames), count), dtype=np.uint8)
     at_goal = np.full(len(frames), NEVER)
@@ -50,6 +52,7 @@ def least_exposed_walk(course: Course, unsafe: Bools) -> Work[Walk | None]:
     now = int((at_goal // SEEN).argmin())
     if at_goal[now] >= NEVER:
         return None
+    # Back from the goal, along the moves that were chosen.
     cells, stops = [course.goal], [now]
     while now > 0:
         move, cell = chosen[now, cells[-1]], cells[-1]

@@ -118,6 +118,7 @@ def _floor(sheet: Sheet, plan: Plan, shown: Ints) -> list[key.Entry]:
     cells = plan.cells[shown]
     i, j = np.rint((cells[:, :2] - cells[0, :2]) / plan.cell_size).T
     order = np.lexsort((-cells[:, 2], i, j))
+    # Of cells over one another, only the highest.
     order = order[np.append(True, (np.diff(i[order]) != 0) | (np.diff(j[order]) != 0))]
     i, j, bands, places = i[order], j[order], bands[order], cells[order, :2]
     breaks = (np.diff(i) != 1) | (np.diff(j) != 0) | (np.diff(bands) != 0)

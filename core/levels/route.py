@@ -100,6 +100,7 @@ class _Planner:
         looked_at = np.zeros(len(self.course.floor), dtype=bool)
         looked_at[[self.course.start, self.course.goal]] = True
         for attempt in range(MOST_REPLANS):
+            # Nobody knows how many attempts it takes, so each gets half of the progress left.
             shares = 1 - 0.5**attempt, 1 - 0.5 ** (attempt + 1)
             walk = yield from part(plan(self.course, self.unsafe), *shares)
             if walk is None:

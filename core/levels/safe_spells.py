@@ -75,6 +75,7 @@ def _spells(course: Course, unsafe: Bools) -> Work[Spells]:
     found = []
     for batch in chunks(count, width):
         some = unsafe[:, batch]
+        # Unsafe before the first frame and after the last, so changes pair up as open and close.
         edges = np.flatnonzero(np.diff(some, axis=0, prepend=True, append=True))
         frame, cell = np.divmod(edges, some.shape[1])
         found.append(np.sort((cell + batch.start) * (frames + 1) + frame))
@@ -91,6 +92,7 @@ def _search(course: Course, spells: Spells, sources: Ints, targets: Bools) -> Wo
     arrivals = np.full(len(spells.cells), np.inf)
     parents = np.full(len(arrivals), NO_SPELL)
     arrivals[sources] = spells.opens[sources]
+    # With the cells' times laid end to end, one search finds the spells of any cell.
     stride = spells.horizon + 2
     opens, closes = spells.cells * stride + spells.opens, spells.cells * stride + spells.closes
     # Spells reached within about a step of each other are taken together, and taken again if
@@ -109,6 +111,7 @@ def _search(course: Course, spells: Spells, sources: Ints, targets: Bools) -> Wo
         durations = course.durations[cells, direction]
         base = course.floor.neighbours[cells, direction].astype(np.int64) * stride
         ready, last = arrivals[current] + durations, spells.closes[current]
+        # The neighbour's spells that are open for a whole step before this one closes.
         first = np.searchsorted(closes, base + ready - TIE)
         counts = np.searchsorted(opens, base + last - durations + TIE, side="right") - first
         row, reached = ragged_ranges(first, counts.clip(0) * (ready <= last + TIE))

@@ -31,6 +31,7 @@ def over_ground(points: Points, cells: Points, usual: float) -> Floats:
 
     for _ in range(GROUND_REACH):
         ground = np.where(np.isinf(ground), lowest_around(ground), ground)
+    # The highest of the lowest around levels whatever is under three squares wide.
     ground = np.where(np.isinf(ground), usual, -lowest_around(-lowest_around(ground)))
     places = ((points[..., :2] - corner) / spacing).clip(0, np.array(ground.shape) - 1)
     heights: Floats = points[..., 2] - ground[tuple(np.moveaxis(places.astype(np.intp), -1, 0))]

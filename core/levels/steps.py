@@ -105,6 +105,7 @@ def bevels(floor: WalkableFloor, steep: Bools) -> Bools:
 def cut_at_ledges(floor: WalkableFloor) -> None:
     """Removes the diagonal steps that cut a corner through the air."""
     neighbours = floor.neighbours
+    # A diagonal stays only if both pairs of straight steps lead to the same cell.
     for direction in (1, 3):
         others = neighbours[:, direction]
         cut = np.zeros(len(floor), dtype=bool)

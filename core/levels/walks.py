@@ -92,6 +92,7 @@ def _longest_shortcut(leg: Walk, course: Course, harm: Harm) -> tuple[Walk, int]
     """A straight walk in place of the first steps of `leg`, and how many steps that is."""
     best, good, bad = leg[:2], 1, len(leg.times)
     steps = bad - 1
+    # Bisection, after a first try at the whole leg.
     while steps > good:
         zigzag, until = leg[: steps + 1], leg.times[steps]
         line = _line(zigzag, course)
@@ -116,15 +117,15 @@ def _line(zigzag: Walk, course: Course) -> Walk | None:
     cells = floor.under(floor.grid.squares(points), guesses + 2 * floor.body.step_height)
 
     # All four cells around each point must be there, so that it is as clear of walls as they are.
+    # Their bilinear weights (count - 1, 8) also give its height.
     offsets = floor.grid.coordinates(points) - floor.squares[cells]
     weights = (np.abs(offsets)[:, None] * np.abs(DIRECTIONS)).clip(0.0, 1.0)
     weights = np.where(DIRECTIONS == 0, 1 - np.abs(offsets)[:, None], weights)
     weights = (weights * (offsets[:, None] * DIRECTIONS >= 0)).prod(axis=2)
     around = floor.neighbours[cells]
     chain = np.concatenate([zigzag.cells[:1], cells, zigzag.cells[-1:]])
-    if (weights[around == NO_CELL] > ROUNDING).any() or not floor.joins(
-        chain[:-1], chain[1:]
-    ).all():
+    unbroken = floor.joins(chain[:-1], chain[1:]).all()
+    if not unbroken or (weights[around == NO_CELL] > ROUNDING).any():
         return None
     heights = floor.centres[:, 2]
     rises = np.where(around == NO_CELL, 0.0, heights[around] - heights[cells, None])

@@ -28,6 +28,7 @@ class Wavefront:
         better = np.flatnonzero(totals < self.totals[cells] - TIE)
         cells = cells[better]
         np.minimum.at(self.totals, cells, totals[better])
+        # Only the last write to a cell stands, which drops the repeats without a sort.
         self._marks[cells] = better
         self._front = cells[self._marks[cells] == better]
         return len(cells) > 0

@@ -55,6 +55,7 @@ class Facets:
         self.planes[:3, batch], self.planes[3, batch] = normal, -column_dot(normal, first)
 
         u, v = column_cross(across, normal) / area, column_cross(normal, along) / area
+        # The margin at each of the three edges, in units of u and v.
         slacks = [
             np.minimum(margin * np.sqrt(column_dot(gradient, gradient)), MOST_WIDENING)
             for gradient in (u, v, u + v)

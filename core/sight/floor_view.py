@@ -11,6 +11,7 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints, Points, ragged_ranges
 from ..stage import Stage
 from .gazes import Gazes
+from .hiding import outside
 from .slices import CRUMB, SAME_SLOPE, TINY, Lines
 from .survey import SectorSurvey, Seen, Stances
 
@@ -73,6 +74,7 @@ def floor_view(
 
 
 def _first_bearings(survey: SectorSurvey) -> Floats:
+    """Evenly spread, and a hair to each side of every corner."""
     span = survey.half_span - HAIR
 
     def even(step: float) -> Floats:
@@ -80,13 +82,15 @@ def _first_bearings(survey: SectorSurvey) -> Floats:
 
     corners = survey.corner_bearings()
     corners = corners[np.abs(corners) < span - 2 * HAIR]
+    # Corners within a few hairs of each other share one pair of slices.
     starts = corners[np.diff(corners, prepend=-np.inf) > 3 * HAIR] - HAIR
     ends = corners[np.diff(corners, append=np.inf) > 3 * HAIR] + HAIR
     if len(starts) > MOST_CORNERS:
         return even(span / MOST_CORNERS)
     beside, steps = np.array([starts, ends]).T.ravel(), even(STEP)
     # A slice right through a corner could pass down the crack between two walls.
-    return np.unique(np.concatenate([beside, steps[np.searchsorted(beside, steps) & 1 == 0]]))
+    clear = outside(beside, steps)
+    return np.unique(np.concatenate([beside, steps[clear]]))
 
 
 def _partners(count: int, pieces: Lines) -> tuple[Bools, Ints]:
@@ -107,8 +111,10 @@ def _partners(count: int, pieces: Lines) -> tuple[Bools, Ints]:
 
 
 def _doubtful_wedges(bearings: Floats, pieces: Lines) -> Ints:
+    """The wedges, each from a slice to the next, in which a straight edge would be a guess."""
     alike, across = _partners(len(bearings), pieces)
     doubtful = ~alike
+    # Pieces that go on over two wedges, and so can be compared on three slices.
     first = (across[across] != across).nonzero()[0]
     wedges = pieces.slices[first]
     widths = np.diff(bearings)
@@ -124,13 +130,14 @@ def _doubtful_wedges(bearings: Floats, pieces: Lines) -> Ints:
 
 
 def _stitched(survey: SectorSurvey, bearings: Floats, pieces: Lines, rough: bool) -> FloorView:
+    """Each piece as a quad across its wedge, with the outline and the hatching."""
     alike, across = _partners(len(bearings), pieces)
     closed = survey.half_span >= np.pi - HAIR
     sides = _sides(pieces, alike, closed)
     touching = pieces.keys[0, 1:] - pieces.keys[1, :-1] < CRUMB
-    open_ends = ~np.array([np.append(False, touching), np.append(touching, False)])[
-        :, : len(pieces)
-    ]
+    # (2, k): whether the near and the far end of each piece is on the outline.
+    open_ends = np.ones((2, len(pieces)), dtype=bool)
+    open_ends[0, 1:] = open_ends[1, :-1] = ~touching
     open_ends[0] &= pieces.reach[0] > CRUMB
 
     rows = (pieces.slices < len(bearings) - 1).nonzero()[0]

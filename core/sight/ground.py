@@ -40,6 +40,7 @@ def ground_along(floors: Lines, count: int, void: float) -> Lines:
 
 
 def _highest(otherwise: Ints, stretch: Ints, heights: Floats, choices: Ints) -> Ints:
+    """For each stretch, the highest of the `choices` on it, or its one of `otherwise`."""
     chosen = otherwise.copy()
     keep_least(np.full(len(chosen), np.inf), chosen, stretch, -heights, choices)
     return chosen

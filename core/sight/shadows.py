@@ -47,6 +47,7 @@ def _in_shafts(
     halves = halves + CULL_MARGIN
     from_eyes = eyes @ planes[:3] + planes[3]
     from_tiles, spread = centres @ planes[:3] + planes[3], halves @ np.abs(planes[:3])
+    # (tiles, triangles): some of the tile must be across the triangle's plane from some eye.
     kept = (from_tiles < spread) & (from_eyes.max(axis=0) > 0)
     kept |= (from_tiles > -spread) & (from_eyes.min(axis=0) < 0)
 
@@ -76,6 +77,7 @@ def _shade_pairs(
     columns: Ints,
     triangles: Ints,
 ) -> None:
+    """Shades each of the `columns` (p,) of `lit` by its one of `triangles` (p,), on every frame."""
     frames, tile = len(eyes), chosen[columns]
     used, triangles = np.unique(triangles, return_inverse=True)
     bounds = _shadow_bounds(blockers, used, eyes)  # (used, 4, 4 * frames)
@@ -86,6 +88,7 @@ def _shade_pairs(
     halves = tiles.halves[tile, None].astype(np.float32)
     spread = (halves @ np.abs(slopes).take(triangles, axis=0)).reshape(-1, 4, frames)
 
+    # Inside all four planes, a tile is dark as a whole; outside any one, it is untouched.
     pair, frame = np.nonzero((middle > spread).all(axis=1))
     lit[frame, columns[pair]] = 0
     crossed = (middle >= -spread).all(axis=1) & lit.any(axis=2).T[columns]
@@ -95,6 +98,7 @@ def _shade_pairs(
     cell = columns[pair] * frames + frame
     order = cell.argsort()
     pair, frame, cell = pair[order], frame[order], cell[order]
+    # (plane, pair, 4), to be multiplied with a tile's `offsets`.
     rows = np.empty((4, len(pair), 4), dtype=np.float32)
     rows[..., :3] = slopes.reshape(-1, 3, 4, frames)[triangles[pair], :, :, frame].transpose(
         2, 0, 1

@@ -136,6 +136,7 @@ class Slicer:
         self.corners = corners
         x, y, _ = corners
         self.bearings: Floats = np.arctan2(y, x)  # (3, n)
+        # A triangle across the bearing π is counted on past it, so `_ranges` goes round twice.
         wraps = self.bearings.max(axis=0) - self.bearings.min(axis=0) > np.pi
         around = self.bearings + TURN * (wraps & (self.bearings < 0))
         self._from, self._to = around.min(axis=0), around.max(axis=0)
@@ -163,6 +164,7 @@ class Slicer:
         lone = (left[0] == left[1]) * 2 + ((left[0] == left[2]) & (left[0] != left[1]))
         rows = ((left[0] != left[1]) | (left[0] != left[2])).nonzero()[0]
         lone = lone[rows]
+        # Flat indices into (3, k): of the lone corner, and (2, ...) of the other two.
         apex = lone * len(slices) + rows
         others = np.array([lone == 0, 2 - (lone == 2)]) * len(slices) + rows
         share = side.take(apex) / (side.take(apex) - side.take(others))

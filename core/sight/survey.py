@@ -12,7 +12,7 @@ from ..stage import Stage
 from .facets import column_cross, column_dot
 from .gazes import Gazes, level_axes
 from .ground import ground_along, undersides, within_reach
-from .hiding import hidden_stretches, limit_crossings, union
+from .hiding import hidden_stretches, limit_crossings, outside, union
 from .slices import CRUMB, SLICE_STRIDE, Lines, Slicer, stretches
 
 # A surface this near to a point is the one that the point is on.
@@ -75,6 +75,7 @@ class SectorSurvey:
 
         near = self._surroundings(stage)
         local = ((near.triangles - eye).reshape(-1, 3) @ (turn / radius)).reshape(-1, 3, 3)
+        # (axis, corner, n), as `Slicer` takes them.
         corners = np.ascontiguousarray(local.transpose(2, 1, 0))
         normals = column_cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
         floor = normals[2] ** 2 > np.cos(stances.body.max_slope) ** 2 * column_dot(normals, normals)
@@ -99,6 +100,7 @@ class SectorSurvey:
         return floor, opaque & in_range & (lows[2] <= top) & (highs[2] >= bottom)
 
     def _surroundings(self, stage: Stage) -> Geometry:
+        """All that lies in the box round the sector, or under it."""
         bearings = np.linspace(-self.half_span, self.half_span, 33)
         # 1% covers the bulge of the rim between two of these points.
         rim = self.to_world(bearings, np.array([[0.0], [1.01]]), np.array([[0.0], [1.0]]))
@@ -143,6 +145,7 @@ class SectorSurvey:
         return pieces.merged(pieces.run_on & (pieces.labels[1:] == pieces.labels[:-1]))
 
     def _seen_on(self, ground: Lines, walls: Lines, bearings: Floats) -> Lines:
+        """Cuts `ground` wherever the answer may change, and asks at the middle of each stretch."""
         keys, hidden = [ground.keys.ravel()], {}
         for stance, height in self._heights.items():
             targets = replace(ground, height=ground.height + height)
@@ -156,7 +159,7 @@ class SectorSurvey:
 
         seen = np.zeros(len(pieces), dtype=np.intp)
         for stance, height in self._heights.items():
-            rows = (np.searchsorted(hidden[stance], middle_keys) & 1 == 0).nonzero()[0]
+            rows = outside(hidden[stance], middle_keys).nonzero()[0]
             points = _on_slices(
                 bearings[slices[rows]], middle[rows], pieces.height.mean(axis=0)[rows] + height
             )

@@ -28,6 +28,7 @@ class Tiles:
         bins = np.floor(points[:, 0] / np.array([width, width, BAND * width]))
         order = np.lexsort(bins.T)
         new_bin = np.diff(bins[order], axis=0, prepend=np.nan).any(axis=1)
+        # Each point's number within its bin. A bin of more than PLACES points fills several tiles.
         rank = np.arange(len(order)) - np.flatnonzero(new_bin)[np.cumsum(new_bin) - 1]
         place = rank % PLACES
         tile = np.cumsum(place == 0) - 1

@@ -44,6 +44,7 @@ class BoxTree:
         self._items = items[order]
         lows, highs = lows.take(order, axis=1), highs.take(order, axis=1)
 
+        # The children to a node on each tier, from the leaves up.
         widths = [len(order) >> halvings]
         while halvings:
             bits = halvings if halvings <= ROOT_BITS else BRANCH_BITS
@@ -111,6 +112,7 @@ class BoxTree:
             children = touching // len(rays)
             pairs = touching - children * len(rays)
             rays, nodes = rays[pairs], nodes[pairs] * len(margins) + children if depth else children
+            # A long slanting segment's box touches many boxes that the segment misses.
             if tier.spans is not None and slant > tier.typical_size:
                 met = _lines_meet(
                     origins.take(rays, axis=1), steps.take(rays, axis=1), tier.spans.take(nodes, 1)
@@ -142,6 +144,7 @@ def _median_order(centres: Floats, halvings: int) -> Ints:
     A few are repeated, so that the count can be halved `halvings` times.
     """
     count = centres.shape[1]
+    # `count`, rounded up to a multiple of 2 ** halvings.
     slots = -(-count >> halvings) << halvings
     order: Ints = np.arange(slots) * count // slots
     centres = centres.take(order, axis=1)

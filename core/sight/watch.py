@@ -98,6 +98,7 @@ def _changes(gazes: Gazes) -> Bools:
 
 
 def _view(gazes: Gazes, blockers: Blockers, tiles: Tiles) -> Work[View]:
+    """What one guard's `gazes` (b,) see of the tiles, past the level's fixed `blockers`."""
     middle = gazes.eyes.mean(axis=0)
     reach = (gazes.radius * (1 + CLEARANCE) + length(gazes.eyes - middle)).max()
     offsets = tiles.centres - middle
@@ -136,6 +137,7 @@ def _overlaps(gazes: Gazes, tiles: Tiles, chosen: Ints) -> tuple[Bools, Bools]:
     centres = np.tile(tiles.centres[chosen], (len(gazes), 1))
     size = np.tile(tiles.radii[chosen], len(gazes)) + CLEARANCE * (1 + each.radius)
     ground = length((centres - each.eyes)[:, :2])
+    # The angle that the tile spans as seen from above; all round if it may be over the eye.
     width = np.where(ground > size, 2 * np.arcsin(size / np.maximum(ground, size)), 2 * np.pi)
     width += CLEARANCE
     grown = replace(
@@ -158,6 +160,7 @@ def _overlaps(gazes: Gazes, tiles: Tiles, chosen: Ints) -> tuple[Bools, Bools]:
 
 
 def _clip_to_sectors(seen: Masks, covered: Bools, gazes: Gazes, tiles: Tiles, chosen: Ints) -> None:
+    """Clears the points of `seen` that are outside the sector, in the tiles not `covered` whole."""
     frames, columns = np.nonzero(seen.any(axis=2) & ~covered)
     for batch in chunks(len(frames), ROW_BATCH):
         frame, column = frames[batch], columns[batch]

@@ -28,6 +28,7 @@ SLOTS = 64  # of bearing; rays in one slot are sorted by elevation
 TOO_CLOSE = 1e-6
 TINY = 1e-30
 
+# (SLOTS, SLOTS): from each slot, all the slots in turn round the circle.
 _FOLLOWING = (np.arange(SLOTS)[:, None] + np.arange(SLOTS)) % SLOTS
 
 
@@ -40,7 +41,7 @@ def blocked_from(eye: Vec3, ends: Floats, facets: Facets, triangles: Ints) -> tu
     slots = _slot(rays[0], rays[1]).astype(np.uint16)
     steps = 0x10000 // SLOTS
     # Up one slot and down the next, so that a wedge across two of them is still compact.
-    rank = ((rays[2] + 1) * (steps / 2 - 1)).astype(np.uint16) ^ (slots & 1) * (steps - 1)
+    rank = ((rays[2] + 1) * (steps / 2 - 1)).astype(np.uint16) ^ ((slots & 1) * (steps - 1))
     live = (slots * steps + rank).argsort(kind="stable")
 
     triangles, nearness, arcs = _looming(eye, facets, triangles)
@@ -50,6 +51,7 @@ def blocked_from(eye: Vec3, ends: Floats, facets: Facets, triangles: Ints) -> tu
         width = next((n for n in WIDTHS if len(live) >= n * FEWEST_WEDGES), WIDTHS[-1])
         wedges = rays.take(np.concatenate([live, live[-1:].repeat(-len(live) % width)]), axis=1)
         if size > FIRST_ROUND:
+            # A triangle beyond the longest ray left in its arc can stop none.
             longest = _longest_by_arc(slots[live], wedges[3])
             reached = (nearness >= longest.take(arcs)).nonzero()[0]
             triangles, nearness, arcs = triangles[reached], nearness[reached], arcs[reached]
@@ -92,10 +94,12 @@ def _looming(eye: Vec3, facets: Facets, triangles: Ints) -> tuple[Ints, Floats, 
     spread = np.minimum(tangents * (SLOTS / 4) + 0.01, SLOTS)
     centres = _slot(x, y) + SLOTS
     first, last = (centres - spread).astype(np.int32), (centres + spread).astype(np.int32)
-    arcs = (first & SLOTS - 1) * SLOTS + np.minimum(last - first, SLOTS - 1)
+    # An arc is its flat index into the table of `_longest_by_arc`.
+    arcs = (first & (SLOTS - 1)) * SLOTS + np.minimum(last - first, SLOTS - 1)
     nearness = 1 / np.maximum(distances - radii, TINY)
     # The leading bits of a positive float sort as the float does, and a byte sorts in one pass.
     scale = (distances / sizes).clip(2.0**-4, 2.0**11).view(np.uint32)
+    # The byte is 4 bits of the exponent, counted from 2 ** -4, and 4 of the fraction.
     order = ((scale >> 19) - (123 << 4)).astype(np.uint8).argsort(kind="stable")
     return triangles[order], nearness[order], arcs[order]
 
@@ -122,6 +126,7 @@ def _shadowed(shadows: Floats, rays: Floats, width: int) -> tuple[Bools, Bools]:
         sides = products[:, : planes.shape[1]]
         own = wedges.take(owners[batch], axis=1)
         np.matmul(planes.swapaxes(0, 1), own.swapaxes(0, 1), out=sides.swapaxes(0, 1))
+        # The least over a shadow's four planes, and the most over the stack's shadows.
         sides.reshape(4, depth, -1, width).min(axis=0).max(axis=0, out=depths[batch])
 
     found = np.zeros((2, wedges.shape[1]), dtype=f"u{width // 8}")
