@@ -75,9 +75,7 @@ def course_between(
     start, goal = _renumbered(useful, start, goal)
     floor, points, metres = floor.only(useful), points[useful], metres[useful]
 
-    radius = max(floor.body.radius, floor.grid.spacing / 2)
-    drag = Floors(watch.stage).drag_work(points + radius * UP, radius, float(watch.times[0]))
-    pace = top_pace * (1 + (yield from part(drag, 0.4, 0.7)))
+    pace = top_pace * (yield from part(slowness(floor, watch, points), 0.4, 0.7))
     durations = metres * (pace[:, None] + pace[floor.neighbours]) / 2
     shut, poses = yield from part(_shut_cells(floor, watch, knees), 0.7, 0.9)
     # No step leads on to a cell that is always shut. The extra True answers for NO_CELL.
@@ -88,6 +86,13 @@ def course_between(
         raise blocked_by_movers(names)
     _check_time(wave.totals[start], watch, names)
     return Course(floor, points, pace, durations, start, goal, shut, poses, wave.way_from(start))
+
+
+def slowness(floor: WalkableFloor, watch: Watch, feet: Points) -> Work[Floats]:
+    """How many times as long (n,) a metre takes at each of `feet` (n, 3) as without drag."""
+    radius = max(floor.body.radius, floor.grid.spacing / 2)
+    drag = Floors(watch.stage).drag_work(feet + radius * UP, radius, float(watch.times[0]))
+    return 1 + (yield from drag)
 
 
 def blocked_by_movers(names: tuple[str, str]) -> EncounterError:

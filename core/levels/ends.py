@@ -2,15 +2,19 @@
 
 import numpy as np
 
-from ..arrays import UP, Points, Vec3
+from ..arrays import UP, Floats, Points, Vec3
 from ..errors import EncounterError
+from ..polylines import total_along
 from ..sight.watch import Watch
 from ..work import Work, part
+from .course import slowness
 from .floor import WalkableFloor
 from .wavefront import Wavefront
 
 # The walk between them takes at most this share of the time, which leaves the rest for waiting.
 WALKING_SHARE = 0.6
+# The distance to a place that is seen on the first frame counts only by this share.
+WORTH_IF_SEEN = 0.1
 
 
 def far_ends(
@@ -24,17 +28,28 @@ def far_ends(
     if not len(floor):
         raise EncounterError("The level has no floor that the player fits on: add one")
     hidden = ~watch.sees(floor.centres + sight_height * UP, np.zeros(len(floor), dtype=np.intp))
+    worth = np.where(hidden, 1.0, WORTH_IF_SEEN)
 
-    def farthest(cell: int, reach: float) -> Work[int]:
-        wave = yield from Wavefront(floor.neighbours, floor.step_lengths, cell).completed()
-        within = np.isfinite(wave.totals) & (wave.totals <= reach)
-        return int(np.where(within, wave.totals * np.where(hidden, 1.0, 0.1), -1.0).argmax())
+    def wave_from(cell: int) -> Work[Wavefront]:
+        return Wavefront(floor.neighbours, floor.step_lengths, cell).completed()
 
     if known is None:
         largest = floor.islands == np.bincount(floor.islands).argmax()
-        first = yield from part(farthest(int(largest.argmax()), np.inf), 0.0, 0.5)
+        wave = yield from part(wave_from(int(largest.argmax())), 0.0, 0.4)
+        first = _farthest(wave.totals, worth, np.inf)
     else:
         first, _ = floor.stand(*known)
     reach = max(WALKING_SHARE * speed * float(np.ptp(watch.times)), 2 * floor.grid.spacing)
-    second = yield from part(farthest(first, reach), 0.5, 1.0)
-    return floor.centres[[first, second]]
+    wave = yield from part(wave_from(first), 0.4, 0.8)
+    way = wave.way_from(_farthest(wave.totals, worth, reach))[::-1]
+
+    # Drag may end the walk sooner. It is costly to measure, so only this one way is.
+    points = floor.centres[way]
+    efforts = total_along(points, (yield from part(slowness(floor, watch, points), 0.8, 1.0)))
+    reach = max(reach, efforts[:2].max())  # one step at least
+    return floor.centres[[first, way[_farthest(efforts, worth[way], reach)]]]
+
+
+def _farthest(distances: Floats, worth: Floats, reach: float) -> int:
+    within = np.isfinite(distances) & (distances <= reach)
+    return int(np.where(within, distances * worth, -1.0).argmax())

@@ -7,6 +7,7 @@ from support.shapes import geometry, plane
 from encounter_kit.core import EncounterError
 from encounter_kit.core.body import Body
 from encounter_kit.core.geometry import Geometry, Piece, Surface
+from encounter_kit.core.levels.ends import far_ends
 from encounter_kit.core.levels.route import find_route
 from encounter_kit.core.levels.survey import walkable_floor
 from encounter_kit.core.sight.watch import Watch
@@ -120,13 +121,29 @@ def test_a_start_in_plain_view_is_seen_on_the_first_frame():
     assert route.seen[0] and not route.seen[-1]
 
 
-def test_mud_slows_the_player_and_is_walked_around_where_that_is_quicker():
-    def muddy(half_width):
-        mud = Piece(plane((-2, -half_width), (2, half_width), 0.001), np.eye(4), surfaces=0)
-        return Stage(Geometry.of([Piece(GROUND, np.eye(4)), mud], ("0",), (Surface("Mud", 2.0),)))
+def muddy(half_width, half_length=2):
+    patch = plane((-half_length, -half_width), (half_length, half_width), 0.001)
+    pieces = [Piece(GROUND, np.eye(4)), Piece(patch, np.eye(4), surfaces=0)]
+    return Stage(Geometry.of(pieces, ("0",), (Surface("Mud", 2.0),)))
 
+
+def test_mud_slows_the_player_and_is_walked_around_where_that_is_quicker():
     assert len(route_on(muddy(6)).positions) == pytest.approx((6 + 4 * 3) / SPEED * FPS, rel=0.05)
     assert np.abs(route_on(muddy(1)).positions[:, 1]).max() > 1
+
+
+@pytest.mark.parametrize("known", [None, (np.array(WEST, float), "Start")])
+@pytest.mark.parametrize(("half_size", "slowness"), [(0, 1), (6, 3)])
+def test_ends_that_nobody_placed_leave_time_to_wait_even_in_mud(half_size, slowness, known):
+    stage = muddy(half_size, half_size)
+    floor, watch = (
+        finish(walkable_floor(stage.fixed, Body())),
+        Watch(stage, [], np.arange(97) / FPS),
+    )
+    ends = finish(far_ends(floor, watch, SPEED, HEIGHT, known))
+    seconds = np.linalg.norm(ends[1] - ends[0]) * slowness / SPEED
+    assert 0.5 * 4 < seconds <= 0.6 * 4
+    assert len(finish(find_route(floor, watch, ends, SPEED, HEIGHT)).positions) <= 0.6 * 96 + 2
 
 
 def with_door(opens_on):
