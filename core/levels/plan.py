@@ -56,7 +56,7 @@ class Plan:
         """Counted from 1 upwards; 0 is the one with the most floor."""
         storeys = storeys_of(self.cells[:, 2], self.body.height)
         if not 0 <= number <= len(storeys):
-            heights = ", ".join(f"{storey.height:.1f} m" for storey in storeys)
+            heights = ", ".join(f"{storey.height:z.1f} m" for storey in storeys)
             raise EncounterError(
                 f"There is no storey {number}: choose from 1 to {len(storeys)}, at {heights}"
             )

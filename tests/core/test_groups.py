@@ -2,7 +2,13 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from encounter_kit.core.groups import batches, chunks, greatest_of_each, keep_least
+from encounter_kit.core.groups import (
+    batches,
+    best_of_each_run,
+    chunks,
+    greatest_of_each,
+    keep_least,
+)
 
 
 @given(st.integers(0, 50), st.integers(1, 60))
@@ -19,6 +25,12 @@ def test_only_a_batch_of_one_item_may_pass_the_budget(costs, budget):
 
     assert [cost for batch in found for cost in batch] == costs
     assert all(len(batch) == 1 or sum(batch) <= budget for batch in found)
+
+
+def test_the_best_of_a_run_is_the_first_of_its_greatest():
+    runs, scores = np.array([0, 0, 0, 1, 2, 2]), np.array([1.0, 4, 4, -np.inf, 0, 2])
+
+    assert best_of_each_run(runs, scores).tolist() == [1, 3, 5]
 
 
 def test_the_greatest_and_the_least_of_unsorted_groups():

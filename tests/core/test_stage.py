@@ -1,14 +1,8 @@
 import numpy as np
-from support.shapes import box, geometry
+from support.shapes import box, geometry, shifted
 
 from encounter_kit.core.geometry import Geometry, Piece
 from encounter_kit.core.stage import Stage
-
-
-def shifted(x=0.0, y=0.0, z=0.0):
-    matrix = np.eye(4)
-    matrix[:3, 3] = x, y, z
-    return matrix
 
 
 def test_a_door_blocks_only_while_it_is_shut():

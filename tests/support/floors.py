@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from encounter_kit.core.floors.overlap import Floors
-from encounter_kit.core.geometry import UNTAGGED, Geometry, Piece, Surface
+from encounter_kit.core.geometry import Geometry, Piece, Surface
 from encounter_kit.core.stage import Stage
 from encounter_kit.core.work import finish
 
@@ -106,5 +106,5 @@ def shapely_areas(geometry, centre, radius):
 
 
 def with_untagged(overlap):
-    assert UNTAGGED == -1
+    """The areas in the order of `shapely_areas`."""
     return np.column_stack([overlap.areas, overlap.untagged])

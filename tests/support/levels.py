@@ -39,11 +39,6 @@ def two_storeys():
     return [slab((0, 0), (12, 8)), *stairs(3.5, 0, 1.5, 15), slab((8, 0), (12, 8), 3.0)]
 
 
-def turned(points, angle):
-    cos, sin = np.cos(angle), np.sin(angle)
-    return np.asarray(points, dtype=float) @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
-
-
 def floor_of(meshes, cell_size=0.25, occupied=None, **body):
     return finish(walkable_floor(geometry(*meshes), Body(**body), cell_size, occupied))
 

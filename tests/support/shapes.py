@@ -24,6 +24,19 @@ def plane(low, high, z=0.0):
     return quad((x0, y0, z), (x1, y0, z), (x1, y1, z), (x0, y1, z))
 
 
+def turned(points, angle):
+    """About the vertical through the origin."""
+    cos, sin = np.cos(angle), np.sin(angle)
+    return np.asarray(points, dtype=float) @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
+
+
+def shifted(x=0.0, y=0.0, z=0.0):
+    """A matrix for a `Piece`."""
+    matrix = np.eye(4)
+    matrix[:3, 3] = x, y, z
+    return matrix
+
+
 def geometry(*meshes):
     """Each array of triangles as an object of its own, named "0", "1" and so on."""
     pieces = [Piece(mesh, np.eye(4), owner) for owner, mesh in enumerate(meshes)]

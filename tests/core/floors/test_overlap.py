@@ -6,7 +6,7 @@ import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.floors import ICE, MUD, area_in_disc, level, measure
-from support.shapes import box, plane
+from support.shapes import box, plane, turned
 
 from encounter_kit.core import EncounterError
 from encounter_kit.core.floors.sampling import Sampling
@@ -26,8 +26,7 @@ def segment(radius, depth):
 
 
 def placed(triangles, turn, place):
-    cos, sin = math.cos(turn), math.sin(turn)
-    return triangles @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]) + (*place, 0)
+    return turned(triangles, turn) + np.array([*place, 0])
 
 
 def test_the_classic_disc_has_half_on_each_floor():

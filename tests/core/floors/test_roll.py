@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 from support.floors import ICE, MUD, STONE, level
-from support.shapes import box, plane, quad, read_obj
+from support.shapes import box, plane, quad, read_obj, shifted
 
 from encounter_kit.core import EncounterError
 from encounter_kit.core.floors import roll as rolling
@@ -113,9 +113,7 @@ def test_without_drag_it_rolls_on_for_as_long_as_is_asked():
 
 def test_a_door_stops_it_only_while_it_is_shut():
     def end(opens_at):
-        raised = np.eye(4)
-        raised[2, 3] = 5
-        poses = (Piece(WALL, np.eye(4)),), (Piece(WALL, raised),)
+        poses = (Piece(WALL, np.eye(4)),), (Piece(WALL, shifted(z=5)),)
         times = np.arange(0, 3, 0.1)
         stage = Stage(level((GROUND, STONE)), poses, times, (times >= opens_at).astype(int))
         return finish(

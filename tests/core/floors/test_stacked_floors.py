@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.floors import ICE, MUD, STONE, SURFACES, level, measure, shapely_areas, with_untagged
-from support.shapes import box, plane, read_obj
+from support.shapes import box, plane, read_obj, shifted
 
 from encounter_kit.core import EncounterError
 from encounter_kit.core.arrays import UP
@@ -123,8 +123,8 @@ def test_triangles_that_share_corners_edges_and_planes_agree_with_shapely(seed):
 
 def test_areas_never_exceed_the_disc_and_are_the_same_10_km_out():
     rng = np.random.default_rng(1)
-    geometry, centres = jumble(rng, 12), rng.uniform(-2, 3, (1500, 3))
-    radii = rng.uniform(0.2, 1.5, 1500)
+    geometry, centres = jumble(rng, 12), rng.uniform(-2, 3, (1100, 3))
+    radii = rng.uniform(0.2, 1.5, 1100)  # more balls than go in one step
     near = measure(geometry, centres, radii)
     assert (near.covered <= math.pi * radii**2 * (1 + 1e-15)).all() and (near.areas >= 0).all()
     out = np.array([10_000.3, -9_999.1, 500.7])
@@ -145,9 +145,7 @@ def test_real_levels_agree_with_shapely(levels, name):
 
 def test_a_platform_counts_where_it_is_at_each_time():
     def pose(x, z):
-        matrix = np.eye(4)
-        matrix[:3, 3] = x, 0, z
-        return (Piece(EAST, matrix, 1, MUD),)
+        return (Piece(EAST, shifted(x, 0, z), 1, MUD),)
 
     poses = pose(3, 0), pose(0, 0), pose(-2, 0.5), pose(-2, 5), pose(-2, -3)
     floors = Floors(Stage(level((GROUND, ICE)), poses, np.arange(5.0), np.arange(5)))

@@ -1,5 +1,3 @@
-import itertools
-
 import numpy as np
 import pytest
 from support.levels import floor_of, patrol, patrols_on, sentry, slab, wall, watch_of
@@ -78,10 +76,7 @@ def test_every_figure_agrees_with_a_plain_count():
     for row, height in enumerate((1.2, 0.6)):
         each = one_by_one(watch, feet + np.array([0, 0, height]))
         seen, ever = each.any(axis=0), each.any(axis=1)
-        windows = [
-            max((len(list(run)) for flag, run in itertools.groupby(cell) if not flag), default=0)
-            for cell in seen.T.tolist()
-        ]
+        windows = [max(map(len, cell.tobytes().split(b"\1"))) for cell in seen.T]
         assert np.array_equal(result.share_seen[row], seen.mean(axis=0))
         assert result.safe_frames[row].tolist() == windows
         assert np.array_equal(result.guard_counts[row], ever.sum(axis=0))

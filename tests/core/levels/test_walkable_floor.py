@@ -10,11 +10,10 @@ from support.levels import (
     shortest_way,
     slab,
     stairs,
-    turned,
     two_storeys,
     wall,
 )
-from support.shapes import box, plane, quad, read_obj
+from support.shapes import box, plane, quad, read_obj, turned
 
 from encounter_kit.core import EncounterError
 

@@ -2,7 +2,7 @@ from math import cos, degrees, pi, radians, sin
 
 import numpy as np
 import pytest
-from support.shapes import box, geometry
+from support.shapes import box, geometry, shifted
 
 from encounter_kit.core.geometry import Geometry, Piece
 from encounter_kit.core.rotations import turn_about
@@ -106,10 +106,8 @@ def test_a_handle_dragged_past_its_end_stays_shut_or_full():
 
 
 def test_sightings_follow_a_door_that_opens():
-    lifted = np.eye(4)
-    lifted[2, 3] = 5
     times = np.arange(100.0)
-    poses = ((Piece(WALL, np.eye(4)),), (Piece(WALL, lifted),))
+    poses = ((Piece(WALL, np.eye(4)),), (Piece(WALL, shifted(z=5)),))
     stage = Stage(geometry(), poses, times, (times >= 70).astype(int))
     gazes = Gazes.of(np.zeros((100, 3)), (1, 0, 0))
     seen = finish(sightings(gazes, np.tile(at(0), (100, 1)), stage, times))
