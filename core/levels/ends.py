@@ -46,7 +46,7 @@ def far_ends(
     # Drag may end the walk sooner. It is costly to measure, so only this one way is.
     points = floor.centres[way]
     efforts = total_along(points, (yield from part(slowness(floor, watch, points), 0.8, 1.0)))
-    reach = max(reach, efforts[:2].max())  # one step at least
+    reach = max(reach, float(efforts[:2].max()))  # one step at least
     return floor.centres[[first, way[_farthest(efforts, worth[way], reach)]]]
 
 

@@ -40,7 +40,7 @@ def hidden_stretches(walls: Lines, targets: Lines) -> Floats:
     rows = ((last > first) & (np.abs(moment) > EDGE_ON)).nonzero()[0]
 
     counts = (last - first)[rows]
-    found = [np.empty((2, 0))]
+    found: list[Floats] = [np.empty((2, 0))]
     for batch in batches(counts, BATCH):
         pairs, behind = ragged_ranges(first[rows[batch]], counts[batch])
         found.append(_cast(walls[rows[batch][pairs]], targets[behind]))
