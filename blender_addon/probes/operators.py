@@ -21,7 +21,7 @@ class ENCOUNTER_OT_add_probe(EncounterOperator):
     """Show the dot and cross products from the active object to two other selected ones"""
 
     bl_idname = "encounter.add_probe"
-    bl_label = "Add Vector Probe"
+    bl_label = "Add Probe"
 
     origin: StringProperty(
         name="Origin", description="The object where both vectors start", options={"SKIP_SAVE"}

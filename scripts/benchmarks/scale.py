@@ -4,6 +4,7 @@ Memory is the growth of the process's peak resident size, which only Linux lets 
 """
 
 import contextlib
+import functools
 import io
 import math
 import tempfile
@@ -17,6 +18,10 @@ from support.scenes import animate, cube, empty, link, poly_curve, select
 
 SIZES = {"usual": (1_000, 240), "10 × level": (10_000, 240), "10 × frames": (1_000, 2_400)}
 SPACING = 2.0  # metres between boulders of 100 triangles each
+BAKES = (
+    *("bake_roll", "bake_overlap", "bake_floor_areas", "simulate", "bake_sightings"),
+    *("map_exposure", "find_route", "bake_flight", "save_plan", "export"),
+)
 ops: Any = bpy.ops.encounter
 
 
@@ -70,7 +75,8 @@ def measure(bake: Callable[[], object]) -> str:
     before = peak_megabytes() if can_reset else math.nan
     started = time.process_time()
     try:
-        bake()
+        with contextlib.redirect_stdout(io.StringIO()):
+            bake()
     except RuntimeError as refusal:
         return f"refused: {refusal}"
     grown = peak_megabytes() - before if can_reset else math.nan
@@ -78,21 +84,16 @@ def measure(bake: Callable[[], object]) -> str:
 
 
 def main() -> None:
-    rows: dict[str, list[str]] = {}
-    for objects, frames in SIZES.values():
-        with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
-            ends = build(objects, frames)
+    for title, (objects, frames) in SIZES.items():
+        print(f"{title}: {objects:,} objects of 100 triangles, {frames:,} frames")
+        with tempfile.TemporaryDirectory() as folder:
+            with contextlib.redirect_stdout(io.StringIO()):
+                ends = build(objects, frames)
             arguments = {
                 "find_route": ends,
                 "save_plan": {"filepath": f"{folder}/plan.svg"},
                 "export": {"filepath": f"{folder}/level.json", "engine": "GODOT"},
             }
-            for name in (
-                *("bake_roll", "bake_overlap", "bake_floor_areas", "simulate", "bake_sightings"),
-                *("map_exposure", "find_route", "bake_flight", "save_plan", "export"),
-            ):
-                operator, given = getattr(ops, name), arguments.get(name, {})
-                rows.setdefault(name, []).append(measure(lambda: operator(**given)))  # noqa: B023
-    print(f"{'':18}" + "".join(f"{title:>20}" for title in SIZES))
-    for name, cells in rows.items():
-        print(f"{name:18}" + "".join(f"{cell:>20}" for cell in cells))
+            for name in BAKES:
+                bake = functools.partial(getattr(ops, name), **arguments.get(name, {}))
+                print(f"  {name:18}{measure(bake)}", flush=True)
