@@ -11,9 +11,8 @@ from ...core.errors import EncounterError
 from ...core.sight.gazes import Gazes
 from ...core.work import Work, part
 from ..context import Context
-from ..scene.fcurves import animated_channels, curves_of
+from ..scene.fcurves import animated_channels, curves_of, property_name
 from ..scene.guards import read_gaze, stacked
-from ..scene.keys import property_name
 from ..scene.motion import Recorder, Track, custom_value, evaluated_even_if_hidden, record
 from ..scene.signatures import may_move
 from ..scene.units import Clock

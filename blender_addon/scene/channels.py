@@ -16,7 +16,8 @@ from bpy.types import Object
 
 from ...core.errors import EncounterError
 from . import fcurves
-from .keys import Keys, property_name
+from .fcurves import property_name
+from .keys import Keys
 from .objects import require_editable
 from .records import record_of, records_of
 from .settings import settings

@@ -66,6 +66,11 @@ def animated_channels(block: ID) -> set[tuple[str, int]]:
     return {(curve.data_path, curve.array_index) for curve in curves}
 
 
+def property_name(path: str) -> str | None:
+    """The custom property that a data path names, if it names one."""
+    return bpy.utils.unescape_identifier(path[2:-2]) if path.startswith('["') else None
+
+
 def ensure_bag(action: Any, slot: Any = None) -> Any:
     if not HAS_SLOTS:
         return action

@@ -52,11 +52,6 @@ def property_value(name: str, value: float) -> Keys:
     return property_keys(name, np.empty(0), [value])
 
 
-def property_name(path: str) -> str | None:
-    """The custom property that a data path names, if it names one."""
-    return bpy.utils.unescape_identifier(path[2:-2]) if path.startswith('["') else None
-
-
 def parent_space(obj: Object, depsgraph: Depsgraph) -> Floats:
     """(4, 4) from the space that the object's `location` is in to world metres."""
     evaluated: Any = obj.evaluated_get(depsgraph)

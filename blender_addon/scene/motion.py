@@ -15,10 +15,12 @@ from ..context import Context, Depsgraph
 from .fcurves import animated_channels
 from .resting import outputs_resting
 from .units import in_metres, metres_per_unit
+from .unkeyed import unkeyed_changes_kept
 
 Value = TypeVar("Value")
 
 MAX_SAMPLES = 200_000
+BOUNDED_TYPES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 
 
 class Recorder(Protocol):
@@ -55,7 +57,11 @@ def record(context: Context, frames: Floats, recorders: Sequence[Recorder]) -> W
     found_at = scene.frame_current, scene.frame_subframe
     objects = {obj for recorder in recorders for obj in recorder.objects}
     depsgraph = context.evaluated_depsgraph_get()
-    with outputs_resting(scene, objects, len(frames)), evaluated_even_if_hidden(scene, objects):
+    with (
+        unkeyed_changes_kept(),
+        outputs_resting(scene, objects, len(frames)),
+        evaluated_even_if_hidden(scene, objects),
+    ):
         try:
             for done, frame in enumerate(frames.tolist()):
                 whole, fraction = divmod(frame, 1)
@@ -86,7 +92,9 @@ def evaluated_even_if_hidden(scene: Scene, objects: Iterable[Object]) -> Iterato
         driver.type = "SUM"
         for obj in skipped:
             witness.constraints.new("COPY_LOCATION").target = obj
-            paths = {path for path, _ in animated_channels(obj)} | {"dimensions"}
+            paths = {path for path, _ in animated_channels(obj)}
+            if obj.type in BOUNDED_TYPES:
+                paths.add("dimensions")
             for path in paths:
                 target = driver.variables.new().targets[0]
                 target.id, target.data_path = obj, path + ("[0]" if _is_array(obj, path) else "")
@@ -121,7 +129,7 @@ def world_position(obj: Object, depsgraph: Depsgraph, bone: str = "") -> Points:
 
 def world_bounds(obj: Object, depsgraph: Depsgraph) -> Points | None:
     """The corners (8, 3) of its own bounding box in world metres, or None if it has no shape."""
-    if obj.type not in {"MESH", "CURVE", "SURFACE", "FONT", "META"}:
+    if obj.type not in BOUNDED_TYPES:
         return None
     corners = [corner[:] for corner in obj.evaluated_get(depsgraph).bound_box]
     if len(set(corners)) == 1:

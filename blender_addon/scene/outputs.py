@@ -59,6 +59,7 @@ class Outputs:
         self._current: dict[str, Any] = {}
         self._members: set[ID] = set()
         self._new: list[ID] = []
+        self._fresh_collections: set[Collection] = set()
         self._replaced: list[tuple[Object, Object]] = []
 
     def __contains__(self, block: ID) -> bool:
@@ -108,6 +109,10 @@ class Outputs:
         obj = self.data(key, make or (lambda: bpy.data.objects.new(name, data)))
         if obj.data != data:
             obj.data = data
+        if obj == earlier and self._left_behind(obj, collection):
+            for holder in filter(is_output, obj.users_collection):
+                holder.objects.unlink(obj)
+            collection.objects.link(obj)
         # It may have left the scene inside a collection, and be back in it with that collection.
         if obj != earlier or (obj not in self._in_scene and obj.name not in collection.objects):
             collection.objects.link(obj)
@@ -129,12 +134,20 @@ class Outputs:
     def roll_back(self) -> None:
         bpy.data.batch_remove(self._new)
 
+    def _left_behind(self, obj: Object, collection: Collection) -> bool:
+        """Shift+D on an owner and its outputs puts the copies into the original's collection."""
+        if collection not in self._fresh_collections:
+            return False
+        return any(owner_of(holder) not in (None, self._owner) for holder in obj.users_collection)
+
     def _adopted(self, block: Any) -> Any:
         block.encounter_baked = True
         block.property_unset("encounter_owner")
         if isinstance(self._owner, Object):
             block.encounter_owner = self._owner
         self._new.append(block)
+        if isinstance(block, Collection):
+            self._fresh_collections.add(block)
         return block
 
 

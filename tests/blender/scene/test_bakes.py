@@ -334,3 +334,17 @@ def test_a_copied_scene_bakes_and_clears_without_touching_the_originals_outputs(
     clear(copy, WATCH)
 
     assert (list(copy.objects), list(scene.objects)) == ([], [marker])
+
+
+def test_outputs_duplicated_with_their_owner_move_into_the_copys_collection():
+    owner = empty("Owner")
+    folder = bake_things(owner, 2)
+    originals = set(folder.objects)
+    select(*originals, owner)
+    bpy.ops.object.duplicate()
+
+    other = bake_things(bpy.context.view_layer.objects.active, 2)
+
+    assert set(folder.objects) == originals
+    assert len(other.objects) == 2 and not originals & set(other.objects)
+    assert len(bpy.data.objects) == 6

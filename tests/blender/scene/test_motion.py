@@ -1,7 +1,7 @@
 import bpy
 import numpy as np
 import pytest
-from support.scenes import animate, data_counts, empty, position_at, select
+from support.scenes import animate, data_counts, empty, link, position_at, select
 
 from encounter_kit.blender_addon.scene.curves import read_polyline
 from encounter_kit.blender_addon.scene.guards import read_gaze
@@ -88,3 +88,27 @@ def test_a_swarm_rests_while_frames_are_read_but_carries_its_passenger(scene):
     np.testing.assert_allclose(path.array(), expected)
     assert all(rested.values) and not volley.hide_viewport and not spiral.hide_viewport
     assert set(bpy.context.view_layer.objects.selected) == {volley.objects[3], spiral}
+
+
+def test_reading_frames_keeps_what_was_changed_but_not_keyed(scene):
+    bpy.ops.object.armature_add()
+    rig = bpy.context.object
+    bone = rig.pose.bones[0]
+    bone.name = "arm.L"
+    animate(rig, "location", {1: (0, 0, 0), 11: (10, 0, 0)})
+    animate(rig, '["grip.L"]', {1: 0.0, 11: 1.0})
+    bone["ik"] = 0.0
+    bone.keyframe_insert("scale")
+    bone.keyframe_insert('["ik"]')
+    light = link("Lamp", bpy.data.lights.new("Lamp", "POINT")).data
+    light.keyframe_insert("energy")
+    scene.frame_set(6)
+    rig.location.y, rig["grip.L"], bone.scale.z, bone["ik"], light.energy = 3, 0.25, 2, 1.0, 77
+    path = Track(world_position, rig)
+
+    finish(record(bpy.context, np.array([1.0, 11.0]), [path]))
+    bpy.context.view_layer.update()
+
+    np.testing.assert_allclose(path.array(), [(0, 0, 0), (10, 0, 0)])
+    assert rig.matrix_world.translation[:] == (5, 3, 0)
+    assert (rig["grip.L"], bone.scale.z, bone["ik"], light.energy) == (0.25, 2, 1, 77)
