@@ -126,15 +126,19 @@ def _on_floor(drawn: Points, ground: Ground) -> Points:
         for row, height in zip(rows.tolist(), heights.tolist(), strict=True):
             floors[batch.start + row].append(height)
 
-    points, last = drawn.copy(), np.inf
+    points, last, far_above = drawn.copy(), np.inf, False
     for index, (options, z) in enumerate(zip(floors, drawn[:, 2].tolist(), strict=True)):
         onward = [height for height in options if abs(height - last) <= body.step_height]
         under = [height for height in options if -body.height <= height - z <= body.step_height]
         # A curve that climbs on purpose wins over the floor that runs on beneath it.
         climbed = [h for h in under if onward and h > max(onward) and z - h <= body.step_height]
-        choice = climbed or onward or under
+        choice, bridges = climbed or onward or under, abs(last - z) <= body.height
+        if not choice and not bridges:
+            # Drawn high over its floor, or sunk into it.
+            choice = [h for h in options if h < z] or [h for h in options if h - z <= body.height]
         if choice:
             points[index, 2] = last = max(choice)
-        elif abs(last - z) <= body.height:
+            far_above = z - last > body.height
+        elif bridges or far_above:
             points[index, 2] = last
     return points

@@ -74,9 +74,9 @@ def test_a_path_under_a_bridge_stays_under_it():
     assert not places[:, 2].any()
 
 
-@pytest.mark.parametrize("stage", [Stage(geometry()), Stage(geometry(plane((-9, -9), (9, 9), -5)))])
-def test_above_no_floor_it_walks_the_curve_itself(stage):
-    places, _ = patrol(1, stage=stage, path=np.array([[0.0, 0, 0], [4, 0, 3]]), speed=5)
+@pytest.mark.parametrize("how", [{"stage": Stage(geometry())}, {"follow_floor": False}])
+def test_above_no_floor_or_off_it_it_walks_the_curve_itself(how):
+    places, _ = patrol(1, path=np.array([[0.0, 0, 0], [4, 0, 3]]), speed=5, **how)
 
     np.testing.assert_allclose(places[-1], [4, 0, 3], atol=1e-9)
 
@@ -120,3 +120,12 @@ def test_a_bad_patrol_is_refused_by_name(settings, words):
 def test_a_run_past_the_limit_is_refused_with_a_length_that_fits():
     with pytest.raises(EncounterError, match="at most 166 s"):
         step_times(600, 1000)
+
+
+@pytest.mark.parametrize("height", [5.0, -0.5])
+def test_a_curve_high_over_the_floor_or_sunk_into_it_is_walked_on_it_and_across_a_gap(height):
+    stage = Stage(geometry(plane((-1, -1), (1, 1)), plane((2, -1), (5, 1))))
+
+    places, _ = patrol(2, stage=stage, path=LINE + np.array([0, 0, height]), speed=2)
+
+    np.testing.assert_allclose(places[:, 2], 0, atol=1e-9)
