@@ -22,7 +22,7 @@ from ..scene.units import Clock, metres_per_unit
 from ..ui.operators import EncounterOperator, JobOperator, Status
 from ..viewport.drawing import CALM, CAUTION, SAFE, VIOLET
 from . import bakes
-from .balls import fitting_radius
+from .balls import fitting_radii
 from .settings import DEFAULT_SURFACE, active_surface, floor_tags
 
 SURFACE_COLORS = CALM, CAUTION, SAFE, VIOLET, (0.95, 0.45, 0.7), (0.3, 0.45, 1.0)
@@ -162,10 +162,9 @@ class ENCOUNTER_OT_add_footprint(EncounterOperator):
         if not balls:
             balls = [new_empty(context, "Ball", (0, 0, NEW_BALL_RADIUS), "SPHERE", NEW_BALL_RADIUS)]
             select_only(context, balls[0])
-        depsgraph, scale = context.evaluated_depsgraph_get(), metres_per_unit(context.scene)
-        radii = {ball: fitting_radius(ball, depsgraph) / scale for ball in balls}
+        radii = fitting_radii(balls, context.evaluated_depsgraph_get())
         for ball in give_role(context.scene, balls, "footprint"):
-            settings(ball).footprint.radius = radii[ball]
+            settings(ball).footprint.radius = radii[ball] / metres_per_unit(context.scene)
 
 
 class ENCOUNTER_OT_bake_overlap(JobOperator):

@@ -219,3 +219,14 @@ def test_the_disc_follows_the_ball_and_an_idle_redraw_computes_nothing(scene):
     link("Lamp")
     drawings(bpy.context)
     assert live_disc.computations == before
+
+
+def test_the_radius_of_a_subdivided_cube_is_that_of_the_ball_and_not_of_its_cage():
+    rounded = cube()
+    rounded.modifiers.new("Round", "SUBSURF").levels = 2
+    select(rounded)
+
+    bpy.ops.encounter.add_footprint()
+
+    vertices = rounded.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices
+    assert rounded.encounter.footprint.radius == pytest.approx(max(v.co.x for v in vertices))

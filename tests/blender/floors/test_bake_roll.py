@@ -89,3 +89,21 @@ def test_a_ball_that_cannot_roll_is_named_and_left_alone(fields, message):
     with pytest.raises(RuntimeError, match=message):
         bpy.ops.encounter.bake_roll()
     assert obj.animation_data is None
+
+
+def test_an_instanced_ball_with_its_origin_at_its_foot_gets_its_size_and_keeps_to_the_floor():
+    tag(plane(size=(20, 20)), "mud", drag=2)
+    kit = bpy.data.collections.new("Kit")
+    kit.instance_offset = 7, 0, 0
+    cube("Model", (7, 0, 0.25), (0.5, 0.5, 0.5), kit)
+    prop = empty("Prop")
+    prop.instance_type, prop.instance_collection = "COLLECTION", kit
+    select(prop)
+    bpy.ops.encounter.add_footprint()
+    prop.encounter.footprint.velocity = 4, 0, 0
+
+    bpy.ops.encounter.bake_roll()
+
+    assert prop.encounter.footprint.radius == pytest.approx(0.25)
+    centre = matrix_at(prop, 25) @ (0, 0, 0.25, 1)
+    np.testing.assert_allclose(centre[:3], (2 * (1 - math.exp(-2)), 0, 0.25), atol=1e-4)
