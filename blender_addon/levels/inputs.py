@@ -1,7 +1,7 @@
 """What an exposure map and a route are made from, and when they are out of date."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from ...core.levels.grid import grid_for
 from ...core.sight.gazes import Gazes
 from ...core.sight.survey import Seen, Stances
 from ...core.sight.watch import Watch
+from ...core.stage import Stage
 from ...core.work import Work
 from ..context import Context, Depsgraph
 from ..scene.bakes import BakeKind
@@ -22,20 +23,26 @@ from ..scene.level import StageTrack, read_level
 from ..scene.motion import Track, record
 from ..scene.objects import alive
 from ..scene.outputs import outputs_of
-from ..scene.roles import objects_with
+from ..scene.records import record_of
+from ..scene.roles import objects_with, role_of
 from ..scene.settings import peek, settings
 from ..scene.units import Clock, metres, player_body
 
 
+def _unsorted(scene: Scene, role: str) -> list[Object]:
+    """Not by name: a rename must not outdate a bake."""
+    return [obj for obj in scene.objects if role_of(obj, role)]
+
+
 def _inputs(scene: Scene, *names: str) -> list[object]:
-    guards = objects_with(scene, "sector")
+    guards = _unsorted(scene, "sector")
     sectors = [Fields(settings(guard).sector, skip=("target",)) for guard in guards]
     shared = Fields(settings(scene), ("cell_size", "sight_height", *names))
     return [Clock.of(scene), player_body(scene), shared, LEVEL, guards, sectors]
 
 
 def _route_inputs(context: Context, scene: Scene) -> list[object]:
-    chasers = objects_with(scene, "chaser")
+    chasers = _unsorted(scene, "chaser")
     rings = [Fields(settings(chaser).chaser, ("detect_radius",)) for chaser in chasers]
     shared = _inputs(scene, "route_start", "route_goal", "route_stance", "walk_speed")
     return [shared, chasers, rings]
@@ -76,6 +83,14 @@ def pointed_at(scene: Scene, name: str) -> Object | None:
     return alive(peek(scene, name), scene)
 
 
+def unsimulated(scene: Scene) -> str | None:
+    """A warning, if a guard has a patrol that it does not walk yet."""
+    for guard in objects_with(scene, "patrol"):
+        if role_of(guard, "sector") and record_of(guard, "SIMULATION") is None:
+            return f"'{guard.name}' does not walk its patrol yet: run Simulate, then bake again"
+    return None
+
+
 def stances_of(scene: Scene) -> Stances:
     return Stances(metres(settings(scene), "sight_height", scene), player_body(scene))
 
@@ -105,12 +120,7 @@ class Recording:
 
     @property
     def walked(self) -> Geometry:
-        """The level less the markers: a cube that marks the goal is no obstacle to reaching it."""
-        level = self.watch.stage.fixed
-        names = {marker.name for marker in self.places}
-        owners = [owner for owner, name in enumerate(level.owner_names) if name in names]
-        theirs = np.isin(level.owners, owners)
-        return level.only(~theirs) if theirs.any() else level
+        return self.watch.stage.fixed
 
     @property
     def occupied(self) -> Points:
@@ -121,6 +131,15 @@ class Recording:
 def _ring(chaser: Object, depsgraph: Depsgraph) -> tuple[float, ...]:
     stored = settings(chaser.evaluated_get(depsgraph)).chaser
     return (*feet_of(chaser, depsgraph), metres(stored, "detect_radius", depsgraph.scene))
+
+
+def _without(stage: Stage, markers: Iterable[Object]) -> Stage:
+    """A cube that marks the goal is neither an obstacle nor a place to hide in."""
+    level, names = stage.fixed, {marker.name for marker in markers}
+    owners = [owner for owner, name in enumerate(level.owner_names) if name in names]
+    theirs = np.isin(level.owners, owners)
+    poses = tuple(tuple(one for one in pose if one.owner not in owners) for pose in stage.poses)
+    return replace(stage, fixed=level.only(~theirs) if theirs.any() else level, poses=poses)
 
 
 def record_watch(
@@ -143,6 +162,6 @@ def record_watch(
         watchers.append(
             Gazes.of(centres, (1, 0, 0), radius=rows[:, 3], angle=2 * np.pi, occlusion=False)
         )
-    watch = Watch(level.stage(), watchers, times)
+    watch = Watch(_without(level.stage(), feet), watchers, times)
     places = {marker: (track.values[0], f"'{marker.name}'") for marker, track in feet.items()}
     return Recording(guards, watch, places)

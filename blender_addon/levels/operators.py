@@ -26,7 +26,15 @@ from ..scene.settings import settings
 from ..scene.units import Clock, metres, metres_per_unit, player_body
 from ..ui.operators import JobOperator
 from ..ui.saving import SaveOperator, file_filter
-from .inputs import EXPOSURE, ROUTE, checked_cell_size, pointed_at, record_watch, sight_heights
+from .inputs import (
+    EXPOSURE,
+    ROUTE,
+    checked_cell_size,
+    pointed_at,
+    record_watch,
+    sight_heights,
+    unsimulated,
+)
 from .map_mesh import show_map, write_map
 from .plan_reader import read_plan
 from .route_objects import write_route
@@ -62,6 +70,8 @@ class ENCOUNTER_OT_map_exposure(JobOperator):
         show_map(scene, True)
         if not found.guards:
             self.warn("There are no guards, so nothing is seen: use Add Sector")
+        if warning := unsimulated(scene):
+            self.warn(warning)
         return f"Mapped {obj['area']:,.0f} m², of which {obj['area_never_seen']:,.0f} never seen"
 
 
@@ -103,6 +113,8 @@ class ENCOUNTER_OT_find_route(JobOperator):
             write_route(bake, scene, route)
             stored.route_start = start or _marker(context, "Start", first[0], "SPHERE")
             stored.route_goal = goal or _marker(context, "Goal", last[0], "CUBE")
+        if warning := unsimulated(scene):
+            self.warn(warning)
         if route.seen.any():
             self.warn(_seen_summary(route, Clock.of(scene)))
             return None

@@ -35,7 +35,12 @@ def _repaint(self: Any, context: Context) -> None:
 
 class LevelFields:
     cell_size: props.length(
-        "Cell Size", "The side of one square of the exposure map", FINE_SPACING, min=1e-4, step=5
+        "Cell Size",
+        "The side of one square of the exposure map",
+        FINE_SPACING,
+        min=1e-4,
+        step=5,
+        options=set(),
     )
     exposure_start: props.object_pointer(
         "Start", "Map only the floor that can be walked to from here. If empty, map every storey"

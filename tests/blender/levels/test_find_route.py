@@ -9,7 +9,7 @@ from support.levels_scenes import Witness, blockout, corridor, guard, seeded_lev
 from support.scenes import animate, cube, data_counts, delete, empty, import_level, select
 from support.shapes import read_obj
 
-from encounter_kit.blender_addon.levels.inputs import ROUTE
+from encounter_kit.blender_addon.levels.inputs import EXPOSURE, ROUTE
 from encounter_kit.blender_addon.scene.bakes import is_out_of_date
 
 find_route = bpy.ops.encounter.find_route
@@ -184,3 +184,44 @@ def test_finding_again_leaves_no_orphans_and_clearing_leaves_nothing(scene):
         assert data_counts() == once
     bpy.ops.encounter.clear_bake(kind="ROUTE")
     assert data_counts() == before and scene.encounter.route is None
+
+
+@pytest.mark.parametrize("goal_moves", [False, True])
+def test_the_cubes_that_mark_the_ends_are_no_place_to_hide(scene, goal_moves):
+    slab("Floor", (-6, -6, -0.2), (6, 6, 0)), guard((0, 5, 0), radius=30, angle=math.tau)
+    cube("Spawn", (-4, 0, 1), (2, 2, 2))
+    goal = cube("Exit", (4, 0, 1), (2, 2, 2))
+    if goal_moves:
+        animate(goal, "location", {1: (4, 0, 1), 250: (4, 0.1, 1)})
+
+    find_route(start="Spawn", goal="Exit")
+
+    assert scene.encounter.route["frames_seen"] == scene.encounter.route["arrival_frame"]
+
+
+def test_renaming_guards_and_chasers_outdates_neither_the_route_nor_the_map(scene):
+    slab("Floor", (-6, -6, -0.2), (6, 6, 0)), empty("Start", (-4, 0, 0)), empty("Goal", (4, 0, 0))
+    first, second = guard((0, 5, 0), name="A", radius=1), guard((0, -5, 0), name="B", radius=1)
+    select(first, second)
+    bpy.ops.encounter.add_chaser()
+    find_route(start="Start", goal="Goal")
+    bpy.ops.encounter.map_exposure()
+
+    first.name = "Z"
+
+    assert not any(is_out_of_date(bpy.context, scene, kind) for kind in (ROUTE, EXPOSURE))
+
+
+def test_a_patrol_that_was_never_simulated_gets_a_warning(scene, capfd):
+    slab("Floor", (-6, -6, -0.2), (6, 6, 0)), empty("Start", (-4, 5, 0)), empty("Goal", (4, 5, 0))
+    select(guard((0, 0, 0), radius=1))
+    bpy.ops.encounter.add_patrol()
+
+    def warnings():
+        find_route(start="Start", goal="Goal")
+        bpy.ops.encounter.map_exposure()
+        return capfd.readouterr().out.count("'Guard' does not walk its patrol yet")
+
+    assert warnings() == 2
+    bpy.ops.encounter.simulate()
+    assert warnings() == 0
