@@ -1,11 +1,10 @@
 """Writes a simulation, and a kept run of the player."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict
 
 import numpy as np
-from bpy.types import ID, Scene
+from bpy.types import ID, Object, Scene
 
 from ...core.arrays import Floats
 from ...core.simulation.events import Outcome, Shot, Tally
@@ -59,8 +58,8 @@ def actor_keys(cast: Cast, outcome: Outcome, clock: Clock) -> dict[int, list[Key
     for index, (member, actor) in enumerate(zip(cast.members, cast.actors, strict=True)):
         if actor.has_role:
             parents = member.parents
-            if member.carrier is not None:
-                parents = carried(member.carrier, parents)
+            if member.parent_carrier is not None:
+                parents = carried(member.parent_carrier, parents)
             world = carried(index, member.on_frames)
             keys[index] = [one.thinned() for one in motion_keys(member.obj, frames, world, parents)]
     return keys
@@ -72,18 +71,16 @@ def write_simulation(
     scene = context.scene
     clock, player = Clock.of(scene), the_player(scene)
     objects = [member.obj for member in cast.members]
-    shots: dict[int, list[Shot]] = defaultdict(list)
+    shots: dict[Object, list[Shot]] = {
+        obj: [] for obj, actor in zip(objects, cast.actors, strict=True) if actor.turret
+    }
     for shot in outcome.shots:
-        shots[shot.actor].append(shot)
+        shots[objects[shot.actor]].append(shot)
 
     with Bake(context, SIMULATION, scene) as bake:
         for index, channels in keys.items():
             bake.key(objects[index], channels)
-        collections = {
-            obj: write_bullets(bake, scene, obj, shots[index], clock)
-            for index, obj in enumerate(objects)
-            if cast.actors[index].turret
-        }
+        collections = write_bullets(bake, scene, shots)
         frames = np.minimum(clock.frames_at([event.time for event in outcome.events]), clock.last)
         bake.events += [
             Event(event.kind.lower(), frame, objects[event.actor], other=player)

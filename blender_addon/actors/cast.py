@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from bpy.types import Collection, Object, Scene
 
 from ...core.arrays import Floats, Points, unit
-from ...core.simulation.encounter import step_times
+from ...core.simulation.encounter import PLAYER_GRID, step_times
 from ...core.simulation.roles import Actor, Player
 from ...core.stage import Stage
 from ...core.work import Work, part
@@ -31,6 +31,7 @@ from ..scene.units import Clock, metres, player_body
 from .roles import acts, path_of, read_chaser, read_patrol, read_turret
 
 SIMULATION_NAME = "SIMULATION"
+HOLDING_CONSTRAINTS = {"CHILD_OF", "COPY_TRANSFORMS"}
 
 Reading = TypeVar("Reading", bound=Recorder)
 
@@ -43,7 +44,7 @@ class Member:
     on_steps: Floats
     on_frames: Floats
     parents: Floats  # its `parent_space`, on frames
-    carrier: int | None  # the nearest of its parents that is an actor too
+    parent_carrier: int | None  # the actor that its parent is, or is fixed to
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,17 +107,19 @@ def read_cast(context: Context, *, live: bool = False) -> Work[Cast]:
 
     with original_motion({*movers, *filter(_was_simulated, scene.objects)}):
         plan = _Plan()
-        readers = [_ActorReader(obj, scene, plan) for obj in objects]
+        readers = [_ActorReader(obj, scene, plan, movers) for obj in objects]
         doors = bool(moving_blockers(context))
         level = plan.add(StageTrack(times if doors else times[:1]), doors)
         track = player and plan.add(Track(_read_player, player), may_move(player) and not live)
         yield from plan.record(context, clock.frames_at(times), clock.frames)
 
-    members = [reader.member(_carrier(reader.obj, movers)) for reader in readers]
+    members = [reader.member() for reader in readers]
     actors = [reader.actor(member) for reader, member in zip(readers, members, strict=True)]
     rows = np.broadcast_to(track.array() if track else 0.0, (len(times), 5))
-    sight_height = min(metres(settings(scene), "sight_height", scene), float(rows[0, 3]))
-    size, feet = Player(player_body(scene), sight_height), rows[:, :3] if track else None
+    heights = np.minimum(metres(settings(scene), "sight_height", scene), rows[:, 3])
+    # Rounding in the keys of a kept run is no change of size, or the run would not repeat.
+    heights[np.abs(heights - heights[0]) < PLAYER_GRID] = heights[0]
+    size, feet = Player(player_body(scene), heights), rows[:, :3] if track else None
     return Cast(clock, level.stage(), members, actors, size, feet, rows[:, 4])
 
 
@@ -124,11 +127,28 @@ def _was_simulated(obj: Object) -> bool:
     return record_of(obj, SIMULATION_NAME) is not None
 
 
-def _carrier(obj: Object, movers: dict[Object, int]) -> int | None:
-    parent = obj.parent
-    while parent is not None and parent not in movers:
-        parent = parent.parent
-    return None if parent is None else movers[parent]
+def _holder(obj: Any) -> Object | None:
+    """What the object is fixed to: by a constraint that acts as a parent, or else its parent."""
+    targets = (
+        constraint.target
+        for constraint in reversed(obj.constraints)
+        if constraint.type in HOLDING_CONSTRAINTS
+        and constraint.enabled
+        and constraint.influence == 1
+    )
+    holder: Object | None = next(filter(None, targets), obj.parent)
+    return holder
+
+
+def _carrier(holder: Object | None, movers: dict[Object, int]) -> int | None:
+    """The first actor among `holder` and what that is fixed to in turn."""
+    chain = []
+    while holder is not None:
+        if holder in chain:  # constraints can form a circle
+            return None
+        chain.append(holder)
+        holder = _holder(holder)
+    return next((movers[obj] for obj in chain if obj in movers), None)
 
 
 def _read_player(player: Object, depsgraph: Depsgraph) -> tuple[float, ...]:
@@ -159,8 +179,10 @@ class _Plan:
 
 
 class _ActorReader:
-    def __init__(self, obj: Object, scene: Scene, plan: _Plan) -> None:
+    def __init__(self, obj: Object, scene: Scene, plan: _Plan, movers: dict[Object, int]) -> None:
         self.obj, self._scene = obj, scene
+        self._carrier = _carrier(_holder(obj), movers)
+        self._parent_carrier = _carrier(obj.parent, movers)
         path, moves = path_of(obj, scene), may_move(obj)
         self._line = plan.add(Track(read_polyline, path)) if path else None
         self._feet = plan.add(Track(feet_and_height, obj))
@@ -171,10 +193,10 @@ class _ActorReader:
             for reader in (world_matrix, parent_space)
         )
 
-    def member(self, carrier: int | None) -> Member:
+    def member(self) -> Member:
         tracks = self._on_steps, self._on_frames, self._parents
         on_steps, on_frames, parents = (track.array() for track in tracks)
-        return Member(self.obj, on_steps, on_frames, parents, carrier)
+        return Member(self.obj, on_steps, on_frames, parents, self._parent_carrier)
 
     def actor(self, member: Member) -> Actor:
         obj, scene, origins = self.obj, self._scene, member.on_steps[:, :3, 3]
@@ -184,7 +206,7 @@ class _ActorReader:
             forward_of(obj, member.on_steps),
             gazes_of(self._gazes.values) if self._gazes else None,
             origin_height=float(origins[0, 2] - self._feet.values[0][0][2]),
-            carrier=member.carrier,
+            carrier=self._carrier,
             patrol=read_patrol(obj, scene, self._line.values[0] if self._line else None),
             chaser=read_chaser(obj, scene),
             turret=read_turret(obj, scene),

@@ -44,6 +44,7 @@ class Encounter:
         self._headings = self._routines.own_headings.copy()
         self.aware = np.zeros(len(actors), dtype=bool)  # notices the player, or still hunts it
         self._aiming = np.zeros(len(actors), dtype=bool)
+        self._sight_heights = np.atleast_1d(player.sight_height)
         self._trail: deque[Vec3] = deque(maxlen=VELOCITY_STEPS + 1)
         self._origins: list[Points] = []
         self._turns: list[Floats] = []
@@ -142,7 +143,8 @@ class Encounter:
         move = feet - trail[-1] if trail else np.zeros(3)
         trail.append(feet)
         velocity = (feet - trail[0]) / (max(len(trail) - 1, 1) * STEP)
-        sight_point = feet + UP * (self.player.sight_height * factor)
+        standing = self._sight_heights[min(self.steps, len(self._sight_heights)) - 1]
+        sight_point = feet + UP * (standing * factor)
         return Capsule(feet, body.radius, body.height * factor, sight_point, move, velocity)
 
     def _move(self, time: float) -> Points:

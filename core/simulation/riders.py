@@ -1,4 +1,4 @@
-"""Turrets and lookouts that are parented to another actor, and go where it goes."""
+"""Turrets and lookouts that are fixed to another actor, and go where it goes."""
 
 from collections.abc import Sequence
 

@@ -70,7 +70,7 @@ class Actor:
     forwards: Points  # (1 or n, 3)
     gazes: Gazes | None = None
     origin_height: float = 0.0  # of its origin above its lowest point
-    carrier: int | None = None  # the actor that it is parented to; unless it `walks`, it rides
+    carrier: int | None = None  # the actor that it is fixed to; unless it `walks`, it rides
     patrol: Patrol | None = None
     chaser: Chaser | None = None
     turret: Turret | None = None
@@ -101,10 +101,11 @@ class Actor:
         return bool(self.patrol or self.chaser or self.turret)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Player:
     body: Body = field(default_factory=Body)  # chasers walk with it too
-    sight_height: float = 1.5  # of the point that guards look and shoot at, when standing
+    # Of the point that guards look and shoot at, before any crouch: one, or one for each step.
+    sight_height: float | Floats = 1.5
 
 
 def column(roles: list[Patrol] | list[Chaser] | list[Turret], setting: str) -> Floats:

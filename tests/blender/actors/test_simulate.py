@@ -338,3 +338,59 @@ def test_sightings_baked_afterwards_agree_with_the_simulation(scene):
     assert len(changes) >= 3
     assert changes == (np.flatnonzero(np.diff(seen)) + 1).tolist()
     assert not is_out_of_date(bpy.context, scene, SIMULATION)
+
+
+def test_a_renamed_turret_keeps_its_bullets_and_what_hangs_on_them():
+    arena()
+    turret = cast_as(empty("Turret"), "turret")
+    simulate()
+    collection = turret.encounter.turret.output
+    first, lamp = collection.objects[0], empty("Lamp")
+    lamp.parent, turret.name = first, "Gun"
+    namesake = cast_as(empty("Turret", (1, 0, 0)), "turret")
+
+    simulate()
+
+    assert turret.encounter.turret.output == collection and lamp.parent == first
+    assert len(collection.objects) == len(namesake.encounter.turret.output.objects) == 4
+    assert position_at(first, 1)[0] == pytest.approx(0, abs=1e-6)
+
+
+@pytest.mark.parametrize("kind", ["CHILD_OF", "COPY_TRANSFORMS"])
+def test_a_turret_rides_on_the_patrol_that_a_constraint_fixes_it_to(kind):
+    arena(player_at=(6, 0, 0))
+    guard = cast_as(empty("Guard"), "patrol", path=line())
+    turret = cast_as(empty("Turret"), "turret")
+    turret.encounter.sector.radius = 4.5
+    turret.constraints.new(kind).target = guard
+
+    for _ in range(2):
+        simulate()
+
+        np.testing.assert_allclose(position_at(turret, 49), (3, 0, 0), atol=1e-4)
+        assert [frame for *_, frame in events("spotted")] == pytest.approx([25], abs=0.5)
+
+
+def test_turrets_that_are_constrained_to_each_other_still_simulate(scene):
+    arena()
+    first, second = (cast_as(empty(name), "turret") for name in "AB")
+    first.constraints.new("COPY_TRANSFORMS").target = second
+    second.constraints.new("COPY_TRANSFORMS").target = first
+
+    simulate()
+
+    assert scene.encounter.tally.shots == 8
+
+
+def test_a_player_whose_mesh_ducks_behind_low_cover_is_lost(scene):
+    arena()
+    player = scene.encounter.player = cube("Body")
+    animate(player, "scale", {1: (1, 1, 2), 11: (1, 1, 0.5)}, "CONSTANT")
+    animate(player, "location", {1: (0, -5, 1), 11: (0, -5, 0.25)}, "CONSTANT")
+    cube("Cover", (0, -4, 0.5), (3, 0.1, 1))
+    cast_as(empty("Turret"), "turret")
+
+    simulate()
+
+    assert [frame for *_, frame in events("lost")] == pytest.approx([11], abs=0.5)
+    assert scene.encounter.tally.shots == 1
