@@ -1,10 +1,16 @@
 """Surfaces, a ball's areas on them, and its roll."""
 
 from ..feature import Feature
-from . import bakes, gizmos, operators, panel, settings
+from . import bakes, gizmos, operators, panel, settings, tagging
 
 FEATURE = Feature(
-    classes=(*settings.CLASSES, *operators.CLASSES, *panel.CLASSES, gizmos.ENCOUNTER_GGT_footprint),
+    classes=(
+        *settings.CLASSES,
+        *tagging.CLASSES,
+        *operators.CLASSES,
+        *panel.CLASSES,
+        gizmos.ENCOUNTER_GGT_footprint,
+    ),
     roles={"floor": settings.FloorSettings, "footprint": settings.FootprintSettings},
     scene_fields=settings.FloorFields,
     bakes=(bakes.OVERLAP, bakes.ROLL, bakes.FLOOR_AREAS),
