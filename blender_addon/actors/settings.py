@@ -8,10 +8,9 @@ from bpy.types import Collection, PropertyGroup
 
 from ...core.simulation.roles import STEP, Chaser, Patrol, Turret
 from ..ui import props
+from ..ui.props import FIXED
 
 PATROL, CHASER, TURRET = Patrol(), Chaser(), Turret()
-# A simulation reads each setting once, so none can be keyed.
-FIXED: dict[str, Any] = {"options": set()}
 
 
 def _turn_rate(default: float) -> Any:

@@ -17,6 +17,7 @@ from ..context import Context
 from ..scene.objects import alive, is_editable, select_only
 from ..scene.settings import peek, settings
 from ..ui import props
+from ..ui.props import FIXED
 
 DEFAULT_SURFACE = "Floor"
 METHODS = [
@@ -64,10 +65,10 @@ class SurfaceSettings(PropertyGroup):
     color: props.color("Color", "Its colour in overlays and plans", (0.3, 0.6, 0.9))
     drag: props.number(
         "Drag", "In 1/s: a ball rolls as far as speed / drag; a player is 1 + drag times slower",
-        0.0, min=0.0, soft_max=10.0, structure=True, options=set(),
+        0.0, min=0.0, soft_max=10.0, structure=True, **FIXED,
     )  # fmt: skip
     priority: props.integer(
-        "Priority", "Of coplanar floors, the higher counts", 0, structure=True, options=set()
+        "Priority", "Of coplanar floors, the higher counts", 0, structure=True, **FIXED
     )
     material: props.pointer("Material", "Faces with this material have this surface", Material)
     collection: props.pointer("Collection", "Objects in it have this surface", Collection)
@@ -89,24 +90,19 @@ class FloorSettings(props.RoleSettings):
 class FootprintSettings(props.RoleSettings):
     radius: props.length("Radius", "Of the ball, and of the disc that it covers from above", 0.5)
     only_touching: props.flag(
-        "Only Touching", "Count only the floors that the sphere touches", False, options=set()
+        "Only Touching", "Count only the floors that the sphere touches", False, **FIXED
     )
-    method: props.choice("Method", "How the areas are found", METHODS, options=set())
+    method: props.choice("Method", "How the areas are found", METHODS, **FIXED)
     samples: props.integer(
-        "Samples",
-        "Random points in the disc",
-        Sampling.count,
-        min=1,
-        max=MAX_SAMPLES,
-        options=set(),
+        "Samples", "Random points in the disc", Sampling.count, min=1, max=MAX_SAMPLES, **FIXED
     )
-    seed: props.integer("Seed", "Picks the random points", 0, min=0, options=set())
+    seed: props.integer("Seed", "Picks the random points", 0, min=0, **FIXED)
     velocity: props.vector(
         "Velocity", "At the start of the roll, along the world's X and Y", (0.0, 0.0, 0.0),
-        subtype="VELOCITY", unit="VELOCITY", options=set(),
+        subtype="VELOCITY", unit="VELOCITY", **FIXED,
     )  # fmt: skip
     bounce: props.share(
-        "Bounce", "The share of its speed towards a wall that it gets back", 0.5, options=set()
+        "Bounce", "The share of its speed towards a wall that it gets back", 0.5, **FIXED
     )
     roll_start: props.internal(FloatVectorProperty, "Where the baked roll starts, in metres")
 

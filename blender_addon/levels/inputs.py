@@ -23,7 +23,6 @@ from ..scene.level import StageTrack, read_level
 from ..scene.motion import Track, record
 from ..scene.objects import alive
 from ..scene.outputs import outputs_of
-from ..scene.records import record_of
 from ..scene.roles import objects_with, role_of
 from ..scene.settings import peek, settings
 from ..scene.units import Clock, metres, player_body
@@ -81,14 +80,6 @@ def made(scene: Scene, kind: BakeKind, key: str) -> Any:
 
 def pointed_at(scene: Scene, name: str) -> Object | None:
     return alive(peek(scene, name), scene)
-
-
-def unsimulated(scene: Scene) -> str | None:
-    """A warning, if a guard has a patrol that it does not walk yet."""
-    for guard in objects_with(scene, "patrol"):
-        if role_of(guard, "sector") and record_of(guard, "SIMULATION") is None:
-            return f"'{guard.name}' does not walk its patrol yet: run Simulate, then bake again"
-    return None
 
 
 def stances_of(scene: Scene) -> Stances:

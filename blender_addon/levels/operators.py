@@ -20,26 +20,20 @@ from ...core.simulation.player import CROUCHED_SPEED
 from ...core.work import Work, part
 from ..context import Context
 from ..scene.bakes import Bake, is_out_of_date
+from ..scene.guards import unsimulated
 from ..scene.objects import is_output, named, new_empty, selected
 from ..scene.roles import roles_of, the_player
 from ..scene.settings import settings
 from ..scene.units import Clock, metres, metres_per_unit, player_body
 from ..ui.operators import JobOperator
 from ..ui.saving import SaveOperator, file_filter
-from .inputs import (
-    EXPOSURE,
-    ROUTE,
-    checked_cell_size,
-    pointed_at,
-    record_watch,
-    sight_heights,
-    unsimulated,
-)
+from .inputs import EXPOSURE, ROUTE, checked_cell_size, pointed_at, record_watch, sight_heights
 from .map_mesh import show_map, write_map
 from .plan_reader import read_plan
 from .route_objects import write_route
 
 SPANS_NAMED = 4
+LARGEST_MARKER = 2.5  # metres; anything larger is a wall or floor that happens to be selected
 
 
 def _object_name(name: str, description: str) -> Any:
@@ -121,15 +115,19 @@ class ENCOUNTER_OT_find_route(JobOperator):
         return _unseen_summary(route, Clock.of(scene))
 
     def _ends(self, context: Context) -> tuple[Object | None, Object | None]:
-        """By name, else two selected objects with the goal active, else as last time."""
+        """By name, else from the selection with the goal active, else as last time."""
         scene = context.scene
         start, goal = pointed_at(scene, "route_start"), pointed_at(scene, "route_goal")
-        pair = [obj for obj in selected(context) if not is_output(obj) and not roles_of(obj)]
-        if len(pair) == 2 and set(pair) != {start, goal} and not (self.start or self.goal):
-            start, goal = pair
+        player = the_player(scene)
+        chosen = [obj for obj in selected(context) if not is_output(obj) and not roles_of(obj)]
+        if not (self.start or self.goal):
+            if len(chosen) == 2 and set(chosen) != {start, goal}:
+                start, goal = chosen
+            elif len(chosen) == 1 and goal is None and (start or player) not in (None, *chosen):
+                is_marker = max(chosen[0].dimensions[:]) * metres_per_unit(scene) <= LARGEST_MARKER
+                goal = chosen[0] if is_marker else None
         start = named(scene, self.start) if self.start else start
         goal = named(scene, self.goal) if self.goal else goal
-        player = the_player(scene)
         return start or (player if player != goal else None), goal
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..context import Context
+from ..scene.guards import unsimulated
 from ..scene.objects import alive
 from ..scene.settings import settings
 from ..scene.units import Clock
@@ -24,6 +25,8 @@ class ENCOUNTER_PT_stealth(EncounterPanel):
 
     def fill(self, context: Context, layout: Layout) -> None:
         scene, stored = context.scene, settings(context.scene)
+        if warning := unsimulated(scene):
+            paragraph(layout.box(), warning, "ERROR")
         layout.prop(stored, "cell_size")
         layout.prop(stored, "exposure_start", text="Reach From")
         bake_row(context, layout, EXPOSURE, scene)

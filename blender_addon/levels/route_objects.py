@@ -48,7 +48,7 @@ def write_route(bake: Bake, scene: Scene, route: Route) -> Object:
     walker: Any = bake.outputs.object("walker", "Route", None, group)
     walker.empty_display_type, walker.show_in_front = "CUBE", True
     walker.empty_display_size = player_body(scene).radius / 2 / scale
-    walker.location = (route.positions[0] / scale).tolist()
+    walker.parent, walker.location = None, (route.positions[0] / scale).tolist()
     frames = clock.frames[: len(route.positions)]
     seen = property_keys("seen", frames, route.seen, "CONSTANT").thinned()
     bake.key(walker, [Keys("location", frames, route.positions / scale), seen])

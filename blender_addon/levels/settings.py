@@ -8,6 +8,7 @@ from bpy.types import Object, PropertyGroup
 from ...core.levels.grid import FINE_SPACING
 from ..context import Context
 from ..ui import props
+from ..ui.props import FIXED
 from .map_mesh import is_map_shown, paint, show_map
 
 SHOWN = [
@@ -40,16 +41,16 @@ class LevelFields:
         FINE_SPACING,
         min=1e-4,
         step=5,
-        options=set(),
+        **FIXED,
     )
     exposure_start: props.object_pointer(
         "Start", "Map only the floor that can be walked to from here. If empty, map every storey"
     )
     exposure_shown: props.choice(
-        "Show", "What the colours of the map stand for", SHOWN, update=_repaint, options=set()
+        "Show", "What the colours of the map stand for", SHOWN, update=_repaint, **FIXED
     )
     exposure_stance: props.choice(
-        "Stance", "Whose exposure the map shows", STANCES, update=_repaint, options=set()
+        "Stance", "Whose exposure the map shows", STANCES, update=_repaint, **FIXED
     )
     show_exposure: props.flag(
         "Show Map",
@@ -57,16 +58,13 @@ class LevelFields:
         True,
         get=lambda self: is_map_shown(self.id_data),
         set=lambda self, shown: show_map(self.id_data, shown),
-        options=set(),
+        **FIXED,
     )
     exposure_map: props.internal(PointerProperty, "The mesh that Map Exposure made", type=Object)
     coverage: props.items("Coverage", "What each guard sees of the exposure map", GuardCoverage)
     route_start: props.object_pointer("Start", "Where the route begins, on the first frame")
     route_goal: props.object_pointer("Goal", "Where the route ends")
     route_stance: props.choice(
-        "Stance",
-        "How the player goes all the way. Crouched is half as fast",
-        STANCES,
-        options=set(),
+        "Stance", "How the player goes all the way. Crouched is half as fast", STANCES, **FIXED
     )
     route: props.internal(PointerProperty, "The empty that Find Route keyed", type=Object)

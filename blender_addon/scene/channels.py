@@ -84,6 +84,11 @@ def require_keyable(obj: Object, keys: Iterable[Keys] = ()) -> None:
             raise EncounterError(
                 f"'{obj.name}' got no number for {channel.path}: check its settings"
             )
+        body = obj.rigid_body
+        if channel.path == "location" and body and body.type == "ACTIVE" and not body.kinematic:
+            raise EncounterError(
+                f"'{obj.name}' is a rigid body, which ignores keys: tick Animated in its physics"
+            )
         name = property_name(channel.path)
         if name is not None and not isinstance(obj.get(name, 0), int | float | str):
             raise EncounterError(f"'{obj.name}' has a property '{name}' of its own: rename it")

@@ -42,7 +42,17 @@ def read_polyline(obj: Object, depsgraph: Depsgraph) -> Polyline:
     """The first spline with two points or more, whatever its resolution and bevel."""
     if obj.type != "CURVE":
         raise EncounterError(f"'{obj.name}' is not a curve: choose a curve object")
-    curve: Any = obj.data
+    if not obj.modifiers:
+        return _polyline(obj, obj.data, depsgraph)
+    evaluated = obj.evaluated_get(depsgraph)
+    try:
+        # With the modifiers that move control points, such as hooks.
+        return _polyline(obj, evaluated.to_curve(depsgraph, apply_modifiers=True), depsgraph)
+    finally:
+        evaluated.to_curve_clear()
+
+
+def _polyline(obj: Object, curve: Any, depsgraph: Depsgraph) -> Polyline:
     spline = next((s for s in curve.splines if len(s.bezier_points) + len(s.points) > 1), None)
     if spline is None:
         raise EncounterError(f"The curve '{obj.name}' is empty: give it two points or more")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
+from typing import Any
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -10,9 +11,11 @@ from numpy.typing import ArrayLike
 from ...core.arrays import UP, Vec3, unit
 from ...core.sight.gazes import Gazes, with_heading
 from ..context import Context, Depsgraph
+from .meshes import column
 from .motion import custom_value, world_bounds, world_matrix, world_position
 from .objects import alive
-from .roles import give_role, the_player
+from .records import record_of
+from .roles import give_role, role_of, roster, the_player
 from .settings import settings
 from .units import metres, metres_per_unit, player_body
 
@@ -25,6 +28,7 @@ AXES = {
 
 EYE_SHARE = 0.9  # of the way up a model
 EMPTY_EYE_HEIGHT = 1.6  # metres
+LEVEL_BOX = 1e-3  # metres by which the lower corners of an upright bounding box may differ
 MODEL_FRONT = "TRACK_NEGATIVE_Y"
 LENS_TYPES = {"CAMERA", "LIGHT"}
 
@@ -93,10 +97,7 @@ def read_gaze(guard: Object, depsgraph: Depsgraph) -> Gazes:
 def stacked(gazes: Sequence[Gazes]) -> Gazes:
     """Several frames' or guards' gazes as one batch."""
     return Gazes(
-        *(
-            np.concatenate([getattr(gaze, column.name) for gaze in gazes])
-            for column in fields(Gazes)
-        )
+        *(np.concatenate([getattr(gaze, field.name) for gaze in gazes]) for field in fields(Gazes))
     )
 
 
@@ -105,14 +106,28 @@ def target_of(guard: Object, scene: Scene) -> Object | None:
     return None if target == guard else target
 
 
+def unsimulated(scene: Scene) -> str | None:
+    """A warning, if a guard has a patrol that it does not walk yet."""
+    for guard in roster(scene, "patrol"):
+        if role_of(guard, "sector") and record_of(guard, "SIMULATION") is None:
+            return f"'{guard.name}' does not walk its patrol yet: run Simulate first"
+    return None
+
+
 def feet_and_height(obj: Object, depsgraph: Depsgraph) -> tuple[Vec3, float]:
     """The point under the origin at the object's lowest, and its height: inf for an empty."""
     feet, bounds = world_position(obj, depsgraph), world_bounds(obj, depsgraph)
     if bounds is None:
         return feet, np.inf
-    heights = bounds[:, 2].tolist()
-    feet[2] = min(heights)
-    return feet, max(heights) - min(heights)
+    heights = bounds[:, 2]
+    # The corners of a tilted box are at more than two heights, and stand clear of a round mesh.
+    if obj.type == "MESH" and np.ptp(np.sort(heights)[:4]) > LEVEL_BOX:
+        mesh: Any = obj.evaluated_get(depsgraph).data
+        if not mesh.is_editmode:
+            up = world_matrix(obj, depsgraph)[2]
+            heights = column(mesh.attributes["position"].data, "vector", 3) @ up[:3] + up[3]
+    feet[2] = heights.min()
+    return feet, float(np.ptp(heights))
 
 
 def sight_point(target: Object, depsgraph: Depsgraph) -> Vec3:

@@ -10,6 +10,7 @@ from ..context import Context
 from ..scene.live import Live
 from ..scene.objects import active
 from ..scene.roles import role_of
+from ..scene.settings import peek
 from ..scene.units import metres_per_unit
 from ..viewport.drawing import CALM, VIOLET, YELLOW, Drawing
 from ..viewport.handles import Handle, HandleGroup
@@ -25,9 +26,15 @@ def _is_active(context: Context, guard: Object) -> bool:
     return guard == active(context) and guard.select_get()
 
 
+def _is_filled(context: Context) -> bool:
+    """Over an exposure map it is only outlined: a tint would falsify the map's colours."""
+    exposure_map = peek(context.scene, "exposure_map")
+    return exposure_map is None or not exposure_map.visible_get()
+
+
 def _sector(context: Context, guard: Object) -> Drawing:
     own, judged = watch(context, guard), verdict(context, guard)
-    look = judged is not None and judged.seen, _is_active(context, guard)
+    look = judged is not None and judged.seen, _is_active(context, guard), _is_filled(context)
     if look not in own.drawings:
         own.drawings[look] = sector_picture(own, *look)
     return own.drawings[look]

@@ -23,7 +23,7 @@ EYE_SIZE = 0.09  # metres
 DIAMOND = (np.array(list(np.ndindex(2, 2, 2))) * 2 - 1)[:, None] * np.eye(3)
 
 
-def sector_picture(watch: Watch, alert: bool, active: bool) -> Drawing:
+def sector_picture(watch: Watch, alert: bool, active: bool, filled: bool) -> Drawing:
     """The active guard's has the guides that its handles sit on."""
     picture, view, gaze = Drawing(), watch.view, watch.gaze
     color = ALERT if alert else CALM
@@ -32,8 +32,9 @@ def sector_picture(watch: Watch, alert: bool, active: bool) -> Drawing:
     bright = faded(np.power(color, 0.55), 1.0)
     if active:
         picture.segments(_guides(gaze, view), faded(NEUTRAL, 0.6), 1.2, hidden_alpha=0.45)
-    _floor(picture, gaze, view, deep)
-    picture.segments(view.hatching, faded(deep, 0.85), 1.6, hidden_alpha=0.0)
+    if filled:
+        _floor(picture, gaze, view, deep)
+        picture.segments(view.hatching, faded(deep, 0.85), 1.6, hidden_alpha=0.0)
     picture.segments(view.outline, faded(deep, 0.55), 5.0, hidden_alpha=0.0)
     picture.segments(view.outline, bright, 2.0 if active else 1.5, hidden_alpha=0.15)
     if gaze.cone[0] or (active and gaze.limited_vertically[0]):

@@ -15,7 +15,7 @@ from ..context import Context
 from ..scene.bakes import Bake, BakeKind
 from ..scene.events import Event
 from ..scene.fingerprints import LEVEL, Fields
-from ..scene.guards import gaze_values, gazes_of, sight_point, target_of
+from ..scene.guards import gaze_values, gazes_of, sight_point, target_of, unsimulated
 from ..scene.keys import property_keys
 from ..scene.level import StageTrack
 from ..scene.motion import Track, record
@@ -73,6 +73,8 @@ class ENCOUNTER_OT_bake_sightings(JobOperator):
         count = _write(context, clock.frames, targets, seen)
         if idle:
             self.warn(f"'{idle[0]}' was left out: choose its Target, or a Player")
+        if warning := unsimulated(scene):
+            self.warn(warning)
         return f"{count:,} sighting{'s' * (count != 1)} in frames {clock.first}–{clock.last}"
 
 

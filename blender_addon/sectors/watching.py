@@ -42,7 +42,7 @@ class Watch:
     stage: Stage
     stances: Stances
     feet: float
-    drawings: dict[tuple[bool, bool], Drawing] = field(default_factory=dict)
+    drawings: dict[tuple[bool, ...], Drawing] = field(default_factory=dict)
     since: float = field(default_factory=time.monotonic)
     _view: FloorView | None = None
 

@@ -9,6 +9,7 @@ from bpy.types import ID, Action, Collection, Object, PropertyGroup
 from ...core.body import Body
 from ..context import Context
 from ..ui import props
+from ..ui.props import FIXED
 
 BODY = Body()
 BLOCKING = [
@@ -53,7 +54,7 @@ class ObjectFields(StoredFields):
         "What this object is to sight, shots, walking and floor areas",
         BLOCKING,
         structure=True,
-        options=set(),
+        **FIXED,
     )
     shared_action: props.internal(
         PointerProperty, "The action that it shared before a bake gave it a copy", type=Action
@@ -72,22 +73,29 @@ class SceneFields(StoredFields):
         Collection,
     )  # fmt: skip
     player: props.object_pointer("Player", "Whom guards look for, chase and shoot at")
-    walk_speed: props.speed("Walk Speed", "The player's speed on a floor without drag", 3.0)
-    player_radius: props.length("Radius", "Half the player's width", BODY.radius, min=1e-4)
-    player_height: props.length("Height", "The player's height, standing", BODY.height, min=1e-4)
+    walk_speed: props.speed(
+        "Walk Speed", "The player's speed on a floor without drag", 3.0, **FIXED
+    )
+    player_radius: props.length("Radius", "Half the player's width", BODY.radius, min=1e-4, **FIXED)
+    player_height: props.length(
+        "Height", "The player's height, standing", BODY.height, min=1e-4, **FIXED
+    )
     crouch_height: props.length(
-        "Crouched", "The player's height, crouched", BODY.crouch_height, min=1e-4
+        "Crouched", "The player's height, crouched", BODY.crouch_height, min=1e-4, **FIXED
     )
     sight_height: props.length(
-        "Seen At", "The height, above a standing target's feet, that guards look at", 1.5
+        "Seen At", "The height, above a standing target's feet, that guards look at", 1.5, **FIXED
     )
-    step_height: props.length("Step", "The tallest ledge that can be walked", BODY.step_height)
+    step_height: props.length(
+        "Step", "The tallest ledge that can be walked", BODY.step_height, **FIXED
+    )
     max_slope: props.angle(
         "Slope",
         "The steepest floor that can be walked",
         BODY.max_slope,
         min=0,
         max=math.radians(85),
+        **FIXED,
     )
     events: props.items("Events", "What the bakes found to happen", EventEntry)
     event_index: props.internal(

@@ -14,6 +14,7 @@ from ..context import Context
 from ..scene import changes
 
 OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
+FIXED: dict[str, Any] = {"options": set()}  # for a setting that is read once, so cannot be keyed
 # In the order of Blender's own `track_axis`, so the stored numbers agree with it.
 TRACK_AXES = [
     (f"TRACK_{prefix}{axis}", f"{sign}{axis}", f"The object's own {sign}{axis} axis")
@@ -127,4 +128,4 @@ def internal(kind: Any, description: str, **options: Any) -> Any:
 
 
 class RoleSettings(PropertyGroup):
-    enabled: flag("Enabled", "The object has this role", False, structure=True, options=set())
+    enabled: flag("Enabled", "The object has this role", False, structure=True, **FIXED)

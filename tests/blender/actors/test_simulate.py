@@ -394,3 +394,32 @@ def test_a_player_whose_mesh_ducks_behind_low_cover_is_lost(scene):
 
     assert [frame for *_, frame in events("lost")] == pytest.approx([11], abs=0.5)
     assert scene.encounter.tally.shots == 1
+
+
+def test_a_patrol_walks_its_curve_as_a_hook_bends_it():
+    arena()
+    path, hook = line(), empty("Hook")
+    modifier = path.modifiers.new("Hook", "HOOK")
+    modifier.object = hook
+    modifier.vertex_indices_set([1])
+    hook.location = -6, 6, 0
+    guard = cast_as(empty("Guard"), "patrol", path=path)
+    drawn = path.evaluated_get(bpy.context.evaluated_depsgraph_get()).to_mesh().vertices[-1].co
+    expected = 1.5 * drawn.normalized()
+
+    simulate()
+
+    assert expected.y > 0.5
+    np.testing.assert_allclose(position_at(guard, 25), expected, atol=1e-4)
+
+
+def test_a_turned_ball_is_no_taller_a_target_than_an_upright_one(scene):
+    arena()
+    bpy.ops.mesh.primitive_uv_sphere_add(radius=0.5, location=(0, -5, 0.5), rotation=(0.8, 0, 0))
+    scene.encounter.player = bpy.context.object
+    cube("Cover", (0, -4.3, 0.55), (3, 0.1, 1.1))
+    cast_as(empty("Turret"), "turret").encounter.sector.eye_height = 1.1
+
+    simulate()
+
+    assert events() == []

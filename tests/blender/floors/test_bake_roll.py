@@ -107,3 +107,17 @@ def test_an_instanced_ball_with_its_origin_at_its_foot_gets_its_size_and_keeps_t
     assert prop.encounter.footprint.radius == pytest.approx(0.25)
     centre = matrix_at(prop, 25) @ (0, 0, 0.25, 1)
     np.testing.assert_allclose(centre[:3], (2 * (1 - math.exp(-2)), 0, 0.25), atol=1e-4)
+
+
+def test_a_rigid_body_is_refused_until_it_is_animated():
+    tag(plane(size=(20, 20)), "mud", drag=2)
+    body = cube("Ball", (0, 0, 0.5))
+    select(body)
+    bpy.ops.rigidbody.object_add()
+    bpy.ops.encounter.add_footprint()
+    body.encounter.footprint.velocity = 4, 0, 0
+
+    with pytest.raises(RuntimeError, match="'Ball' is a rigid body"):
+        bpy.ops.encounter.bake_roll()
+    body.rigid_body.kinematic = True
+    bpy.ops.encounter.bake_roll()

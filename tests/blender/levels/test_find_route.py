@@ -220,8 +220,24 @@ def test_a_patrol_that_was_never_simulated_gets_a_warning(scene, capfd):
     def warnings():
         find_route(start="Start", goal="Goal")
         bpy.ops.encounter.map_exposure()
+        bpy.ops.encounter.bake_sightings()
         return capfd.readouterr().out.count("'Guard' does not walk its patrol yet")
 
-    assert warnings() == 2
+    scene.encounter.player = bpy.data.objects["Start"]
+    assert warnings() == 3
     bpy.ops.encounter.simulate()
     assert warnings() == 0
+
+
+def test_one_small_selected_object_is_the_players_goal_but_the_floor_is_not(scene):
+    floor, prize = slab("Floor", (-6, -6, -0.2), (6, 6, 0)), cube("Prize", (4, 3, 0.5))
+    scene.encounter.player = empty("Player", (-4, 0, 0))
+
+    select(floor)
+    find_route()
+    assert scene.encounter.route_goal.name == "Goal"
+
+    scene.encounter.route_goal = None
+    select(prize)
+    find_route()
+    assert (scene.encounter.route_start.name, scene.encounter.route_goal) == ("Player", prize)
