@@ -87,7 +87,10 @@ class Engine:
 
     def steady_angles(self, rotations: ArrayLike) -> Floats:
         """As `angles`, for a motion (n, 3, 3): they count on past half a turn, and never jump."""
-        return self._in_units(self.angle_order.steady_angles(self._rotations(rotations)))
+        motion = self._rotations(rotations)
+        if motion.ndim != 3:
+            raise EncounterError("A motion must be a sequence of rotations: use angles for one")
+        return self._in_units(self.angle_order.steady_angles(motion))
 
     def angles_to_blender(self, angles: ArrayLike) -> Floats:
         radians = as_points(angles, "Angles") * (2 * np.pi / self.units_per_turn)

@@ -27,9 +27,10 @@ _CONSTRUCTORS: dict[str, tuple[Kind, tuple[str, ...]]] = {
     "rot": ("rot", ("UNREAL3", "UNREAL")),
     "frotator": ("rotator", _UNREAL),
     "vector3": ("vector", _Y_UP),
-    "quaternion.euler": ("euler", _Y_UP),
+    "quaternion.euler": ("euler", ("UNITY",)),
     "quaternion": ("quaternion", _Y_UP),
 }
+_NAMESPACES = {"unityengine": ("UNITY",), "godot": ("GODOT",)}
 _FIELDS: dict[tuple[str, ...], Kind] = {
     ("x", "y", "z"): "vector",
     ("x", "y", "z", "w"): "quaternion",
@@ -40,14 +41,17 @@ _FIELDS: dict[tuple[str, ...], Kind] = {
 # Not NFKC, which would also read 1² as 12.
 _PLAIN = str.maketrans(
     {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}
-    | {"、": ",", "−": "-", "–": "-"}
+    | {"、": ",", "､": ",", "−": "-", "–": "-"}
     | dict.fromkeys("\ufeff\u200b\u200e\u200f\"'`“”‘’", "")
 )
-_COMMENT_OR_FENCE = re.compile(r"(//|#).*|^ *```[\w#+]*\s*$", re.MULTILINE)
+_COMMENT_OR_FENCE = re.compile(r"(//|#).*|/\*.*?\*/|^ *```[\w#+]*\s*$", re.MULTILINE)
 _CALL = re.compile(
-    r"(?:(?P<variable>[\w .:]+?) ?= ?)?(?:new ?)?(?:unityengine\.|godot\.)?"
+    r"(?:(?P<variable>[\w$@][\w .:$/]*?) ?= ?)?(?:new ?)?(?:(?P<namespace>unityengine|godot)\.)?"
     r"(?P<name>[a-z][\w. ]*?)? ?(?:\((?P<round>[^()]*)\)|\{(?P<curly>.*)\}|\[(?P<square>.*)\])"
 )
+_EULER_OF_VECTOR = re.compile(r"(?<=euler) ?\( ?(?:new ?)?vector3 ?(\([^()]*\)) ?\)")
+# The properties that Godot keeps in radians, in GDScript and in C#.
+_IN_RADIANS = re.compile(r"(?:.*\.)?(?:global_?)?rotation")
 _FIELD = re.compile(r"(?:([a-z]+)[=:])?(.*)")
 _NUMBER = re.compile(r"([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?)f?")
 
@@ -63,7 +67,7 @@ class _Pasted:
 def read_position(text: str, engine: Engine) -> Vec3:
     """The point in metres on Blender's axes."""
     pasted = _parse(text, engine, vector_literal(engine, np.zeros(3)))
-    if pasted.kind not in ("vector", "bare"):
+    if pasted.kind not in ("vector", "bare") or _names_rotation(pasted.variable):
         raise EncounterError("The text is a rotation: paste it into Rotation")
     return engine.point_to_blender(pasted.numbers)
 
@@ -73,12 +77,10 @@ def read_rotation(text: str, engine: Engine) -> Floats:
     pasted = _parse(text, engine, rotation_literal(engine, np.zeros(3)))
     if pasted.kind == "quaternion":
         return engine.quaternion_to_blender(pasted.numbers)
+    if pasted.variable.endswith("position"):
+        raise EncounterError("The text is a position: paste it into Position")
     if not engine.is_unreal:
-        in_radians = (
-            engine.name == "GODOT"
-            and pasted.kind != "euler"
-            and pasted.variable.endswith("rotation")
-        )
+        in_radians = engine.name == "GODOT" and _is_in_radians(pasted.variable)
         return engine.angles_to_blender(
             np.degrees(pasted.numbers) if in_radians else pasted.numbers
         )
@@ -100,6 +102,22 @@ def read_rotation(text: str, engine: Engine) -> Floats:
     return engine.angles_to_blender(pasted.numbers)
 
 
+def _names_rotation(variable: str) -> bool:
+    return variable.endswith(("rotation", "degrees", "eulerangles"))
+
+
+def _is_in_radians(variable: str) -> bool:
+    """Whether Godot's angles are, going by what they are assigned to."""
+    if _IN_RADIANS.fullmatch(variable):
+        return True
+    if "rotation" in variable and "deg" not in variable:
+        raise EncounterError(
+            "These angles may be radians or degrees: put 'rotation =' before radians,"
+            " and nothing before degrees"
+        )
+    return False
+
+
 def _parse(text: str, engine: Engine, example: str) -> _Pasted:
     if len(text) > LONGEST_TEXT:
         raise EncounterError(f"The text is too long to be one value: copy just {example}")
@@ -108,7 +126,7 @@ def _parse(text: str, engine: Engine, example: str) -> _Pasted:
     )
     if not plain:
         raise EncounterError(f"There is nothing to paste: copy a value such as {example}")
-    call = _CALL.fullmatch(plain)
+    call = _CALL.fullmatch(_EULER_OF_VECTOR.sub(r"\1", plain))
     parts = call.groupdict("") if call else {}
     name = parts.get("name", "").replace(" ", "")
     body = parts["round"] + parts["curly"] + parts["square"] if call else plain
@@ -117,6 +135,7 @@ def _parse(text: str, engine: Engine, example: str) -> _Pasted:
             f"Cannot read {_excerpt(text)}: paste one value of plain numbers, such as {example}"
         )
     kind, engines = _CONSTRUCTORS[name]
+    engines = _NAMESPACES.get(parts.get("namespace", ""), engines)
     labels, words = _split(body)
     if any(labels):
         named_kind, words = _in_order(labels, words)
@@ -136,7 +155,8 @@ def _parse(text: str, engine: Engine, example: str) -> _Pasted:
         raise EncounterError(
             f"{_excerpt(text)} is not how {engine.label} writes it: choose {choices} first"
         )
-    return _Pasted(kind, numbers, parts.get("variable", "").strip(), "." in "".join(words))
+    variable = parts.get("variable", "").partition(":")[0].strip()  # less GDScript's type
+    return _Pasted(kind, numbers, variable, "." in "".join(words))
 
 
 def _split(body: str) -> tuple[list[str], list[str]]:

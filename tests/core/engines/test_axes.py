@@ -121,3 +121,8 @@ def test_a_loop_over_the_vertical_keeps_its_heading_and_roll(engine, heading, ro
 def test_bad_input_gets_the_one_error(call):
     with pytest.raises(EncounterError):
         call()
+
+
+def test_one_rotation_is_no_motion():
+    with pytest.raises(EncounterError, match="sequence of rotations"):
+        Engine.named("UNITY").steady_angles(np.eye(3))

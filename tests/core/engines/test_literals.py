@@ -63,6 +63,8 @@ def test_what_is_copied_pastes_back(engine, numbers):
         (GODOT, "1.5\t-20\t300"),
         (GODOT, "```gdscript\r\nVector3(1.5, -20, 300)\r\n```"),
         (GODOT, "1.5; -20; 300"),
+        (GODOT, "@export var spawn: Vector3 = Vector3(1.5､-20､300)"),
+        (UNITY, "new Vector3(1.5f, -20, 300) /* by the door */"),
     ],
 )
 def test_a_position_is_read_as_people_copy_it(engine, text):
@@ -84,6 +86,8 @@ def test_a_position_is_read_as_people_copy_it(engine, text):
         (UNITY, "Quaternion(0,-0.707106829,0,0.707106829)"),
         (GODOT, "rotation_degrees = Vector3(0, 90, 0)"),
         (GODOT, "rotation = Vector3(0, 1.5707964, 0)"),
+        (GODOT, "$Tank/Gun.global_rotation = Vector3(0, 1.5707964, 0)"),
+        (UNITY, "Quaternion.Euler(new Vector3(0, -90, 0))"),
     ],
 )
 def test_a_rotation_is_read_as_people_copy_it(engine, text):
@@ -117,6 +121,13 @@ def test_a_rotation_is_read_as_people_copy_it(engine, text):
         (read_position, UNREAL, "(X=1,X=2,Z=3)", "once each"),
         (read_position, UNREAL, "vect(Pitch=1,Yaw=2,Roll=3)", "do not fit"),
         (read_position, UNREAL3, "rot(0,100,100)", "is a rotation"),
+        (read_position, GODOT, "new UnityEngine.Vector3(1, 2, 3)", "choose Unity"),
+        (read_position, UNITY, "new Godot.Vector3(1, 2, 3)", "choose Godot"),
+        (read_position, GODOT, "rotation = Vector3(0, 1.57, 0)", "is a rotation"),
+        (read_rotation, GODOT, "position = Vector3(1, 2, 3)", "is a position"),
+        (read_rotation, GODOT, "Quaternion.Euler(0f, 90f, 0f)", "choose Unity"),
+        (read_rotation, GODOT, "var spawn_rotation = Vector3(0, 90, 0)", "radians or degrees"),
+        (read_rotation, GODOT, "var rotation: Vector3 = Vector3(0, 2, 0)", "radians or degrees"),
         (read_rotation, UNREAL, "(10, 20, 30)", "name them"),
         (read_rotation, UNREAL, "(Yaw=90)", "once each"),
         (read_rotation, UNREAL, "(Pitch=0,Yaw=16384,Roll=0)", "look like Unreal 3"),
