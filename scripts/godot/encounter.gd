@@ -13,6 +13,8 @@ extends Node3D
 const FORMAT_VERSION := 1
 ## Limits are inclusive, to within this share of a radius or these radians.
 const SLACK := 1e-6
+## The file's times are rounded to this many seconds.
+const TIME_SLACK := 1e-6
 
 ## The whole file, for what has no node: surfaces, events, settings.
 var data: Dictionary
@@ -96,8 +98,7 @@ class Timeline:
 		times = PackedFloat64Array(key_times)
 
 	func before(time: float) -> int:
-		# The file's times are rounded to a microsecond.
-		return maxi(times.bsearch(time + 1e-6, false) - 1, 0)
+		return maxi(times.bsearch(time + TIME_SLACK, false) - 1, 0)
 
 	func after(time: float) -> int:
 		return mini(before(time) + 1, times.size() - 1)
@@ -136,7 +137,7 @@ class Motion:
 		hit_time = record.get("hit_time", INF)
 
 	func is_present(time: float) -> bool:
-		return launch_time <= time and time <= hit_time
+		return launch_time - TIME_SLACK <= time and time <= hit_time + TIME_SLACK
 
 	## Its position and rotation, relative to the Encounter node.
 	func sample(time: float) -> Transform3D:

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from checkout import ROOT
 from numpy.testing import assert_allclose
-from support.engines_scene import build_encounter, export, flying
+from support.engines_scene import add_volley, build_encounter, export, flying
 from support.scenes import evaluated_at, matrix_at
 
 from encounter_kit.blender_addon.scene.guards import read_gaze
@@ -113,6 +113,14 @@ def test_godot_plays_the_export_as_blender_does(which, tmp_path):
     assert keyed
     expected = [evaluated_at(obj, frame)[name] for obj, frame, name in keyed]
     assert_allclose(answers["values"], expected, atol=1e-4)
+
+
+def test_a_missile_is_present_on_its_launch_and_hit_frames(tmp_path):
+    add_volley(count=1, launch_frame=2, hit_frame=27)  # times that round up, and down
+    (missile,) = export(tmp_path)["missiles"]
+    poses = [{"name": missile["name"], "time": (frame - 1) / 24} for frame in (1, 2, 27, 28)]
+    answers = ask_godot(tmp_path, poses=poses)
+    assert [pose["present"] for pose in answers["poses"]] == [False, True, True, False]
 
 
 def test_the_loader_reads_format_1(tmp_path):
