@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from bpy.types import Collection, Object, Scene
+from bpy.types import Object, Scene
 
 from ..context import Context
 from ..scene.objects import alive, owner_of, selected
@@ -23,7 +23,6 @@ class Cast:
     missiles: dict[Object, Object]  # each with its spiral
     bullets: dict[Object, Object]  # each with its turret
     trails: list[Object]  # armatures
-    volleys: dict[Collection, Object]  # each with its spiral
 
     @classmethod
     def of(cls, context: Context) -> "Cast":
@@ -33,15 +32,13 @@ class Cast:
         by_role = {role: [obj for obj in stored if role_of(obj, role)] for role in ROLES}
         wanted = {obj for obj in stored if roles_of(obj) or records_of(obj)}
         wanted |= {*selected(context), *_pointed_at(scene, by_role)}
-        spirals, turrets = (_outputs(by_role[role], role) for role in ("spiral", "turret"))
-        baked = _contents(spirals, present)
+        baked = _of_spirals(present)
         return cls(
             sorted(wanted & present, key=_name),
             by_role,
             _launched(baked),
-            _launched(_contents(turrets, present)),
+            _launched(_of_turrets(by_role["turret"], present)),
             [obj for obj in baked if obj.type == "ARMATURE" and _is_trail(obj)],
-            spirals,
         )
 
     @property
@@ -68,22 +65,22 @@ def _pointed_at(scene: Scene, by_role: dict[str, list[Object]]) -> Iterator[Obje
         yield from targets.all_objects if targets else ()
 
 
-def _outputs(owners: list[Object], role: str) -> dict[Collection, Object]:
-    """Each `output` with its owner. A duplicate points at its original's, and gets none."""
-    found: dict[Collection, Object] = {}
-    for owner in owners:
-        collection = role_of(owner, role).output
-        if collection is not None and owner_of(collection) in (owner, None):
-            found.setdefault(collection, owner)
+def _of_spirals(present: set[Object]) -> dict[Object, Object]:
+    """What each spiral baked, in whichever collection the user keeps it."""
+    owners = {obj: owner for obj in present if (owner := owner_of(obj)) is not None}
+    ordered = sorted(owners.items(), key=lambda pair: (_name(pair[1]), _name(pair[0])))
+    return {obj: owner for obj, owner in ordered if role_of(owner, "spiral")}
+
+
+def _of_turrets(turrets: list[Object], present: set[Object]) -> dict[Object, Object]:
+    """What each `output` holds. A duplicate points at its original's, and gets nothing."""
+    found: dict[Object, Object] = {}
+    for turret in turrets:
+        collection = role_of(turret, "turret").output
+        if collection is not None and owner_of(collection) in (turret, None):
+            for obj in sorted(present.intersection(collection.all_objects), key=_name):
+                found.setdefault(obj, turret)
     return found
-
-
-def _contents(outputs: dict[Collection, Object], present: set[Object]) -> dict[Object, Object]:
-    return {
-        obj: owner
-        for collection, owner in outputs.items()
-        for obj in sorted(present.intersection(collection.all_objects), key=_name)
-    }
 
 
 def _is_trail(obj: Object) -> bool:

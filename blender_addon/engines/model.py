@@ -4,7 +4,7 @@ Blender's own clips lose keys between frames, start late, and ignore the unit sc
 """
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -15,9 +15,12 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.engines.glb import Channel, Glb
+from ...core.engines.motions import Motion
 from ...core.errors import EncounterError
 from ..context import Context
 from ..scene.fcurves import animated_channels, curves_of
+from ..scene.guards import LENS_TYPES
+from ..scene.motion import evaluated_even_if_hidden
 from ..scene.units import metres_per_unit
 from .cast import Cast
 from .keyed import trail_channels
@@ -33,13 +36,13 @@ def require_exporter(context: Context) -> None:
 
 
 def model_objects(scene: Scene, cast: Cast) -> list[Object]:
-    """The cast, with all that is parented to it."""
+    """The cast, with all that is parented to it. The exporter drops cameras and lights."""
     members = {*cast.objects, *cast.shots, *cast.trails}
+    return [obj for obj in scene.objects if _is_under(obj, members) and obj.type not in LENS_TYPES]
 
-    def belongs(obj: Object | None) -> bool:
-        return obj is not None and (obj in members or belongs(obj.parent))
 
-    return [obj for obj in scene.objects if belongs(obj)]
+def _is_under(obj: Object | None, members: set[Object]) -> bool:
+    return obj is not None and (obj in members or _is_under(obj.parent, members))
 
 
 def self_moving(objects: list[Object]) -> list[Object]:
@@ -48,11 +51,16 @@ def self_moving(objects: list[Object]) -> list[Object]:
     return [
         obj
         for obj in objects
-        if (obj.parent and not (obj.parent in exported and obj.parent_type in RIGID_PARENTING))
+        if (obj.parent and not (obj.parent in exported and _rides(obj)))
         or obj.constraints
         or obj.rigid_body
         or any(path.startswith(TRANSFORM_PATHS) for path, _ in animated_channels(obj))
     ]
+
+
+def _rides(obj: Any) -> bool:
+    on_path = obj.parent.type == "CURVE" and obj.parent.data.use_path
+    return obj.parent_type in RIGID_PARENTING and not on_path
 
 
 def model_chunks(
@@ -60,20 +68,30 @@ def model_chunks(
 ) -> list[bytes]:
     scene = context.scene
     copies, repeated = _repeated_trails(cast, objects)
-    with _at_full_size(cast.shots):
+    motions = _motions(objects, recording)
+    with _at_full_size({*cast.shots, *(obj for obj in motions if not all(obj.scale[:]))}):
         glb = Glb(_still_model(context, [obj for obj in objects if obj not in repeated]))
     glb.repeat(copies)
     glb.rescale(metres_per_unit(scene))
-    glb.animate(_channels(scene, cast, objects, recording), float(recording.times[-1]))
+    glb.animate(_channels(scene, cast, motions), float(recording.times[-1]))
     return glb.chunks()
 
 
-def _channels(
-    scene: Scene, cast: Cast, objects: list[Object], recording: Recording
-) -> Iterator[Channel]:
+def _motions(objects: list[Object], recording: Recording) -> dict[Object, Motion]:
+    exported, motions = set(objects), {}
     for obj in self_moving(objects):
         if obj in recording.motions:
-            yield from replace(recording.motions[obj], name=obj.name).channels()
+            motions[obj] = replace(recording.motions[obj], name=obj.name)
+        elif _is_under(obj.parent, exported):
+            # It stands still, but the file's hierarchy would carry it off, or to a bone's rest.
+            pose = recording.poses[obj]
+            motions[obj] = Motion(obj.name, np.zeros(1), pose.position[None], pose.axes[None])
+    return motions
+
+
+def _channels(scene: Scene, cast: Cast, motions: dict[Object, Motion]) -> Iterator[Channel]:
+    for motion in motions.values():
+        yield from motion.channels()
     for rig in cast.trails:
         yield from trail_channels(rig, scene)
 
@@ -106,16 +124,16 @@ def _repeated_trails(
 
 
 @contextmanager
-def _at_full_size(shots: list[Object]) -> Iterator[None]:
+def _at_full_size(objects: Iterable[Object]) -> Iterator[None]:
     """The exporter finds a part's place by dividing by its parent's scale, which may now be 0."""
     with ExitStack() as restore:
-        for shot in shots:
-            restore.callback(setattr, shot, "scale", shot.scale.copy())
-            for curve in curves_of(shot):
+        for obj in objects:
+            restore.callback(setattr, obj, "scale", obj.scale.copy())
+            for curve in curves_of(obj):
                 if curve.data_path == "scale" and not curve.mute:
                     restore.callback(setattr, curve, "mute", False)
                     curve.mute = True
-            shot.scale = (1.0, 1.0, 1.0)
+            obj.scale = (1.0, 1.0, 1.0)
         yield
 
 
@@ -126,8 +144,15 @@ def _still_model(context: Context, objects: list[Object]) -> bytes:
     try:
         for obj in objects:
             collection.objects.link(obj)
+        # In the scene, it has Blender evaluate what the user's hidden collections hold.
+        context.scene.collection.children.link(collection)
         context.view_layer.update()
-        with tempfile.TemporaryDirectory() as folder:
+        disabled = [obj for obj in objects if obj.hide_viewport]
+        with (
+            evaluated_even_if_hidden(context.scene, disabled),
+            tempfile.TemporaryDirectory() as folder,
+        ):
+            context.view_layer.update()
             path = Path(folder) / "still.glb"
             exporter: Any = bpy.ops.export_scene.gltf
             exporter(

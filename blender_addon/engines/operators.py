@@ -12,7 +12,7 @@ from ...core.rotations import rotation_of
 from ..context import Context
 from ..scene.engine import engine_of
 from ..scene.keys import motion_keys, parent_space
-from ..scene.motion import world_matrix
+from ..scene.motion import evaluated_even_if_hidden, world_matrix
 from ..scene.objects import active, require_editable
 from ..ui.operators import EncounterOperator
 from .poses import inspect, read_in_engine
@@ -64,6 +64,10 @@ class ENCOUNTER_OT_paste_engine_value(_ActiveObjectOperator):
     def run(self, context: Context) -> None:
         obj: Any = active(context)
         require_editable(obj)
+        with evaluated_even_if_hidden(context.scene, [obj]):
+            self._paste(context, obj)
+
+    def _paste(self, context: Context, obj: Any) -> None:
         text, engine = self.text or context.window_manager.clipboard, engine_of(context.scene)
         depsgraph = context.evaluated_depsgraph_get()
         wanted = world_matrix(obj, depsgraph)

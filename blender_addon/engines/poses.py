@@ -9,7 +9,7 @@ from ...core.engines import literals
 from ...core.engines.axes import Engine
 from ..context import Context, Depsgraph
 from ..scene.engine import engine_of
-from ..scene.guards import AXES, read_gaze
+from ..scene.guards import AXES, LENS_TYPES, MODEL_FRONT, read_gaze
 from ..scene.live import Live
 from ..scene.motion import world_matrix
 from ..scene.roles import role_of
@@ -35,7 +35,7 @@ def read_pose(obj: Object, depsgraph: Depsgraph) -> Pose:
     if role_of(obj, "sector"):
         facing = read_gaze(obj, depsgraph).forwards[0]
     else:
-        front = AXES["TRACK_NEGATIVE_Z" if obj.type in {"CAMERA", "LIGHT"} else "TRACK_NEGATIVE_Y"]
+        front = AXES["TRACK_NEGATIVE_Z" if obj.type in LENS_TYPES else MODEL_FRONT]
         facing = unit(matrix[:3, :3] @ front, front)
     return Pose(matrix[:3, 3], matrix[:3, :3], facing)
 

@@ -1,6 +1,7 @@
 """Plays the scene through once, and keeps all that an export says about time."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from bpy.types import Object
@@ -52,9 +53,10 @@ def record_cast(context: Context, cast: Cast, extras: list[Object]) -> Work[Reco
         )
 
     guards = cast.by_role["sector"]
-    with evaluated_even_if_hidden(scene, cast.objects):
+    posed = dict.fromkeys((*cast.objects, *(obj for obj in extras if obj not in motions)))
+    with evaluated_even_if_hidden(scene, posed):
         depsgraph = context.evaluated_depsgraph_get()
-        poses = {obj: read_pose(obj, depsgraph) for obj in cast.objects}
+        poses = {obj: read_pose(obj, depsgraph) for obj in posed}
         gazes_now = {guard: read_gaze(guard, depsgraph) for guard in guards}
 
     paths = {obj: Track(engine_matrix, obj) for obj in movers}
@@ -88,7 +90,17 @@ def record_cast(context: Context, cast: Cast, extras: list[Object]) -> Work[Reco
 def numeric_properties(obj: Object) -> dict[str, float]:
     """The object's custom properties that hold one finite number, by name."""
     numbers = ((name, value) for name, value in obj.items() if isinstance(value, int | float))
-    return {name: float(value) for name, value in sorted(numbers) if np.isfinite(value)}
+    return {
+        name: float(value)
+        for name, value in sorted(numbers)
+        if np.isfinite(value) and not _is_setting(obj, name)
+    }
+
+
+def _is_setting(obj: Any, name: str) -> bool:
+    """Before Blender 5, add-ons' settings are listed among the custom properties."""
+    prop = obj.bl_rna.properties.get(name)
+    return prop is not None and prop.is_runtime
 
 
 def _animated_properties(obj: Object) -> list[str]:

@@ -110,17 +110,25 @@ class Sections:
             motion = self.recording.motions.get(shot)
             if motion is None or not len((motion := motion.while_present()).times):
                 continue
-            frames, hit = numeric_properties(shot), shot.get("hit")
+            frames = numeric_properties(shot)
             launch_time = self._time(frames["launch_frame"])
             end = frames.get("hit_frame")
             yield {
                 "name": shot.name_full,
-                "source": source.name_full,
-                "hit": hit if isinstance(hit, str) else "",
+                "source": name_of(source, self.context.scene),
+                "hit": self._hit(shot, source),
                 "launch_time": launch_time,
                 "hit_time": number(motion.times[-1]) if end is None else self._time(end),
                 "keys": self.records.keys(motion, with_scale=False),
             }
+
+    def _hit(self, shot: Object, source: Object) -> str:
+        """A bake stores the name, which a rename or a copied scene leaves behind."""
+        scene, name, spiral = self.context.scene, shot.get("hit"), role_of(source, "spiral")
+        if spiral is None or not isinstance(name, str):
+            return ""
+        ends_on_target = not (spiral.stop_at_walls or spiral.targets)
+        return name_of(scene.objects.get(name, spiral.target if ends_on_target else None), scene)
 
     def _sectors(self) -> Iterator[Record]:
         scene = self.context.scene

@@ -137,12 +137,16 @@ class Glb:
         parents = {
             child: index for index, node in enumerate(nodes) for child in node.get("children", ())
         }
-        found = {}
-        for index, node in enumerate(nodes):
+        found: dict[tuple[str, str], int] = {}
+        # Roots first: the contents of an instanced collection repeat their objects' names.
+        waiting = list(self._roots())
+        for index in waiting:
+            waiting += nodes[index].get("children", ())
             owner = index
             while owner in joints and owner in parents:
                 owner = parents[owner]
-            found[nodes[owner].get("name"), node.get("name") if index in joints else ""] = index
+            bone = nodes[index].get("name") if index in joints else ""
+            found.setdefault((nodes[owner].get("name"), bone), index)
         return found, parents
 
     def _move_to_root(self, index: int, parents: dict[int, int]) -> None:

@@ -299,3 +299,22 @@ def test_trails_come_back_from_the_glb_in_the_same_shape_in_metres(scene, tmp_pa
     bpy.ops.import_scene.gltf(filepath=str(tmp_path / "level.glb"))
     assert len(expected) == 3
     assert_allclose(skin_boxes(21), expected, atol=1e-3)  # the importer puts time 0 on frame 0
+
+
+def test_missiles_are_found_in_any_collection_and_name_a_renamed_target(scene, tmp_path):
+    spiral = add_volley()
+    moved = spiral.encounter.spiral.output.objects[0]
+    spiral.encounter.spiral.output.objects.unlink(moved)
+    scene.collection.objects.link(moved)
+    scene.objects["Drone"].name = "Boss"
+    found = [(missile["source"], missile["hit"]) for missile in export(tmp_path)["missiles"]]
+    assert found == [("Spiral", "Boss")] * 2
+    delete(spiral)
+    select(moved)
+    assert [missile["source"] for missile in export(tmp_path)["missiles"]] == ["", ""]
+
+
+def test_the_add_ons_own_marks_are_no_custom_properties(tmp_path):
+    select(missile := add_volley().encounter.spiral.output.objects[0])
+    properties = by_name(export(tmp_path)["objects"])[missile.name]["properties"]
+    assert list(by_name(properties)) == ["hit_frame", "launch_frame", "missile"]

@@ -99,3 +99,14 @@ def test_choosing_an_engine_brings_up_its_tripod(scene):
     scene.encounter.engine_tripod = "LOCAL"
     tips = [label.position for label in tripod_drawing(bpy.context, scene).labels]
     assert_allclose(tips, [(5, -1, 0), (5, 0, 1), (6, 0, 0)], atol=1e-6)
+
+
+def test_paste_places_an_object_that_is_disabled_in_viewports():
+    rig, obj = empty("Rig"), empty("Gun")
+    obj.parent = rig
+    select(obj)
+    rig.hide_viewport = obj.hide_viewport = True
+    bpy.context.view_layer.update()
+    rig.location.x = 5
+    bpy.ops.encounter.paste_engine_value(text="Vector3(1, 0, 0)")
+    assert tuple(obj.location) == (-4, 0, 0)

@@ -1,0 +1,123 @@
+"""The .glb, played by Blender's importer and compared with the scene that it came from."""
+
+import bpy
+import pytest
+from numpy.testing import assert_allclose
+from support.engines_scene import add_volley, export
+from support.scenes import animate, cube, empty, link, matrix_at, poly_curve, select
+
+
+def moving(obj):
+    animate(obj, "location", {1: (0, 0, 0), 20: (9, 0, 0)})
+    return obj
+
+
+def held_still_by_a_constraint(part):
+    part.constraints.new("COPY_TRANSFORMS").target = empty("Anchor", (1, 2, 3))
+    return moving(empty("Parent"))
+
+
+def on_a_posed_bone(part):
+    select(rig := link("Rig", bpy.data.armatures.new("Rig")))
+    bpy.ops.object.mode_set(mode="EDIT")
+    rig.data.edit_bones.new("Arm").tail = (1, 0, 0)
+    bpy.ops.object.mode_set(mode="OBJECT")
+    rig.pose.bones["Arm"].rotation_quaternion = (0.6, 0.8, 0, 0)
+    part.parent, part.parent_type, part.parent_bone = rig, "BONE", "Arm"
+    return rig
+
+
+def on_a_path(part):
+    path = poly_curve("Path", [(0, 0, 0), (9, 0, 0)])
+    path.data.use_path = True
+    animate(path.data, "eval_time", {1: 0, 20: 100})
+    return path
+
+
+def on_a_camera(part):
+    return moving(link("Camera", bpy.data.cameras.new("Camera")))
+
+
+def on_a_parent_that_grows_from_nothing(part):
+    animate(parent := empty("Parent"), "scale", {1: (0, 0, 0), 20: (1, 1, 1)})
+    return parent
+
+
+def imported(folder):
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bpy.ops.import_scene.gltf(filepath=str(folder / "level.glb"))
+    return bpy.data.objects
+
+
+@pytest.mark.parametrize(
+    "parent_of",
+    [
+        held_still_by_a_constraint,
+        on_a_posed_bone,
+        on_a_path,
+        on_a_camera,
+        on_a_parent_that_grows_from_nothing,
+    ],
+)
+def test_a_child_is_where_blender_has_it(scene, tmp_path, parent_of):
+    scene.frame_end = 20
+    part = cube("Part", (1, 1, 1))
+    part.parent = parent_of(part)
+    select(part.parent)
+    expected = matrix_at(part, 11)
+    scene.frame_set(1)
+    export(tmp_path, use_glb=True)
+    # The importer puts time 0 on frame 0.
+    assert_allclose(matrix_at(imported(tmp_path)["Part"], 10), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("how", ["disabled", "excluded"])
+def test_a_hidden_guard_has_its_modifiers_and_its_children_in_place(scene, tmp_path, how):
+    scene.collection.children.link(cast := bpy.data.collections.new("Cast"))
+    guard, hat = cube("Guard", collection=cast), cube("Hat", collection=cast)
+    hat.parent = guard
+    select(guard)
+    bpy.ops.encounter.add_sector()
+    layer = bpy.context.view_layer.layer_collection.children["Cast"]
+    layer.exclude = how == "excluded"
+    guard.hide_viewport = hat.hide_viewport = how == "disabled"
+    bpy.context.view_layer.update()
+    guard.location, hat.location = (5, 0, 0), (0, 0, 2)
+    guard.modifiers.new("Row", "ARRAY").count = 3
+    export(tmp_path, use_glb=True)
+    assert not guard.visible_get()
+    found = imported(tmp_path)
+    assert_allclose(matrix_at(found["Hat"], 0)[:3, 3], (5, 0, 2), atol=1e-5)
+    assert found["Guard"].dimensions.x == pytest.approx(3)
+
+
+def test_the_parts_of_excluded_missiles_keep_their_places(scene, tmp_path):
+    body, fin = cube("Body"), cube("Fin", (0, 2, 0))
+    fin.parent = body
+    spiral = add_volley(projectile=body, count=1, use_trails=False)
+    (copy,) = spiral.encounter.spiral.output.objects[0].children
+    name, expected = copy.name, matrix_at(copy, 20)
+    bpy.context.view_layer.layer_collection.children[0].exclude = True
+    scene.frame_set(1)
+    export(tmp_path, use_glb=True)
+    assert_allclose(matrix_at(imported(tmp_path)[name], 19), expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("instancer_first", [True, False])
+def test_keys_go_to_an_object_and_not_to_its_instance(scene, tmp_path, instancer_first):
+    scene.frame_end = 20
+    kit, instancer = bpy.data.collections.new("Kit"), empty("A" if instancer_first else "Z")
+    scene.collection.children.link(kit)
+    crate = moving(cube("Crate", collection=kit))
+    instancer.instance_type, instancer.instance_collection = "COLLECTION", kit
+    if not instancer_first:
+        scene.collection.objects.unlink(instancer)
+        scene.collection.children.link(later := bpy.data.collections.new("Later"))
+        later.objects.link(instancer)
+    select(crate, instancer)
+    export(tmp_path, use_glb=True)
+    crates = [obj for obj in imported(tmp_path) if obj.type == "MESH"]
+    assert sorted((bool(obj.parent), bool(obj.animation_data)) for obj in crates) == [
+        (False, True),
+        (True, False),
+    ]
