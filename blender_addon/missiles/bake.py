@@ -14,7 +14,7 @@ from ...core.stage import Stage
 from ...core.work import Work, part
 from ..context import Context
 from ..scene.bakes import BakeKind
-from ..scene.fingerprints import LEVEL, Fields
+from ..scene.fingerprints import LEVEL, Fields, fingerprint
 from ..scene.level import StageTrack, read_level
 from ..scene.motion import record
 from ..scene.movers import moving_blockers
@@ -24,7 +24,7 @@ from ..scene.settings import settings
 from ..scene.units import Clock, metres
 from .curve import is_edited
 from .projectiles import Projectile
-from .reading import Cast, Samples, frames_at, frames_to_read, read_volley
+from .reading import Cast, Samples, dealing_order, frames_at, frames_to_read, read_volley
 
 
 def _inputs(context: Context, obj: Object) -> list[object]:
@@ -33,7 +33,13 @@ def _inputs(context: Context, obj: Object) -> list[object]:
     level = LEVEL if stored.stop_at_walls else None
     # An unedited curve says nothing that the settings do not, and may differ by rounding.
     curve = obj if is_edited(obj) else None
-    return [Fields(stored, skip=("output", "written")), curve, parts, level]
+    # The targets come first and in their order, which a rename can change.
+    return [dealing_order(stored), Fields(stored, skip=("output", "written")), curve, parts, level]
+
+
+def inputs_digest(context: Context, obj: Object) -> str:
+    context.evaluated_depsgraph_get()
+    return fingerprint(context, _inputs(context, obj))
 
 
 def _cleared(obj: Object) -> None:

@@ -51,7 +51,10 @@ def write_bezier(obj: Any, bezier: Bezier, matrix: Floats) -> None:
     if np.linalg.det(matrix) == 0:
         raise EncounterError(f"'{obj.name}' has a scale of 0: clear its scale")
     world = np.array([bezier.points, bezier.left_handles, bezier.right_handles])
-    local = transformed(np.linalg.inv(matrix), world).astype(np.float32)
+    exact = transformed(np.linalg.inv(matrix), world)
+    if not (np.abs(exact) <= np.finfo(np.float32).max).all():
+        raise EncounterError(f"'{obj.name}' is too large for Blender: lower its Radius")
+    local = exact.astype(np.float32)
     stored, now = settings(obj).spiral, _state(obj)
     if stored.written and now is not None and np.array_equal(now[:, :9], np.hstack(list(local))):
         return

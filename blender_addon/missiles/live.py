@@ -156,7 +156,7 @@ def _samples(
         return samples
     frames = frames_to_read(volley, clock, MOST_LIVE_FRAMES)
     # The curve's own points stay out of the key: they change with every slider.
-    placing = [cast.curve.parent, np.array(cast.curve.matrix_basis)]
+    placing = [cast.curve.parent, np.array([cast.curve.matrix_basis, cast.curve.matrix_world])]
     motion = fingerprint(context, [*others, *placing])
     key = motion, [obj.name for obj in others], cast.bone, clock, frames.tolist()
     if memory.samples is None or memory.samples_key != key:

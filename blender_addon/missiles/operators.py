@@ -10,11 +10,12 @@ from ...core.errors import EncounterError
 from ...core.work import Work, part
 from ..context import Context
 from ..scene.objects import named, new_empty, new_object, require_editable, select_only, selected
+from ..scene.records import record_of
 from ..scene.roles import give_role, role_of, roster, subject, subjects
 from ..scene.settings import settings
 from ..scene.units import Clock
 from ..ui.operators import EncounterOperator, JobOperator
-from .bake import Flown, fly_volley
+from .bake import FLIGHT, Flown, fly_volley, inputs_digest
 from .curve import forget_edits
 from .live import refresh, shot_of
 from .reading import frames_at
@@ -130,8 +131,14 @@ class ENCOUNTER_OT_bake_flight(JobOperator):
             refresh(context, obj)
             start, end = index / len(spirals), (index + 1) / len(spirals)
             volleys.append((yield from part(fly_volley(context, obj), start, end)))
+        # One volley may fly from or at another's missiles, which are about to change.
+        read = {obj: inputs_digest(context, obj) for obj in spirals if len(spirals) > 1}
         for flown in volleys:
             write_volley(context, flown)
+        for obj, digest in read.items():
+            if inputs_digest(context, obj) != digest:
+                record_of(obj, FLIGHT.name).fingerprint = digest
+                self.warn(f"'{obj.name}' follows missiles that have just changed: bake it again")
 
         clock = Clock.of(context.scene)
         flights = [flight for flown in volleys for flight in flown.flights]

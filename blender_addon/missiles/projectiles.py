@@ -9,16 +9,18 @@ import numpy as np
 from bpy.types import Collection, Material, Mesh, Object, Scene
 from mathutils import Matrix
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, length
 from ...core.errors import EncounterError
 from ...core.missiles.flights import model_axes
 from ...core.missiles.rocket import rocket
-from ..scene.guards import AXES
+from ..scene.guards import AXES, MODEL_FRONT
 from ..scene.meshes import fill_mesh, new_material
+from ..scene.motion import Track, world_matrix
 from ..scene.objects import alive, owner_of
 from ..scene.outputs import Outputs
+from ..scene.scratch import record_aside
 from ..scene.settings import settings
-from ..scene.signatures import values_of
+from ..scene.signatures import PARENTING, TRANSFORM, values_of
 from ..scene.units import metres, metres_per_unit
 
 # In the order of core's parts: a name, a colour, and how strongly it glows.
@@ -44,8 +46,8 @@ class Projectile:
         self._parts: list[Any] = [source, *source.children_recursive] if source else []
         if any(obj in (part, owner_of(part)) for part in self._parts):
             raise EncounterError(f"'{obj.name}' cannot fire itself: choose another projectile")
-        self.axes = model_axes(AXES[stored.forward_axis if source else "TRACK_NEGATIVE_Y"])
-        self.scale: Floats = np.array(source.scale) if source else np.ones(3)
+        self.scale = _world_scale(source, scene, stored.launch_frame) if source else np.ones(3)
+        self.axes = model_axes(AXES[stored.forward_axis if source else MODEL_FRONT], self.scale)
         self._size = metres(stored, "size", scene) / metres_per_unit(scene)
         self._make = hashlib.sha1(repr(self._description()).encode()).hexdigest()[:8]
 
@@ -85,8 +87,24 @@ class Projectile:
                 values += values_of(modifier)
             if part != self._parts[0]:
                 values += [self._parts.index(part.parent), part.hide_render]
-                values += values_of(part, ("location", "rotation_euler", "scale"))
+                values += values_of(part, TRANSFORM + PARENTING, skip=("parent",))
         return [getattr(value, "name_full", value) for value in values]
+
+
+def _world_scale(source: Object, scene: Scene, frame: int) -> Floats:
+    """A copy has no parent, and an imported model often gets its size from one."""
+    track = Track(world_matrix, source)
+    record_aside(scene, np.array([frame]), [track])
+    axes = track.values[0][:3, :3] / metres_per_unit(scene)
+    if not axes.any():
+        raise EncounterError(
+            f"'{source.name}' has a scale of 0 on the launch frame: give it a size"
+        )
+    signs = np.where(np.array(source.scale) * np.array(source.delta_scale) < 0, -1.0, 1.0)
+    if signs.prod() * np.linalg.det(axes) < 0:
+        signs[0] *= -1  # a parent mirrors it
+    scale: Floats = signs * length(axes.T)
+    return scale
 
 
 def _copy(part: Any, name: str) -> Any:

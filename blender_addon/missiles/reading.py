@@ -48,8 +48,8 @@ class Cast:
         if stored.targets is None:
             targets = [_present(obj, "target", scene)]
         else:
-            members = (member for member in stored.targets.all_objects if alive(member, scene))
-            targets = sorted(set(members) - {obj, launcher}, key=lambda member: member.name)
+            members = (member for member in dealing_order(stored) if alive(member, scene))
+            targets = [member for member in members if member not in (obj, launcher)]
             if not targets:
                 raise EncounterError(
                     f"The collection '{stored.targets.name}' holds no target: add one to it"
@@ -66,6 +66,11 @@ class Cast:
 
     def moves(self) -> bool:
         return any(map(may_move, filter(None, (*self.ends, self.guide, self.curve))))
+
+
+def dealing_order(stored: Any) -> list[Object]:
+    members = stored.targets.all_objects if stored.targets else ()
+    return sorted(members, key=lambda member: member.name)
 
 
 def _present(obj: Object, name: str, scene: Scene) -> Object:

@@ -47,16 +47,19 @@ class Trails:
         self._mesh = outputs.data(f"ribbons {shape}", self._new_mesh)
         # The built-in material is kept even while unused: the user may have worked on it.
         built_in = outputs.data("trail material", _new_material)
+        if not self._mesh.materials:
+            self._mesh.materials.append(None)
         self._mesh.materials[0] = material or built_in
 
     def add(self, number: int, name: str, flight: Flight, collection: Collection) -> Object:
         """The trail's rig, whose child is the mesh."""
         outputs = self._bake.outputs
-        skin = outputs.object(f"trail {number}", name, self._mesh, collection)
+        skin: Any = outputs.object(f"trail {number}", name, self._mesh, collection)
         rig = outputs.object(f"rig {number}", f"{name} Rig", self._skeleton, collection)
         if skin.parent != rig:
             skin.parent = rig
-            modifier: Any = skin.modifiers.get("Trail") or skin.modifiers.new("Trail", "ARMATURE")
+        if not any(each.type == "ARMATURE" and each.object == rig for each in skin.modifiers):
+            modifier = skin.modifiers.get("Trail") or skin.modifiers.new("Trail", "ARMATURE")
             modifier.object = rig
         keys = [
             Keys(
@@ -102,7 +105,6 @@ class Trails:
             bpy.data.meshes.new("Trail"), shape.vertices / self._scale, shape.quads
         )
         mesh.shade_smooth()
-        mesh.materials.append(None)
         mesh.uv_layers.new().data.foreach_set("uv", shape.uvs[shape.quads].ravel())
         along, across = shape.uvs.T
         shade = np.where(across == 0.5, 1.0, EDGE_SHADE)

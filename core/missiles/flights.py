@@ -41,9 +41,13 @@ class Flight:
         return linear(times, self.times, self.points)
 
 
-def model_axes(nose: Vec3) -> Floats:
-    """For `fly`: a projectile whose nose is this unit axis, and whose top is Z, or else Y."""
-    top = np.array([0.0, 1.0, 0.0]) if nose[2] else UP
+def model_axes(nose: Vec3, scale: Vec3 | float = 1.0) -> Floats:
+    """For `fly`: a projectile whose nose is this unit axis, and whose top is Z, or else Y.
+
+    A negative `scale` along either turns it the other way.
+    """
+    signs = np.where(np.asarray(scale) < 0, -1.0, 1.0)
+    nose, top = signs * nose, signs * (np.array([0.0, 1.0, 0.0]) if nose[2] else UP)
     return np.column_stack([np.cross(nose, top), nose, top])
 
 

@@ -4,6 +4,7 @@ import sys
 import bpy
 import numpy as np
 import pytest
+from numpy.testing import assert_allclose
 from support.missiles import distances_to, spiral_along_y
 from support.missiles_scenes import add_spiral, bake, control_points, outputs
 from support.scenes import (
@@ -324,3 +325,64 @@ os._exit(0)
     played = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     numbers = played.stdout.partition("@")[2].split()[:6]
     assert list(map(float, numbers)) == pytest.approx([*expected, *expected], abs=1e-3)
+
+
+@pytest.mark.parametrize("parent_scale", [(0.01, 0.01, 0.01), (-0.01, 0.01, 0.01)])
+def test_a_missile_is_as_large_as_its_projectile_looks(parent_scale):
+    holder, shell = empty("Imported"), cube("Shell", size=(20, 100, 20))
+    holder.scale, shell.parent, shell.delta_scale = parent_scale, holder, (2, 2, 2)
+    obj, _ = add_spiral(projectile=shell)
+    assert_allclose(
+        evaluated_at(bake(obj)[0], 10).scale, np.multiply(parent_scale, (40, 200, 40)), 1e-5
+    )
+
+
+def test_a_mirrored_projectile_flies_nose_first_and_upright():
+    obj, _ = add_spiral(projectile=cube("Shell", size=(1, -1, -1)), radius=0)
+    axes = matrix_at(bake(obj)[0], 10)[:3, :3]
+    assert_allclose([axes @ (0, -1, 0), axes @ (0, 0, 1)], [(0, 1, 0), (0, 0, 1)], atol=1e-5)
+
+
+def test_a_part_that_is_turned_by_its_quaternion_is_baked_anew():
+    shell, fin = cube("Shell"), cube("Fin")
+    fin.parent, fin.rotation_mode = shell, "QUATERNION"
+    obj, _ = add_spiral(projectile=shell)
+    bake(obj)
+    fin.rotation_quaternion = (0, 1, 0, 0)
+    assert tuple(bake(obj)[0].children[0].rotation_quaternion) == (0, 1, 0, 0)
+
+
+def test_a_rebake_mends_a_trail_that_lost_its_material_slot_and_its_modifier():
+    obj, _ = add_spiral()
+    bake(obj)
+    (skin,) = outputs(obj, "Trails", "MESH")
+    skin.data.materials.clear()
+    skin.modifiers.clear()
+    bake(obj)
+    assert skin.active_material and skin.modifiers[0].object == skin.parent
+
+
+def test_a_rename_outdates_the_bake_only_where_it_deals_the_targets_differently(scene):
+    scene.collection.children.link(group := bpy.data.collections.new("Targets"))
+    first = cube("A", (0, 9, 0), collection=group)
+    cube("M", (9, 0, 0), collection=group)
+    obj, _ = add_spiral(target=first, targets=group, count=2)
+    bake(obj)
+    first.name = "B"
+    assert not is_out_of_date(bpy.context, obj, FLIGHT)
+    first.name = "Z"
+    assert is_out_of_date(bpy.context, obj, FLIGHT)
+
+
+def test_an_interceptor_that_is_baked_with_its_prey_says_that_it_is_out_of_date():
+    attack, stored = add_spiral()
+    (prey,) = bake(attack)
+    defence, _ = add_spiral((9, 9, 0), prey, hit_frame=30)
+    stored.arc_height = 6
+    select(attack, defence)
+    bpy.ops.encounter.bake_flight()
+    assert [is_out_of_date(bpy.context, obj, FLIGHT) for obj in (attack, defence)] == [False, True]
+    bpy.ops.encounter.bake_flight()
+    assert not is_out_of_date(bpy.context, defence, FLIGHT)
+    (interceptor,) = defence.encounter.spiral.output.objects
+    assert_allclose(position_at(interceptor, 30), position_at(prey, 30), atol=1e-3)

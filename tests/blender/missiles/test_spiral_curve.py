@@ -1,6 +1,7 @@
 import bpy
 import numpy as np
 import pytest
+from numpy.testing import assert_allclose
 from support.missiles import distances_to, spiral_along_y
 from support.missiles_scenes import add_spiral, apply_preset, bake, control_points, drawn_curve
 from support.scenes import (
@@ -221,3 +222,18 @@ def test_the_users_own_preset_is_saved_and_comes_back(tmp_path, monkeypatch):
     apply_preset("Mortar")
     apply_preset("Mine")
     assert (spiral.count, spiral.turns, spiral.roll, spiral.arc_height) == (7, -2.5, "BANK", 0)
+
+
+def test_a_constraint_on_the_curve_object_leaves_it_between_its_ends():
+    obj, stored = add_spiral()
+    animate(anchor := empty("Anchor"), "location", {1: (1, 0, 0), 60: (5, 0, 0)})
+    obj.constraints.new("COPY_LOCATION").target = anchor
+    stored.turns = 3
+    obj.constraints[0].influence = 0.5
+    bpy.context.view_layer.update()
+    assert_allclose(control_points(obj)[[0, -1]], [(0, 0, 0), (0, 30, 0)], atol=1e-4)
+
+
+def test_a_radius_beyond_float32_leaves_the_curve_whole():
+    obj, _ = add_spiral(radius=float("inf"))
+    assert np.isfinite(control_points(obj)).all()
