@@ -5,7 +5,7 @@ from functools import partial
 import bpy
 import numpy as np
 from bpy.types import Object
-from mathutils import Color
+from mathutils import Color, Matrix
 
 from ...core.errors import EncounterError
 from ...core.probe_figure import Part
@@ -55,7 +55,8 @@ def write_mesh(context: Context, obj: Object, reading: Reading) -> Object:
         slots = np.array([used.index(part) for part in parts], dtype=np.int32)
         mesh.polygons.foreach_set("material_index", slots)
         made = outputs.object("object", name, mesh, context.scene.collection)
-        made.location = (reading.origin / scale).tolist()
+        # The user may have parented it, or turned it.
+        made.matrix_world = Matrix.Translation((reading.origin / scale).tolist())
     return made
 
 

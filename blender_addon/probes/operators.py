@@ -6,6 +6,7 @@ from bpy.types import Object
 
 from ...core.errors import EncounterError
 from ..context import Context
+from ..scene.motion import evaluated_even_if_hidden, world_position
 from ..scene.objects import named, new_empty, require_editable, select_only, selected
 from ..scene.roles import give_role, role_of, subjects
 from ..scene.settings import settings
@@ -33,11 +34,12 @@ class ENCOUNTER_OT_add_probe(EncounterOperator):
         chosen = self._chosen(context)
         origin = chosen.get("origin") or new_empty(context, "Probe", size=0.2)
         require_editable(origin)
-        context.view_layer.update()
+        with evaluated_even_if_hidden(context.scene, [origin]):
+            start = world_position(origin, context.evaluated_depsgraph_get())
         give_role(context.scene, [origin], "probe")
-        from_cursor = origin.matrix_world.translation - context.scene.cursor.location
+        cursor = np.array(context.scene.cursor.location) * metres_per_unit(context.scene)
         for name, offset in TIP_OFFSETS.items():
-            place = np.array(from_cursor) * metres_per_unit(context.scene) + offset
+            place = start - cursor + offset
             label = f"{origin.name} {name.upper()}"
             tip = chosen.get(name) or new_empty(context, label, place, "SPHERE", 0.05)
             setattr(settings(origin).probe, name, tip)

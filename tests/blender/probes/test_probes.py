@@ -161,3 +161,22 @@ def test_a_probe_without_length_makes_no_mesh():
     with pytest.raises(RuntimeError, match="on its origin"):
         bpy.ops.encounter.probe_to_mesh()
     assert not bpy.data.meshes
+
+
+def test_tips_are_made_beside_an_origin_that_is_disabled_in_viewports():
+    origin = empty("Origin")
+    origin.hide_viewport = True
+    bpy.context.view_layer.update()
+    origin.location.x = 50
+    bpy.ops.encounter.add_probe(origin="Origin")
+    assert tuple(origin.encounter.probe.a.location) == (51.5, 0, 0)
+
+
+def test_a_mesh_that_is_parented_to_its_probe_stays_on_it(scene):
+    bpy.ops.encounter.add_probe()
+    bpy.ops.encounter.probe_to_mesh()
+    origin, mesh = scene.objects["Probe"], scene.objects["Probe Mesh"]
+    mesh.parent, origin.location = origin, (3, 0, 0)
+    bpy.ops.encounter.probe_to_mesh()
+    bpy.context.view_layer.update()
+    assert tuple(mesh.matrix_world.translation) == (3, 0, 0)
