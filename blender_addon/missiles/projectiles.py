@@ -111,6 +111,12 @@ def _copy(part: Any, name: str) -> Any:
     copy = part.copy()
     copy.name = name
     copy.property_unset("encounter")
+    if copy.rigid_body is not None:
+        # Blender puts the copy of a rigid body into the physics world, which would drop it.
+        copy.rigid_body.type = "PASSIVE"
+        copy.rigid_body.kinematic = True
+        for collection in copy.users_collection:
+            collection.objects.unlink(copy)
     return copy
 
 

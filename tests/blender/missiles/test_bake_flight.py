@@ -386,3 +386,13 @@ def test_an_interceptor_that_is_baked_with_its_prey_says_that_it_is_out_of_date(
     assert not is_out_of_date(bpy.context, defence, FLIGHT)
     (interceptor,) = defence.encounter.spiral.output.objects
     assert_allclose(position_at(interceptor, 30), position_at(prey, 30), atol=1e-3)
+
+
+def test_a_projectile_that_is_a_rigid_body_flies_and_does_not_fall():
+    select(shell := cube("Shell", (9, 9, 9)))
+    bpy.ops.rigidbody.object_add()
+    obj, _ = add_spiral(projectile=shell)
+    (missile,) = bake(obj)
+    played = [position_at(missile, frame) for frame in range(1, 50)]
+    assert_allclose(played[-1], (0, 30, 0), atol=1e-3)
+    assert position_at(shell, 49)[2] < 0
