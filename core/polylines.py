@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Floats, length
+from .arrays import Bools, Floats, length
 
 
 def segment_lengths(points: Floats) -> Floats:
@@ -32,3 +32,11 @@ def total_along(points: Floats, rates: Floats) -> Floats:
 def interpolated(at: ArrayLike, samples: Floats, rows: Floats) -> Floats:
     """`rows` (k, d) at ascending `samples` (k,), blended to (..., d). The ends hold."""
     return np.stack([np.interp(np.asarray(at), samples, column) for column in rows.T], axis=-1)
+
+
+def outside_holds(samples: Floats) -> Bools:
+    """Which of `samples` (n, ...) are needed: all but those in the middle of a hold."""
+    rows = samples.reshape(len(samples), -1)
+    differs = (rows[1:] != rows[:-1]).any(axis=1)
+    needed: Bools = np.append(True, differs) | np.append(differs, True)
+    return needed

@@ -13,7 +13,7 @@ from ...core.sight.gazes import Gazes
 from ...core.work import Work, part
 from ..context import Context
 from ..scene.fcurves import animated_channels, curves_of, property_name
-from ..scene.guards import read_gaze, stacked
+from ..scene.guards import gaze_values, gazes_of, read_gaze
 from ..scene.motion import Recorder, Track, custom_value, evaluated_even_if_hidden, record
 from ..scene.signatures import may_move
 from ..scene.units import Clock
@@ -60,7 +60,7 @@ def record_cast(context: Context, cast: Cast, extras: list[Object]) -> Work[Reco
         gazes_now = {guard: read_gaze(guard, depsgraph) for guard in guards}
 
     paths = {obj: Track(engine_matrix, obj) for obj in movers}
-    gazes = {guard: Track(read_gaze, guard) for guard in guards}
+    gazes = {guard: Track(gaze_values, guard) for guard in guards}
     values = {
         (obj, name): Track(custom_value, obj, name)
         for obj in cast.objects
@@ -78,7 +78,7 @@ def record_cast(context: Context, cast: Cast, extras: list[Object]) -> Work[Reco
     return Recording(
         times,
         poses,
-        {obj: (gazes_now[obj], stacked(gazes[obj].values)) for obj in guards},
+        {obj: (gazes_now[obj], gazes_of(gazes[obj].values)) for obj in guards},
         motions,
         [
             Curve(obj.name_full, name, times, track.array(), _is_stepped(obj, name))

@@ -11,7 +11,7 @@ from ..scene.bakes import has_bake
 from ..scene.live import Live
 from ..scene.objects import active
 from ..scene.settings import settings
-from ..scene.units import metres_per_unit
+from ..scene.units import Clock, metres_per_unit
 from ..ui.panels import is_stale
 from ..viewport.drawing import ALERT, CALM, CAUTION, Drawing, circle, faded
 from ..viewport.handles import Handle, HandleGroup
@@ -20,16 +20,21 @@ from .bake import FLIGHT
 from .live import Shot, shot_of
 from .preview import Preview, preview_of
 
-Inputs = tuple[Preview, Shot | None, bool]
+Inputs = tuple[Preview, Shot | None, bool, Clock]
 
 
 def _read(context: Context, obj: Object) -> Inputs:
     ringed = shot_of(context.scene, obj) if active(context) == obj else None
-    return preview_of(context, obj), ringed, settings(obj).spiral.stop_at_walls
+    return (
+        preview_of(context, obj),
+        ringed,
+        settings(obj).spiral.stop_at_walls,
+        Clock.of(context.scene),
+    )
 
 
 def _draw(inputs: Inputs) -> Drawing:
-    preview, ringed, stop_at_walls = inputs
+    preview, ringed, stop_at_walls, clock = inputs
     drawing, flights = Drawing(), preview.flights
     if stop_at_walls:
         flights = stopped(flights, preview.strikes, preview.tick)
@@ -38,6 +43,10 @@ def _draw(inputs: Inputs) -> Drawing:
         chosen = [path for row, path in enumerate(flights) if (row in preview.strikes) == struck]
         if chosen:
             drawing.segments(np.concatenate(list(map(_segments, chosen))), faded(color, alpha), 1.5)
+    if ringed is not None and flights:
+        # A path ends where its target will be, which can look like a miss on this frame.
+        end_frame = clock.frames_at(flights[0].times[-1])
+        drawing.label(flights[0].points[-1], f"Frame {end_frame:.0f}", CALM)
     if ringed is not None and ringed.volley.course.edited is None:
         centre, heading, _, share = ringed.plain.widest_ring()
         drawing.polyline(circle(centre, share * ringed.volley.spiral.radius, heading), CAUTION)

@@ -8,8 +8,9 @@ import numpy as np
 from bpy.types import Curve, Object
 from numpy.typing import ArrayLike
 
-from ...core.arrays import Points, length, transformed
+from ...core.arrays import Points, transformed
 from ...core.errors import EncounterError
+from ...core.polylines import without_repeats
 from ...core.splines import bezier_points, nurbs_knots, nurbs_points
 from ..context import Depsgraph
 from .meshes import column
@@ -75,7 +76,7 @@ def _polyline(obj: Object, curve: Any, depsgraph: Depsgraph) -> Polyline:
             points = nurbs_points(weighted, knots, order, POINTS_PER_SPAN)
     matrix = world_matrix(obj, depsgraph)
     points = transformed(matrix, points)
-    points = points[np.r_[True, length(np.diff(points, axis=0)) > 0]]
+    points = without_repeats(points)
     if len(points) < 2 or not np.isfinite(points).all():
         raise EncounterError(f"The curve '{obj.name}' has no length: move its points apart")
     return Polyline(points, closed, transformed(matrix, controls))

@@ -1,7 +1,6 @@
 """Reads a guard's sector as `Gazes`, and the point of a target that guards look at."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import fields
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -92,13 +91,6 @@ def gazes_of(values: ArrayLike) -> Gazes:
 
 def read_gaze(guard: Object, depsgraph: Depsgraph) -> Gazes:
     return gazes_of(gaze_values(guard, depsgraph))
-
-
-def stacked(gazes: Sequence[Gazes]) -> Gazes:
-    """Several frames' or guards' gazes as one batch."""
-    return Gazes(
-        *(np.concatenate([getattr(gaze, field.name) for gaze in gazes]) for field in fields(Gazes))
-    )
 
 
 def target_of(guard: Object, scene: Scene) -> Object | None:

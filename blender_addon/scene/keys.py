@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from ...core.arrays import Floats
 from ...core.errors import EncounterError
+from ...core.polylines import outside_holds
 from ...core.rotations import quaternions_of, rotation_of, rotations_of, without_sign_flips
 from ..context import Depsgraph
 from .motion import world_matrix
@@ -29,9 +30,7 @@ class Keys:
 
     def thinned(self) -> "Keys":
         """The same animation without the keys in the middle of a hold."""
-        rows = self.values.reshape(len(self.frames), -1).astype(np.float32)
-        differs = (rows[1:] != rows[:-1]).any(axis=1)
-        needed = np.r_[True, differs] | np.r_[differs, True]
+        needed = outside_holds(self.values.astype(np.float32))
         return replace(self, frames=self.frames[needed], values=self.values[needed])
 
 

@@ -5,18 +5,19 @@ The shape suits Unity's JsonUtility: no maps, no nulls, no arrays of arrays, one
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import UP, Floats, Points
+from ..polylines import outside_holds
 from ..rotations import without_sign_flips
 from ..sight.gazes import Gazes
 from .axes import Engine
 from .literals import COARSE_DECIMALS, VECTOR_DECIMALS
-from .motions import Curve, Motion, outside_holds
+from .motions import Curve, Motion
 
 FORMAT = "encounter_kit"
 FORMAT_VERSION = 1
@@ -77,7 +78,7 @@ class Records:
 
     def sector(self, now: Gazes, times: Floats, over_time: Gazes) -> Record:
         """A guard's gaze as it is `now`, and keys from its gazes at `times` if they differ."""
-        samples = np.column_stack([getattr(over_time, column.name) for column in fields(Gazes)])
+        samples = over_time.table()
         kept = np.flatnonzero(outside_holds(samples) & np.ptp(samples, axis=0).any())
         keys = zip(_rounded(times[kept]), self._gazes(over_time[kept]), strict=True)
         return self._gazes(now)[0] | {"keys": [{"time": time} | gaze for time, gaze in keys]}

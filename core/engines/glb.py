@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ..arrays import Floats, unit
+from ..polylines import interpolated
 from ..rotations import rotations_of
 
 CLIP_NAME = "Encounter"
@@ -194,5 +195,5 @@ def _clipped(channel: Channel, duration: float) -> tuple[Floats, Floats]:
     times = exact[np.append(stored[1:] > stored[:-1], True)]
     if channel.is_stepped:
         return times, channel.values[(np.searchsorted(channel.times, times, "right") - 1).clip(0)]
-    values = np.stack([np.interp(times, channel.times, column) for column in channel.values.T], 1)
+    values = interpolated(times, channel.times, channel.values)
     return times, unit(values) if channel.path == "rotation" else values

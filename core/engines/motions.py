@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Points
+from ..arrays import Floats, Points
+from ..polylines import outside_holds
 from ..rotations import without_sign_flips
 from .axes import ENGINES
 from .glb import Channel
@@ -59,11 +60,3 @@ class Curve:
     times: Floats  # (f,)
     values: Floats  # (f,)
     is_stepped: bool
-
-
-def outside_holds(samples: Floats) -> Bools:
-    """Which of `samples` (n, ...) are needed: all but those in the middle of a hold."""
-    rows = samples.reshape(len(samples), -1)
-    differs = (rows[1:] != rows[:-1]).any(axis=1)
-    needed: Bools = np.append(True, differs) | np.append(differs, True)
-    return needed

@@ -79,7 +79,7 @@ def exposure(
     return Exposure(share, by_cell(longest), by_cell(counts), covered, alone)
 
 
-def sightings(watch: Watch, points: Points, spacing: float) -> Work[Bools]:
+def seen_by_frame(watch: Watch, points: Points, spacing: float) -> Work[Bools]:
     """Whether any guard sees each of `points` (n, 3) on each frame, as (frames, n)."""
     tiles = Tiles(points[:, None], spacing)
     seen = np.empty((len(watch), len(points)), dtype=bool)

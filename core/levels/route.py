@@ -16,7 +16,7 @@ from ..polylines import segment_lengths, without_repeats
 from ..sight.watch import Watch
 from ..work import Work, part
 from .course import Course, blocked_by_movers, course_between
-from .exposure import sightings
+from .exposure import seen_by_frame
 from .floor import NO_CELL, WalkableFloor
 from .least_exposed import least_exposed_walk
 from .safe_spells import earliest_walk, latest_walk
@@ -62,7 +62,7 @@ def find_route(
         raise EncounterError("A route needs time to walk in: lengthen the scene's range")
     course = yield from part(course_between(floor, watch, ends, names, speed), 0.0, 0.1)
     points = course.points + sight_height * UP
-    unsafe = yield from part(sightings(watch, points, floor.grid.spacing), 0.1, 0.6)
+    unsafe = yield from part(seen_by_frame(watch, points, floor.grid.spacing), 0.1, 0.6)
     for frame, pose in enumerate(course.poses if course.shut.any() else ()):
         unsafe[frame] |= course.shut[pose]
     planner = _Planner(course, watch, sight_height, unsafe)
@@ -163,7 +163,7 @@ class _Planner:
         for others in course.floor.neighbours[cells].T if len(cells) else ():
             ends = course.points[np.where(others == NO_CELL, cells, others)]
             points = (2 * course.points[cells] + ends) / 3 + self.sight_height * UP
-            seen = yield from sightings(self.watch, points, course.floor.grid.spacing)
+            seen = yield from seen_by_frame(self.watch, points, course.floor.grid.spacing)
             self.unsafe[:, cells] |= seen
 
 

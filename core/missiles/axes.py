@@ -4,8 +4,8 @@ import numpy as np
 
 from ..arrays import UP, Floats, Ints, Points, length, unit
 from ..errors import EncounterError
-from .frames import headings_of, level_sides, rolled, running_total
-from .splines import linear
+from ..polylines import interpolated, running_total, segment_lengths
+from .frames import headings_of, level_sides, rolled
 from .volley import Ends, Volley
 
 PLAIN_NODES = 33
@@ -50,10 +50,10 @@ def _detour(guide: Points, ends: Ends, volley: Volley, along: Floats) -> Points:
     start = ends.launcher.at(np.array(volley.timing.launch))
     if len(guide) and length(guide[-1] - start) < length(guide[0] - start):
         guide = guide[::-1]
-    distances = running_total(length(np.diff(guide, axis=0)))
+    distances = running_total(segment_lengths(guide))
     if not distances[-1] > SAME_PLACE:
         raise EncounterError("The guide curve has no length: draw it, or clear Guide")
-    nodes = linear(along[:, 0] * distances[-1], distances, guide)
+    nodes = interpolated(along[:, 0] * distances[-1], distances, guide)
     for _ in range(GUIDE_SMOOTHING):
         nodes[1:-1] += np.diff(nodes, n=2, axis=0) / 4.0
     detour: Points = nodes - (1.0 - along) * nodes[0] - along * nodes[-1]

@@ -7,14 +7,14 @@ import numpy as np
 
 from ..arrays import UP, Floats, Ints, Points, Vec3, length, ragged_ranges, unit
 from ..errors import EncounterError
+from ..polylines import interpolated, running_total
 from ..rotations import quaternions_of, without_sign_flips
 from ..work import Work
 from .attitude import sides_along
-from .frames import level_sides, rolled, running_total
+from .frames import level_sides, rolled
 from .paths import Paths
 from .runs import Runs
 from .schedule import Schedule
-from .splines import linear
 from .volley import Ends, Volley
 
 MAX_KEYS = 1_000_000  # poses in one volley; Blender needs about a kilobyte for each
@@ -38,7 +38,7 @@ class Flight:
     detail: float  # how many straight pieces its shape needs, whatever the frame rate
 
     def at(self, times: Floats) -> Points:
-        return linear(times, self.times, self.points)
+        return interpolated(times, self.times, self.points)
 
 
 def model_axes(nose: Vec3, scale: Vec3 | float = 1.0) -> Floats:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..arrays import Floats, Points, dot, unit
+from ..polylines import running_total
 
 # Nearer to the vertical than this, a heading's bearing is rounding noise from float32 positions.
 VERTICAL = 1e-5
@@ -37,10 +38,3 @@ def untwisted_sides(headings: Points) -> Points:
     carried = sides[:, :-1] - lean[..., None] * (before + after)
     twists = np.arctan2(dot(carried, np.cross(after, sides[:, 1:])), dot(carried, sides[:, 1:]))
     return rolled(sides, headings, running_total(twists))
-
-
-def running_total(steps: Floats) -> Floats:
-    """The sums (..., m + 1) of `steps` (..., m) so far, starting at 0."""
-    totals = np.zeros((*steps.shape[:-1], steps.shape[-1] + 1))
-    np.cumsum(steps, axis=-1, out=totals[..., 1:])
-    return totals

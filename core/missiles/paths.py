@@ -6,9 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Points, Vec3, length, unit
+from ..arrays import Floats, Ints, Points, Vec3, unit
+from ..polylines import segment_lengths
 from .axes import axis_nodes
 from .frames import headings_of, untwisted_sides
+from .spiral import envelope, offsets, pinches
 from .splines import Bezier, fit_bezier, smooth_weights
 from .volley import WANDER_WAVES, Ends, Volley
 
@@ -55,8 +57,12 @@ class Paths:
         """Positions (n, m, 3) at `progress` (m,), which sets the shape and not the pace."""
         nodes, sides, downs = self.axes
         traits, rows = self.volley.traits, self.missiles[:, None]
-        right, below = self.volley.spiral.offsets(
-            progress, widen=traits.widen[rows], wind=traits.wind[rows], turn=traits.turn[rows]
+        right, below = offsets(
+            self.volley.spiral,
+            progress,
+            widen=traits.widen[rows],
+            wind=traits.wind[rows],
+            turn=traits.turn[rows],
         )
         if self.volley.variation.wander:
             right, below = np.stack([right, below]) + self._wander(progress)
@@ -79,12 +85,12 @@ class Paths:
     def curve(self) -> tuple[Bezier, Floats]:
         """The first path as a spline that is small enough to edit, and its points' progress."""
         spiral = self.volley.spiral
-        ramp, taper = spiral.pinches
-        breaks = sorted({0.0, round(ramp, 3), round(1.0 - taper, 3), 1.0})
+        ramp, taper = pinches(spiral)
+        breaks = sorted({0.0, round(ramp, 5), round(1.0 - taper, 5), 1.0})
         tolerance = CURVE_TOLERANCE * spiral.radius
         if not spiral.radius:
             breaks = [0.0, 1.0]
-            tolerance = AXIS_TOLERANCE * float(length(np.diff(self.axes[0][0], axis=0)).sum())
+            tolerance = AXIS_TOLERANCE * float(segment_lengths(self.axes[0][0]).sum())
         most_spans = 96 + math.ceil(10 * abs(spiral.turns))
         return fit_bezier(lambda progress: self.points(progress)[0], breaks, tolerance, most_spans)
 
@@ -93,11 +99,11 @@ class Paths:
         direction across it that shows in every axis view; and the share of the radius there.
         """
         nodes, sides, downs = (table[0] for table in self.axes)
-        envelope = self.volley.spiral.envelope(np.linspace(0.0, 1.0, len(nodes)))
-        widest = np.flatnonzero(envelope == envelope.max())
+        shares = envelope(self.volley.spiral, np.linspace(0.0, 1.0, len(nodes)))
+        widest = np.flatnonzero(shares == shares.max())
         node = widest[len(widest) // 2]
         side, down = sides[node], downs[node]
-        return nodes[node], np.cross(side, down), unit(side - down), float(envelope[node])
+        return nodes[node], np.cross(side, down), unit(side - down), float(shares[node])
 
     def _wander(self, progress: Floats) -> Floats:
         """Metres (2, n, m) to the right and down, fading to nothing at both ends."""
@@ -113,7 +119,7 @@ def sample_count(volley: Volley) -> int:
     """The same for any count and frame rate, so that neither changes a path."""
     spiral, course = volley.spiral, volley.course
     turns = abs(spiral.turns) * (1.0 + volley.variation.turns)
-    needs = [FEWEST_SAMPLES, SAMPLES_A_TURN * turns, SAMPLES_A_PINCH / min(spiral.pinches)]
+    needs = [FEWEST_SAMPLES, SAMPLES_A_TURN * turns, SAMPLES_A_PINCH / min(pinches(spiral))]
     if course.guide is not None:
         needs.append(4 * FEWEST_SAMPLES)
     if course.edited is not None:

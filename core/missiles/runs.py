@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints, Points, length, unit
-from .frames import headings_of, running_total
+from ..polylines import running_total
+from .frames import headings_of
 from .splines import hermite
 
 

@@ -31,33 +31,6 @@ class Spiral:
         if abs(self.turns) > MAX_TURNS:
             raise EncounterError(f"A spiral has at most {MAX_TURNS:g} turns: lower Turns")
 
-    @property
-    def pinches(self) -> tuple[float, float]:
-        """`ramp` and `taper`, within what can be flown."""
-        ramp, taper = np.clip([self.ramp, self.taper], SHORTEST_RAMP, 1.0)
-        return float(ramp), float(taper)
-
-    def envelope(self, progress: Floats) -> Floats:
-        """The share of the radius in use at each `progress`."""
-        ramp, taper = self.pinches
-        return smoothstep(progress / ramp) * smoothstep((1.0 - progress) / taper)
-
-    def offsets(
-        self,
-        progress: Floats,
-        *,
-        widen: ArrayLike = 1.0,
-        wind: ArrayLike = 1.0,
-        turn: ArrayLike = 0,
-    ) -> tuple[Floats, Floats]:
-        """Metres to the right of the axis and below it, at each `progress`.
-
-        `widen` and `wind` multiply the radius and the turns, and `turn` adds to the phase.
-        """
-        angles = self.phase + np.asarray(turn) + math.tau * self.turns * np.asarray(wind) * progress
-        radii = self.radius * np.asarray(widen) * self.envelope(progress)
-        return radii * np.cos(angles), radii * np.sin(angles)
-
     def points(self, start: ArrayLike, end: ArrayLike, progress: ArrayLike) -> Points:
         """Positions (n, 3) at `progress` (n,) about a straight axis, from 0 at `start` to 1."""
         first, last = as_points(start, "The start"), as_points(end, "The end")
@@ -66,7 +39,36 @@ class Spiral:
         shares = np.asarray(progress, dtype=float)[..., None]
         heading = unit(last - first)
         side = level_sides(heading)
-        right, below = self.offsets(shares)
+        right, below = offsets(self, shares)
         axis = (1.0 - shares) * first + shares * last
         points: Points = axis + right * side + below * np.cross(heading, side)
         return points
+
+
+def pinches(spiral: Spiral) -> tuple[float, float]:
+    """`ramp` and `taper`, within what can be flown."""
+    ramp, taper = np.clip([spiral.ramp, spiral.taper], SHORTEST_RAMP, 1.0)
+    return float(ramp), float(taper)
+
+
+def envelope(spiral: Spiral, progress: Floats) -> Floats:
+    """The share of the radius in use at each `progress`."""
+    ramp, taper = pinches(spiral)
+    return smoothstep(progress / ramp) * smoothstep((1.0 - progress) / taper)
+
+
+def offsets(
+    spiral: Spiral,
+    progress: Floats,
+    *,
+    widen: ArrayLike = 1.0,
+    wind: ArrayLike = 1.0,
+    turn: ArrayLike = 0,
+) -> tuple[Floats, Floats]:
+    """Metres to the right of the axis and below it, at each `progress`.
+
+    `widen` and `wind` multiply the radius and the turns, and `turn` adds to the phase.
+    """
+    angles = spiral.phase + np.asarray(turn) + math.tau * spiral.turns * np.asarray(wind) * progress
+    radii = spiral.radius * np.asarray(widen) * envelope(spiral, progress)
+    return radii * np.cos(angles), radii * np.sin(angles)

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Ints, Points, length
+from ..groups import first_rows
 
 # Far above the rounding of a path 5 km long, and far below the size of its shortest ramp.
 SLOPE_STEP = 1e-6
@@ -21,11 +21,6 @@ def hermite(start: Floats, leaving: Floats, end: Floats, arriving: Floats, share
     bend = share * rest * (rest * leaving - share * arriving)
     points: Floats = (1.0 - eased) * start + eased * end + bend
     return points
-
-
-def linear(at: ArrayLike, samples: Floats, rows: Floats) -> Floats:
-    """`rows` (k, d) at ascending `samples` (k,), blended to (..., d). The ends hold."""
-    return np.stack([np.interp(np.asarray(at), samples, column) for column in rows.T], axis=-1)
 
 
 def locate(progress: Floats, spans: int) -> tuple[Ints, Floats]:
@@ -72,7 +67,7 @@ def fit_bezier(
         bezier = _through(path, knots)
         probes = ((np.arange(len(knots) - 1)[:, None] + PROBES) / (len(knots) - 1)).ravel()
         errors = length(bezier.at(probes) - path(np.interp(probes, _even(len(knots)), knots)))
-        worst = np.maximum.reduceat(errors, (np.cumsum(spans) - spans) * len(PROBES))
+        worst = np.maximum.reduceat(errors, first_rows(spans) * len(PROBES))
         # A cubic's error falls with the fourth power of the number of spans.
         needed = np.ceil(spans * (worst / tolerance) ** 0.25)
         needed = np.clip(needed, spans, np.maximum(np.ceil(most_spans * widths), 8))

@@ -9,8 +9,9 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Points
 from ..errors import EncounterError
+from ..polylines import interpolated
 from .spiral import Spiral
-from .splines import Bezier, linear
+from .splines import Bezier
 
 MAX_MISSILES = 2000
 WANDER_WAVES = 3
@@ -33,7 +34,7 @@ class Track:
             raise EncounterError(f"'{self.name}' has no finite position: check its transform")
 
     def at(self, times: Floats) -> Points:
-        return linear(times, self.times, self.values)
+        return interpolated(times, self.times, self.values)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,10 +6,10 @@ import numpy as np
 
 from ..arrays import Floats, length, unit
 from ..groups import chunks
+from ..polylines import interpolated
 from ..stage import Stage
 from ..work import Work
 from .flights import CLOSEST_KEYS, Flight
-from .splines import linear
 
 # A launcher or target that stands on a floor or hangs on a wall is not behind it.
 CONTACT = 1e-3
@@ -67,7 +67,7 @@ def _cut_short(flight: Flight, time: float, tick: float) -> Flight:
     kept = max(int(np.searchsorted(flight.times, time - CLOSEST_KEYS * tick)), 1)
 
     def ended(values: Floats) -> Floats:
-        return np.vstack([values[:kept], linear(time, flight.times, values)])
+        return np.vstack([values[:kept], interpolated(time, flight.times, values)])
 
     # A wall right at the muzzle is reached a moment late, which keeps the two keys apart.
     times = np.append(flight.times[:kept], max(time, flight.times[0] + CLOSEST_KEYS * tick))

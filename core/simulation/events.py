@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from ..arrays import UP, Bools, Floats, Points, Vec3, transformed, wrap_angle
+from ..polylines import interpolated
 from ..rotations import turn_about
 from .roles import STEP
 
@@ -64,7 +65,7 @@ class Outcome:
     def carried(self, actor: int, own_origins: Points, matrices: Floats, times: Floats) -> Floats:
         """`matrices` as `carried` by an actor at `times` (f,), where its own origins are these."""
         steps = np.arange(len(self.origins)) * STEP
-        origins = np.stack([np.interp(times, steps, axis) for axis in self.origins[:, actor].T], -1)
+        origins = interpolated(times, steps, self.origins[:, actor])
         turns = self.turns[:, actor]
         unwound = np.cumsum(np.append(turns[0], wrap_angle(np.diff(turns))))
         return carried(matrices, own_origins, origins, np.interp(times, steps, unwound))

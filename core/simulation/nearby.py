@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints, Points, unit
 from ..geometry import Geometry
 from ..stage import Stage
+from ..triangles import area_normals
 
 TILE_SIZE = 1.0  # metres; a walker stays on one tile for many steps
 TILES_PER_BLOCK = 8  # along each axis; a tile picks its triangles from its block's
@@ -103,4 +104,4 @@ def _packed_bounds(geometry: Geometry) -> Floats:
 
 
 def _normals(triangles: Floats) -> Points:
-    return unit(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]))
+    return unit(area_normals(triangles))

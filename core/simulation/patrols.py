@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import UP, Bools, Floats, Ints, Points, length, ragged_ranges, unit
 from ..groups import chunks
+from ..polylines import running_total, segment_lengths
 from .roles import STEP, Patrol
 from .walking import Ground
 
@@ -52,7 +53,7 @@ class Round:
         steered = length(legs[:, :2]) > SAME_POINT
         latest = np.maximum.accumulate(np.where(steered, np.arange(len(legs)), -1))
         headings = np.where(latest >= 0, np.arctan2(legs[:, 1], legs[:, 0])[latest], heading)
-        return cls(np.append(0.0, np.cumsum(durations)), points[order], headings, standing)
+        return cls(running_total(durations), points[order], headings, standing)
 
     def crosses_wall(self, ground: Ground) -> bool:
         """Whether the walk goes through something that stands still, at half a body's height."""
@@ -106,7 +107,7 @@ def spaced_along(points: Points, spacing: float, most: int) -> tuple[Points, Poi
 
 def _subdivided(path: Points, stops: Bools) -> tuple[Points, Bools]:
     """The same line without doubled points and in short legs, and which points are stops."""
-    distinct = np.append(True, length(np.diff(path, axis=0)) > SAME_POINT)
+    distinct = np.append(True, segment_lengths(path) > SAME_POINT)
     stops = np.logical_or.reduceat(stops, np.flatnonzero(distinct))
     path = path[distinct]
     legs = np.diff(path, axis=0)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import UP, Bools, Floats, Points, length
+from ..arrays import UP, Bools, Floats, Points, flat, length
 from ..sight.gazes import Gazes
 from .patrols import Round, Timetable
 from .roles import STEP, Actor, Patrol, column, turn_limits
@@ -130,7 +130,7 @@ def _turn_limit(actor: Actor) -> float:
 
 def turned(vectors: Points, turns: Floats) -> Points:
     """`vectors` (n, 3), each turned about the vertical by its angle."""
-    flat = (vectors[:, 0] + 1j * vectors[:, 1]) * np.exp(1j * turns)
+    level = flat(vectors) * np.exp(1j * turns)
     result = vectors.copy()
-    result[:, 0], result[:, 1] = flat.real, flat.imag
+    result[:, 0], result[:, 1] = level.real, level.imag
     return result

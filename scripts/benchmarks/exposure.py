@@ -17,7 +17,7 @@ from support.levels import floor_of, patrols_on, watch_of
 from support.shapes import read_obj
 
 from encounter_kit.core.arrays import UP, Bools, Points, Vec3
-from encounter_kit.core.levels.exposure import Exposure, exposure, sightings
+from encounter_kit.core.levels.exposure import Exposure, exposure, seen_by_frame
 from encounter_kit.core.sight.gazes import Gazes
 from encounter_kit.core.sight.watch import Watch
 from encounter_kit.core.work import finish
@@ -96,7 +96,7 @@ def main() -> None:
     watch = watch_of([triangles], patrols)
     points = np.concatenate([floor.centres + height * UP for height in HEIGHTS])
     peer, rays, expected = bvh_loop(tree, watch, points)
-    seen = finish(sightings(watch, points, CELL_SIZE))
+    seen = finish(seen_by_frame(watch, points, CELL_SIZE))
     assert np.array_equal(seen.mean(axis=0), result.share_seen.ravel())
     differing = np.argwhere(seen != expected)
     grazing = sum(grazes(tree, watch, frame, points[cell]) for frame, cell in differing)

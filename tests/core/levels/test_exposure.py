@@ -4,7 +4,7 @@ from support.levels import floor_of, patrol, patrols_on, sentry, slab, wall, wat
 from support.shapes import box, geometry, read_obj
 
 from encounter_kit.core.geometry import Piece
-from encounter_kit.core.levels.exposure import exposure, sightings
+from encounter_kit.core.levels.exposure import exposure, seen_by_frame
 from encounter_kit.core.sight import watch as watch_module
 from encounter_kit.core.sight.gazes import Gazes
 from encounter_kit.core.sight.watch import Watch
@@ -52,7 +52,7 @@ def test_tiles_give_the_answers_of_gazes_sees(seed):
     points = FEET + random.uniform(0, 2.5, (len(FEET), 1)) * (0, 0, 1)
     expected = one_by_one(watch, points).any(axis=0)
     assert 0.01 < expected.mean() < 0.99
-    assert np.array_equal(finish(sightings(watch, points, 0.25)), expected)
+    assert np.array_equal(finish(seen_by_frame(watch, points, 0.25)), expected)
 
 
 def test_tiles_give_the_answers_of_gazes_sees_in_the_dungeon(levels):
@@ -60,7 +60,7 @@ def test_tiles_give_the_answers_of_gazes_sees_in_the_dungeon(levels):
     floor = floor_of([triangles])
     watch = watch_of([triangles], patrols_on(floor, 3, 20))
     points = floor.centres + np.array([0, 0, 1.2])
-    seen = finish(sightings(watch, points, 0.25))
+    seen = finish(seen_by_frame(watch, points, 0.25))
     assert seen.any() and np.array_equal(seen, one_by_one(watch, points).any(axis=0))
 
 

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from support.missiles import between, distances_to, flights_of, spiral_along_y, track
 
@@ -65,6 +65,7 @@ def test_a_radius_of_0_is_a_straight_line_of_two_points():
 @given(
     st.floats(0.05, 5), st.floats(-12, 12), st.floats(0, 6), st.floats(0.02, 1), st.floats(0.02, 1)
 )
+@example(1.0, 0.0, 0.0, 1.0, 0.0625)
 def test_the_curve_is_within_half_a_percent_of_the_radius(radius, turns, phase, ramp, taper):
     curve, _ = plain(spiral=Spiral(radius, turns, phase, ramp, taper)).curve
     true = spiral_along_y(30, radius, turns, phase, ramp, taper)
