@@ -22,7 +22,7 @@ from .courtyard import (
 )
 from .workshop import Workshop, key_locations
 
-SHOWN_FRAME = 60
+SHOWN_FRAME = 108
 # The demo's own player is careless, so that there are events to look through. It stirs each
 # guard up only once the unseen route is past, which therefore holds in a playtest too.
 CARELESS_RUN = {
@@ -78,7 +78,7 @@ def build_demo(context: Context) -> Work[None]:
     settings(scene).exposure_map.hide_set(True)
     settings(scene).exposure_map.hide_render = True
     scene.frame_set(SHOWN_FRAME)
-    select_only(context, guard)
+    select_only(context, settings(scene).player)
 
 
 def _use(context: Context, operator: str, subject: Object, **arguments: Any) -> Any:
@@ -102,7 +102,7 @@ def _floors(context: Context, shop: Workshop, courtyard: Courtyard) -> Object:
         _use(context, "tag_floor", floor, surface=name, drag=drag)
         settings(context.scene).surfaces[name].color = color
     ball = shop.model("Ball", models.BALL, (-2.9, -7.5, 0.62))
-    _use(context, "add_footprint", ball).footprint.velocity = (1.45, 0.25, 0)
+    _use(context, "add_footprint", ball).footprint.velocity = (0.85, 0.15, 0)
     return ball
 
 
@@ -164,10 +164,10 @@ def _player(context: Context, shop: Workshop) -> None:
 def _volley(context: Context, shop: Workshop) -> Object:
     mech = shop.model("Mech", models.MECH, (-12.5, 7.5, TOWER_HEIGHT + 2.2), heading=90)
     drone = shop.model("Drone", models.DRONE, (12, 12, 7))
-    key_locations(drone, {1: (13, 13, 6), 130: (10, 7, 7.5), 300: (16, 12, 9)}, "BEZIER")
+    key_locations(drone, {1: (13, 13, 6), 170: (10, 7, 7.5), 300: (16, 12, 9)}, "BEZIER")
     _use(context, "add_spiral", mech, launcher=mech.name, target=drone.name)
     spiral: Any = context.view_layer.objects.active
     _set(settings(spiral).spiral, count=6, stagger=3, radius=1.1, turns=3, arc_height=1.5)
-    _set(settings(spiral).spiral, launch_frame=10, hit_frame=82, trail_length=0.8)
+    _set(settings(spiral).spiral, launch_frame=52, hit_frame=124, trail_length=0.8)
     made: Object = spiral
     return made

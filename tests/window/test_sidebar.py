@@ -1,0 +1,68 @@
+"""The whole tab, as it looks with other preferences."""
+
+import bpy
+from support.scenes import cube, empty, plane, select
+from support.window import count_color
+
+from encounter_kit.blender_addon.registration import ALL_FEATURES
+from encounter_kit.blender_addon.ui.panels import EncounterPanel
+from encounter_kit.blender_addon.viewport.drawing import YELLOW
+
+ops = bpy.ops.encounter
+
+
+def one_of_each():
+    """Objects that between them show every panel."""
+    scene = bpy.context.scene
+    scene.frame_end = 60
+    select(floor := plane(size=(12, 12)))
+    ops.tag_floor(surface="ice", drag=0.5)
+    player = scene.encounter.player = empty("Player", (-3, -3, 0))
+    select(guard := cube("Guard", (0, 3, 0.9), (0.5, 0.5, 1.8)))
+    ops.add_patrol(), ops.add_chaser(), ops.add_turret()
+    select(ball := cube("Ball", (3, -3, 0.5)))
+    ops.add_footprint()
+    ops.add_spiral(launcher=guard.name, target=player.name)
+    spiral = bpy.context.object
+    select()
+    ops.add_probe()
+    probe = bpy.context.object
+    ops.simulate(), ops.bake_sightings(), ops.bake_floor_areas(), ops.map_exposure()
+    return floor, ball, spiral, probe, guard
+
+
+def use_theme(name):
+    path = bpy.utils.preset_find(name, "interface_theme", ext=".xml")
+    bpy.ops.script.execute_preset(filepath=path, menu_idname="USERPREF_MT_interface_theme_presets")
+
+
+def test_every_panel_draws_in_a_light_theme_at_twice_the_scale(ui):
+    panels = [cls for feature in ALL_FEATURES for cls in feature.classes]
+    panels = [cls for cls in panels if issubclass(cls, EncounterPanel)]
+    drawn, draws = set(), {panel: panel.draw for panel in panels}
+
+    def noting_draw(self, context):
+        draws[type(self)](self, context)
+        drawn.add(type(self))
+
+    with ui.in_viewport():
+        subjects = one_of_each()
+        use_theme("Blender_Light")
+    bpy.context.preferences.view.ui_scale = 2
+    try:
+        for panel in panels:
+            panel.draw = noting_draw
+        yield from ui.open_panels()
+        yield from ui.look(at=(4, 0, 0), distance=24)
+        for subject in subjects:
+            select(subject)
+            yield from ui.redraw()
+        shot = yield from ui.screenshot("light")
+    finally:
+        for panel in panels:
+            panel.draw = draws[panel]
+        bpy.context.preferences.view.ui_scale = 1
+        bpy.ops.preferences.reset_default_theme()
+
+    assert drawn == set(panels)
+    assert count_color(shot, YELLOW) > 100
