@@ -161,7 +161,8 @@ class ENCOUNTER_GGT_footprint(HandleGroup):
             return float(length(point - centre)) / scale
 
         def velocity_at(point: Vec3) -> Vec3:
-            return (point - roll.start) * (1.0, 1.0, 0.0) / (ARROW_SECONDS * scale)
+            velocity: Vec3 = (point - roll.start) * (1.0, 1.0, 0.0) / ARROW_SECONDS
+            return velocity.round(3) / scale
 
         # On the west, since a first velocity is most often dragged or typed along +X.
         return (

@@ -60,7 +60,7 @@ def build(objects: int, frames: int) -> dict[str, Any]:
     spiral = bpy.context.view_layer.objects.active.encounter.spiral
     spiral.count, spiral.hit_frame, spiral.stop_at_walls = 12, frames - 30, True
     select()
-    return {"start": empty("Start", (2, 2, 0)).name, "goal": empty("Goal", (40, 40, 0)).name}
+    return {"start": empty("Start", (2, 2, 0)).name, "goal": empty("Goal", (20, 16, 0)).name}
 
 
 def peak_megabytes() -> float:
