@@ -1,12 +1,6 @@
-"""The export at a usual size and at ten times it, beside Blender's own animated glTF export.
-
-Run with a Python that has bpy.
-"""
-
-# ruff: noqa: E402
+"""The export at a usual size and at ten times it, beside Blender's own animated glTF export."""
 
 import json
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -18,19 +12,9 @@ from typing import Any
 
 import bpy
 import numpy as np
-
-SCRIPTS = Path(__file__).resolve().parent.parent
-sys.path[:0] = [str(SCRIPTS), str(SCRIPTS.parent / "tests")]
-
-from checkout import leave, use_checkout
-
-use_checkout()
-
 from support.engines import xyz
 from support.engines_scene import add_volley, export
 from support.scenes import empty, position_at
-
-import encounter_kit
 
 
 def timed(job: Callable[[], object]) -> float:
@@ -79,7 +63,6 @@ def objects_row(folder: Path, count: int) -> str:
 
 
 def main() -> None:
-    encounter_kit.register()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         rows = [volley_row(folder, count, count <= 100) for count in (10, 100, 1000)]
@@ -88,8 +71,3 @@ def main() -> None:
         f"{'250 frames':<15} {'JSON s':>8} {'+ .glb s':>9} {'Blender s':>10} {'JSON MB':>8} error m"
     )
     print("\n".join(rows))
-
-
-if __name__ == "__main__":
-    main()
-    leave()
