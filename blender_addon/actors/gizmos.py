@@ -80,10 +80,11 @@ def _read_player(context: Context, scene: Scene) -> tuple[Vec3, float, float] | 
     return feet_and_height(player, depsgraph)[0], body.radius, height
 
 
-def _draw_player(shape: tuple[Vec3, float, float] | None) -> Drawing:
+def _draw_player(shape: tuple[Vec3, float, float] | None) -> Drawing | None:
+    if shape is None:
+        return None
     drawing = Drawing()
-    if shape is not None:
-        hud.capsule(drawing, *shape, SAFE)
+    hud.capsule(drawing, *shape, SAFE)
     return drawing
 
 
