@@ -104,7 +104,7 @@ def _light_and_frame(shop: Any, corridor: Corridor) -> None:
     scene, size = bpy.context.scene, corridor.size
     _addon("demo.courtyard").light_and_frame(shop, scene)
     camera, middle = scene.camera, corridor.at(0.5)
-    away = max(corridor.length, 8 * size) * 1.5
+    away = max(corridor.length, 8 * size) * 1.25
     camera.location = middle + (corridor.at(0.5, -0.35, 0.94) - middle) / size * away
     camera.rotation_euler = (middle - camera.location).to_track_quat("-Z", "Y").to_euler()
     camera.data.clip_start, camera.data.clip_end = max(away - 3.6 * size, away / 10), away * 20

@@ -24,7 +24,9 @@ def run(out: Path, level: Path | None) -> None:
         ball = stage_on(level)
     scene = bpy.context.scene
     out.mkdir(parents=True, exist_ok=True)
-    write_areas(scene, ball, out / "areas.csv")
+    areas = areas_by_frame(scene, ball)
+    with (out / "areas.csv").open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(areas)
     bpy.ops.wm.save_as_mainfile(filepath=str(out / "demo.blend"), compress=True)
 
     # Overlays are not rendered, so the picture gets them as meshes.
@@ -42,21 +44,20 @@ def run(out: Path, level: Path | None) -> None:
         picture.media_type = "IMAGE"
     picture.file_format, scene.render.filepath = "PNG", str(out / "demo.png")
     bpy.ops.render.render(write_still=True)
+    print(f"Areas under '{ball.name}', in m2:")
+    for row in (areas[0], *areas[1:121:12]):
+        print("".join(f"{cell:>16}" for cell in row))
     print(f"Wrote demo.blend, demo.png and areas.csv to {out}")
 
 
-def write_areas(scene: Any, ball: Any, path: Path) -> None:
+def areas_by_frame(scene: Any, ball: Any) -> list[list[str]]:
     names = [name for name in ball.keys() if name.startswith("area_")] + ["drag"]  # noqa: SIM118
-    shown, rows = scene.frame_current, []
+    shown, rows = scene.frame_current, [["frame", *names]]
     for frame in range(scene.frame_start, scene.frame_end + 1):
         scene.frame_set(frame)
-        rows.append([frame, *(f"{ball[name]:.6f}" for name in names)])
+        rows.append([str(frame), *(f"{ball[name]:.6f}" for name in names)])
     scene.frame_set(shown)
-    with path.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([["frame", *names], *rows])
-    print(f"Areas under '{ball.name}', in m2:")
-    for row in (["frame", *names], *rows[:120:12]):
-        print("".join(f"{cell:>16}" for cell in row))
+    return rows
 
 
 if __name__ == "__main__":

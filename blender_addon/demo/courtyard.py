@@ -96,10 +96,10 @@ def light_and_frame(shop: Workshop, scene: Scene) -> None:
     sun = shop.place("Sun", light, (-18, -14, 14))
     sun.rotation_euler = (math.radians(42), 0, math.radians(-50))
     lens = bpy.data.cameras.new("Camera")
-    lens.lens = 45
+    lens.lens = 37
     scene.camera = camera = shop.place("Camera", lens, (7, -32, 32))
     camera.rotation_euler = (
-        (Vector((0, 0, 1)) - camera.location).to_track_quat("-Z", "Y").to_euler()
+        (Vector((0, 0, 2)) - camera.location).to_track_quat("-Z", "Y").to_euler()
     )
     world: Any = bpy.data.worlds.new("Encounter Sky")
     scene.world, world.color = world, (0.09, 0.12, 0.18)

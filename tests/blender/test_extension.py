@@ -1,5 +1,7 @@
 """The built zip, each time in a process and a profile of its own."""
 
+import csv
+import math
 import subprocess
 import sys
 import textwrap
@@ -7,8 +9,12 @@ import zipfile
 from pathlib import Path
 
 import bpy
+import pytest
 from build import build
 from checkout import ROOT
+from support.scenes import cube, select
+
+from encounter_kit.blender_addon.viewport.overlays import drawings
 
 
 def run(*arguments):
@@ -65,3 +71,29 @@ def test_the_installed_zip_leaves_no_trace_when_disabled_and_enables_again(tmp_p
     """
 
     assert "FINISHED" in run_script(script, tmp_path)
+
+
+def test_an_unused_scene_draws_nothing_until_a_guard_is_linked_into_it(scene):
+    select(guard := cube("Guard"))
+    bpy.ops.encounter.add_sector()
+    other = bpy.context.window.scene = bpy.data.scenes.new("Other")
+    bpy.context.view_layer.update()
+    assert drawings(bpy.context) == []
+
+    other.collection.objects.link(guard)
+    bpy.context.view_layer.update()
+
+    assert any(drawing.lines for drawing in drawings(bpy.context))
+
+
+@pytest.mark.skipif(bpy.app.version[:2] != (4, 5), reason="a slow render; 4.5 is the demo's own")
+def test_the_demo_rolls_a_ball_along_a_corridor_of_the_dungeon(tmp_path, levels):
+    run("demo_run.py", tmp_path / "profile", tmp_path, levels / "recast" / "dungeon.obj")
+
+    with (tmp_path / "areas.csv").open(encoding="utf-8") as file:
+        areas = [(float(row["area_level"]), float(row["area_ice"])) for row in csv.DictReader(file)]
+    assert [sum(pair) for pair in areas] == pytest.approx([math.pi * 0.6**2] * 120, abs=1e-4)
+    assert areas[0][1] == areas[-1][1] == areas[59][0] == 0
+    with bpy.data.libraries.load(str(tmp_path / "demo.blend")) as (saved, _):
+        assert {"Guard", "Probe", "Ball", "Launcher"} <= set(saved.objects)
+    assert tuple(bpy.data.images.load(str(tmp_path / "demo.png")).size) == (960, 540)
