@@ -4,6 +4,7 @@ Memory is the growth of the process's peak resident size, which only Linux lets 
 """
 
 import contextlib
+import ctypes
 import functools
 import io
 import math
@@ -71,6 +72,8 @@ def peak_megabytes() -> float:
 def measure(bake: Callable[[], object]) -> str:
     can_reset = Path("/proc/self/clear_refs").exists()
     if can_reset:
+        # Or a bake would grow, unseen, into what earlier ones freed.
+        ctypes.CDLL(None).malloc_trim(0)
         Path("/proc/self/clear_refs").write_text("5")
     before = peak_megabytes() if can_reset else math.nan
     started = time.process_time()

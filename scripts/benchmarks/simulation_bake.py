@@ -1,6 +1,6 @@
 """The whole Simulate operator for 50 actors in dungeon.obj: reading, simulating and keying.
 
-Run with a Python that has bpy, and with ENCOUNTER_LEVELS set. Times are processor time.
+Needs ENCOUNTER_LEVELS. Times are processor time.
 """
 
 import os
