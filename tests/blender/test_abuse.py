@@ -54,11 +54,18 @@ def users_data(obj):
     }
 
 
+def without_ties(label):
+    """A duplicate lies exactly on its original, so either may be named as the blocker."""
+    before, blocked_by, name = label.partition("Blocked by ")
+    assert not name or name in bpy.data.objects, f"an overlay names the missing '{name}'"
+    return before + blocked_by + name.partition(".")[0]
+
+
 def drawn():
     """The overlays' words, and each colour's extent. How they are cut into lines may differ."""
     words, points = [], {}
     for drawing in overlays.drawings(bpy.context):
-        words += [label.text for label in drawing.labels]
+        words += [without_ties(label.text) for label in drawing.labels]
         for line in drawing.lines:
             points.setdefault(line.color, []).extend(line.segments.reshape(-1, 3))
     return sorted(words), {
