@@ -56,12 +56,20 @@ def rim_of(triangles: Floats, centre: Vec3, radius: float) -> Floats:
 
 
 def borders_of(triangles: Floats) -> Floats:
-    """The edges (n, 2, 3) that only one of `triangles` has."""
-    edges = _edges(triangles) + 0.0  # without negative zeros
-    # An edge's middle is the same from both sides. Its 24 bytes are compared as one value.
-    middles = edges.sum(axis=1).view("V24").ravel()
-    _, firsts, counts = np.unique(middles, return_index=True, return_counts=True)
+    """The edges (n, 2, 3) that only one of `triangles` has. A doubled triangle counts once."""
+    edges = _edges(triangles[_distinct(triangles)[0]])
+    firsts, counts = _distinct(edges)
     return np.asarray(edges[firsts[counts == 1]])
+
+
+def _distinct(shapes: Floats) -> tuple[Ints, Ints]:
+    """The first of each set of equal `shapes` (n, corners, 3), and the size of that set."""
+    # Sorted, so that the order of the corners does not matter, and without negative zeros.
+    coordinates = np.sort(shapes, axis=1) + 0.0
+    # The 24 bytes of a shape's middle are compared as one value.
+    middles = coordinates.sum(axis=1).view("V24").ravel()
+    _, firsts, counts = np.unique(middles, return_index=True, return_counts=True)
+    return firsts, counts
 
 
 def _edges(triangles: Floats) -> Floats:

@@ -76,3 +76,11 @@ def test_the_drawn_disc_lies_on_each_floor_with_its_area():
 def test_the_border_of_joined_tiles_leaves_out_their_seams():
     border = borders_of(np.concatenate([plane((0, 0), (1, 1)), plane((1, 0), (3, 1))]))
     assert np.linalg.norm(np.diff(border, axis=1), axis=-1).sum() == 8
+
+
+def test_a_slab_that_is_doubled_in_place_keeps_its_border():
+    slab = plane((0, 0), (3, 1))
+
+    border = borders_of(np.concatenate([slab, slab[:, ::-1]]))
+
+    assert sorted(np.linalg.norm(border[:, 1] - border[:, 0], axis=1)) == [1, 1, 3, 3]
