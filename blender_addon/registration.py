@@ -37,9 +37,10 @@ def _register_features() -> None:
         for cls in feature.classes:
             _register_class(cls)
     _attach_settings()
-    _start(changes.register, changes.unregister)
-    _start(overrides.register, overrides.unregister)
-    _start(formats.register, formats.unregister)
+    _undo.callback(changes.forget_everything)
+    for handlers in (changes.HANDLERS, overrides.HANDLERS, formats.HANDLERS):
+        for event, handler in handlers.items():
+            _listen(getattr(bpy.app.handlers, event), handler)
     shown = [overlay for feature in ALL_FEATURES for overlay in feature.overlays]
     _start(lambda: overlays.register(shown), overlays.unregister)
     for feature in ALL_FEATURES:
@@ -76,6 +77,15 @@ def _attach_settings() -> None:
 def _register_class(cls: Any) -> None:
     bpy.utils.register_class(cls)
     _undo.callback(bpy.utils.unregister_class, cls)
+
+
+def _listen(event: list[Any], handler: Any) -> None:
+    def stop() -> None:
+        if handler in event:
+            event.remove(handler)
+
+    event.append(bpy.app.handlers.persistent(handler))
+    _undo.callback(stop)
 
 
 def _start(start: Callable[[], None] | None, stop: Callable[[], None] | None) -> None:

@@ -7,7 +7,7 @@ from mathutils import Vector
 
 from ...core.simulation.events import Shot
 from ..scene.bakes import Bake
-from ..scene.keys import Keys
+from ..scene.keys import Keys, presence_keys
 from ..scene.meshes import new_material
 from ..scene.outputs import outputs_of
 from ..scene.settings import settings
@@ -66,9 +66,7 @@ def _write(bake: Bake, scene: Scene, turret: Object, stem: str, shots: list[Shot
         bullet.rotation_euler = Vector(shot.velocity.tolist()).to_track_quat("-Y", "Z").to_euler()
         end = max(end, launch + SHORTEST_FLIGHT)
         places = np.array([shot.start, shot.position(shot.end_time)]) / scale
-        # By scale, since glTF has no keys for visibility.
-        shown = np.array([launch - 1, launch, end + SHORTEST_FLIGHT])
-        presence = Keys("scale", shown, np.outer([0.0, 1.0, 0.0], np.ones(3)), "CONSTANT")
+        presence = presence_keys(launch, end + SHORTEST_FLIGHT)
         bake.key(bullet, [Keys("location", np.array([launch, end]), places), presence])
     return collection
 

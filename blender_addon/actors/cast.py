@@ -17,7 +17,7 @@ from ..context import Context, Depsgraph
 from ..scene import fcurves
 from ..scene.channels import original_motion, require_keyable
 from ..scene.curves import read_polyline
-from ..scene.guards import AXES, feet_and_height, gaze_values, gazes_of, target_of
+from ..scene.guards import AXES, MODEL_FRONT, feet_and_height, gaze_values, gazes_of, target_of
 from ..scene.keys import parent_space
 from ..scene.level import StageTrack
 from ..scene.motion import Recorder, Track, custom_value, record, world_matrix
@@ -77,7 +77,7 @@ def cast_of(scene: Scene) -> list[Object]:
 def forward_of(obj: Object, matrices: Floats) -> Points:
     """The way (..., 3) that the object faces: its sector's axis, or else a model's front."""
     sector = role_of(obj, "sector")
-    axis = AXES[sector.forward_axis if sector else "TRACK_NEGATIVE_Y"]
+    axis = AXES[sector.forward_axis if sector else MODEL_FRONT]
     return unit(matrices[..., :3, :3] @ axis, axis)
 
 

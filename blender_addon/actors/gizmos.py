@@ -15,7 +15,7 @@ from ..scene.motion import custom_value
 from ..scene.objects import active
 from ..scene.roles import role_of, the_player
 from ..scene.units import metres_per_unit, player_body
-from ..viewport.drawing import CAUTION, SAFE, VIOLET, Drawing, circle, faded
+from ..viewport.drawing import CAUTION, SAFE, VIOLET, Drawing, circle, faded, fan
 from ..viewport.handles import Handle, HandleGroup
 from ..viewport.overlays import Overlay
 from . import hud
@@ -38,7 +38,7 @@ def _read_rings(context: Context, obj: Object) -> Rings:
 def _draw_rings(rings: Rings) -> Drawing:
     (centre, detect, lose), drawing = rings, Drawing()
     inner, outer = circle(centre, detect), circle(centre, lose)
-    disc = np.stack([inner[:-1], inner[1:], np.broadcast_to(centre, inner[1:].shape)], axis=1)
+    disc = fan(inner, centre)
     drawing.fill(disc, [faded(CAUTION, 0.2), faded(CAUTION, 0.2), faded(CAUTION, 0.0)])
     drawing.polyline(inner, CAUTION)
     drawing.segments(outer[:-1], faded(CAUTION, 0.6), width=1.5)

@@ -13,13 +13,13 @@ from ..scene.curves import new_poly_curve
 from ..scene.guards import feet_and_height, give_sector
 from ..scene.motion import world_matrix
 from ..scene.objects import alive, named, new_empty, new_object, select_only, selected
-from ..scene.roles import give_role, role_of, roster, the_player
+from ..scene.roles import give_role, in_use, role_of, roster, the_player
 from ..scene.settings import settings
 from ..scene.units import metres_per_unit
 from ..ui.operators import EncounterOperator, JobOperator
 from .bakes import actor_keys, summary, write_simulation
 from .cast import forward_of, read_cast
-from .roles import ACTOR_ROLES
+from .roles import ACTOR_ROLES, NO_PLAYER
 
 PATH_SIDE = 4.0  # metres, of the square that a patrol without a curve gets
 
@@ -116,10 +116,10 @@ class ENCOUNTER_OT_simulate(JobOperator):
     @classmethod
     def refusal(cls, context: Context) -> str | None:
         scene = context.scene
-        if not any(roster(scene, role) for role in ("sector", *ACTOR_ROLES)):
+        if not in_use(scene, "sector", *ACTOR_ROLES):
             return "Add a patrol, a chaser or a turret first"
         if the_player(scene) is None and not roster(scene, "patrol"):
-            return "There is no player: choose one in the Actors panel"
+            return NO_PLAYER
         return None
 
     def work(self, context: Context) -> Work[str]:

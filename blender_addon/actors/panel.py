@@ -9,7 +9,7 @@ from ..scene.bakes import has_bake
 from ..scene.curves import read_polyline
 from ..scene.objects import active
 from ..scene.records import record_of
-from ..scene.roles import role_of, roster, the_player
+from ..scene.roles import in_use, role_of, the_player
 from ..scene.settings import settings
 from ..ui.panels import (
     EncounterPanel,
@@ -97,8 +97,8 @@ class ENCOUNTER_PT_actors(EncounterPanel):
     @classmethod
     def is_shown(cls, context: Context) -> bool:
         scene = context.scene
-        in_use = the_player(scene) or any(roster(scene, role) for role in ACTOR_ROLES)
-        return bool(in_use) or has_bake(scene, SIMULATION) or has_bake(scene, PLAYTEST)
+        has_cast = the_player(scene) is not None or in_use(scene, *ACTOR_ROLES)
+        return has_cast or has_bake(scene, SIMULATION) or has_bake(scene, PLAYTEST)
 
     def fill(self, context: Context, layout: Layout) -> None:
         scene, obj = context.scene, active(context)

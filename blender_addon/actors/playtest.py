@@ -21,7 +21,7 @@ from . import hud
 from .bakes import summary
 from .cast import bullets_put_away, cast_of, read_cast
 from .puppets import puppets
-from .roles import acts
+from .roles import NO_PLAYER, acts
 from .session import Session
 
 RIGHT, LEFT = {"D", "RIGHT_ARROW"}, {"A", "LEFT_ARROW"}
@@ -41,9 +41,7 @@ class ENCOUNTER_OT_playtest(JobOperator):
 
     @classmethod
     def refusal(cls, context: Context) -> str | None:
-        if the_player(context.scene) is None:
-            return "There is no player: choose one in the Actors panel"
-        return None
+        return NO_PLAYER if the_player(context.scene) is None else None
 
     def run(self, context: Context) -> str | None:
         raise EncounterError("Playtest needs a 3D viewport and keys: from a script, use Simulate")

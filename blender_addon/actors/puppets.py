@@ -9,6 +9,7 @@ from bpy.types import Object, Scene
 from mathutils import Matrix
 
 from ...core.arrays import Floats
+from ..scene.motion import go_to_frame
 from ..scene.units import metres_per_unit
 
 
@@ -24,8 +25,7 @@ class Puppets:
             placed = matrix.copy()
             placed[:3] /= metres_per_unit(self._scene)
             self._strings[obj].matrix_world = Matrix(placed.tolist())
-        whole, fraction = divmod(frame, 1)
-        self._scene.frame_set(int(whole), subframe=fraction)
+        go_to_frame(self._scene, frame)
         # After the frame, whose keys would overwrite it. The sectors' overlays read it.
         if self._player.get("crouch", 0.0) != crouch:
             self._player["crouch"] = crouch

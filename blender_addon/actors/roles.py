@@ -14,6 +14,7 @@ from ..scene.roles import role_of
 from ..scene.units import as_typed, metres
 
 ACTOR_ROLES = ("patrol", "chaser", "turret")
+NO_PLAYER = "There is no player: choose one in the Actors panel"
 
 
 def acts(obj: Object) -> bool:

@@ -11,14 +11,14 @@ from ...core.arrays import UP, Points, Vec3
 from ...core.geometry import Geometry
 from ...core.levels.grid import grid_for
 from ...core.sight.gazes import Gazes
-from ...core.sight.survey import Seen, Stances
+from ...core.sight.survey import Seen
 from ...core.sight.watch import Watch
 from ...core.stage import Stage
 from ...core.work import Work
 from ..context import Context, Depsgraph
 from ..scene.bakes import BakeKind
 from ..scene.fingerprints import LEVEL, Fields
-from ..scene.guards import feet_and_height, gaze_values, gazes_of
+from ..scene.guards import feet_and_height, gaze_values, gazes_of, stances_of
 from ..scene.level import StageTrack, read_level
 from ..scene.motion import Track, record
 from ..scene.objects import alive
@@ -80,10 +80,6 @@ def made(scene: Scene, kind: BakeKind, key: str) -> Any:
 
 def pointed_at(scene: Scene, name: str) -> Object | None:
     return alive(peek(scene, name), scene)
-
-
-def stances_of(scene: Scene) -> Stances:
-    return Stances(metres(settings(scene), "sight_height", scene), player_body(scene))
 
 
 def sight_heights(scene: Scene) -> tuple[float, float]:

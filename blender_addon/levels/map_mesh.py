@@ -15,6 +15,7 @@ from ...core.levels.exposure import Exposure
 from ...core.levels.ramp import MEASURES, RAMP, Measure
 from ..context import current_context
 from ..scene.bakes import Bake
+from ..scene.meshes import column
 from ..scene.objects import is_editable
 from ..scene.settings import settings
 from ..scene.units import Clock, in_metres, metres_per_unit
@@ -98,8 +99,7 @@ def read_cells(obj: Any, scene: Scene) -> tuple[Points, float, Ints]:
     """The map's centres (n, 3) and their spacing in metres, and each one's index into RAMP."""
     if not _is_whole(obj, scene):
         raise EncounterError(f"'{obj.name}' is being edited, or has lost data: map exposure again")
-    centres = np.empty((len(obj.data.polygons), 3), dtype=np.float32)
-    obj.data.polygons.foreach_get("center", centres.ravel())
+    centres = column(obj.data.polygons, "center", 3)
     placed = transformed(in_metres(obj.matrix_world, metres_per_unit(scene)), centres)
     return placed - _lift(placed) * UP, obj["cell_size"], _bands(obj.data, scene)
 
@@ -124,9 +124,8 @@ def _is_whole(obj: Any, scene: Scene) -> bool:
 def _bands(mesh: Any, scene: Scene) -> Ints:
     def read(name: str) -> Floats:
         attribute = mesh.attributes[name]
-        values = np.empty(len(mesh.polygons), np.int32 if attribute.data_type == "INT" else "f")
-        attribute.data.foreach_get("value", values)
-        return values.astype(np.float64)
+        dtype = np.int32 if attribute.data_type == "INT" else np.float32
+        return column(attribute.data, "value", dtype=dtype).astype(np.float64)
 
     return shown_measure(scene).bands(*map(read, _names_shown(scene)))
 

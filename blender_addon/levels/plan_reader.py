@@ -12,13 +12,13 @@ from ...core.levels.plan import Plan, PlanGuard
 from ...core.sight.floor_view import floor_view
 from ...core.work import Work, part
 from ..context import Context
-from ..scene.guards import read_gaze
+from ..scene.guards import read_gaze, stances_of
 from ..scene.level import read_level
 from ..scene.motion import Track, record
 from ..scene.roles import objects_with
 from ..scene.settings import settings
 from ..scene.units import Clock
-from .inputs import checked_cell_size, feet_of, stances_of
+from .inputs import checked_cell_size, feet_of
 from .map_mesh import read_cells, shown_measure, shown_suffix, the_map
 from .route_objects import read_route
 

@@ -13,6 +13,7 @@ from ...core.arrays import UP, Points, transformed, true_runs
 from ...core.levels.plan import PlanRoute
 from ...core.levels.route import Route
 from ..scene.bakes import Bake
+from ..scene.curves import add_poly_spline
 from ..scene.events import Event
 from ..scene.keys import Keys, property_keys
 from ..scene.objects import alive
@@ -105,8 +106,6 @@ def read_route(scene: Scene) -> PlanRoute | None:
 
 
 def _add_spline(curve: Any, points: Points, material: int) -> None:
-    spline = curve.splines.new("POLY")
-    spline.points.add(len(points) - 1)
-    spline.points.foreach_set("co", np.column_stack([points, np.ones(len(points))]).ravel())
+    spline = add_poly_spline(curve, points)
     spline.points.foreach_set("radius", [SEEN_THICKENING if material == SEEN else 1] * len(points))
     spline.material_index = material

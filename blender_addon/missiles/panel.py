@@ -19,6 +19,7 @@ from ..ui.panels import (
     bake_row,
     fields,
     is_stale,
+    listed,
     paragraph,
     problems_shown,
     readout,
@@ -87,14 +88,9 @@ def describe_strikes(strikes: dict[int, Strike], stopping: bool) -> str:
     """Such as "Missiles 2, 5 pass through Wall". They count from 1, as their names do."""
     several = len(strikes) > 1
     verbs = ("stop at", "stops at") if stopping else ("pass through", "passes through")
-    numbers = _listed([str(number + 1) for number in sorted(strikes)], MOST_NAMED)
-    blockers = _listed(sorted({strike.blocker for strike in strikes.values()}), 3)
+    numbers = listed([str(number + 1) for number in sorted(strikes)], MOST_NAMED)
+    blockers = listed(sorted({strike.blocker for strike in strikes.values()}), 3)
     return f"Missile{'s' * several} {numbers} {verbs[not several]} {blockers}"
-
-
-def _listed(names: list[str], most: int) -> str:
-    rest = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest
 
 
 class SpiralSection(RoleSection):

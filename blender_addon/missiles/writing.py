@@ -3,14 +3,13 @@
 from typing import Any
 
 import bpy
-import numpy as np
 from bpy.types import Collection, Object
 
 from ...core.arrays import Floats
 from ...core.missiles.flights import Flight
 from ..context import Context
 from ..scene.bakes import Bake
-from ..scene.keys import Keys
+from ..scene.keys import Keys, presence_keys
 from ..scene.objects import is_editable, owner_of
 from ..scene.outputs import outputs_of
 from ..scene.settings import settings
@@ -76,12 +75,10 @@ def _name(obj: Object, part: str, number: int) -> str:
 
 
 def _keys(flight: Flight, frames: Floats, scale: float, size: Floats) -> list[Keys]:
-    # Scale hides a missile: glTF has no keys for visibility.
-    shown = np.array([frames[0] - 1, frames[0], frames[-1] + LINGER])
     return [
         Keys("location", frames, flight.points / scale),
         Keys("rotation_quaternion", frames, flight.quaternions),
-        Keys("scale", shown, np.outer((0.0, 1.0, 0.0), size), "CONSTANT"),
+        presence_keys(frames[0], frames[-1] + LINGER, size),
     ]
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakSet
 
-import bpy
 from bpy.types import Scene
 
 from ..context import Depsgraph
@@ -18,7 +17,6 @@ class Revisions:
     anything: int = 0  # an edit or another frame
     edits: int = 0
     structure: int = 0  # objects, roles, pointers or visibility may have changed
-    file: int = 0  # undo or load: every reference to Blender data is void
     held: bool = False  # between the slices of a job, when the scene is not as the user left it
 
 
@@ -95,29 +93,14 @@ def _after_frame_change(scene: Scene, depsgraph: Depsgraph) -> None:
 
 def forget_everything(*_: object) -> None:
     note_edit(structure=True)
-    revisions.file += 1
     for forget in _forgetters:
         forget()
 
 
-def _hooks() -> list[tuple[Any, Any]]:
-    handlers = bpy.app.handlers
-    voiding = (handlers.undo_pre, handlers.redo_pre, handlers.load_pre)
-    voided = (handlers.undo_post, handlers.redo_post, handlers.load_post)
-    return [
-        (handlers.depsgraph_update_post, _after_edit),
-        (handlers.frame_change_post, _after_frame_change),
-        *((event, forget_everything) for event in (*voiding, *voided)),
-    ]
-
-
-def register() -> None:
-    for event, handler in _hooks():
-        event.append(bpy.app.handlers.persistent(handler))
-
-
-def unregister() -> None:
-    for event, handler in _hooks():
-        if handler in event:
-            event.remove(handler)
-    forget_everything()
+HANDLERS = {
+    "depsgraph_update_post": _after_edit,
+    "frame_change_post": _after_frame_change,
+    # Before and after each of these, every reference to Blender data is void.
+    **dict.fromkeys(("undo_pre", "redo_pre", "load_pre"), forget_everything),
+    **dict.fromkeys(("undo_post", "redo_post", "load_post"), forget_everything),
+}

@@ -61,14 +61,6 @@ def baked_properties(obj: Object, kind: str | None = None) -> dict[str, Any]:
     return {name: curve for name, curve in named if name is not None}
 
 
-def baked_values(obj: Object) -> dict[str, float]:
-    """The custom properties that a bake set without keying them, by name."""
-    paths = (path for record in records_of(obj) for path in Displaced.of(record).values)
-    names = set(filter(None, map(property_name, paths))) - baked_properties(obj).keys()
-    values: dict[str, Any] = {name: obj.get(name) for name in sorted(names)}
-    return {name: value for name, value in values.items() if isinstance(value, float)}
-
-
 def require_keyable(obj: Object, keys: Iterable[Keys] = ()) -> None:
     require_editable(obj)
     animation = obj.animation_data

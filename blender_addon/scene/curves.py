@@ -29,14 +29,18 @@ class Polyline:
 
 def new_poly_curve(name: str, corners: ArrayLike, *, closed: bool = False) -> Curve:
     """Straight spans through `corners` (n, 3), in Blender units."""
-    points = np.insert(np.asarray(corners, dtype=np.float32), 3, 1.0, axis=1)
     curve = bpy.data.curves.new(name, "CURVE")
     curve.dimensions = "3D"
+    add_poly_spline(curve, corners).use_cyclic_u = closed
+    return curve
+
+
+def add_poly_spline(curve: Curve, corners: ArrayLike) -> Any:
+    points = np.insert(np.asarray(corners, dtype=np.float32), 3, 1.0, axis=1)
     spline: Any = curve.splines.new("POLY")
     spline.points.add(len(points) - 1)
     spline.points.foreach_set("co", points.ravel())
-    spline.use_cyclic_u = closed
-    return curve
+    return spline
 
 
 def read_polyline(obj: Object, depsgraph: Depsgraph) -> Polyline:

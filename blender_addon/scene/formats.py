@@ -55,10 +55,4 @@ def _after_load(*_: object) -> None:
         print(f"Warning: {warning}")
 
 
-def register() -> None:
-    bpy.app.handlers.load_post.append(bpy.app.handlers.persistent(_after_load))
-
-
-def unregister() -> None:
-    if _after_load in bpy.app.handlers.load_post:
-        bpy.app.handlers.load_post.remove(_after_load)
+HANDLERS = {"load_post": _after_load}

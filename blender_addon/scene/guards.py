@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from ...core.arrays import UP, Vec3, unit
 from ...core.sight.gazes import Gazes, with_heading
+from ...core.sight.survey import Stances
 from ..context import Context, Depsgraph
 from .meshes import column
 from .motion import custom_value, world_bounds, world_matrix, world_position
@@ -120,6 +121,10 @@ def feet_and_height(obj: Object, depsgraph: Depsgraph) -> tuple[Vec3, float]:
             heights = column(mesh.attributes["position"].data, "vector", 3) @ up[:3] + up[3]
     feet[2] = heights.min()
     return feet, float(np.ptp(heights))
+
+
+def stances_of(scene: Scene) -> Stances:
+    return Stances(metres(settings(scene), "sight_height", scene), player_body(scene))
 
 
 def sight_point(target: Object, depsgraph: Depsgraph) -> Vec3:

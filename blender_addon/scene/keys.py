@@ -51,6 +51,12 @@ def property_value(name: str, value: float) -> Keys:
     return property_keys(name, np.empty(0), [value])
 
 
+def presence_keys(first: float, gone: float, size: ArrayLike = (1, 1, 1)) -> Keys:
+    """Shows an object on frames `first` to `gone`, by scale: glTF cannot key visibility."""
+    frames = np.array([first - 1, first, gone])
+    return Keys("scale", frames, np.array([np.zeros(3), size, np.zeros(3)]), "CONSTANT")
+
+
 def parent_space(obj: Object, depsgraph: Depsgraph) -> Floats:
     """(4, 4) from the space that the object's `location` is in to world metres."""
     evaluated: Any = obj.evaluated_get(depsgraph)

@@ -64,13 +64,17 @@ def record(context: Context, frames: Floats, recorders: Sequence[Recorder]) -> W
     ):
         try:
             for done, frame in enumerate(frames.tolist()):
-                whole, fraction = divmod(frame, 1)
-                scene.frame_set(int(whole), subframe=fraction)
+                go_to_frame(scene, frame)
                 for recorder in recorders:
                     recorder.read(depsgraph)
                 yield (done + 1) / len(frames)
         finally:
             scene.frame_set(found_at[0], subframe=found_at[1])
+
+
+def go_to_frame(scene: Scene, frame: float) -> None:
+    whole, fraction = divmod(frame, 1)
+    scene.frame_set(int(whole), subframe=fraction)
 
 
 @contextmanager

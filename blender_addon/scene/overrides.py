@@ -29,16 +29,4 @@ def _mirror_groups(obj: Any, reference: Any) -> None:
                 getattr(settings(reference), prop.identifier)
 
 
-def _events() -> list[Any]:
-    return [bpy.app.handlers.save_pre, bpy.app.handlers.load_post]
-
-
-def register() -> None:
-    for event in _events():
-        event.append(bpy.app.handlers.persistent(_keep_whole))
-
-
-def unregister() -> None:
-    for event in _events():
-        if _keep_whole in event:
-            event.remove(_keep_whole)
+HANDLERS = {"save_pre": _keep_whole, "load_post": _keep_whole}

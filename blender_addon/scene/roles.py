@@ -45,6 +45,11 @@ def roster(scene: Scene, role: str) -> list[Object]:
     return _roster[key][role]
 
 
+def in_use(scene: Scene, *roles: str) -> bool:
+    """Whether the `roster` of any of `roles` has an object."""
+    return any(roster(scene, role) for role in roles)
+
+
 def give_role(scene: Scene, objects: Iterable[Object], role: str) -> list[Object]:
     """Gives `role` to all of `objects` or to none. Returns those that never had it before."""
     objects = list(objects)

@@ -8,7 +8,7 @@ import bpy
 from bpy.types import Object, Scene
 
 from ...core.arrays import Floats
-from .motion import Recorder, evaluated_even_if_hidden
+from .motion import Recorder, evaluated_even_if_hidden, go_to_frame
 
 
 @contextmanager
@@ -33,7 +33,6 @@ def record_aside(scene: Scene, frames: Floats, recorders: Sequence[Recorder]) ->
         aside.unit_settings.system = scene.unit_settings.system
         aside.unit_settings.scale_length = scene.unit_settings.scale_length
         for frame in frames.tolist():
-            whole, fraction = divmod(frame, 1)
-            aside.frame_set(int(whole), subframe=fraction)
+            go_to_frame(aside, frame)
             for recorder in recorders:
                 recorder.read(aside.view_layers[0].depsgraph)

@@ -21,12 +21,11 @@ from ..scene.guards import (
     gaze_values,
     gazes_of,
     sight_point,
+    stances_of,
     target_of,
 )
 from ..scene.level import read_level
 from ..scene.live import Live
-from ..scene.settings import settings
-from ..scene.units import metres, player_body
 from ..ui.operators import redraw
 from ..viewport.drawing import Drawing
 
@@ -85,8 +84,7 @@ def stop_sharpening() -> None:
 
 
 def _read_surroundings(context: Context, scene: Scene) -> tuple[Stage, Stances]:
-    sight_height = metres(settings(scene), "sight_height", scene)
-    return read_level(context), Stances(sight_height, player_body(scene))
+    return read_level(context), stances_of(scene)
 
 
 def _read_target(context: Context, target: Object) -> tuple[Vec3, float]:

@@ -13,9 +13,9 @@ from ..scene.formats import newer_format_warning
 from ..scene.level import level_reader
 from ..scene.live import Live
 from ..scene.objects import active
-from ..scene.roles import ROLES, roster
+from ..scene.roles import ROLES, in_use
 from ..scene.settings import peek, settings
-from ..ui.panels import EncounterPanel, Layout, fields, paragraph, readout
+from ..ui.panels import EncounterPanel, Layout, fields, listed, paragraph, readout
 from .settings import BLOCKING
 
 NAMES_SHOWN = 3
@@ -51,7 +51,7 @@ class ENCOUNTER_PT_main(EncounterPanel):
         for feature in FEATURES:
             for operator, icon in feature.add_menu:
                 grid.operator(operator, icon=icon)
-        if not any(roster(context.scene, role) for role in ROLES):
+        if not in_use(context.scene, *ROLES):
             paragraph(layout, "Select an object and give it a role, or start from the demo", "INFO")
             row = layout.row()
             row.scale_y = 1.25
@@ -85,10 +85,7 @@ def _tally(context: Context, scene: Scene) -> tuple[list[tuple[str, str]], str]:
                 rows.append((label, f"{count:,} {part.value}"))
                 label = ""
     hidden = sorted(census.names[uid] for uid in census.hidden)
-    listed = ", ".join(hidden[:NAMES_SHOWN])
-    if len(hidden) > NAMES_SHOWN:
-        listed += f" and {len(hidden) - NAMES_SHOWN} more"
-    return rows, f"Hidden, so blocking nothing: {listed}" if hidden else ""
+    return rows, f"Hidden, so blocking nothing: {listed(hidden, NAMES_SHOWN)}" if hidden else ""
 
 
 level_tally = Live(_tally, lambda tally: tally)
@@ -99,8 +96,7 @@ class ENCOUNTER_PT_level(EncounterPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_header(self, context: Context) -> None:
-        in_use = any(roster(context.scene, role) for role in ("sector", "footprint"))
-        if in_use and level_reader(context).census.hidden:
+        if in_use(context.scene, "sector", "footprint") and level_reader(context).census.hidden:
             layout: Layout = self.layout
             layout.label(text="", icon="ERROR")
 

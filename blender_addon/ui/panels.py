@@ -131,6 +131,11 @@ def paragraph(layout: Layout, text: str, icon: str = "NONE") -> None:
         column.label(text=line, icon=icon if index == 0 or icon == "NONE" else "BLANK1")
 
 
+def listed(names: list[str], most: int) -> str:
+    rest = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
+
+
 def readout(layout: Layout, label: str, value: str) -> None:
     """A result, lined up with the settings around it."""
     split = layout.split(factor=0.4)

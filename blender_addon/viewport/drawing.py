@@ -95,8 +95,7 @@ class Drawing:
         rim = circle(base, head * 0.32, along, ARROW_SIDES)
         self.segments([start, base], color, width, hidden_alpha=0.7)
         for apex in (end, base):
-            cone = np.stack([rim[:-1], rim[1:], np.broadcast_to(apex, rim[1:].shape)], axis=1)
-            self.fill(cone, color, on_top=True)
+            self.fill(fan(rim, apex), color, on_top=True)
 
     def label(self, position: Vec3, text: str, color: Color = NEUTRAL) -> None:
         """Text beside a point, on several lines if it has any."""
@@ -115,3 +114,8 @@ def circle(centre: Vec3, radius: float, normal: ArrayLike = (0, 0, 1), sides: in
         np.cos(angles) * across + np.sin(angles) * np.cross(axis, across)
     )
     return ring
+
+
+def fan(rim: Points, apex: Vec3) -> Floats:
+    """Triangles (n, 3, 3) from each stretch of `rim` (n + 1, 3) to `apex`: a disc, or a cone."""
+    return np.stack([rim[:-1], rim[1:], np.broadcast_to(apex, rim[1:].shape)], axis=1)

@@ -18,7 +18,7 @@ from ..scene.objects import is_editable
 from ..scene.roles import subject
 from ..scene.settings import peek
 from ..scene.units import SCALED_UNITS, metres_per_unit
-from .drawing import NEUTRAL, Color, circle
+from .drawing import NEUTRAL, Color, circle, fan
 
 GRAB_PIXELS = 12
 PRECISE_SHARE = 0.1  # of the mouse's movement, while Shift is held
@@ -93,9 +93,8 @@ class ENCOUNTER_GT_handle(Gizmo):
     tint: Any
 
     def setup(self) -> None:
-        rim = circle(np.zeros(3), 1.0, sides=24)
-        fan = np.stack([rim[:-1], rim[1:], np.zeros_like(rim[1:])], axis=1)
-        self._disc = self.new_custom_shape("TRIS", fan.reshape(-1, 3).tolist())
+        disc = fan(circle(np.zeros(3), 1.0, sides=24), np.zeros(3))
+        self._disc = self.new_custom_shape("TRIS", disc.reshape(-1, 3).tolist())
         self.scale_basis, self.alpha, self.alpha_highlight = 0.1, 1.0, 1.0
         self.use_draw_modal = True
 

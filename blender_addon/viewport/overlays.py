@@ -10,7 +10,7 @@ import bpy
 from ...core.errors import EncounterError
 from ..context import Context, current_context
 from ..scene.formats import is_newer
-from ..scene.roles import ROLES, roster
+from ..scene.roles import ROLES, in_use, roster
 from ..scene.settings import peek
 from ..scene.units import metres_per_unit
 from . import lettering, painter
@@ -39,7 +39,7 @@ _state = _State()
 def drawings(context: Context) -> list[Drawing]:
     """All that the viewport shows. What cannot be drawn is left to its panel to explain."""
     scene, space = context.scene, context.space_data
-    unused = peek(scene) is None and not any(roster(scene, role) for role in ROLES)
+    unused = peek(scene) is None and not in_use(scene, *ROLES)
     if unused or peek(scene, "show_overlays") is False or is_newer(scene):
         return []
     viewport: Any = space if space is not None and space.type == "VIEW_3D" else None

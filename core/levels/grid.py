@@ -65,7 +65,7 @@ def smallest_cell_size(geometry: Geometry) -> float:
     return max(math.sqrt(area / MAX_CELLS), float(extent) / (MAX_INDEX - 1))
 
 
-def walking_cell_size(geometry: Geometry, cell_size: float) -> float:
+def walking_cell_size(geometry: Geometry, cell_size: float = math.inf) -> float:
     """FINE_SPACING, or what the level's size allows, but no coarser than `cell_size`."""
     return min(cell_size, max(FINE_SPACING, 1.01 * smallest_cell_size(geometry)))
 

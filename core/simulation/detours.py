@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import UP, Bools, Floats, Ints, Points, dot, length
 from ..levels.floor import NO_CELL, WalkableFloor
-from ..levels.grid import FINE_SPACING, smallest_cell_size
+from ..levels.grid import FINE_SPACING, walking_cell_size
 from ..levels.survey import walkable_floor
 from ..levels.wavefront import Wavefront
 from ..work import Work, finish
@@ -42,7 +42,7 @@ class Detours:
     def survey(self) -> Work[WalkableFloor]:
         if self._ground.cells is None:
             level = self._ground.stage.fixed
-            spacing = max(FINE_SPACING, 1.01 * smallest_cell_size(level))
+            spacing = walking_cell_size(level)
             self._ground.cells = yield from walkable_floor(
                 level, self._ground.body, spacing, self._homes
             )
