@@ -2,7 +2,6 @@
 
 import json
 import tempfile
-import time
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from functools import partial
@@ -16,12 +15,12 @@ from support.engines import xyz
 from support.engines_scene import add_volley, export
 from support.scenes import empty, position_at
 
+from ._timing import seconds
+
 
 def timed(job: Callable[[], object]) -> float:
-    start = time.process_time()
     with redirect_stdout(StringIO()):
-        job()
-    return time.process_time() - start
+        return seconds(job)
 
 
 def worst_error(file: dict[str, Any]) -> float:

@@ -6,9 +6,7 @@ Needs ENCOUNTER_LEVELS.
 import os
 import time
 import tracemalloc
-from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from mathutils import Vector
@@ -22,19 +20,11 @@ from encounter_kit.core.sight.gazes import Gazes
 from encounter_kit.core.sight.watch import Watch
 from encounter_kit.core.work import finish
 
+from ._timing import timed
+
 GRAZE = 1e-4  # metres; BVHTree works in float32
 GUARDS, FRAMES, CELL_SIZE = 8, 480, 0.25
 HEIGHTS = (1.2, 0.67)  # standing and crouched
-Result = TypeVar("Result")
-
-
-def timed(job: Callable[[], Result], runs: int = 1) -> tuple[float, Result]:
-    seconds = []
-    for _ in range(runs):
-        start = time.process_time()
-        result = job()
-        seconds.append(time.process_time() - start)
-    return min(seconds), result
 
 
 def bvh_loop(tree: BVHTree, watch: Watch, points: Points) -> tuple[float, int, Bools]:

@@ -1,10 +1,7 @@
 """Floor areas beside shapely, and what one disc costs on a real level."""
 
 import os
-import time
-from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import shapely
@@ -15,18 +12,9 @@ from encounter_kit.core.floors.overlap import Floors
 from encounter_kit.core.stage import Stage
 from encounter_kit.core.work import finish
 
-Result = TypeVar("Result")
+from ._timing import seconds, timed
+
 DISCS, SIDE = 10_000, 100
-
-
-def timed(job: Callable[[], Result], repeats: int = 1) -> tuple[float, Result]:
-    """The best processor time in milliseconds, and the result."""
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        result = job()
-        times.append(1e3 * (time.process_time() - start))
-    return min(times), result
 
 
 def tiles_beside_shapely(shift: float) -> None:
@@ -57,7 +45,7 @@ def tiles_beside_shapely(shift: float) -> None:
         ("shapely", their_setup, their_time, their_areas),
     ):
         error = np.abs(areas.sum(axis=1) - np.pi).max()
-        print(f"{name:14}{setup:12.0f}{query:10.0f}{error:10.1e}")
+        print(f"{name:14}{1e3 * setup:12.0f}{1e3 * query:10.0f}{error:10.1e}")
     print(
         f"{their_time / our_time:.1f} times as fast "
         f"({(their_setup + their_time) / first:.1f} with preparation); "
@@ -74,7 +62,7 @@ def one_disc_in_the_dungeon(levels: Path) -> None:
     centres = triangles[chosen].mean(axis=1) + np.array([0, 0, 0.5])
     print(f"\nOne disc of radius 0.5 at 200 places in dungeon.obj\n{'':14}median ms  worst ms")
     for name in ("first visit", "again"):
-        times = [timed(lambda at=at: finish(floors.overlap(at, 0.5)))[0] for at in centres]
+        times = [1e3 * seconds(lambda at=at: finish(floors.overlap(at, 0.5))) for at in centres]
         print(f"{name:14}{np.median(times):9.2f}{max(times):10.2f}")
 
 
@@ -90,7 +78,7 @@ def growth() -> None:
         )
         spent, overlap = timed(lambda work=work: finish(work))
         error = np.abs(overlap.covered - np.pi / 4).max()
-        print(f"{len(triangles):10,} triangles{spent:8.0f} ms, error {error:.1e} m2")
+        print(f"{len(triangles):10,} triangles{1e3 * spent:8.0f} ms, error {error:.1e} m2")
 
 
 def main() -> None:

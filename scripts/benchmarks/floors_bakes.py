@@ -1,7 +1,6 @@
 """The floor bakes and one step of dragging a ball, in Blender, at a usual size and ten times it."""
 
 import os
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -12,11 +11,7 @@ from support.scenes import cube, import_level, link, select
 
 from encounter_kit.blender_addon.viewport.overlays import drawings
 
-
-def seconds(job: Callable[[], object]) -> float:
-    start = time.process_time()
-    job()
-    return time.process_time() - start
+from ._timing import seconds
 
 
 def terrain(side: int) -> None:

@@ -4,7 +4,6 @@ Needs bpy and ENCOUNTER_LEVELS. A step is all that a redraw asks of the add-on, 
 """
 
 import os
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -17,13 +16,13 @@ from encounter_kit.blender_addon.sectors.gizmos import ENCOUNTER_GGT_sector
 from encounter_kit.blender_addon.sectors.watching import watch
 from encounter_kit.blender_addon.viewport.overlays import drawings
 
+from ._timing import seconds
+
 STEPS = 10
 
 
 def milliseconds(action: Callable[[], object]) -> float:
-    start = time.process_time()
-    action()
-    return (time.process_time() - start) * 1e3
+    return 1e3 * seconds(action)
 
 
 def redraw() -> None:
