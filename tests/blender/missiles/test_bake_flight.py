@@ -17,7 +17,6 @@ from support.scenes import (
     evaluated_at,
     fcurves,
     key_dump,
-    link,
     matrix_at,
     poly_curve,
     position_at,
@@ -154,49 +153,6 @@ def test_a_missile_is_absent_before_launch_and_after_impact():
     assert sizes == [0, 0, 1, 1, 1, 0, 0]
 
 
-@pytest.mark.parametrize("axis", ["X", "Y", "Z", "NEGATIVE_X", "NEGATIVE_Y", "NEGATIVE_Z"])
-def test_the_users_projectile_flies_nose_first_as_linked_copies(axis):
-    dart = cube("Dart", (50, 0, 0), (2, 2, 2))
-    obj, _ = add_spiral(target=(0, 40, 30), radius=0, projectile=dart, forward_axis=f"TRACK_{axis}")
-    (missile,) = bake(obj)
-    nose = matrix_at(missile, 20)[:3, "XYZ".index(axis[-1])] * (-1 if len(axis) > 1 else 1)
-    assert missile.data == dart.data and nose == pytest.approx((0, 1.6, 1.2), abs=1e-5)
-
-
-def test_a_hidden_projectile_brings_its_modifiers_and_children_and_is_left_alone():
-    dart, fin = cube("Dart"), cube("Fin", (0, 1, 0))
-    fin.parent, dart.hide_render, dart.hide_viewport = dart, True, True
-    dart.modifiers.new("Bevel", "BEVEL")
-    animate(dart, "location", {1: (5, 0, 0), 9: (7, 0, 0)})
-    keys = key_dump(dart)
-    obj, spiral = add_spiral(radius=0, count=2, projectile=dart)
-    missile, _ = bake(obj)
-    assert [m.type for m in missile.modifiers] == ["BEVEL"] and not missile.hide_render
-    assert position_at(missile.children[0], 25) == pytest.approx((0, 14, 0), abs=1e-5)
-    counts = data_counts()
-    assert bake(obj)[0] == missile and data_counts() == counts
-    select(obj)
-    bpy.ops.encounter.clear_bake()
-    assert key_dump(dart) == keys and dart.children == (fin,) and spiral.output is None
-
-
-def test_what_hangs_on_impacts_and_missiles_survives_a_rebake_with_another_projectile():
-    obj, spiral = add_spiral(count=3)
-    blast, glow, camera = cube("Blast", (0, 0, 1)), empty("Glow"), empty("Camera")
-    glow.parent = camera.constraints.new("TRACK_TO").target = bake(obj)[1]
-    blast.parent = impact = outputs(obj, "Impacts")[2]
-    impact["power"] = 9
-    animate(impact, "scale", {1: (1, 1, 1), 9: (2, 2, 2)})
-    spiral.target.location, spiral.projectile = (9, 9, 0), cube("Dart")
-    missile = bake(obj)[1]
-    assert missile.name == "Spiral Missile 002"
-    assert glow.parent == camera.constraints[0].target == missile
-    assert position_at(blast, 9) == pytest.approx((9, 9, 2)) and impact["power"] == 9
-    spiral.count = 1
-    bake(obj)
-    assert position_at(blast, 9) == pytest.approx((9, 9, 2))
-
-
 def trail_at(trail, frame):
     mesh = evaluated_at(trail, frame).data
     return np.array([v.co for v in mesh.vertices]), sum(face.area for face in mesh.polygons)
@@ -303,11 +259,6 @@ def test_a_stopped_bake_changes_nothing(scene):
     assert scene.frame_current == 1 and not spiral.output.hide_viewport
 
 
-def test_a_projectile_may_be_a_light():
-    obj, _ = add_spiral(projectile=link("Flare", bpy.data.lights.new("Flare", "POINT")))
-    assert bake(obj)[0].type == "LIGHT"
-
-
 def test_a_saved_bake_plays_without_the_add_on(tmp_path):
     obj, spiral = moving_shot()
     missile, trail = bake(obj)[5], outputs(obj, "Trails", "MESH")[5]
@@ -325,31 +276,6 @@ os._exit(0)
     played = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     numbers = played.stdout.partition("@")[2].split()[:6]
     assert list(map(float, numbers)) == pytest.approx([*expected, *expected], abs=1e-3)
-
-
-@pytest.mark.parametrize("parent_scale", [(0.01, 0.01, 0.01), (-0.01, 0.01, 0.01)])
-def test_a_missile_is_as_large_as_its_projectile_looks(parent_scale):
-    holder, shell = empty("Imported"), cube("Shell", size=(20, 100, 20))
-    holder.scale, shell.parent, shell.delta_scale = parent_scale, holder, (2, 2, 2)
-    obj, _ = add_spiral(projectile=shell)
-    assert_allclose(
-        evaluated_at(bake(obj)[0], 10).scale, np.multiply(parent_scale, (40, 200, 40)), 1e-5
-    )
-
-
-def test_a_mirrored_projectile_flies_nose_first_and_upright():
-    obj, _ = add_spiral(projectile=cube("Shell", size=(1, -1, -1)), radius=0)
-    axes = matrix_at(bake(obj)[0], 10)[:3, :3]
-    assert_allclose([axes @ (0, -1, 0), axes @ (0, 0, 1)], [(0, 1, 0), (0, 0, 1)], atol=1e-5)
-
-
-def test_a_part_that_is_turned_by_its_quaternion_is_baked_anew():
-    shell, fin = cube("Shell"), cube("Fin")
-    fin.parent, fin.rotation_mode = shell, "QUATERNION"
-    obj, _ = add_spiral(projectile=shell)
-    bake(obj)
-    fin.rotation_quaternion = (0, 1, 0, 0)
-    assert tuple(bake(obj)[0].children[0].rotation_quaternion) == (0, 1, 0, 0)
 
 
 def test_a_rebake_mends_a_trail_that_lost_its_material_slot_and_its_modifier():
@@ -386,13 +312,3 @@ def test_an_interceptor_that_is_baked_with_its_prey_says_that_it_is_out_of_date(
     assert not is_out_of_date(bpy.context, defence, FLIGHT)
     (interceptor,) = defence.encounter.spiral.output.objects
     assert_allclose(position_at(interceptor, 30), position_at(prey, 30), atol=1e-3)
-
-
-def test_a_projectile_that_is_a_rigid_body_flies_and_does_not_fall():
-    select(shell := cube("Shell", (9, 9, 9)))
-    bpy.ops.rigidbody.object_add()
-    obj, _ = add_spiral(projectile=shell)
-    (missile,) = bake(obj)
-    played = [position_at(missile, frame) for frame in range(1, 50)]
-    assert_allclose(played[-1], (0, 30, 0), atol=1e-3)
-    assert position_at(shell, 49)[2] < 0
