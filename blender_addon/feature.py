@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from bpy.types import Scene
 
+from .baking.bakes import BakeKind
 from .context import Depsgraph
-from .scene.bakes import BakeKind
 from .viewport.overlays import Overlay
 
 

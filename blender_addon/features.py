@@ -1,8 +1,8 @@
 """Every feature, in the order of the sidebar."""
 
-from . import actors, engines, floors, levels, missiles, probes, sectors
+from . import actors, engines, floors, missiles, probes, sight, stealth
 
 FEATURES = tuple(
-    folder.FEATURE for folder in (missiles, probes, sectors, actors, floors, levels, engines)
+    folder.FEATURE for folder in (missiles, probes, sight, actors, floors, stealth, engines)
 )
 BAKE_KINDS = {kind.name: kind for feature in FEATURES for kind in feature.bakes}

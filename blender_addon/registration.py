@@ -7,8 +7,10 @@ from typing import Any
 import bpy
 
 from . import demo, shell
-from .features import FEATURES
-from .scene import changes, formats, overrides
+from .animation import overrides
+from .baking.bakes import registered_kinds
+from .features import BAKE_KINDS, FEATURES
+from .scene import changes, formats
 from .shell.settings import ObjectFields, SceneFields
 from .ui.operators import stop_running_jobs
 from .ui.props import OVERRIDABLE, internal
@@ -37,6 +39,8 @@ def _register_features() -> None:
         for cls in feature.classes:
             _register_class(cls)
     _attach_settings()
+    registered_kinds.update(BAKE_KINDS)
+    _undo.callback(registered_kinds.clear)
     _undo.callback(changes.forget_everything)
     for handlers in (changes.HANDLERS, overrides.HANDLERS, formats.HANDLERS):
         for event, handler in handlers.items():

@@ -5,11 +5,11 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Bools, Floats, as_points, flat
 from .errors import EncounterError
-from .floors.polygons import Polygons
-from .groups import chunks
-from .sight.gazes import Gazes
+from .numerics.arrays import Bools, Floats, as_points, flat
+from .numerics.groups import chunks
+from .perception.gazes import Gazes
+from .surfaces.polygons import Polygons
 
 CORNERS_A_BATCH = 200_000
 

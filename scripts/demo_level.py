@@ -22,7 +22,7 @@ def stage_on(level: Path) -> Any:
     _load(level)
     scene = bpy.context.scene
     scene.frame_start, scene.frame_end = 1, LAST_FRAME
-    geometry = _addon("scene.level").read_level(bpy.context).whole()
+    geometry = _addon("reading.level").read_level(bpy.context).whole()
     metres_per_unit = _addon("scene.units").metres_per_unit(scene)
     corridor = find_corridor(geometry.triangles / metres_per_unit)
     if corridor is None:

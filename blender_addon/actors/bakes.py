@@ -6,13 +6,13 @@ from dataclasses import asdict
 import numpy as np
 from bpy.types import ID, Object, Scene
 
-from ...core.arrays import Floats
+from ...core.numerics.arrays import Floats
 from ...core.simulation.events import Outcome, Shot, Tally
+from ..animation.keys import Keys, motion_keys
+from ..baking.bakes import Bake, BakeKind
+from ..baking.events import Event
+from ..baking.fingerprints import LEVEL, Fields
 from ..context import Context
-from ..scene.bakes import Bake, BakeKind
-from ..scene.events import Event
-from ..scene.fingerprints import LEVEL, Fields
-from ..scene.keys import Keys, motion_keys
 from ..scene.roles import role_of, the_player
 from ..scene.settings import peek, settings
 from ..scene.units import Clock, player_body

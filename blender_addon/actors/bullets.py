@@ -6,10 +6,10 @@ from bpy.types import Collection, Material, Mesh, Object, Scene
 from mathutils import Vector
 
 from ...core.simulation.events import Shot
-from ..scene.bakes import Bake
-from ..scene.keys import Keys, presence_keys
+from ..animation.keys import Keys, presence_keys
+from ..baking.bakes import Bake
+from ..baking.outputs import outputs_of
 from ..scene.meshes import new_material
-from ..scene.outputs import outputs_of
 from ..scene.settings import settings
 from ..scene.units import Clock, metres_per_unit
 from .cast import SIMULATION_NAME

@@ -8,25 +8,24 @@ from typing import Any, TypeVar
 import numpy as np
 from bpy.types import Collection, Object, Scene
 
-from ...core.arrays import Floats, Points, unit
+from ...core.numerics.arrays import Floats, Points, unit
 from ...core.simulation.encounter import PLAYER_GRID, step_times
 from ...core.simulation.roles import Actor, Player
-from ...core.stage import Stage
 from ...core.work import Work, part
+from ...core.world.level import AnimatedLevel
+from ..animation import fcurves
+from ..animation.channels import original_motion, require_keyable
+from ..baking.outputs import outputs_of
 from ..context import Context, Depsgraph
-from ..scene import fcurves
-from ..scene.channels import original_motion, require_keyable
-from ..scene.curves import read_polyline
-from ..scene.guards import AXES, MODEL_FRONT, feet_and_height, gaze_values, gazes_of, target_of
-from ..scene.keys import parent_space
-from ..scene.level import StageTrack
-from ..scene.motion import Recorder, Track, custom_value, record, world_matrix
-from ..scene.movers import moving_blockers
-from ..scene.outputs import outputs_of
+from ..reading.curves import read_polyline
+from ..reading.dependencies import may_move
+from ..reading.guards import AXES, MODEL_FRONT, feet_and_height, gaze_values, gazes_of, target_of
+from ..reading.level import LevelTrack
+from ..reading.motion import Recorder, Track, custom_value, parent_space, record, world_matrix
+from ..reading.movers import moving_blockers
 from ..scene.records import record_of
 from ..scene.roles import role_of, the_player
 from ..scene.settings import settings
-from ..scene.signatures import may_move
 from ..scene.units import Clock, metres, player_body
 from .roles import acts, path_of, read_chaser, read_patrol, read_turret
 
@@ -50,7 +49,7 @@ class Member:
 @dataclass(frozen=True, eq=False)
 class Cast:
     clock: Clock
-    stage: Stage
+    level: AnimatedLevel
     members: list[Member]
     actors: list[Actor]  # one for each member
     player: Player
@@ -60,7 +59,7 @@ class Cast:
     @property
     def is_animated(self) -> bool:
         """Whether anything but the player moves of itself, and so is known only over the range."""
-        return self.stage.has_movers or any(len(actor.origins) > 1 for actor in self.actors)
+        return self.level.has_movers or any(len(actor.origins) > 1 for actor in self.actors)
 
 
 def cast_of(scene: Scene) -> list[Object]:
@@ -109,7 +108,7 @@ def read_cast(context: Context, *, live: bool = False) -> Work[Cast]:
         plan = _Plan()
         readers = [_ActorReader(obj, scene, plan, movers) for obj in objects]
         doors = bool(moving_blockers(context))
-        level = plan.add(StageTrack(times if doors else times[:1]), doors)
+        level = plan.add(LevelTrack(times if doors else times[:1]), doors)
         track = player and plan.add(Track(_read_player, player), may_move(player) and not live)
         yield from plan.record(context, clock.frames_at(times), clock.frames)
 
@@ -120,7 +119,7 @@ def read_cast(context: Context, *, live: bool = False) -> Work[Cast]:
     # Rounding in the keys of a kept run is no change of size, or the run would not repeat.
     heights[np.abs(heights - heights[0]) < PLAYER_GRID] = heights[0]
     size, feet = Player(player_body(scene), heights), rows[:, :3] if track else None
-    return Cast(clock, level.stage(), members, actors, size, feet, rows[:, 4])
+    return Cast(clock, level.level(), members, actors, size, feet, rows[:, 4])
 
 
 def _was_simulated(obj: Object) -> bool:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...core.arrays import Points, Vec3, length
+from ...core.numerics.arrays import Points, Vec3, length
 from ...core.simulation.patrols import spaced_along
 from ..context import Context
-from ..scene.curves import read_polyline
-from ..scene.guards import feet_and_height
-from ..scene.live import Live
-from ..scene.motion import custom_value
+from ..live.results import Live
+from ..reading.curves import read_polyline
+from ..reading.guards import feet_and_height
+from ..reading.motion import custom_value
 from ..scene.objects import active
 from ..scene.roles import role_of, the_player
 from ..scene.units import metres_per_unit, player_body

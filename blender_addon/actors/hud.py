@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.arrays import UP, Vec3
+from ...core.numerics.arrays import UP, Vec3
 from ...core.simulation.live import LiveRun
 from ..viewport.drawing import ALERT, CAUTION, SAFE, YELLOW, Color, Drawing, circle
 from .bakes import summary

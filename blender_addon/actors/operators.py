@@ -4,14 +4,14 @@ import numpy as np
 from bpy.props import StringProperty
 from bpy.types import Object
 
-from ...core.arrays import UP, unit
 from ...core.errors import EncounterError
+from ...core.numerics.arrays import UP, unit
 from ...core.simulation.encounter import simulate, simulate_alone
 from ...core.work import Work, part
 from ..context import Context
-from ..scene.curves import new_poly_curve
-from ..scene.guards import feet_and_height, give_sector
-from ..scene.motion import world_matrix
+from ..reading.curves import new_poly_curve
+from ..reading.guards import feet_and_height, give_sector
+from ..reading.motion import world_matrix
 from ..scene.objects import alive, named, new_empty, new_object, select_only, selected
 from ..scene.roles import give_role, in_use, role_of, roster, the_player
 from ..scene.settings import settings
@@ -125,9 +125,9 @@ class ENCOUNTER_OT_simulate(JobOperator):
     def work(self, context: Context) -> Work[str]:
         cast = yield from part(read_cast(context), 0.0, 0.3)
         if cast.feet is None:
-            run = simulate_alone(cast.stage, cast.actors, cast.player, len(cast.crouch))
+            run = simulate_alone(cast.level, cast.actors, cast.player, len(cast.crouch))
         else:
-            run = simulate(cast.stage, cast.actors, cast.player, cast.feet, cast.crouch)
+            run = simulate(cast.level, cast.actors, cast.player, cast.feet, cast.crouch)
         outcome = yield from part(run, 0.3, 1.0)
         write_simulation(context, cast, outcome, actor_keys(cast, outcome, cast.clock))
         for note in outcome.notes:

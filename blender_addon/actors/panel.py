@@ -4,9 +4,9 @@ from typing import Any
 
 from bpy.types import Object
 
+from ..baking.bakes import has_bake
 from ..context import Context
-from ..scene.bakes import has_bake
-from ..scene.curves import read_polyline
+from ..reading.curves import read_polyline
 from ..scene.objects import active
 from ..scene.records import record_of
 from ..scene.roles import in_use, role_of, the_player

@@ -7,20 +7,20 @@ from bpy.types import Event
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Vector
 
-from ...core.arrays import Vec3
 from ...core.errors import EncounterError
+from ...core.numerics.arrays import Vec3
 from ...core.simulation.player import view_directions
 from ...core.work import Work, part
+from ..animation.channels import require_keyable
 from ..context import Context
 from ..scene import changes
-from ..scene.channels import require_keyable
 from ..scene.roles import the_player
 from ..scene.units import metres_per_unit
 from ..ui.operators import JobOperator, Status, redraw
 from . import hud
 from .bakes import summary
 from .cast import bullets_put_away, cast_of, read_cast
-from .puppets import puppets
+from .preview_poses import preview_poses
 from .roles import NO_PLAYER, acts
 from .session import Session
 
@@ -68,10 +68,10 @@ class ENCOUNTER_OT_playtest(JobOperator):
         looked_at, overlays = self._view.view_location.copy(), self._overlay.show_overlays
         with (
             bullets_put_away(scene),
-            puppets(scene, player, [*filter(acts, cast_of(scene))]) as shown,
+            preview_poses(scene, player, [*filter(acts, cast_of(scene))]) as shown,
         ):
             try:
-                self.session, self._puppets, self._overlay.show_overlays = session, shown, True
+                self.session, self._poses, self._overlay.show_overlays = session, shown, True
                 session.show(shown)
                 # From here `modal` drives the play, until Enter lets this go on or Esc closes it.
                 while self.session:
@@ -116,7 +116,7 @@ class ENCOUNTER_OT_playtest(JobOperator):
         self._follow(context, before, session.run.player.feet)
 
         if event.type == "TIMER":
-            session.show(self._puppets)
+            session.show(self._poses)
             hud.current.drawing = hud.playing(session.run)
             redraw()
         elif event.type == "WINDOW_DEACTIVATE":

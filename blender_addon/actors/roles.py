@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...core.arrays import length
 from ...core.errors import EncounterError
+from ...core.numerics.arrays import length
 from ...core.simulation.roles import Chaser, Patrol, Turret
-from ..scene.curves import Polyline
+from ..reading.curves import Polyline
 from ..scene.objects import alive
 from ..scene.roles import role_of
 from ..scene.units import as_typed, metres

@@ -7,21 +7,21 @@ from dataclasses import replace
 import numpy as np
 from bpy.types import Object
 
-from ...core.arrays import Floats
+from ...core.movement.timestep import STEP, STEPS_PER_SECOND
+from ...core.movement.walking import Ground
+from ...core.numerics.arrays import Floats
 from ...core.simulation.events import carried
 from ...core.simulation.live import LiveRun
-from ...core.simulation.roles import STEP, STEPS_PER_SECOND
-from ...core.simulation.walking import Ground
 from ...core.work import Work, finish
+from ..animation.keys import motion_keys, property_keys
+from ..baking.bakes import Bake
 from ..context import Context
-from ..scene.bakes import Bake
-from ..scene.keys import motion_keys, parent_space, property_keys
-from ..scene.motion import Track, record, world_matrix
+from ..reading.motion import Track, parent_space, record, world_matrix
 from ..scene.settings import settings
 from ..scene.units import metres
 from .bakes import PLAYTEST, actor_keys, write_simulation
 from .cast import Cast, forward_of
-from .puppets import Puppets
+from .preview_poses import PreviewPoses
 
 # Past this many steps behind, a slow viewport slows the game rather than making it jump.
 MOST_STEPS_AT_ONCE = 20
@@ -36,7 +36,7 @@ class Session:
         start = Track(world_matrix, player)
         finish(record(context, cast.clock.frames[:1], [start]))
         self._matrix = start.array()
-        self._ground = Ground(cast.stage, cast.player.body)
+        self._ground = Ground(cast.level, cast.player.body)
         self.run = self._new_run()
         self._clock_at: float | None = None
 
@@ -52,7 +52,7 @@ class Session:
         for _ in range(steps):
             self.run.step(direction, crouching)
 
-    def show(self, puppets: Puppets) -> None:
+    def show(self, preview_poses: PreviewPoses) -> None:
         encounter, clock = self.run.encounter, self.cast.clock
         origins, turns, _ = encounter.latest
         matrices = {self.player: self._player_matrices(self.run.track[-1][None])[0]}
@@ -64,7 +64,7 @@ class Session:
                 matrices[member.obj] = carried(
                     own, own[:, :3, 3], origins[[index]], turns[[index]]
                 )[0]
-        puppets.show(float(clock.frames_at(encounter.time)), matrices, self.run.player.crouch)
+        preview_poses.show(float(clock.frames_at(encounter.time)), matrices, self.run.player.crouch)
 
     def keep(self, context: Context) -> Work[None]:
         """Keys the run and its outcome. The player then stands to the end of the range."""

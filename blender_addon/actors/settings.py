@@ -6,7 +6,8 @@ from typing import Any
 from bpy.props import FloatProperty, IntProperty, PointerProperty
 from bpy.types import Collection, PropertyGroup
 
-from ...core.simulation.roles import STEP, Chaser, Patrol, Turret
+from ...core.movement.timestep import STEP
+from ...core.simulation.roles import Chaser, Patrol, Turret
 from ..ui import props
 from ..ui.props import FIXED
 

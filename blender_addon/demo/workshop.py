@@ -9,8 +9,8 @@ import bpy
 from bpy.types import Collection, Material, Object, Scene
 from mathutils import Euler, Matrix
 
-from ..scene.curves import new_poly_curve
-from ..scene.fcurves import curves_of
+from ..animation.fcurves import curves_of
+from ..reading.curves import new_poly_curve
 from ..scene.meshes import new_material
 
 Point = Sequence[float]

@@ -12,15 +12,15 @@ from ...core.engines.files import Drafts
 from ...core.engines.table import table_chunks
 from ...core.errors import EncounterError
 from ...core.work import Work, part
+from ..baking.bakes import is_out_of_date, registered_kinds
 from ..context import Context
-from ..scene.bakes import is_out_of_date
 from ..scene.engine import engine_of
 from ..scene.records import records_of
 from ..scene.settings import settings
 from ..ui.operators import Status
 from ..ui.saving import SaveOperator, file_filter
 from . import model
-from .cast import Cast
+from .contents import Contents
 from .recording import record_cast
 from .sections import Sections
 from .settings import ENGINES
@@ -75,19 +75,19 @@ class ENCOUNTER_OT_export(SaveOperator):
         engine = engine_of(
             scene, self.engine if self.properties.is_property_set("engine") else None
         )
-        cast = Cast.of(context)
-        if not cast.objects:
+        contents = Contents.of(context)
+        if not contents.objects:
             raise EncounterError("There is nothing to export: select objects, or give them roles")
         if self.use_glb:
             model.require_exporter(context)
-        modelled = model.model_objects(scene, cast) if self.use_glb else []
-        self._warn_of_stale_bakes(context, cast)
+        modelled = model.model_objects(scene, contents) if self.use_glb else []
+        self._warn_of_stale_bakes(context, contents)
 
         with Drafts() as drafts:
             with drafts.open(path) as file:  # first, so that a bad path is refused at once
-                playing = record_cast(context, cast, model.self_moving(modelled))
+                playing = record_cast(context, contents, model.self_moving(modelled))
                 recording = yield from part(playing, 0.0, 0.6)
-                sections = Sections(context, Records(engine), cast, recording, self.warn)
+                sections = Sections(context, Records(engine), contents, recording, self.warn)
                 for chunk in document_chunks(sections.header(), sections.arrays()):
                     file.write(chunk)
                     yield 0.7
@@ -100,15 +100,13 @@ class ENCOUNTER_OT_export(SaveOperator):
                 written.append(path.with_suffix(".glb"))
                 with drafts.open(written[-1]) as file:
                     yield 0.8
-                    file.writelines(model.model_chunks(context, cast, modelled, recording))
+                    file.writelines(model.model_chunks(context, contents, modelled, recording))
         return f"Wrote {', '.join(each.name for each in written)} for {engine.label}"
 
-    def _warn_of_stale_bakes(self, context: Context, cast: Cast) -> None:
-        from ..features import BAKE_KINDS  # which imports this feature
-
-        for owner in (context.scene, *cast.objects):
+    def _warn_of_stale_bakes(self, context: Context, contents: Contents) -> None:
+        for owner in (context.scene, *contents.objects):
             for name in [record.name for record in records_of(owner)]:
-                kind = BAKE_KINDS.get(name)
+                kind = registered_kinds.get(name)
                 if kind is None or kind.scene_wide != (owner == context.scene):
                     continue
                 try:

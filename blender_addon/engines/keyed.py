@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...core.arrays import Floats
 from ...core.engines.glb import Channel
 from ...core.engines.motions import Motion
-from ...core.rotations import rotations_of
-from ..scene.fcurves import INTERPOLATION_CODES, curves_of
+from ...core.numerics.arrays import Floats
+from ...core.numerics.rotations import rotations_of
+from ..animation.fcurves import INTERPOLATION_CODES, curves_of
 from ..scene.meshes import column
 from ..scene.units import Clock, metres_per_unit
 

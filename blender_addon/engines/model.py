@@ -17,12 +17,12 @@ from bpy.types import Object, Scene
 from ...core.engines.glb import Channel, Glb
 from ...core.engines.motions import Motion
 from ...core.errors import EncounterError
+from ..animation.fcurves import animated_channels, curves_of
 from ..context import Context
-from ..scene.fcurves import animated_channels, curves_of
-from ..scene.guards import LENS_TYPES
-from ..scene.motion import evaluated_even_if_hidden
+from ..reading.guards import LENS_TYPES
+from ..reading.motion import evaluated_even_if_hidden
 from ..scene.units import metres_per_unit
-from .cast import Cast
+from .contents import Contents
 from .keyed import trail_channels
 from .recording import Recording
 
@@ -35,9 +35,9 @@ def require_exporter(context: Context) -> None:
         raise EncounterError("A .glb needs Blender's glTF 2.0 add-on: enable it in Preferences")
 
 
-def model_objects(scene: Scene, cast: Cast) -> list[Object]:
-    """The cast, with all that is parented to it. The exporter drops cameras and lights."""
-    members = {*cast.objects, *cast.shots, *cast.trails}
+def model_objects(scene: Scene, contents: Contents) -> list[Object]:
+    """The contents, with all their children. The exporter drops cameras and lights."""
+    members = {*contents.objects, *contents.shots, *contents.trails}
     return [obj for obj in scene.objects if _is_under(obj, members) and obj.type not in LENS_TYPES]
 
 
@@ -64,16 +64,16 @@ def _rides(obj: Any) -> bool:
 
 
 def model_chunks(
-    context: Context, cast: Cast, objects: list[Object], recording: Recording
+    context: Context, contents: Contents, objects: list[Object], recording: Recording
 ) -> list[bytes]:
     scene = context.scene
-    copies, repeated = _repeated_trails(cast, objects)
+    copies, repeated = _repeated_trails(contents, objects)
     motions = _motions(objects, recording)
-    with _at_full_size({*cast.shots, *(obj for obj in motions if not all(obj.scale[:]))}):
+    with _at_full_size({*contents.shots, *(obj for obj in motions if not all(obj.scale[:]))}):
         glb = Glb(_still_model(context, [obj for obj in objects if obj not in repeated]))
     glb.repeat(copies)
     glb.rescale(metres_per_unit(scene))
-    glb.animate(_channels(scene, cast, motions), float(recording.times[-1]))
+    glb.animate(_channels(scene, contents, motions), float(recording.times[-1]))
     return glb.chunks()
 
 
@@ -89,15 +89,15 @@ def _motions(objects: list[Object], recording: Recording) -> dict[Object, Motion
     return motions
 
 
-def _channels(scene: Scene, cast: Cast, motions: dict[Object, Motion]) -> Iterator[Channel]:
+def _channels(scene: Scene, contents: Contents, motions: dict[Object, Motion]) -> Iterator[Channel]:
     for motion in motions.values():
         yield from motion.channels()
-    for rig in cast.trails:
+    for rig in contents.trails:
         yield from trail_channels(rig, scene)
 
 
 def _repeated_trails(
-    cast: Cast, objects: list[Object]
+    contents: Contents, objects: list[Object]
 ) -> tuple[dict[str, list[dict[str, str]]], set[Object]]:
     """The copies to make of the first trail of each look, and the objects that they stand for.
 
@@ -109,7 +109,7 @@ def _repeated_trails(
     firsts: dict[object, tuple[Object, Object]] = {}
     copies: dict[str, list[dict[str, str]]] = {}
     repeated: set[Object] = set()
-    for rig in cast.trails:
+    for rig in contents.trails:
         skin, *others = children.get(rig, [rig])
         if rig.parent or others or skin in children or len(skin.modifiers) != 1:
             continue

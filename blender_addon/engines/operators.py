@@ -6,13 +6,13 @@ import numpy as np
 from bpy.props import EnumProperty, StringProperty
 from mathutils import Quaternion
 
-from ...core.arrays import Floats, length
 from ...core.engines.parsing import read_position, read_rotation
-from ...core.rotations import rotation_of
+from ...core.numerics.arrays import Floats, length
+from ...core.numerics.rotations import rotation_of
+from ..animation.keys import motion_keys
 from ..context import Context
+from ..reading.motion import evaluated_even_if_hidden, parent_space, world_matrix
 from ..scene.engine import engine_of
-from ..scene.keys import motion_keys, parent_space
-from ..scene.motion import evaluated_even_if_hidden, world_matrix
 from ..scene.objects import active, require_editable
 from ..ui.operators import EncounterOperator
 from .poses import inspect, read_in_engine

@@ -3,11 +3,11 @@
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...core.arrays import Floats, Vec3, length
-from ...core.rotations import rotation_of
+from ...core.numerics.arrays import Floats, Vec3, length
+from ...core.numerics.rotations import rotation_of
 from ..context import Context
-from ..scene.live import Live
-from ..scene.motion import world_bounds
+from ..live.results import Live
+from ..reading.motion import world_bounds
 from ..scene.objects import active
 from ..scene.settings import peek, settings
 from ..viewport.drawing import Color, Drawing

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 from bpy.types import Object
 
-from ...core.arrays import Floats, Vec3, unit
 from ...core.engines import literals
 from ...core.engines.axes import Engine
+from ...core.numerics.arrays import Floats, Vec3, unit
 from ..context import Context, Depsgraph
+from ..live.results import Live
+from ..reading.guards import AXES, LENS_TYPES, MODEL_FRONT, read_gaze
+from ..reading.motion import world_matrix
 from ..scene.engine import engine_of
-from ..scene.guards import AXES, LENS_TYPES, MODEL_FRONT, read_gaze
-from ..scene.live import Live
-from ..scene.motion import world_matrix
 from ..scene.roles import role_of
 from ..scene.units import metres_per_unit
 

@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ...core.arrays import Floats
 from ...core.engines.motions import Curve, Motion
 from ...core.errors import EncounterError
-from ...core.sight.gazes import Gazes
+from ...core.numerics.arrays import Floats
+from ...core.perception.gazes import Gazes
 from ...core.work import Work, part
+from ..animation.fcurves import animated_channels, curves_of, property_name
 from ..context import Context
-from ..scene.fcurves import animated_channels, curves_of, property_name
-from ..scene.guards import gaze_values, gazes_of, read_gaze
-from ..scene.motion import Recorder, Track, custom_value, evaluated_even_if_hidden, record
-from ..scene.signatures import may_move
+from ..reading.dependencies import may_move
+from ..reading.guards import gaze_values, gazes_of, read_gaze
+from ..reading.motion import Recorder, Track, custom_value, evaluated_even_if_hidden, record
 from ..scene.units import Clock
-from .cast import Cast
+from .contents import Contents
 from .keyed import all_keys_are, keyed_motion
 from .poses import Pose, engine_matrix, read_pose
 
@@ -34,16 +34,16 @@ class Recording:
     curves: list[Curve]
 
 
-def record_cast(context: Context, cast: Cast, extras: list[Object]) -> Work[Recording]:
+def record_cast(context: Context, contents: Contents, extras: list[Object]) -> Work[Recording]:
     """`extras` are further objects whose motion is wanted."""
     scene, clock = context.scene, Clock.of(context.scene)
     motions = {}
-    for done, shot in enumerate(shots := cast.shots):
+    for done, shot in enumerate(shots := contents.shots):
         if (motion := keyed_motion(shot, scene)) is not None:
             motions[shot] = motion
         yield 0.2 * done / len(shots)
-    everything = dict.fromkeys((*cast.objects, *shots, *extras))
-    settled = {*motions, *cast.by_role["spiral"]}
+    everything = dict.fromkeys((*contents.objects, *shots, *extras))
+    settled = {*motions, *contents.by_role["spiral"]}
     movers = [obj for obj in everything if obj not in settled and may_move(obj)]
     keys = sum(len(motion.times) for motion in motions.values())
     if (count := keys + len(movers) * len(clock.frames)) > MAX_POSES:
@@ -52,8 +52,8 @@ def record_cast(context: Context, cast: Cast, extras: list[Object]) -> Work[Reco
             " shorten the frame range, or select fewer objects"
         )
 
-    guards = cast.by_role["sector"]
-    posed = dict.fromkeys((*cast.objects, *(obj for obj in extras if obj not in motions)))
+    guards = contents.by_role["sector"]
+    posed = dict.fromkeys((*contents.objects, *(obj for obj in extras if obj not in motions)))
     with evaluated_even_if_hidden(scene, posed):
         depsgraph = context.evaluated_depsgraph_get()
         poses = {obj: read_pose(obj, depsgraph) for obj in posed}
@@ -63,7 +63,7 @@ def record_cast(context: Context, cast: Cast, extras: list[Object]) -> Work[Reco
     gazes = {guard: Track(gaze_values, guard) for guard in guards}
     values = {
         (obj, name): Track(custom_value, obj, name)
-        for obj in cast.objects
+        for obj in contents.objects
         for name in _animated_properties(obj)
     }
     if paths or gazes or values:

@@ -9,17 +9,17 @@ from bpy.types import Object
 
 from ...core.engines.document import Record, Records, curve_record, degrees, number
 from ...core.errors import EncounterError
+from ..baking.events import events_of
 from ..context import Context
-from ..scene.curves import Polyline, read_polyline
-from ..scene.events import events_of
-from ..scene.guards import target_of
-from ..scene.motion import evaluated_even_if_hidden
+from ..reading.curves import Polyline, read_polyline
+from ..reading.guards import target_of
+from ..reading.motion import evaluated_even_if_hidden
+from ..reading.surfaces import SurfaceRules
 from ..scene.objects import alive
 from ..scene.roles import role_of, roles_of, the_player
 from ..scene.settings import peek, settings
-from ..scene.surfaces import SurfaceRules
 from ..scene.units import SCALED_UNITS, Clock, as_typed, metres
-from .cast import Cast, name_of
+from .contents import Contents, name_of
 from .recording import Recording, numeric_properties
 
 # Listed, so that a new setting does not slip into the format before the schema has it.
@@ -48,7 +48,7 @@ POSES_A_BATCH = 500
 class Sections:
     context: Context
     records: Records
-    cast: Cast
+    contents: Contents
     recording: Recording
     warn: Callable[[str], None]
 
@@ -70,12 +70,12 @@ class Sections:
             "objects": self._objects(),
             "motions": self._motions(),
             "spirals": self._spirals(),
-            "missiles": self._shots(self.cast.missiles),
+            "missiles": self._shots(self.contents.missiles),
             "sectors": self._sectors(),
             "patrols": self._patrols(),
             "chasers": self._role("chaser"),
             "turrets": self._role("turret"),
-            "bullets": self._shots(self.cast.bullets),
+            "bullets": self._shots(self.contents.bullets),
             "probes": self._role("probe"),
             "footprints": self._role("footprint"),
             "surfaces": self._surfaces(),
@@ -84,9 +84,9 @@ class Sections:
         }
 
     def _objects(self) -> Iterator[Record]:
-        listed = set(self.cast.objects)
+        listed = set(self.contents.objects)
         for start in range(0, len(listed), POSES_A_BATCH):
-            objects = self.cast.objects[start : start + POSES_A_BATCH]
+            objects = self.contents.objects[start : start + POSES_A_BATCH]
             poses = [self.recording.poses[obj] for obj in objects]
             columns = zip(*((pose.position, pose.axes, pose.facing) for pose in poses), strict=True)
             for obj, pose in zip(objects, self.records.poses(*map(np.array, columns)), strict=True):
@@ -99,8 +99,8 @@ class Sections:
                 }
 
     def _motions(self) -> Iterator[Record]:
-        shots = set(self.cast.shots)
-        for obj in self.cast.objects:
+        shots = set(self.contents.shots)
+        for obj in self.contents.objects:
             if obj in self.recording.motions and obj not in shots:
                 keys = self.records.keys(self.recording.motions[obj], with_scale=True)
                 yield {"name": obj.name_full, "keys": keys}
@@ -137,15 +137,19 @@ class Sections:
             yield names | self.records.sector(now, self.recording.times, over_time)
 
     def _role(self, role: str) -> Iterator[Record]:
-        for obj in self.cast.by_role[role]:
+        for obj in self.contents.by_role[role]:
             yield {"name": obj.name_full} | self._settings(role_of(obj, role), SETTINGS[role])
 
     def _spirals(self) -> Iterator[Record]:
-        for spiral, record in zip(self.cast.by_role["spiral"], self._role("spiral"), strict=True):
+        for spiral, record in zip(
+            self.contents.by_role["spiral"], self._role("spiral"), strict=True
+        ):
             yield record | {"points": self.records.points(self._line(spiral).points)}
 
     def _patrols(self) -> Iterator[Record]:
-        for guard, record in zip(self.cast.by_role["patrol"], self._role("patrol"), strict=True):
+        for guard, record in zip(
+            self.contents.by_role["patrol"], self._role("patrol"), strict=True
+        ):
             line = self._line(role_of(guard, "patrol").path)
             if record["mode"] == "AUTO":
                 record["mode"] = "LOOP" if line.closed else "BACK_AND_FORTH"

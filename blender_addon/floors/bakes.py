@@ -8,27 +8,20 @@ from itertools import pairwise
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...core.arrays import Floats
 from ...core.errors import EncounterError
-from ...core.floors.overlap import Floors, Overlap
-from ...core.floors.sampling import Sampling
-from ...core.floors.survey import Survey, survey_floors
-from ...core.floors.way import Way
+from ...core.numerics.arrays import Floats
+from ...core.surfaces.floor_areas import FloorAreas, survey_floors
+from ...core.surfaces.overlap import Floors, Overlap
+from ...core.surfaces.sampling import Sampling
+from ...core.surfaces.trajectory import Trajectory
 from ...core.work import Work, part
+from ..animation.channels import original_motion
+from ..animation.keys import MAX_NAME_BYTES, Keys, motion_keys, property_keys, property_value
+from ..baking.bakes import Bake, BakeKind
+from ..baking.fingerprints import LEVEL, Fields
 from ..context import Context
-from ..scene.bakes import Bake, BakeKind
-from ..scene.channels import original_motion
-from ..scene.fingerprints import LEVEL, Fields
-from ..scene.keys import (
-    MAX_NAME_BYTES,
-    Keys,
-    motion_keys,
-    parent_space,
-    property_keys,
-    property_value,
-)
-from ..scene.level import StageTrack, read_level
-from ..scene.motion import Track, record, world_matrix
+from ..reading.level import LevelTrack, read_level
+from ..reading.motion import Track, parent_space, record, world_matrix
 from ..scene.objects import is_editable
 from ..scene.settings import settings
 from ..scene.units import Clock, metres_per_unit
@@ -68,10 +61,10 @@ FLOOR_AREAS = BakeKind(
 def bake_overlap(context: Context, balls: list[Object]) -> Work[None]:
     clock = Clock.of(context.scene)
     frames, times = clock.frames, clock.seconds(clock.frames)
-    level, tracks = StageTrack(times), [Track(read_footprint, ball) for ball in balls]
+    level, tracks = LevelTrack(times), [Track(read_footprint, ball) for ball in balls]
     yield from part(record(context, frames, [level, *tracks]), 0.0, READING)
-    floors = Floors(level.stage())
-    names = [surface.name for surface in floors.stage.fixed.surface_table]
+    floors = Floors(level.level())
+    names = [surface.name for surface in floors.level.fixed.surface_table]
     keys = {}
     for ball, track, stretch in zip(balls, tracks, _stretches(len(balls)), strict=True):
         first = track.values[0]
@@ -99,16 +92,16 @@ def _overlap_curves(
     yield "drag", overlap.drag
 
 
-def bake_roll(context: Context, balls: list[Object]) -> Work[list[Way]]:
+def bake_roll(context: Context, balls: list[Object]) -> Work[list[Trajectory]]:
     clock, scale = Clock.of(context.scene), metres_per_unit(context.scene)
     frames, times = clock.frames, clock.seconds(clock.frames)
-    level, parents = StageTrack(times), [Track(parent_space, ball) for ball in balls]
+    level, parents = LevelTrack(times), [Track(parent_space, ball) for ball in balls]
     footprints = [Track(read_footprint, ball) for ball in balls]
     matrices = [Track(world_matrix, ball) for ball in balls]
     with original_motion(balls):
         yield from part(record(context, frames[:1], [*footprints, *matrices]), 0.0, 0.0)
         yield from part(record(context, frames, [level, *parents]), 0.0, READING)
-    floors, keys, ways = Floors(level.stage()), {}, []
+    floors, keys, ways = Floors(level.level()), {}, []
     for index, (ball, stretch) in enumerate(zip(balls, _stretches(len(balls)), strict=True)):
         (footprint,), (matrix,) = footprints[index].values, matrices[index].values
         roll = roll_from(ball, footprint.centre, footprint.radius, scale)
@@ -126,7 +119,7 @@ def bake_roll(context: Context, balls: list[Object]) -> Work[list[Way]]:
     return ways
 
 
-def bake_floor_areas(context: Context) -> Work[Survey]:
+def bake_floor_areas(context: Context) -> Work[FloorAreas]:
     scene, geometry = context.scene, read_level(context).whole()
     survey = yield from survey_floors(geometry)
     if not survey.surfaces_of:

@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ...core.arrays import Points, Vec3, length, transformed, unit
-from ...core.floors.overlap import Floors, Overlap
-from ...core.floors.roll import Roll
-from ...core.floors.sampling import Sampling
-from ...core.floors.way import Way
-from ...core.stage import Stage
+from ...core.numerics.arrays import Points, Vec3, length, transformed, unit
+from ...core.surfaces.overlap import Floors, Overlap
+from ...core.surfaces.roll import Roll
+from ...core.surfaces.sampling import Sampling
+from ...core.surfaces.trajectory import Trajectory
 from ...core.work import finish
+from ...core.world.level import AnimatedLevel
 from ..context import Context, Depsgraph
-from ..scene.level import read_level
-from ..scene.live import Live
+from ..live.results import Live
+from ..reading.level import read_level
+from ..reading.motion import world_bounds, world_matrix, world_position
 from ..scene.meshes import read_mesh
-from ..scene.motion import world_bounds, world_matrix, world_position
 from ..scene.records import record_of
 from ..scene.settings import settings
 from ..scene.units import as_typed, in_metres, metres, metres_per_unit
@@ -95,14 +95,14 @@ def read_roll(context: Context, ball: Object) -> Roll:
     return roll_from(ball, start, footprint.radius, metres_per_unit(context.scene))
 
 
-def placed_footprint(context: Context, ball: Object) -> tuple[Footprint, Stage]:
+def placed_footprint(context: Context, ball: Object) -> tuple[Footprint, AnimatedLevel]:
     return read_footprint(ball, context.evaluated_depsgraph_get()), read_level(context)
 
 
-def _overlap(inputs: tuple[Footprint, Stage]) -> Overlap:
-    footprint, stage = inputs
+def _overlap(inputs: tuple[Footprint, AnimatedLevel]) -> Overlap:
+    footprint, level = inputs
     return finish(
-        Floors(stage, LIVE_TRIANGLES).overlap(
+        Floors(level, LIVE_TRIANGLES).overlap(
             footprint.centre,
             footprint.radius,
             touching=footprint.touching,
@@ -111,13 +111,13 @@ def _overlap(inputs: tuple[Footprint, Stage]) -> Overlap:
     )
 
 
-def _placed_roll(context: Context, ball: Object) -> tuple[Roll, Stage]:
+def _placed_roll(context: Context, ball: Object) -> tuple[Roll, AnimatedLevel]:
     return read_roll(context, ball), read_level(context)
 
 
-def _way(inputs: tuple[Roll, Stage]) -> Way:
-    roll, stage = inputs
-    return finish(roll.way(Floors(stage, LIVE_TRIANGLES), max_legs=LIVE_LEGS))
+def _way(inputs: tuple[Roll, AnimatedLevel]) -> Trajectory:
+    roll, level = inputs
+    return finish(roll.way(Floors(level, LIVE_TRIANGLES), max_legs=LIVE_LEGS))
 
 
 live_overlap = Live(placed_footprint, _overlap)

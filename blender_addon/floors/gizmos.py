@@ -5,17 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...core.arrays import UP, Vec3, length
-from ...core.floors.faces import Faces
-from ...core.floors.fills import borders_of, disc_fills, rim_of
-from ...core.floors.overlap import Balls, Floors
-from ...core.floors.roll import Roll
-from ...core.floors.way import Ending, Way
-from ...core.geometry import UNTAGGED, Geometry
-from ...core.stage import Stage
+from ...core.drawing.floor_fills import borders_of, disc_fills, rim_of
+from ...core.numerics.arrays import UP, Vec3, length
+from ...core.surfaces.faces import Faces
+from ...core.surfaces.overlap import Balls, Floors
+from ...core.surfaces.roll import Roll
+from ...core.surfaces.trajectory import Ending, Trajectory
+from ...core.world.geometry import UNTAGGED, Geometry
+from ...core.world.level import AnimatedLevel
 from ..context import Context
-from ..scene.level import read_level
-from ..scene.live import Live
+from ..live.results import Live
+from ..reading.level import read_level
 from ..scene.objects import active
 from ..scene.roles import role_of
 from ..scene.settings import peek, settings
@@ -69,15 +69,15 @@ def _draw_all_floors(inputs: tuple[Drawing, Geometry, list[Color]] | None) -> Dr
     return Drawing(fixed.lines + moving.lines, fixed.fills + moving.fills)
 
 
-def _read_disc(context: Context, ball: Object) -> tuple[Footprint, Stage, list[Color]]:
+def _read_disc(context: Context, ball: Object) -> tuple[Footprint, AnimatedLevel, list[Color]]:
     return *placed_footprint(context, ball), _colors(context.scene)
 
 
-def _draw_disc(inputs: tuple[Footprint, Stage, list[Color]]) -> Drawing:
-    footprint, stage, colors = inputs
+def _draw_disc(inputs: tuple[Footprint, AnimatedLevel, list[Color]]) -> Drawing:
+    footprint, level, colors = inputs
     centre, radius, drawing = footprint.centre, footprint.radius, Drawing()
     drawing.polyline(circle(centre, radius), faded(NEUTRAL, 0.6), 1.5)
-    floors, ball = Floors(stage, LIVE_TRIANGLES), Balls.of(centre, radius)
+    floors, ball = Floors(level, LIVE_TRIANGLES), Balls.of(centre, radius)
     for patches in filter(None, floors.patches(ball, np.arange(1), footprint.touching)):
         triangles, surfaces = disc_fills(patches, centre, radius)
         tints = np.array([*colors, UNTAGGED_COLOR])[surfaces, None]
@@ -121,11 +121,11 @@ def _arrow_tip(roll: Roll) -> Vec3:
     return roll.start + roll.velocity * ARROW_SECONDS
 
 
-def _read_way(context: Context, ball: Object) -> Way | None:
+def _read_way(context: Context, ball: Object) -> Trajectory | None:
     return None if _read_arrow(context, ball) is None else live_way(context, ball)
 
 
-def _draw_way(way: Way | None) -> Drawing | None:
+def _draw_way(way: Trajectory | None) -> Drawing | None:
     if way is None:
         return None
     drawing, track = Drawing(), way.points - UP * way.radius

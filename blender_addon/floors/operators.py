@@ -3,7 +3,7 @@
 from bpy.types import Object
 
 from ...core.errors import EncounterError
-from ...core.floors.way import Ending
+from ...core.surfaces.trajectory import Ending
 from ...core.work import Work
 from ..context import Context
 from ..scene.objects import new_empty, require_editable, select_only, selected

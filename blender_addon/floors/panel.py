@@ -4,8 +4,8 @@ from typing import Any
 
 from bpy.types import Object, UIList
 
+from ..baking.bakes import has_bake
 from ..context import Context
-from ..scene.bakes import has_bake
 from ..scene.settings import settings
 from ..ui.panels import (
     EncounterPanel,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bpy.types import Object
 
-from ...core.floors.way import Ending, Way
+from ...core.surfaces.trajectory import Ending, Trajectory
 from ..context import Context
 from ..scene.settings import peek
 from ..viewport.drawing import Color
@@ -44,7 +44,7 @@ def square_metres(area: float) -> str:
     return f"{area:,.{decimals}f} m²"
 
 
-def stopping_distance(way: Way) -> str:
+def stopping_distance(way: Trajectory) -> str:
     distance = f"{way.distance:.2f} m"
     return {
         Ending.STOPS: distance,

@@ -9,10 +9,10 @@ from bpy.types import Event, Object, Scene
 
 from ...core.errors import EncounterError
 from ..context import Context
+from ..reading.classify import SHAPED_TYPES
+from ..reading.level import level_reader
 from ..scene import changes
-from ..scene.census import SHAPED_TYPES
 from ..scene.formats import stamp
-from ..scene.level import level_reader
 from ..scene.objects import selected
 from ..scene.roles import give_role, role_of
 from ..scene.settings import peek, settings

@@ -5,26 +5,26 @@ from dataclasses import dataclass
 import numpy as np
 from bpy.types import Object
 
-from ...core.arrays import Floats
 from ...core.missiles.flights import Flight, fly
 from ...core.missiles.schedule import schedule_of
 from ...core.missiles.trails import Trail
 from ...core.missiles.walls import first_strikes, stopped
-from ...core.stage import Stage
+from ...core.numerics.arrays import Floats
 from ...core.work import Work, part
+from ...core.world.level import AnimatedLevel
+from ..baking.bakes import BakeKind
+from ..baking.fingerprints import LEVEL, Fields, fingerprint
 from ..context import Context
-from ..scene.bakes import BakeKind
-from ..scene.fingerprints import LEVEL, Fields, fingerprint
-from ..scene.level import StageTrack, read_level
-from ..scene.motion import record
-from ..scene.movers import moving_blockers
+from ..reading.level import LevelTrack, read_level
+from ..reading.motion import record
+from ..reading.movers import moving_blockers
+from ..reading.scratch import record_aside
 from ..scene.objects import require_editable
-from ..scene.scratch import record_aside
 from ..scene.settings import settings
 from ..scene.units import Clock, metres
 from .curve import is_edited
 from .projectiles import Projectile
-from .reading import Cast, Samples, dealing_order, frames_at, frames_to_read, read_volley
+from .reading import Samples, SpiralObjects, dealing_order, frames_at, frames_to_read, read_volley
 
 
 def _inputs(context: Context, obj: Object) -> list[object]:
@@ -67,7 +67,7 @@ def fly_volley(context: Context, obj: Object) -> Work[Flown]:
     require_editable(obj)
     scene, stored, clock = context.scene, settings(obj).spiral, Clock.of(context.scene)
     cast, projectile, volley = (
-        Cast.of(obj, scene),
+        SpiralObjects.of(obj, scene),
         Projectile(obj, scene),
         read_volley(stored, scene),
     )
@@ -85,8 +85,8 @@ def fly_volley(context: Context, obj: Object) -> Work[Flown]:
     strikes = {}
     if stored.stop_at_walls:
         first, last = frames_at(clock, np.array([schedule.launches[0], schedule.hits.max()]))
-        stage = yield from part(_stage(context, np.arange(first, last + 1)), 0.7, 0.9)
-        strikes = yield from part(first_strikes(flights, stage), 0.9, 1.0)
+        level = yield from part(_level(context, np.arange(first, last + 1)), 0.7, 0.9)
+        strikes = yield from part(first_strikes(flights, level), 0.9, 1.0)
         for number, strike in strikes.items():
             hit[number] = strike.blocker
     flights, trail = stopped(flights, strikes, 1 / clock.fps), None
@@ -95,7 +95,7 @@ def fly_volley(context: Context, obj: Object) -> Work[Flown]:
     return Flown(obj, projectile, flights, hit, len(strikes), trail)
 
 
-def _sample(context: Context, cast: Cast, frames: Floats) -> Work[Samples]:
+def _sample(context: Context, cast: SpiralObjects, frames: Floats) -> Work[Samples]:
     scene = context.scene
     if not cast.moves():
         samples = Samples(cast, frames[:1], Clock.of(scene))
@@ -109,9 +109,9 @@ def _sample(context: Context, cast: Cast, frames: Floats) -> Work[Samples]:
     return samples
 
 
-def _stage(context: Context, frames: Floats) -> Work[Stage]:
+def _level(context: Context, frames: Floats) -> Work[AnimatedLevel]:
     if not moving_blockers(context):
         return read_level(context)
-    level = StageTrack(Clock.of(context.scene).seconds(frames))
+    level = LevelTrack(Clock.of(context.scene).seconds(frames))
     yield from record(context, frames, [level])
-    return level.stage()
+    return level.level()

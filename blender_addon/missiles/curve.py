@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ...core.arrays import Floats, transformed
 from ...core.errors import EncounterError
 from ...core.missiles.splines import Bezier
+from ...core.numerics.arrays import Floats, transformed
 from ..scene.meshes import column
 from ..scene.objects import is_editable
 from ..scene.settings import settings

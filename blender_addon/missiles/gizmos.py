@@ -3,12 +3,12 @@
 import numpy as np
 from bpy.types import Object
 
-from ...core.arrays import Floats, Vec3, dot
 from ...core.missiles.flights import Flight
 from ...core.missiles.walls import stopped
+from ...core.numerics.arrays import Floats, Vec3, dot
+from ..baking.bakes import has_bake
 from ..context import Context
-from ..scene.bakes import has_bake
-from ..scene.live import Live
+from ..live.results import Live
 from ..scene.objects import active
 from ..scene.settings import settings
 from ..scene.units import Clock, metres_per_unit

@@ -12,19 +12,19 @@ from ...core.missiles.paths import Paths
 from ...core.missiles.schedule import schedule_of
 from ...core.missiles.volley import Ends, Volley
 from ...core.work import finish
+from ..baking.fingerprints import fingerprint
 from ..context import Context, Depsgraph, current_context
+from ..live.results import same
+from ..reading.scratch import record_aside
 from ..scene import changes
-from ..scene.fingerprints import fingerprint
 from ..scene.formats import is_newer
-from ..scene.live import same
 from ..scene.objects import alive
 from ..scene.roles import objects_with, role_of, roster
-from ..scene.scratch import record_aside
 from ..scene.settings import settings
 from ..scene.units import Clock
 from ..ui.operators import redraw, running_jobs
 from .curve import is_writable, write_bezier
-from .reading import Cast, Samples, frames_to_read, read_volley
+from .reading import Samples, SpiralObjects, frames_to_read, read_volley
 
 # Between this many readings of its ends, the preview of a long volley is interpolated.
 MOST_LIVE_FRAMES = 48
@@ -128,7 +128,7 @@ def refresh(context: Context, obj: Object, depsgraph: Depsgraph | None = None) -
 
 def _renew(context: Context, obj: Any, depsgraph: Depsgraph, memory: _Memory) -> None:
     scene, stored = context.scene, settings(obj).spiral
-    cast, volley = Cast.of(obj, scene), read_volley(stored, scene)
+    cast, volley = SpiralObjects.of(obj, scene), read_volley(stored, scene)
     watched = filter(None, (obj, obj.data, cast.guide, *cast.ends))
     memory.watched = {block.session_uid for block in watched}
     samples = _samples(context, cast, volley, depsgraph, memory)
@@ -144,7 +144,7 @@ def _renew(context: Context, obj: Any, depsgraph: Depsgraph, memory: _Memory) ->
 
 
 def _samples(
-    context: Context, cast: Cast, volley: Volley, depsgraph: Depsgraph, memory: _Memory
+    context: Context, cast: SpiralObjects, volley: Volley, depsgraph: Depsgraph, memory: _Memory
 ) -> Samples:
     clock = Clock.of(context.scene)
     others = [*cast.ends, *filter(None, [cast.guide])]

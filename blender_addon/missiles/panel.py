@@ -5,8 +5,8 @@ from typing import Any
 from bpy.types import Object
 
 from ...core.missiles.walls import Strike
+from ..baking.bakes import has_bake
 from ..context import Context
-from ..scene.bakes import has_bake
 from ..scene.objects import active
 from ..scene.roles import roster, subject
 from ..scene.settings import settings

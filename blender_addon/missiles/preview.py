@@ -8,11 +8,11 @@ from bpy.types import Object
 from ...core.missiles.flights import Flight, fly
 from ...core.missiles.schedule import schedule_of
 from ...core.missiles.walls import Strike, first_strikes
-from ...core.stage import Stage
 from ...core.work import finish
+from ...core.world.level import AnimatedLevel
 from ..context import Context
-from ..scene.level import read_level
-from ..scene.live import Live
+from ..live.results import Live
+from ..reading.level import read_level
 from ..scene.units import Clock
 from .live import Shot, shot_of
 
@@ -41,12 +41,12 @@ def _fly(inputs: tuple[Shot | None, float]) -> tuple[list[Flight], float]:
     return finish(fly(shot.volley, shot.ends, schedule, tick, np.eye(3))), tick
 
 
-def _strike(inputs: tuple[tuple[list[Flight], float], Stage]) -> Preview:
-    (flights, tick), stage = inputs
-    return Preview(flights, finish(first_strikes(flights, stage)) if flights else {}, tick)
+def _strike(inputs: tuple[tuple[list[Flight], float], AnimatedLevel]) -> Preview:
+    (flights, tick), level = inputs
+    return Preview(flights, finish(first_strikes(flights, level)) if flights else {}, tick)
 
 
 _flights = Live(_read_shot, _fly)
-preview_of: Live[Object, tuple[tuple[list[Flight], float], Stage], Preview] = Live(
+preview_of: Live[Object, tuple[tuple[list[Flight], float], AnimatedLevel], Preview] = Live(
     lambda context, obj: (_flights(context, obj), read_level(context)), _strike
 )

@@ -9,18 +9,18 @@ import numpy as np
 from bpy.types import Collection, Material, Mesh, Object, Scene
 from mathutils import Matrix
 
-from ...core.arrays import Floats, length
 from ...core.errors import EncounterError
 from ...core.missiles.flights import model_axes
 from ...core.missiles.rocket import rocket
-from ..scene.guards import AXES, MODEL_FRONT
+from ...core.numerics.arrays import Floats, length
+from ..baking.outputs import Outputs
+from ..reading.dependencies import PARENTING, TRANSFORM, values_of
+from ..reading.guards import AXES, MODEL_FRONT
+from ..reading.motion import Track, world_matrix
+from ..reading.scratch import record_aside
 from ..scene.meshes import fill_mesh, new_material
-from ..scene.motion import Track, world_matrix
 from ..scene.objects import alive, owner_of
-from ..scene.outputs import Outputs
-from ..scene.scratch import record_aside
 from ..scene.settings import settings
-from ..scene.signatures import PARENTING, TRANSFORM, values_of
 from ..scene.units import metres, metres_per_unit
 
 # In the order of core's parts: a name, a colour, and how strongly it glows.

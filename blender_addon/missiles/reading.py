@@ -8,17 +8,17 @@ import numpy as np
 from bpy.types import Object, Scene
 from numpy.typing import ArrayLike
 
-from ...core.arrays import Floats
 from ...core.errors import EncounterError
 from ...core.missiles.schedule import schedule_by_time
 from ...core.missiles.spiral import Spiral
 from ...core.missiles.volley import Course, Ends, Timing, Track, Variation, Volley
-from ..scene import motion
-from ..scene.curves import read_polyline
-from ..scene.guards import AXES
+from ...core.numerics.arrays import Floats
+from ..reading import motion
+from ..reading.curves import read_polyline
+from ..reading.dependencies import may_move
+from ..reading.guards import AXES
 from ..scene.objects import alive, owner_of
 from ..scene.settings import settings
-from ..scene.signatures import may_move
 from ..scene.units import Clock, as_typed, metres
 from .curve import is_edited, read_bezier
 
@@ -30,7 +30,7 @@ def frames_at(clock: Clock, seconds: ArrayLike) -> Floats:
 
 
 @dataclass(frozen=True)
-class Cast:
+class SpiralObjects:
     """The objects that a spiral's paths depend on."""
 
     curve: Object
@@ -40,7 +40,7 @@ class Cast:
     guide: Object | None
 
     @classmethod
-    def of(cls, obj: Object, scene: Scene) -> "Cast":
+    def of(cls, obj: Object, scene: Scene) -> "SpiralObjects":
         stored = settings(obj).spiral
         if obj.type != "CURVE":
             raise EncounterError(f"'{obj.name}' is no longer a curve: add a new spiral")
@@ -85,7 +85,7 @@ def _present(obj: Object, name: str, scene: Scene) -> Object:
 class Samples:
     """The cast on `frames`, which must include the launch, once `tracks` have been recorded."""
 
-    def __init__(self, cast: Cast, frames: Floats, clock: Clock) -> None:
+    def __init__(self, cast: SpiralObjects, frames: Floats, clock: Clock) -> None:
         self._times = clock.seconds(frames)
         self._names = [end.name for end in cast.ends]
         self._launcher = motion.Track(motion.world_matrix, cast.launcher, cast.bone)

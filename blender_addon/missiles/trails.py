@@ -9,11 +9,11 @@ from bpy.types import Armature, Collection, Material, Mesh, Object
 
 from ...core.missiles.flights import Flight
 from ...core.missiles.trails import Trail
+from ..animation.keys import Keys
+from ..baking.bakes import Bake
 from ..context import Context
-from ..scene.bakes import Bake
-from ..scene.keys import Keys
+from ..reading.scratch import scratch_scene
 from ..scene.meshes import fill_mesh, new_material, principled
-from ..scene.scratch import scratch_scene
 from ..scene.units import Clock, metres_per_unit
 from .reading import frames_at
 

@@ -5,13 +5,13 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Object
 
-from ...core.arrays import Floats
 from ...core.missiles.flights import Flight
+from ...core.numerics.arrays import Floats
+from ..animation.keys import Keys, presence_keys
+from ..baking.bakes import Bake
+from ..baking.outputs import outputs_of
 from ..context import Context
-from ..scene.bakes import Bake
-from ..scene.keys import Keys, presence_keys
 from ..scene.objects import is_editable, owner_of
-from ..scene.outputs import outputs_of
 from ..scene.settings import settings
 from ..scene.units import Clock, metres, metres_per_unit
 from .bake import FLIGHT, Flown

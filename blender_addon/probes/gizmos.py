@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from bpy.types import Object
 
-from ...core.arrays import Vec3
+from ...core.numerics.arrays import Vec3
 from ..context import Context
-from ..scene.keys import parent_space
-from ..scene.motion import world_position
+from ..reading.motion import parent_space, world_position
 from ..viewport.drawing import Color
 from ..viewport.handles import Handle, HandleGroup
 from .overlay import COLORS

@@ -8,11 +8,11 @@ from bpy.types import Object
 from mathutils import Color, Matrix
 
 from ...core.errors import EncounterError
-from ...core.probe_figure import Part
+from ...core.probes.figure import Part
+from ..baking.bakes import Bake, BakeKind
 from ..context import Context
-from ..scene.bakes import Bake, BakeKind
+from ..reading.motion import evaluated_even_if_hidden
 from ..scene.meshes import fill_mesh, new_material
-from ..scene.motion import evaluated_even_if_hidden
 from ..scene.objects import require_editable
 from ..scene.units import metres_per_unit
 from .overlay import COLORS

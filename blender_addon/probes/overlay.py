@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterator
 
-from ...core.arrays import Vec3, length
-from ...core.probe_figure import Figure, Part, gap_corners
-from ..scene.live import Live
+from ...core.numerics.arrays import Vec3, length
+from ...core.probes.figure import Figure, Part, gap_corners
+from ..live.results import Live
 from ..viewport import drawing
 from ..viewport.drawing import Color, Drawing, faded
 from .reading import Reading, read_probe

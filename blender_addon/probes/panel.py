@@ -5,8 +5,8 @@ from typing import Any
 
 from bpy.types import Object
 
-from ...core.arrays import Vec3, length
 from ...core.engines.literals import number_text
+from ...core.numerics.arrays import Vec3, length
 from ..context import Context
 from ..scene.settings import settings
 from ..ui.panels import Layout, RolePanel, RoleSection, bake_row, fields, paragraph, readout

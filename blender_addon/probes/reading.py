@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 from bpy.types import Object, Scene
 
-from ...core.arrays import Vec3
 from ...core.engines.axes import Engine
 from ...core.errors import EncounterError
-from ...core.probe import Probe
-from ...core.probe_figure import Figure
+from ...core.numerics.arrays import Vec3
+from ...core.probes.figure import Figure
+from ...core.probes.products import Probe
 from ..context import Context
+from ..live.results import Live
+from ..reading.motion import world_position
 from ..scene.engine import engine_of
-from ..scene.live import Live
-from ..scene.motion import world_position
 from ..scene.objects import alive
 from ..scene.settings import settings
 

@@ -1,1 +1,1 @@
-"""The only door to Blender data: reads geometry and motion, writes keys, owns the outputs."""
+"""Settings, roles, units and change tracking: what every other layer asks of a scene."""

@@ -10,7 +10,7 @@ import numpy as np
 from bpy.types import Material, Mesh, Object
 from numpy.typing import NDArray
 
-from ...core.arrays import Floats, Ints, Points
+from ...core.numerics.arrays import Floats, Ints, Points
 
 
 @dataclass(frozen=True, eq=False)

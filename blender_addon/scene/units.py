@@ -7,8 +7,8 @@ import numpy as np
 from bpy.types import Scene
 from numpy.typing import ArrayLike
 
-from ...core.arrays import Floats
-from ...core.body import Body
+from ...core.movement.body import Body
+from ...core.numerics.arrays import Floats
 from .settings import peek, settings
 
 SCALED_UNITS = {"LENGTH", "VELOCITY", "ACCELERATION"}

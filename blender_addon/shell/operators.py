@@ -4,9 +4,9 @@ from bpy.props import EnumProperty
 from bpy.types import ID, Object
 
 from ...core.errors import EncounterError
+from ..baking.bakes import BakeKind, clear_bake, require_clearable
 from ..context import Context
 from ..features import BAKE_KINDS
-from ..scene.bakes import BakeKind, clear_bake, require_clearable
 from ..scene.formats import stamp
 from ..scene.objects import active, is_output, owner_of, require_editable, selected
 from ..scene.records import record_of

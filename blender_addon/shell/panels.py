@@ -5,13 +5,13 @@ from typing import Any
 
 from bpy.types import Scene, UIList
 
+from ..baking.events import describe
 from ..context import Context
 from ..features import FEATURES
+from ..live.results import Live
+from ..reading.level import level_reader
 from ..scene import changes
-from ..scene.events import describe
 from ..scene.formats import newer_format_warning
-from ..scene.level import level_reader
-from ..scene.live import Live
 from ..scene.objects import active
 from ..scene.roles import ROLES, in_use
 from ..scene.settings import peek, settings
@@ -73,9 +73,11 @@ class ENCOUNTER_PT_player(EncounterPanel):
 def _tally(context: Context, scene: Scene) -> tuple[list[tuple[str, str]], str]:
     """Rows that say what counted, and the warning about what is hidden."""
     reader = level_reader(context)
-    census = reader.census
+    classification = reader.classification
     counts = Counter(
-        part for uid, part in census.parts.items() if uid in reader.placed or not part.counts
+        part
+        for uid, part in classification.parts.items()
+        if uid in reader.placed or not part.counts
     )
     triangles = sum(placed.triangle_count for placed in reader.placed.values())
     rows = [("Triangles", f"{triangles:,}")]
@@ -84,7 +86,7 @@ def _tally(context: Context, scene: Scene) -> tuple[list[tuple[str, str]], str]:
             if part.counts == counted:
                 rows.append((label, f"{count:,} {part.value}"))
                 label = ""
-    hidden = sorted(census.names[uid] for uid in census.hidden)
+    hidden = sorted(classification.names[uid] for uid in classification.hidden)
     return rows, f"Hidden, so blocking nothing: {listed(hidden, NAMES_SHOWN)}" if hidden else ""
 
 
@@ -96,7 +98,10 @@ class ENCOUNTER_PT_level(EncounterPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_header(self, context: Context) -> None:
-        if in_use(context.scene, "sector", "footprint") and level_reader(context).census.hidden:
+        if (
+            in_use(context.scene, "sector", "footprint")
+            and level_reader(context).classification.hidden
+        ):
             layout: Layout = self.layout
             layout.label(text="", icon="ERROR")
 

@@ -6,7 +6,7 @@ from typing import Any
 from bpy.props import FloatProperty, IntProperty, PointerProperty, StringProperty
 from bpy.types import ID, Action, Collection, Object, PropertyGroup
 
-from ...core.body import Body
+from ...core.movement.body import Body
 from ..context import Context
 from ..ui import props
 from ..ui.props import FIXED

@@ -8,10 +8,10 @@ import blf
 from bpy.types import ID, Object, Panel
 
 from ...core.errors import EncounterError
+from ..baking.bakes import BakeKind, has_bake, is_out_of_date
+from ..baking.events import events_of
 from ..context import Context, current_context
 from ..scene import changes
-from ..scene.bakes import BakeKind, has_bake, is_out_of_date
-from ..scene.events import events_of
 from ..scene.formats import is_newer
 from ..scene.objects import active
 from ..scene.roles import role_of, subject

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...core.arrays import Floats, Points, Vec3, length, unit
+from ...core.numerics.arrays import Floats, Points, Vec3, length, unit
 
 Color = tuple[float, float, float, float]  # sRGB and alpha
 

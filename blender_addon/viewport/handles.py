@@ -10,8 +10,8 @@ from bpy.types import Event, Gizmo, GizmoGroup, Object
 from bpy_extras import view3d_utils
 from mathutils import Matrix
 
-from ...core.arrays import Vec3, dot, length, unit
 from ...core.errors import EncounterError
+from ...core.numerics.arrays import Vec3, dot, length, unit
 from ..context import Context
 from ..scene.formats import is_newer
 from ..scene.objects import is_editable

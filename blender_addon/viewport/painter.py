@@ -10,7 +10,7 @@ import numpy as np
 from gpu_extras.batch import batch_for_shader
 from mathutils import Matrix
 
-from ...core.arrays import Floats, Vec3
+from ...core.numerics.arrays import Floats, Vec3
 from ..context import Context
 from .drawing import Drawing
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats, length, wrap_angle
-from ..rotations import turn_about
+from ..numerics.arrays import Bools, Floats, length, wrap_angle
+from ..numerics.rotations import turn_about
 
 # Nearer to straight up than this (in radians), float32 noise decides heading against roll.
 GIMBAL_LOCK = 2e-6

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import UP, Floats, Points, Vec3, as_points, length
 from ..errors import EncounterError
-from ..rotations import quaternions_of, rotation_of, rotations_of
+from ..numerics.arrays import UP, Floats, Points, Vec3, as_points, length
+from ..numerics.rotations import quaternions_of, rotation_of, rotations_of
 from .angles import EULER_YXZ, PITCH_YAW_ROLL, AngleOrder
 from .rotator import UNITS_PER_TURN
 

@@ -11,10 +11,10 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import UP, Floats, Points
-from ..polylines import outside_holds
-from ..rotations import without_sign_flips
-from ..sight.gazes import Gazes
+from ..numerics.arrays import UP, Floats, Points
+from ..numerics.polylines import outside_holds
+from ..numerics.rotations import without_sign_flips
+from ..perception.gazes import Gazes
 from .axes import Engine
 from .literals import COARSE_DECIMALS, VECTOR_DECIMALS
 from .motions import Curve, Motion

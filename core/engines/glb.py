@@ -8,9 +8,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..arrays import Floats, unit
-from ..polylines import interpolated
-from ..rotations import rotations_of
+from ..numerics.arrays import Floats, unit
+from ..numerics.polylines import interpolated
+from ..numerics.rotations import rotations_of
 
 CLIP_NAME = "Encounter"
 # Godot cannot import a node that rests at a scale of 0. Keys may still be 0.

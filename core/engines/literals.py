@@ -1,6 +1,6 @@
 """Numbers as each engine's code and editor write them."""
 
-from ..arrays import Floats, Vec3
+from ..numerics.arrays import Floats, Vec3
 from .axes import Engine
 
 # A micrometre, or a millionth of a unit vector: about what Blender's float32 holds.

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Points
-from ..polylines import outside_holds
-from ..rotations import without_sign_flips
+from ..numerics.arrays import Floats, Points
+from ..numerics.polylines import outside_holds
+from ..numerics.rotations import without_sign_flips
 from .axes import ENGINES
 from .glb import Channel
 

@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from ..arrays import Floats, Vec3
 from ..errors import EncounterError
+from ..numerics.arrays import Floats, Vec3
 from .axes import ENGINES, Engine
 from .literals import rotation_literal, vector_literal
 

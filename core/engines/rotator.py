@@ -8,8 +8,8 @@ from numbers import Real
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Points, Vec3, as_points
 from ..errors import EncounterError
+from ..numerics.arrays import Floats, Points, Vec3, as_points
 from .angles import PITCH_YAW_ROLL
 
 UNITS_PER_TURN = 65536

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterator, Sequence
 
-from ..arrays import Floats
+from ..numerics.arrays import Floats
 from .literals import number_text
 from .motions import Curve
 

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import arrays
-from ..arrays import Bools, Floats, Points
 from ..errors import EncounterError
+from ..numerics import arrays
+from ..numerics.arrays import Bools, Floats, Points
 
 __all__ = [
     "clamp_length",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import UP, Floats, Points, dot, length, smoothstep, wrap_angle
+from ..numerics.arrays import UP, Floats, Points, dot, length, smoothstep, wrap_angle
 from .frames import rolled, untwisted_sides
 from .runs import Runs
 from .volley import Roll

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import UP, Floats, Ints, Points, length, unit
 from ..errors import EncounterError
-from ..polylines import interpolated, running_total, segment_lengths
+from ..numerics.arrays import UP, Floats, Ints, Points, length, unit
+from ..numerics.polylines import interpolated, running_total, segment_lengths
 from .frames import headings_of, level_sides, rolled
 from .volley import Ends, Volley
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import UP, Floats, Ints, Points, Vec3, length, ragged_ranges, unit
 from ..errors import EncounterError
-from ..polylines import interpolated, running_total
-from ..rotations import quaternions_of, without_sign_flips
+from ..numerics.arrays import UP, Floats, Ints, Points, Vec3, length, ragged_ranges, unit
+from ..numerics.polylines import interpolated, running_total
+from ..numerics.rotations import quaternions_of, without_sign_flips
 from ..work import Work
 from .attitude import sides_along
 from .frames import level_sides, rolled

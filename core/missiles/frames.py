@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Floats, Points, dot, unit
-from ..polylines import running_total
+from ..numerics.arrays import Floats, Points, dot, unit
+from ..numerics.polylines import running_total
 
 # Nearer to the vertical than this, a heading's bearing is rounding noise from float32 positions.
 VERTICAL = 1e-5

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Points, dot
+from ..numerics.arrays import Floats, Points, dot
 
 
 def intercept_times(

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Points, Vec3, unit
-from ..polylines import segment_lengths
+from ..numerics.arrays import Floats, Ints, Points, Vec3, unit
+from ..numerics.polylines import segment_lengths
 from .axes import axis_nodes
 from .frames import headings_of, untwisted_sides
 from .spiral import envelope, offsets, pinches

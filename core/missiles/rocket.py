@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Ints, Points
+from ..numerics.arrays import Ints, Points
 
 HULL, PAINT, FLAME = range(3)
 SIDES = 12

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Points, length, unit
-from ..polylines import running_total
+from ..numerics.arrays import Floats, Ints, Points, length, unit
+from ..numerics.polylines import running_total
 from .frames import headings_of
 from .splines import hermite
 

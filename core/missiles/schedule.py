@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, length
 from ..errors import EncounterError
-from ..groups import chunks
+from ..numerics.arrays import Floats, Ints, length
+from ..numerics.groups import chunks
 from ..work import Work
 from .intercept import intercept_times
 from .paths import Paths, sample_count

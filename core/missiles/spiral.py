@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Points, as_points, smoothstep, unit
 from ..errors import EncounterError
+from ..numerics.arrays import Floats, Points, as_points, smoothstep, unit
 from .frames import level_sides
 
 MAX_TURNS = 100.0

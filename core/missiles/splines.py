@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Points, length
-from ..groups import first_rows
+from ..numerics.arrays import Floats, Ints, Points, length
+from ..numerics.groups import first_rows
 
 # Far above the rounding of a path 5 km long, and far below the size of its shortest ramp.
 SLOPE_STEP = 1e-6

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Points
 from ..errors import EncounterError
-from ..rotations import turn_about
+from ..numerics.arrays import Floats, Ints, Points
+from ..numerics.rotations import turn_about
 from .flights import Flight
 
 MAX_JOINT_KEYS = 3_000_000  # in one volley; Blender needs about 400 bytes for each

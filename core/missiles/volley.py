@@ -7,9 +7,9 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Points
 from ..errors import EncounterError
-from ..polylines import interpolated
+from ..numerics.arrays import Floats, Ints, Points
+from ..numerics.polylines import interpolated
 from .spiral import Spiral
 from .splines import Bezier
 

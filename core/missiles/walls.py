@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats, length, unit
-from ..groups import chunks
-from ..polylines import interpolated
-from ..stage import Stage
+from ..numerics.arrays import Floats, length, unit
+from ..numerics.groups import chunks
+from ..numerics.polylines import interpolated
 from ..work import Work
+from ..world.level import AnimatedLevel
 from .flights import CLOSEST_KEYS, Flight
 
 # A launcher or target that stands on a floor or hangs on a wall is not behind it.
@@ -24,33 +24,33 @@ class Strike:
     blocker: str
 
 
-def first_strikes(flights: list[Flight], stage: Stage) -> Work[dict[int, Strike]]:
+def first_strikes(flights: list[Flight], level: AnimatedLevel) -> Work[dict[int, Strike]]:
     """The strikes by missile number, swept along the keys so that no wall is too thin."""
     strikes: dict[int, Strike] = {}
-    if not len(stage.fixed) and not stage.has_movers:
+    if not len(level.fixed) and not level.has_movers:
         return strikes
     size = max(SEGMENTS_A_BATCH // max(len(flight.times) for flight in flights), 1)
     for batch in chunks(len(flights), size):
-        found = _strikes(flights[batch], stage)
+        found = _strikes(flights[batch], level)
         strikes |= {batch.start + row: strike for row, strike in found.items()}
         yield batch.stop / len(flights)
     return strikes
 
 
-def _strikes(flights: list[Flight], stage: Stage) -> dict[int, Strike]:
+def _strikes(flights: list[Flight], level: AnimatedLevel) -> dict[int, Strike]:
     rows = np.repeat(np.arange(len(flights)), [len(flight.times) for flight in flights])
     points = np.concatenate([flight.points for flight in flights])
     times = np.concatenate([flight.times for flight in flights])
     keys = np.flatnonzero(rows[:-1] == rows[1:])
     spans, gaps = points[keys + 1] - points[keys], times[keys + 1] - times[keys]
-    hits = stage.first_hit(points[keys], points[keys + 1], times[keys] + gaps / 2)
+    hits = level.first_hit(points[keys], points[keys + 1], times[keys] + gaps / 2)
 
     strikes: dict[int, Strike] = {}
     for segment in np.flatnonzero(hits.found):
         key, share = keys[segment], hits.fractions[segment]
         row, place = int(rows[key]), points[key] + share * spans[segment]
         if row not in strikes and length(flights[row].points[[0, -1]] - place).min() > CONTACT:
-            blocker = stage.fixed.owner_names[hits.owners[segment]]
+            blocker = level.fixed.owner_names[hits.owners[segment]]
             strikes[row] = Strike(float(times[key] + share * gaps[segment]), blocker)
     return strikes
 

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, Points, length
 from ..errors import EncounterError
-from ..stage import Stage
+from ..movement.timestep import STEP
+from ..numerics.arrays import Bools, Floats, Ints, Points, length
+from ..world.level import AnimatedLevel
 from .events import Event, Shot
 from .player import Capsule
-from .roles import STEP, Turret, column
+from .roles import Turret, column
 
 MAX_SHOTS = 10_000  # each becomes an object
 MOST_STREAKS = 500
@@ -15,8 +16,8 @@ SAME_TIME = 1e-9  # s
 
 
 class Bullets:
-    def __init__(self, stage: Stage) -> None:
-        self.stage = stage
+    def __init__(self, level: AnimatedLevel) -> None:
+        self.level = level
         self.shots: list[Shot] = []
         self._flying: Ints = np.zeros(0, dtype=np.intp)  # into `shots`
         self._positions: Points = np.zeros((0, 3))
@@ -46,7 +47,7 @@ class Bullets:
             muzzles + speeds * column(turrets, "lifetime"),
             _range_in_bounds(eyes, aims, column(turrets, "bounds")),
         )
-        hits = self.stage.fixed.solid_blockers.first_hit(eyes, eyes + aims * ranges[:, None])
+        hits = self.level.fixed.solid_blockers.first_hit(eyes, eyes + aims * ranges[:, None])
         ranges *= np.minimum(hits.fractions, 1.0)
 
         # A barrel neither pokes through a wall nor shoots past a player who stands against it.
@@ -106,9 +107,9 @@ class Bullets:
         self, starts: Points, moves: Points, entries: Floats, time: float
     ) -> tuple[Floats, Bools]:
         """The share of each move at which it ends, or inf, and whether that is in the player."""
-        if not self.stage.has_movers:
+        if not self.level.has_movers:
             return entries, np.isfinite(entries)
-        movers = self.stage.moving(int(self.stage.pose_at(time))).solid_blockers
+        movers = self.level.moving(int(self.level.pose_at(time))).solid_blockers
         doors = movers.first_hit(starts, starts + moves).fractions
         return np.minimum(entries, doors), entries < doors
 

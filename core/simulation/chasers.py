@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import UP, Bools, Floats, Ints, Points, length
+from ..movement.timestep import STEP
+from ..movement.walking import Ground, Walkers
+from ..numerics.arrays import UP, Bools, Floats, Ints, Points, length
 from .detours import Detours
 from .events import Event
 from .player import Capsule
-from .roles import STEP, Actor, column, turn_limits
-from .walking import Ground, Walkers
+from .roles import Actor, column, turn_limits
 
 EASING_GAP = 1.0  # metres: the gap at which an eased chaser moves at its speed
 ESCAPE = 0.5  # metres that the player must get clear before the same chaser can catch it again
@@ -91,7 +92,7 @@ class Chasers:
         if len(rows):
             chests = self._walkers.feet[rows] + UP * height / 2
             middle = np.broadcast_to(player.feet + UP * player.height / 2, chests.shape)
-            rows = rows[~self._ground.stage.first_hit(chests, middle, time).found]
+            rows = rows[~self._ground.level.first_hit(chests, middle, time).found]
             self._holding[rows] = True
         return [Event(time, "CAUGHT", actor) for actor in self.actors[rows].tolist()]
 
@@ -116,7 +117,7 @@ class Chasers:
         strides = np.maximum(np.minimum(strides, room), 0.0)
         moves = directions * (strides / np.maximum(gaps, SLACK))[:, None]
 
-        going = np.ones(len(rows), bool) if self._ground.stage.has_movers else strides > SLACK
+        going = np.ones(len(rows), bool) if self._ground.level.has_movers else strides > SLACK
         if going.any():
             self._walkers.walk(rows[going], moves[going], time, self._ground.body.height)
         reached = self._walkers.feet[rows]

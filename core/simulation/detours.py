@@ -1,17 +1,18 @@
 """Where a chaser heads when the straight line to its goal is shut."""
 
 import math
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..arrays import UP, Bools, Floats, Ints, Points, dot, length
-from ..levels.floor import NO_CELL, WalkableFloor
-from ..levels.grid import FINE_SPACING, walking_cell_size
-from ..levels.survey import walkable_floor
-from ..levels.wavefront import Wavefront
+from ..movement.timestep import STEPS_PER_SECOND
+from ..movement.walking import Ground
+from ..navigation.floor import NO_CELL, WalkableFloor
+from ..navigation.floor_search import walkable_floor
+from ..navigation.grid import FINE_SPACING, walking_cell_size
+from ..navigation.wavefront import Wavefront
+from ..numerics.arrays import UP, Bools, Floats, Ints, Points, dot, length
 from ..work import Work, finish
-from .roles import STEPS_PER_SECOND
-from .walking import Ground
 
 REVIEW_STEPS = 12  # everyone looks for a way on the same step, so that they can share a search
 LOOK_AHEAD = 2.5  # cells; heading this far along the way rounds off the grid's zigzag
@@ -20,6 +21,9 @@ BUMPED = 0.9  # a chaser that makes less than this share of its move has met som
 STUCK = 0.2  # the same for one that follows a way, and is expected to brush its corners
 DROP_COST = 10.0  # metres on the level that count as far as one metre past a step down
 GRID_EXCESS = 1.09  # the most by which a way over eight-linked cells exceeds a straight line
+
+# Kept for as long as the ground, so that a playtest that starts again need not survey again.
+_floors: WeakKeyDictionary[Ground, WalkableFloor] = WeakKeyDictionary()
 
 
 class Detours:
@@ -37,16 +41,16 @@ class Detours:
 
     @property
     def needs_survey(self) -> bool:
-        return self._ground.cells is None and bool(self._shut.any())
+        return self._ground not in _floors and bool(self._shut.any())
 
     def survey(self) -> Work[WalkableFloor]:
-        if self._ground.cells is None:
-            level = self._ground.stage.fixed
+        if self._ground not in _floors:
+            level = self._ground.level.fixed
             spacing = walking_cell_size(level)
-            self._ground.cells = yield from walkable_floor(
+            _floors[self._ground] = yield from walkable_floor(
                 level, self._ground.body, spacing, self._homes
             )
-        return self._ground.cells
+        return _floors[self._ground]
 
     def aims(self, rows: Ints, feet: Points, goals: Points, time: float) -> tuple[Points, Bools]:
         """The point (k, 3) that each of `rows` heads for, and whether (k,) that is its goal."""
@@ -56,10 +60,10 @@ class Detours:
             self._look(rows, feet, goals)
         elif phase == 1:
             self._review(rows, feet, goals)
-        if self._ground.cells is None or not self._led[rows].any():
+        if self._ground not in _floors or not self._led[rows].any():
             return goals, np.ones(len(rows), dtype=bool)
 
-        spacing = self._ground.cells.grid.spacing
+        spacing = _floors[self._ground].grid.spacing
         close = length(self._aims[rows] - feet) < LOOK_AHEAD * spacing
         for index in np.flatnonzero(self._led[rows] & close).tolist():
             self._advance(int(rows[index]), feet[index].tolist(), spacing)
@@ -92,7 +96,7 @@ class Detours:
         rows, feet, goals = rows[free], feet[free], goals[free]
         shut = np.abs(goals[:, 2] - feet[:, 2]) > step
         knees = UP * step * 1.01
-        blockers = self._ground.stage.fixed.solid_blockers
+        blockers = self._ground.level.fixed.solid_blockers
         self._shut[rows] = shut | blockers.blocked(feet + knees, goals + knees)
 
     def _review(self, rows: Ints, feet: Points, goals: Points) -> None:

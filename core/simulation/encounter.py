@@ -6,19 +6,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import UP, Bools, Floats, Points, Vec3, as_points, wrap_angle
 from ..errors import EncounterError
-from ..stage import Stage
+from ..movement.timestep import STEP, STEPS_PER_SECOND
+from ..movement.walking import Ground
+from ..numerics.arrays import UP, Bools, Floats, Points, Vec3, as_points, wrap_angle
 from ..work import Work, part
+from ..world.level import AnimatedLevel
+from .attachments import Attachments
 from .bullets import SAME_TIME, Bullets
 from .chasers import Chasers
 from .events import Event, Outcome, Tally
 from .player import Capsule
-from .riders import Riders
-from .roles import STEP, STEPS_PER_SECOND, Actor, Player
+from .roles import Actor, Player
 from .routines import Routines
 from .turrets import Turrets
-from .walking import Ground
 
 # The player's place and crouch are rounded to this, about a millimetre. That wipes out what
 # float32 keys add to a kept run, so simulating it repeats live play to the last bit.
@@ -29,17 +30,17 @@ STEPS_PER_REPORT = 20
 
 
 class Encounter:
-    """n actors and a player on a stage. The first `step` is at time 0."""
+    """n actors and a player in a level. The first `step` is at time 0."""
 
     def __init__(self, ground: Ground, actors: Sequence[Actor], player: Player) -> None:
-        self.stage, self.actors, self.player = ground.stage, actors, player
+        self.level, self.actors, self.player = ground.level, actors, player
         self.events: list[Event] = []
         self.tally = Tally()
-        self.bullets = Bullets(ground.stage)
+        self.bullets = Bullets(ground.level)
         self.steps = 0
         self._routines = Routines(actors, ground)
         self._chasers = Chasers(actors, ground, self._routines.lifts)
-        self._riders = Riders(actors)
+        self._attachments = Attachments(actors)
         self._turrets = Turrets(actors, self.bullets)
         self._headings = self._routines.own_headings.copy()
         self.aware = np.zeros(len(actors), dtype=bool)  # notices the player, or still hunts it
@@ -80,7 +81,7 @@ class Encounter:
         origins = self._move(time)
 
         gazes = self._routines.gazes(origins, self._headings)
-        sees = gazes.sees(player.sight_point[None], self.stage, time)
+        sees = gazes.sees(player.sight_point[None], self.level, time)
         noticing, aware = sees.copy(), sees.copy()
         chasers, turrets = self._chasers, self._turrets
         if len(chasers.actors):
@@ -152,7 +153,7 @@ class Encounter:
         held_up[self._chasers.actors] = self._chasers.away
         origins, wanted, own_turns = self._routines.advance(self.steps - 1, held_up)
         self._headings += own_turns
-        self._riders.steer(wanted)
+        self._attachments.steer(wanted)
         limits = self._routines.turn_limits.copy()
         if len(self._chasers.actors):
             self._chasers.move(origins, self._headings, wanted, limits, time)
@@ -162,7 +163,7 @@ class Encounter:
         turns = wrap_angle(wanted - self._headings)
         self._headings += np.minimum(np.maximum(turns, -limits), limits)
         own = self._routines.own_origins, self._routines.own_headings
-        self._riders.carry(origins, self._headings, *own)
+        self._attachments.carry(origins, self._headings, *own)
         return origins
 
 
@@ -184,7 +185,7 @@ def step_times(duration: float, actor_count: int) -> Floats:
 
 
 def simulate(
-    stage: Stage,
+    level: AnimatedLevel,
     actors: Sequence[Actor],
     player: Player,
     feet: Points,
@@ -193,14 +194,14 @@ def simulate(
     """Plays out the player's `feet` (s, 3) and `crouch` (s,), given at `step_times`."""
     feet = as_points(feet, "The player's positions")
     crouch = np.zeros(len(feet)) if crouch is None else np.nan_to_num(crouch)
-    return (yield from Encounter(Ground(stage, player.body), actors, player).play_out(feet, crouch))
+    return (yield from Encounter(Ground(level, player.body), actors, player).play_out(feet, crouch))
 
 
 def simulate_alone(
-    stage: Stage, actors: Sequence[Actor], player: Player, steps: int
+    level: AnimatedLevel, actors: Sequence[Actor], player: Player, steps: int
 ) -> Work[Outcome]:
     """What the actors do with no player about. `player` only lends its size."""
-    encounter = Encounter(Ground(stage, player.body), actors, player)
+    encounter = Encounter(Ground(level, player.body), actors, player)
     for step in range(steps):
         if step % STEPS_PER_REPORT == 0:
             yield step / steps

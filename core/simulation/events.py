@@ -5,10 +5,10 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from ..arrays import UP, Bools, Floats, Points, Vec3, transformed, wrap_angle
-from ..polylines import interpolated
-from ..rotations import turn_about
-from .roles import STEP
+from ..movement.timestep import STEP
+from ..numerics.arrays import UP, Bools, Floats, Points, Vec3, transformed, wrap_angle
+from ..numerics.polylines import interpolated
+from ..numerics.rotations import turn_about
 
 Kind: TypeAlias = Literal["SPOTTED", "LOST", "FIRED", "HIT", "CAUGHT"]
 

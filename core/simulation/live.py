@@ -4,14 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Floats, Vec3
+from ..movement.timestep import STEPS_PER_SECOND
+from ..movement.walking import Ground
+from ..numerics.arrays import Floats, Vec3
 from ..work import Work
 from .encounter import Encounter, snapped, step_times
 from .events import Outcome
 from .player import Steered
-from .roles import STEPS_PER_SECOND, Actor, Player
+from .roles import Actor, Player
 from .routines import headings_of
-from .walking import Ground
 
 LONGEST_RUN = 600 * STEPS_PER_SECOND
 
@@ -27,7 +28,7 @@ class LiveRun:
         speed: float,
         steps: int | None = None,
     ) -> None:
-        """`steps` is how many the stage and the actors are known for, if they move at all."""
+        """`steps` is how many the level and the actors are known for, if they move at all."""
         self.encounter = Encounter(ground, actors, player)
         self._first_heading = float(headings_of(facing[None])[0])
         self.player = Steered(ground, feet, self._first_heading, speed)

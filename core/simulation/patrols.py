@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import UP, Bools, Floats, Ints, Points, length, ragged_ranges, unit
-from ..groups import chunks
-from ..polylines import running_total, segment_lengths
-from .roles import STEP, Patrol
-from .walking import Ground
+from ..movement.timestep import STEP
+from ..movement.walking import Ground
+from ..numerics.arrays import UP, Bools, Floats, Ints, Points, length, ragged_ranges, unit
+from ..numerics.groups import chunks
+from ..numerics.polylines import running_total, segment_lengths
+from .roles import Patrol
 
 FLOOR_SPACING = 0.1  # metres between looks at the floor: a third of a stair's run
 MAX_FLOOR_LOOKS = 20_000  # on one path; a longer one is looked at more coarsely
@@ -58,7 +59,7 @@ class Round:
     def crosses_wall(self, ground: Ground) -> bool:
         """Whether the walk goes through something that stands still, at half a body's height."""
         waist = self.points + UP * ground.body.height / 2
-        return bool(ground.stage.fixed.solid_blockers.first_hit(waist[:-1], waist[1:]).found.any())
+        return bool(ground.level.fixed.solid_blockers.first_hit(waist[:-1], waist[1:]).found.any())
 
 
 class Timetable:
@@ -120,7 +121,7 @@ def _subdivided(path: Points, stops: Bools) -> tuple[Points, Bools]:
 
 def _on_floor(drawn: Points, ground: Ground) -> Points:
     """`drawn` on the floor that a walker would be on, so a flat curve still climbs a ramp."""
-    body, pose = ground.body, int(ground.stage.pose_at(0.0))
+    body, pose = ground.body, int(ground.level.pose_at(0.0))
     floors: list[list[float]] = [[] for _ in drawn]
     for batch in chunks(len(drawn), LOOKS_AT_ONCE):
         rows, heights = ground.floors(drawn[batch], np.inf, np.inf, pose)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import UP, Floats, Points, Vec3, dot, length, wrap_angle
-from ..floors.overlap import Floors
-from .roles import STEP
-from .walking import TOUCH, Ground, Walkers
+from ..movement.timestep import STEP
+from ..movement.walking import TOUCH, Ground, Walkers
+from ..numerics.arrays import UP, Floats, Points, Vec3, dot, length, wrap_angle
+from ..surfaces.overlap import Floors
 
 CROUCH_TIME = 0.15  # s, from standing to crouched
 CROUCHED_SPEED = 0.5  # of the walking speed
@@ -53,7 +53,7 @@ class Steered:
         """It starts on the floor under `feet`; above none, it keeps its height."""
         self.ground = ground
         self.speed = speed
-        self._floors = Floors(ground.stage)
+        self._floors = Floors(ground.level)
         self.heading = heading  # never wrapped, so that it can be keyed
         self.crouch = 0.0
         body = ground.body
@@ -74,7 +74,7 @@ class Steered:
 
     def step(self, direction: Floats, crouching: bool, time: float) -> None:
         """Walks along `direction` (2,), whose length past 1 makes it no faster."""
-        self._bend(crouching, int(self.ground.stage.pose_at(time)))
+        self._bend(crouching, int(self.ground.level.pose_at(time)))
         strength = float(length(direction))
         move = np.zeros(2)
         if strength > 0:

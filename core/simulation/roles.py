@@ -5,13 +5,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Points
-from ..body import Body
 from ..errors import EncounterError
-from ..sight.gazes import Gazes
-
-STEPS_PER_SECOND = 60
-STEP = 1 / STEPS_PER_SECOND
+from ..movement.body import Body
+from ..movement.timestep import STEP
+from ..numerics.arrays import Floats, Ints, Points
+from ..perception.gazes import Gazes
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import UP, Bools, Floats, Points, flat, length
-from ..sight.gazes import Gazes
+from ..movement.timestep import STEP
+from ..movement.walking import Ground
+from ..numerics.arrays import UP, Bools, Floats, Points, flat, length
+from ..perception.gazes import Gazes
 from .patrols import Round, Timetable
-from .roles import STEP, Actor, Patrol, column, turn_limits
-from .walking import Ground
+from .roles import Actor, Patrol, column, turn_limits
 
 FRONT = -np.pi / 2  # the heading of -Y, for a forward axis that points straight up or down
 BLIND = Gazes.of((0.0, 0.0, 0.0), (0.0, -1.0, 0.0), radius=-1.0)

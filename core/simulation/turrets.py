@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, Points, unit, wrap_angle
 from ..missiles.intercept import intercept_times
+from ..movement.timestep import STEP
+from ..numerics.arrays import Bools, Floats, Ints, Points, unit, wrap_angle
 from .bullets import SAME_TIME, Bullets
 from .events import Event
 from .player import Capsule
-from .roles import STEP, Actor, column, turn_limits
+from .roles import Actor, column, turn_limits
 
 ON_TARGET = math.radians(0.5)  # it holds its fire until it has turned this near to its aim
 

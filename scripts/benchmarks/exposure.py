@@ -14,10 +14,10 @@ from mathutils.bvhtree import BVHTree
 from support.levels import floor_of, patrols_on, watch_of
 from support.shapes import read_obj
 
-from encounter_kit.core.arrays import UP, Bools, Points, Vec3
-from encounter_kit.core.levels.exposure import Exposure, exposure, seen_by_frame
-from encounter_kit.core.sight.gazes import Gazes
-from encounter_kit.core.sight.watch import Watch
+from encounter_kit.core.numerics.arrays import UP, Bools, Points, Vec3
+from encounter_kit.core.perception.gazes import Gazes
+from encounter_kit.core.perception.watch import Watch
+from encounter_kit.core.stealth.exposure import Exposure, exposure, seen_by_frame
 from encounter_kit.core.work import finish
 
 from ._timing import timed

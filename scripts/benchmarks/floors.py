@@ -8,9 +8,9 @@ import shapely
 from support.floors import level
 from support.shapes import plane, read_obj
 
-from encounter_kit.core.floors.overlap import Floors
-from encounter_kit.core.stage import Stage
+from encounter_kit.core.surfaces.overlap import Floors
 from encounter_kit.core.work import finish
+from encounter_kit.core.world.level import AnimatedLevel
 
 from ._timing import seconds, timed
 
@@ -26,7 +26,7 @@ def tiles_beside_shapely(shift: float) -> None:
     geometry = level(*[(plane(low, low + 1), kind) for low, kind in zip(lows, kinds, strict=True)])
 
     def ours() -> np.ndarray:
-        return finish(Floors(Stage(geometry)).overlap(centres, 1.0)).areas[:, :2]
+        return finish(Floors(AnimatedLevel(geometry)).overlap(centres, 1.0)).areas[:, :2]
 
     def theirs() -> np.ndarray:
         discs = shapely.buffer(shapely.points(places), 1.0, quad_segs=16)
@@ -55,7 +55,7 @@ def tiles_beside_shapely(shift: float) -> None:
 
 def one_disc_in_the_dungeon(levels: Path) -> None:
     triangles = read_obj(levels / "recast" / "dungeon.obj")
-    floors = Floors(Stage(level((triangles, 0))))
+    floors = Floors(AnimatedLevel(level((triangles, 0))))
     normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
     weights = np.maximum(normals[:, 2], 0)
     chosen = np.random.default_rng(0).choice(len(triangles), 200, p=weights / weights.sum())
@@ -73,7 +73,7 @@ def growth() -> None:
         points = np.stack([x, y, np.sin(x) * np.cos(1.3 * y)], axis=-1)
         a, b, c, d = points[:-1, :-1], points[1:, :-1], points[1:, 1:], points[:-1, 1:]
         triangles = np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 3, 3)
-        work = Floors(Stage(level((triangles, 0)))).overlap(
+        work = Floors(AnimatedLevel(level((triangles, 0)))).overlap(
             np.linspace((1, 1, 2), (55, 50, 2), 1000), 0.5
         )
         spent, overlap = timed(lambda work=work: finish(work))

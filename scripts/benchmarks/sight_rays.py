@@ -14,8 +14,8 @@ from support.shapes import box, read_obj
 from support.sight_levels import floor_points
 from support.sight_oracle import bvh_blocked, bvh_of
 
-from encounter_kit.core.arrays import UP, Bools, Floats, Points
-from encounter_kit.core.sight.blockers import Blockers
+from encounter_kit.core.numerics.arrays import UP, Bools, Floats, Points
+from encounter_kit.core.world.blockers import Blockers
 
 Caster = Callable[[Points, Points], Bools]
 EYES = 8

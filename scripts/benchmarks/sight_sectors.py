@@ -12,8 +12,8 @@ import numpy as np
 from support.scenes import animate, select
 from support.sight_scenes import guards_in_dungeon
 
-from encounter_kit.blender_addon.sectors.gizmos import ENCOUNTER_GGT_sector
-from encounter_kit.blender_addon.sectors.watching import watch
+from encounter_kit.blender_addon.sight.gizmos import ENCOUNTER_GGT_sector
+from encounter_kit.blender_addon.sight.watching import watch
 from encounter_kit.blender_addon.viewport.overlays import drawings
 
 from ._timing import seconds

@@ -11,16 +11,16 @@ from pathlib import Path
 import numpy as np
 from support.shapes import geometry, read_obj
 
-from encounter_kit.core.arrays import UP, Floats, Ints, Points, length
-from encounter_kit.core.body import Body
-from encounter_kit.core.levels.floor import WalkableFloor
-from encounter_kit.core.levels.survey import walkable_floor
-from encounter_kit.core.levels.wavefront import Wavefront
-from encounter_kit.core.sight.gazes import Gazes
+from encounter_kit.core.movement.body import Body
+from encounter_kit.core.navigation.floor import WalkableFloor
+from encounter_kit.core.navigation.floor_search import walkable_floor
+from encounter_kit.core.navigation.wavefront import Wavefront
+from encounter_kit.core.numerics.arrays import UP, Floats, Ints, Points, length
+from encounter_kit.core.perception.gazes import Gazes
 from encounter_kit.core.simulation import roles
 from encounter_kit.core.simulation.encounter import simulate, step_times
-from encounter_kit.core.stage import Stage
 from encounter_kit.core.work import finish
+from encounter_kit.core.world.level import AnimatedLevel
 
 ACTORS = 50
 PLAYER_SPEED = 3.0
@@ -74,11 +74,11 @@ def cast(floor: WalkableFloor, hunting: bool) -> list[roles.Actor]:
 
 def measure(label: str, triangles: Floats, actors: list[roles.Actor], feet: Points) -> float:
     started = time.process_time()
-    stage = Stage(geometry(triangles))
-    outcome = finish(simulate(stage, actors, roles.Player(), feet))
+    level = AnimatedLevel(geometry(triangles))
+    outcome = finish(simulate(level, actors, roles.Player(), feet))
     taken, played = time.process_time() - started, (len(feet) - 1) * roles.STEP
     chests = outcome.origins + UP
-    crossed = stage.sight_blocked(chests[:-1].reshape(-1, 3), chests[1:].reshape(-1, 3))
+    crossed = level.sight_blocked(chests[:-1].reshape(-1, 3), chests[1:].reshape(-1, 3))
     print(
         f"{label:<14}{played:>7.0f} s{taken:>9.2f} s{played / taken:>9.1f}x"
         f"{len(outcome.events):>8}{outcome.tally.shots:>7}{crossed.sum():>15}"

@@ -14,10 +14,10 @@ from support.scenes import empty, import_level, poly_curve
 from support.shapes import read_obj
 from support.simulation_scenes import cast_as
 
-from encounter_kit.blender_addon.scene.channels import write_curves
-from encounter_kit.blender_addon.scene.keys import Keys
-from encounter_kit.core.levels.floor import WalkableFloor
-from encounter_kit.core.simulation.roles import STEP
+from encounter_kit.blender_addon.animation.channels import write_curves
+from encounter_kit.blender_addon.animation.keys import Keys
+from encounter_kit.core.movement.timestep import STEP
+from encounter_kit.core.navigation.floor import WalkableFloor
 
 from .simulation import ACTORS, cast, main_floor, tour
 

@@ -14,7 +14,7 @@ from numpy.testing import assert_allclose
 from support.engines_scene import add_volley, build_encounter, export, flying
 from support.scenes import evaluated_at, matrix_at
 
-from encounter_kit.blender_addon.scene.guards import read_gaze
+from encounter_kit.blender_addon.reading.guards import read_gaze
 
 pytestmark = pytest.mark.skipif(not os.environ.get("GODOT"), reason="GODOT is not set")
 

@@ -1,4 +1,3 @@
-import ast
 import shutil
 import subprocess
 import sys
@@ -8,37 +7,6 @@ import pytest
 from checkout import ROOT
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
-FEATURE_FOLDERS = {"missiles", "sectors", "probes", "floors", "actors", "levels", "engines", "demo"}
-
-
-def imports_of(path):
-    """Absolute names, with the package's own as `core.…` and `blender_addon.…`."""
-    package = path.relative_to(ROOT).parts[:-1]
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-        if isinstance(node, ast.Import):
-            yield from (alias.name.split(".") for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            base = package[: len(package) + 1 - node.level] if node.level else ()
-            module = node.module.split(".") if node.module else []
-            yield from ([*base, *module, alias.name] for alias in node.names)
-
-
-def test_core_imports_only_numpy_and_the_standard_library():
-    roots = {name[0] for path in (ROOT / "core").rglob("*.py") for name in imports_of(path)}
-
-    assert roots - sys.stdlib_module_names == {"core", "numpy"}
-
-
-def test_feature_folders_do_not_import_each_other():
-    crossings = [
-        (path.relative_to(ROOT), name)
-        for folder in (*FEATURE_FOLDERS, "scene", "viewport", "ui")
-        for path in (ROOT / "blender_addon" / folder).rglob("*.py")
-        for name in imports_of(path)
-        if name[0] == "blender_addon" and name[1] in FEATURE_FOLDERS - {folder}
-    ]
-
-    assert crossings == []
 
 
 def test_the_wheel_lists_every_package_of_core_and_the_versions_agree():

@@ -5,10 +5,10 @@ from itertools import pairwise
 import numpy as np
 import shapely
 
-from encounter_kit.core.floors.overlap import Floors
-from encounter_kit.core.geometry import Geometry, Piece, Surface
-from encounter_kit.core.stage import Stage
+from encounter_kit.core.surfaces.overlap import Floors
 from encounter_kit.core.work import finish
+from encounter_kit.core.world.geometry import Geometry, Piece, Surface
+from encounter_kit.core.world.level import AnimatedLevel
 
 SURFACES = (Surface("ice", 0.1), Surface("mud", 2.0), Surface("stone", 0.5))
 ICE, MUD, STONE = range(3)
@@ -23,7 +23,7 @@ def level(*floors, table=SURFACES):
 
 
 def measure(geometry, centres, radii, **options):
-    return finish(Floors(Stage(geometry)).overlap(centres, radii, **options))
+    return finish(Floors(AnimatedLevel(geometry)).overlap(centres, radii, **options))
 
 
 def ring_area_in_disc(ring, radius):

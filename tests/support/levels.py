@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from encounter_kit.core.body import Body
-from encounter_kit.core.levels.survey import walkable_floor
-from encounter_kit.core.levels.wavefront import Wavefront
-from encounter_kit.core.sight.gazes import Gazes
-from encounter_kit.core.sight.watch import Watch
-from encounter_kit.core.stage import Stage
+from encounter_kit.core.movement.body import Body
+from encounter_kit.core.navigation.floor_search import walkable_floor
+from encounter_kit.core.navigation.wavefront import Wavefront
+from encounter_kit.core.perception.gazes import Gazes
+from encounter_kit.core.perception.watch import Watch
 from encounter_kit.core.work import finish
+from encounter_kit.core.world.level import AnimatedLevel
 from support.shapes import box, geometry
 
 
@@ -73,7 +73,9 @@ def sentry(eye, headings, **sector):
 
 
 def watch_of(meshes, guards, frames=None, fps=24):
-    return Watch(Stage(geometry(*meshes)), guards, np.arange(frames or len(guards[0])) / fps)
+    return Watch(
+        AnimatedLevel(geometry(*meshes)), guards, np.arange(frames or len(guards[0])) / fps
+    )
 
 
 def patrols_on(floor, count, frames, seed=0, **sector):

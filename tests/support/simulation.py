@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from encounter_kit.core.sight.gazes import Gazes
+from encounter_kit.core.perception.gazes import Gazes
 from encounter_kit.core.simulation.encounter import simulate, step_times
 from encounter_kit.core.simulation.roles import Actor, Player
-from encounter_kit.core.stage import Stage
 from encounter_kit.core.work import finish
+from encounter_kit.core.world.level import AnimatedLevel
 from support.shapes import box, geometry, plane
 
 FLOOR = plane((-12, -12), (12, 12))
@@ -14,7 +14,7 @@ EYE_HEIGHT = 1.6
 
 
 def room(*meshes):
-    return Stage(geometry(FLOOR, *meshes))
+    return AnimatedLevel(geometry(FLOOR, *meshes))
 
 
 def stairs(steps, rise=0.2, run=0.3, width=1.0):
@@ -33,12 +33,12 @@ def actor(at=(0, 0, 0), facing=(1, 0, 0), sector=None, name="Guard", **roles):
     return Actor(name, origins, forwards, gazes, **roles)
 
 
-def play(stage, actors, track, duration, crouch=None):
+def play(level, actors, track, duration, crouch=None):
     """`track` is where the player stands, or a function from a time to that."""
     times = step_times(duration, len(actors))
     feet = np.array([track(time) if callable(track) else track for time in times], dtype=float)
     crouches = None if crouch is None else np.full(len(times), crouch)
-    return finish(simulate(stage, actors, Player(sight_height=1.2), feet, crouches))
+    return finish(simulate(level, actors, Player(sight_height=1.2), feet, crouches))
 
 
 def times_of(outcome, kind):

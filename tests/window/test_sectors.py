@@ -6,7 +6,7 @@ from support.scenes import animate, cube, link, select
 from support.sight_scenes import add_guard, add_player, courtyard
 from support.window import count_color
 
-from encounter_kit.blender_addon.sectors import watching
+from encounter_kit.blender_addon.sight import watching
 from encounter_kit.blender_addon.viewport.drawing import CAUTION
 
 

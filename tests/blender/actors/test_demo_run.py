@@ -3,8 +3,8 @@ import numpy as np
 from support.scenes import fcurves
 
 from encounter_kit.blender_addon.actors.cast import read_cast
+from encounter_kit.core.movement.walking import Ground
 from encounter_kit.core.simulation.live import LiveRun
-from encounter_kit.core.simulation.walking import Ground
 from encounter_kit.core.work import finish
 
 
@@ -14,7 +14,7 @@ def test_the_demos_unseen_route_can_be_walked_live_without_stirring_a_guard():
     curves = [curve for curve in fcurves(stored.route) if curve.data_path == "location"]
     seconds = (stored.route["arrival_frame"] - 1) / 24
     cast = finish(read_cast(bpy.context, live=True))
-    ground, facing = Ground(cast.stage, cast.player.body), np.array([1.0, 0, 0])
+    ground, facing = Ground(cast.level, cast.player.body), np.array([1.0, 0, 0])
     run = LiveRun(ground, cast.actors, cast.player, cast.feet[0], facing, stored.walk_speed)
 
     for step in range(round((seconds + 1) * 60)):

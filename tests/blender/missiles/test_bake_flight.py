@@ -23,9 +23,9 @@ from support.scenes import (
     select,
 )
 
+from encounter_kit.blender_addon.baking.bakes import is_out_of_date
 from encounter_kit.blender_addon.missiles.bake import FLIGHT
 from encounter_kit.blender_addon.missiles.operators import ENCOUNTER_OT_bake_flight
-from encounter_kit.blender_addon.scene.bakes import is_out_of_date
 
 
 def moving_shot(**settings):

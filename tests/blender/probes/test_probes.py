@@ -7,12 +7,12 @@ import pytest
 from numpy.testing import assert_allclose
 from support.scenes import data_counts, delete, duplicate, empty, select
 
+from encounter_kit.blender_addon.baking.bakes import is_out_of_date
 from encounter_kit.blender_addon.probes.gizmos import ENCOUNTER_GGT_probe
 from encounter_kit.blender_addon.probes.mesh import PROBE_MESH
 from encounter_kit.blender_addon.probes.overlay import probe_drawing
 from encounter_kit.blender_addon.probes.reading import live_reading
-from encounter_kit.blender_addon.scene.bakes import is_out_of_date
-from encounter_kit.blender_addon.scene.level import read_level
+from encounter_kit.blender_addon.reading.level import read_level
 from encounter_kit.core import EncounterError
 
 

@@ -8,9 +8,9 @@ from encounter_kit.core.missiles.spiral import Spiral
 from encounter_kit.core.missiles.trails import Trail
 from encounter_kit.core.missiles.volley import Course, Timing, Variation, Volley
 from encounter_kit.core.missiles.walls import first_strikes, stopped
-from encounter_kit.core.rotations import rotations_of
-from encounter_kit.core.stage import Stage
+from encounter_kit.core.numerics.rotations import rotations_of
 from encounter_kit.core.work import finish
+from encounter_kit.core.world.level import AnimatedLevel
 
 STRAIGHT = Spiral(radius=0)
 
@@ -155,7 +155,7 @@ def test_at_200_m_s_a_thin_wall_stops_a_missile_even_exactly_on_a_key(wall):
     volley = Volley(spiral=STRAIGHT, timing=Timing(hit=0.5))
     flights = flights_of(volley, between(end=(0, 100, 0)))
     behind = box((-5, 70, -5), (5, 71, 5))
-    strike = finish(first_strikes(flights, Stage(geometry(behind, wall))))[0]
+    strike = finish(first_strikes(flights, AnimatedLevel(geometry(behind, wall))))[0]
     face = wall[..., 1].min()
     assert (strike.blocker, strike.time) == ("1", pytest.approx(face / 200))
     assert stopped(flights, {0: strike}, 1 / 24)[0].points[-1] == pytest.approx((0, face, 0))
@@ -163,7 +163,9 @@ def test_at_200_m_s_a_thin_wall_stops_a_missile_even_exactly_on_a_key(wall):
 
 def test_the_floor_that_both_ends_stand_on_stops_nothing():
     flights = flights_of(Volley(spiral=STRAIGHT, course=Course(arc_height=5)))
-    assert not finish(first_strikes(flights, Stage(geometry(plane((-9, -9), (9, 40), 1e-5)))))
+    assert not finish(
+        first_strikes(flights, AnimatedLevel(geometry(plane((-9, -9), (9, 40), 1e-5))))
+    )
 
 
 def skinned(trail, flight, time):

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from encounter_kit.core import Engine
-from encounter_kit.core.probe import Probe
+from encounter_kit.core.probes.products import Probe
 
 
 def probe(a, b):

@@ -6,13 +6,13 @@ from support.shapes import box, geometry, plane
 from support.simulation import actor, play, room, stairs, times_of
 
 from encounter_kit.core.simulation.roles import Chaser, Patrol
-from encounter_kit.core.stage import Stage
+from encounter_kit.core.world.level import AnimatedLevel
 
 FAR = (100, 100, 0)
 
 
-def chase(track, duration, stage=None, at=(0, 0, 0), **settings):
-    outcome = play(stage or room(), [actor(at, chaser=Chaser(**settings))], track, duration)
+def chase(track, duration, level=None, at=(0, 0, 0), **settings):
+    outcome = play(level or room(), [actor(at, chaser=Chaser(**settings))], track, duration)
     return outcome, outcome.origins[:, 0]
 
 
@@ -78,9 +78,9 @@ def test_a_patrol_takes_up_its_round_where_it_left_it():
 
 
 def test_it_neither_passes_nor_catches_through_a_wall():
-    stage = room(box((1, -12, 0), (1.05, 12, 3)))
+    level = room(box((1, -12, 0), (1.05, 12, 3)))
 
-    outcome, places = chase((1.4, 0, 0), 2, stage, stop_distance=0.5)
+    outcome, places = chase((1.4, 0, 0), 2, level, stop_distance=0.5)
 
     assert places[:, 0].max() <= 0.7 + 1e-6
     assert not times_of(outcome, "CAUGHT")
@@ -99,7 +99,7 @@ def test_a_player_on_the_storey_above_is_not_noticed():
 
 
 def test_above_no_floor_it_keeps_its_height_and_says_so():
-    outcome, places = chase((1.5, 0, 5), 1, Stage(geometry()), at=(0, 0, 5))
+    outcome, places = chase((1.5, 0, 5), 1, AnimatedLevel(geometry()), at=(0, 0, 5))
 
     np.testing.assert_allclose(places[-1], [1.4, 0, 5])
     assert outcome.notes == ["'Guard' is above no floor, so it keeps its height"]
@@ -119,9 +119,9 @@ def test_it_catches_again_only_after_an_escape():
 
 
 def test_it_goes_around_a_wall_and_comes_back_the_same_way():
-    stage = room(box((1, -3, 0), (1.1, 3, 3)))
+    level = room(box((1, -3, 0), (1.1, 3, 3)))
 
-    outcome, places = chase(vanishing((1.9, 0, 0), 5), 11, stage, lose_radius=9, memory=0)
+    outcome, places = chase(vanishing((1.9, 0, 0), 5), 11, level, lose_radius=9, memory=0)
 
     # Round the wall's end at the body's radius is about 7.2 m, less 0.4 m of reach.
     assert 6.5 / 2 < times_of(outcome, "CAUGHT")[0] < 8.5 / 2
@@ -131,9 +131,9 @@ def test_it_goes_around_a_wall_and_comes_back_the_same_way():
 
 def test_it_goes_around_a_pit():
     slabs = [((-3, -3), (0, 3)), ((2, -3), (5, 3)), ((0, 2), (2, 3))]
-    stage = Stage(geometry(*(plane(*slab) for slab in slabs)))
+    level = AnimatedLevel(geometry(*(plane(*slab) for slab in slabs)))
 
-    outcome, places = chase((3, 0, 0), 5, stage, at=(-1, 0, 0), detect_radius=9)
+    outcome, places = chase((3, 0, 0), 5, level, at=(-1, 0, 0), detect_radius=9)
 
     assert outcome.tally.catches == 1
     assert places[np.abs(places[:, 0] - 1) < 0.8, 1].min() >= 1.9 - 1e-6

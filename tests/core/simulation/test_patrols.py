@@ -6,19 +6,19 @@ from support.shapes import box, geometry, plane
 from support.simulation import actor, play, room, stairs, times_of
 
 from encounter_kit.core import EncounterError
-from encounter_kit.core.sight.gazes import Gazes
+from encounter_kit.core.perception.gazes import Gazes
 from encounter_kit.core.simulation.encounter import step_times
 from encounter_kit.core.simulation.roles import Actor, Patrol
-from encounter_kit.core.stage import Stage
+from encounter_kit.core.world.level import AnimatedLevel
 
 FAR = (100, 100, 0)
 LINE = np.array([[0.0, 0, 0], [4, 0, 0]])
 SQUARE = np.array([[0.0, 0, 0], [2, 0, 0], [2, 2, 0], [0, 2, 0]])
 
 
-def patrol(duration, *, stage=None, origin_height=0.0, **settings):
+def patrol(duration, *, level=None, origin_height=0.0, **settings):
     guard = actor((9, 9, 9), patrol=Patrol(**settings), origin_height=origin_height)
-    outcome = play(stage or room(), [guard], FAR, duration)
+    outcome = play(level or room(), [guard], FAR, duration)
     return outcome.origins[:, 0], outcome.turns[:, 0]
 
 
@@ -63,18 +63,18 @@ def test_a_standing_guard_sweeps_about_its_own_facing_and_sees_what_it_passes():
 def test_a_flat_curve_climbs_the_stairs_under_it_with_the_origin_above_the_feet():
     path = LINE - np.array([1, 0, 0])
 
-    places, _ = patrol(2, stage=room(stairs(8)), path=path, speed=2, origin_height=0.9)
+    places, _ = patrol(2, level=room(stairs(8)), path=path, speed=2, origin_height=0.9)
 
     np.testing.assert_allclose(places[[0, -1]], [[-1, 0, 0.9], [3, 0, 1.6 + 0.9]], atol=1e-9)
 
 
 def test_a_path_under_a_bridge_stays_under_it():
-    places, _ = patrol(2, stage=room(box((1, -1, 2.2), (3, 1, 2.4))), path=LINE, speed=2)
+    places, _ = patrol(2, level=room(box((1, -1, 2.2), (3, 1, 2.4))), path=LINE, speed=2)
 
     assert not places[:, 2].any()
 
 
-@pytest.mark.parametrize("how", [{"stage": Stage(geometry())}, {"follow_floor": False}])
+@pytest.mark.parametrize("how", [{"level": AnimatedLevel(geometry())}, {"follow_floor": False}])
 def test_above_no_floor_or_off_it_it_walks_the_curve_itself(how):
     places, _ = patrol(1, path=np.array([[0.0, 0, 0], [4, 0, 3]]), speed=5, **how)
 
@@ -124,8 +124,8 @@ def test_a_run_past_the_limit_is_refused_with_a_length_that_fits():
 
 @pytest.mark.parametrize("height", [5.0, -0.5])
 def test_a_curve_high_over_the_floor_or_sunk_into_it_is_walked_on_it_and_across_a_gap(height):
-    stage = Stage(geometry(plane((-1, -1), (1, 1)), plane((2, -1), (5, 1))))
+    level = AnimatedLevel(geometry(plane((-1, -1), (1, 1)), plane((2, -1), (5, 1))))
 
-    places, _ = patrol(2, stage=stage, path=LINE + np.array([0, 0, height]), speed=2)
+    places, _ = patrol(2, level=level, path=LINE + np.array([0, 0, height]), speed=2)
 
     np.testing.assert_allclose(places[:, 2], 0, atol=1e-9)

@@ -2,18 +2,18 @@ import numpy as np
 from support.shapes import box
 from support.simulation import actor, room, stairs
 
-from encounter_kit.core.body import Body
+from encounter_kit.core.movement.body import Body
+from encounter_kit.core.movement.walking import Ground
 from encounter_kit.core.simulation.encounter import simulate
 from encounter_kit.core.simulation.live import LiveRun
 from encounter_kit.core.simulation.roles import Chaser, Patrol, Player, Turret
-from encounter_kit.core.simulation.walking import Ground
 from encounter_kit.core.work import finish
 
 START, FACING = np.array([-2.0, 0, 0]), np.array([0, -1.0, 0])
 
 
 def test_a_live_run_kept_as_float32_simulates_to_the_same_bits():
-    stage = room(stairs(6), box((-4, -2, 0), (-3.8, 2, 3)), box((-2, 3, 0), (2, 3.3, 1)))
+    level = room(stairs(6), box((-4, -2, 0), (-3.8, 2, 3)), box((-2, 3, 0), (2, 3.3, 1)))
     path = np.array([[-6.0, -5, 0], [6, -5, 0]])
     actors = [
         actor((0, 7, 0), (0, -1, 0), {}, turret=Turret(leads=True, bullet_speed=9, turn_rate=2)),
@@ -21,7 +21,7 @@ def test_a_live_run_kept_as_float32_simulates_to_the_same_bits():
         actor(sector={}, patrol=Patrol(path), chaser=Chaser(eased=True), turret=Turret()),
     ]
     run, random = (
-        LiveRun(Ground(stage, Body()), actors, Player(), START, FACING, 3),
+        LiveRun(Ground(level, Body()), actors, Player(), START, FACING, 3),
         np.random.default_rng(3),
     )
     finish(run.encounter.prepare())
@@ -34,7 +34,7 @@ def test_a_live_run_kept_as_float32_simulates_to_the_same_bits():
     kept = np.array(run.track + run.track[-1:] * 60)
     keyed = (kept / 0.01 + 7).astype(np.float32)  # in centimetres, under a parent
     kept = (keyed.astype(float) - 7) * 0.01
-    replay = finish(simulate(stage, actors, Player(), kept[:, :3], kept[:, 4]))
+    replay = finish(simulate(level, actors, Player(), kept[:, :3], kept[:, 4]))
 
     assert {event.kind for event in live.events} == {"SPOTTED", "LOST", "FIRED", "HIT", "CAUGHT"}
     assert replay.events == live.events

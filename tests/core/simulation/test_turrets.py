@@ -6,18 +6,18 @@ from support.shapes import box, geometry
 from support.simulation import FLOOR, actor, play, room, times_of
 
 from encounter_kit.core import EncounterError
-from encounter_kit.core.geometry import Geometry, Piece
 from encounter_kit.core.simulation import bullets
 from encounter_kit.core.simulation.roles import Patrol, Turret
-from encounter_kit.core.stage import Stage
+from encounter_kit.core.world.geometry import Geometry, Piece
+from encounter_kit.core.world.level import AnimatedLevel
 
 # Level with the point that it shoots at, so that distances are along the ground.
 LEVEL = (0, 0, 1.2 - 1.6)
 
 
-def shoot(track, duration, stage=None, at=LEVEL, crouch=None, **settings):
+def shoot(track, duration, level=None, at=LEVEL, crouch=None, **settings):
     turret = actor(at, sector={}, turret=Turret(**settings))
-    return play(stage or room(), [turret], track, duration, crouch)
+    return play(level or room(), [turret], track, duration, crouch)
 
 
 def dodging(time):
@@ -41,10 +41,10 @@ def test_nothing_is_fired_at_a_player_behind_a_wall_or_outside_the_sector():
 
 
 def test_crouching_behind_low_cover_hides_the_player():
-    stage = room(box((4, -3, 0), (4.2, 3, 1)))
+    level = room(box((4, -3, 0), (4.2, 3, 1)))
 
-    assert shoot((5, 0, 0), 0.3, stage).tally.hits == 1
-    assert not shoot((5, 0, 0), 0.3, stage, crouch=1).events
+    assert shoot((5, 0, 0), 0.3, level).tally.hits == 1
+    assert not shoot((5, 0, 0), 0.3, level, crouch=1).events
 
 
 @pytest.mark.parametrize("speed", [5, 50, 5000])
@@ -71,7 +71,7 @@ def test_a_player_nearer_than_the_muzzle_is_hit():
 def test_glass_is_seen_through_but_stops_the_bullet_even_inside_the_muzzle(distance):
     glass = Piece(box((distance, -3, 0), (distance + 0.01, 3, 3)), np.eye(4), opaque=False)
 
-    outcome = shoot((5, 0, 0), 0.4, Stage(Geometry.of([glass])))
+    outcome = shoot((5, 0, 0), 0.4, AnimatedLevel(Geometry.of([glass])))
 
     (shot,) = outcome.shots
     assert shot.position(shot.end_time)[0] == pytest.approx(distance, abs=1e-4)
@@ -80,9 +80,9 @@ def test_glass_is_seen_through_but_stops_the_bullet_even_inside_the_muzzle(dista
 
 def test_a_door_that_shuts_after_the_shot_stops_it():
     door = Piece(box((3, -1, 0), (3.1, 1, 3)), np.eye(4))
-    stage = Stage(geometry(FLOOR), ((), (door,)), np.array([0.0, 0.2]), np.arange(2))
+    level = AnimatedLevel(geometry(FLOOR), ((), (door,)), np.array([0.0, 0.2]), np.arange(2))
 
-    outcome = shoot((5, 0, 0), 1, stage, bullet_speed=5)
+    outcome = shoot((5, 0, 0), 1, level, bullet_speed=5)
 
     (shot,) = outcome.shots
     assert shot.end_time == pytest.approx(2 / 5, abs=1e-4)

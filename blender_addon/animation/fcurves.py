@@ -1,0 +1,197 @@
+"""F-curves on every Blender version: in an action up to 4.3, in a slot's channel bag after."""
+
+import hashlib
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import ID, Action
+
+from ...core.numerics.arrays import Floats
+from ..scene.meshes import column
+
+HAS_SLOTS = bpy.app.version >= (4, 4, 0)
+INTERPOLATION_CODES = {"CONSTANT": 0, "LINEAR": 1, "BEZIER": 2}
+# Types come before positions: setting a handle's type would move it.
+KEY_COLUMNS = (
+    *((name, 1, np.int32) for name in ("interpolation", "easing", "type")),
+    *((name, 1, np.int32) for name in ("handle_left_type", "handle_right_type")),
+    *((name, 2, np.float32) for name in ("co", "handle_left", "handle_right")),
+    *((name, 1, np.float32) for name in ("amplitude", "back", "period")),
+)
+
+
+def bag_of(action: Any, slot: Any = None) -> Any:
+    """What holds `.fcurves` and `.groups`, or None. Without `slot`, for the action's first."""
+    if action is None or not HAS_SLOTS:
+        return action
+    slot = slot or next(iter(action.slots), None)
+    strips = (strip for layer in action.layers for strip in layer.strips)
+    return next((strip.channelbag(slot) for strip in strips), None) if slot else None
+
+
+def assigned_bag(user: Any) -> Any:
+    """The same for the action that animation data or an NLA strip plays."""
+    if user is None or (HAS_SLOTS and user.action_slot is None):
+        return None
+    return bag_of(user.action, user.action_slot if HAS_SLOTS else None)
+
+
+def curves_in(bag: Any) -> list[Any]:
+    return [] if bag is None else list(bag.fcurves)
+
+
+def curves_of(block: Any) -> list[Any]:
+    """The curves of the active action of an object or other data-block."""
+    return curves_in(assigned_bag(block.animation_data))
+
+
+def strips_of(block: Any) -> Iterator[Any]:
+    animation = block.animation_data
+    waiting = [strip for track in animation.nla_tracks for strip in track.strips]
+    while waiting:
+        yield (strip := waiting.pop())
+        waiting += strip.strips
+
+
+def animated_channels(block: ID) -> set[tuple[str, int]]:
+    """The path and index of all that keys, NLA strips or drivers change on `block`."""
+    animation = getattr(block, "animation_data", None)
+    if animation is None:
+        return set()
+    curves = [*curves_of(block), *animation.drivers]
+    for strip in strips_of(block):
+        curves += curves_in(assigned_bag(strip))
+    return {(curve.data_path, curve.array_index) for curve in curves}
+
+
+def property_name(path: str) -> str | None:
+    """The custom property that a data path names, if it names one."""
+    return bpy.utils.unescape_identifier(path[2:-2]) if path.startswith('["') else None
+
+
+def ensure_bag(action: Any, slot: Any = None) -> Any:
+    if not HAS_SLOTS:
+        return action
+    slot = slot or next(iter(action.slots), None) or action.slots.new("OBJECT", action.name)
+    layer = action.layers[0] if action.layers else action.layers.new("Layer")
+    strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
+    return strip.channelbag(slot, ensure=True)
+
+
+def ensure_assigned_bag(obj: Any) -> Any:
+    animation = obj.animation_data or obj.animation_data_create()
+    if animation.action is None:
+        animation.action = bpy.data.actions.new(f"{obj.name}Action")
+    if not HAS_SLOTS:
+        return animation.action
+    if not len(animation.action.slots):
+        # `slots.new` searches the whole file for users, which is quadratic over a large bake.
+        seed = animation.action.fcurve_ensure_for_datablock(obj, "location")
+        assigned_bag(animation).fcurves.remove(seed)
+    elif animation.action_slot is None:
+        animation.action_slot = animation.action.slots.new("OBJECT", obj.name)
+    return ensure_bag(animation.action, animation.action_slot)
+
+
+def assign(obj: Any, action: Action | None) -> None:
+    """Swaps the action for a copy or the original, and keeps to the slot of the same name."""
+    animation = obj.animation_data
+    slot = animation.action_slot.identifier if HAS_SLOTS and animation.action_slot else None
+    animation.action = action
+    if slot and action is not None:
+        animation.action_slot = animation.action.slots.get(slot) or animation.action_slot
+
+
+def is_shared(obj: Any) -> bool:
+    """Whether editing the object's curves would change more than its active action."""
+    animation = obj.animation_data
+    action = animation.action
+    if action.library or action.override_library or any(s.action == action for s in strips_of(obj)):
+        return True
+    others = action.users - action.use_fake_user - 1
+    if HAS_SLOTS and others:
+        # Its mesh or material may use the same action through a slot of their own.
+        slots = (slot for slot in action.slots if slot != animation.action_slot)
+        others -= sum(len(slot.users()) for slot in slots)
+    return bool(others > 0)
+
+
+def new_curve(bag: Any, path: str, index: int, group: str | None) -> Any:
+    curve = bag.fcurves.new(path, index=index)
+    if group is not None:
+        curve.group = bag.groups.get(group) or bag.groups.new(group)
+    return curve
+
+
+def remove_curves(bag: Any, curves: list[Any]) -> None:
+    names = {curve.group.name for curve in curves if curve.group}
+    for curve in curves:
+        bag.fcurves.remove(curve)
+    for group in filter(None, map(bag.groups.get, names) if curves else ()):
+        if not len(group.channels):
+            bag.groups.remove(group)
+
+
+def set_keys(curve: Any, frames: Floats, values: Floats, interpolation: str) -> None:
+    """Fills a new curve in bulk, which is far quicker than `keyframe_insert`."""
+    pairs = np.empty((len(frames), 2), dtype=np.float32)
+    pairs[:, 0], pairs[:, 1] = frames, values
+    points = curve.keyframe_points
+    points.add(len(pairs))
+    points.foreach_set("co", pairs.ravel())
+    # As single bytes, which is how Blender stores them, they are copied without conversion.
+    points.foreach_set("interpolation", bytes([INTERPOLATION_CODES[interpolation]]) * len(pairs))
+    curve.update()
+
+
+def copy_curve(source: Any, bag: Any) -> None:
+    """Copies a curve into another action: keys, handles, modifiers and all."""
+    curve = new_curve(bag, source.data_path, source.array_index, source.group and source.group.name)
+    _copy_values(source, curve)
+    curve.keyframe_points.add(len(source.keyframe_points))
+    for name, width, dtype in KEY_COLUMNS:
+        values = column(source.keyframe_points, name, width, dtype)
+        curve.keyframe_points.foreach_set(name, values.ravel())
+    if len(source.sampled_points):
+        _copy_samples(source, curve)
+    for modifier in source.modifiers:
+        copy = curve.modifiers.new(modifier.type)
+        # Twice, because Blender clamps each end of a range to the other.
+        _copy_values(modifier, copy)
+        _copy_values(modifier, copy)
+        for point in getattr(modifier, "control_points", ()):
+            _copy_values(point, copy.control_points.add(point.frame))
+    if len(source.modifiers):
+        # Adding a Cycles modifier recalculates the end handles.
+        for name in ("handle_left", "handle_right"):
+            curve.keyframe_points.foreach_set(name, column(source.keyframe_points, name, 2).ravel())
+
+
+def _copy_samples(source: Any, curve: Any) -> None:
+    samples = column(source.sampled_points, "co", 2)
+    set_keys(curve, samples[:, 0], samples[:, 1], "LINEAR")
+    curve.convert_to_samples(int(samples[0, 0]), int(samples[-1, 0]) + 1)
+
+
+def _copy_values(source: Any, target: Any) -> None:
+    for prop in source.bl_rna.properties:
+        if not prop.is_readonly and prop.type not in {"POINTER", "COLLECTION"}:
+            setattr(target, prop.identifier, getattr(source, prop.identifier))
+
+
+def keys_digest(curve: Any) -> bytes:
+    digest = hashlib.sha1(f"{curve.data_path} {curve.array_index} {curve.extrapolation}".encode())
+    for name, width, dtype in KEY_COLUMNS:
+        digest.update(column(curve.keyframe_points, name, width, dtype).tobytes())
+    digest.update(column(curve.sampled_points, "co", 2).tobytes())
+    digest.update(bytes([curve.mute, bool(curve.group and curve.group.mute)]))
+    return digest.digest()
+
+
+def refresh(obj: Any) -> None:
+    """Without these tags, Blender goes on evaluating the curves as they were."""
+    obj.update_tag(refresh={"OBJECT", "TIME"})
+    if obj.animation_data is not None and obj.animation_data.action is not None:
+        obj.animation_data.action.update_tag()

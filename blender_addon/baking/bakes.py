@@ -1,0 +1,155 @@
+"""Writing a bake in one piece, knowing when it is out of date, and clearing it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from types import TracebackType
+from typing import Any
+
+from bpy.types import ID, Object, Scene
+
+from ..animation import channels
+from ..animation.keys import Keys
+from ..context import Context
+from ..scene import changes
+from ..scene.formats import stamp
+from ..scene.objects import require_editable
+from ..scene.records import ensure_record, record_of, records_of, remove_record
+from .events import Event, replace_events
+from .fingerprints import fingerprint
+from .outputs import Outputs, leave_to_other_scenes, outputs_of, own_outputs, remove_outputs
+
+
+@dataclass(frozen=True)
+class BakeKind:
+    name: str  # stored in files, and a value of clear_bake's `kind`
+    label: str
+    operator: str  # bakes it again
+    inputs: Callable[[Context, Any], Iterable[object]]  # of an owner, as `fingerprint` takes them
+    roles: tuple[str, ...] = ()  # removing one from an object clears this bake there
+    scene_wide: bool = False  # the owner is the scene, not an object
+    cleared: Callable[[Any], None] | None = None  # resets what else the bake stored on its owner
+
+
+# By name, for as long as the add-on is enabled. It spares the features importing each other.
+registered_kinds: dict[str, BakeKind] = {}
+
+
+class Bake:
+    """`with Bake(...) as bake:` collects a result, and writes it all when the block ends well.
+
+    It replaces the owner's last bake of this kind. Compute first: the block must not yield.
+    """
+
+    def __init__(self, context: Context, kind: BakeKind, owner: ID) -> None:
+        require_editable(owner)
+        self.outputs = Outputs(context.scene, owner, kind.name)
+        self.events: list[Event] = []
+        self._context, self._kind, self._owner = context, kind, owner
+        self._keys: dict[Object, list[Keys]] = {}
+
+    def key(self, obj: Object, keys: Sequence[Keys]) -> None:
+        """Keys an output, or takes channels of the owner (of any object, if scene-wide) over."""
+        channels.require_keyable(obj, keys)
+        self._keys.setdefault(obj, []).extend(keys)
+
+    def __enter__(self) -> "Bake":
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
+    ) -> None:
+        try:
+            if error is None:
+                for holder in _key_holders(self._kind, self._owner):
+                    channels.require_keyable(holder)
+        except BaseException:
+            self.outputs.roll_back()
+            raise
+        if error is None:
+            self._commit()
+        else:
+            self.outputs.roll_back()
+
+    def _commit(self) -> None:
+        scene, kind, owner = self._context.scene, self._kind, self._owner
+        stamp(scene)
+        for holder in _key_holders(kind, owner):
+            if holder not in self._keys:
+                _release(holder, kind.name, keep_record=holder == owner)
+        for obj, keys in self._keys.items():
+            if obj in self.outputs:
+                channels.write_curves(obj, kind.name, keys)
+            else:
+                _take_over(obj, kind.name, keys)
+        self.outputs.commit()
+        if kind.scene_wide:
+            replace_events(scene, kind.name, self.events)
+        changes.note_edit(structure=True)
+        ensure_record(owner, kind.name).fingerprint = _fingerprint(self._context, kind, owner)
+
+
+def has_bake(owner: ID, kind: BakeKind) -> bool:
+    record = record_of(owner, kind.name)
+    if record is None or not record.fingerprint:
+        return False
+    # A duplicate carries the record, but the outputs are still its original's.
+    return bool(record.displaced or not len(record.outputs) or outputs_of(owner, kind.name))
+
+
+def is_out_of_date(context: Context, owner: ID, kind: BakeKind) -> bool:
+    if not has_bake(owner, kind):
+        return False
+    return bool(record_of(owner, kind.name).fingerprint != _fingerprint(context, kind, owner))
+
+
+def require_clearable(kind: BakeKind, owner: ID) -> None:
+    require_editable(owner)
+    for holder in _key_holders(kind, owner):
+        channels.require_keyable(holder)
+
+
+def clear_bake(scene: Scene, kind: BakeKind, owner: ID) -> None:
+    made, shared = own_outputs(owner, kind.name)
+    if kind.cleared is not None:
+        kind.cleared(owner)
+    for holder in _key_holders(kind, owner):
+        _release(holder, kind.name)
+    if record_of(owner, kind.name) is not None:
+        remove_record(owner, kind.name)
+    leave_to_other_scenes(scene, shared)
+    remove_outputs(scene, made.values())
+    if owner == scene:
+        replace_events(scene, kind.name, ())
+    changes.note_edit(structure=True)
+
+
+def _fingerprint(context: Context, kind: BakeKind, owner: ID) -> str:
+    context.evaluated_depsgraph_get()
+    return fingerprint(context, kind.inputs(context, owner))
+
+
+def _key_holders(kind: BakeKind, owner: ID) -> list[Object]:
+    """The user's objects on which this owner's bake has taken channels over."""
+    objects: Iterable[Any] = owner.objects if isinstance(owner, Scene) else [owner]
+    return [obj for obj in objects if (found := record_of(obj, kind.name)) and found.displaced]
+
+
+def _take_over(obj: Object, kind: str, keys: list[Keys]) -> None:
+    # Each channel has one owner, so another kind of bake that holds one of them lets go.
+    wanted = set(channels.paths_claimed_by(keys))
+    for name in [record.name for record in records_of(obj)]:
+        record = record_of(obj, name)
+        if name == kind:
+            channels.give_back(obj, record)
+        elif wanted & channels.Displaced.of(record).values.keys():
+            channels.give_back(obj, record)
+            remove_record(obj, name)
+    channels.take_over(obj, ensure_record(obj, kind), keys)
+
+
+def _release(obj: Object, kind: str, *, keep_record: bool = False) -> None:
+    channels.give_back(obj, record_of(obj, kind))
+    if not keep_record:
+        remove_record(obj, kind)
+    if not any(record.displaced for record in records_of(obj)):
+        channels.tidy_action(obj)

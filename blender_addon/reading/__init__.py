@@ -1,0 +1,1 @@
+"""Reads the level, motion and actors out of Blender, as core takes them."""

@@ -1,0 +1,133 @@
+"""Decides which objects are part of the level, and why the others are not."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any
+
+from bpy.types import Collection, Object, Scene, ViewLayer
+
+from ..scene.objects import is_output
+from ..scene.roles import role_of, the_player
+from ..scene.settings import peek
+
+SHAPED_TYPES = {"MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD"}
+ACTOR_ROLES = ("spiral", "sector", "footprint", "patrol", "chaser", "turret")
+
+
+class Part(Enum):
+    """What an object is to the level. The values are what the panel calls them."""
+
+    SOLID = "blocking"
+    GLASS = "see-through"
+    ACTOR = "actors"
+    CUTTER = "cutters"
+    OUTPUT = "baked"
+    IGNORED = "ignored"
+    OUTSIDE = "outside the collection"
+
+    @property
+    def counts(self) -> bool:
+        return self in (Part.SOLID, Part.GLASS)
+
+
+MARKED_PARTS = {"SOLID": Part.SOLID, "GLASS": Part.GLASS, "IGNORE": Part.IGNORED}
+
+
+@dataclass
+class Classification:
+    """Every object of the scene that has, or may instance, a shape, by session_uid."""
+
+    parts: dict[int, Part] = field(default_factory=dict)
+    names: dict[int, str] = field(default_factory=dict)
+    hidden: set[int] = field(default_factory=set)  # would count, if they were shown
+    _cutters: set[int] = field(default_factory=set)
+    _by_collection: bool = False
+
+    @classmethod
+    def take(cls, scene: Scene, view_layer: ViewLayer) -> "Classification":
+        chosen = peek(scene, "blockers")
+        members = None if chosen is None else {obj.session_uid for obj in chosen.all_objects}
+        objects = list(scene.objects)
+        classification = cls(_cutters=_cutters(objects), _by_collection=members is not None)
+        actors = _actors(scene, objects)
+        visible = {obj.session_uid for obj in view_layer.objects if obj and obj.visible_get()}
+        for obj in objects:
+            if obj.type in SHAPED_TYPES or obj.instance_type != "NONE":
+                uid = obj.session_uid
+                classification.names[uid] = obj.name
+                part = classification.parts[uid] = classification._part_of(obj, actors, members)
+                if part.counts and uid not in visible:
+                    classification.hidden.add(uid)
+        return classification
+
+    def part_of_instance(self, source: Object) -> Part:
+        """What an instanced object's own marks make of it. Its instancer has a say too."""
+        marked = MARKED_PARTS.get(peek(source, "blocking"))
+        return marked or (Part.CUTTER if self._is_cutter(source) else Part.SOLID)
+
+    def _part_of(self, obj: Object, actors: set[int], members: set[int] | None) -> Part:
+        if marked := MARKED_PARTS.get(peek(obj, "blocking")):
+            return marked
+        if role_of(obj, "floor"):
+            return Part.SOLID
+        if is_output(obj):
+            return Part.OUTPUT
+        if any(member.session_uid in actors or is_output(member) for member in _lineage(obj)):
+            return Part.ACTOR
+        if self._is_cutter(obj):
+            return Part.CUTTER
+        return Part.SOLID if members is None or obj.session_uid in members else Part.OUTSIDE
+
+    def _is_cutter(self, obj: Object) -> bool:
+        # In a collection of blockers, an unrendered wire box is a collision proxy.
+        looks_like_one = obj.hide_render and obj.display_type in {"WIRE", "BOUNDS"}
+        return obj.session_uid in self._cutters or (looks_like_one and not self._by_collection)
+
+
+def _lineage(obj: Object | None) -> Iterator[Object]:
+    while obj is not None:
+        yield obj
+        obj = obj.parent
+
+
+def _actors(scene: Scene, objects: list[Object]) -> set[int]:
+    """The player, whatever has an actor's role, and whatever such a role points at."""
+    actors = [the_player(scene)]
+    for obj in objects:
+        if peek(obj) is not None:
+            for stored in filter(None, (role_of(obj, role) for role in ACTOR_ROLES)):
+                actors += [obj, *_pointed_at(stored)]
+    found = [obj for obj in actors if obj is not None]
+    # A rigged character is one actor, whichever of its meshes has the role.
+    rigs = [obj.parent for obj in found if obj.parent and obj.parent.type == "ARMATURE"]
+    return {obj.session_uid for obj in (*found, *rigs)}
+
+
+def _pointed_at(stored: Any) -> Iterator[Object]:
+    for prop in stored.bl_rna.properties:
+        if prop.type == "POINTER" and prop.identifier != "output":
+            value = getattr(stored, prop.identifier)
+            if isinstance(value, Object):
+                yield value
+            elif isinstance(value, Collection):
+                yield from value.all_objects
+
+
+def _cutters(objects: list[Object]) -> set[int]:
+    """What Boolean modifiers cut with, also inside instanced collections."""
+    cutters: set[int] = set()
+    waiting, opened = list(objects), set()
+    while waiting:
+        obj: Any = waiting.pop()
+        if (instanced := obj.instance_collection) is not None and instanced not in opened:
+            opened.add(instanced)
+            waiting += instanced.all_objects
+        for modifier in obj.modifiers:
+            if modifier.type == "BOOLEAN" and modifier.operation != "UNION":
+                if modifier.operand_type == "OBJECT":
+                    operands = [modifier.object]
+                else:
+                    operands = modifier.collection.all_objects if modifier.collection else []
+                cutters.update(operand.session_uid for operand in operands if operand)
+    return cutters

@@ -1,0 +1,135 @@
+"""Reads a guard's sector as `Gazes`, and the point of a target that guards look at."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from bpy.types import Object, Scene
+from numpy.typing import ArrayLike
+
+from ...core.drawing.sector_profiles import Stances
+from ...core.numerics.arrays import UP, Vec3, unit
+from ...core.perception.gazes import Gazes, with_heading
+from ..context import Context, Depsgraph
+from ..scene.meshes import column
+from ..scene.objects import alive
+from ..scene.records import record_of
+from ..scene.roles import give_role, role_of, roster, the_player
+from ..scene.settings import settings
+from ..scene.units import metres, metres_per_unit, player_body
+from .motion import custom_value, world_bounds, world_matrix, world_position
+
+AXES = {
+    f"TRACK_{prefix}{name}": sign * axis
+    for name, axis in zip("XYZ", np.eye(3), strict=True)
+    for prefix, sign in (("", 1.0), ("NEGATIVE_", -1.0))
+}
+
+
+EYE_SHARE = 0.9  # of the way up a model
+EMPTY_EYE_HEIGHT = 1.6  # metres
+LEVEL_BOX = 1e-3  # metres by which the lower corners of an upright bounding box may differ
+MODEL_FRONT = "TRACK_NEGATIVE_Y"
+LENS_TYPES = {"CAMERA", "LIGHT"}
+
+GazeValues = tuple[float, ...]
+
+
+def give_sector(context: Context, objects: Iterable[Object]) -> None:
+    """Makes guards of `objects`. The eye of each new one is fitted to it."""
+    for guard in give_role(context.scene, objects, "sector"):
+        sector = settings(guard).sector
+        sector.eye_height = usual_eye_height(context, guard)
+        if guard.type in LENS_TYPES:
+            sector.forward_axis = "TRACK_NEGATIVE_Z"
+
+
+def usual_eye_height(context: Context, guard: Object) -> float:
+    """In Blender units. A rig is as tall as the meshes on it."""
+    if guard.type in LENS_TYPES:
+        return 0.0
+    depsgraph, scale = context.evaluated_depsgraph_get(), metres_per_unit(context.scene)
+    parts = guard.children if guard.type == "ARMATURE" else [guard]
+    boxes = [box for part in parts if (box := world_bounds(part, depsgraph)) is not None]
+    if not boxes:
+        return EMPTY_EYE_HEIGHT / scale
+    heights = np.array(boxes)[..., 2] - world_position(guard, depsgraph)[2]
+    return float(heights.min() + EYE_SHARE * np.ptp(heights)) / scale
+
+
+def gaze_values(guard: Object, depsgraph: Depsgraph) -> GazeValues:
+    """The guard's sector on the depsgraph's frame, as numbers that are cheap to compare."""
+    scene, sector = depsgraph.scene, settings(guard.evaluated_get(depsgraph)).sector
+    *axes, eye = world_matrix(guard, depsgraph, sector.bone)[:3].T.tolist()
+    eye[2] += metres(sector, "eye_height", scene)
+    name = sector.forward_axis
+    forward = axes["XYZ".index(name[-1])]
+    if not any(forward):
+        # Games hide an actor by scaling it to 0. It then looks along the world's axis.
+        forward = np.abs(AXES[name]).tolist()
+    return (
+        *eye,
+        *(-part if "NEGATIVE" in name else part for part in forward),
+        *axes[1 if name.endswith("Z") else 2],
+        metres(sector, "radius", scene),
+        metres(sector, "inner_radius", scene),
+        sector.angle,
+        sector.vertical_angle,
+        sector.shape == "CONE",
+        sector.use_occlusion,
+    )
+
+
+def gazes_of(values: ArrayLike) -> Gazes:
+    """`gaze_values`, one or many. The guard's scale changes nothing but a mirror."""
+    rows = np.array(values, dtype=np.float64, ndmin=2)
+    eyes, forwards, tops = rows[:, 0:3], unit(rows[:, 3:6]), rows[:, 6:9]
+    radius, inner_radius, angle, vertical_angle = rows[:, 9:13].T
+    cone, occlusion = rows[:, 13:].T > 0
+    forwards[~cone] = with_heading(forwards[~cone], tops[~cone])
+    return Gazes(eyes, forwards, radius, inner_radius, angle, vertical_angle, cone, occlusion)
+
+
+def read_gaze(guard: Object, depsgraph: Depsgraph) -> Gazes:
+    return gazes_of(gaze_values(guard, depsgraph))
+
+
+def target_of(guard: Object, scene: Scene) -> Object | None:
+    target = alive(settings(guard).sector.target, scene) or the_player(scene)
+    return None if target == guard else target
+
+
+def unsimulated(scene: Scene) -> str | None:
+    """A warning, if a guard has a patrol that it does not walk yet."""
+    for guard in roster(scene, "patrol"):
+        if role_of(guard, "sector") and record_of(guard, "SIMULATION") is None:
+            return f"'{guard.name}' does not walk its patrol yet: run Simulate first"
+    return None
+
+
+def feet_and_height(obj: Object, depsgraph: Depsgraph) -> tuple[Vec3, float]:
+    """The point under the origin at the object's lowest, and its height: inf for an empty."""
+    feet, bounds = world_position(obj, depsgraph), world_bounds(obj, depsgraph)
+    if bounds is None:
+        return feet, np.inf
+    heights = bounds[:, 2]
+    # The corners of a tilted box are at more than two heights, and stand clear of a round mesh.
+    if obj.type == "MESH" and np.ptp(np.sort(heights)[:4]) > LEVEL_BOX:
+        mesh: Any = obj.evaluated_get(depsgraph).data
+        if not mesh.is_editmode:
+            up = world_matrix(obj, depsgraph)[2]
+            heights = column(mesh.attributes["position"].data, "vector", 3) @ up[:3] + up[3]
+    feet[2] = heights.min()
+    return feet, float(np.ptp(heights))
+
+
+def stances_of(scene: Scene) -> Stances:
+    return Stances(metres(settings(scene), "sight_height", scene), player_body(scene))
+
+
+def sight_point(target: Object, depsgraph: Depsgraph) -> Vec3:
+    scene = depsgraph.scene
+    feet, height = feet_and_height(target, depsgraph)
+    crouch = np.array(custom_value(target, depsgraph, "crouch"))
+    standing = min(metres(settings(scene), "sight_height", scene), height)
+    return feet + UP * standing * player_body(scene).crouch_factor(crouch)

@@ -1,0 +1,166 @@
+"""Reads the level's placed meshes from the depsgraph, and again only those that changed."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.errors import EncounterError
+from ...core.world.geometry import Piece
+from ..context import Depsgraph
+from ..scene import changes
+from ..scene.meshes import MeshArrays, read_mesh
+from ..scene.objects import original
+from ..scene.units import in_metres, metres_per_unit
+from .classify import Classification, Part
+from .surfaces import SurfaceRules
+
+MAX_TRIANGLES = 5_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    """All that one object of the scene puts into the level: its own mesh and its instances."""
+
+    pieces: tuple[Piece, ...]
+    meshes: tuple[MeshArrays, ...]
+
+    @property
+    def triangle_count(self) -> int:
+        return sum(len(piece.triangles) for piece in self.pieces)
+
+    def looks_like(self, other: "Placed") -> bool:
+        return len(self.pieces) == len(other.pieces) and all(
+            (mine.triangles is theirs.triangles or my_mesh.digest == their_mesh.digest)
+            and mine.opaque == theirs.opaque
+            and mine.matrix.tobytes() == theirs.matrix.tobytes()
+            and np.asarray(mine.surfaces).tobytes() == np.asarray(theirs.surfaces).tobytes()
+            for mine, theirs, my_mesh, their_mesh in zip(
+                self.pieces, other.pieces, self.meshes, other.meshes, strict=True
+            )
+        )
+
+
+class LevelReader:
+    """One view layer's level. It keeps no reference to Blender data, only session_uids."""
+
+    def __init__(self) -> None:
+        self.classification = Classification()
+        self.rules = SurfaceRules()
+        self.placed: dict[int, Placed] = {}  # replaced, never altered, when something changes
+        self.owner_names: tuple[str, ...] = ()
+        self.meshes_read = 0
+        self._scale = 0.0
+        self._structure = -1
+        self._tracker = changes.Tracker()
+        self._owner_index: dict[int, int] = {}
+        self._meshes: defaultdict[int, dict[int, MeshArrays]] = defaultdict(dict)
+        self._instancers: defaultdict[int, set[int]] = defaultdict(set)
+
+    def refresh(self, depsgraph: Depsgraph, *, everything: bool = False) -> None:
+        """Brings `placed` up to date. `everything` also checks what Blender did not report."""
+        tracker = self._tracker
+        for uid in tracker.reshaped:
+            self._meshes.pop(uid, None)
+        stale = set(tracker.touched)
+        for source in tracker.touched.keys() & self._instancers.keys():
+            stale |= self._instancers[source]
+        everything |= tracker.collections_changed
+        if everything or self._structure != changes.revisions.structure:
+            stale |= self._recount(depsgraph, everything)
+        else:
+            self._rename()
+        parts = self.classification.parts
+        stale = {uid for uid in stale if uid in self.placed or (uid in parts and parts[uid].counts)}
+        if stale:
+            self._place(depsgraph, stale)
+        tracker.clear()
+        self._structure = changes.revisions.structure
+
+    def require_within_limit(self) -> None:
+        count = sum(placed.triangle_count for placed in self.placed.values())
+        if count > MAX_TRIANGLES:
+            raise EncounterError(
+                f"The level has {count:,} triangles, over the limit of {MAX_TRIANGLES:,}:"
+                " choose a collection of simpler blockers in the Level panel"
+            )
+
+    def _recount(self, depsgraph: Depsgraph, everything: bool) -> set[int]:
+        """Classifies the objects anew, and returns those whose pieces that may have changed."""
+        scene = original(depsgraph.scene)
+        old, old_rules, old_scale = self.classification, self.rules, self._scale
+        self.classification = new = Classification.take(scene, depsgraph.view_layer)
+        self.rules, self._scale = SurfaceRules.of(scene), metres_per_unit(scene)
+        for uid in new.names:
+            self._owner_index.setdefault(uid, len(self._owner_index))
+        for uid in old.parts.keys() - new.parts.keys():
+            self._meshes.pop(uid, None)
+        self._name_owners()
+        if everything or self.rules != old_rules or self._scale != old_scale:
+            return old.parts.keys() | new.parts.keys()
+        return {uid for uid, _ in old.parts.items() ^ new.parts.items()} | (old.hidden ^ new.hidden)
+
+    def _rename(self) -> None:
+        """A rename comes as a bare update of the object."""
+        names = self.classification.names
+        touched = self._tracker.touched.items()
+        if renamed := {uid: name for uid, name in touched if names.get(uid, name) != name}:
+            names.update(renamed)
+            self._name_owners()
+
+    def _name_owners(self) -> None:
+        names = tuple(self.classification.names.get(uid, "") for uid in self._owner_index)
+        # Only a blocker's name matters: adding or renaming an actor must not rebuild the level.
+        blockers = (
+            self._owner_index[uid] for uid, part in self.classification.parts.items() if part.counts
+        )
+        known = self.owner_names
+        if any(index >= len(known) or known[index] != names[index] for index in blockers):
+            self.owner_names = names
+
+    def _place(self, depsgraph: Depsgraph, stale: set[int]) -> None:
+        found: defaultdict[int, list[tuple[Piece, MeshArrays]]] = defaultdict(list)
+        shared: dict[int, MeshArrays] = {}
+        instance: Any
+        for instance in depsgraph.object_instances:
+            owner = (instance.parent or instance.object).original
+            uid = owner.session_uid
+            if uid in stale and (entry := self._piece_of(instance, owner, shared)) is not None:
+                found[uid].append(entry)
+        placed = dict(self.placed)
+        for uid in stale:
+            if uid not in found:
+                placed.pop(uid, None)
+                continue
+            fresh = Placed(*zip(*found[uid], strict=True))
+            if uid not in placed or not placed[uid].looks_like(fresh):
+                placed[uid] = fresh
+        if placed != self.placed:
+            self.placed = placed
+
+    def _piece_of(
+        self, instance: Any, owner: Object, shared: dict[int, MeshArrays]
+    ) -> tuple[Piece, MeshArrays] | None:
+        evaluated, uid = instance.object, owner.session_uid
+        parts = [self.classification.parts.get(uid, Part.OUTSIDE)]
+        source = evaluated.original
+        if source != owner:
+            self._instancers[source.session_uid].add(uid)
+            parts.append(self.classification.part_of_instance(source))
+        if evaluated.type != "MESH" or not instance.show_self or not all(p.counts for p in parts):
+            return None
+        # Linked copies and instances share one evaluated mesh, which is read once.
+        address, known = evaluated.data.as_pointer(), self._meshes[source.session_uid]
+        if address not in known:
+            if address not in shared:
+                shared[address] = read_mesh(evaluated)
+                self.meshes_read += 1
+            known[address] = shared[address]
+        mesh, matrix = known[address], in_metres(instance.matrix_world, self._scale)
+        if not len(mesh.triangles) or not np.isfinite(matrix).all():
+            return None
+        surfaces = self.rules.of_faces(owner, evaluated, mesh)
+        opaque = Part.GLASS not in parts
+        return Piece(mesh.triangles, matrix, self._owner_index[uid], surfaces, opaque), mesh

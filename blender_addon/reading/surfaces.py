@@ -1,0 +1,62 @@
+"""Which surface each face of the level has: by material, else by tag, else by collection."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...core.numerics.arrays import Ints
+from ...core.world.geometry import UNTAGGED, Surface
+from ..scene.meshes import MeshArrays
+from ..scene.objects import original
+from ..scene.roles import role_of
+from ..scene.settings import peek
+from ..scene.units import as_typed
+
+
+@dataclass(frozen=True)
+class SurfaceRules:
+    """The scene's surfaces, and indices into them by session_uid."""
+
+    table: tuple[Surface, ...] = ()
+    by_material: dict[int, int] = field(default_factory=dict)
+    by_collection_member: dict[int, int] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, scene: Scene) -> "SurfaceRules":
+        stored = list(peek(scene, "surfaces") or ())
+        rules = cls(tuple(Surface(s.name, as_typed(s.drag), s.priority) for s in stored))
+        for index, surface in sorted(enumerate(stored), key=lambda pair: pair[1].priority):
+            if surface.material is not None:
+                rules.by_material[surface.material.session_uid] = index
+            if surface.collection is not None:
+                members = (obj.session_uid for obj in surface.collection.all_objects)
+                rules.by_collection_member.update(dict.fromkeys(members, index))
+        return rules
+
+    def of_faces(self, owner: Object, evaluated: Object, mesh: MeshArrays) -> Ints | int:
+        """The surface of each triangle, or of all. `owner` is the instancer, or the object."""
+        if not self.table:
+            return UNTAGGED
+        default = self.surface_of(owner, original(evaluated))
+        if not self.by_material:
+            return default
+        of_slot = [
+            self.by_material.get(original(slot.material).session_uid, default)
+            if slot.material
+            else default
+            for slot in evaluated.material_slots
+        ]
+        if len(set(of_slot)) < 2:
+            return of_slot[0] if of_slot else default
+        return np.take(of_slot, mesh.material_slots, mode="clip")
+
+    def surface_of(self, *candidates: Object) -> int:
+        names = [surface.name for surface in self.table]
+        for floor in filter(None, (role_of(obj, "floor") for obj in candidates)):
+            if floor.surface in names:
+                return names.index(floor.surface)
+        members = self.by_collection_member
+        return next(
+            (members[o.session_uid] for o in candidates if o.session_uid in members), UNTAGGED
+        )

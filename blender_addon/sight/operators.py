@@ -1,0 +1,60 @@
+"""Add Sector and Sector to Mesh."""
+
+from bpy.props import EnumProperty
+
+from ..context import Context
+from ..reading.guards import give_sector
+from ..reading.motion import evaluated_even_if_hidden
+from ..scene.objects import new_empty, select_only, selected
+from ..scene.roles import roster, subjects
+from ..ui.operators import EncounterOperator
+from .meshes import floor_mesh, place, volume_mesh
+
+
+def without_guards(context: Context) -> str | None:
+    context.evaluated_depsgraph_get()
+    return None if roster(context.scene, "sector") else "Add a sector to a guard first"
+
+
+class ENCOUNTER_OT_add_sector(EncounterOperator):
+    """Give each selected object an attack sector. With nothing selected, add a guard"""
+
+    bl_idname = "encounter.add_sector"
+    bl_label = "Add Sector"
+
+    def run(self, context: Context) -> None:
+        guards = selected(context)
+        if not guards:
+            guards = [new_empty(context, "Guard")]
+            select_only(context, guards[0])
+        give_sector(context, guards)
+
+
+class ENCOUNTER_OT_sector_to_mesh(EncounterOperator):
+    """Make a plain mesh of each selected guard's sector, as it is on this frame"""
+
+    bl_idname = "encounter.sector_to_mesh"
+    bl_label = "Sector to Mesh"
+
+    form: EnumProperty(
+        name="Form",
+        description="What the mesh is for",
+        items=[
+            ("FLOOR", "As Drawn", "On the floor and clipped by walls, for renders"),
+            ("VOLUME", "Trigger Volume", "A closed solid that ignores walls and follows the guard"),
+        ],
+    )
+
+    @classmethod
+    def refusal(cls, context: Context) -> str | None:
+        return without_guards(context)
+
+    def run(self, context: Context) -> None:
+        shape_of = floor_mesh if self.form == "FLOOR" else volume_mesh
+        guards = subjects(context, "sector")
+        with evaluated_even_if_hidden(context.scene, guards):
+            shapes = [shape_of(context, guard) for guard in guards]
+            made = [place(context, shape, layer) for layer, shape in enumerate(shapes)]
+        select_only(context, made[-1])
+        for obj in made:
+            obj.select_set(True)

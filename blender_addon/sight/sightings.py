@@ -1,0 +1,127 @@
+"""Bake Sightings: who sees whom on every frame."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...core.errors import EncounterError
+from ...core.numerics.arrays import Bools, Floats, true_runs
+from ...core.perception.sightings import sightings
+from ...core.work import Work, part
+from ..animation.keys import property_keys
+from ..baking.bakes import Bake, BakeKind
+from ..baking.events import Event
+from ..baking.fingerprints import LEVEL, Fields
+from ..context import Context
+from ..reading.dependencies import may_move
+from ..reading.guards import gaze_values, gazes_of, sight_point, target_of, unsimulated
+from ..reading.level import LevelTrack
+from ..reading.motion import Track, record
+from ..scene.roles import objects_with, role_of
+from ..scene.settings import settings
+from ..scene.units import Clock
+from ..ui.operators import JobOperator
+from .operators import without_guards
+
+MAX_GUARD_FRAMES = 2_000_000
+MAX_MARKERS = 200  # beyond that the timeline is unreadable; the list still has every sighting
+READING_SHARE = 0.85  # of the bake's time
+
+
+def _inputs(context: Context, scene: Scene) -> Iterator[object]:
+    yield from (Clock.of(scene), LEVEL)
+    yield Fields(settings(scene), ("sight_height", "player_height", "crouch_height"))
+    # Not by name: a rename must not outdate the bake.
+    for guard in scene.objects:
+        if (sector := role_of(guard, "sector")) and (target := target_of(guard, scene)):
+            yield from (guard, target, sector)
+
+
+SIGHTINGS = BakeKind(
+    "SIGHTINGS", "Sightings", "encounter.bake_sightings", _inputs, ("sector",), scene_wide=True
+)
+
+
+class ENCOUNTER_OT_bake_sightings(JobOperator):
+    """Key on every guard whether it sees its target, and list each sighting"""
+
+    bl_idname = "encounter.bake_sightings"
+    bl_label = "Bake Sightings"
+
+    @classmethod
+    def refusal(cls, context: Context) -> str | None:
+        return without_guards(context)
+
+    def work(self, context: Context) -> Work[str]:
+        scene, clock = context.scene, Clock.of(context.scene)
+        guards = objects_with(scene, "sector")
+        targets = {guard: target for guard in guards if (target := target_of(guard, scene))}
+        idle = [guard.name for guard in guards if guard not in targets]
+        if not targets:
+            raise EncounterError(
+                f"'{idle[0]}' has no one to look for: choose its Target, or a Player"
+            )
+        if (size := len(targets) * len(clock.frames)) > MAX_GUARD_FRAMES:
+            raise EncounterError(
+                f"Guards times frames is {size:,}, over the limit of {MAX_GUARD_FRAMES:,}:"
+                " shorten the frame range"
+            )
+        seen = yield from _measure(context, clock, targets)
+        count = _write(context, clock.frames, targets, seen)
+        if idle:
+            self.warn(f"'{idle[0]}' was left out: choose its Target, or a Player")
+        if warning := unsimulated(scene):
+            self.warn(warning)
+        return f"{count:,} sighting{'s' * (count != 1)} in frames {clock.first}–{clock.last}"
+
+
+def _measure(
+    context: Context, clock: Clock, targets: dict[Object, Object]
+) -> Work[dict[Object, Bools]]:
+    frames = clock.frames
+    times = clock.seconds(frames)
+    gazes = {guard: Track(gaze_values, guard) for guard in targets}
+    points = {target: Track(sight_point, target) for target in targets.values()}
+    tracks: set[Track[Any]] = {*gazes.values(), *points.values()}
+    moving = {track for track in tracks if may_move(track.objects[0])}
+    walls = LevelTrack(times)
+    yield from part(record(context, frames[:1], list(tracks - moving)), 0.0, 0.0)
+    yield from part(record(context, frames, [*moving, walls]), 0.0, READING_SHARE)
+
+    def on_every_frame(samples: Floats) -> Floats:
+        return np.broadcast_to(samples, (len(frames), samples.shape[1]))
+
+    level, seen = walls.level(), {}
+    paths = {target: on_every_frame(track.array()) for target, track in points.items()}
+    shares = np.linspace(READING_SHARE, 1.0, len(targets) + 1)
+    for index, (guard, target) in enumerate(targets.items()):
+        work = sightings(
+            gazes_of(on_every_frame(gazes[guard].array())), paths[target], level, times
+        )
+        seen[guard] = yield from part(work, *shares[index : index + 2])
+    return seen
+
+
+def _write(
+    context: Context, frames: Floats, targets: dict[Object, Object], seen: dict[Object, Bools]
+) -> int:
+    watchers: defaultdict[Object, Floats] = defaultdict(lambda: np.zeros(len(frames)))
+    spans = []
+    with Bake(context, SIGHTINGS, context.scene) as bake:
+        for guard, target in targets.items():
+            keys = property_keys("sees_target", frames, seen[guard], "CONSTANT")
+            bake.key(guard, [keys.thinned()])
+            watchers[target] += seen[guard]
+            spans += [
+                (first, last, guard) for first, last in frames[true_runs(seen[guard])].tolist()
+            ]
+        for target, counts in watchers.items():
+            bake.key(target, [property_keys("seen_by", frames, counts, "CONSTANT").thinned()])
+        for index, (first, last, guard) in enumerate(sorted(spans, key=lambda span: span[0])):
+            bake.events.append(
+                Event("sees", first, guard, last, targets[guard], index < MAX_MARKERS)
+            )
+    return len(spans)

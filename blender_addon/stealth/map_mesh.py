@@ -1,0 +1,159 @@
+"""The exposure map as a mesh: a face a cell, coloured by one of its attributes."""
+
+from functools import partial
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object, Scene
+from mathutils import Matrix
+
+from ...core.drawing.colormap import MEASURES, RAMP, Measure
+from ...core.errors import EncounterError
+from ...core.numerics.arrays import UP, Floats, Ints, Points, transformed
+from ...core.stealth.cells import Cells
+from ...core.stealth.exposure import Exposure
+from ..baking.bakes import Bake
+from ..context import current_context
+from ..scene.meshes import column
+from ..scene.objects import is_editable
+from ..scene.settings import settings
+from ..scene.units import Clock, in_metres, metres_per_unit
+from .inputs import EXPOSURE, made
+from .paints import flat_material
+
+# Metres over the floor, and the viewport's depth step at a distance of 1 m, with a margin.
+LEAST_LIFT, MOST_LIFT, DEPTH_STEP = 0.03, 0.12, 1.2e-5
+SUFFIXES = {"STANDING": "", "CROUCHED": "_crouched"}
+
+
+def write_map(
+    bake: Bake, scene: Scene, cells: Cells, result: Exposure, guards: list[Object]
+) -> Object:
+    mesh: Any = bake.outputs.geometry("mesh", lambda: bpy.data.meshes.new("Exposure Map"))
+    _set_faces(mesh, (cells.corners + _lift(cells.centres) * UP) / metres_per_unit(scene))
+    mesh.materials.clear()
+    for band, color in enumerate(RAMP):
+        make = partial(flat_material, f"Exposure {band}", color)
+        mesh.materials.append(bake.outputs.data(f"material {band}", make))
+    obj: Any = bake.outputs.object("map", "Exposure Map", mesh, scene.collection)
+    obj.matrix_world, obj.visible_shadow, obj.display.show_shadows = Matrix(), False, False
+    obj.lock_location = obj.lock_rotation = obj.lock_scale = True, True, True
+
+    stored, cell_area = settings(scene), cells.size**2
+    stored.coverage.clear()
+    for guard in guards:
+        stored.coverage.add().guard = guard
+    obj["cell_size"], obj["area"] = cells.size, len(cells.centres) * cell_area
+    for row, suffix in enumerate(SUFFIXES.values()):
+        shares = result.share_seen[row]
+        _set_attribute(mesh, f"exposure{suffix}", shares)
+        _set_attribute(mesh, f"safe_window{suffix}", result.safe_frames[row] / Clock.of(scene).fps)
+        _set_attribute(mesh, f"guards{suffix}", result.guard_counts[row])
+        obj[f"area_never_seen{suffix}"] = float((shares == 0).sum() * cell_area)
+        obj[f"area_always_seen{suffix}"] = float((shares == 1).sum() * cell_area)
+        obj[f"mean_exposure{suffix}"] = float(shares.mean())
+        stored.coverage.foreach_set(f"area{suffix}", result.covered[row] * cell_area)
+        stored.coverage.foreach_set(f"area_alone{suffix}", result.covered_alone[row] * cell_area)
+    stored.exposure_map = obj
+    _paint(obj, scene)
+    result_object: Object = obj
+    return result_object
+
+
+def the_map(scene: Scene) -> Any:
+    return made(scene, EXPOSURE, "map")
+
+
+def is_map_shown(scene: Scene) -> bool:
+    obj = the_map(scene)
+    return obj is not None and obj.visible_get()
+
+
+def show_map(scene: Scene, shown: bool) -> None:
+    """As the Outliner's eye does."""
+    obj, view_layer = the_map(scene), current_context().view_layer
+    view_layer.update()
+    if obj is not None and obj.name in view_layer.objects:
+        obj.hide_set(not shown)
+        if shown and obj.hide_viewport:
+            obj.hide_viewport = False
+
+
+def shown_suffix(scene: Scene) -> str:
+    return SUFFIXES[settings(scene).exposure_stance]
+
+
+def shown_measure(scene: Scene) -> Measure:
+    return MEASURES[settings(scene).exposure_shown]
+
+
+def paint(scene: Scene) -> None:
+    """Colours the map by the measure and the stance that are chosen."""
+    obj = the_map(scene)
+    if obj is not None and is_editable(obj.data) and _is_whole(obj, scene):
+        _paint(obj, scene)
+
+
+def read_cells(obj: Any, scene: Scene) -> tuple[Points, float, Ints]:
+    """The map's centres (n, 3) and their spacing in metres, and each one's index into RAMP."""
+    if not _is_whole(obj, scene):
+        raise EncounterError(f"'{obj.name}' is being edited, or has lost data: map exposure again")
+    centres = column(obj.data.polygons, "center", 3)
+    placed = transformed(in_metres(obj.matrix_world, metres_per_unit(scene)), centres)
+    return placed - _lift(placed) * UP, obj["cell_size"], _bands(obj.data, scene)
+
+
+def _lift(centres: Points) -> float:
+    """Enough that the map does not flicker against the floor when all of it is in view."""
+    spans = np.ptp(centres[:, :2], axis=0)
+    return float(np.clip(DEPTH_STEP * (spans @ spans), LEAST_LIFT, MOST_LIFT))
+
+
+def _names_shown(scene: Scene) -> list[str]:
+    return [name + shown_suffix(scene) for name in (shown_measure(scene).attribute, "exposure")]
+
+
+def _is_whole(obj: Any, scene: Scene) -> bool:
+    mesh = obj.data
+    found = [mesh.attributes.get(name) for name in _names_shown(scene)]
+    usable = all(attribute and attribute.domain == "FACE" for attribute in found)
+    return usable and not mesh.is_editmode and len(mesh.polygons) > 0 and "cell_size" in obj
+
+
+def _bands(mesh: Any, scene: Scene) -> Ints:
+    def read(name: str) -> Floats:
+        attribute = mesh.attributes[name]
+        dtype = np.int32 if attribute.data_type == "INT" else np.float32
+        return column(attribute.data, "value", dtype=dtype).astype(np.float64)
+
+    return shown_measure(scene).bands(*map(read, _names_shown(scene)))
+
+
+def _paint(obj: Any, scene: Scene) -> None:
+    _set_attribute(obj.data, "material_index", _bands(obj.data, scene))
+    obj.data.update()
+
+
+def _set_faces(mesh: Any, quads: Points) -> None:
+    corners = np.arange(4 * len(quads), dtype=np.int32)
+    mesh.clear_geometry()
+    mesh.vertices.add(len(corners))
+    mesh.edges.add(len(corners))
+    mesh.loops.add(len(corners))
+    mesh.polygons.add(len(quads))
+    mesh.attributes["position"].data.foreach_set("vector", quads.astype(np.float32).ravel())
+    following = np.roll(corners.reshape(-1, 4), -1, axis=1).ravel()
+    mesh.attributes[".edge_verts"].data.foreach_set(
+        "value", np.stack([corners, following], 1).ravel()
+    )
+    for name in (".corner_vert", ".corner_edge"):
+        mesh.attributes[name].data.foreach_set("value", corners)
+    mesh.polygons.foreach_set("loop_start", corners[::4].copy())
+    mesh.shade_flat()
+
+
+def _set_attribute(mesh: Any, name: str, values: Floats | Ints) -> None:
+    kind, dtype = ("INT", np.int32) if values.dtype.kind == "i" else ("FLOAT", np.float32)
+    attribute = mesh.attributes.get(name) or mesh.attributes.new(name, kind, "FACE")
+    attribute.data.foreach_set("value", values.astype(dtype))

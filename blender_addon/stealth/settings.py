@@ -1,0 +1,70 @@
+"""The scene's settings for its exposure map and its route."""
+
+from typing import Any
+
+from bpy.props import FloatProperty, PointerProperty
+from bpy.types import Object, PropertyGroup
+
+from ...core.navigation.grid import FINE_SPACING
+from ..context import Context
+from ..ui import props
+from ..ui.props import FIXED
+from .map_mesh import is_map_shown, paint, show_map
+
+SHOWN = [
+    ("TIME_SEEN", "Time Seen", "The share of the frames on which any guard sees each cell"),
+    ("SAFE_WINDOW", "Safe Window", "The longest time for which no guard sees each cell"),
+    ("GUARDS", "Guards", "How many guards see each cell at some time"),
+]
+STANCES = [
+    ("STANDING", "Standing", "The player stands upright"),
+    ("CROUCHED", "Crouched", "The player crouches, and so is hidden by lower cover"),
+]
+
+
+class GuardCoverage(PropertyGroup):
+    guard: props.internal(PointerProperty, "Whose coverage this is", type=Object)
+    area: props.internal(FloatProperty, "The floor that it sees at some time, in m²")
+    area_alone: props.internal(FloatProperty, "How much of that no other guard sees, in m²")
+    area_crouched: props.internal(FloatProperty, "Its area against a crouched player, in m²")
+    area_alone_crouched: props.internal(FloatProperty, "How much of that is its own, in m²")
+
+
+def _repaint(self: Any, context: Context) -> None:
+    paint(self.id_data)
+
+
+class LevelFields:
+    cell_size: props.length(
+        "Cell Size",
+        "The side of one square of the exposure map",
+        FINE_SPACING,
+        min=1e-4,
+        step=5,
+        **FIXED,
+    )
+    exposure_start: props.object_pointer(
+        "Start", "Map only the floor that can be walked to from here. If empty, map every storey"
+    )
+    exposure_shown: props.choice(
+        "Show", "What the colours of the map stand for", SHOWN, update=_repaint, **FIXED
+    )
+    exposure_stance: props.choice(
+        "Stance", "Whose exposure the map shows", STANCES, update=_repaint, **FIXED
+    )
+    show_exposure: props.flag(
+        "Show Map",
+        "Show the exposure map and its legend in the viewport",
+        True,
+        get=lambda self: is_map_shown(self.id_data),
+        set=lambda self, shown: show_map(self.id_data, shown),
+        **FIXED,
+    )
+    exposure_map: props.internal(PointerProperty, "The mesh that Map Exposure made", type=Object)
+    coverage: props.items("Coverage", "What each guard sees of the exposure map", GuardCoverage)
+    route_start: props.object_pointer("Start", "Where the route begins, on the first frame")
+    route_goal: props.object_pointer("Goal", "Where the route ends")
+    route_stance: props.choice(
+        "Stance", "How the player goes all the way. Crouched is half as fast", STANCES, **FIXED
+    )
+    route: props.internal(PointerProperty, "The empty that Find Route keyed", type=Object)

@@ -1,0 +1,227 @@
+"""A storey from above, as an SVG for a design document."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..errors import EncounterError
+from ..movement.body import Body
+from ..navigation.storeys import Storey, storeys_of
+from ..numerics.arrays import Floats, Ints, Points, Vec3, length, true_runs
+from ..numerics.triangles import ground_areas, steeper_than
+from ..world.geometry import Geometry
+from . import plan_key as key
+from .colormap import RAMP, Measure, Rgb
+from .plan_sections import cuts, over_ground
+from .svg import HEADING, MARGIN, PAPER, Sheet, hex_color
+
+BORDER = 1.2  # metres shown around the floor, so that its outer walls are on the sheet
+# Cuts are this far off round heights, at which the tops of blockout pieces lie.
+CUT_OFFSET = 0.013
+USUAL_SHARE = 0.6  # of the floor
+
+
+@dataclass(frozen=True, eq=False)
+class PlanGuard:
+    name: str
+    feet: Vec3
+    track: Points  # (k, 3), of its feet over the scene's range
+    sector: Points  # (q, 4, 3), the floor that it covers now
+    outline: Points  # (e, 2, 3)
+
+
+@dataclass(frozen=True, eq=False)
+class PlanRoute:
+    path: Points  # (k, 3)
+    seen: Sequence[Points]  # the stretches on which it is seen
+    waits: Sequence[tuple[Vec3, float]]  # where, and for how many seconds
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    title: str
+    caption: str
+    geometry: Geometry
+    body: Body
+    sight_height: float
+    cells: Points  # (n, 3)
+    cell_size: float
+    shading: tuple[Measure, Ints] | None = None  # with each cell's index into RAMP
+    surface_colors: Sequence[Rgb] = ()
+    guards: Sequence[PlanGuard] = field(default_factory=tuple)
+    route: PlanRoute | None = None
+
+    def storey(self, number: int = 0) -> Storey:
+        """Counted from 1 upwards; 0 is the one with the most floor."""
+        storeys = storeys_of(self.cells[:, 2], self.body.height)
+        if not 0 <= number <= len(storeys):
+            heights = ", ".join(f"{storey.height:z.1f} m" for storey in storeys)
+            raise EncounterError(
+                f"There is no storey {number}: choose from 1 to {len(storeys)}, at {heights}"
+            )
+        sizes = [storey.holds(self.cells[:, 2]).sum() for storey in storeys]
+        return storeys[number - 1 if number else int(np.argmax(sizes))]
+
+
+def plan_svg(plan: Plan, storey: Storey) -> str:
+    shown = np.flatnonzero(storey.holds(plan.cells[:, 2]))
+    places, border = plan.cells[shown, :2], BORDER + plan.cell_size / 2
+    sheet = Sheet(places.min(axis=0) - border, places.max(axis=0) + border)
+    frame = {"x": MARGIN, "y": HEADING, "width": sheet.width, "height": sheet.height}
+    with sheet.group("defs"), sheet.group("clipPath", id="frame"):
+        sheet.add("rect", **frame)
+    with sheet.group(clip_path="url(#frame)"):
+        sheet.add("rect", fill=key.GROUND, **frame)
+        cover, walls = _outlines(plan, storey, shown)
+        # Under the floor, so that a room made of one mesh stays open, and stairs are no wall.
+        with sheet.group(id="walls"):
+            for lines, entry in ((cover, key.COVER), (walls, key.WALL)):
+                sheet.lines(_closed(lines), fill=entry.style["fill"])
+                sheet.lines(lines, **{**entry.style, "fill": "none"})
+        entries = _floor(sheet, plan, shown) + _surfaces(sheet, plan, storey)
+        with sheet.group(id="outlines"):
+            sheet.lines(_closed(cover), **{**key.COVER.style, "fill": "none"})
+            if plan.cell_size > 2 * plan.body.radius:  # such cells reach over thin walls
+                sheet.lines(walls, **{**key.WALL.style, "fill": "none"})
+        entries += [key.WALL] * bool(walls) + [key.COVER] * bool(cover)
+        guards = [guard for guard in plan.guards if storey.holds(guard.feet[2:]).all()]
+        entries += _guards(sheet, plan, storey)
+    if plan.route is not None:
+        entries += _route(sheet, plan.route, storey)
+    with sheet.group(id="guards"):
+        for guard in guards:
+            key.mark(sheet, guard.feet, key.GUARD, guard.name)
+    entries += [key.GUARD] * bool(guards)
+
+    where = f"Storey {storey.number} of {storey.count}, at {storey.height:z.1f} m"
+    area = f"{len(shown) * plan.cell_size**2:,.0f} m² of floor"
+    return key.finished(
+        sheet, plan.title, " · ".join(filter(None, [where, area, plan.caption])), entries
+    )
+
+
+def _outlines(plan: Plan, storey: Storey, shown: Ints) -> tuple[list[Floats], list[Floats]]:
+    """Of what is too tall to step on, and of what is tall enough to hide behind."""
+    steep = plan.geometry.only(steeper_than(plan.geometry.triangles, plan.body.max_slope))
+    heights = over_ground(steep.triangles, plan.cells[shown], storey.height) - CUT_OFFSET
+    return cuts(steep, heights - plan.body.step_height), cuts(steep, heights - plan.sight_height)
+
+
+def _closed(lines: list[Floats]) -> list[Floats]:
+    return [line for line in lines if (line[0] == line[-1]).all()]
+
+
+def _floor(sheet: Sheet, plan: Plan, shown: Ints) -> list[key.Entry]:
+    """The cells, with each row's runs of one colour as one rectangle."""
+    bands = np.zeros(len(shown), dtype=np.intp) if plan.shading is None else plan.shading[1][shown]
+    cells = plan.cells[shown]
+    i, j = np.rint((cells[:, :2] - cells[0, :2]) / plan.cell_size).T
+    order = np.lexsort((-cells[:, 2], i, j))
+    # Of cells over one another, only the highest.
+    order = order[np.append(True, (np.diff(i[order]) != 0) | (np.diff(j[order]) != 0))]
+    i, j, bands, places = i[order], j[order], bands[order], cells[order, :2]
+    breaks = (np.diff(i) != 1) | (np.diff(j) != 0) | (np.diff(bands) != 0)
+    firsts, lasts = np.append(True, breaks), np.append(breaks, True)
+    (west, south), (east, north) = (
+        (places[firsts] - plan.cell_size / 2).T,
+        (places[lasts] + plan.cell_size / 2).T,
+    )
+    runs = np.array([(west, south), (east, south), (east, north), (west, north)]).transpose(2, 0, 1)
+    colors = [PAPER] if plan.shading is None else [hex_color(color) for color in RAMP]
+    with sheet.group(id="floor" if plan.shading is None else "exposure"):
+        for band, color in enumerate(colors):
+            # The hairline closes the seams that anti-aliasing leaves between colours.
+            sheet.lines(runs[bands[firsts] == band], fill=color, stroke=color, stroke_width=0.5)
+    if plan.shading is None:
+        return [key.FLOOR]
+    measure, every_band = plan.shading
+    areas = np.bincount(every_band[shown], minlength=len(RAMP)) * plan.cell_size**2
+    return [
+        key.Entry(measure.title, label, "box", {"fill": color}, f"{area:,.0f} m²")
+        for (label, _), color, area in zip(measure.legend, colors, areas, strict=True)
+    ]
+
+
+def _surfaces(sheet: Sheet, plan: Plan, storey: Storey) -> list[key.Entry]:
+    geometry = plan.geometry
+    entries: list[key.Entry] = []
+    usual: list[key.Entry] = []
+    floor_area = storey.holds(plan.cells[:, 2]).sum() * plan.cell_size**2
+    areas, tops = ground_areas(geometry.triangles), geometry.boxes[1][:, 2]
+    here = (areas != 0) & storey.holds(tops)
+    with sheet.group(id="surfaces"):
+        for index, (surface, color) in enumerate(
+            zip(geometry.surface_table, plan.surface_colors, strict=True)
+        ):
+            chosen = here & (geometry.surfaces == index)
+            # Hatching the usual floor would only hide the map.
+            if not usual and areas[chosen].clip(0.0).sum() > USUAL_SHARE * floor_area:
+                usual.append(key.Entry("Level", surface.name, "box", key.FLOOR.style, "unhatched"))
+            elif chosen.any():
+                style = {"fill": key.hatching(sheet, index, hex_color(color))}
+                # Wound one way, overlapping triangles cannot cancel.
+                triangles = geometry.triangles[chosen]
+                flipped = (areas[chosen] < 0)[:, None, None]
+                sheet.lines(np.where(flipped, triangles[:, ::-1], triangles), **style)
+                entries.append(key.Entry("Level", surface.name, "box", dict(style)))
+    return usual + entries
+
+
+def _guards(sheet: Sheet, plan: Plan, storey: Storey) -> list[key.Entry]:
+    def here(shapes: Points) -> Points:
+        return shapes[storey.holds(shapes[..., 2].mean(axis=1))]
+
+    sectors = [(here(guard.sector), here(guard.outline)) for guard in plan.guards]
+    with sheet.group(id="sectors"):
+        for quads, outline in sectors:
+            sheet.lines(quads, **{**key.SECTOR.style, "stroke": "none"})
+            sheet.lines(outline, **{**key.SECTOR.style, "fill": "none"})
+    tracks = [
+        stretch
+        for guard in plan.guards
+        for stretch in _stretches(_first_pass(guard.track), storey)
+        if np.ptp(stretch[:, :2], axis=0).max() > plan.body.radius
+    ]
+    with sheet.group(id="patrols"):
+        key.cased(sheet, tracks, key.PATROL)
+    return [key.SECTOR] * any(len(quads) for quads, _ in sectors) + [key.PATROL] * bool(tracks)
+
+
+def _route(sheet: Sheet, route: PlanRoute, storey: Storey) -> list[key.Entry]:
+    here = _stretches(route.path, storey)
+    if not here:
+        return []
+    seen = [stretch for points in route.seen for stretch in _stretches(points, storey)]
+    waits = [(point, seconds) for point, seconds in route.waits if storey.holds(point[2:]).all()]
+    leaves = not storey.holds(route.path[:, 2]).all()
+    with sheet.group(id="route"):
+        with sheet.group(clip_path="url(#frame)"):
+            sheet.lines([route.path] * leaves, **key.ELSEWHERE.style)
+        key.cased(sheet, here, key.ROUTE)
+        key.cased(sheet, seen, key.SEEN)
+        names = {0: "Start", -1: "Goal"}
+        for point, seconds in waits:
+            if length((point - route.path[0])[:2]) < 1e-3:
+                names[0] = f"Start, wait {seconds:.1f} s"
+            else:
+                key.mark(sheet, point, key.WAIT, f"{seconds:.1f} s")
+        for end, name in names.items():
+            if storey.holds(route.path[end, 2:]).all():
+                key.mark(sheet, route.path[end], key.END, name)
+    on_the_way = len(waits) > (names[0] != "Start")
+    return (
+        [key.ROUTE] + [key.ELSEWHERE] * leaves + [key.SEEN] * bool(seen) + [key.WAIT] * on_the_way
+    )
+
+
+def _stretches(points: Points, storey: Storey) -> list[Points]:
+    """The parts of a line that are on `storey`, each with the step on to it and off it."""
+    runs = true_runs(storey.holds(points[:, 2]))
+    return [points[max(first - 1, 0) : last + 2] for first, last in runs]
+
+
+def _first_pass(track: Points) -> Points:
+    """`track` until it has been everywhere that it goes: more laps would only thicken the line."""
+    _, firsts = np.unique(np.rint(track / 0.5), axis=0, return_index=True)
+    return track[: firsts.max() + 4]

@@ -1,0 +1,121 @@
+"""How each thing on a plan is drawn, and the heading, legend and scale bar that explain it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from ..numerics.arrays import Floats, Points
+from .svg import HEADING, INK, LETTER_WIDTH, MARGIN, PAPER, Sheet, Style
+
+GROUND, FAINT, GUARD_BLUE = "#e4e6ea", "#6b7280", "#12499c"
+LEGEND_WIDTH, ROW = 220.0, 22.0
+LONGEST_LABEL = 26
+DOT = 6.5
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    section: str
+    label: str
+    shape: Literal["box", "line", "dot"]
+    style: dict[str, Style]
+    value: str = ""
+
+
+FLOOR = Entry("Level", "Walkable floor", "box", {"fill": PAPER, "stroke": FAINT})
+WALL = Entry("Level", "Wall", "box", {"fill": "#454a55", "stroke": INK, "stroke_width": 1.6})
+COVER = Entry(
+    "Level", "Low obstacle", "box", {"fill": "#a9aeb8", "stroke": INK, "stroke_width": 0.7}
+)
+GUARD = Entry("Guards", "Guard", "dot", {"fill": GUARD_BLUE, "stroke": PAPER, "stroke_width": 2})
+SECTOR = Entry(
+    "Guards",
+    "Sector",
+    "box",
+    {"fill": GUARD_BLUE, "fill_opacity": 0.1, "stroke": GUARD_BLUE, "stroke_width": 1.2},
+)
+PATROL = Entry(
+    "Guards",
+    "Patrol",
+    "line",
+    {"stroke": GUARD_BLUE, "stroke_width": 1.8, "stroke_dasharray": "6 5"},
+)
+ROUTE = Entry("Route", "Route", "line", {"stroke": "#00694b", "stroke_width": 3.5})
+ELSEWHERE = Entry(
+    "Route",
+    "On another storey",
+    "line",
+    {**ROUTE.style, "stroke_width": 2.5, "stroke_dasharray": "0.1 6"},
+)
+SEEN = Entry("Route", "Seen here", "line", {"stroke": "#e8112d", "stroke_width": 8})
+WAIT = Entry("Route", "Wait", "dot", {**ROUTE.style, "fill": PAPER, "stroke_width": 3})
+END = Entry("Route", "End", "dot", {**GUARD.style, "fill": ROUTE.style["stroke"]})
+
+
+def mark(sheet: Sheet, point: Floats, entry: Entry, words: str) -> None:
+    x, y = sheet.pixels(point).tolist()
+    sheet.add("circle", cx=x, cy=y, r=DOT, **entry.style)
+    sheet.label(point, words)
+
+
+def cased(sheet: Sheet, lines: Sequence[Points], entry: Entry) -> None:
+    """Lines with a white edge, which shows them on every colour of the map."""
+    sheet.lines(lines, stroke=PAPER, stroke_width=float(entry.style["stroke_width"]) + 2.5)
+    sheet.lines(lines, **entry.style)
+
+
+def hatching(sheet: Sheet, index: int, color: str) -> str:
+    """A fill that lets the exposure show through. Each surface slants its own way."""
+    name, turn = f"surface-{index + 1}", f"rotate({45 + index * 67})"
+    size: dict[str, Style] = {"width": 8, "height": 8, "patternUnits": "userSpaceOnUse"}
+    with sheet.group("defs"), sheet.group("pattern", id=name, patternTransform=turn, **size):
+        sheet.add("rect", width=2.2, height=8, fill=color)
+        sheet.add("rect", x=2.2, width=0.6, height=8, fill=INK)
+    return f"url(#{name})"
+
+
+def finished(sheet: Sheet, title: str, caption: str, entries: Sequence[Entry]) -> str:
+    sheet.text(MARGIN, 42, title, font_size=22, font_weight="bold")
+    sheet.text(MARGIN, 66, caption, fill=FAINT)
+    _scale_bar(sheet)
+    left = MARGIN + max(sheet.width, LEGEND_WIDTH) + 28
+    bottom = _legend(sheet, left, entries)
+    words = max(len(caption), 2 * len(title)) * LETTER_WIDTH
+    width = max(left + LEGEND_WIDTH, MARGIN + words) + MARGIN
+    return sheet.document(width, max(bottom, HEADING + sheet.height + 36) + MARGIN)
+
+
+def _scale_bar(sheet: Sheet) -> None:
+    most = 200 / sheet.scale
+    digit = 10.0 ** math.floor(math.log10(most))
+    metres = max(step * digit for step in (1, 2, 5) if step * digit <= most)
+    half, top = metres * sheet.scale / 2, HEADING + sheet.height + 14
+    with sheet.group(id="scale-bar"):
+        for index, fill in enumerate((INK, PAPER)):
+            left = MARGIN + index * half
+            sheet.add("rect", x=left, y=top, width=half, height=6, fill=fill, stroke=INK)
+        sheet.text(MARGIN, top + 22, "0")
+        sheet.text(MARGIN + 2 * half, top + 22, f"{metres:g} m", text_anchor="middle")
+
+
+def _legend(sheet: Sheet, left: float, entries: Sequence[Entry]) -> float:
+    """Returns where it ends."""
+    y = HEADING + 12
+    with sheet.group(id="legend"):
+        for section in dict.fromkeys(entry.section for entry in entries):
+            sheet.text(left, y, section, font_weight="bold")
+            for entry in (entry for entry in entries if entry.section == section):
+                y += ROW
+                if entry.shape == "box":
+                    sheet.add("rect", x=left, y=y - 12, width=24, height=15, **entry.style)
+                elif entry.shape == "line":
+                    sheet.add("path", d=f"M{left + 2:.0f},{y - 4:.0f}h20", **entry.style)
+                else:
+                    sheet.add("circle", cx=left + 12, cy=y - 4, r=DOT, **entry.style)
+                too_long = len(entry.label) > LONGEST_LABEL
+                sheet.text(left + 34, y, entry.label[:LONGEST_LABEL] + "…" * too_long)
+                if entry.value:
+                    sheet.text(left + LEGEND_WIDTH, y, entry.value, text_anchor="end", fill=FAINT)
+            y += 1.6 * ROW
+    return y - 1.6 * ROW

@@ -1,6 +1,0 @@
-"""Floor areas under a disc, and a ball that rolls on them.
-
-Start at `overlap`. The level's `faces` are gathered into `tiles`; each tile is one or more
-`regions`, which are cut into `columns` and sorted into `layers`; a ball picks its `patches` from
-those. `survey` measures whole floors from the same columns. `roll` lays `legs` into a `way`.
-"""

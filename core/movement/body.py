@@ -1,0 +1,23 @@
+"""The size and legs of whoever walks the level."""
+
+import math
+from dataclasses import dataclass
+
+from ..numerics.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Body:
+    """An upright capsule whose position is the point between its feet."""
+
+    radius: float = 0.3
+    height: float = 1.8
+    crouch_height: float = 1.0
+    step_height: float = 0.35  # the tallest ledge that it walks up or down
+    max_slope: float = math.radians(46)  # just over 45°, so that such a ramp is no coin toss
+
+    def crouch_factor(self, crouch: Floats) -> Floats:
+        """What is left of any height on the body at `crouch`, from 0 (standing) to 1."""
+        lowest = min(self.crouch_height / self.height, 1.0) if self.height > 0 else 1.0
+        factor: Floats = 1.0 + (lowest - 1.0) * crouch.clip(0.0, 1.0)
+        return factor

@@ -1,0 +1,116 @@
+"""The cells that a body can stand on, on every storey, and the steps between them."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..errors import EncounterError
+from ..movement.body import Body
+from ..numerics.arrays import UP, Bools, Floats, Ints, Points, Vec3, length
+from ..world.geometry import Geometry
+from .grid import KEY_RANGE, Grid, sort_keys
+
+NO_CELL = -1
+# A body that hugs a wall is off the cells; its cell is sought this many cells past its radius.
+SEARCH_MARGIN = 2
+# Further above the floor than this, a point is not meant to be on it.
+LONGEST_DROP = 100.0
+
+
+@dataclass(frozen=True, eq=False)
+class WalkableFloor:
+    geometry: Geometry  # what it was found in
+    grid: Grid
+    body: Body
+    centres: Points  # (n, 3), on the floor, in the order of their sort keys
+    neighbours: Ints  # (n, 8), the cell one step away in each of DIRECTIONS, or NO_CELL
+
+    def __len__(self) -> int:
+        return len(self.centres)
+
+    @cached_property
+    def squares(self) -> Ints:
+        """Each cell's (i, j) in the grid."""
+        return self.grid.squares(self.centres)
+
+    @cached_property
+    def keys(self) -> Ints:
+        return sort_keys(self.squares[:, 0], self.squares[:, 1], self.centres[:, 2])
+
+    @cached_property
+    def step_lengths(self) -> Floats:
+        """The length (n, 8) of each step; inf where there is none."""
+        steps = [length(self.centres[cells] - self.centres) for cells in self.neighbours.T]
+        return np.where(self.neighbours == NO_CELL, np.inf, np.column_stack(steps))
+
+    @cached_property
+    def islands(self) -> Ints:
+        """A label (n,) from 0 up, equal for cells that can be walked between."""
+        labels = np.arange(len(self))
+        one, direction = np.nonzero(self.neighbours[:, :4] != NO_CELL)
+        other = self.neighbours[one, direction]
+        # Union-find on all steps at once: hang each root under a lower one, then flatten.
+        while len(one):
+            labels[np.maximum(one, other)] = np.minimum(one, other)
+            while not np.array_equal(jumped := labels[labels], labels):
+                labels = jumped
+            one, other = labels[one], labels[other]
+            one, other = one[one != other], other[one != other]
+        numbered: Ints = (np.cumsum(labels == np.arange(len(self))) - 1)[labels]
+        return numbered
+
+    def only(self, kept: Bools) -> "WalkableFloor":
+        # The extra last number is where NO_CELL, being -1, looks itself up.
+        numbers = np.append(np.where(kept, np.cumsum(kept) - 1, NO_CELL), NO_CELL).astype(np.int32)
+        return replace(self, centres=self.centres[kept], neighbours=numbers[self.neighbours[kept]])
+
+    def joins(self, ones: Ints, others: Ints) -> Bools:
+        """Whether each pair (m,) is one cell, or two that are a step apart."""
+        near = (ones == others) | (self.neighbours[ones] == others[:, None]).any(axis=1)
+        joined: Bools = near & (ones != NO_CELL) & (others != NO_CELL)
+        return joined
+
+    def under(self, squares: Ints, heights: Floats) -> Ints:
+        """The highest cell in each square (..., 2) that is not above its height, or NO_CELL."""
+        keys = sort_keys(squares[..., 0], squares[..., 1], heights)
+        if not len(self):
+            return np.full(keys.shape, NO_CELL)
+        cells = np.searchsorted(self.keys, keys, side="right") - 1
+        return np.where(self.keys[cells] // KEY_RANGE == keys // KEY_RANGE, cells, NO_CELL)
+
+    def around(self, feet: Points) -> tuple[Ints, Floats]:
+        """The cells (m, k) around and below each of `feet` (m, 3), and how far off; inf if none."""
+        squares = self.grid.squares(feet)[:, None] + self._window
+        cells = self.under(squares, feet[:, 2:] + self.body.step_height)
+        if not len(self):
+            return cells, np.full(cells.shape, np.inf)
+        distances = length(self.centres[cells] - feet[:, None])
+        return cells, np.where(cells == NO_CELL, np.inf, distances)
+
+    def nearest(self, feet: Points) -> Ints:
+        """The cell of a body at each of `feet` (m, 3), or NO_CELL where it is off the floor."""
+        cells, distances = self.around(feet)
+        return cells[np.arange(len(feet)), distances.argmin(axis=1)]
+
+    def stand(self, point: Vec3, name: str) -> tuple[int, Vec3]:
+        """The cell of a body dropped at `point`, on its side of any wall, and where it lands."""
+        lift, blockers = self.body.step_height * UP, self.geometry.solid_blockers
+        drop = blockers.first_hit(point + lift, (point - LONGEST_DROP * UP)[None])
+        if drop.found[0] and len(self):
+            feet = point + lift - drop.fractions[0] * (lift + LONGEST_DROP * UP)
+            (cells,), (distances,) = self.around(feet[None])
+            cells = cells[distances.argsort()[: np.isfinite(distances).sum()]]
+            cells = cells[self.centres[cells, 2] >= feet[2] - 2 * lift[2]]
+            cells = cells[~blockers.blocked(feet + lift, self.centres[cells] + lift)]
+            if len(cells):
+                return int(cells[0]), feet
+        raise EncounterError(f"{name} is not over walkable floor: move it to where the player fits")
+
+    @cached_property
+    def _window(self) -> Ints:
+        reach = math.ceil(self.body.radius / self.grid.spacing) + SEARCH_MARGIN
+        offsets = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1).T
+        window: Ints = offsets[(offsets**2).sum(axis=1) <= reach**2]
+        return window

@@ -1,0 +1,1 @@
+"""Arrays, groups, rotations, splines and triangles, in batches."""

@@ -1,0 +1,67 @@
+"""Points that stand still, grouped into tiles so that sight can be settled a tile at a time."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..numerics.arrays import Bools, Ints, Points, length
+
+# One bit for each place in a tile.
+Masks: TypeAlias = NDArray[np.uint64]
+
+SIDE = 8
+PLACES = SIDE * SIDE
+EVERY_PLACE = ~np.uint64(0)
+# Tiles are also cut by height, into bands this many times their width, to keep storeys apart.
+BAND = 1.2
+
+
+class Tiles:
+    """`points` (n, layers, 3), such as a standing and a crouched height over each of n cells.
+
+    The points lie about `spacing` apart. A tile with fewer than PLACES repeats its first.
+    """
+
+    def __init__(self, points: Points, spacing: float) -> None:
+        width = SIDE * spacing
+        bins = np.floor(points[:, 0] / np.array([width, width, BAND * width]))
+        order = np.lexsort(bins.T)
+        new_bin = np.diff(bins[order], axis=0, prepend=np.nan).any(axis=1)
+        # Each point's number within its bin. A bin of more than PLACES points fills several tiles.
+        rank = np.arange(len(order)) - np.flatnonzero(new_bin)[np.cumsum(new_bin) - 1]
+        place = rank % PLACES
+        tile = np.cumsum(place == 0) - 1
+        members = np.repeat(order[place == 0, None], PLACES, axis=1)
+        members[tile, place] = order
+        self.slots: Ints = np.empty_like(order)  # (n,), each point's tile * PLACES + its place
+        self.slots[order] = tile * PLACES + place
+        self.layers = points.shape[1]
+        # (tiles, 3, layers * PLACES)
+        self.points = np.ascontiguousarray(points[members].transpose(0, 3, 2, 1)).reshape(
+            len(members), 3, self.layers * PLACES
+        )
+        lows, highs = self.points.min(axis=2), self.points.max(axis=2)
+        self.centres, self.halves = (lows + highs) / 2, (highs - lows) / 2
+        self.radii = length(self.halves)
+        # (tiles, 4, layers * PLACES): each point from its tile's centre, and 1
+        self.offsets = np.ones((len(members), 4, self.layers * PLACES), dtype=np.float32)
+        self.offsets[:, :3] = self.points - self.centres[..., None]
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def blank(self, *shape: int) -> Masks:
+        """Masks (*shape, layers) with no bit set."""
+        return np.zeros((*shape, self.layers), dtype=np.uint64)
+
+
+def packed(flags: Bools) -> Masks:
+    """Flags (..., layers * PLACES) as masks (..., layers)."""
+    return np.packbits(np.ascontiguousarray(flags), axis=-1).view(np.uint64)
+
+
+def unpacked(masks: Masks) -> Bools:
+    """Masks (...) as flags (..., PLACES)."""
+    octets = np.ascontiguousarray(masks).view(np.uint8)
+    return np.unpackbits(octets.ravel()).view(np.bool_).reshape(*masks.shape, PLACES)

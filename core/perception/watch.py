@@ -1,0 +1,168 @@
+"""Several guards over many frames, asked about many points at once.
+
+The answers are those of `Gazes.sees`, reached a tile of points at a time.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..numerics.arrays import Bools, Floats, Ints, Points, length
+from ..numerics.groups import chunks
+from ..work import Work, part
+from ..world.blockers import Blockers
+from ..world.level import AnimatedLevel
+from .gazes import Gazes
+from .shadows import shade
+from .tiles import EVERY_PLACE, Masks, Tiles, packed
+
+# Frames that share one culling of the triangles. A walking guard moves about a tile in that time.
+BLOCK = 32
+TILE_BATCH = 96
+ROW_BATCH = 128  # pairs of a frame and a tile whose points are tested against the sector at once
+# Tiles are judged whole only when they clear a limit by more than the slack of `Gazes`.
+CLEARANCE = 1e-4
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """What one guard sees over the b frames of a block."""
+
+    tiles: Ints  # (k,)
+    seen: Masks  # (b, k, layers)
+
+
+@dataclass(frozen=True, eq=False)
+class Watch:
+    level: AnimatedLevel
+    guards: Sequence[Gazes]  # each with one gaze a frame
+    times: Floats  # (frames,), evenly spaced
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    @cached_property
+    def frame_time(self) -> float:
+        return float(self.times[1] - self.times[0]) if len(self) > 1 else 0.0
+
+    def sees(self, points: Points, frames: Ints) -> Bools:
+        """Whether any guard sees each point (m, 3) on its frame (m,)."""
+        seen = np.zeros(len(points), dtype=bool)
+        for gazes in self.guards:
+            reach = gazes.radius[frames] * (1 + CLEARANCE)
+            near = np.flatnonzero(~seen & (length(points - gazes.eyes[frames]) <= reach))
+            if len(near):
+                when = frames[near]
+                seen[near] = gazes[when].sees(points[near], self.level, self.times[when])
+        return seen
+
+    def sweep(self, tiles: Tiles, take: Callable[[slice, list[View]], None]) -> Work[None]:
+        """Hands `take` each block of frames in turn, with every guard's view of the tiles."""
+        changes = [_changes(gazes) for gazes in self.guards]
+        kept: dict[int, View] = {}
+        for block in chunks(len(self), BLOCK):
+            shares = np.linspace(block.start, block.stop, len(self.guards) + 2) / len(self)
+            views = []
+            for guard, gazes in enumerate(self.guards):
+                fresh = changes[guard][block].copy()
+                if fresh.any():
+                    fresh[0] = True
+                    work = _view(gazes[block][fresh], self.level.fixed.sight_blockers, tiles)
+                    kept[guard] = yield from part(work, shares[guard], shares[guard + 1])
+                rows = np.cumsum(fresh) - 1  # all -1, the last gaze, for a guard at rest
+                views.append(View(kept[guard].tiles, kept[guard].seen[rows]))
+            if self.level.has_movers:
+                yield from part(self._shade_movers(block, views, tiles), shares[-2], shares[-1])
+            take(block, views)
+            yield float(shares[-1])
+
+    def _shade_movers(self, block: slice, views: list[View], tiles: Tiles) -> Work[None]:
+        poses = self.level.pose_at(self.times[block])
+        for pose in np.unique(poses):
+            blockers = self.level.moving(int(pose)).sight_blockers
+            for gazes, view in zip(self.guards, views, strict=True):
+                frames = np.flatnonzero((poses == pose) & gazes.occlusion[block])
+                if len(frames) and len(view.tiles):
+                    lit = view.seen[frames]
+                    shade(lit, blockers, gazes.eyes[block][frames], tiles, view.tiles)
+                    view.seen[frames] = lit
+            yield float(np.mean(poses <= pose))
+
+
+def _changes(gazes: Gazes) -> Bools:
+    """Which gazes differ from the one before."""
+    table = gazes.table()
+    return np.concatenate([[True], (table[1:] != table[:-1]).any(axis=1)])
+
+
+def _view(gazes: Gazes, blockers: Blockers, tiles: Tiles) -> Work[View]:
+    """What one guard's `gazes` (b,) see of the tiles, past the level's fixed `blockers`."""
+    middle = gazes.eyes.mean(axis=0)
+    reach = (gazes.radius * (1 + CLEARANCE) + length(gazes.eyes - middle)).max()
+    offsets = tiles.centres - middle
+    near = np.flatnonzero(length(offsets) <= reach + tiles.radii)
+    # Tiles in one direction have the same triangles before them.
+    near = near[np.arctan2(offsets[near, 1], offsets[near, 0]).argsort()]
+    touched, covered = _overlaps(gazes, tiles, near)
+    wanted = touched.any(axis=0)
+    near, touched, covered = near[wanted], touched[:, wanted], covered[:, wanted]
+
+    seen = tiles.blank(len(gazes), len(near))
+    seen[touched] = EVERY_PLACE
+    walled = np.flatnonzero(gazes.occlusion)
+    eyes = gazes.eyes[walled]
+    for batch in chunks(len(near), TILE_BATCH):
+        if len(walled):
+            lit = seen[walled, batch]
+            if (eyes == eyes[0]).all():  # a guard that only turns has one set of shadows
+                any_frame = np.bitwise_or.reduce(lit, axis=0, keepdims=True)
+                shade(any_frame, blockers, eyes[:1], tiles, near[batch])
+                lit &= any_frame
+            else:
+                shade(lit, blockers, eyes, tiles, near[batch])
+            seen[walled, batch] = lit
+        _clip_to_sectors(seen[:, batch], covered[:, batch], gazes, tiles, near[batch])
+        yield batch.start / len(near)
+    return View(near, seen)
+
+
+def _overlaps(gazes: Gazes, tiles: Tiles, chosen: Ints) -> tuple[Bools, Bools]:
+    """Which tiles (b, k) each sector may touch, and which it surely holds whole.
+
+    Both come from testing the tile's centre against a sector grown or shrunk by the tile's size.
+    """
+    each = gazes[np.arange(len(gazes)).repeat(len(chosen))]
+    centres = np.tile(tiles.centres[chosen], (len(gazes), 1))
+    size = np.tile(tiles.radii[chosen], len(gazes)) + CLEARANCE * (1 + each.radius)
+    ground = length((centres - each.eyes)[:, :2])
+    # The angle that the tile spans as seen from above; all round if it may be over the eye.
+    width = np.where(ground > size, 2 * np.arcsin(size / np.maximum(ground, size)), 2 * np.pi)
+    width += CLEARANCE
+    grown = replace(
+        each,
+        radius=each.radius + size,
+        inner_radius=np.maximum(each.inner_radius - size, 0.0),
+        angle=np.minimum(each.angle + width, 2 * np.pi),
+        vertical_angle=np.minimum(each.vertical_angle + width, np.pi),
+    )
+    shrunk = replace(
+        each,
+        radius=each.radius - size,
+        inner_radius=each.inner_radius + size,
+        angle=np.where(each.angle >= 2 * np.pi, each.angle, each.angle - width),
+        vertical_angle=np.where(each.vertical_angle >= np.pi, np.pi, each.vertical_angle - width),
+    )
+    left = (shrunk.radius > 0) & (shrunk.angle > 0) & (shrunk.vertical_angle > 0)
+    shape = len(gazes), len(chosen)
+    return grown.contains(centres).reshape(shape), (left & shrunk.contains(centres)).reshape(shape)
+
+
+def _clip_to_sectors(seen: Masks, covered: Bools, gazes: Gazes, tiles: Tiles, chosen: Ints) -> None:
+    """Clears the points of `seen` that are outside the sector, in the tiles not `covered` whole."""
+    frames, columns = np.nonzero(seen.any(axis=2) & ~covered)
+    for batch in chunks(len(frames), ROW_BATCH):
+        frame, column = frames[batch], columns[batch]
+        points = tiles.points[chosen[column]].transpose(2, 0, 1)
+        seen[frame, column] &= packed(gazes[frame].contains(points).T)

@@ -1,0 +1,1 @@
+"""Dot and cross products, and their figure."""

@@ -1,0 +1,40 @@
+"""Turrets and lookouts that are fixed to another actor, and go where it goes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..numerics.arrays import Floats, Points
+from .roles import Actor
+from .routines import turned
+
+
+class Attachments:
+    """Arguments have a row for each of n actors, and are changed in place."""
+
+    def __init__(self, actors: Sequence[Actor]) -> None:
+        carriers = {
+            index: actor.carrier
+            for index, actor in enumerate(actors)
+            if actor.carrier is not None and not actor.walks
+        }
+        # In tiers, so that a rider's own riders are placed after it.
+        self._tiers = []
+        while carriers:
+            tier = [rider for rider, carrier in carriers.items() if carrier not in carriers]
+            self._tiers.append((np.array(tier), np.array([carriers.pop(rider) for rider in tier])))
+        self._turns = np.zeros(len(actors))  # how far its carrier has turned each one
+
+    def steer(self, wanted: Floats) -> None:
+        """Makes each rider's routine heading relative to its carrier."""
+        wanted += self._turns
+
+    def carry(
+        self, origins: Points, headings: Floats, own_origins: Points, own_headings: Floats
+    ) -> None:
+        for riders, carriers in self._tiers:
+            turns = headings[carriers] - own_headings[carriers]
+            seats = own_origins[riders] - own_origins[carriers]
+            origins[riders] = origins[carriers] + turned(seats, turns)
+            headings[riders] += turns - self._turns[riders]
+            self._turns[riders] = turns

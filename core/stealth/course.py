@@ -1,0 +1,149 @@
+"""The floor between a start and a goal, with the time that each step takes.
+
+Route planning counts time in frames from the first, because sight is judged on frames.
+"""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..errors import EncounterError
+from ..navigation.clearance import knee_heights, obstructed
+from ..navigation.floor import NO_CELL, WalkableFloor
+from ..navigation.wavefront import Wavefront
+from ..numerics.arrays import UP, Bools, Floats, Ints, Points, length
+from ..numerics.polylines import running_total
+from ..perception.watch import Watch
+from ..surfaces.overlap import Floors
+from ..work import Work, part
+
+# Cells within the player's reach, times frames. Each takes about three bytes.
+MAX_CELL_FRAMES = 250_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    floor: WalkableFloor
+    points: Points  # (n, 3), the cells' centres, but the start's and the goal's own places
+    pace: Floats  # (n,), frames to a metre
+    durations: Floats  # (n, 8), of each step; inf where there is none
+    start: int
+    goal: int
+    shut: Bools  # (poses, n), where a door or another moving part is in the way
+    poses: Ints  # (frames,), each frame's row of `shut`
+    quickest: Ints  # the cells of the quickest walk, guards aside
+
+    def times_along(self, cells: Ints) -> Floats:
+        """When a walk that never waits is at each of `cells`."""
+        directions = (self.floor.neighbours[cells[:-1]] == cells[1:, None]).argmax(axis=1)
+        return running_total(self.durations[cells[:-1], directions])
+
+
+def course_between(
+    floor: WalkableFloor, watch: Watch, ends: Points, names: tuple[str, str], speed: float
+) -> Work[Course]:
+    """The part of `floor` that a walk between `ends` (2, 3) could use in the time there is."""
+    (start, first), (goal, last) = (
+        floor.stand(point, name) for point, name in zip(ends, names, strict=True)
+    )
+    unreachable = EncounterError(
+        f"{names[1]} cannot be reached from {names[0]}, guards or no guards: look for a wall, "
+        "a narrow door or a high step between them"
+    )
+    if start == goal:
+        raise EncounterError(f"{names[0]} and {names[1]} are at the same place: move them apart")
+    if floor.islands[start] != floor.islands[goal]:
+        raise unreachable
+    island = floor.islands == floor.islands[start]
+    start, goal = _renumbered(island, start, goal)
+    floor = floor.only(island)
+    points = floor.centres.copy()
+    points[[start, goal]] = first, last
+    metres = _step_lengths(floor, points, (start, goal))
+    top_pace = 1 / (speed * watch.frame_time)
+
+    out = yield from part(Wavefront(floor.neighbours, metres, start).completed(), 0.0, 0.2)
+    back = yield from part(Wavefront(floor.neighbours, metres, goal).completed(), 0.2, 0.4)
+    if np.isinf(out.totals[goal]):
+        raise unreachable
+    _check_time(out.totals[goal] * top_pace, watch, names)
+    # No walk in the time there is gets to the other cells, even at full speed.
+    useful = (out.totals + back.totals) * top_pace <= len(watch)
+    _check_size(int(useful.sum()), watch, floor.grid.spacing * top_pace)
+    knees = knee_heights(floor)[useful]
+    start, goal = _renumbered(useful, start, goal)
+    floor, points, metres = floor.only(useful), points[useful], metres[useful]
+
+    pace = top_pace * (yield from part(slowness(floor, watch, points), 0.4, 0.7))
+    durations = metres * (pace[:, None] + pace[floor.neighbours]) / 2
+    shut, poses = yield from part(_shut_cells(floor, watch, knees), 0.7, 0.9)
+    # No step leads on to a cell that is always shut. The extra True answers for NO_CELL.
+    durations[np.append(shut.all(axis=0), True)[floor.neighbours]] = np.inf
+
+    wave = yield from part(Wavefront(floor.neighbours, durations, goal).completed(), 0.9, 1.0)
+    if np.isinf(wave.totals[start]) or shut[:, goal].all():
+        raise blocked_by_movers(names)
+    _check_time(wave.totals[start], watch, names)
+    return Course(floor, points, pace, durations, start, goal, shut, poses, wave.way_from(start))
+
+
+def slowness(floor: WalkableFloor, watch: Watch, feet: Points) -> Work[Floats]:
+    """How many times as long (n,) a metre takes at each of `feet` (n, 3) as without drag."""
+    radius = max(floor.body.radius, floor.grid.spacing / 2)
+    drag = Floors(watch.level).drag_work(feet + radius * UP, radius, float(watch.times[0]))
+    return 1 + (yield from drag)
+
+
+def blocked_by_movers(names: tuple[str, str]) -> EncounterError:
+    return EncounterError(
+        f"{names[1]} cannot be reached from {names[0]} in time, because a moving part is in the "
+        "way: open it for longer, or lengthen the scene's range"
+    )
+
+
+def _renumbered(kept: Bools, start: int, goal: int) -> tuple[int, int]:
+    return int(kept[:start].sum()), int(kept[:goal].sum())
+
+
+def _step_lengths(floor: WalkableFloor, points: Points, moved: tuple[int, int]) -> Floats:
+    """The floor's step lengths, but to and from the `moved` cells' own `points`."""
+    metres = floor.step_lengths.copy()
+    lift, blockers = floor.body.step_height * UP, floor.geometry.solid_blockers
+    for cell in moved:
+        directions = np.flatnonzero(floor.neighbours[cell] != NO_CELL)
+        others = floor.neighbours[cell, directions]
+        cut = blockers.blocked(points[cell] + lift, points[others] + lift)
+        # A step of no length would let a search go round in circles.
+        lengths = np.where(cut, np.inf, np.maximum(length(points[others] - points[cell]), 1e-6))
+        metres[cell, directions] = metres[others, (directions + 4) % 8] = lengths
+    return metres
+
+
+def _check_time(frames: float, watch: Watch, names: tuple[str, str]) -> None:
+    if frames > len(watch) - 1:
+        raise EncounterError(
+            f"The walk from {names[0]} to {names[1]} takes {math.ceil(frames) + 1:,} frames, and "
+            f"the scene has {len(watch):,}: lengthen its range, or raise the walk speed"
+        )
+
+
+def _check_size(cells: int, watch: Watch, frames_a_cell: float) -> None:
+    # The search for the least exposed route takes two steps of time to a cell.
+    if cells * len(watch) * max(1.0, 2 / frames_a_cell) > MAX_CELL_FRAMES:
+        raise EncounterError(
+            f"{cells:,} cells over {len(watch):,} frames would pass the limit of "
+            f"{MAX_CELL_FRAMES:,} for a route: shorten the scene's range, or lower the walk speed"
+        )
+
+
+def _shut_cells(floor: WalkableFloor, watch: Watch, knees: Floats) -> Work[tuple[Bools, Ints]]:
+    used, poses = np.unique(watch.level.pose_at(watch.times), return_inverse=True)
+    shut = np.zeros((len(used), len(floor)), dtype=bool)
+    # However thin the body, a door must cover a cell, or it could be stepped through.
+    wide = replace(floor.body, radius=max(floor.body.radius, 0.75 * floor.grid.spacing))
+    floor = replace(floor, body=wide)
+    for row, pose in enumerate(used):
+        work = obstructed(floor, watch.level.moving(int(pose)), knees)
+        shut[row] = yield from part(work, row / len(used), (row + 1) / len(used))
+    return shut, poses

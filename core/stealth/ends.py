@@ -1,0 +1,55 @@
+"""A start and a goal worth trying, for when the user has placed neither."""
+
+import numpy as np
+
+from ..errors import EncounterError
+from ..navigation.floor import WalkableFloor
+from ..navigation.wavefront import Wavefront
+from ..numerics.arrays import UP, Floats, Points, Vec3
+from ..numerics.polylines import total_along
+from ..perception.watch import Watch
+from ..work import Work, part
+from .course import slowness
+
+# The walk between them takes at most this share of the time, which leaves the rest for waiting.
+WALKING_SHARE = 0.6
+# The distance to a place that is seen on the first frame counts only by this share.
+WORTH_IF_SEEN = 0.1
+
+
+def far_ends(
+    floor: WalkableFloor,
+    watch: Watch,
+    speed: float,
+    sight_height: float,
+    known: tuple[Vec3, str] | None,
+) -> Work[Points]:
+    """Two places (2, 3) far apart and out of sight, the first of them `known` if that is given."""
+    if not len(floor):
+        raise EncounterError("The level has no floor that the player fits on: add one")
+    hidden = ~watch.sees(floor.centres + sight_height * UP, np.zeros(len(floor), dtype=np.intp))
+    worth = np.where(hidden, 1.0, WORTH_IF_SEEN)
+
+    def wave_from(cell: int) -> Work[Wavefront]:
+        return Wavefront(floor.neighbours, floor.step_lengths, cell).completed()
+
+    if known is None:
+        largest = floor.islands == np.bincount(floor.islands).argmax()
+        wave = yield from part(wave_from(int(largest.argmax())), 0.0, 0.4)
+        first = _farthest(wave.totals, worth, np.inf)
+    else:
+        first, _ = floor.stand(*known)
+    reach = max(WALKING_SHARE * speed * float(np.ptp(watch.times)), 2 * floor.grid.spacing)
+    wave = yield from part(wave_from(first), 0.4, 0.8)
+    way = wave.way_from(_farthest(wave.totals, worth, reach))[::-1]
+
+    # Drag may end the walk sooner. It is costly to measure, so only this one way is.
+    points = floor.centres[way]
+    efforts = total_along(points, (yield from part(slowness(floor, watch, points), 0.8, 1.0)))
+    reach = max(reach, float(efforts[:2].max()))  # one step at least
+    return floor.centres[[first, way[_farthest(efforts, worth[way], reach)]]]
+
+
+def _farthest(distances: Floats, worth: Floats, reach: float) -> int:
+    within = np.isfinite(distances) & (distances <= reach)
+    return int(np.where(within, distances * worth, -1.0).argmax())

@@ -1,0 +1,53 @@
+"""Spheres against triangles, one pair a row."""
+
+import numpy as np
+
+from ..numerics.arrays import Bools, Flat, Floats, Points, dot, flat, unit
+from ..numerics.triangles import area_normals
+
+
+def offsets_from(triangles: Floats, points: Points) -> Points:
+    """From the nearest point of each triangle (n, 3, 3) to its point (n, 3)."""
+    spokes = points[:, None] - triangles
+    edges = triangles[:, [1, 2, 0]] - triangles
+    along = np.clip(dot(spokes, edges) / np.maximum(dot(edges, edges), 1e-300), 0.0, 1.0)
+    from_edges = spokes - along[..., None] * edges
+    from_rim = from_edges[np.arange(len(points)), dot(from_edges, from_edges).argmin(axis=1)]
+    normals = unit(np.cross(edges[:, 0], edges[:, 1]))
+    over_face = (dot(np.cross(edges, spokes), normals[:, None]) > 0).all(axis=1)
+    return np.where(over_face[:, None], normals * dot(spokes[:, 0], normals)[:, None], from_rim)
+
+
+def resting_heights(triangles: Floats, places: Points, radius: float) -> tuple[Floats, Bools]:
+    """Where the centre of a sphere stops when lowered onto each triangle (n, 3, 3) at `places`.
+
+    Gives the heights (n,), -inf for a miss, and whether the centre is right above the triangle.
+    """
+    corners, heights = flat(triangles) - flat(places)[:, None], triangles[..., 2]
+    edges, rises = corners[:, [1, 2, 0]] - corners, heights[:, [1, 2, 0]] - heights
+
+    # The upright plane through an edge cuts a circle from the sphere, which rests on that edge.
+    runs = np.abs(edges)
+    headings = np.where(runs > 0, edges, 1.0) / np.where(runs > 0, runs, 1.0)
+    starts = corners * headings.conj()
+    circles = np.sqrt(np.maximum(radius**2 - starts.imag**2, 0.0))
+    touches = circles * rises / np.maximum(np.hypot(runs, rises), 1e-300)
+    along = np.clip(touches - starts.real, 0.0, runs)
+    room = radius**2 - np.abs(starts + along) ** 2
+    lifts = heights + rises * along / np.where(runs > 0, runs, 1.0) + np.sqrt(np.abs(room))
+    on_edges = np.where(room > 0, lifts, -np.inf).max(axis=1)
+
+    # On a face, the sphere touches at the point one radius from its centre along the normal.
+    crosses = area_normals(triangles)
+    windings = np.sign(crosses[:, 2:])
+    normals = unit(crosses * windings)
+
+    def weights(spokes: Flat) -> tuple[Floats, Bools]:
+        """The barycentric weights, not yet scaled, of the point from which `spokes` lead."""
+        areas = ((spokes.conj() * spokes[:, [1, 2, 0]]).imag * windings)[:, [1, 2, 0]]
+        return areas, (areas >= 0).all(axis=1) & (areas.sum(axis=1) > 0)
+
+    areas, on_face = weights(corners + radius * flat(normals)[:, None])
+    contacts = dot(areas, heights) / np.where(on_face, areas.sum(axis=1), 1.0)
+    on_faces = np.where(on_face, contacts + radius * normals[:, 2], -np.inf)
+    return np.maximum(on_edges, on_faces), weights(corners)[1]

@@ -1,0 +1,1 @@
+"""The level's triangles over time, and ray casts against them."""
