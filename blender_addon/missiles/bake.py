@@ -9,7 +9,7 @@ from ...core.missiles.flights import Flight, fly
 from ...core.missiles.schedule import schedule_of
 from ...core.missiles.trails import Trail
 from ...core.missiles.walls import first_strikes, stopped
-from ...core.numerics.arrays import Floats
+from ...core.numerics.arrays import Floats, Vec3
 from ...core.work import Work, part
 from ...core.world.level import AnimatedLevel
 from ..baking.bakes import BakeKind
@@ -59,6 +59,8 @@ class Flown:
     projectile: Projectile
     flights: list[Flight]
     hit: list[str]  # the name of what each missile ends on
+    # The unit normal, in the world, of what each ends on. None for a flight with no impact.
+    impact_normals: list[Vec3 | None]
     stopped: int
     trail: Trail | None
 
@@ -82,17 +84,18 @@ def fly_volley(context: Context, obj: Object) -> Work[Flown]:
         ends = samples.ends(stored)
     flights = yield from part(fly(volley, ends, schedule, 1 / clock.fps, projectile.axes), 0.5, 0.7)
     hit = [ends.target_of(number).name for number in range(volley.count)]
+    normals: list[Vec3 | None] = [-flight.last_heading for flight in flights]
     strikes = {}
     if stored.stop_at_walls:
         first, last = frames_at(clock, np.array([schedule.launches[0], schedule.hits.max()]))
         level = yield from part(_level(context, np.arange(first, last + 1)), 0.7, 0.9)
         strikes = yield from part(first_strikes(flights, level), 0.9, 1.0)
         for number, strike in strikes.items():
-            hit[number] = strike.blocker
+            hit[number], normals[number] = strike.blocker, strike.normal
     flights, trail = stopped(flights, strikes, 1 / clock.fps), None
     if stored.use_trails:
         trail = Trail.behind(flights, stored.trail_length, metres(stored, "trail_width", scene))
-    return Flown(obj, projectile, flights, hit, len(strikes), trail)
+    return Flown(obj, projectile, flights, hit, normals, len(strikes), trail)
 
 
 def _sample(context: Context, cast: SpiralObjects, frames: Floats) -> Work[Samples]:

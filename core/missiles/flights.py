@@ -40,6 +40,10 @@ class Flight:
     def at(self, times: Floats) -> Points:
         return interpolated(times, self.times, self.points)
 
+    @property
+    def last_heading(self) -> Vec3:
+        return unit(self.points[-1] - self.points[-2], -UP)
+
 
 def model_axes(nose: Vec3, scale: Vec3 | float = 1.0) -> Floats:
     """For `fly`: a projectile whose nose is this unit axis, and whose top is Z, or else Y.

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..numerics.arrays import Floats, length, unit
+from ..numerics.arrays import Floats, Vec3, length, unit
 from ..numerics.groups import chunks
 from ..numerics.polylines import interpolated
 from ..work import Work
@@ -22,6 +22,7 @@ class Strike:
 
     time: float
     blocker: str
+    normal: Vec3  # unit, facing the missile
 
 
 def first_strikes(flights: list[Flight], level: AnimatedLevel) -> Work[dict[int, Strike]]:
@@ -51,7 +52,8 @@ def _strikes(flights: list[Flight], level: AnimatedLevel) -> dict[int, Strike]:
         row, place = int(rows[key]), points[key] + share * spans[segment]
         if row not in strikes and length(flights[row].points[[0, -1]] - place).min() > CONTACT:
             blocker = level.fixed.owner_names[hits.owners[segment]]
-            strikes[row] = Strike(float(times[key] + share * gaps[segment]), blocker)
+            time = float(times[key] + share * gaps[segment])
+            strikes[row] = Strike(time, blocker, hits.normals[segment])
     return strikes
 
 
