@@ -1,7 +1,7 @@
 """Spiral curves, and the volleys that fly them."""
 
 from ..feature import Feature
-from . import gizmos, live, operators, panel, preset_menu
+from . import gizmos, live, look_panel, operators, panel, preset_menu
 from .bake import FLIGHT
 from .settings import SpiralSettings
 
@@ -21,6 +21,7 @@ FEATURE = Feature(
         preset_menu.ENCOUNTER_OT_spiral_preset_add,
         gizmos.ENCOUNTER_GGT_spiral,
         *panel.CLASSES,
+        *look_panel.CLASSES,
     ),
     roles={"spiral": SpiralSettings},
     bakes=(FLIGHT,),

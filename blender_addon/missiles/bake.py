@@ -23,6 +23,7 @@ from ..scene.objects import require_editable
 from ..scene.settings import settings
 from ..scene.units import Clock, metres
 from .curve import is_edited
+from .look_settings import LookSettings, look_inputs
 from .projectiles import Projectile
 from .reading import Samples, SpiralObjects, dealing_order, frames_at, frames_to_read, read_volley
 
@@ -34,7 +35,8 @@ def _inputs(context: Context, obj: Object) -> list[object]:
     # An unedited curve says nothing that the settings do not, and may differ by rounding.
     curve = obj if is_edited(obj) else None
     # The targets come first and in their order, which a rename can change.
-    return [dealing_order(stored), Fields(stored, skip=("output", "written")), curve, parts, level]
+    fields = Fields(stored, skip=("output", "written", *LookSettings.__annotations__))
+    return [dealing_order(stored), fields, curve, parts, level, look_inputs(stored)]
 
 
 def inputs_digest(context: Context, obj: Object) -> str:

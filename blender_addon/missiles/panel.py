@@ -132,17 +132,6 @@ class ENCOUNTER_PT_spiral_flight(SpiralSection):
             layout.prop(stored, name)
 
 
-class ENCOUNTER_PT_spiral_look(SpiralSection):
-    bl_label = "Look"
-
-    def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
-        fields(layout, stored, "projectile", "forward_axis" if stored.projectile else "size")
-        fields(layout, stored, "roll", *["spin"] * (stored.roll == "SPIN"))
-        layout.prop(stored, "use_trails")
-        trail = fields(layout, stored, "trail_length", "trail_width", "trail_material")
-        trail.active = stored.use_trails
-
-
 class ENCOUNTER_PT_missiles(EncounterPanel):
     """Lets a launcher or a target be moved and the flight baked again, with no reselecting."""
 
@@ -169,6 +158,5 @@ CLASSES = (
     ENCOUNTER_PT_spiral_shape,
     ENCOUNTER_PT_spiral_volley,
     ENCOUNTER_PT_spiral_flight,
-    ENCOUNTER_PT_spiral_look,
     ENCOUNTER_PT_missiles,
 )

@@ -19,6 +19,7 @@ SAVED = (
     *("count", "stagger", "arrival", "spread", "fan_out", "wander"),
     *("radius_variation", "turns_variation", "timing_variation", "seed"),
     *("acceleration", "roll", "spin", "trail_length"),
+    *("trail_style", "trail_color", "trail_life", "impact", "impact_size"),
 )
 
 

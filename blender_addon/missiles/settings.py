@@ -13,6 +13,7 @@ from ...core.missiles.volley import MAX_MISSILES
 from ..ui import props
 from .curve import reach_of
 from .live import setting_changed
+from .look_settings import LookSettings
 
 TIMINGS = [
     ("FRAME", "Hit Frame", "The first missile hits on a frame that you choose"),
@@ -45,7 +46,7 @@ text, track_axis = map(_live, (props.text, props.track_axis))
 pinch = partial(number, min=SHORTEST_RAMP, max=1.0, subtype="FACTOR")
 
 
-class SpiralSettings(props.RoleSettings):
+class SpiralSettings(LookSettings, props.RoleSettings):
     launcher: object_pointer("Launcher", "Missiles leave from this object's origin")
     launcher_bone: text("Bone", "Missiles leave from the head of this bone instead")
     target: object_pointer("Target", "Missiles hit this object's origin")
@@ -111,8 +112,8 @@ class SpiralSettings(props.RoleSettings):
     roll: choice("Roll", "How missiles turn about their nose", ROLLS)
     spin: number("Spin", "Turns a second about the nose", 2.0, min=-100, max=100, step=10)
     use_trails: flag("Trails", "Give each missile a trail", True)
-    trail_length: pinch("Length", "The share of the flight that a trail covers", 0.35)
-    trail_width: length("Width", "A trail's width at its widest", 0.2, min=1e-6)
+    trail_length: pinch("Length", "The share of the flight that a ribbon covers", 0.35)
+    trail_width: length("Width", "A ribbon's greatest width. Smoke swells from this", 0.2, min=1e-6)
     trail_material: pointer(
         "Material", "The trails' material. Empty gives fire and smoke", Material
     )
