@@ -12,6 +12,7 @@ from .baking.bakes import registered_kinds
 from .features import BAKE_KINDS, FEATURES
 from .scene import changes, formats
 from .shell.settings import ObjectFields, SceneFields
+from .ui import interruptions
 from .ui.operators import stop_running_jobs
 from .ui.props import OVERRIDABLE, internal
 from .viewport import overlays
@@ -38,10 +39,14 @@ def _register_features() -> None:
     for feature in ALL_FEATURES:
         for cls in feature.classes:
             _register_class(cls)
+    _register_class(interruptions.WM_OT_encounter_watch_window)
     _attach_settings()
     registered_kinds.update(BAKE_KINDS)
     _undo.callback(registered_kinds.clear)
     _undo.callback(changes.forget_everything)
+    # First, so that the other handlers find the scene as the user left it.
+    for event, handler in interruptions.HANDLERS.items():
+        _listen(getattr(bpy.app.handlers, event), handler)
     for handlers in (changes.HANDLERS, overrides.HANDLERS, formats.HANDLERS):
         for event, handler in handlers.items():
             _listen(getattr(bpy.app.handlers, event), handler)

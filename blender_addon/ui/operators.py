@@ -111,16 +111,18 @@ class JobOperator(EncounterOperator):
         # The context that is passed in is only good for this call.
         self._job = self._prepared_work(current_context())
         self._timer: Any = None
+        self._window = context.window
         status = self._advance(context, FIRST_SLICE_SECONDS)
         if status == {"RUNNING_MODAL"}:
             self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
             context.window_manager.modal_handler_add(self)
             context.window.cursor_modal_set("WAIT")
             running_jobs.append(self)
+            _watch_other_windows(context)
         return status
 
     def modal(self, context: Context, event: Event) -> Status:
-        if event.type == "ESC":
+        if event.type == "ESC" or self not in running_jobs:
             self.cancel(context)
             self.report({"INFO"}, f"{self.bl_label} was stopped, and changed nothing")
             return {"CANCELLED"}
@@ -130,15 +132,23 @@ class JobOperator(EncounterOperator):
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Context) -> None:
-        changes.revisions.held = False
-        self._job.close()
-        context.workspace.status_text_set(None)
+        self._drop_work(context)
         if self._timer is not None:
             context.window_manager.event_timer_remove(self._timer)
             self._timer = None
+
+    def interrupt(self) -> None:
+        """Takes the job back from outside its window. The operator ends on its next event."""
+        with bpy.context.temp_override(window=self._window):
+            self._drop_work(current_context())
+
+    def _drop_work(self, context: Context) -> None:
+        changes.revisions.held = False
+        if self in running_jobs:
             running_jobs.remove(self)
-            if context.window is not None:
-                context.window.cursor_modal_restore()
+            self._window.cursor_modal_restore()
+        self._job.close()
+        context.workspace.status_text_set(None)
 
     def _prepared_work(self, context: Context) -> Work[str | None]:
         with self.prepared(context), closing(self.work(context)) as work:
@@ -164,8 +174,16 @@ class JobOperator(EncounterOperator):
         return {"RUNNING_MODAL"}
 
 
+def _watch_other_windows(context: Context) -> None:
+    operators: Any = bpy.ops
+    for window in [each for each in context.window_manager.windows if each != context.window]:
+        with context.temp_override(window=window):
+            operators.wm.encounter_watch_window("INVOKE_DEFAULT")
+
+
 def stop_running_jobs() -> None:
     for job in list(running_jobs):
+        job.interrupt()
         job.cancel(current_context())
 
 
