@@ -8,7 +8,7 @@ from ...core.errors import EncounterError
 from ...core.numerics.arrays import UP, unit
 from ...core.simulation.encounter import simulate, simulate_alone
 from ...core.work import Work, part
-from ..context import Context
+from ..context import Context, Depsgraph
 from ..reading.curves import new_poly_curve
 from ..reading.guards import feet_and_height, give_sector
 from ..reading.motion import world_matrix
@@ -42,9 +42,9 @@ def _new_actor(context: Context, name: str, player_ahead: float | None = None) -
     return actor
 
 
-def _square_path(context: Context, guard: Object) -> Object:
+def _square_path(context: Context, depsgraph: Depsgraph, guard: Object) -> Object:
     """A loop that starts under the guard, the way that it faces."""
-    depsgraph, scale = context.evaluated_depsgraph_get(), metres_per_unit(context.scene)
+    scale = metres_per_unit(context.scene)
     ahead = unit(forward_of(guard, world_matrix(guard, depsgraph)) * (1, 1, 0), (0, -1, 0))
     left = np.cross(UP, ahead)
     corners = np.array([0 * ahead, ahead, ahead + left, left]) * PATH_SIDE / scale
@@ -73,10 +73,13 @@ class ENCOUNTER_OT_add_patrol(EncounterOperator):
         if not guards:
             guards = [_new_actor(context, "Guard")]
             give_sector(context, guards)
-        new = give_role(scene, guards, "patrol")
+        new = set(give_role(scene, guards, "patrol"))
+        # Once: after each new path, Blender would rebuild the relations of the whole scene.
+        depsgraph = context.evaluated_depsgraph_get()
         for place, guard in enumerate(sorted(guards, key=lambda obj: obj.name)):
             stored = role_of(guard, "patrol")
-            stored.path = path or alive(stored.path, scene) or _square_path(context, guard)
+            kept = path or alive(stored.path, scene)
+            stored.path = kept or _square_path(context, depsgraph, guard)
             if path is not None and guard in new:
                 stored.start = place / len(guards)
 

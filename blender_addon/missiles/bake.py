@@ -6,6 +6,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.missiles.flights import Flight, fly
+from ...core.missiles.limits import check_size
 from ...core.missiles.schedule import schedule_of
 from ...core.missiles.trails import Trail
 from ...core.missiles.walls import first_strikes, stopped
@@ -78,6 +79,9 @@ def fly_volley(context: Context, obj: Object) -> Work[Flown]:
     frames = frames_to_read(volley, clock)
     samples = yield from part(_sample(context, cast, frames), 0.0, 0.3)
     volley, ends = samples.shaped(volley, obj), samples.ends(stored)
+    # Walls may cut the flights short, and their trails with them.
+    trail_share = stored.trail_length if stored.use_trails and not stored.stop_at_walls else None
+    yield from part(check_size(volley, ends, 1 / clock.fps, trail_share), 0.3, 0.3)
     schedule = yield from part(schedule_of(volley, ends), 0.3, 0.4)
     if volley.timing.speed is not None:
         # A solved hit falls between frames, where the target need not be on the straight line.

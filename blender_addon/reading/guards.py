@@ -37,9 +37,12 @@ GazeValues = tuple[float, ...]
 
 def give_sector(context: Context, objects: Iterable[Object]) -> None:
     """Makes guards of `objects`. The eye of each new one is fitted to it."""
-    for guard in give_role(context.scene, objects, "sector"):
+    guards = give_role(context.scene, objects, "sector")
+    # All are measured first: each write would have the scene evaluated again.
+    heights = [usual_eye_height(context, guard) for guard in guards]
+    for guard, height in zip(guards, heights, strict=True):
         sector = settings(guard).sector
-        sector.eye_height = usual_eye_height(context, guard)
+        sector.eye_height = height
         if guard.type in LENS_TYPES:
             sector.forward_axis = "TRACK_NEGATIVE_Z"
 

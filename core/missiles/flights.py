@@ -56,19 +56,25 @@ def model_axes(nose: Vec3, scale: Vec3 | float = 1.0) -> Floats:
 
 
 def fly(
-    volley: Volley, ends: Ends, schedule: Schedule, tick: float, model: Floats
+    volley: Volley,
+    ends: Ends,
+    schedule: Schedule,
+    tick: float,
+    model: Floats,
+    only: Ints | None = None,
 ) -> Work[list[Flight]]:
     """Every missile's keys: at launch, at impact, at each multiple of `tick`, and between.
 
     The columns of `model` (3, 3) are the projectile's own right, nose and top.
+    With `only`, just those missiles fly.
     """
-    durations = (schedule.hits - schedule.launches) / tick
+    durations = (schedule.hits - schedule.launches)[slice(None) if only is None else only] / tick
     if durations.min() < 2 * CLOSEST_KEYS:
         raise EncounterError("A flight is too short to key: lower Speed, or hit later")
     _refuse_beyond_limit(durations.sum())
     flights: list[Flight] = []
     keys = 0
-    for paths in schedule.paths(volley, ends):
+    for paths in schedule.paths(volley, ends, only):
         runs = Runs.of(paths.sampled())
         if not (runs.lengths > 0).all():
             raise EncounterError("The edited curve has no length: reset it")

@@ -30,10 +30,10 @@ class Schedule:
     def first(self, most: int) -> "Schedule":
         return Schedule(self.launches[:most], self.hits[:most])
 
-    def paths(self, volley: Volley, ends: Ends) -> Iterator[Paths]:
+    def paths(self, volley: Volley, ends: Ends, only: Ints | None = None) -> Iterator[Paths]:
         """The scheduled missiles' paths, a batch at a time."""
         plain = Paths.without_variation(volley, ends, self.hits[0])
-        for batch in _batches(volley, np.arange(len(self.hits))):
+        for batch in _batches(volley, np.arange(len(self.hits)) if only is None else only):
             yield Paths(volley, ends, batch, self.launches[batch], self.hits[batch], plain)
 
 
@@ -44,15 +44,20 @@ def schedule_by_time(volley: Volley) -> Schedule:
     return _following(volley, timing.hit)
 
 
-def schedule_of(volley: Volley, ends: Ends, most: int = MAX_MISSILES) -> Work[Schedule]:
-    """The first `most` missiles' times. A speed holds along the whole path, spiral and all."""
+def schedule_of(
+    volley: Volley, ends: Ends, most: int = MAX_MISSILES, only: Ints | None = None
+) -> Work[Schedule]:
+    """The first `most` missiles' times. A speed holds along the whole path, spiral and all.
+
+    With `only`, just those missiles' hits are solved.
+    """
     if volley.timing.speed is None:
         return schedule_by_time(volley).first(most)
     first_hit = _solved(volley, ends, np.array([0]), np.array([volley.timing.launch]), None)[0]
     schedule = _following(volley, first_hit).first(most)
     if not volley.timing.together:
         plain = Paths.without_variation(volley, ends, first_hit)
-        for batch in _batches(volley, np.arange(1, len(schedule.hits))):
+        for batch in _batches(volley, np.arange(1, len(schedule.hits)) if only is None else only):
             schedule.hits[batch] = _solved(volley, ends, batch, schedule.launches[batch], plain)
             yield batch[-1] / len(schedule.hits)
     return schedule

@@ -50,7 +50,7 @@ class Trail:
         longest = max(float(flight.times[-1] - flight.times[0]) for flight in flights)
         spans = math.ceil(share * max(flight.detail for flight in flights) / PIECES_A_SPAN)
         trail = cls(share * longest, min(max(spans, FEWEST_SPANS), MOST_SPANS), width)
-        if trail.spans * sum(map(trail._pieces, flights)) > MAX_JOINT_KEYS:
+        if sum(map(trail.key_count, flights)) > MAX_JOINT_KEYS:
             raise EncounterError(
                 f"The trails need more than {MAX_JOINT_KEYS:,} keys:"
                 " lower Count or Turns, or turn Trails off"
@@ -94,6 +94,9 @@ class Trail:
         wide = 2.0 * here - (behind + ahead) / 2.0
         inner = [(times + place * self.duration, wide) for place in self.places[1:-1]]
         return [(flight.times, flight.points), *inner, (times + self.duration, here)]
+
+    def key_count(self, flight: Flight) -> int:
+        return self.spans * self._pieces(flight)
 
     def _pieces(self, flight: Flight) -> int:
         spans = self.spans * float(flight.times[-1] - flight.times[0]) / self.duration

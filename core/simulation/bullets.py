@@ -15,6 +15,13 @@ MOST_STREAKS = 500
 SAME_TIME = 1e-9  # s
 
 
+def too_many_shots(count: int) -> EncounterError:
+    return EncounterError(
+        f"The turrets fire at least {count:,} times, which is more than {MAX_SHOTS:,} bullets: "
+        "raise their cooldown or shorten the frame range"
+    )
+
+
 class Bullets:
     def __init__(self, level: AnimatedLevel) -> None:
         self.level = level
@@ -38,10 +45,7 @@ class Bullets:
         What stands still is met once, here, for the whole flight.
         """
         if len(self.shots) + len(actors) > MAX_SHOTS:
-            raise EncounterError(
-                f"The turrets fire more than {MAX_SHOTS:,} bullets: "
-                "raise their cooldown or shorten the frame range"
-            )
+            raise too_many_shots(len(self.shots) + len(actors))
         speeds, muzzles = column(turrets, "bullet_speed"), column(turrets, "muzzle_distance")
         ranges = np.minimum(
             muzzles + speeds * column(turrets, "lifetime"),

@@ -16,6 +16,7 @@ from .attachments import Attachments
 from .bullets import SAME_TIME, Bullets
 from .chasers import Chasers
 from .events import Event, Outcome, Tally
+from .forecast import check_shots
 from .player import Capsule
 from .roles import Actor, Player
 from .routines import Routines
@@ -194,6 +195,9 @@ def simulate(
     """Plays out the player's `feet` (s, 3) and `crouch` (s,), given at `step_times`."""
     feet = as_points(feet, "The player's positions")
     crouch = np.zeros(len(feet)) if crouch is None else np.nan_to_num(crouch)
+    heights = np.atleast_1d(player.sight_height).take(np.arange(len(feet)), mode="clip")
+    targets = feet + np.outer(heights * player.body.crouch_factor(crouch), UP)
+    yield from part(check_shots(level, actors, targets), 0.0, 0.0)
     return (yield from Encounter(Ground(level, player.body), actors, player).play_out(feet, crouch))
 
 

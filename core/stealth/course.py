@@ -130,10 +130,12 @@ def _check_time(frames: float, watch: Watch, names: tuple[str, str]) -> None:
 
 def _check_size(cells: int, watch: Watch, frames_a_cell: float) -> None:
     # The search for the least exposed route takes two steps of time to a cell.
-    if cells * len(watch) * max(1.0, 2 / frames_a_cell) > MAX_CELL_FRAMES:
+    steps = math.ceil(len(watch) * max(1.0, 2 / frames_a_cell))
+    if cells * steps > MAX_CELL_FRAMES:
         raise EncounterError(
-            f"{cells:,} cells over {len(watch):,} frames would pass the limit of "
-            f"{MAX_CELL_FRAMES:,} for a route: shorten the scene's range, or lower the walk speed"
+            f"{cells:,} cells times {steps:,} steps of time make {cells * steps:,}, over the "
+            f"limit of {MAX_CELL_FRAMES:,} for a route: shorten the scene's range, or lower the "
+            "walk speed"
         )
 
 
