@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Bools, Floats, Points, length
+from .arrays import Bools, Floats, Points, dot, length, unit
 
 
 def area_normals(triangles: Floats) -> Points:
@@ -32,3 +32,15 @@ def corner_bounds(triangles: Floats) -> tuple[Points, Points]:
         np.minimum(np.minimum(first, second), third),
         np.maximum(np.maximum(first, second), third),
     )
+
+
+def offsets_from(triangles: Floats, points: Points) -> Points:
+    """From the nearest point of each triangle (n, 3, 3) to its point (n, 3)."""
+    spokes = points[:, None] - triangles
+    edges = triangles[:, [1, 2, 0]] - triangles
+    along = np.clip(dot(spokes, edges) / np.maximum(dot(edges, edges), 1e-300), 0.0, 1.0)
+    from_edges = spokes - along[..., None] * edges
+    from_rim = from_edges[np.arange(len(points)), dot(from_edges, from_edges).argmin(axis=1)]
+    normals = unit(np.cross(edges[:, 0], edges[:, 1]))
+    over_face = (dot(np.cross(edges, spokes), normals[:, None]) > 0).all(axis=1)
+    return np.where(over_face[:, None], normals * dot(spokes[:, 0], normals)[:, None], from_rim)

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from ..errors import EncounterError
 from ..numerics.arrays import Bools, Floats, Ints, Points, Vec3, as_points, length
 from ..numerics.groups import chunks, run_starts
+from ..numerics.triangles import offsets_from
 from ..work import Work, finish
 from ..world.geometry import Geometry
 from ..world.level import AnimatedLevel
@@ -21,7 +22,6 @@ from .boxes import boxes_between, touching_pairs
 from .faces import Faces
 from .patches import Patches, patches_of
 from .sampling import Sampling
-from .spheres import offsets_from
 from .tiles import Tiles
 
 # Metres: a ball that was set down by eye, or in float32, still touches.

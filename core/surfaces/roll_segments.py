@@ -8,10 +8,10 @@ import numpy as np
 
 from ..errors import EncounterError
 from ..numerics.arrays import Bools, Floats, Ints, Points, Vec3, length, unit
-from ..numerics.triangles import corner_bounds
+from ..numerics.triangles import corner_bounds, offsets_from
 from .boxes import boxes_between, touching_pairs
 from .overlap import Floors
-from .spheres import offsets_from, resting_heights
+from .spheres import resting_heights
 
 GRAVITY = 9.81
 # Radii a step. Drag changes over a whole diameter, so the stopping place is good to about 1e-3.

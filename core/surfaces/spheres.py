@@ -6,18 +6,6 @@ from ..numerics.arrays import Bools, Flat, Floats, Points, dot, flat, unit
 from ..numerics.triangles import area_normals
 
 
-def offsets_from(triangles: Floats, points: Points) -> Points:
-    """From the nearest point of each triangle (n, 3, 3) to its point (n, 3)."""
-    spokes = points[:, None] - triangles
-    edges = triangles[:, [1, 2, 0]] - triangles
-    along = np.clip(dot(spokes, edges) / np.maximum(dot(edges, edges), 1e-300), 0.0, 1.0)
-    from_edges = spokes - along[..., None] * edges
-    from_rim = from_edges[np.arange(len(points)), dot(from_edges, from_edges).argmin(axis=1)]
-    normals = unit(np.cross(edges[:, 0], edges[:, 1]))
-    over_face = (dot(np.cross(edges, spokes), normals[:, None]) > 0).all(axis=1)
-    return np.where(over_face[:, None], normals * dot(spokes[:, 0], normals)[:, None], from_rim)
-
-
 def resting_heights(triangles: Floats, places: Points, radius: float) -> tuple[Floats, Bools]:
     """Where the centre of a sphere stops when lowered onto each triangle (n, 3, 3) at `places`.
 

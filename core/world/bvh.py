@@ -40,7 +40,7 @@ class BVH:
         halvings = (
             0 if len(items) <= MOST_WITHOUT_A_TREE else math.ceil(math.log2(len(items) / LEAF))
         )
-        order = _median_order(((lows + highs) / 2 - self.low).astype(np.float32), halvings)
+        order = median_order(((lows + highs) / 2 - self.low).astype(np.float32), halvings)
         self._items = items[order]
         lows, highs = lows.take(order, axis=1), highs.take(order, axis=1)
 
@@ -138,7 +138,7 @@ def _lines_meet(origins: Floats, steps: Floats, spans: Floats) -> Ints:
     return (~apart).nonzero()[0]
 
 
-def _median_order(centres: Floats, halvings: int) -> Ints:
+def median_order(centres: Floats, halvings: int) -> Ints:
     """An order of `centres` (3, n) in which each half, quarter and so on is compact.
 
     A few are repeated, so that the count can be halved `halvings` times.
