@@ -5,7 +5,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from types import TracebackType
 from typing import BinaryIO, Self
@@ -31,13 +31,26 @@ class Drafts:
     ) -> None:
         try:
             if kind is None:
-                for path, draft in self._drafts.items():
-                    with _naming_failure(path):
-                        draft.replace(path)
+                self._replace_all()
         finally:
             for draft in self._drafts.values():
-                with suppress(OSError):
-                    draft.unlink()
+                _remove(draft)
+
+    def _replace_all(self) -> None:
+        """Keeps each earlier file aside until the last is replaced, to put it back on a failure."""
+        aside = []
+        with ExitStack() as undo:
+            for number, (path, draft) in enumerate(self._drafts.items(), start=1):
+                with _naming_failure(path):
+                    if number < len(self._drafts) and path.exists():
+                        aside.append(path.replace(draft.with_suffix(".old")))
+                        undo.callback(_put_back, aside[-1], path)
+                        draft.replace(path)
+                    else:
+                        undo.callback(_remove, draft.replace(path))
+            undo.pop_all()
+        for earlier in aside:
+            _remove(earlier)
 
     @contextmanager
     def open(self, path: Path) -> Iterator[BinaryIO]:
@@ -54,6 +67,20 @@ class Drafts:
             if path.exists():
                 with suppress(OSError):  # some network drives keep no modes
                     shutil.copymode(path, draft)
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()
+
+
+def _put_back(earlier: Path, path: Path) -> None:
+    try:
+        earlier.replace(path)
+    except OSError as error:
+        raise EncounterError(
+            f"Cannot put the earlier {path} back ({error.strerror}): it is kept as {earlier.name}"
+        ) from None
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 import csv
 import errno
 import io
+import itertools
 import os
 
 import numpy as np
@@ -47,6 +48,46 @@ def test_a_failure_on_the_second_file_leaves_the_first_as_it_was(tmp_path):
     with pytest.raises(EncounterError, match="Cannot write"):
         write(tmp_path / "a", tmp_path / "b")
     assert contents(tmp_path) == {"a": b"old", "b": False}
+
+
+def fail_to_replace(monkeypatch, *calls):
+    """Makes these calls of `os.replace`, counted from 0, fail as Windows does on an open file."""
+    replace, counter = os.replace, itertools.count()
+
+    def failing(source, destination):
+        if next(counter) in calls:
+            raise PermissionError(errno.EACCES, "Access is denied")
+        replace(source, destination)
+
+    monkeypatch.setattr(os, "replace", failing)
+
+
+@pytest.mark.parametrize("call", range(4))
+def test_a_failure_at_any_point_of_replacing_leaves_the_earlier_set(tmp_path, monkeypatch, call):
+    for name in "ac":
+        (tmp_path / name).write_text(name)
+    fail_to_replace(monkeypatch, call)
+    with pytest.raises(EncounterError, match="close it in other programs"):
+        write(*(tmp_path / name for name in "abc"))
+    assert contents(tmp_path) == {"a": b"a", "c": b"c"}
+
+
+def test_an_earlier_file_that_cannot_be_put_back_is_kept_and_named(tmp_path, monkeypatch):
+    (tmp_path / "a").write_bytes(b"old")
+    fail_to_replace(monkeypatch, 2, 3)
+    with pytest.raises(EncounterError, match="is kept as") as refusal:
+        write(tmp_path / "a", tmp_path / "b")
+    assert (tmp_path / str(refusal.value).split()[-1]).read_bytes() == b"old"
+
+
+@pytest.mark.skipif(os.name != "nt", reason="only Windows refuses to replace an open file")
+@pytest.mark.parametrize("held", "abc")
+def test_a_file_that_is_held_open_leaves_the_earlier_set(tmp_path, held):
+    for name in "abc":
+        (tmp_path / name).write_text(name)
+    with (tmp_path / held).open("rb"), pytest.raises(EncounterError, match="close it in other"):
+        write(*(tmp_path / name for name in "abc"))
+    assert contents(tmp_path) == {"a": b"a", "b": b"b", "c": b"c"}
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs links and file modes")
