@@ -1,6 +1,7 @@
 """Sets up what the tests need and runs them: python scripts/test.py
 
 BLENDER, GODOT, GLTF_VALIDATOR and ENCOUNTER_LEVELS switch on the tests that need them.
+WINDOWS_PYTHON names a Windows Python with bpy, such as one under Wine, to run the tests there too.
 """
 
 import argparse
@@ -10,6 +11,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 from checkout import ROOT
 from environments import (
@@ -20,29 +22,37 @@ from environments import (
     environment,
 )
 
-Suite = tuple[str, Path, list[str]]  # title, Python, folders
+
+class Suite(NamedTuple):
+    title: str
+    python: Path
+    folders: list[str]
+    utf8: bool = True  # False keeps the system's own text encoding
 
 
 def suites(versions: list[str]) -> list[Suite]:
+    """The longest first, so that no core is left idle at the end."""
     library = environment("library", THIS_PYTHON, "library", "test")
-    found = [("Without bpy", library, ["tests/core", "tests/packaging"])]
+    found = []
+    if versions and (windows := os.environ.get("WINDOWS_PYTHON")):
+        found.append(Suite("Windows", Path(windows), ["tests/core", "tests/blender"], utf8=False))
+    if versions:
+        found.append(Suite("In a window", library, ["tests/window"]))
     for version in versions:
         folders = ["tests/blender", "tests/engine"]
         if version == "4.2":
             folders.append("tests/core")  # on the oldest numpy too
-        found.append((f"Blender {version}", blender_environment(version, "test"), folders))
-    if versions:
-        found.insert(0, ("In a window", library, ["tests/window"]))
-    return found
+        found.append(Suite(f"Blender {version}", blender_environment(version, "test"), folders))
+    return [*found, Suite("Without bpy", library, ["tests/core", "tests/packaging"])]
 
 
 def run(suite: Suite) -> bool:
-    title, python, folders = suite
+    title, python, folders, utf8 = suite
     started = time.monotonic()
     done = subprocess.run(
         [python, "-m", "pytest", "-q", "-p", "no:cacheprovider", *folders],
         cwd=ROOT,
-        env={"OPENBLAS_NUM_THREADS": "1", **os.environ, "PYTHONUTF8": "1"},
+        env={"OPENBLAS_NUM_THREADS": "1", **os.environ, "PYTHONUTF8": str(int(utf8))},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         encoding="utf-8",
@@ -64,7 +74,7 @@ def main() -> None:
     planned = suites(parser.parse_args().blender)
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
         passed = list(pool.map(run, planned))
-    failed = [suite[0] for suite, ok in zip(planned, passed, strict=True) if not ok]
+    failed = [suite.title for suite, ok in zip(planned, passed, strict=True) if not ok]
     if failed:
         sys.exit(f"Failed: {', '.join(failed)}")
 

@@ -49,7 +49,8 @@ def sort_keys(i: Ints, j: Ints, heights: Floats | float) -> Ints:
     """Keys that order places by row, then along the row, then upwards."""
     half = KEY_RANGE // 2
     level = np.clip(np.divide(heights, KEY_HEIGHT), -half, half - 1) + half
-    keys: Ints = ((j + half) * KEY_RANGE + (i + half)) * KEY_RANGE + level.astype(np.int64)
+    row = np.add(j, half, dtype=np.int64)
+    keys: Ints = (row * KEY_RANGE + (i + half)) * KEY_RANGE + level.astype(np.int64)
     return keys
 
 

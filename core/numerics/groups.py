@@ -52,7 +52,7 @@ def chunks(count: int, size: int) -> Iterator[slice]:
 
 def batches(costs: Ints, budget: int) -> Iterator[slice]:
     """Runs of items that cost at most `budget` together, or hold a single item."""
-    spent = np.cumsum(costs)
+    spent = np.cumsum(costs, dtype=np.int64)
     start = 0
     while start < len(costs):
         end = int(np.searchsorted(spent, spent[start] - costs[start] + budget, side="right"))

@@ -146,7 +146,7 @@ def median_order(centres: Floats, halvings: int) -> Ints:
     count = centres.shape[1]
     # `count`, rounded up to a multiple of 2 ** halvings.
     slots = -(-count >> halvings) << halvings
-    order: Ints = np.arange(slots) * count // slots
+    order: Ints = np.arange(slots, dtype=np.int64) * count // slots
     centres = centres.take(order, axis=1)
     for depth in range(halvings):
         size = slots >> depth

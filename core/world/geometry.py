@@ -64,7 +64,7 @@ class Geometry:
         return cls(
             triangles,
             np.repeat(np.array([piece.owner for piece in pieces], dtype=np.intp), counts),
-            np.repeat(np.arange(len(pieces)), counts),
+            np.repeat(np.arange(len(pieces), dtype=np.intp), counts),
             surfaces,
             np.repeat(np.array([piece.opaque for piece in pieces], dtype=bool), counts),
             owner_names,
