@@ -23,6 +23,7 @@ from ..reading.guards import AXES, MODEL_FRONT, feet_and_height, gaze_values, ga
 from ..reading.level import LevelTrack
 from ..reading.motion import Recorder, Track, custom_value, parent_space, record, world_matrix
 from ..reading.movers import moving_blockers
+from ..scene.objects import lineage
 from ..scene.records import record_of
 from ..scene.roles import role_of, the_player
 from ..scene.settings import settings
@@ -69,8 +70,8 @@ def cast_of(scene: Scene) -> list[Object]:
     def watches(obj: Object) -> bool:
         return bool(player and role_of(obj, "sector") and target_of(obj, scene) == player)
 
-    own = {player, *player.children_recursive} if player else set()
-    return [obj for obj in scene.objects if (acts(obj) or watches(obj)) and obj not in own]
+    cast = (obj for obj in scene.objects if acts(obj) or watches(obj))
+    return [obj for obj in cast if player not in lineage(obj)]
 
 
 def forward_of(obj: Object, matrices: Floats) -> Points:

@@ -3,6 +3,7 @@
 Blender's own clips lose keys between frames, start late, and ignore the unit scale.
 """
 
+import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -21,6 +22,7 @@ from ..animation.fcurves import animated_channels, curves_of
 from ..context import Context
 from ..reading.guards import LENS_TYPES
 from ..reading.motion import evaluated_even_if_hidden
+from ..scene.objects import lineage
 from ..scene.units import metres_per_unit
 from .contents import Contents
 from .keyed import trail_channels
@@ -28,6 +30,7 @@ from .recording import Recording
 
 RIGID_PARENTING = ("OBJECT", "ARMATURE")
 TRANSFORM_PATHS = ("location", "rotation_", "scale", "delta_")
+CALLS_A_GENERATION = 10  # more than the exporter nests from a parent to its child
 
 
 def require_exporter(context: Context) -> None:
@@ -42,7 +45,7 @@ def model_objects(scene: Scene, contents: Contents) -> list[Object]:
 
 
 def _is_under(obj: Object | None, members: set[Object]) -> bool:
-    return obj is not None and (obj in members or _is_under(obj.parent, members))
+    return not members.isdisjoint(lineage(obj))
 
 
 def self_moving(objects: list[Object]) -> list[Object]:
@@ -137,6 +140,17 @@ def _at_full_size(objects: Iterable[Object]) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def _room_to_recurse(depth: int) -> Iterator[None]:
+    """Blender's exporter walks the scene's hierarchy by recursion."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(limit + CALLS_A_GENERATION * depth)
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
+
+
 def _still_model(context: Context, objects: list[Object]) -> bytes:
     active, mode = context.view_layer.objects.active, context.mode
     left_mode = active.mode if active is not None and mode != "OBJECT" else None
@@ -150,6 +164,7 @@ def _still_model(context: Context, objects: list[Object]) -> bytes:
         disabled = [obj for obj in objects if obj.hide_viewport]
         with (
             evaluated_even_if_hidden(context.scene, disabled),
+            _room_to_recurse(len(context.scene.objects)),
             tempfile.TemporaryDirectory() as folder,
         ):
             context.view_layer.update()

@@ -37,20 +37,20 @@ class Recording:
 def record_cast(context: Context, contents: Contents, extras: list[Object]) -> Work[Recording]:
     """`extras` are further objects whose motion is wanted."""
     scene, clock = context.scene, Clock.of(context.scene)
-    motions = {}
-    for done, shot in enumerate(shots := contents.shots):
+    shots, frame_count = contents.shots, len(clock.frames)
+    apart = {*shots, *contents.by_role["spiral"]}
+    others = dict.fromkeys((*contents.objects, *extras))
+    movers = [obj for obj in others if obj not in apart and may_move(obj)]
+    motions, keys = {}, 0
+    _check_size(len(movers), frame_count, keys)
+    for done, shot in enumerate(shots):
         if (motion := keyed_motion(shot, scene)) is not None:
             motions[shot] = motion
+            keys += len(motion.times)
+        elif may_move(shot):
+            movers.append(shot)
+        _check_size(len(movers), frame_count, keys)
         yield 0.2 * done / len(shots)
-    everything = dict.fromkeys((*contents.objects, *shots, *extras))
-    settled = {*motions, *contents.by_role["spiral"]}
-    movers = [obj for obj in everything if obj not in settled and may_move(obj)]
-    keys = sum(len(motion.times) for motion in motions.values())
-    if (count := keys + len(movers) * len(clock.frames)) > MAX_POSES:
-        raise EncounterError(
-            f"That is {count:,} poses to export, over the limit of {MAX_POSES:,}:"
-            " shorten the frame range, or select fewer objects"
-        )
 
     guards = contents.by_role["sector"]
     posed = dict.fromkeys((*contents.objects, *(obj for obj in extras if obj not in motions)))
@@ -85,6 +85,14 @@ def record_cast(context: Context, contents: Contents, extras: list[Object]) -> W
             for (obj, name), track in values.items()
         ],
     )
+
+
+def _check_size(movers: int, frames: int, keys: int) -> None:
+    if (count := movers * frames + keys) > MAX_POSES:
+        raise EncounterError(
+            f"That is at least {count:,} poses to export, over the limit of {MAX_POSES:,}:"
+            " shorten the frame range, or select fewer objects"
+        )
 
 
 def numeric_properties(obj: Object) -> dict[str, float]:

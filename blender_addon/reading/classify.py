@@ -7,7 +7,7 @@ from typing import Any
 
 from bpy.types import Collection, Object, Scene, ViewLayer
 
-from ..scene.objects import is_output
+from ..scene.objects import is_output, lineage
 from ..scene.roles import role_of, the_player
 from ..scene.settings import peek
 
@@ -51,7 +51,7 @@ class Classification:
         objects = list(scene.objects)
         classification = cls(_cutters=_cutters(objects), _by_collection=members is not None)
         actors = _actors(scene, objects)
-        visible = {obj.session_uid for obj in view_layer.objects if obj and obj.visible_get()}
+        visible = _shown(view_layer)
         for obj in objects:
             if obj.type in SHAPED_TYPES or obj.instance_type != "NONE":
                 uid = obj.session_uid
@@ -73,7 +73,7 @@ class Classification:
             return Part.SOLID
         if is_output(obj):
             return Part.OUTPUT
-        if any(member.session_uid in actors or is_output(member) for member in _lineage(obj)):
+        if any(member.session_uid in actors or is_output(member) for member in lineage(obj)):
             return Part.ACTOR
         if self._is_cutter(obj):
             return Part.CUTTER
@@ -85,10 +85,18 @@ class Classification:
         return obj.session_uid in self._cutters or (looks_like_one and not self._by_collection)
 
 
-def _lineage(obj: Object | None) -> Iterator[Object]:
-    while obj is not None:
-        yield obj
-        obj = obj.parent
+def _shown(view_layer: ViewLayer) -> set[int]:
+    """Not by `visible_get`, which also heeds the local view and filters of the current viewport."""
+    layers: list[Any] = [view_layer.layer_collection]
+    for layer in layers:
+        layers += [child for child in layer.children if child.is_visible or child.exclude]
+    return {
+        obj.session_uid
+        for layer in layers
+        if not layer.exclude
+        for obj in layer.collection.objects
+        if not (obj.hide_viewport or obj.hide_get(view_layer=view_layer))
+    }
 
 
 def _actors(scene: Scene, objects: list[Object]) -> set[int]:

@@ -1,6 +1,6 @@
 """Finding, making and selecting objects."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar, cast
 
 import bpy
@@ -33,6 +33,13 @@ def named(scene: Scene, name: str) -> Object:
     if obj is None:
         raise EncounterError(f"There is no object '{name}' in this scene: check the name")
     return obj
+
+
+def lineage(obj: Object | None) -> Iterator[Object]:
+    """The object, its parent, and so on."""
+    while obj is not None:
+        yield obj
+        obj = obj.parent
 
 
 def selected(context: Context) -> list[Object]:

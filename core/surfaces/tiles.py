@@ -95,8 +95,9 @@ class Tiles:
         counts = np.bincount(homes, minlength=len(lows))
         if counts.max() > limit:
             raise EncounterError(
-                f"More than {limit:,} triangles lie around the ball: mark the most detailed mesh"
-                " there as Ignored in the Level panel, or use a smaller radius"
+                f"{counts.max():,} triangles lie around the ball, over the limit of {limit:,}:"
+                " mark the most detailed mesh there as Ignored in the Level panel,"
+                " or use a smaller radius"
             )
         triangles = faces.triangles - (lows * (1.0, 1.0, 0.0))[homes, None]
         squares = np.stack([np.zeros(len(sizes)), flat(sizes)])

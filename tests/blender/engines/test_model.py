@@ -1,5 +1,9 @@
 """The .glb, played by Blender's importer and compared with the scene that it came from."""
 
+import errno
+import json
+import os
+
 import bpy
 import pytest
 from numpy.testing import assert_allclose
@@ -121,3 +125,36 @@ def test_keys_go_to_an_object_and_not_to_its_instance(scene, tmp_path, instancer
         (False, True),
         (True, False),
     ]
+
+
+def test_a_parent_chain_1200_deep_is_exported(scene, tmp_path):
+    scene.frame_end, chain = 2, [empty("Link")]
+    for _ in range(1200):
+        chain.append(empty("Link", (0.5, 0, 0)))
+        chain[-1].parent = chain[-2]
+    select(chain[0])
+    export(tmp_path, use_glb=True)
+    data = (tmp_path / "level.glb").read_bytes()
+    nodes = json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])["nodes"]
+    node, reach = next(node for node in nodes if node["name"] == "Link"), 0.0
+    while "children" in node:
+        node = nodes[node["children"][0]]
+        reach += node["translation"][0]
+    assert (node["name"], reach) == (chain[-1].name, 600)
+
+
+def test_a_glb_that_cannot_be_replaced_leaves_the_earlier_files(tmp_path, monkeypatch):
+    select(crate := cube("Crate"))
+    export(tmp_path, use_glb=True, use_csv=True)
+    before, replace = {path: path.read_bytes() for path in tmp_path.iterdir()}, os.replace
+
+    def refusing(source, destination):
+        if str(destination).endswith(".glb"):
+            raise PermissionError(errno.EACCES, "Access is denied")
+        replace(source, destination)
+
+    monkeypatch.setattr(os, "replace", refusing)
+    crate.location.x = 5
+    with pytest.raises(RuntimeError, match=r"level\.glb .*close it in other programs"):
+        export(tmp_path, use_glb=True, use_csv=True)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

@@ -171,7 +171,7 @@ def test_too_intricate_a_place_is_refused_by_its_limit(monkeypatch):
     monkeypatch.setattr(columns, "MAX_FRAGMENTS", 20)
     with pytest.raises(EncounterError, match="over 20 pieces"):
         measure(jumble(np.random.default_rng(0), 12), (0, 0, 1), 2)
-    with pytest.raises(EncounterError, match="More than 3 triangles"):
+    with pytest.raises(EncounterError, match="around the ball, over the limit of 3:"):
         finish(Floors(AnimatedLevel(level((GROUND, ICE))), limit=3).overlap((0, 0, 1), 1))
 
 
