@@ -6,7 +6,7 @@ from ..errors import EncounterError
 from ..numerics.arrays import Bools, Floats, Ints, Points, dot, length
 from ..numerics.groups import greatest_of_each
 from ..world.level import AnimatedLevel
-from ..world.nearby import FIXED, Nearby, Pairs
+from ..world.nearby import FIXED, Pairs, triangles_around
 from .body import Body
 from .contacts import floor_weights, gaps_to_axis, nearest_rim_points
 from .timestep import STEP
@@ -28,13 +28,13 @@ class Ground:
             raise EncounterError("The player has no size: raise its radius and height above 0")
         self.level = level
         self.body = body
-        self._nearby = Nearby(level, body.radius * (1 + 2 * STRIDE))
+        self._reach = body.radius * (1 + 2 * STRIDE)
 
     def floors(
         self, points: Points, below: float, above: float, pose: int = 0
     ) -> tuple[Ints, Floats]:
         """Every floor from `below` under each point (n, 3) to `above` over it: rows and heights."""
-        pairs = self._nearby.around(points, 0.0, below, above, pose)
+        pairs = triangles_around(self.level, points, 0.0, below, above, pose)
         pairs = _floors_among(pairs, self.body.max_slope)
         rises, weights = _rises(pairs, points)
         found = (weights.min(axis=1) >= -SEAM) & (rises >= -below) & (rises <= above)
@@ -47,7 +47,7 @@ class Ground:
 
     def overlaps(self, feet: Points, height: float, pose: int) -> Floats:
         """How deep (n,) each body, `height` tall, is inside walls and ceilings."""
-        pairs = self._nearby.around(feet, self.body.radius, 0.0, height, pose)
+        pairs = triangles_around(self.level, feet, self.body.radius, 0.0, height, pose)
         gaps = gaps_to_axis(_relative(pairs, feet), pairs.normals, *self._axis(height))
         depths = np.zeros(len(feet))
         np.maximum.at(depths, pairs.rows, self.body.radius - length(gaps))
@@ -64,7 +64,7 @@ class Ground:
         goals = feet.copy()
         goals[:, :2] += moves
         body = self.body
-        pairs = self._nearby.around(goals, self._nearby.reach, body.step_height, height, pose)
+        pairs = triangles_around(self.level, goals, self._reach, body.step_height, height, pose)
         rows, normals, depths = self._walls(pairs, goals, slopes, height)
         ends = goals.copy()
         for _ in range(PUSH_ROUNDS):

@@ -18,7 +18,8 @@ def boxes_between(lows: Floats, highs: Floats) -> Floats:
 def touching_pairs(queries: Floats, boxes: Floats) -> tuple[Ints, Ints]:
     """The indices of each query and box that touch, in the order of the queries.
 
-    It halves the queries, so the many boxes of a level need no index of their own.
+    It halves the queries and builds no index. A BVH of a million triangles would take longer to
+    build, after each edit of the level, than a ball's queries take without one.
     """
     found = [np.empty((2, 0), dtype=np.intp)]
     pending = [(np.arange(queries.shape[2]), np.arange(boxes.shape[2]), boxes)]

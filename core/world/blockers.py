@@ -11,20 +11,15 @@ from ..numerics.arrays import Bools, Floats, Ints, Points, Vec3
 from ..numerics.groups import chunks, keep_least
 from .bvh import BVH, slants
 from .facets import Facets, column_dot
-from .wedges import blocked_from
 
 NO_HIT = -1
 # An end that lies on a surface, give or take rounding, is not behind it.
 JUST_SHORT = 1 - 1e-6
 BATCH = 1 << 16  # segments in hand at once
-# From one eye, wedges beat the tree once there are enough rays to share the preparation.
-FEWEST_WEDGE_RAYS = 200
-MOST_TRIANGLES_A_RAY = 60
-FEW_TRIANGLES_A_RAY = 4  # too few to be worth narrowing down first
-# Most long segments are stopped early, so many of them go in legs, and only the survivors go on.
-LEGS = (0, 1 / 8, 3 / 8, 1)
+# Most long segments are stopped early, so a large batch is cast a stretch at a time.
+STRETCHES = (0, 1 / 8, 3 / 8, 1)
 LONG = 4  # triangles
-FEWEST_IN_LEGS = 256
+FEWEST_IN_STRETCHES = 256
 # A triangle this many times the usual size, such as a ground plane, would swell every box above it.
 OVERSIZE = 16
 FEWEST_TO_SORT_BY_SIZE = 2000
@@ -64,9 +59,8 @@ class Blockers:
     def blocked(self, origins: Points, ends: Points) -> Bools:
         """Whether something lies between each origin and its end. Touching the end is not."""
         blocked = np.zeros(len(ends), dtype=bool)
-        cast = self._blocked_from_one if origins.ndim == 1 else self._blocked_in_tree
-        for batch in chunks(len(ends) if self._trees else 0, BATCH):
-            blocked[batch] = cast(origins if origins.ndim == 1 else origins[batch], ends[batch])
+        for rays, _, fractions in self._crossings(origins, ends):
+            blocked[rays[fractions < JUST_SHORT]] = True
         return blocked
 
     def first_hit(self, origins: Points, ends: Points) -> Hits:
@@ -92,16 +86,29 @@ class Blockers:
     def near(self, low: Vec3, high: Vec3) -> Ints:
         """The triangles whose bounds touch the box from `low` to `high`, ascending."""
         chosen = np.zeros(len(self.triangles), dtype=bool)
-        for tree in self._trees:
-            chosen[tree.in_box(low, high)] = True
+        for bvh in self._bvhs:
+            chosen[bvh.in_box(low, high)] = True
         return chosen.nonzero()[0]
+
+    def near_each(self, lows: Points, highs: Points) -> tuple[Ints, Ints]:
+        """Each pair of a box (m, 3) and a triangle whose bounds touch it, in ascending order."""
+        lows, highs = _columns(lows), _columns(highs)
+        keys = [
+            boxes.astype(np.int64) * len(self.triangles) + triangles
+            for bvh in self._bvhs
+            for boxes, triangles in bvh.near_boxes(lows, highs)
+        ]
+        if not keys:
+            return np.zeros(0, dtype=np.intp), np.zeros(0, dtype=np.intp)
+        boxes, triangles = np.divmod(np.unique(np.concatenate(keys)), len(self.triangles))
+        return boxes, triangles
 
     @cached_property
     def facets(self) -> Facets:
         return Facets(self.triangles)
 
     @cached_property
-    def _trees(self) -> list[BVH]:
+    def _bvhs(self) -> list[BVH]:
         facets = self.facets
         groups = [facets.sound]
         if len(facets.sound) >= FEWEST_TO_SORT_BY_SIZE:
@@ -114,59 +121,36 @@ class Blockers:
             if len(group)
         ]
 
-    def _blocked_from_one(self, eye: Vec3, ends: Points) -> Bools:
-        if len(ends) < FEWEST_WEDGE_RAYS:
-            return self._blocked_in_tree(eye, ends)
-        facets = self.facets
-        if len(self.triangles) > len(ends) * FEW_TRIANGLES_A_RAY:
-            columns = _columns(np.vstack([ends, eye]))
-            near = self.near(columns.min(axis=1), columns.max(axis=1))
-        else:
-            low, high = min(ends[:, 2].min(), eye[2]), max(ends[:, 2].max(), eye[2])
-            near = ((facets.lows[2] <= high) & (facets.highs[2] >= low)).nonzero()[0]
-        if len(near) > len(ends) * MOST_TRIANGLES_A_RAY:
-            return self._blocked_in_tree(eye, ends)
-        blocked, in_doubt = blocked_from(eye, ends, facets, near)
-        if len(in_doubt):
-            blocked[in_doubt] = self._blocked_in_tree(eye, ends[in_doubt])
-        return blocked
-
-    def _blocked_in_tree(self, origins: Points, ends: Points) -> Bools:
-        blocked = np.zeros(len(ends), dtype=bool)
-        for rays, _, fractions in self._crossings(origins, ends):
-            blocked[rays[fractions < JUST_SHORT]] = True
-        return blocked
-
     def _crossings(self, origins: Points, ends: Points) -> Iterator[tuple[Ints, Ints, Floats]]:
         """Batches of (segments, triangles, fractions) that hold each segment's first hit."""
         if origins.shape != ends.shape:
             origins = np.broadcast_to(origins, ends.shape)
-        for batch in chunks(len(ends), BATCH):
+        for batch in chunks(len(ends) if self._bvhs else 0, BATCH):
             starts, stops = _columns(origins[batch]), _columns(ends[batch])
             rays = np.arange(batch.start, batch.stop)
-            legs = LEGS if len(rays) >= FEWEST_IN_LEGS and self._are_long(starts, stops) else (0, 1)
-            for leg in pairwise(legs):
+            staged = len(rays) >= FEWEST_IN_STRETCHES and self._are_long(starts, stops)
+            for stretch in pairwise(STRETCHES if staged else (0, 1)):
                 going = np.ones(len(rays), dtype=bool)
-                for rows, triangles, fractions in self._crossings_near(starts, stops, leg):
-                    going[rows[fractions < leg[1]]] = False
+                for rows, triangles, fractions in self._crossings_near(starts, stops, stretch):
+                    going[rows[fractions < stretch[1]]] = False
                     yield rays[rows], triangles, fractions
-                if leg[1] == 1 or not going.any():
+                if stretch[1] == 1 or not going.any():
                     break
                 rays, starts, stops = (a.compress(going, axis=-1) for a in (rays, starts, stops))
 
     def _are_long(self, origins: Floats, ends: Floats) -> bool:
         slant = np.median(slants(ends[:, ::16] - origins[:, ::16]))
-        return any(slant > LONG * tree.typical_size for tree in self._trees)
+        return any(slant > LONG * bvh.typical_size for bvh in self._bvhs)
 
     def _crossings_near(
-        self, origins: Floats, ends: Floats, leg: tuple[float, float]
+        self, origins: Floats, ends: Floats, stretch: tuple[float, float]
     ) -> Iterator[tuple[Ints, Ints, Floats]]:
-        """Crossings of segments (3, m) with the triangles near one leg of each."""
-        stretch = origins, ends
-        if leg != (0, 1):
-            stretch = origins + leg[0] * (ends - origins), origins + leg[1] * (ends - origins)
-        for tree in self._trees:
-            for rays, triangles in tree.near_segments(*stretch):
+        """Crossings of segments (3, m) with the triangles near one stretch of each."""
+        cut = origins, ends
+        if stretch != (0, 1):
+            cut = origins + stretch[0] * (ends - origins), origins + stretch[1] * (ends - origins)
+        for bvh in self._bvhs:
+            for rays, triangles in bvh.near_segments(*cut):
                 pairs, fractions = self.facets.crossings(
                     triangles, origins.take(rays, axis=1), ends.take(rays, axis=1)
                 )

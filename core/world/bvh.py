@@ -1,4 +1,4 @@
-"""A tree of boxes on an integer grid, which a whole batch of segments descends together.
+"""A bounding volume hierarchy on an integer grid, which a batch of queries descends together.
 
 A box's corner is packed into one integer, 20 bits and a borrow bit to an axis. One subtraction then
 compares all three axes: a borrow bit survives where its axis does not go negative.
@@ -17,7 +17,7 @@ BORROW_BITS = 1 << 20 | 1 << 41 | 1 << 62
 BRANCH_BITS = 3  # 8 children to a node
 ROOT_BITS = 4  # at most 16 nodes at the top
 LEAF = 8  # boxes, at most
-MOST_WITHOUT_A_TREE = 48  # boxes; for so few, a tree only adds overhead
+LARGEST_LONE_LEAF = 48  # boxes; for so few, a hierarchy only adds overhead
 BATCH = 1 << 13  # pairs of segment and node in hand at once: bounds memory, and fits the cache
 
 
@@ -37,9 +37,7 @@ class BVH:
     def __init__(self, lows: Floats, highs: Floats, items: Ints) -> None:
         self.low, self.high = lows.min(axis=1)[:, None], highs.max(axis=1)[:, None]
         self._scale = (LAST_CELL - 3) / (self.high - self.low)
-        halvings = (
-            0 if len(items) <= MOST_WITHOUT_A_TREE else math.ceil(math.log2(len(items) / LEAF))
-        )
+        halvings = 0 if len(items) <= LARGEST_LONE_LEAF else math.ceil(math.log2(len(items) / LEAF))
         order = median_order(((lows + highs) / 2 - self.low).astype(np.float32), halvings)
         self._items = items[order]
         lows, highs = lows.take(order, axis=1), highs.take(order, axis=1)
@@ -79,12 +77,16 @@ class BVH:
             np.minimum(origins, ends), np.maximum(origins, ends), slant, origins, steps
         )
 
+    def near_boxes(self, lows: Floats, highs: Floats) -> Iterator[tuple[Ints, Ints]]:
+        """Batches of (boxes, items) that may touch, for corners as columns (3, m). Some repeat."""
+        return self._descend(lows, highs, 0.0, lows, lows)
+
     def in_box(self, low: Floats, high: Floats) -> Ints:
         """The items that may touch one box, some of them twice."""
         low, high = low[:, None], high[:, None]
         if (low <= self.low).all() and (high >= self.high).all():
             return self._items
-        found = [items for _, items in self._descend(low, high, 0.0, low, low)]
+        found = [items for _, items in self.near_boxes(low, high)]
         return np.concatenate(found) if found else self._items[:0]
 
     def _descend(

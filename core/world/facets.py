@@ -1,10 +1,8 @@
 """Triangles prepared for ray tests, and the test itself."""
 
-from functools import cached_property
-
 import numpy as np
 
-from ..numerics.arrays import Floats, Ints, Vec3
+from ..numerics.arrays import Floats, Ints
 from ..numerics.groups import chunks
 
 # Each triangle is widened by this much, so that no ray slips between two that meet.
@@ -30,7 +28,6 @@ class Facets:
         self.planes = np.empty((4, count))  # unit normal, offset
         self.edges = np.empty((2, 4, count))  # u and v, each as gradient and offset
         self.lows, self.highs = np.empty((2, 3, count))
-        self._sizes = np.empty(count, dtype=np.float32)  # the square root of twice the area
         sound = np.empty(count, dtype=bool)
         with np.errstate(all="ignore"):
             for batch in chunks(count, BATCH):
@@ -51,7 +48,6 @@ class Facets:
         area = np.sqrt(column_dot(normal, normal))
         area[area <= DEGENERATE * (column_dot(along, along) + column_dot(across, across))] = np.nan
         normal /= area
-        self._sizes[batch] = np.sqrt(area)
         self.planes[:3, batch], self.planes[3, batch] = normal, -column_dot(normal, first)
 
         u, v = column_cross(across, normal) / area, column_cross(normal, along) / area
@@ -82,16 +78,6 @@ class Facets:
         inside = ((np.minimum(u, v) >= 0) & (u + v <= 1)).nonzero()[0]
         return pairs[inside], fractions[inside]
 
-    @cached_property
-    def spheres(self) -> tuple[Vec3, Floats]:
-        """A point amid the triangles, and for each (5, n): centre from there, radius, size."""
-        centres, halves = (self.lows + self.highs) / 2, (self.highs - self.lows) / 2
-        middle = centres[:, self.sound].mean(axis=1)
-        centres -= middle[:, None]
-        rounding = 2 * FLOAT32_STEP * np.abs(centres).max(axis=0)
-        radii = np.sqrt(column_dot(halves, halves)) + rounding
-        return middle, np.array([*centres, radii, self._sizes], dtype=np.float32)
-
     def seen_from(self, eye: Floats, triangles: Ints) -> Floats:
         """Four vectors (4, 3, k) for each triangle, to dot with an offset from `eye`.
 
@@ -110,19 +96,6 @@ class Facets:
             row += edge[:3]
         np.subtract(vectors[3], vectors[0] + vectors[1], out=vectors[2])
         return vectors
-
-    def shadows(self, eye: Vec3, triangles: Ints) -> Floats:
-        """The four planes (4, 4, k) round the space that each triangle hides from `eye`.
-
-        Each is a unit normal that points inwards and an offset, in float32 with the eye at 0.
-        """
-        vectors = self.seen_from(eye, triangles)
-        # Vectors of 0, from a triangle seen edge on, give a shadow that starts out of all reach.
-        scales = 1 / np.sqrt(np.einsum("sak,sak->sk", vectors, vectors) + 1e-40)
-        shadows = np.zeros((4, 4, len(triangles)), dtype=np.float32)
-        np.multiply(vectors, scales[:, None], out=shadows[:, :3], casting="unsafe")
-        shadows[3, 3] = -scales[3]
-        return shadows
 
 
 def column_dot(a: Floats, b: Floats) -> Floats:

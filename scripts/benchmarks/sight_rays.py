@@ -18,7 +18,6 @@ from encounter_kit.core.numerics.arrays import UP, Bools, Floats, Points
 from encounter_kit.core.world.blockers import Blockers
 
 Caster = Callable[[Points, Points], Bools]
-EYES = 8
 REPEATS = 5
 
 
@@ -72,9 +71,6 @@ def compare(title: str, triangles: Floats, jobs: list[tuple[Points, Points]]) ->
 def measure(name: str, triangles: Floats, ground: Points) -> None:
     """Sight lines from eye height to chest height, over points of `ground` (20,000, 3)."""
     eyes, targets = ground + 1.6 * UP, ground[::-1] + 1.2 * UP
-    for count in (5_000, 10_000, 20_000):
-        jobs = [(eye, targets[:count]) for eye in eyes[:EYES]]
-        compare(f"{name}: one eye to {count:,} points, {EYES} eyes", triangles, jobs)
     compare(f"{name}: 20,000 origins, across the level", triangles, [(eyes, targets)])
     compare(f"{name}: 20,000 origins, 2 m down", triangles, [(eyes, eyes - 2 * UP)])
 

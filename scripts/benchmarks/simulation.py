@@ -1,7 +1,7 @@
 """50 actors in dungeon.obj, against the time that they take to play.
 
 Set ENCOUNTER_LEVELS to the folder that holds recast/dungeon.obj. Times are processor time, and
-include building the ray tree and the walkable floor.
+include building the BVH and the walkable floor.
 """
 
 import os

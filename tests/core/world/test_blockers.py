@@ -16,11 +16,11 @@ def yard(count, random):
 
 
 def every_way(blockers, eye, ends):
-    """The answers of the wedges, the tree and first_hit, which must be the same."""
-    wedges = blockers.blocked(eye, ends)
-    assert np.array_equal(wedges, blockers.blocked(np.tile(eye, (len(ends), 1)), ends))
-    assert np.array_equal(wedges, blockers.first_hit(eye, ends).found)
-    return wedges
+    """The answers of one origin, many origins and first_hit, which must be the same."""
+    blocked = blockers.blocked(eye, ends)
+    assert np.array_equal(blocked, blockers.blocked(np.tile(eye, (len(ends), 1)), ends))
+    assert np.array_equal(blocked, blockers.first_hit(eye, ends).found)
+    return blocked
 
 
 @pytest.mark.parametrize("boxes", [1, 20, 200])
@@ -35,20 +35,12 @@ def test_first_hits_match_testing_every_triangle(boxes):
 
 
 @pytest.mark.parametrize("shift", [0.0, 10_000.0])
-@pytest.mark.parametrize("rays", [250, 6000])
-def test_one_eye_gets_the_same_answers_as_many_origins(shift, rays):
+def test_one_eye_gets_the_same_answers_as_many_origins(shift):
     random = np.random.default_rng(3)
     blockers = Blockers(yard(200, random) @ AWKWARD + shift)
     for eye in random.uniform(-15, 15, (3, 3)) * (1, 1, 0.1) + (0, 0, 1):
-        ends = random.uniform(-16, 16, (rays, 3)) * (1, 1, 0.3)
+        ends = random.uniform(-16, 16, (600, 3)) * (1, 1, 0.3)
         assert every_way(blockers, eye @ AWKWARD + shift, ends @ AWKWARD + shift).any()
-
-
-def test_rays_that_outlast_two_rounds_in_a_crowd_of_triangles_still_get_their_answer():
-    random = np.random.default_rng(5)
-    confetti = random.uniform(-10, 10, (60_000, 1, 3)) + random.normal(0, 0.05, (60_000, 3, 3))
-    blocked = every_way(Blockers(confetti), np.zeros(3), random.uniform(-10, 10, (1500, 3)))
-    assert 0.05 < blocked.mean() < 0.95
 
 
 def test_a_hit_has_its_owner_and_a_normal_towards_the_origin():
@@ -143,3 +135,11 @@ def test_near_finds_the_triangles_in_a_box():
     low, high = np.array([-3.0, 1, -2]), np.array([4.0, 6, 1])
     touching = ((triangles.min(axis=1) <= high) & (triangles.max(axis=1) >= low)).all(axis=1)
     assert np.array_equal(Blockers(triangles).near(low, high), np.flatnonzero(touching))
+
+
+def test_near_each_pairs_every_box_with_the_triangles_in_it():
+    random = np.random.default_rng(1)
+    triangles, lows = yard(200, random), random.uniform(-16, 16, (50, 1, 3)) * (1, 1, 0.1)
+    touching = (triangles.min(axis=1) <= lows + 2) & (triangles.max(axis=1) >= lows)
+    found = Blockers(triangles).near_each(lows[:, 0], lows[:, 0] + 2)
+    assert np.array_equal(found, np.nonzero(touching.all(axis=2)))
