@@ -10,7 +10,7 @@ from bpy.types import Object, Scene
 
 from ...core.errors import EncounterError
 from ...core.numerics.arrays import Floats
-from ...core.surfaces.floor_areas import FloorAreas, survey_floors
+from ...core.surfaces.floor_areas import FloorAreas, measure_floors
 from ...core.surfaces.overlap import Floors, Overlap
 from ...core.surfaces.sampling import Sampling
 from ...core.surfaces.trajectory import Trajectory
@@ -101,33 +101,33 @@ def bake_roll(context: Context, balls: list[Object]) -> Work[list[Trajectory]]:
     with original_motion(balls):
         yield from part(record(context, frames[:1], [*footprints, *matrices]), 0.0, 0.0)
         yield from part(record(context, frames, [level, *parents]), 0.0, READING)
-    floors, keys, ways = Floors(level.level()), {}, []
+    floors, keys, trajectories = Floors(level.level()), {}, []
     for index, (ball, stretch) in enumerate(zip(balls, _stretches(len(balls)), strict=True)):
         (footprint,), (matrix,) = footprints[index].values, matrices[index].values
         roll = roll_from(ball, footprint.centre, footprint.radius, scale)
         with _naming(ball):
-            way = yield from part(roll.way(floors, 0.0, times[-1]), *stretch)
-        world = way.carrying(matrix, footprint.centre, times)
+            trajectory = yield from part(roll.trajectory(floors, 0.0, times[-1]), *stretch)
+        world = trajectory.carrying(matrix, footprint.centre, times)
         keys[ball] = [
             channel.thinned()
             for channel in motion_keys(ball, frames, world, parents[index].array())
         ]
-        ways.append(way)
+        trajectories.append(trajectory)
     _write(context, ROLL, keys)
     for ball, track in zip(balls, footprints, strict=True):
         settings(ball).footprint.roll_start = track.values[0].centre.tolist()
-    return ways
+    return trajectories
 
 
 def bake_floor_areas(context: Context) -> Work[FloorAreas]:
     scene, geometry = context.scene, read_level(context).whole()
-    survey = yield from survey_floors(geometry)
-    if not survey.surfaces_of:
+    measured = yield from measure_floors(geometry)
+    if not measured.surfaces_of:
         raise EncounterError("No visible floor has a face to stand on: tag a mesh that has one")
     by_name = {obj.name: obj for obj in scene.objects}
-    floors = {owner: by_name[geometry.owner_names[owner]] for owner in survey.surfaces_of}
+    floors = {owner: by_name[geometry.owner_names[owner]] for owner in measured.surfaces_of}
     partners: defaultdict[int, dict[str, float]] = defaultdict(dict)
-    for pair in survey.pairs:
+    for pair in measured.pairs:
         for owner, other in ((pair.first, pair.second), (pair.second, pair.first)):
             if len(partners[owner]) < PARTNERS_A_FLOOR:
                 name = f"overlap_{floors[other].name}".encode()[:MAX_NAME_BYTES]
@@ -136,12 +136,12 @@ def bake_floor_areas(context: Context) -> Work[FloorAreas]:
     table = geometry.surface_table
     with Bake(context, FLOOR_AREAS, scene) as bake:
         for owner, floor in floors.items():
-            totals = survey.surfaces_of[owner]
+            totals = measured.surfaces_of[owner]
             values = {
-                "floor_area": survey.areas[owner],
-                "floor_overlap": survey.overlaps[owner],
-                "floor_doubled": survey.doubled[owner],
-                **{f"total_{table[index].name}": survey.surface_areas[index] for index in totals},
+                "floor_area": measured.areas[owner],
+                "floor_overlap": measured.overlaps[owner],
+                "floor_doubled": measured.doubled[owner],
+                **{f"total_{table[index].name}": measured.surface_areas[index] for index in totals},
                 **partners[owner],
             }
             if is_editable(floor):  # a linked floor is still listed in the panel
@@ -149,14 +149,14 @@ def bake_floor_areas(context: Context) -> Work[FloorAreas]:
 
     stored = settings(scene)
     _forget_floor_areas(scene)
-    for surface, area in zip(stored.surfaces, survey.surface_areas.tolist(), strict=True):
+    for surface, area in zip(stored.surfaces, measured.surface_areas.tolist(), strict=True):
         surface.area = area
-    for pair in survey.pairs[:PAIRS_LISTED]:
+    for pair in measured.pairs[:PAIRS_LISTED]:
         entry = stored.floor_pairs.add()
         entry.first, entry.second = floors[pair.first], floors[pair.second]
         entry.overlap, entry.doubled = pair.overlap, pair.doubled
     stored.floor_pair_index = -1
-    return survey
+    return measured
 
 
 def _stretches(count: int) -> list[tuple[float, float]]:

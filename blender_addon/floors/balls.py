@@ -22,9 +22,9 @@ from ..scene.records import record_of
 from ..scene.settings import settings
 from ..scene.units import as_typed, in_metres, metres, metres_per_unit
 
-# What a redraw may take on: triangles in a tile around the ball, and straight legs of its roll.
+# What a redraw may take on: triangles in a tile around the ball, and straight segments of its roll.
 LIVE_TRIANGLES = 15_000
-LIVE_LEGS = 24
+LIVE_SEGMENTS = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,10 +115,10 @@ def _placed_roll(context: Context, ball: Object) -> tuple[Roll, AnimatedLevel]:
     return read_roll(context, ball), read_level(context)
 
 
-def _way(inputs: tuple[Roll, AnimatedLevel]) -> Trajectory:
+def _trajectory(inputs: tuple[Roll, AnimatedLevel]) -> Trajectory:
     roll, level = inputs
-    return finish(roll.way(Floors(level, LIVE_TRIANGLES), max_legs=LIVE_LEGS))
+    return finish(roll.trajectory(Floors(level, LIVE_TRIANGLES), max_segments=LIVE_SEGMENTS))
 
 
 live_overlap = Live(placed_footprint, _overlap)
-live_way = Live(_placed_roll, _way)
+live_trajectory = Live(_placed_roll, _trajectory)

@@ -1,4 +1,4 @@
-"""Floors and discs coloured by surface, the way that a ball will roll, and its handles."""
+"""Floors and discs coloured by surface, a ball's trajectory, and its handles."""
 
 from collections.abc import Sequence
 
@@ -23,7 +23,14 @@ from ..scene.units import metres_per_unit
 from ..viewport.drawing import NEUTRAL, YELLOW, Color, Drawing, circle, faded
 from ..viewport.handles import Handle, HandleGroup
 from ..viewport.overlays import Overlay
-from .balls import LIVE_TRIANGLES, Footprint, live_way, placed_footprint, read_footprint, read_roll
+from .balls import (
+    LIVE_TRIANGLES,
+    Footprint,
+    live_trajectory,
+    placed_footprint,
+    read_footprint,
+    read_roll,
+)
 from .readouts import UNTAGGED_COLOR, live_rows, stopping_distance
 
 # The velocity's arrow reaches as far as the ball would in this time.
@@ -121,18 +128,18 @@ def _arrow_tip(roll: Roll) -> Vec3:
     return roll.start + roll.velocity * ARROW_SECONDS
 
 
-def _read_way(context: Context, ball: Object) -> Trajectory | None:
-    return None if _read_arrow(context, ball) is None else live_way(context, ball)
+def _read_trajectory(context: Context, ball: Object) -> Trajectory | None:
+    return None if _read_arrow(context, ball) is None else live_trajectory(context, ball)
 
 
-def _draw_way(way: Trajectory | None) -> Drawing | None:
-    if way is None:
+def _draw_trajectory(trajectory: Trajectory | None) -> Drawing | None:
+    if trajectory is None:
         return None
-    drawing, track = Drawing(), way.points - UP * way.radius
+    drawing, track = Drawing(), trajectory.points - UP * trajectory.radius
     drawing.polyline(track, faded(YELLOW, 0.9), hidden_alpha=0.35)
-    if way.ending is not Ending.ROLLS_ON:
-        drawing.polyline(circle(track[-1], way.radius), YELLOW)
-    drawing.label(track[-1], stopping_distance(way), YELLOW)
+    if trajectory.ending is not Ending.ROLLS_ON:
+        drawing.polyline(circle(track[-1], trajectory.radius), YELLOW)
+    drawing.label(track[-1], stopping_distance(trajectory), YELLOW)
     return drawing
 
 
@@ -143,7 +150,7 @@ OVERLAYS = (
     Overlay("footprint", live_disc),
     Overlay("footprint", Live(_read_label, _draw_label)),
     Overlay("footprint", Live(_read_arrow, _draw_arrow)),
-    Overlay("footprint", Live(_read_way, _draw_way)),
+    Overlay("footprint", Live(_read_trajectory, _draw_trajectory)),
 )
 
 

@@ -70,13 +70,13 @@ class ENCOUNTER_OT_bake_roll(JobOperator):
         balls = [ball for ball in chosen if any(settings(ball).footprint.velocity[:2])]
         if not balls:
             raise EncounterError(f"'{chosen[0].name}' has no velocity: give it one under Roll")
-        ways = yield from bakes.bake_roll(context, balls)
+        trajectories = yield from bakes.bake_roll(context, balls)
         if len(balls) > 1:
             return f"Baked the roll of {len(balls)} balls"
-        if ways[0].ending is Ending.ROLLS_ON:
+        if trajectories[0].ending is Ending.ROLLS_ON:
             return f"'{balls[0].name}' is still rolling on frame {Clock.of(context.scene).last}"
-        ends = "reaches the floor's edge" if ways[0].ending is Ending.EDGE else "stops"
-        return f"'{balls[0].name}' {ends} after {ways[0].distance:.2f} m"
+        ends = "reaches the floor's edge" if trajectories[0].ending is Ending.EDGE else "stops"
+        return f"'{balls[0].name}' {ends} after {trajectories[0].distance:.2f} m"
 
 
 class ENCOUNTER_OT_bake_floor_areas(JobOperator):
@@ -90,11 +90,9 @@ class ENCOUNTER_OT_bake_floor_areas(JobOperator):
         return None if peek(context.scene, "surfaces") else NO_SURFACE
 
     def work(self, context: Context) -> Work[str | None]:
-        survey = yield from bakes.bake_floor_areas(context)
-        doubled = sum(pair.doubled > 0 for pair in survey.pairs)
-        return (
-            f"Floors: {len(survey.surfaces_of)}, overlaps: {len(survey.pairs)}, doubled: {doubled}"
-        )
+        areas = yield from bakes.bake_floor_areas(context)
+        doubled = sum(pair.doubled > 0 for pair in areas.pairs)
+        return f"Floors: {len(areas.surfaces_of)}, overlaps: {len(areas.pairs)}, doubled: {doubled}"
 
 
 def _editable_balls(context: Context) -> list[Object]:

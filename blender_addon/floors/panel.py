@@ -19,7 +19,7 @@ from ..ui.panels import (
     readout,
 )
 from .bakes import FLOOR_AREAS, OVERLAP, ROLL
-from .balls import live_overlap, live_way
+from .balls import live_overlap, live_trajectory
 from .readouts import live_rows, square_metres, stopping_distance
 from .settings import active_surface
 
@@ -89,7 +89,7 @@ class ENCOUNTER_PT_footprint_roll(RoleSection):
         layout.prop(stored, "bounce")
         if any(stored.velocity[:2]):
             with problems_shown(layout):
-                readout(layout, "Stops After", stopping_distance(live_way(context, obj)))
+                readout(layout, "Stops After", stopping_distance(live_trajectory(context, obj)))
         else:
             paragraph(layout, "Drag the yellow dot out of the ball to aim it", "INFO")
         bake_row(context, layout, ROLL, obj)

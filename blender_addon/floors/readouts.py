@@ -44,10 +44,10 @@ def square_metres(area: float) -> str:
     return f"{area:,.{decimals}f} m²"
 
 
-def stopping_distance(way: Trajectory) -> str:
-    distance = f"{way.distance:.2f} m"
+def stopping_distance(trajectory: Trajectory) -> str:
+    distance = f"{trajectory.distance:.2f} m"
     return {
         Ending.STOPS: distance,
         Ending.EDGE: f"{distance}, at an edge",
-        Ending.ROLLS_ON: f"over {way.distance:.0f} m",
-    }[way.ending]
+        Ending.ROLLS_ON: f"over {trajectory.distance:.0f} m",
+    }[trajectory.ending]

@@ -37,23 +37,23 @@ class Channel:
 class Glb:
     def __init__(self, data: bytes) -> None:
         (json_length,) = struct.unpack_from("<I", data, 12)
-        self.tree: dict[str, Any] = json.loads(data[20 : 20 + json_length])
+        self.gltf: dict[str, Any] = json.loads(data[20 : 20 + json_length])
         self.buffer = bytearray(data[28 + json_length :])
 
     def rescale(self, factor: float) -> None:
         """Scales the data itself, since a scaled root node upsets engines' physics."""
-        for node in self.tree.get("nodes", ()):
+        for node in self.gltf.get("nodes", ()):
             if "translation" in node:
                 node["translation"] = [value * factor for value in node["translation"]]
         for index in {
             primitive["attributes"]["POSITION"]
-            for mesh in self.tree.get("meshes", ())
+            for mesh in self.gltf.get("meshes", ())
             for primitive in mesh["primitives"]
         }:
             positions = self._view(index)
             positions *= factor
-            self.tree["accessors"][index].update(_bounds(positions))
-        for index in {skin["inverseBindMatrices"] for skin in self.tree.get("skins", ())}:
+            self.gltf["accessors"][index].update(_bounds(positions))
+        for index in {skin["inverseBindMatrices"] for skin in self.gltf.get("skins", ())}:
             self._view(index)[:, 12:15] *= factor
 
     def repeat(self, copies: Mapping[str, Sequence[Mapping[str, str]]]) -> None:
@@ -61,7 +61,7 @@ class Glb:
 
         Copies share meshes, and get skins of their own.
         """
-        nodes, roots = self.tree.get("nodes", []), self._roots()
+        nodes, roots = self.gltf.get("nodes", []), self._roots()
         for root in list(roots):
             family = [root]
             for index in family:
@@ -80,7 +80,7 @@ class Glb:
             index = nodes.get((channel.owner, channel.bone))
             if index is None:
                 continue
-            node = self.tree["nodes"][index]
+            node = self.gltf["nodes"][index]
             times, values = _clipped(channel, duration)
             if channel.bone:
                 rest = rotations_of(np.roll(node.get("rotation", (0.0, 0.0, 0.0, 1.0)), 1))
@@ -99,7 +99,7 @@ class Glb:
                 }
             )
         if targets:
-            self.tree["animations"] = [
+            self.gltf["animations"] = [
                 {"name": CLIP_NAME, "channels": targets, "samplers": samplers}
             ]
 
@@ -107,15 +107,15 @@ class Glb:
         """The file, in pieces to write one after another."""
         binary = []
         if self.buffer:
-            self.tree["buffers"] = [{"byteLength": len(self.buffer)}]
+            self.gltf["buffers"] = [{"byteLength": len(self.buffer)}]
             binary = [struct.pack("<I4s", len(self.buffer), b"BIN\0"), bytes(self.buffer)]
-        text = json.dumps(self.tree, separators=(",", ":"), allow_nan=False).encode()
+        text = json.dumps(self.gltf, separators=(",", ":"), allow_nan=False).encode()
         text += b" " * (-len(text) % 4)
         total = 20 + len(text) + sum(map(len, binary))
         return [struct.pack("<4sIII4s", b"glTF", 2, total, len(text), b"JSON"), text, *binary]
 
     def _roots(self) -> list[int]:
-        roots: list[int] = self.tree["scenes"][self.tree.get("scene", 0)].get("nodes", [])
+        roots: list[int] = self.gltf["scenes"][self.gltf.get("scene", 0)].get("nodes", [])
         return roots
 
     def _twin(
@@ -125,7 +125,7 @@ class Glb:
         if "children" in node:
             twin["children"] = [twins[child] for child in node["children"]]
         if "skin" in node:
-            skins = self.tree["skins"]
+            skins = self.gltf["skins"]
             skin, twin["skin"] = skins[node["skin"]], len(skins)
             joints = [twins[joint] for joint in skin["joints"]]
             skins.append({"inverseBindMatrices": skin["inverseBindMatrices"], "joints": joints})
@@ -133,8 +133,8 @@ class Glb:
 
     def _find_nodes(self) -> tuple[dict[tuple[str, str], int], dict[int, int]]:
         """Each node by its object's and bone's names, and each node's parent."""
-        nodes = self.tree.get("nodes", ())
-        joints = {joint for skin in self.tree.get("skins", ()) for joint in skin["joints"]}
+        nodes = self.gltf.get("nodes", ())
+        joints = {joint for skin in self.gltf.get("skins", ()) for joint in skin["joints"]}
         parents = {
             child: index for index, node in enumerate(nodes) for child in node.get("children", ())
         }
@@ -152,7 +152,7 @@ class Glb:
 
     def _move_to_root(self, index: int, parents: dict[int, int]) -> None:
         if index in parents:
-            parent = self.tree["nodes"][parents.pop(index)]
+            parent = self.gltf["nodes"][parents.pop(index)]
             parent["children"].remove(index)
             if not parent["children"]:
                 del parent["children"]
@@ -160,8 +160,8 @@ class Glb:
 
     def _view(self, index: int) -> Floats:
         """A float accessor's values (n, width), writable in place."""
-        accessor = self.tree["accessors"][index]
-        view = self.tree["bufferViews"][accessor["bufferView"]]
+        accessor = self.gltf["accessors"][index]
+        view = self.gltf["bufferViews"][accessor["bufferView"]]
         start = view.get("byteOffset", 0) + accessor.get("byteOffset", 0)
         width = WIDTHS[accessor["type"]]
         flat = np.frombuffer(self.buffer, "<f4", accessor["count"] * width, start)
@@ -170,11 +170,11 @@ class Glb:
     def _add(self, values: Floats) -> int:
         """Stores `values` (n, 1, 3 or 4), and gives their accessor."""
         stored = np.ascontiguousarray(values, dtype="<f4")
-        views = self.tree.setdefault("bufferViews", [])
+        views = self.gltf.setdefault("bufferViews", [])
         views.append({"buffer": 0, "byteOffset": len(self.buffer), "byteLength": stored.nbytes})
         self.buffer += stored.tobytes()
         kind = next(name for name, width in WIDTHS.items() if width == stored.shape[1])
-        accessors = self.tree.setdefault("accessors", [])
+        accessors = self.gltf.setdefault("accessors", [])
         accessors.append(
             {"bufferView": len(views) - 1, "componentType": FLOAT, "count": len(stored)}
             | {"type": kind}

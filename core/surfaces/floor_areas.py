@@ -43,12 +43,12 @@ class FloorAreas:
     pairs: list[Pair] = field(default_factory=list)  # the most doubled first
 
 
-def survey_floors(geometry: Geometry) -> Work[FloorAreas]:
+def measure_floors(geometry: Geometry) -> Work[FloorAreas]:
     tagged = geometry.only((geometry.surfaces != UNTAGGED) & Faces.of(geometry).lying)
     owner_count = len(geometry.owner_names)
-    survey = FloorAreas(np.zeros(len(geometry.surface_table)), *np.zeros((3, owner_count)))
+    measured = FloorAreas(np.zeros(len(geometry.surface_table)), *np.zeros((3, owner_count)))
     for face in _firsts(tagged.owners, tagged.surfaces).tolist():
-        survey.surfaces_of.setdefault(int(tagged.owners[face]), []).append(
+        measured.surfaces_of.setdefault(int(tagged.owners[face]), []).append(
             int(tagged.surfaces[face])
         )
     overlaps: Counter[int] = Counter()
@@ -59,8 +59,8 @@ def survey_floors(geometry: Geometry) -> Work[FloorAreas]:
             continue
         sizes, cells, faces = columns.outlines.areas(), columns.cells, near[columns.triangles]
         owners, pieces = tagged.owners[faces], tagged.pieces[faces]
-        _add(survey.surface_areas, sizes, cells, tagged.surfaces[faces])
-        _add(survey.areas, sizes, cells, owners)
+        _add(measured.surface_areas, sizes, cells, tagged.surfaces[faces])
+        _add(measured.areas, sizes, cells, owners)
 
         # The top face of each mesh in each cell, then every two (2, p) of them that share a cell.
         tops = _firsts(cells, pieces)
@@ -68,8 +68,8 @@ def survey_floors(geometry: Geometry) -> Work[FloorAreas]:
         pairs = tops[np.stack(ragged_ranges(np.arange(len(tops)) + 1, later))]
         level = pairs[:, regions.coplanar(*columns.triangles[pairs])]
         for found, by_owner, by_pair in (
-            (pairs, survey.overlaps, overlaps),
-            (level, survey.doubled, doubled),
+            (pairs, measured.overlaps, overlaps),
+            (level, measured.doubled, doubled),
         ):
             _add(by_owner, sizes, cells[found.ravel()], owners[found.ravel()])
             keys = owners[found].min(axis=0) * owner_count + owners[found].max(axis=0)
@@ -78,15 +78,15 @@ def survey_floors(geometry: Geometry) -> Work[FloorAreas]:
             _add(totals, sizes, cells[found[0]], slots)
             by_pair.update(dict(zip(distinct.tolist(), totals.tolist(), strict=True)))
         yield done
-    for areas in (survey.overlaps, survey.doubled):
+    for areas in (measured.overlaps, measured.doubled):
         areas[areas < SEAM] = 0.0
-    survey.pairs.extend(
+    measured.pairs.extend(
         Pair(*divmod(key, owner_count), area, doubled[key] if doubled[key] >= SEAM else 0.0)
         for key, area in overlaps.items()
         if area >= SEAM
     )
-    survey.pairs.sort(key=lambda pair: (-pair.doubled, -pair.overlap))
-    return survey
+    measured.pairs.sort(key=lambda pair: (-pair.doubled, -pair.overlap))
+    return measured
 
 
 def _firsts(cells: Ints, labels: Ints) -> Ints:

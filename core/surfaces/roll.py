@@ -1,6 +1,6 @@
 """A ball that rolls straight on, keeps to the floor, and bounces off what it cannot climb.
 
-Drag in time, dv/dt = -drag · v, is dv/ds = -drag along the way. So the way is laid out first, in
+Drag in time, dv/dt = -drag · v, is dv/ds = -drag along the path. So the path is laid out first, in
 short steps, and each step's time follows in closed form. No frame rate comes into it.
 """
 
@@ -15,7 +15,7 @@ from ..numerics.polylines import running_total
 from ..work import Work, part
 from ..world.level import AnimatedLevel
 from .overlap import MIN_RADIUS, Floors
-from .roll_segments import STEP, RollSegment, lay_leg, set_down
+from .roll_segments import STEP, RollSegment, lay_segment, set_down
 from .trajectory import Ending, Trajectory, rolled_lengths
 
 MAX_STEPS = 200_000
@@ -33,16 +33,16 @@ class Roll:
     radius: float
     bounce: float = 0.5  # the share of its speed towards a wall that the ball gets back
 
-    def way(
+    def trajectory(
         self,
         floors: Floors,
         start_time: float = 0.0,
         end_time: float = math.inf,
-        max_legs: float = math.inf,
+        max_segments: float = math.inf,
     ) -> Work[Trajectory]:
-        """The way until the ball stops, `end_time` is past, or it has made `max_legs`.
+        """The trajectory until the ball stops, `end_time` is past, or it has made `max_segments`.
 
-        A leg is straight, and a dozen radii long at most.
+        A segment is straight, and a dozen radii long at most.
         """
         start, velocity = as_points([self.start, self.velocity], "A ball's start and velocity")
         if not self.radius >= MIN_RADIUS:
@@ -55,11 +55,11 @@ class Roll:
         speeds: list[float] = []
         drags: list[float] = []
         flying: list[bool] = []
-        ending, legs, bounces, stuck = Ending.STOPS, 0, 0, 0
+        ending, segments, bounces, stuck = Ending.STOPS, 0, 0, 0
 
         while length(velocity) > slowest and stuck < WEDGED:
             here, now, heading = points[-1], times[-1], unit(velocity)
-            if now >= end_time or legs >= max_legs:
+            if now >= end_time or segments >= max_segments:
                 ending = Ending.ROLLS_ON
                 break
             if len(points) > MAX_STEPS or bounces > MAX_BOUNCES:
@@ -67,27 +67,29 @@ class Roll:
                     f"The roll is longer than {MAX_STEPS * STEP:,.0f} radii or {MAX_BOUNCES:,} "
                     "bounces: lower the speed or shorten the frame range"
                 )
-            leg = lay_leg(floors, here, velocity, sinks[-1], radius, now)
+            segment = lay_segment(floors, here, velocity, sinks[-1], radius, now)
             done = (now - start_time) / (end_time - start_time)
-            under = yield from part(floors.drag_work(leg.points, radius, now), done, done)
-            run = _Run.along(leg, float(length(velocity)), under)
+            under = yield from part(floors.drag_work(segment.points, radius, now), done, done)
+            run = _Run.along(segment, float(length(velocity)), under)
             clock = now + np.cumsum(run.durations)
-            count = _steps_before_a_move(level, leg.box, now, clock)
+            count = _steps_before_a_move(level, segment.box, now, clock)
             points += list(run.points[1 : count + 1])
-            sinks += list(leg.sinks[1 : count + 1])
-            over_floor += list(leg.over_floor[:count])
+            sinks += list(segment.sinks[1 : count + 1])
+            over_floor += list(segment.over_floor[:count])
             times += list(clock[:count])
             speeds += list(run.speeds[:count])
             drags += list(run.drags[:count])
-            flying += list(leg.flying[:count])
-            velocity, legs = heading * run.speeds[count], legs + 1
+            flying += list(segment.flying[:count])
+            velocity, segments = heading * run.speeds[count], segments + 1
             stuck = stuck + 1 if length(points[-1] - here) < STILL * radius else 0
-            if count == len(leg.points) - 1 and velocity.any():
-                if leg.falls_off:
+            if count == len(segment.points) - 1 and velocity.any():
+                if segment.falls_off:
                     ending = Ending.EDGE
                     break
-                if leg.wall is not None:
-                    velocity = velocity - (1 + self.bounce) * (velocity @ leg.wall) * leg.wall
+                if segment.wall is not None:
+                    velocity = (
+                        velocity - (1 + self.bounce) * (velocity @ segment.wall) * segment.wall
+                    )
                     bounces += 1
             yield done
 
@@ -105,7 +107,7 @@ class Roll:
 
 @dataclass(frozen=True, eq=False)
 class _Run:
-    """As much of a leg as the ball's speed lasts for."""
+    """As much of a segment as the ball's speed lasts for."""
 
     points: Points  # (n + 1, 3)
     speeds: Floats  # (n + 1,)
@@ -113,12 +115,12 @@ class _Run:
     durations: Floats  # (n,)
 
     @classmethod
-    def along(cls, leg: RollSegment, speed: float, drag_under: Floats) -> "_Run":
-        lengths = rolled_lengths(leg.points, leg.flying)
-        drags = np.where(leg.flying, 0.0, (drag_under[1:] + drag_under[:-1]) / 2)
+    def along(cls, segment: RollSegment, speed: float, drag_under: Floats) -> "_Run":
+        lengths = rolled_lengths(segment.points, segment.flying)
+        drags = np.where(segment.flying, 0.0, (drag_under[1:] + drag_under[:-1]) / 2)
         speeds = speed - running_total(drags * lengths)
         count = min(int((speeds > 0).sum()), len(lengths))
-        points, speeds = leg.points[: count + 1].copy(), speeds[: count + 1]
+        points, speeds = segment.points[: count + 1].copy(), speeds[: count + 1]
         lengths, drags = lengths[:count], drags[:count]
         # Speed falls as exp(-drag · t), so the share lost over a step gives its time.
         lost = np.minimum(drags * lengths / speeds[:-1], 1.0)

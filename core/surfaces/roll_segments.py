@@ -16,24 +16,24 @@ from .spheres import resting_heights
 GRAVITY = 9.81
 # Radii a step. Drag changes over a whole diameter, so the stopping place is good to about 1e-3.
 STEP = 1 / 8
-STEPS_A_LEG = 96
+STEPS_A_SEGMENT = 96
 # Rise over run. Steeper is a wall or a fall; as a kerb, that is about 0.4 radii.
 STEEPEST = math.tan(math.radians(50))
 # Of the radius: an edge with a deeper floor beyond it is a ledge, which a fast ball flies off.
 LEDGE = 0.35
 # Of the radius: a ball that overlaps a wall by less only grazes it.
 GRAZE = 1e-3
-# Pairs of a step and a triangle in one leg, at about 1 kB each. A dense mesh gets shorter legs.
-PAIRS_A_LEG = 30_000
+# Pairs of a step and a triangle in one segment, at about 1 kB each. On a dense mesh it ends sooner.
+PAIRS_A_SEGMENT = 30_000
 
 
 @dataclass(frozen=True, eq=False)
 class RollSegment:
-    points: Points  # (n + 1, 3), the first of them where the leg starts
+    points: Points  # (n + 1, 3), the first of them where the segment starts
     sinks: Floats  # (n + 1,), the speed of its fall there
     flying: Bools  # (n,)
     over_floor: Bools  # (n,), False where a step leaves the centre over nothing
-    box: tuple[Vec3, Vec3]  # around all that could change this leg
+    box: tuple[Vec3, Vec3]  # around all that could change this segment
     wall: Vec3 | None  # the level unit normal of what the ball then hits
     falls_off: bool  # whether no floor at all comes next
 
@@ -50,12 +50,12 @@ def set_down(floors: Floors, centre: Vec3, radius: float, time: float) -> Vec3:
     return np.append(centre[:2], heights[usable].max())
 
 
-def lay_leg(
+def lay_segment(
     floors: Floors, start: Vec3, velocity: Vec3, sink: float, radius: float, time: float
 ) -> RollSegment:
     """From `start` along the level `velocity`, falling at `sink`, on the level as it is now."""
     heading, stride = unit(velocity), STEP * radius
-    climb, steps = STEEPEST * stride, STEPS_A_LEG
+    climb, steps = STEEPEST * stride, STEPS_A_SEGMENT
     ahead = np.arange(1, steps + 1)[:, None]
     places = start + ahead * stride * heading
     highest = places + ahead * (0.0, 0.0, climb)
@@ -64,8 +64,8 @@ def lay_leg(
     shafts = boxes_between(highest - (radius, radius, np.inf), highest + radius)
     # Pairs of a step and a triangle under or beside the ball there.
     at, near = touching_pairs(shafts, boxes_between(*corner_bounds(triangles)))
-    if len(at) > PAIRS_A_LEG:
-        steps = int(at[PAIRS_A_LEG]) + 1
+    if len(at) > PAIRS_A_SEGMENT:
+        steps = int(at[PAIRS_A_SEGMENT]) + 1
         at, near = at[at < steps], near[at < steps]
     rests, above = resting_heights(triangles[near], places[at], radius)
 

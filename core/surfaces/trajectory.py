@@ -1,4 +1,4 @@
-"""The way that a ball rolls, evaluated at any time."""
+"""A rolling ball's trajectory, evaluated at any time."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -14,7 +14,7 @@ from .roll_segments import GRAVITY
 class Ending(Enum):
     STOPS = auto()
     EDGE = auto()  # it is held where the floor ends
-    ROLLS_ON = auto()  # the way was left off before the ball came to rest
+    ROLLS_ON = auto()  # it was left off before the ball came to rest
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from support.scenes import animate, cube, empty, key_dump, matrix_at, plane, pos
 
 from encounter_kit.blender_addon.baking.bakes import is_out_of_date
 from encounter_kit.blender_addon.floors.bakes import OVERLAP, ROLL
-from encounter_kit.blender_addon.floors.balls import live_way
+from encounter_kit.blender_addon.floors.balls import live_trajectory
 
 
 @pytest.fixture(autouse=True)
@@ -22,14 +22,14 @@ def test_it_slows_and_spins_alike_at_any_rate_and_scale(scene, fps, scale):
     scene.render.fps, scene.unit_settings.scale_length = fps, scale
     tag(plane(size=(40 / scale, 40 / scale)), "mud", drag=2)
     obj = ball((0, 0, 0.5 / scale), 0.5 / scale, velocity=(6 / scale, 0, 0))
-    assert live_way(bpy.context, obj).distance == pytest.approx(3)
+    assert live_trajectory(bpy.context, obj).distance == pytest.approx(3)
     bpy.ops.encounter.bake_roll()
     matrix, rolled = matrix_at(obj, 1 + fps), 3 * (1 - math.exp(-2))
     assert matrix[:3, 3] * scale == pytest.approx([rolled, 0, 0.5], abs=1e-5)
     assert matrix[:3, :3] == pytest.approx(
         np.array(Matrix.Rotation(rolled / 0.5, 3, "Y")), abs=1e-5
     )
-    assert live_way(bpy.context, obj).points[-1] == pytest.approx([3, 0, 0.5])
+    assert live_trajectory(bpy.context, obj).points[-1] == pytest.approx([3, 0, 0.5])
 
 
 def test_baking_again_starts_from_the_users_animation_and_clearing_returns_it(scene):

@@ -8,7 +8,7 @@ from support.shapes import box, plane, read_obj
 
 from encounter_kit.core.drawing.floor_fills import borders_of, disc_fills, rim_of
 from encounter_kit.core.surfaces import floor_areas as surveying
-from encounter_kit.core.surfaces.floor_areas import Pair, survey_floors
+from encounter_kit.core.surfaces.floor_areas import Pair, measure_floors
 from encounter_kit.core.surfaces.overlap import Balls, Floors
 from encounter_kit.core.work import finish
 from encounter_kit.core.world.geometry import UNTAGGED, Geometry, Piece
@@ -28,34 +28,34 @@ def test_doubled_slabs_are_told_from_storeys_and_from_neighbours():
         (plane((0, 4), (4, 5)), MUD),
         (plane((-9, -9), (9, 9)), UNTAGGED),
     )
-    survey = finish(survey_floors(geometry))
-    assert survey.areas == pytest.approx([16, 6, 4, 4, 0])
-    assert survey.surface_areas == pytest.approx([4, 4, 20])
-    assert survey.overlaps == pytest.approx([6, 2, 4, 0, 0])
-    assert survey.doubled == pytest.approx([2, 2, 0, 0, 0])
+    measured = finish(measure_floors(geometry))
+    assert measured.areas == pytest.approx([16, 6, 4, 4, 0])
+    assert measured.surface_areas == pytest.approx([4, 4, 20])
+    assert measured.overlaps == pytest.approx([6, 2, 4, 0, 0])
+    assert measured.doubled == pytest.approx([2, 2, 0, 0, 0])
     two, four = pytest.approx(2), pytest.approx(4)
-    assert survey.pairs == [Pair(0, 1, two, two), Pair(0, 2, four, 0)]
+    assert measured.pairs == [Pair(0, 1, two, two), Pair(0, 2, four, 0)]
 
 
 def test_instances_of_one_object_can_double_each_other():
     pieces = [Piece(plane((0, 0), (2, 3)), np.eye(4), 0, ICE)] * 3
-    survey = finish(survey_floors(Geometry.of(pieces, ("Tiles",), SURFACES)))
-    assert survey.pairs == [Pair(0, 0, pytest.approx(6), pytest.approx(6))]
+    measured = finish(measure_floors(Geometry.of(pieces, ("Tiles",), SURFACES)))
+    assert measured.pairs == [Pair(0, 0, pytest.approx(6), pytest.approx(6))]
 
 
 def test_a_level_without_floors_has_no_area():
-    survey = finish(survey_floors(level((np.empty((0, 3, 3)), ICE))))
-    assert not survey.surface_areas.any() and not survey.pairs
+    measured = finish(measure_floors(level((np.empty((0, 3, 3)), ICE))))
+    assert not measured.surface_areas.any() and not measured.pairs
 
 
 def test_a_real_level_and_its_turned_copy_agree_with_shapely(levels, monkeypatch):
     monkeypatch.setattr(surveying, "TRIANGLES_A_STEP", 60)
     first = read_obj(levels / "godot/level_mesh.obj")
     second = first @ np.array([[0.6, 0.8, 0], [0.8, -0.6, 0], [0, 0, 1]])
-    survey = finish(survey_floors(level((first, ICE), (second, ICE))))
-    assert survey.areas == pytest.approx(outline(first).area, abs=1e-8)
-    assert survey.surface_areas[ICE] == pytest.approx((outline(first) | outline(second)).area)
-    assert survey.pairs[0].overlap == pytest.approx((outline(first) & outline(second)).area)
+    measured = finish(measure_floors(level((first, ICE), (second, ICE))))
+    assert measured.areas == pytest.approx(outline(first).area, abs=1e-8)
+    assert measured.surface_areas[ICE] == pytest.approx((outline(first) | outline(second)).area)
+    assert measured.pairs[0].overlap == pytest.approx((outline(first) & outline(second)).area)
 
 
 def test_the_drawn_disc_lies_on_each_floor_with_its_area():

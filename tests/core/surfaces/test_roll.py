@@ -20,47 +20,47 @@ WALL = box((3, -50, 0), (4, 50, 3))
 
 def roll(*floors, velocity=(4, 0, 0), start=(0, 0, 0.5), bounce=0.5, **limits):
     ball = Roll(np.array(start), np.array(velocity), 0.5, bounce)
-    return finish(ball.way(Floors(AnimatedLevel(level(*floors))), **limits))
+    return finish(ball.trajectory(Floors(AnimatedLevel(level(*floors))), **limits))
 
 
 def test_on_one_surface_it_slows_exponentially_and_stops_after_speed_over_drag():
-    way = roll((GROUND, STONE), velocity=(3, 4, 9), start_time=2.0)
-    assert way.ending is Ending.STOPS
-    assert way.distance == pytest.approx(5 / 0.5, abs=1e-9)
+    trajectory = roll((GROUND, STONE), velocity=(3, 4, 9), start_time=2.0)
+    assert trajectory.ending is Ending.STOPS
+    assert trajectory.distance == pytest.approx(5 / 0.5, abs=1e-9)
     times = np.linspace(0, 40, 333)
     travelled = 10 * (1 - np.exp(-0.5 * np.maximum(times - 2, 0)))
     expected = travelled[:, None] * (0.6, 0.8, 0) + np.array([0, 0, 0.5])
-    assert way.at(times)[0] == pytest.approx(expected, abs=1e-9)
+    assert trajectory.at(times)[0] == pytest.approx(expected, abs=1e-9)
 
 
 def test_from_ice_onto_mud_each_takes_its_share_of_the_speed():
-    way = roll((GROUND, ICE), (plane((5.03, -9), (30, 9)), MUD))
-    assert way.distance == pytest.approx(5.03 + (4 - 0.1 * 5.03) / 2, abs=1e-3)
+    trajectory = roll((GROUND, ICE), (plane((5.03, -9), (30, 9)), MUD))
+    assert trajectory.distance == pytest.approx(5.03 + (4 - 0.1 * 5.03) / 2, abs=1e-3)
 
 
 def test_the_point_that_touches_the_floor_never_slips_even_after_a_bounce():
-    way = roll((GROUND, STONE), (WALL, UNTAGGED), velocity=(4, 3, 0))
+    trajectory = roll((GROUND, STONE), (WALL, UNTAGGED), velocity=(4, 3, 0))
     times = np.linspace(0.05, 5, 30)
-    (here, before), (there, after) = way.at(times), way.at(times + 1e-6)
+    (here, before), (there, after) = trajectory.at(times), trajectory.at(times + 1e-6)
     lowest = after @ before.transpose(0, 2, 1) @ (0, 0, -0.5) - np.array([0, 0, -0.5])
     assert np.abs(there - here + lowest).max() < 1e-9 < np.abs(there - here).max(axis=1).min()
-    turns = way.at(np.linspace(0, 3, 3000))[1]
+    turns = trajectory.at(np.linspace(0, 3, 3000))[1]
     assert np.abs(np.diff(turns, axis=0)).max() < 0.011
 
 
 @pytest.mark.parametrize("bounce", [0, 0.5, 1])
 def test_a_wall_gives_back_its_share_of_the_speed_towards_it(bounce):
-    way = roll((GROUND, STONE), (WALL, UNTAGGED), velocity=(4, 3, 0), bounce=bounce)
-    assert way.points[:, 0].max() == pytest.approx(2.5, abs=1e-6)
-    assert way.points[-1] == pytest.approx([2.5 - bounce * 5.5, 6, 0.5], abs=1e-6)
+    trajectory = roll((GROUND, STONE), (WALL, UNTAGGED), velocity=(4, 3, 0), bounce=bounce)
+    assert trajectory.points[:, 0].max() == pytest.approx(2.5, abs=1e-6)
+    assert trajectory.points[-1] == pytest.approx([2.5 - bounce * 5.5, 6, 0.5], abs=1e-6)
 
 
 def test_it_keeps_one_radius_from_a_ramp():
     ramp = quad((1, -5, 0), (21, -5, 10), (21, 5, 10), (1, 5, 0))
-    way = roll((GROUND, STONE), (ramp, STONE))
-    x, _, z = way.points[way.points[:, 0] > 1].T
+    trajectory = roll((GROUND, STONE), (ramp, STONE))
+    x, _, z = trajectory.points[trajectory.points[:, 0] > 1].T
     assert (z - (x - 1) / 2) / math.hypot(1, 0.5) == pytest.approx(0.5)
-    assert way.distance == pytest.approx(8)
+    assert trajectory.distance == pytest.approx(8)
 
 
 def test_it_climbs_a_low_kerb_but_not_a_high_one_and_passes_under_a_bridge():
@@ -71,8 +71,8 @@ def test_it_climbs_a_low_kerb_but_not_a_high_one_and_passes_under_a_bridge():
 
 
 def test_it_falls_from_a_ledge_under_gravity():
-    way = roll((GROUND - (0, 0, 5), STONE), (box((-2, -2, -5), (1, 2, 0)), STONE))
-    heights = way.at(np.arange(0, 3, 0.01))[0][:, 2]
+    trajectory = roll((GROUND - (0, 0, 5), STONE), (box((-2, -2, -5), (1, 2, 0)), STONE))
+    heights = trajectory.at(np.arange(0, 3, 0.01))[0][:, 2]
     in_the_air = np.flatnonzero((heights < -1) & (heights > -4))
     assert np.diff(heights[in_the_air], 2) / 0.01**2 == pytest.approx(-9.81)
     assert heights[-1] == -4.5
@@ -94,21 +94,21 @@ def test_it_takes_steep_stairs_down_but_not_up():
 
 @pytest.mark.parametrize("height", [0, 0.3, 4])
 def test_a_sunk_or_raised_ball_comes_to_the_floor(height):
-    way = roll((GROUND, STONE), start=(0, 0, height), velocity=(0, 0, 0))
-    assert way.distance == pytest.approx(0) and way.ending is Ending.STOPS
-    assert way.at(np.array([5.0]))[0][0] == pytest.approx([0, 0, 0.5])
+    trajectory = roll((GROUND, STONE), start=(0, 0, height), velocity=(0, 0, 0))
+    assert trajectory.distance == pytest.approx(0) and trajectory.ending is Ending.STOPS
+    assert trajectory.at(np.array([5.0]))[0][0] == pytest.approx([0, 0, 0.5])
 
 
 def test_it_is_held_where_the_floor_ends():
-    way = roll((plane((-1, -1), (3.01, 1)), ICE))
-    assert way.ending is Ending.EDGE
-    assert way.at(np.array([99.0]))[0][0] == pytest.approx([3, 0, 0.5])
+    trajectory = roll((plane((-1, -1), (3.01, 1)), ICE))
+    assert trajectory.ending is Ending.EDGE
+    assert trajectory.at(np.array([99.0]))[0][0] == pytest.approx([3, 0, 0.5])
 
 
 def test_without_drag_it_rolls_on_for_as_long_as_is_asked():
-    way = roll((GROUND, UNTAGGED), end_time=3.0)
-    assert way.ending is Ending.ROLLS_ON
-    assert way.at(np.array([3.0]))[0][0] == pytest.approx([12, 0, 0.5])
+    trajectory = roll((GROUND, UNTAGGED), end_time=3.0)
+    assert trajectory.ending is Ending.ROLLS_ON
+    assert trajectory.at(np.array([3.0]))[0][0] == pytest.approx([12, 0, 0.5])
 
 
 def test_a_door_stops_it_only_while_it_is_shut():
@@ -117,7 +117,7 @@ def test_a_door_stops_it_only_while_it_is_shut():
         times = np.arange(0, 3, 0.1)
         door = AnimatedLevel(level((GROUND, STONE)), poses, times, (times >= opens_at).astype(int))
         return finish(
-            Roll(np.array([0, 0, 0.5]), np.array([4, 0, 0]), 0.5).way(Floors(door))
+            Roll(np.array([0, 0, 0.5]), np.array([4, 0, 0]), 0.5).trajectory(Floors(door))
         ).points[-1]
 
     assert end(opens_at=0.4)[0] == pytest.approx(8)
@@ -128,7 +128,11 @@ def test_no_floor_no_radius_and_an_endless_roll_are_refused(monkeypatch):
     with pytest.raises(EncounterError, match="no floor"):
         roll()
     with pytest.raises(EncounterError, match="radius above 0"):
-        finish(Roll(np.zeros(3), np.ones(3), 0.0).way(Floors(AnimatedLevel(level((GROUND, ICE))))))
+        finish(
+            Roll(np.zeros(3), np.ones(3), 0.0).trajectory(
+                Floors(AnimatedLevel(level((GROUND, ICE))))
+            )
+        )
     monkeypatch.setattr(rolling, "MAX_BOUNCES", 5)
     with pytest.raises(EncounterError, match="5 bounces"):
         roll((GROUND, UNTAGGED), (WALL, UNTAGGED), (WALL - (6, 0, 0), UNTAGGED), bounce=1)
@@ -141,8 +145,10 @@ def test_in_the_dungeon_it_never_passes_through_a_wall_or_floor(levels):
     distances = []
     for face in rng.choice(np.flatnonzero(areas > 6), 12):
         start = triangles[face].mean(axis=0) + np.array([0, 0, 0.5])
-        way = finish(Roll(start, rng.normal(size=3) * 8, 0.5, 0.8).way(Floors(dungeon)))
-        centres = way.at(np.arange(0, 10, 0.01))[0]
+        trajectory = finish(
+            Roll(start, rng.normal(size=3) * 8, 0.5, 0.8).trajectory(Floors(dungeon))
+        )
+        centres = trajectory.at(np.arange(0, 10, 0.01))[0]
         assert not dungeon.fixed.solid_blockers.blocked(centres[:-1], centres[1:]).any()
-        distances.append(way.distance)
+        distances.append(trajectory.distance)
     assert np.median(distances) > 5
