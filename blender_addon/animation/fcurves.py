@@ -47,6 +47,13 @@ def curves_of(block: Any) -> list[Any]:
     return curves_in(assigned_bag(block.animation_data))
 
 
+def keyed_span(obj: Any) -> tuple[float, float] | None:
+    """The frames of the first and last location key of the active action, if it has any."""
+    curves = [curve for curve in curves_of(obj) if curve.data_path == "location"]
+    ranges = np.array([curve.range()[:] for curve in curves if len(curve.keyframe_points)])
+    return (float(ranges.min()), float(ranges.max())) if len(ranges) else None
+
+
 def strips_of(block: Any) -> Iterator[Any]:
     animation = block.animation_data
     waiting = [strip for track in animation.nla_tracks for strip in track.strips]

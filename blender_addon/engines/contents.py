@@ -61,8 +61,9 @@ def _pointed_at(scene: Scene, by_role: dict[str, list[Object]]) -> Iterator[Obje
     for role, names in POINTERS.items():
         yield from (getattr(role_of(obj, role), name) for obj in by_role[role] for name in names)
     for spiral in by_role["spiral"]:
-        targets = role_of(spiral, "spiral").targets
-        yield from targets.all_objects if targets else ()
+        stored = role_of(spiral, "spiral")
+        for ends in filter(None, (stored.targets, stored.muzzles)):
+            yield from ends.all_objects
 
 
 def _of_spirals(present: set[Object]) -> dict[Object, Object]:

@@ -9,6 +9,7 @@ from bpy.types import Object
 
 from ...core.engines.document import Record, Records, curve_record, degrees, number
 from ...core.errors import EncounterError
+from ..animation.fcurves import keyed_span
 from ..baking.events import events_of
 from ..context import Context
 from ..reading.curves import Polyline, read_polyline
@@ -106,28 +107,29 @@ class Sections:
                 yield {"name": obj.name_full, "keys": keys}
 
     def _shots(self, sources: dict[Object, Object]) -> Iterator[Record]:
+        clock = Clock.of(self.context.scene)
         for shot, source in sources.items():
             motion = self.recording.motions.get(shot)
             if motion is None or not len((motion := motion.while_present()).times):
                 continue
-            frames = numeric_properties(shot)
-            launch_time = self._time(frames["launch_frame"])
-            end = frames.get("hit_frame")
+            # The keys say when, since the user may have moved them.
+            span = keyed_span(shot)
+            launch, end = motion.times[[0, -1]] if span is None else clock.seconds(span)
             yield {
                 "name": shot.name_full,
                 "source": name_of(source, self.context.scene),
                 "hit": self._hit(shot, source),
-                "launch_time": launch_time,
-                "hit_time": number(motion.times[-1]) if end is None else self._time(end),
+                "launch_time": number(launch),
+                "hit_time": number(end),
                 "keys": self.records.keys(motion, with_scale=False),
             }
 
     def _hit(self, shot: Object, source: Object) -> str:
         """A bake stores the name, which a rename or a copied scene leaves behind."""
         scene, name, spiral = self.context.scene, shot.get("hit"), role_of(source, "spiral")
-        if spiral is None or not isinstance(name, str):
+        if spiral is None or not isinstance(name, str) or not name:
             return ""
-        ends_on_target = not (spiral.stop_at_walls or spiral.targets)
+        ends_on_target = not (spiral.stop_at_walls or spiral.targets or spiral.misses)
         return name_of(scene.objects.get(name, spiral.target if ends_on_target else None), scene)
 
     def _sectors(self) -> Iterator[Record]:
@@ -144,6 +146,8 @@ class Sections:
         for spiral, record in zip(
             self.contents.by_role["spiral"], self._role("spiral"), strict=True
         ):
+            if role_of(spiral, "spiral").pattern != "TARGET":
+                record["target"] = ""
             yield record | {"points": self.records.points(self._line(spiral).points)}
 
     def _patrols(self) -> Iterator[Record]:

@@ -78,7 +78,7 @@ class Live(Generic[Subject, Inputs, Result]):
 
 
 def same(a: Any, b: Any) -> bool:
-    """Deep equality through arrays, sequences and dataclasses. A level equals only itself."""
+    """Deep equality through arrays, containers and dataclasses. A level equals only itself."""
     if a is b:
         return True
     if type(a) is not type(b) or isinstance(a, AnimatedLevel | Geometry):
@@ -87,6 +87,8 @@ def same(a: Any, b: Any) -> bool:
         return np.array_equal(a, b)
     if isinstance(a, tuple | list):
         return len(a) == len(b) and all(map(same, a, b))
+    if isinstance(a, dict):
+        return same(list(a.items()), list(b.items()))
     if is_dataclass(a):
         return all(same(getattr(a, item.name), getattr(b, item.name)) for item in fields(a))
     return bool(a == b)

@@ -1,13 +1,14 @@
 """Spiral curves, and the volleys that fly them."""
 
 from ..feature import Feature
-from . import gizmos, live, look_panel, operators, panel, preset_menu
+from . import gizmos, live, look_panel, operators, panel, preset_menu, refining
 from .bake import FLIGHT
 from .settings import SpiralSettings
 
 
 def _unregister() -> None:
     live.stop()
+    refining.stop()
     preset_menu.unregister()
 
 

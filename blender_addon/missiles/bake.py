@@ -1,16 +1,22 @@
 """Bake Flight: reads the ends over time, flies the volley, and writes what it comes to."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Object, Scene
 
-from ...core.missiles.flights import Flight, fly
+from ...core.errors import EncounterError
+from ...core.missiles.aiming import Shape
+from ...core.missiles.flights import Flight
 from ...core.missiles.limits import check_size
+from ...core.missiles.plans import Planner, outcome_of
 from ...core.missiles.schedule import schedule_of
 from ...core.missiles.trails import Trail
-from ...core.missiles.walls import first_strikes, stopped
-from ...core.numerics.arrays import Floats, Vec3
+from ...core.missiles.walls import Strike
+from ...core.numerics.arrays import Floats, Vec3, unit
 from ...core.work import Work, part
 from ...core.world.level import AnimatedLevel
 from ..baking.bakes import BakeKind
@@ -24,20 +30,45 @@ from ..scene.objects import require_editable
 from ..scene.settings import settings
 from ..scene.units import Clock, metres
 from .curve import is_edited
+from .flight_settings import FlightSettings, flight_inputs
 from .look_settings import LookSettings, look_inputs
 from .projectiles import Projectile
-from .reading import Samples, SpiralObjects, dealing_order, frames_at, frames_to_read, read_volley
+from .reading import (
+    Samples,
+    SpiralObjects,
+    body_of,
+    detached_numbers,
+    frames_at,
+    frames_to_read,
+    in_name_order,
+    is_pinned,
+    leaves_along_bone,
+    needs_shapes,
+    read_volley,
+)
+from .targets import ShapeRecorder
 
 
 def _inputs(context: Context, obj: Object) -> list[object]:
-    stored = settings(obj).spiral
+    stored, scene = settings(obj).spiral, context.scene
     parts = stored.projectile.children_recursive if stored.projectile else []
-    level = LEVEL if stored.stop_at_walls else None
+    level = LEVEL if _needs_level(stored) else None
     # An unedited curve says nothing that the settings do not, and may differ by rounding.
     curve = obj if is_edited(obj) else None
-    # The targets come first and in their order, which a rename can change.
-    fields = Fields(stored, skip=("output", "written", *LookSettings.__annotations__))
-    return [dealing_order(stored), fields, curve, parts, level, look_inputs(stored)]
+    newer = *LookSettings.__annotations__, *FlightSettings.__annotations__
+    # The ends come first and in their order, which a rename can change.
+    targets, muzzles = in_name_order(stored.targets), in_name_order(stored.muzzles)
+    inputs = [targets, muzzles, Fields(stored, skip=("output", "written", *newer)), curve, parts]
+    inputs += [level, look_inputs(stored), flight_inputs(stored), detached_numbers(obj, scene)]
+    if needs_shapes(obj):
+        inputs += [body_of(target, scene) for target in targets or filter(None, [stored.target])]
+    if leaves_along_bone(stored) and (stored.use_facing or stored.pattern != "TARGET"):
+        inputs.append("along the bone")
+    return inputs
+
+
+def _needs_level(stored: Any) -> bool:
+    return bool(stored.stop_at_walls or stored.avoid_level or stored.misses)
 
 
 def inputs_digest(context: Context, obj: Object) -> str:
@@ -60,11 +91,12 @@ class Flown:
 
     spiral: Object
     projectile: Projectile
+    numbers: list[int]  # each flight's missile, from 0; detached ones are left out
     flights: list[Flight]
     hit: list[str]  # the name of what each missile ends on
     # The unit normal, in the world, of what each ends on. None for a flight with no impact.
     impact_normals: list[Vec3 | None]
-    stopped: int
+    strikes: dict[int, Strike]  # by missile number: the first blocker on the way to the target
     trail: Trail | None
 
 
@@ -78,30 +110,37 @@ def fly_volley(context: Context, obj: Object) -> Work[Flown]:
     )
     frames = frames_to_read(volley, clock)
     samples = yield from part(_sample(context, cast, frames), 0.0, 0.3)
-    volley, ends = samples.shaped(volley, obj), samples.ends(stored)
+    volley, ends = samples.shaped(volley, obj), samples.ends(volley, obj, scene)
     # Walls may cut the flights short, and their trails with them.
-    trail_share = stored.trail_length if stored.use_trails and not stored.stop_at_walls else None
+    trail_share = stored.trail_length if stored.use_trails and not _needs_level(stored) else None
     yield from part(check_size(volley, ends, 1 / clock.fps, trail_share), 0.3, 0.3)
     schedule = yield from part(schedule_of(volley, ends), 0.3, 0.4)
     if volley.timing.speed is not None:
         # A solved hit falls between frames, where the target need not be on the straight line.
         exact = frames_at(clock, np.concatenate([schedule.launches, schedule.hits]))
         samples = yield from part(_sample(context, cast, np.union1d(frames, exact)), 0.4, 0.5)
-        ends = samples.ends(stored)
-    flights = yield from part(fly(volley, ends, schedule, 1 / clock.fps, projectile.axes), 0.5, 0.7)
-    hit = [ends.target_of(number).name for number in range(volley.count)]
-    normals: list[Vec3 | None] = [-flight.last_heading for flight in flights]
-    strikes = {}
-    if stored.stop_at_walls:
-        first, last = frames_at(clock, np.array([schedule.launches[0], schedule.hits.max()]))
-        level = yield from part(_level(context, np.arange(first, last + 1)), 0.7, 0.9)
-        strikes = yield from part(first_strikes(flights, level), 0.9, 1.0)
-        for number, strike in strikes.items():
-            hit[number], normals[number] = strike.blocker, strike.normal
-    flights, trail = stopped(flights, strikes, 1 / clock.fps), None
+        ends = samples.ends(volley, obj, scene)
+    level, tick = None, 1 / clock.fps
+    if _needs_level(stored):
+        end = schedule.hits.max() + (volley.accuracy.miss_time if volley.accuracy.misses else 0.0)
+        first, last = frames_at(clock, np.array([schedule.launches[0], end]))
+        level = yield from part(_level(context, np.arange(first, last + 1)), 0.5, 0.6)
+    planner = Planner(volley, ends, schedule, tick, projectile.axes, level)
+    read_shapes = partial(_read_shapes, context, cast, frames_at(clock, schedule.hits))
+    plan = yield from part(planner.plan(read_shapes if cast.bodies else None), 0.6, 0.95)
+    if is_pinned(obj) and any(stored.pinned_normal):
+        plan.normals[0] = unit(np.array(stored.pinned_normal))
+    outcome = yield from part(outcome_of(plan, level, stored.stop_at_walls, tick), 0.95, 1.0)
+    numbers = sorted(set(range(volley.total)).difference(detached_numbers(obj, scene)))
+    if not numbers:
+        raise EncounterError(f"Every missile of '{obj.name}' is detached: raise its Count")
+    flights, hit = [outcome.flights[n] for n in numbers], [outcome.hit[n] for n in numbers]
+    normals = [outcome.normals[n] for n in numbers]
+    strikes = {n: outcome.strikes[n] for n in numbers if n in outcome.strikes}
+    trail = None
     if stored.use_trails:
         trail = Trail.behind(flights, stored.trail_length, metres(stored, "trail_width", scene))
-    return Flown(obj, projectile, flights, hit, normals, len(strikes), trail)
+    return Flown(obj, projectile, numbers, flights, hit, normals, strikes, trail)
 
 
 def _sample(context: Context, cast: SpiralObjects, frames: Floats) -> Work[Samples]:
@@ -110,12 +149,28 @@ def _sample(context: Context, cast: SpiralObjects, frames: Floats) -> Work[Sampl
         samples = Samples(cast, frames[:1], Clock.of(scene))
         record_aside(scene, frames[:1], samples.tracks)
         return samples
-    if scene.rigidbody_world is not None:
-        # Physics is only right when it is played from the start.
-        frames = np.union1d(frames, np.arange(scene.frame_start, frames[-1]))
+    frames = _played(scene, frames)
     samples = Samples(cast, frames, Clock.of(scene))
     yield from record(context, frames, samples.tracks)
     return samples
+
+
+def _read_shapes(
+    context: Context, cast: SpiralObjects, arrivals: Floats, aim: Callable[[int, Shape], None]
+) -> Work[None]:
+    if cast.moves():
+        frames = _played(context.scene, np.unique(arrivals))
+        yield from record(context, frames, [ShapeRecorder(cast, arrivals, frames, aim)])
+    else:
+        everyone = ShapeRecorder(cast, np.full_like(arrivals, arrivals[0]), arrivals[:1], aim)
+        record_aside(context.scene, arrivals[:1], [everyone])
+
+
+def _played(scene: Scene, frames: Floats) -> Floats:
+    """Physics is only right when it is played from the start."""
+    if scene.rigidbody_world is None:
+        return frames
+    return np.union1d(frames, np.arange(scene.frame_start, frames[-1]))
 
 
 def _level(context: Context, frames: Floats) -> Work[AnimatedLevel]:

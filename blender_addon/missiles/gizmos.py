@@ -4,7 +4,6 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.missiles.flights import Flight
-from ...core.missiles.walls import stopped
 from ...core.numerics.arrays import Floats, Vec3, dot
 from ..baking.bakes import has_bake
 from ..context import Context
@@ -20,30 +19,25 @@ from .bake import FLIGHT
 from .live import Shot, shot_of
 from .preview import Preview, preview_of
 
-Inputs = tuple[Preview, Shot | None, bool, Clock]
+Inputs = tuple[Preview, Shot | None, Clock]
 
 
 def _read(context: Context, obj: Object) -> Inputs:
     ringed = shot_of(context.scene, obj) if active(context) == obj else None
-    return (
-        preview_of(context, obj),
-        ringed,
-        settings(obj).spiral.stop_at_walls,
-        Clock.of(context.scene),
-    )
+    return preview_of(context, obj), ringed, Clock.of(context.scene)
 
 
 def _draw(inputs: Inputs) -> Drawing:
-    preview, ringed, stop_at_walls, clock = inputs
+    preview, ringed, clock = inputs
     drawing, flights = Drawing(), preview.flights
-    if stop_at_walls:
-        flights = stopped(flights, preview.strikes, preview.tick)
     alpha = float(np.clip(3 / np.sqrt(len(flights) + 1), 0.3, 0.9))
+    # A draft's strikes may yet be steered round, so it is faint, and not red.
+    strikes, alpha = (preview.strikes, alpha) if preview.is_final else ({}, alpha / 2)
     for struck, color in ((False, CALM), (True, ALERT)):
-        chosen = [path for row, path in enumerate(flights) if (row in preview.strikes) == struck]
+        chosen = [path for number, path in flights.items() if (number in strikes) == struck]
         if chosen:
             drawing.segments(np.concatenate(list(map(_segments, chosen))), faded(color, alpha), 1.5)
-    if ringed is not None and flights:
+    if ringed is not None and 0 in flights:
         # A path ends where its target will be, which can look like a miss on this frame.
         end_frame = clock.frames_at(flights[0].times[-1])
         drawing.label(flights[0].points[-1], f"Frame {end_frame:.0f}", CALM)

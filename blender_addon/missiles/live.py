@@ -24,7 +24,7 @@ from ..scene.settings import settings
 from ..scene.units import Clock
 from ..ui.operators import redraw, running_jobs
 from .curve import is_writable, write_bezier
-from .reading import Samples, SpiralObjects, frames_to_read, read_volley
+from .reading import Samples, SpiralObjects, frames_to_read, launcher_bone, read_volley
 
 # Between this many readings of its ends, the preview of a long volley is interpolated.
 MOST_LIVE_FRAMES = 48
@@ -38,6 +38,7 @@ class Shot:
     volley: Volley
     ends: Ends
     plain: Paths
+    shapes: str  # a digest of the targets' surfaces; empty where they are points
 
 
 @dataclass
@@ -129,14 +130,15 @@ def refresh(context: Context, obj: Object, depsgraph: Depsgraph | None = None) -
 def _renew(context: Context, obj: Any, depsgraph: Depsgraph, memory: _Memory) -> None:
     scene, stored = context.scene, settings(obj).spiral
     cast, volley = SpiralObjects.of(obj, scene), read_volley(stored, scene)
-    watched = filter(None, (obj, obj.data, cast.guide, *cast.ends))
+    watched = filter(None, (obj, obj.data, cast.guide, *cast.ends, *cast.shaped_parts))
     memory.watched = {block.session_uid for block in watched}
     samples = _samples(context, cast, volley, depsgraph, memory)
-    volley, ends = samples.shaped(volley, obj), samples.ends(stored)
+    volley, ends = samples.shaped(volley, obj), samples.ends(volley, obj, scene)
+    shapes = fingerprint(context, [cast.shaped_parts, stored.target_bone]) if cast.bodies else ""
     shot = memory.shot
-    if shot is None or not same((shot.volley, shot.ends), (volley, ends)):
-        hit = finish(schedule_of(replace(volley, count=1), ends)).hits[0]
-        shot = Shot(volley, ends, Paths.without_variation(volley, ends, hit))
+    if shot is None or not same((shot.volley, shot.ends, shot.shapes), (volley, ends, shapes)):
+        hit = finish(schedule_of(replace(volley, count=1, salvos=1), ends)).hits[0]
+        shot = Shot(volley, ends, Paths.without_variation(volley, ends, hit), shapes)
     bezier, _ = shot.plain.curve
     if volley.course.edited is None and is_writable(obj):
         write_bezier(obj, bezier, samples.curve_matrix)
@@ -158,7 +160,9 @@ def _samples(
     # The curve's own points stay out of the key: they change with every slider.
     placing = [cast.curve.parent, np.array([cast.curve.matrix_basis, cast.curve.matrix_world])]
     motion = fingerprint(context, [*others, *placing])
-    key = motion, [obj.name for obj in others], cast.bone, clock, frames.tolist()
+    stored = settings(cast.curve).spiral
+    roles = len(cast.launchers), launcher_bone(stored), stored.target_bone
+    key = motion, [obj.name for obj in others], roles, clock, frames.tolist()
     if memory.samples is None or memory.samples_key != key:
         samples = Samples(cast, frames, clock)
         record_aside(context.scene, frames, samples.tracks)

@@ -3,10 +3,12 @@
 from typing import Any
 
 import bpy
-from bpy.props import StringProperty
-from bpy.types import Object
+from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
+from bpy.types import Event, Object
 
 from ...core.errors import EncounterError
+from ...core.missiles.spiral import MAX_TURNS
+from ...core.missiles.volley import MAX_MISSILES
 from ...core.work import Work, part
 from ..context import Context
 from ..scene.objects import named, new_empty, new_object, require_editable, select_only, selected
@@ -14,18 +16,23 @@ from ..scene.records import record_of
 from ..scene.roles import give_role, role_of, roster, subject, subjects
 from ..scene.settings import settings
 from ..scene.units import Clock
-from ..ui.operators import EncounterOperator, JobOperator
+from ..ui.operators import EncounterOperator, JobOperator, Status
+from ..ui.panels import fields
 from .bake import FLIGHT, Flown, fly_volley, inputs_digest
 from .curve import forget_edits
 from .live import refresh, shot_of
+from .panel import describe_strikes
 from .reading import frames_at
+from .timing import FLIGHT_SECONDS
 from .writing import write_volley
 
-FLIGHT_SECONDS = 2.0
 STAGGER_SECONDS = 1 / 12
 NEW_ENDS = {"Launcher": (-8.0, 0.0, 1.5), "Target": (8.0, 0.0, 1.5)}  # metres from the 3D cursor
 # As shares of the distance between the ends, so that a first spiral looks the same at any scale.
 SIZES = {"radius": 0.04, "size": 0.04, "trail_width": 0.01, "speed": 0.65}
+SIZES |= {"clearance": 0.02, "miss_distance": 0.04, "burst_distance": 1.0}
+# What the button turns on. A script's call leaves these at their defaults.
+BUTTON_SETTINGS: dict[str, object] = {"hit_surface": True, "avoid_level": True}
 
 
 class ENCOUNTER_OT_add_spiral(EncounterOperator):
@@ -40,6 +47,33 @@ class ENCOUNTER_OT_add_spiral(EncounterOperator):
     target: StringProperty(
         name="Target", description="The object that missiles hit", options={"SKIP_SAVE"}
     )
+
+    count: IntProperty(
+        name="Count", description="How many missiles fly", default=1,
+        min=1, max=MAX_MISSILES, soft_max=100, options={"SKIP_SAVE"},
+    )  # fmt: skip
+    radius: FloatProperty(
+        name="Radius", description="How far the path swings out. By default it suits the shot",
+        min=0.0, subtype="DISTANCE", options={"SKIP_SAVE"},
+    )  # fmt: skip
+    turns: FloatProperty(
+        name="Turns", description="How often the path winds about its axis", default=4.0,
+        min=-MAX_TURNS, max=MAX_TURNS, step=10, options={"SKIP_SAVE"},
+    )  # fmt: skip
+    from_button: BoolProperty(
+        name="From Button",
+        description="Turn on what the button does, beyond the settings' defaults",
+        options={"HIDDEN", "SKIP_SAVE"},
+    )
+
+    def invoke(self, context: Context, event: Event) -> Status:
+        self.from_button = True
+        return self.execute(context)
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        layout.use_property_split, layout.use_property_decorate = True, False
+        fields(layout, self, "count", "radius", "turns")
 
     def run(self, context: Context) -> None:
         ends = self._ends(context)
@@ -57,6 +91,12 @@ class ENCOUNTER_OT_add_spiral(EncounterOperator):
         except EncounterError:
             bpy.data.batch_remove([obj, curve, *made.values()])
             raise
+        stored = settings(obj).spiral
+        if not self.properties.is_property_set("radius"):
+            self.radius = stored.radius
+        stored.count, stored.radius, stored.turns = self.count, self.radius, self.turns
+        for name, value in BUTTON_SETTINGS.items() if self.from_button else ():
+            setattr(stored, name, value)
         select_only(context, obj)
 
     def _ends(self, context: Context) -> list[Object | None]:
@@ -109,6 +149,7 @@ class ENCOUNTER_OT_reset_spiral(EncounterOperator):
             except EncounterError:
                 settings(obj).spiral.written = written
                 raise
+            settings(obj).spiral.is_pinned = False
 
 
 class ENCOUNTER_OT_bake_flight(JobOperator):
@@ -145,6 +186,11 @@ class ENCOUNTER_OT_bake_flight(JobOperator):
         last_hit = frames_at(clock, [flight.times[-1] for flight in flights]).max()
         if last_hit > clock.last:
             self.warn(f"The last missile hits on frame {last_hit:.0f}, after the scene has ended")
-        stopped = sum(flown.stopped for flown in volleys)
+        stopped = 0
+        for flown in volleys:
+            stored = settings(flown.spiral).spiral
+            stopped += len(flown.strikes) * stored.stop_at_walls
+            if stored.avoid_level and flown.strikes:
+                self.warn(describe_strikes(flown.strikes, stored.stop_at_walls, avoiding=True))
         baked = f"Baked {len(flights)} missile{'s' * (len(flights) > 1)}"
         return f"{baked}; walls stopped {stopped}" if stopped else baked

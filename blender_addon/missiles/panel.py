@@ -27,10 +27,17 @@ from ..ui.panels import (
 )
 from .bake import FLIGHT
 from .curve import is_edited
+from .live import shot_of
 from .preset_menu import ENCOUNTER_MT_spiral_presets
 from .preview import MOST_PREVIEWED, preview_of
+from .reading import in_name_order, leaves_along_bone
 
 MOST_NAMED = 12
+BURST_FIELDS = {
+    "RING": ("burst_distance",),
+    "FAN": ("burst_distance", "burst_angle"),
+    "SPHERE": ("burst_distance",),
+}
 
 
 class ENCOUNTER_PT_spiral(RolePanel):
@@ -40,10 +47,7 @@ class ENCOUNTER_PT_spiral(RolePanel):
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         if obj == active(context):
             _preset_row(layout)
-        ends = fields(layout, stored, "launcher")
-        if stored.launcher is not None and stored.launcher.type == "ARMATURE":
-            ends.prop_search(stored, "launcher_bone", stored.launcher.data, "bones")
-        ends.prop(stored, "target" if stored.targets is None else "targets")
+        _ends(layout.column(align=True), stored)
         if is_edited(obj):
             box = layout.box()
             paragraph(
@@ -69,25 +73,43 @@ def _preset_row(layout: Layout) -> None:
     row.operator("encounter.spiral_preset_add", text="", icon="REMOVE").remove_active = True
 
 
+def _ends(column: Layout, stored: Any) -> None:
+    ends = ["launcher" if stored.muzzles is None else "muzzles"]
+    if stored.pattern == "TARGET":
+        ends.append("target" if stored.targets is None else "targets")
+    for end in ends:
+        column.prop(stored, end)
+        rigs = in_name_order(stored.targets) if end == "targets" else [getattr(stored, end)]
+        if rig := next((rig for rig in rigs if getattr(rig, "type", "") == "ARMATURE"), None):
+            column.prop_search(stored, f"{end.removesuffix('s')}_bone", rig.data, "bones")
+    if stored.pattern != "TARGET":
+        column.prop(stored, "pattern")
+
+
 def _forecast(context: Context, layout: Layout, obj: Object) -> None:
     stored, preview = settings(obj).spiral, preview_of(context, obj)
-    if stored.timing == "SPEED" and preview.flights:
-        hit = Clock.of(context.scene).frames_at(preview.flights[0].times[-1])
-        readout(layout, "Hit Frame", f"{hit:.1f}")
-    if stored.count > MOST_PREVIEWED:
+    if stored.timing == "SPEED" and (shot := shot_of(context.scene, obj)):
+        readout(layout, "Hit Frame", f"{Clock.of(context.scene).frames_at(shot.plain.hits[0]):.1f}")
+    if stored.count * stored.salvos > MOST_PREVIEWED:
         paragraph(layout, f"The first {MOST_PREVIEWED} are previewed", "INFO")
-    if preview.strikes:
+    if not preview.is_final:
+        paragraph(layout, "Working out the paths", "TIME")
+    elif preview.strikes:
         box = layout.box()
-        icon = "INFO" if stored.stop_at_walls else "ERROR"
-        paragraph(box, describe_strikes(preview.strikes, stored.stop_at_walls), icon)
+        icon = "INFO" if stored.stop_at_walls and not stored.avoid_level else "ERROR"
+        paragraph(
+            box, describe_strikes(preview.strikes, stored.stop_at_walls, stored.avoid_level), icon
+        )
         box.use_property_split = False
-        box.prop(stored, "stop_at_walls")
+        fields(box, stored, "avoid_level", "stop_at_walls")
 
 
-def describe_strikes(strikes: dict[int, Strike], stopping: bool) -> str:
+def describe_strikes(strikes: dict[int, Strike], stopping: bool, avoiding: bool = False) -> str:
     """Such as "Missiles 2, 5 pass through Wall". They count from 1, as their names do."""
     several = len(strikes) > 1
     verbs = ("stop at", "stops at") if stopping else ("pass through", "passes through")
+    if avoiding:
+        verbs = ("find no way round", "finds no way round")
     numbers = listed([str(number + 1) for number in sorted(strikes)], MOST_NAMED)
     blockers = listed(sorted({strike.blocker for strike in strikes.values()}), 3)
     return f"Missile{'s' * several} {numbers} {verbs[not several]} {blockers}"
@@ -103,13 +125,36 @@ class ENCOUNTER_PT_spiral_shape(SpiralSection):
 
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         fields(layout, stored, "phase", "ramp", "taper")
-        fields(layout, stored, "arc_height")
+        fields(layout, stored, "arc_height", "gravity")
         fields(layout, stored, "guide")
+
+
+class ENCOUNTER_PT_spiral_launch(SpiralSection):
+    bl_label = "Launch"
+
+    def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
+        fields(layout, stored, "pattern", *BURST_FIELDS.get(stored.pattern, ()))
+        fields(layout, stored, "muzzles")
         row = layout.row(heading="Muzzle")
         row.prop(stored, "use_facing", text="")
         axis = row.row()
-        axis.active = stored.use_facing
-        axis.prop(stored, "launcher_axis", text="")
+        axis.active = stored.use_facing or stored.pattern != "TARGET"
+        if leaves_along_bone(stored):
+            axis.prop_menu_enum(stored, "launcher_axis", text="Along the Bone")
+        else:
+            axis.prop(stored, "launcher_axis", text="")
+        fields(layout, stored, "salvos", *["salvo_interval"] * (stored.salvos > 1))
+
+
+class ENCOUNTER_PT_spiral_hits(SpiralSection):
+    bl_label = "Hits and Misses"
+
+    def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
+        layout.active = stored.pattern == "TARGET"
+        layout.prop(stored, "hit_surface")
+        fields(layout, stored, "hit_spread").active = stored.hit_surface
+        layout.prop(stored, "misses")
+        fields(layout, stored, "miss_distance", "miss_time").active = stored.misses > 0
 
 
 class ENCOUNTER_PT_spiral_volley(SpiralSection):
@@ -128,8 +173,9 @@ class ENCOUNTER_PT_spiral_flight(SpiralSection):
     bl_label = "Flight"
 
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
-        for name in ("timing", "acceleration", "aim", "stop_at_walls"):
+        for name in ("timing", "acceleration", "aim", "stop_at_walls", "avoid_level"):
             layout.prop(stored, name)
+        fields(layout, stored, "clearance").active = stored.avoid_level
 
 
 class ENCOUNTER_PT_missiles(EncounterPanel):
@@ -156,7 +202,9 @@ class ENCOUNTER_PT_missiles(EncounterPanel):
 CLASSES = (
     ENCOUNTER_PT_spiral,
     ENCOUNTER_PT_spiral_shape,
+    ENCOUNTER_PT_spiral_launch,
     ENCOUNTER_PT_spiral_volley,
     ENCOUNTER_PT_spiral_flight,
+    ENCOUNTER_PT_spiral_hits,
     ENCOUNTER_PT_missiles,
 )

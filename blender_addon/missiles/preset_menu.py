@@ -9,16 +9,22 @@ from bpy.types import Menu, Operator
 from ..context import Context
 from ..scene.objects import active
 from ..scene.roles import role_of
+from ..scene.units import convert_defaults
 
 # Blender looks in this folder for presets/<SUBFOLDER>/*.py.
 HOME = str(Path(__file__).parent)
 SUBFOLDER = "encounter_kit/spiral"
 # The look of a volley. Its objects and frames belong to the shot.
-SAVED = (
+IN_EVERY_PRESET = (
     *("radius", "turns", "phase", "ramp", "taper", "arc_height", "aim"),
     *("count", "stagger", "arrival", "spread", "fan_out", "wander"),
     *("radius_variation", "turns_variation", "timing_variation", "seed"),
     *("acceleration", "roll", "spin", "trail_length"),
+)
+# Presets from before these existed do not set them.
+NEWER = (
+    *("salvos", "salvo_interval", "gravity", "avoid_level", "clearance"),
+    *("hit_surface", "hit_spread", "misses", "miss_distance", "miss_time"),
     *("trail_style", "trail_color", "trail_life", "impact", "impact_size"),
 )
 
@@ -30,6 +36,14 @@ class ENCOUNTER_MT_spiral_presets(Menu):
 
     def draw(self, context: Context) -> None:
         self.draw_preset(context)
+
+    @staticmethod
+    def reset_cb(context: Context, filepath: str) -> None:
+        """A preset from before a setting existed gives that setting's default."""
+        if stored := role_of(active(context), "spiral"):
+            for name in NEWER:
+                stored.property_unset(name)
+            convert_defaults(stored, context.scene)
 
     @staticmethod
     def post_cb(context: Context, filepath: str) -> None:
@@ -46,7 +60,7 @@ class ENCOUNTER_OT_spiral_preset_add(AddPresetBase, Operator):  # type: ignore[m
     preset_menu = ENCOUNTER_MT_spiral_presets.__name__
     preset_subdir = SUBFOLDER
     preset_defines = ["spiral = bpy.context.object.encounter.spiral"]
-    preset_values = [f"spiral.{name}" for name in SAVED]
+    preset_values = [f"spiral.{name}" for name in (*IN_EVERY_PRESET, *NEWER)]
 
     @classmethod
     def poll(cls, context: Context) -> bool:

@@ -1,20 +1,24 @@
 """The volley as it would be baked now, for the overlay and the panel."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from bpy.types import Object
 
-from ...core.missiles.flights import Flight, fly
+from ...core.missiles.flights import Flight
+from ...core.missiles.plans import Plan, Planner, outcome_of
 from ...core.missiles.schedule import schedule_of
-from ...core.missiles.walls import Strike, first_strikes
+from ...core.missiles.walls import Strike
 from ...core.work import finish
 from ...core.world.level import AnimatedLevel
 from ..context import Context
 from ..live.results import Live
 from ..reading.level import read_level
+from ..scene.settings import settings
 from ..scene.units import Clock
 from .live import Shot, shot_of
+from .reading import detached_numbers
+from .refining import refined
 
 # More paths than these are only a blur, and would make the sliders lag.
 MOST_PREVIEWED = 200
@@ -23,30 +27,59 @@ MOST_PREVIEWED_TICKS = 100
 
 @dataclass(frozen=True, eq=False)
 class Preview:
-    flights: list[Flight]
+    flights: dict[int, Flight]  # by missile number
     strikes: dict[int, Strike]  # against the level as it is on this frame
+    is_final: bool = True  # False while detours and hits on surfaces are still being worked out
+
+
+@dataclass(frozen=True, eq=False)
+class _Inputs:
+    plan: Plan
+    is_final: bool
+    level: AnimatedLevel
     tick: float
+    stop_at_walls: bool
+    detached: list[int]
 
 
 def _read_shot(context: Context, obj: Object) -> tuple[Shot | None, float]:
     return shot_of(context.scene, obj), 1 / Clock.of(context.scene).fps
 
 
-def _fly(inputs: tuple[Shot | None, float]) -> tuple[list[Flight], float]:
+def _draft(inputs: tuple[Shot | None, float]) -> tuple[Shot, Planner, Plan] | None:
+    """What is quick enough for every step of a drag: no level, and targets as points."""
     shot, tick = inputs
     if shot is None:
-        return [], tick
+        return None
     schedule = finish(schedule_of(shot.volley, shot.ends, MOST_PREVIEWED))
     tick = max(tick, float((schedule.hits - schedule.launches).min()) / MOST_PREVIEWED_TICKS)
-    return finish(fly(shot.volley, shot.ends, schedule, tick, np.eye(3))), tick
+    planner = Planner(shot.volley, shot.ends, schedule, tick, np.eye(3))
+    return shot, planner, finish(planner.plan())
 
 
-def _strike(inputs: tuple[tuple[list[Flight], float], AnimatedLevel]) -> Preview:
-    (flights, tick), level = inputs
-    return Preview(flights, finish(first_strikes(flights, level)) if flights else {}, tick)
+_drafts = Live(_read_shot, _draft)
 
 
-_flights = Live(_read_shot, _fly)
-preview_of: Live[Object, tuple[tuple[list[Flight], float], AnimatedLevel], Preview] = Live(
-    lambda context, obj: (_flights(context, obj), read_level(context)), _strike
-)
+def _read(context: Context, obj: Object) -> _Inputs | None:
+    if (draft := _drafts(context, obj)) is None:
+        return None
+    (shot, planner, plan), level, is_final = draft, read_level(context), True
+    needs_level = bool(plan.coasts) or shot.volley.course.clearance is not None
+    if needs_level or shot.shapes:
+        planner = replace(planner, level=level if needs_level else None)
+        better, is_final = refined(obj, planner, bool(shot.shapes))
+        plan = better or plan
+    stopping, detached = settings(obj).spiral.stop_at_walls, detached_numbers(obj, context.scene)
+    return _Inputs(plan, is_final, level, planner.tick, stopping, detached)
+
+
+def _preview(inputs: _Inputs | None) -> Preview:
+    if inputs is None:
+        return Preview({}, {})
+    outcome = finish(outcome_of(inputs.plan, inputs.level, inputs.stop_at_walls, inputs.tick))
+    flights = {n: flight for n, flight in enumerate(outcome.flights) if n not in inputs.detached}
+    strikes = {n: strike for n, strike in outcome.strikes.items() if n in flights}
+    return Preview(flights, strikes, inputs.is_final)
+
+
+preview_of = Live(_read, _preview)

@@ -5,19 +5,23 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Collection, Object, Scene
 from numpy.typing import ArrayLike
 
 from ...core.errors import EncounterError
+from ...core.missiles.bursts import Burst
+from ...core.missiles.flights import model_axes
 from ...core.missiles.schedule import schedule_by_time
 from ...core.missiles.spiral import Spiral
-from ...core.missiles.volley import Course, Ends, Timing, Track, Variation, Volley
+from ...core.missiles.volley import Accuracy, Course, Ends, Timing, Track, Variation, Volley
 from ...core.numerics.arrays import Floats
 from ..reading import motion
+from ..reading.classify import SHAPED_TYPES
 from ..reading.curves import read_polyline
 from ..reading.dependencies import may_move
 from ..reading.guards import AXES
-from ..scene.objects import alive, owner_of
+from ..scene.objects import alive, is_output, owner_of
+from ..scene.roles import role_of, roster
 from ..scene.settings import settings
 from ..scene.units import Clock, as_typed, metres
 from .curve import is_edited, read_bezier
@@ -34,43 +38,101 @@ class SpiralObjects:
     """The objects that a spiral's paths depend on."""
 
     curve: Object
-    launcher: Object
-    bone: str
-    targets: tuple[Object, ...]
+    launchers: tuple[Object, ...]
+    targets: tuple[Object, ...]  # none for a burst
     guide: Object | None
+    bodies: tuple[tuple[Object, ...], ...]  # what each target is made of, where that matters
 
     @classmethod
     def of(cls, obj: Object, scene: Scene) -> "SpiralObjects":
         stored = settings(obj).spiral
         if obj.type != "CURVE":
             raise EncounterError(f"'{obj.name}' is no longer a curve: add a new spiral")
-        launcher = _present(obj, "launcher", scene)
-        if stored.targets is None:
-            targets = [_present(obj, "target", scene)]
-        else:
-            members = (member for member in dealing_order(stored) if alive(member, scene))
-            targets = [member for member in members if member not in (obj, launcher)]
-            if not targets:
-                raise EncounterError(
-                    f"The collection '{stored.targets.name}' holds no target: add one to it"
-                )
-        if any(owner_of(end) == obj for end in (launcher, *targets)):
+        launchers = _members(stored.muzzles, "muzzle", scene, [obj]) or [
+            _present(obj, "launcher", scene)
+        ]
+        targets = []
+        if stored.pattern == "TARGET":
+            targets = _members(stored.targets, "target", scene, [obj, *launchers]) or [
+                _present(obj, "target", scene)
+            ]
+        if any(owner_of(end) == obj for end in (*launchers, *targets)):
             raise EncounterError(f"'{obj.name}' flies to or from its own bake: choose other ends")
         guide = stored.guide and _present(obj, "guide", scene)
-        bone = stored.launcher_bone if launcher.type == "ARMATURE" else ""
-        return cls(obj, launcher, bone, tuple(targets), guide)
+        bodies = tuple(body_of(target, scene) for target in targets if needs_shapes(obj))
+        return cls(obj, tuple(launchers), tuple(targets), guide, bodies if any(bodies) else ())
 
     @property
     def ends(self) -> list[Object]:
-        return [self.launcher, *self.targets]
+        return [*self.launchers, *self.targets]
+
+    @property
+    def shaped_parts(self) -> list[Object]:
+        return [part for body in self.bodies for part in body]
+
+    def bone_of(self, end: Object) -> str:
+        """The bone that stands in for a target's origin."""
+        return str(settings(self.curve).spiral.target_bone) if end.type == "ARMATURE" else ""
 
     def moves(self) -> bool:
-        return any(map(may_move, filter(None, (*self.ends, self.guide, self.curve))))
+        members = *self.ends, *self.shaped_parts, self.guide, self.curve
+        return any(map(may_move, filter(None, members)))
 
 
-def dealing_order(stored: Any) -> list[Object]:
-    members = stored.targets.all_objects if stored.targets else ()
-    return sorted(members, key=lambda member: member.name)
+def in_name_order(collection: Collection | None) -> list[Object]:
+    return sorted(collection.all_objects if collection else (), key=lambda member: member.name)
+
+
+def _members(
+    collection: Collection | None, noun: str, scene: Scene, others: list[Object]
+) -> list[Object]:
+    found = [obj for obj in in_name_order(collection) if alive(obj, scene) and obj not in others]
+    if collection is not None and not found:
+        raise EncounterError(f"The collection '{collection.name}' holds no {noun}: add one to it")
+    return found
+
+
+def is_pinned(obj: Object) -> bool:
+    """Whether the curve is a detached missile's whole flight, with its hit or miss built in."""
+    return bool(settings(obj).spiral.is_pinned) and is_edited(obj)
+
+
+def needs_shapes(obj: Object) -> bool:
+    stored = settings(obj).spiral
+    wanted = stored.pattern == "TARGET" and (stored.hit_surface or stored.misses > 0)
+    return bool(wanted) and not is_pinned(obj)
+
+
+def body_of(target: Object, scene: Scene) -> tuple[Object, ...]:
+    """What has a surface among the target, its rendered children, and the meshes that it rigs."""
+    others = set(target.children_recursive)
+    if target.type == "ARMATURE":
+        others.update(
+            obj for obj in scene.objects if obj.modifiers and obj.find_armature() == target
+        )
+    shown = (obj for obj in others if not (obj.hide_render or is_output(obj)) and alive(obj, scene))
+    return tuple(
+        part
+        for part in (target, *sorted(shown, key=lambda obj: obj.name))
+        if (part.type in SHAPED_TYPES or part.instance_type != "NONE")
+        and not role_of(part, "spiral")
+    )
+
+
+def detached_numbers(obj: Object, scene: Scene) -> list[int]:
+    """The missiles for which other spirals stand in. Deleting such a spiral brings one back."""
+    others = (settings(other).spiral for other in roster(scene, "spiral"))
+    return sorted({other.detached_number for other in others if other.detached_from == obj})
+
+
+def launcher_bone(stored: Any) -> str:
+    is_rig = stored.muzzles is None and stored.launcher and stored.launcher.type == "ARMATURE"
+    return str(stored.launcher_bone) if is_rig else ""
+
+
+def leaves_along_bone(stored: Any) -> bool:
+    """A model's front is -Y, but a bone points along +Y. A chosen axis overrules either."""
+    return bool(launcher_bone(stored)) and not stored.is_property_set("launcher_axis")
 
 
 def _present(obj: Object, name: str, scene: Scene) -> Object:
@@ -88,29 +150,46 @@ class Samples:
     def __init__(self, cast: SpiralObjects, frames: Floats, clock: Clock) -> None:
         self._times = clock.seconds(frames)
         self._names = [end.name for end in cast.ends]
-        self._launcher = motion.Track(motion.world_matrix, cast.launcher, cast.bone)
-        self._targets = [motion.Track(motion.world_position, target) for target in cast.targets]
+        bone = launcher_bone(settings(cast.curve).spiral)
+        self._launchers = [motion.Track(motion.world_matrix, end, bone) for end in cast.launchers]
+        self._targets = [
+            motion.Track(motion.world_position, end, cast.bone_of(end)) for end in cast.targets
+        ]
         self._curve = motion.Track(motion.world_matrix, cast.curve)
         self._guide = motion.Track(read_polyline, cast.guide) if cast.guide else None
         self._launch = int(np.abs(frames - settings(cast.curve).spiral.launch_frame).argmin())
 
     @property
     def tracks(self) -> list[motion.Track[Any]]:
-        return [self._launcher, *self._targets, self._curve, *filter(None, [self._guide])]
+        return [*self._launchers, *self._targets, self._curve, *filter(None, [self._guide])]
 
     @property
     def curve_matrix(self) -> Floats:
         return self._curve.values[self._launch]
 
-    def ends(self, stored: Any) -> Ends:
-        matrices = self._launcher.array()
-        places = [matrices[:, :3, 3], *(target.array() for target in self._targets)]
-        launcher, *targets = (
-            Track(name, self._times, values)
-            for name, values in zip(self._names, places, strict=True)
-        )
-        facing = replace(launcher, values=matrices[:, :3, :3] @ AXES[stored.launcher_axis])
-        return Ends(launcher, tuple(targets), facing if stored.use_facing else None)
+    def ends(self, volley: Volley, obj: Object, scene: Scene) -> Ends:
+        stored, count = settings(obj).spiral, len(self._launchers)
+        names, matrices = self._names[:count], [track.array() for track in self._launchers]
+
+        def of_launchers(local: Floats) -> tuple[Track, ...]:
+            """A point or a direction (4,) in each launcher's own space."""
+            pairs = zip(names, matrices, strict=True)
+            return tuple(Track(name, self._times, poses[:, :3] @ local) for name, poses in pairs)
+
+        axis = AXES["TRACK_Y" if leaves_along_bone(stored) else stored.launcher_axis]
+        _, front, top = np.column_stack([model_axes(axis).T, np.zeros(3)])
+        launchers, fronts = of_launchers(np.eye(4)[3]), of_launchers(front)
+        if stored.pattern == "TARGET":
+            misses = is_pinned(obj) and stored.misses >= 0.5
+            targets = tuple(
+                Track("" if misses else name, self._times, track.array())
+                for name, track in zip(self._names[count:], self._targets, strict=True)
+            )
+        else:
+            distance = metres(stored, "burst_distance", scene)
+            burst = Burst(stored.pattern, distance, stored.burst_angle)
+            targets = burst.targets(volley, launchers, fronts, of_launchers(top))
+        return Ends(launchers, targets, fronts if stored.use_facing else ())
 
     def shaped(self, volley: Volley, obj: Object) -> Volley:
         """`volley` with its guide, and with the curve's hand edits."""
@@ -122,15 +201,23 @@ class Samples:
 def read_volley(stored: Any, scene: Scene) -> Volley:
     """The settings alone. `Samples.shaped` adds what comes from curves."""
     clock, by_speed = Clock.of(scene), stored.timing == "SPEED"
-    launch, hit = clock.seconds([stored.launch_frame, clock.last if by_speed else stored.hit_frame])
+    last = clock.last if by_speed else stored.hit_frame + stored.hit_subframe
+    launch, hit = clock.seconds([stored.launch_frame + stored.launch_subframe, last])
+    speed = metres(stored, "speed", scene) if by_speed else None
+    if speed is not None and stored.pattern != "TARGET":
+        # With nothing to catch, the speed is simply the distance over the time.
+        if not speed:
+            raise EncounterError("A burst with no speed never ends: raise Speed")
+        hit, speed = launch + metres(stored, "burst_distance", scene) / speed, None
     shape = (as_typed(getattr(stored, name)) for name in ("turns", "phase", "ramp", "taper"))
     timing = Timing(
         launch=launch,
         hit=hit,
-        speed=metres(stored, "speed", scene) if by_speed else None,
+        speed=speed,
         stagger=as_typed(stored.stagger) / clock.fps,
         together=stored.arrival == "TOGETHER",
         acceleration=stored.acceleration,
+        salvo_interval=as_typed(stored.salvo_interval) / clock.fps,
     )
     variation = Variation(
         seed=stored.seed,
@@ -141,14 +228,30 @@ def read_volley(stored: Any, scene: Scene) -> Volley:
         spread=stored.spread,
         fan_out=stored.fan_out,
     )
+    course = Course(
+        metres(stored, "arc_height", scene),
+        homing=stored.aim == "HOMING",
+        gravity=metres(stored, "gravity", scene),
+        clearance=metres(stored, "clearance", scene) if stored.avoid_level else None,
+    )
+    accuracy = Accuracy()
+    if needs_shapes(stored.id_data):
+        accuracy = Accuracy(
+            stored.hit_spread if stored.hit_surface else None,
+            as_typed(stored.misses),
+            metres(stored, "miss_distance", scene),
+            as_typed(stored.miss_time),
+        )
     return Volley(
         stored.count,
         Spiral(metres(stored, "radius", scene), *shape),
-        Course(metres(stored, "arc_height", scene), homing=stored.aim == "HOMING"),
+        course,
         timing,
         variation,
         stored.roll,
         math.tau * stored.spin,
+        stored.salvos,
+        accuracy,
     )
 
 
@@ -159,6 +262,9 @@ def frames_to_read(volley: Volley, clock: Clock, most: int | None = None) -> Flo
         return np.arange(launch, max(hit, launch) + 1)
     schedule = schedule_by_time(volley)
     frames = np.unique(frames_at(clock, np.concatenate([schedule.launches, schedule.hits])))
+    if volley.accuracy.misses or volley.accuracy.surface_spread is not None:
+        # The side from which a missile closes on its target depends on the target's velocity.
+        frames = np.union1d(frames, np.maximum(frames_at(clock, schedule.hits) - 1, launch))
     if volley.course.homing:
         return np.union1d(frames, np.arange(launch, frames[-1]))
     if most is not None and len(frames) > most:

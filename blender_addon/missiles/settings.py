@@ -1,9 +1,7 @@
 """`obj.encounter.spiral`."""
 
 import math
-from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from bpy.props import FloatProperty, PointerProperty, StringProperty
 from bpy.types import Collection, Material
@@ -12,8 +10,21 @@ from ...core.missiles.spiral import MAX_TURNS, SHORTEST_RAMP
 from ...core.missiles.volley import MAX_MISSILES
 from ..ui import props
 from .curve import reach_of
-from .live import setting_changed
+from .flight_settings import (
+    FlightSettings,
+    angle,
+    choice,
+    flag,
+    integer,
+    length,
+    live,
+    number,
+    pointer,
+    share,
+    text,
+)
 from .look_settings import LookSettings
+from .timing import hit_changed, launch_changed
 
 TIMINGS = [
     ("FRAME", "Hit Frame", "The first missile hits on a frame that you choose"),
@@ -34,22 +45,14 @@ ROLLS = [
 ]
 
 
-def _live(declare: Any) -> Callable[..., Any]:
-    # A setting describes the whole flight, so a key on it would have no meaning.
-    return partial(declare, update=setting_changed, options=set())
-
-
-angle, choice, flag, integer = map(_live, (props.angle, props.choice, props.flag, props.integer))
-length, number, share, speed = map(_live, (props.length, props.number, props.share, props.speed))
-pointer, object_pointer = map(_live, (props.pointer, props.object_pointer))
-text, track_axis = map(_live, (props.text, props.track_axis))
+speed, object_pointer, track_axis = map(live, (props.speed, props.object_pointer, props.track_axis))
 pinch = partial(number, min=SHORTEST_RAMP, max=1.0, subtype="FACTOR")
 
 
-class SpiralSettings(LookSettings, props.RoleSettings):
+class SpiralSettings(FlightSettings, LookSettings, props.RoleSettings):
     launcher: object_pointer("Launcher", "Missiles leave from this object's origin")
     launcher_bone: text("Bone", "Missiles leave from the head of this bone instead")
-    target: object_pointer("Target", "Missiles hit this object's origin")
+    target: object_pointer("Target", "Missiles hit this object")
     targets: pointer(
         "Targets", "Share missiles out among these objects, in place of the one target", Collection
     )
@@ -74,7 +77,9 @@ class SpiralSettings(LookSettings, props.RoleSettings):
     )
     aim: choice("Aim", "How missiles go for a moving target", AIMS)
 
-    count: integer("Count", "How many missiles fly", 1, min=1, max=MAX_MISSILES, soft_max=100)
+    count: integer(
+        "Count", "How many missiles fly in each salvo", 1, min=1, max=MAX_MISSILES, soft_max=100
+    )
     stagger: number("Stagger", "Frames from one launch to the next", 2.0, min=0, max=1e4, step=50)
     arrival: choice("Arrive", "When the later missiles hit", ARRIVALS)
     spread: angle(
@@ -92,11 +97,13 @@ class SpiralSettings(LookSettings, props.RoleSettings):
 
     timing: choice("Time By", "What decides when missiles hit", TIMINGS)
     launch_frame: integer(
-        "Launch Frame", "The frame on which the first missile leaves", 1, min=-100_000, max=100_000
-    )
+        "Launch Frame", "The frame on which the first missile leaves", 1,
+        min=-100_000, max=100_000, update=launch_changed,
+    )  # fmt: skip
     hit_frame: integer(
-        "Hit Frame", "The frame on which the first missile hits", 49, min=-100_000, max=100_000
-    )
+        "Hit Frame", "The frame on which the first missile hits", 49,
+        min=-100_000, max=100_000, update=hit_changed,
+    )  # fmt: skip
     speed: speed("Speed", "The mean speed along the path, spiral and all", 20.0)
     acceleration: number(
         "Accelerate", "0 keeps an even speed, 1 starts from rest, and -1 comes to rest", 0.0,

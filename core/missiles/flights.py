@@ -1,6 +1,7 @@
 """Flights as keys: close enough together that straight lines between them stay on the path."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from ..numerics.polylines import interpolated, running_total
 from ..numerics.rotations import quaternions_of, without_sign_flips
 from ..work import Work
 from .attitude import sides_along
+from .axes import lob
 from .frames import level_sides, rolled
 from .paths import Paths
 from .runs import Runs
@@ -41,8 +43,17 @@ class Flight:
         return interpolated(times, self.times, self.points)
 
     @property
+    def last_step(self) -> float:
+        return float(self.times[-1] - self.times[-2])
+
+    @property
+    def last_velocity(self) -> Vec3:
+        velocity: Vec3 = (self.points[-1] - self.points[-2]) / self.last_step
+        return velocity
+
+    @property
     def last_heading(self) -> Vec3:
-        return unit(self.points[-1] - self.points[-2], -UP)
+        return unit(self.last_velocity, -UP)
 
 
 def model_axes(nose: Vec3, scale: Vec3 | float = 1.0) -> Floats:
@@ -62,26 +73,31 @@ def fly(
     tick: float,
     model: Floats,
     only: Ints | None = None,
+    detours: Mapping[int, Points] | None = None,
 ) -> Work[list[Flight]]:
     """Every missile's keys: at launch, at impact, at each multiple of `tick`, and between.
 
     The columns of `model` (3, 3) are the projectile's own right, nose and top.
-    With `only`, just those missiles fly.
+    With `only`, just those missiles fly. `detours` stand in, by number, for `Paths.sampled`.
     """
     durations = (schedule.hits - schedule.launches)[slice(None) if only is None else only] / tick
     if durations.min() < 2 * CLOSEST_KEYS:
         raise EncounterError("A flight is too short to key: lower Speed, or hit later")
-    _refuse_beyond_limit(durations.sum())
+    refuse_beyond_limit(durations.sum())
     flights: list[Flight] = []
     keys = 0
     for paths in schedule.paths(volley, ends, only):
-        runs = Runs.of(paths.sampled())
+        samples = paths.sampled()
+        for row, missile in enumerate(paths.missiles.tolist()):
+            if detours and missile in detours:
+                samples[row] = detours[missile]
+        runs = Runs.of(samples)
         if not (runs.lengths > 0).all():
             raise EncounterError("The edited curve has no length: reset it")
         detail = _detail(runs, volley)
         rows, times = _key_times(paths, runs, detail, tick)
         keys += len(times)
-        _refuse_beyond_limit(keys)
+        refuse_beyond_limit(keys)
         points, quaternions = _poses(paths, runs, rows, times, model)
         cuts = np.flatnonzero(np.diff(rows)) + 1
         pieces = (np.split(values, cuts) for values in (times, points, quaternions))
@@ -90,7 +106,7 @@ def fly(
     return flights
 
 
-def _refuse_beyond_limit(keys: float) -> None:
+def refuse_beyond_limit(keys: float) -> None:
     if keys > MAX_KEYS:
         raise EncounterError(
             f"The volley needs more than {MAX_KEYS:,} keys: lower Count or Turns, or hit sooner"
@@ -113,8 +129,20 @@ def _flown(paths: Paths, runs: Runs, rows: Ints, times: Floats) -> Floats:
     """Metres (k,) that the missiles `rows` have covered at `times`."""
     shares = (times - paths.launches[rows]) / (paths.hits - paths.launches)[rows]
     eased = shares - paths.volley.timing.acceleration * shares * (1.0 - shares)
+    if paths.volley.course.gravity:
+        eased = _falling(paths, runs, rows, eased)
     flown: Floats = eased * runs.lengths[rows]
     return flown
+
+
+def _falling(paths: Paths, runs: Runs, rows: Ints, shares: Floats) -> Floats:
+    """How much (k,) of its way a shell between the same ends covers in `shares` of its time."""
+    count, samples = runs.distances.shape
+    even = np.linspace(0.0, 1.0, samples)
+    chords = (runs.points[:, -1:] - runs.points[:, :1]) * even[:, None]
+    arcs = Runs.of(chords + lob(paths.volley.course.gravity, paths.hits - paths.launches, even))
+    covered = (arcs.distances / arcs.lengths[:, None]).ravel()
+    return np.interp(rows * samples + shares * (samples - 1), np.arange(count * samples), covered)
 
 
 def _key_times(paths: Paths, runs: Runs, detail: Floats, tick: float) -> tuple[Ints, Floats]:
@@ -130,6 +158,7 @@ def _key_times(paths: Paths, runs: Runs, detail: Floats, tick: float) -> tuple[I
     gaps[last] = 0.0
     needed = np.diff(runs.places(rows, _flown(paths, runs, rows, times)).blend(detail), append=0.0)
     speeding = abs(volley.timing.acceleration) * runs.lengths / (4.0 * _sag(runs, volley))
+    speeding += volley.course.gravity * (hits - launches) ** 2 / (8.0 * _sag(runs, volley))
     needed = np.hypot(needed, gaps * (np.sqrt(speeding) / (hits - launches))[rows])
     if volley.roll == "SPIN":
         needed = np.maximum(needed, gaps * abs(volley.spin) / WIDEST_TURN)

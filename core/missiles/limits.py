@@ -16,9 +16,9 @@ DOUBT = 3.0  # standard errors; a volley this close to a limit is left to the ex
 
 def check_size(volley: Volley, ends: Ends, tick: float, trail_share: float | None) -> Work[None]:
     """`tick` is as for `fly`, and `trail_share` as for `Trail.behind`, or None without trails."""
-    if volley.count <= FEWEST_TO_SAMPLE:
+    if volley.total <= FEWEST_TO_SAMPLE:
         return
-    chosen = np.sort(np.random.default_rng(0).choice(volley.count, SAMPLE, replace=False))
+    chosen = np.sort(np.random.default_rng(0).choice(volley.total, SAMPLE, replace=False))
     schedule = yield from part(schedule_of(volley, ends, only=chosen), 0.0, 0.5)
     flights = yield from part(fly(volley, ends, schedule, tick, np.eye(3), chosen), 0.5, 1.0)
     keys = [len(flight.times) for flight in flights]
@@ -31,8 +31,8 @@ def check_size(volley: Volley, ends: Ends, tick: float, trail_share: float | Non
 
 def _check(volley: Volley, sample: list[int], limit: int, what: str, cure: str) -> None:
     each = int(np.mean(sample))
-    if (each - DOUBT * np.std(sample, ddof=1) / np.sqrt(len(sample))) * volley.count > limit:
+    if (each - DOUBT * np.std(sample, ddof=1) / np.sqrt(len(sample))) * volley.total > limit:
         raise EncounterError(
-            f"{volley.count:,} missiles of about {each:,} {what} each make "
-            f"{volley.count * each:,}, over the limit of {limit:,} {what}: {cure}"
+            f"{volley.total:,} missiles of about {each:,} {what} each make "
+            f"{volley.total * each:,}, over the limit of {limit:,} {what}: {cure}"
         )

@@ -39,10 +39,11 @@ class Paths:
 
     @classmethod
     def without_variation(cls, volley: Volley, ends: Ends, hit: float) -> "Paths":
-        """The first missile's path, with no wander, fan-out or hand edits."""
+        """The first missile's path, without wander, fan-out, hand edits or shifted aim."""
         variation = replace(volley.variation, wander=0.0, fan_out=0.0)
-        course = replace(volley.course, edited=None)
-        plain = replace(volley, count=1, variation=variation, course=course)
+        course = replace(volley.course, edited=None, clearance=None)
+        plain = replace(volley, count=1, salvos=1, variation=variation, course=course)
+        ends = replace(ends, shifts=None)
         return cls(plain, ends, np.array([0]), np.array([volley.timing.launch]), np.array([hit]))
 
     @cached_property
@@ -80,6 +81,13 @@ class Paths:
     def sampled(self) -> Points:
         """Each path (n, m, 3) in even steps of progress, fine enough for a cubic between them."""
         return self.points(np.linspace(0.0, 1.0, sample_count(self.volley)))
+
+    def sampled_axes(self) -> Points:
+        """The places (n, m, 3) on each axis that `sampled` winds about."""
+        nodes = self.axes[0]
+        return (
+            smooth_weights(np.linspace(0.0, 1.0, sample_count(self.volley)), len(nodes[0])) @ nodes
+        )
 
     @cached_property
     def curve(self) -> tuple[Bezier, Floats]:
@@ -120,7 +128,7 @@ def sample_count(volley: Volley) -> int:
     spiral, course = volley.spiral, volley.course
     turns = abs(spiral.turns) * (1.0 + volley.variation.turns)
     needs = [FEWEST_SAMPLES, SAMPLES_A_TURN * turns, SAMPLES_A_PINCH / min(pinches(spiral))]
-    if course.guide is not None:
+    if course.guide is not None or course.gravity:
         needs.append(4 * FEWEST_SAMPLES)
     if course.edited is not None:
         needs.append(SAMPLES_A_PINCH * len(course.edited.points))

@@ -12,7 +12,7 @@ from ..work import Work
 from .intercept import intercept_times
 from .paths import Paths, sample_count
 from .runs import Runs
-from .volley import MAX_MISSILES, Ends, Track, Volley
+from .volley import MAX_MISSILES, Ends, Track, Volley, in_turn
 
 # Bounds the memory of one batch of paths, and the time between two reports of progress.
 SAMPLES_A_BATCH = 20_000
@@ -41,7 +41,7 @@ def schedule_by_time(volley: Volley) -> Schedule:
     timing = volley.timing
     if timing.hit - timing.launch < SHORTEST_FLIGHT:
         raise EncounterError("The hit must come after the launch: raise Hit Frame")
-    return _following(volley, timing.hit)
+    return _following(volley, timing.hit + _salvo_waits(volley))
 
 
 def schedule_of(
@@ -54,9 +54,14 @@ def schedule_of(
     if volley.timing.speed is None:
         return schedule_by_time(volley).first(most)
     first_hit = _solved(volley, ends, np.array([0]), np.array([volley.timing.launch]), None)[0]
-    schedule = _following(volley, first_hit).first(most)
+    plain, waits = Paths.without_variation(volley, ends, first_hit), _salvo_waits(volley)
+    first_hits = first_hit + waits
+    if volley.timing.together:
+        for salvos in _batches(volley, np.arange(1, volley.salvos)):
+            launches = volley.timing.launch + waits[salvos]
+            first_hits[salvos] = _solved(volley, ends, salvos * volley.count, launches, plain)
+    schedule = _following(volley, first_hits).first(most)
     if not volley.timing.together:
-        plain = Paths.without_variation(volley, ends, first_hit)
         for batch in _batches(volley, np.arange(1, len(schedule.hits)) if only is None else only):
             schedule.hits[batch] = _solved(volley, ends, batch, schedule.launches[batch], plain)
             yield batch[-1] / len(schedule.hits)
@@ -68,20 +73,25 @@ def _batches(volley: Volley, missiles: Ints) -> list[Ints]:
     return [missiles[batch] for batch in chunks(len(missiles), size)]
 
 
-def _following(volley: Volley, first_hit: float) -> Schedule:
-    """The others' times, from those of the first missile."""
+def _salvo_waits(volley: Volley) -> Floats:
+    return volley.timing.salvo_interval * np.arange(volley.salvos)
+
+
+def _following(volley: Volley, first_hits: Floats) -> Schedule:
+    """Every missile's times, given when the first of each salvo hits."""
     timing, traits = volley.timing, volley.traits
-    waits = timing.stagger * np.arange(volley.count)
-    flight = first_hit - timing.launch
+    salvos, places = np.divmod(np.arange(volley.total), volley.count)
+    first_launch, first_hit = timing.launch + _salvo_waits(volley)[salvos], first_hits[salvos]
+    waits, flight = timing.stagger * places, first_hit - first_launch
     if not timing.together:
-        launches = timing.launch + waits + traits.launch_delay * flight
+        launches = first_launch + waits + traits.launch_delay * flight
         return Schedule(launches, first_hit + waits + traits.hit_delay * flight)
-    if flight - waits[-1] < SHORTEST_FLIGHT:
+    if (flight - waits).min() < SHORTEST_FLIGHT:
         raise EncounterError(
             "The last missile would launch after they all hit: lower Stagger, or arrive in sequence"
         )
-    launches = timing.launch + waits + traits.launch_delay * (flight - waits)
-    return Schedule(launches, np.full(volley.count, first_hit))
+    launches = first_launch + waits + traits.launch_delay * (flight - waits)
+    return Schedule(launches, first_hit)
 
 
 def _solved(
@@ -92,7 +102,7 @@ def _solved(
     Where that overshoots, as with a target that rushes past, it halves the time that is left.
     """
     speed, deadline = volley.timing.speed or 0.0, volley.timing.hit
-    starts, count = ends.launcher.at(launches), len(missiles)
+    starts, count = in_turn(ends.launchers, missiles, launches), len(missiles)
     too_early, too_late = launches, np.full(count, np.inf)
     hits, extras, unsolved = np.zeros(count), np.zeros(count), np.ones(count, dtype=bool)
     for attempt in range(SOLVER_ROUNDS):

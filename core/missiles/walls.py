@@ -16,7 +16,7 @@ CONTACT = 1e-3
 SEGMENTS_A_BATCH = 20_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Strike:
     """The first blocker on a flight."""
 

@@ -3,8 +3,10 @@
 import numpy as np
 
 from encounter_kit.core.missiles.flights import fly
+from encounter_kit.core.missiles.plans import Planner, outcome_of
 from encounter_kit.core.missiles.schedule import schedule_of
-from encounter_kit.core.missiles.volley import Ends, Track
+from encounter_kit.core.missiles.spiral import Spiral
+from encounter_kit.core.missiles.volley import Course, Ends, Timing, Track, Variation, Volley
 from encounter_kit.core.work import finish
 
 
@@ -15,7 +17,7 @@ def track(start, velocity=(0, 0, 0), name="Target"):
 
 def between(start=(0, 0, 0), end=(0, 30, 0), velocity=(0, 0, 0), facing=None):
     launcher = track(start, name="Launcher")
-    return Ends(launcher, (track(end, velocity),), facing and track(facing))
+    return Ends((launcher,), (track(end, velocity),), (track(facing),) if facing else ())
 
 
 def flights_of(volley, ends=None, fps=24):
@@ -47,3 +49,36 @@ def distances_to(polyline, points):
 
 def speeds_of(times, points):
     return np.linalg.norm(np.diff(points, axis=0), axis=1) / np.diff(times)
+
+
+def swarm(reach=40, count=28, clearance=0.5, seed=0, **settings):
+    """The Swarm preset."""
+    return Volley(
+        count,
+        Spiral(0.05 * reach, 1.75, 0, 0.35, 0.45),
+        Course(0.1 * reach, homing=True, clearance=clearance),
+        Timing(stagger=0.008, acceleration=0.3),
+        Variation(seed, 0.8, 0.9, 0.6, 0.13 * reach, fan_out=np.radians(55)),
+        **settings,
+    )
+
+
+def outcome(volley, ends=None, level=None, shape=None, stop_at_walls=False):
+    """The whole plan. `shape` is that of a target that stands still."""
+    ends = ends or between()
+
+    def read_shapes(aim):
+        for number in range(volley.total):
+            aim(number, shape)
+            yield 0
+
+    planner = Planner(volley, ends, finish(schedule_of(volley, ends)), 1 / 24, np.eye(3), level)
+    plan = finish(planner.plan(shape and read_shapes))
+    return finish(outcome_of(plan, level, stop_at_walls, 1 / 24))
+
+
+def sharpest_turn(points):
+    """Degrees between one segment and the next."""
+    steps = np.diff(points, axis=0)
+    steps /= np.linalg.norm(steps, axis=1)[:, None]
+    return np.degrees(np.arccos((steps[1:] * steps[:-1]).sum(axis=1).min().clip(-1, 1)))

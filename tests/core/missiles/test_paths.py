@@ -136,7 +136,7 @@ def test_wander_strays_but_no_further_than_asked():
 
 def test_targets_are_dealt_out_in_turn():
     places = [(0, 30, 0), (9, 20, 1), (-5, 5, 5)]
-    ends = Ends(track((0, 0, 0)), tuple(map(track, places)))
+    ends = Ends((track((0, 0, 0)),), tuple(map(track, places)))
     hit = [flight.points[-1] for flight in flights_of(Volley(7), ends)]
     assert np.array(hit) == pytest.approx(np.array(places * 3)[:7])
 

@@ -3,8 +3,9 @@ import math
 import bpy
 
 spiral = bpy.context.object.encounter.spiral  # type: ignore[union-attr]
+reach = spiral.reach
 
-spiral.radius = 0.055 * spiral.reach
+spiral.radius = 0.055 * reach
 spiral.turns = 3.0
 spiral.phase = 0.0
 spiral.ramp = 0.2
@@ -21,6 +22,10 @@ spiral.radius_variation = 0.0
 spiral.turns_variation = 0.0
 spiral.timing_variation = 0.0
 spiral.seed = 0
+spiral.hit_surface = True
+spiral.miss_distance = 0.04 * reach
+spiral.avoid_level = True
+spiral.clearance = 0.02 * reach
 spiral.acceleration = 0.0
 spiral.roll = "BANK"
 spiral.spin = 2.0

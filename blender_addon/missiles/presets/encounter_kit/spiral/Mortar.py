@@ -3,24 +3,33 @@ import math
 import bpy
 
 spiral = bpy.context.object.encounter.spiral  # type: ignore[union-attr]
+reach = spiral.reach
+render = bpy.context.scene.render  # type: ignore[union-attr]
+seconds = max(spiral.hit_frame - spiral.launch_frame, 1) * render.fps_base / render.fps
 
 spiral.radius = 0.0
 spiral.turns = 0.0
 spiral.phase = 0.0
 spiral.ramp = 0.1
 spiral.taper = 0.4
-spiral.arc_height = 0.45 * spiral.reach
+spiral.arc_height = 0.0
+# A shell that flies for T seconds rises by g T² / 8: here, by 45% of the distance.
+spiral.gravity = 8 * 0.45 * reach / seconds**2
 spiral.aim = "LEAD"
 spiral.count = 5
 spiral.stagger = 0.12 * (spiral.hit_frame - spiral.launch_frame)
 spiral.arrival = "SEQUENCE"
 spiral.spread = math.tau
-spiral.fan_out = math.radians(9)
+spiral.fan_out = 0.0
 spiral.wander = 0.0
 spiral.radius_variation = 0.5
 spiral.turns_variation = 0.0
-spiral.timing_variation = 0.0
+spiral.timing_variation = 0.25
 spiral.seed = 0
+spiral.hit_surface = True
+spiral.miss_distance = 0.04 * reach
+spiral.avoid_level = True
+spiral.clearance = 0.02 * reach
 spiral.acceleration = 0.0
 spiral.roll = "UPRIGHT"
 spiral.spin = 2.0

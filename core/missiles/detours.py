@@ -1,0 +1,80 @@
+"""Avoid the Level: which paths must change, and ever more thorough tries at changing them."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..numerics.arrays import Points, length
+from ..work import Work, part
+from .obstacles import Obstacles
+from .paths import Paths
+from .relaxing import Relaxation, needed_gaps
+from .routes import Lattice
+
+# The lattice's margin as a share of the way, its nodes, and the pieces of the splines.
+# A quick try does for open country; the next finds doors, and the last the end of a long wall.
+TRIES = ((0.4, 3_000, 14), (0.25, 50_000, 40), (2.5, 30_000, 40))
+WIDEST_MARGIN = max(margin for margin, _, _ in TRIES)
+# As shares of the way. Each missile draws its own, or all would take a corner on one line.
+BERTHS = (0.02, 0.09)
+# A path that keeps this share of the clearance is not tried again.
+ENOUGH = 0.9
+
+
+def find_detours(
+    paths: Paths, obstacles: Obstacles, earlier: Mapping[int, Points]
+) -> Work[dict[int, Points]]:
+    """By missile number, the samples of each path that had to change and could.
+
+    `earlier` detours, to nearly the same ends, spare the search for a way.
+    """
+    wanted, axes = paths.sampled(), paths.sampled_axes()
+    direct = wanted.copy()
+    for end in (0, -1):
+        direct[:, end] = obstacles.lifted(wanted[:, end])
+    _, gaps = obstacles.nearest(direct, obstacles.clearance)
+    needs = needed_gaps(direct, gaps[:, [0, -1]], obstacles.clearance)
+    kept = (gaps / needs).min(axis=1) * obstacles.lets_through(direct)
+    rows = np.flatnonzero(kept < 1)
+
+    berths = np.interp(paths.volley.traits.luck[paths.missiles, 3], (0.0, 1.0), BERTHS)
+    free = direct.copy()
+    for row in rows:
+        if (detour := earlier.get(paths.missiles[row])) is not None:
+            shifts = direct[row, [0, -1]] - detour[[0, -1]]
+            free[row] = detour + np.linspace(shifts[0], shifts[1], len(detour))
+    is_free = obstacles.lets_through(free)
+    detours: dict[int, Points] = {}
+    for attempt, (margin, size, spans) in enumerate(TRIES):
+        start, middle, end = (attempt + np.array([0.0, 0.5, 1.0])) / len(TRIES)
+        lost = rows if attempt else rows[~is_free[rows]]
+        if len(lost):
+            routes = yield from part(_routes(direct[lost], obstacles, margin, size), start, middle)
+            for row, route in zip(lost, routes, strict=True):
+                if route is not None:
+                    free[row], is_free[row] = route, True
+        if len(found := rows[is_free[rows]]):
+            relaxation = Relaxation(obstacles, wanted[found], axes[found], berths[found], spans)
+            smooth, shares = yield from part(relaxation.run(free[found]), middle, end)
+            for row, path, share in zip(found, smooth, shares, strict=True):
+                if share > kept[row]:
+                    detours[int(paths.missiles[row])], kept[row] = path, share
+        rows = rows[kept[rows] < ENOUGH]
+    return detours
+
+
+def span_of(paths: Points) -> float:
+    """The diagonal of the bounds of `paths` (..., 3), by which margins are measured."""
+    return float(length(np.ptp(paths.reshape(-1, 3), axis=0)))
+
+
+def _routes(
+    paths: Points, obstacles: Obstacles, margin: float, size: int
+) -> Work[list[Points | None]]:
+    lattice = Lattice(obstacles, paths, margin * span_of(paths), size)
+    yield from part(lattice.survey(), 0.0, 0.5)
+    routes = []
+    for path, joined in zip(paths, lattice.joined(paths), strict=True):
+        routes.append(lattice.route(path) if joined else None)
+        yield 0.5 + 0.5 * len(routes) / len(paths)
+    return routes
