@@ -8,6 +8,7 @@ import bpy
 
 from . import demo, shell
 from .animation import overrides
+from .baking import upgrade
 from .baking.bakes import registered_kinds
 from .features import BAKE_KINDS, FEATURES
 from .scene import changes, formats
@@ -47,7 +48,7 @@ def _register_features() -> None:
     # First, so that the other handlers find the scene as the user left it.
     for event, handler in interruptions.HANDLERS.items():
         _listen(getattr(bpy.app.handlers, event), handler)
-    for handlers in (changes.HANDLERS, overrides.HANDLERS, formats.HANDLERS):
+    for handlers in (changes.HANDLERS, overrides.HANDLERS, formats.HANDLERS, upgrade.HANDLERS):
         for event, handler in handlers.items():
             _listen(getattr(bpy.app.handlers, event), handler)
     shown = [overlay for feature in ALL_FEATURES for overlay in feature.overlays]
@@ -73,9 +74,11 @@ def _attach_settings() -> None:
     _register_class(on_object)
     _register_class(on_scene)
     baked = internal(bpy.props.BoolProperty, "A bake made this")
+    written = internal(bpy.props.StringProperty, "Checksums of the curves that bakes wrote")
     for owner, name, prop in (
         (bpy.types.Object, "encounter", pointer(type=on_object, override=OVERRIDABLE)),
         (bpy.types.Scene, "encounter", pointer(type=on_scene, override=OVERRIDABLE)),
+        (bpy.types.Action, "encounter_written", written),
         (bpy.types.ID, "encounter_baked", baked),
         (bpy.types.ID, "encounter_owner", internal(pointer, "Who baked it", type=bpy.types.Object)),
     ):

@@ -1,13 +1,11 @@
-"""Keys on a user's object: takes its channels over, and gives them back as they were.
+"""Keys on objects: takes a user's channels over, and gives them back as they were.
 
-A bake's curves sit in an action group of their own, which is how it knows them again. What they
-displaced waits in the bake's record: curves in an action, and everything else as JSON.
+The keys go into a stand-in for the user's action. What else they displace waits in the record.
 """
 
-import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import bpy
@@ -15,39 +13,20 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.errors import EncounterError
+from ..scene import notices
 from ..scene.objects import require_editable
-from ..scene.records import record_of, records_of
-from ..scene.settings import settings
-from . import fcurves
-from .fcurves import property_name
+from ..scene.records import records_of
+from . import fcurves, groups
+from .displaced import Displaced
+from .fcurves import Source, property_name
+from .groups import group_name, group_of
+from .groups import is_baked as is_baked
 from .keys import Keys
+from .stand_in import StandIn, claims_on
+from .upgrade import format_1_records, kept_curves, upgrade_keys
 
-GROUP_PREFIX = "Encounter "
 ROTATIONS = ("rotation_euler", "rotation_quaternion", "rotation_axis_angle")
 MOTION_PATHS = ("location", *ROTATIONS, "delta_location", "delta_rotation_quaternion")
-
-
-@dataclass
-class Displaced:
-    """The user's state that a bake replaced. Its JSON is part of the file format."""
-
-    values: dict[str, Any] = field(default_factory=dict)  # by path; None where there was none
-    property_ui: dict[str, Any] = field(default_factory=dict)
-    rotation_mode: str | None = None  # set where the bake owns the object's motion
-    constraints: list[str] = field(default_factory=list)  # that the bake muted
-    drivers: list[list[Any]] = field(default_factory=list)  # likewise, as path and index
-
-    @classmethod
-    def of(cls, record: Any) -> "Displaced":
-        return cls(**json.loads(record.displaced or "{}"))
-
-
-def group_name(kind: str) -> str:
-    return GROUP_PREFIX + kind.title()
-
-
-def is_baked(curve: Any) -> bool:
-    return curve.group is not None and curve.group.name.startswith(GROUP_PREFIX)
 
 
 def baked_curves(obj: Object, kind: str | None = None) -> list[Any]:
@@ -61,16 +40,25 @@ def baked_properties(obj: Object, kind: str | None = None) -> dict[str, Any]:
     return {name: curve for name, curve in named if name is not None}
 
 
-def require_keyable(obj: Object, keys: Iterable[Keys] = ()) -> None:
+def require_releasable(obj: Object) -> None:
     require_editable(obj)
-    animation = obj.animation_data
-    if animation is not None and animation.use_tweak_mode:
+    if obj.animation_data is not None and obj.animation_data.use_tweak_mode:
         raise EncounterError(f"'{obj.name}' is in NLA tweak mode: leave it first")
+
+
+def require_keyable(obj: Object, keys: Iterable[Keys] = ()) -> None:
+    require_releasable(obj)
+    animation = obj.animation_data
     if animation and (animation.action_blend_type != "REPLACE" or animation.action_influence < 1):
         raise EncounterError(
             f"The action of '{obj.name}' is blended in the NLA: push it down, and set the"
             " action's Blending to Replace and its Influence to 1"
         )
+    for track in animation.nla_tracks if animation and animation.use_nla else ():
+        if track.is_solo:
+            raise EncounterError(
+                f"'{obj.name}' plays only its NLA track '{track.name}': turn the track's Solo off"
+            )
     for channel in keys:
         if not (np.abs(channel.values) <= np.finfo(np.float32).max).all():
             raise EncounterError(
@@ -87,55 +75,43 @@ def require_keyable(obj: Object, keys: Iterable[Keys] = ()) -> None:
 
 
 def write_curves(obj: Object, kind: str, keys: Sequence[Keys]) -> None:
-    """Replaces the curves of this kind, and any others on the same paths."""
-    for channel in keys:
-        if (name := property_name(channel.path)) is not None:
-            obj[name] = float(channel.values[0])
-    keyed = [channel for channel in keys if len(channel.frames)]
-    _own_action(obj)
-    bag = fcurves.ensure_assigned_bag(obj) if keyed else fcurves.assigned_bag(obj.animation_data)
-    group, paths = group_name(kind), {channel.path for channel in keys}
-    old = [
-        curve
-        for curve in fcurves.curves_in(bag)
-        if curve.data_path in paths or (curve.group and curve.group.name == group)
-    ]
-    fcurves.remove_curves(bag, old)
-    if "rotation_quaternion" in paths and obj.rotation_mode != "QUATERNION":
-        obj.rotation_mode = "QUATERNION"
-    for channel in keyed:
-        values = channel.values.reshape(len(channel.frames), -1)
-        for index in range(values.shape[1]):
-            curve = fcurves.new_curve(bag, channel.path, index, group)
-            fcurves.set_keys(curve, channel.frames, values[:, index], channel.interpolation)
+    """Keys an output: replaces the curves of this kind, and any others on the same paths."""
+    with _own_action_active(obj):
+        _set_first_values(obj, keys)
+        group, paths = group_name(kind), {channel.path for channel in keys}
+        keyed = [channel for channel in keys if len(channel.frames)]
+
+        def in_the_way() -> list[Any]:
+            curves = fcurves.curves_of(obj)
+            return [c for c in curves if c.data_path in paths or group_of(c) == group]
+
+        animation, old = obj.animation_data, in_the_way()
+        action = animation.action if animation and (keyed or old) else None
+        is_users = action is not None and all(group_of(curve) != group for curve in old)
+        if action is not None and (is_users or action.users > 1 or fcurves.is_linked(action)):
+            Source.played_by(animation).copy(f"{obj.name}Action").assign_to(animation)
+            notices.keep_if_unused(action)
+            old = in_the_way()
+        if is_users:
+            fcurves.remove_curves(fcurves.assigned_bag(animation), old)
+        else:
+            groups.discard(obj, fcurves.assigned_bag(animation), old)
+        if keyed:
+            groups.add_group(fcurves.ensure_assigned_bag(obj), kind, keyed)
     fcurves.refresh(obj)
 
 
 def take_over(obj: Any, record: Any, keys: Sequence[Keys]) -> None:
-    """Writes `keys`, and keeps in `record` what they displace. The channels must be free."""
-    paths = paths_claimed_by(keys)
-    displaced = Displaced({path: _value_at(obj, path) for path in paths})
-    for path in paths:
-        name = property_name(path)
-        if name is not None and name in obj:
-            displaced.property_ui[path] = obj.id_properties_ui(name).as_dict()
-    if "location" in paths:
-        displaced.rotation_mode = obj.rotation_mode
-        displaced.constraints = [c.name for c in obj.constraints if c.enabled]
-    drivers = obj.animation_data.drivers if obj.animation_data else ()
-    displaced.drivers = [
-        [d.data_path, d.array_index] for d in drivers if d.data_path in paths and not d.mute
-    ]
-    if (shared := _own_action(obj)) is not None:
-        settings(obj).shared_action = shared
-    if own := [curve for curve in fcurves.curves_of(obj) if curve.data_path in paths]:
-        record.kept_action = bpy.data.actions.new(f"{obj.name} Original")
-        for curve in own:
-            fcurves.copy_curve(curve, fcurves.ensure_bag(record.kept_action))
-        fcurves.remove_curves(fcurves.assigned_bag(obj.animation_data), own)
-    record.displaced = json.dumps(asdict(displaced))
-    _mute(obj, displaced, True)
-    write_curves(obj, record.name, keys)
+    """Writes `keys`, and keeps in `record` what they displace. No bake may hold the channels."""
+    displaced = Displaced.found_on(obj, paths_claimed_by(keys))
+    stand_in, keyed = StandIn(obj), [channel for channel in keys if len(channel.frames)]
+    displaced.store(record)
+    displaced.pause(obj)
+    if keyed or stand_in.is_active or _animates(fcurves.curves_of(obj), displaced.values):
+        stand_in.activate(claims_on(obj))
+        groups.add_group(stand_in.baked.bag(), record.name, keyed)
+    _set_first_values(obj, keys)
+    fcurves.refresh(obj)
 
 
 def paths_claimed_by(keys: Iterable[Keys]) -> list[str]:
@@ -143,128 +119,154 @@ def paths_claimed_by(keys: Iterable[Keys]) -> list[str]:
     return list(dict.fromkeys([*paths, *(MOTION_PATHS if "location" in paths else ())]))
 
 
-def give_back(obj: Object, record: Any) -> None:
+def give_back(obj: Any, record: Any) -> None:
+    """Undoes `take_over`, but for the user's curves: `take_over` or `tidy_action` must follow."""
     if not record.displaced:
         return
-    _own_action(obj)
-    all_returned = _restore(obj, record)
-    kept, record.kept_action, record.displaced = record.kept_action, None, ""
-    if kept is not None and not all_returned:
-        # The user has keyed the same channels anew since. Both are theirs, so both stay.
-        kept.use_fake_user = True
-    elif kept is not None and not kept.users:
-        bpy.data.actions.remove(kept)
+    upgrade_keys(obj)
+    stand_in, group = StandIn(obj), group_name(record.name)
+    stand_in.make_private()
+    old = [curve for curve in stand_in.baked.curves() if group_of(curve) == group]
+    groups.discard(obj, stand_in.baked.bag(), old)
+    displaced = _to_restore(obj, record, stand_in)
+    # A property that the bake made stays if the user has come to animate it.
+    for curve in fcurves.curves_of(obj):
+        if displaced.values.get(curve.data_path, 0) is None:
+            del displaced.values[curve.data_path]
+    displaced.set_values(obj)
+    displaced.resume(obj)
+    record.displaced = ""
 
 
 def tidy_action(obj: Any) -> None:
-    """After the last bake is gone: shares the action again if it can, and drops an empty one."""
-    animation, shared = obj.animation_data, settings(obj).shared_action
-    settings(obj).property_unset("shared_action")
-    action = animation and animation.action
-    if action is None:
-        return
-    if shared is not None and _content(shared) == _content(action):
-        fcurves.assign(obj, shared)
-    elif not _content(action) and not action.use_fake_user and not len(action.pose_markers):
-        animation.action = None
-        if not len(animation.drivers) and not len(animation.nla_tracks):
-            obj.animation_data_clear()
-    if not action.users:
-        bpy.data.actions.remove(action)
+    """Lets the user's curves play wherever no bake is left, in their own action if none is."""
+    stand_in, claims = StandIn(obj), claims_on(obj)
+    if stand_in.exists:
+        stand_in.make_private()
+        held = {path for paths in claims.values() for path in paths}
+        curves = [*stand_in.baked.curves(), *stand_in.own.curves()]
+        if stand_in.baked.action is not None and _animates(curves, held):
+            stand_in.catch_up(claims)
+        else:
+            stand_in.retire()
+            animation = obj.animation_data
+            if animation and not (animation.action or animation.drivers or animation.nla_tracks):
+                obj.animation_data_clear()
+    fcurves.refresh(obj)
+
+
+@dataclass(frozen=True)
+class OwnState:
+    """An object as it would be without its bakes. The curves are Blender's: only read them."""
+
+    curves: list[Any]  # of the active action
+    strip_curves: list[list[Any]]  # of each of `fcurves.strips_of`
+    values: dict[str, Any]  # that bakes displaced, by data path; None for a property they made
+    rotation_mode: str
+    paused_constraints: list[Any]
+    paused_drivers: list[Any]
+
+
+def own_state(obj: Any, kinds: Collection[str] | None = None) -> OwnState:
+    """Changes nothing. Given `kinds`, the other bakes count as the object's own."""
+    records = [
+        record
+        for record in records_of(obj)
+        if record.displaced and (kinds is None or record.name in kinds)
+    ]
+    stand_in, undone = StandIn(obj), [record.name for record in records]
+    displaced = [_to_restore(obj, record, stand_in) for record in records]
+    unconverted = [record for record in format_1_records(obj) if record.name in undone]
+
+    def curves_for(player: Any) -> list[Any]:
+        if records and player is not None and player in stand_in.players():
+            return stand_in.curves_under(claims_on(obj, but=undone))
+        curves = fcurves.curves_in(fcurves.assigned_bag(player))
+        names = {group_name(record.name) for record in unconverted}
+        own = [curve for curve in curves if group_of(curve) not in names] if names else curves
+        return own + kept_curves(unconverted) if len(own) < len(curves) else curves
+
+    animation = obj.animation_data
+    return OwnState(
+        curves_for(animation),
+        [curves_for(strip) for strip in fcurves.strips_of(obj)] if animation else [],
+        {path: value for each in displaced for path, value in each.values.items()},
+        next((each.rotation_mode for each in displaced if each.rotation_mode), obj.rotation_mode),
+        [constraint for each in displaced for constraint in each.paused_constraints(obj)],
+        [driver for each in displaced for driver in each.paused_drivers(obj)],
+    )
+
+
+def is_unplayed(obj: Object) -> bool:
+    """Whether the object has baked keys, but the user has since given it another action."""
+    stand_in = StandIn(obj)
+    return stand_in.exists and not stand_in.players()
 
 
 @contextmanager
 def original_motion(objects: Iterable[Object]) -> Iterator[None]:
     """For as long as it lasts, these objects move as they did before any motion bake."""
-    with ExitStack() as stack:
+    with ExitStack() as undo:
         for obj in objects:
             for record in records_of(obj):
                 if Displaced.of(record).rotation_mode is not None:
-                    stack.enter_context(_lent_back(obj, record.name))
+                    _lend_back(obj, record, undo)
         yield
+
+
+def _lend_back(obj: Any, record: Any, undo: ExitStack) -> None:
+    require_releasable(obj)
+    upgrade_keys(obj)
+    stand_in = StandIn(obj)
+    displaced = _to_restore(obj, record, stand_in)
+    undo.callback(fcurves.refresh, obj)
+    undo.callback(Displaced.found_on(obj, displaced.values).set_values, obj)
+    if players := stand_in.players():
+        curves = stand_in.curves_under(claims_on(obj, but=[record.name]))
+        scratch = stand_in.own.copy_with(curves, "Encounter Scratch")
+        undo.callback(bpy.data.actions.remove, scratch.action)
+        for player in players:
+            undo.callback(stand_in.baked.assign_to, player)
+            scratch.assign_to(player)
+    displaced.set_values(obj)
+    undo.callback(displaced.resume(obj).pause, obj)
+    fcurves.refresh(obj)
+
+
+def _to_restore(obj: Any, record: Any, stand_in: StandIn) -> Displaced:
+    displaced = Displaced.of(record)
+    if displaced.rotation_mode and stand_in.exists and not stand_in.is_active:
+        # An action that the user has keyed since is in the rotation mode that the bake chose.
+        turns = {curve.data_path for curve in fcurves.curves_of(obj)}.intersection(ROTATIONS)
+        if turns == {"rotation_quaternion"} and obj.animation_data.action != stand_in.own.action:
+            displaced.rotation_mode = obj.rotation_mode
+    return displaced
 
 
 @contextmanager
-def _lent_back(obj: Any, kind: str) -> Iterator[None]:
-    require_keyable(obj)
-    displaced = Displaced.of(record_of(obj, kind))
-    baked = Displaced({path: _value_at(obj, path) for path in displaced.values})
-    baked.rotation_mode = obj.rotation_mode
-    animation = obj.animation_data or obj.animation_data_create()
-    action = animation.action
-    scratch = action.copy() if action else bpy.data.actions.new("Encounter Scratch")
-    try:
-        fcurves.assign(obj, scratch)
-        _restore(obj, record_of(obj, kind))
+def _own_action_active(obj: Any) -> Iterator[None]:
+    """An output can have a stand-in too: a missile that a guard looks for, say."""
+    if not records_of(obj):
         yield
-    finally:
-        fcurves.assign(obj, action)
-        bpy.data.actions.remove(scratch)
-        _set_values(obj, baked)
-        _mute(obj, displaced, True)
-        fcurves.refresh(obj)
+        return
+    upgrade_keys(obj)
+    stand_in = StandIn(obj)
+    was_active = stand_in.is_active
+    if was_active:
+        stand_in.make_private()
+        stand_in.hand_back()
+    yield
+    if was_active:
+        stand_in.activate(claims_on(obj))
 
 
-def _restore(obj: Object, record: Any) -> bool:
-    """Puts back what `record` displaced. False if some curve's channel is no longer free."""
-    displaced = Displaced.of(record)
-    fcurves.remove_curves(fcurves.assigned_bag(obj.animation_data), baked_curves(obj, record.name))
-    taken = {(curve.data_path, curve.array_index) for curve in fcurves.curves_of(obj)}
-    kept = fcurves.curves_in(fcurves.bag_of(record.kept_action))
-    free = [curve for curve in kept if (curve.data_path, curve.array_index) not in taken]
-    for curve in free:
-        fcurves.copy_curve(curve, fcurves.ensure_assigned_bag(obj))
-    for path, _ in taken:
-        displaced.values.pop(path, None)
-    _set_values(obj, displaced)
-    _mute(obj, displaced, False)
-    fcurves.refresh(obj)
-    return len(free) == len(kept)
+def _animates(curves: Iterable[Any], paths: Collection[str]) -> bool:
+    return any(curve.data_path in paths for curve in curves)
 
 
-def _own_action(obj: Any) -> Any:
-    """Gives the object a copy of an action that it shares, and returns the shared one."""
-    action = obj.animation_data and obj.animation_data.action
-    if action is None or not fcurves.is_shared(obj):
-        return None
-    copy = action.copy()
-    copy.use_fake_user = False
-    fcurves.assign(obj, copy)
-    return action
-
-
-def _content(action: Any) -> list[tuple[bytes, int]]:
-    slots = action.slots if fcurves.HAS_SLOTS else [None]
-    curves = (curve for slot in slots for curve in fcurves.curves_in(fcurves.bag_of(action, slot)))
-    return sorted((fcurves.keys_digest(curve), len(curve.modifiers)) for curve in curves)
-
-
-def _value_at(obj: Object, path: str) -> Any:
-    if (name := property_name(path)) is not None:
-        return obj.get(name)
-    value: Any = obj.path_resolve(path)
-    return list(value) if hasattr(value, "__len__") else value
-
-
-def _set_values(obj: Any, state: Displaced) -> None:
-    # The mode goes first, because changing it converts the rotation.
-    if state.rotation_mode is not None:
-        obj.rotation_mode = state.rotation_mode
-    for path, value in state.values.items():
-        name = property_name(path)
-        if name is None:
-            setattr(obj, path, value)
-        elif value is not None:
-            obj[name] = value
-            if path in state.property_ui:
-                obj.id_properties_ui(name).update(**state.property_ui[path])
-        elif name in obj:
-            del obj[name]
-
-
-def _mute(obj: Any, displaced: Displaced, muted: bool) -> None:
-    for constraint in filter(None, map(obj.constraints.get, displaced.constraints)):
-        constraint.enabled = not muted
-    for path, index in displaced.drivers if obj.animation_data else ():
-        if (driver := obj.animation_data.drivers.find(path, index=index)) is not None:
-            driver.mute = muted
+def _set_first_values(obj: Any, keys: Sequence[Keys]) -> None:
+    for channel in keys:
+        if (name := property_name(channel.path)) is not None:
+            obj[name] = float(channel.values[0])
+        elif channel.path == "rotation_quaternion" and obj.rotation_mode != "QUATERNION":
+            obj.rotation_mode = "QUATERNION"

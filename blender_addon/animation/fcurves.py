@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import bpy
@@ -111,18 +112,89 @@ def assign(obj: Any, action: Action | None) -> None:
         animation.action_slot = animation.action.slots.get(slot) or animation.action_slot
 
 
-def is_shared(obj: Any) -> bool:
-    """Whether editing the object's curves would change more than its active action."""
-    animation = obj.animation_data
-    action = animation.action
-    if action.library or action.override_library or any(s.action == action for s in strips_of(obj)):
-        return True
-    others = action.users - action.use_fake_user - 1
-    if HAS_SLOTS and others:
-        # Its mesh or material may use the same action through a slot of their own.
-        slots = (slot for slot in action.slots if slot != animation.action_slot)
-        others -= sum(len(slot.users()) for slot in slots)
-    return bool(others > 0)
+def is_linked(action: Any) -> bool:
+    return bool(action.library or action.override_library)
+
+
+@dataclass(frozen=True)
+class Source:
+    """An action or none, and one of its slots, by the handle that outlasts a rename."""
+
+    action: Any = None
+    handle: int | None = None  # None is the first slot, as a file of Blender 4.3 gets it; 0 is none
+
+    @classmethod
+    def played_by(cls, player: Any) -> "Source":
+        """Of animation data or an NLA strip."""
+        return cls(player.action, player.action_slot_handle if HAS_SLOTS else None)
+
+    @classmethod
+    def all_in(cls, action: Any) -> list["Source"]:
+        if action is None:
+            return []
+        return [cls(action, slot.handle) for slot in action.slots] if HAS_SLOTS else [cls(action)]
+
+    def bag(self) -> Any:
+        if not HAS_SLOTS:
+            return self.action
+        slot = self._slot()
+        return slot and bag_of(self.action, slot)
+
+    def curves(self) -> list[Any]:
+        return curves_in(self.bag())
+
+    def has_other_curves(self) -> bool:
+        return any(each.curves() for each in Source.all_in(self.action) if each.bag() != self.bag())
+
+    def assign_to(self, player: Any) -> None:
+        player.action = self.action
+        if HAS_SLOTS and self.action is not None and player.action_slot != self._slot():
+            player.action_slot = self._slot()
+
+    def copy(self, name: str) -> "Source":
+        """A new local action with this slot alone."""
+        if self.bag() is None or is_linked(self.action) or len(Source.all_in(self.action)) > 1:
+            action = bpy.data.actions.new(name)
+            bag = ensure_bag(action)
+            for curve in self.curves():
+                copy_curve(curve, bag)
+            if self.action is not None:
+                action.encounter_written = self.action.encounter_written
+                for marker in self.action.pose_markers:
+                    action.pose_markers.new(marker.name).frame = marker.frame
+        else:
+            action = self.action.copy()
+            action.name, action.use_fake_user = name, False
+        return Source.all_in(action)[0]
+
+    def copy_with(self, curves: list[Any], name: str) -> "Source":
+        """A new action that holds `curves`, which is quickest where most are this one's."""
+        mine = {channel_of(curve) for curve in curves if curve.id_data == self.action}
+        copy = self.copy(name)
+        remove_curves(copy.bag(), [c for c in copy.curves() if channel_of(c) not in mine])
+        for curve in curves:
+            if curve.id_data != self.action:
+                copy_curve(curve, copy.bag())
+        return copy
+
+    def _slot(self) -> Any:
+        slots = self.action.slots if self.action else ()
+        return next((slot for slot in slots if self.handle in (None, slot.handle)), None)
+
+
+def channel_of(curve: Any) -> str:
+    return f"{curve.data_path} {curve.array_index}"
+
+
+def remove_strip(animation: Any, strip: Any) -> None:
+    """With its track, if that is left empty. A strip inside a meta strip can only be emptied."""
+    strip.action = None
+    for track in animation.nla_tracks:
+        if strip in list(track.strips):
+            track.strips.remove(strip)
+            if not len(track.strips):
+                animation.nla_tracks.remove(track)
+            return
 
 
 def new_curve(bag: Any, path: str, index: int, group: str | None) -> Any:
@@ -153,9 +225,12 @@ def set_keys(curve: Any, frames: Floats, values: Floats, interpolation: str) -> 
     curve.update()
 
 
-def copy_curve(source: Any, bag: Any) -> None:
+def copy_curve(source: Any, bag: Any, *, grouped: bool = True) -> Any:
     """Copies a curve into another action: keys, handles, modifiers and all."""
-    curve = new_curve(bag, source.data_path, source.array_index, source.group and source.group.name)
+    group = source.group if grouped else None
+    curve = new_curve(bag, source.data_path, source.array_index, group and group.name)
+    if group is not None and len(curve.group.channels) == 1:
+        curve.group.mute = group.mute
     _copy_values(source, curve)
     curve.keyframe_points.add(len(source.keyframe_points))
     for name, width, dtype in KEY_COLUMNS:
@@ -174,6 +249,7 @@ def copy_curve(source: Any, bag: Any) -> None:
         # Adding a Cycles modifier recalculates the end handles.
         for name in ("handle_left", "handle_right"):
             curve.keyframe_points.foreach_set(name, column(source.keyframe_points, name, 2).ravel())
+    return curve
 
 
 def _copy_samples(source: Any, curve: Any) -> None:
@@ -183,9 +259,13 @@ def _copy_samples(source: Any, curve: Any) -> None:
 
 
 def _copy_values(source: Any, target: Any) -> None:
-    for prop in source.bl_rna.properties:
-        if not prop.is_readonly and prop.type not in {"POINTER", "COLLECTION"}:
-            setattr(target, prop.identifier, getattr(source, prop.identifier))
+    for name in _value_names(source):
+        setattr(target, name, getattr(source, name))
+
+
+def _value_names(struct: Any) -> list[str]:
+    plain = (p for p in struct.bl_rna.properties if p.type not in {"POINTER", "COLLECTION"})
+    return [prop.identifier for prop in plain if not prop.is_readonly]
 
 
 def keys_digest(curve: Any) -> bytes:
@@ -195,6 +275,17 @@ def keys_digest(curve: Any) -> bytes:
     digest.update(column(curve.sampled_points, "co", 2).tobytes())
     digest.update(bytes([curve.mute, bool(curve.group and curve.group.mute)]))
     return digest.digest()
+
+
+def whole_digest(curve: Any) -> str:
+    """Of the keys and the modifiers."""
+    digest = hashlib.sha1(keys_digest(curve))
+    for modifier in curve.modifiers:
+        for struct in (modifier, *getattr(modifier, "control_points", ())):
+            for name in sorted(set(_value_names(struct)) - {"active", "show_expanded", "name"}):
+                value = getattr(struct, name)
+                digest.update(repr(value[:] if hasattr(value, "__len__") else value).encode())
+    return digest.hexdigest()[:16]
 
 
 def refresh(obj: Any) -> None:

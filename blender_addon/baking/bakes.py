@@ -8,7 +8,9 @@ from typing import Any
 from bpy.types import ID, Object, Scene
 
 from ..animation import channels
+from ..animation.displaced import Displaced
 from ..animation.keys import Keys
+from ..animation.upgrade import upgrade_keys
 from ..context import Context
 from ..scene import changes
 from ..scene.formats import stamp
@@ -16,7 +18,7 @@ from ..scene.objects import require_editable
 from ..scene.records import ensure_record, record_of, records_of, remove_record
 from .events import Event, replace_events
 from .fingerprints import fingerprint
-from .outputs import Outputs, leave_to_other_scenes, outputs_of, own_outputs, remove_outputs
+from .outputs import Outputs, outputs_of
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ class Bake:
         try:
             if error is None:
                 for holder in _key_holders(self._kind, self._owner):
-                    channels.require_keyable(holder)
+                    channels.require_releasable(holder)
         except BaseException:
             self.outputs.roll_back()
             raise
@@ -105,19 +107,19 @@ def is_out_of_date(context: Context, owner: ID, kind: BakeKind) -> bool:
 def require_clearable(kind: BakeKind, owner: ID) -> None:
     require_editable(owner)
     for holder in _key_holders(kind, owner):
-        channels.require_keyable(holder)
+        channels.require_releasable(holder)
 
 
 def clear_bake(scene: Scene, kind: BakeKind, owner: ID) -> None:
-    made, shared = own_outputs(owner, kind.name)
+    stamp(owner)
+    outputs = Outputs(scene, owner, kind.name)
     if kind.cleared is not None:
         kind.cleared(owner)
     for holder in _key_holders(kind, owner):
         _release(holder, kind.name)
     if record_of(owner, kind.name) is not None:
         remove_record(owner, kind.name)
-    leave_to_other_scenes(scene, shared)
-    remove_outputs(scene, made.values())
+    outputs.remove_earlier()
     if owner == scene:
         replace_events(scene, kind.name, ())
     changes.note_edit(structure=True)
@@ -137,11 +139,12 @@ def _key_holders(kind: BakeKind, owner: ID) -> list[Object]:
 def _take_over(obj: Object, kind: str, keys: list[Keys]) -> None:
     # Each channel has one owner, so another kind of bake that holds one of them lets go.
     wanted = set(channels.paths_claimed_by(keys))
+    upgrade_keys(obj)
     for name in [record.name for record in records_of(obj)]:
         record = record_of(obj, name)
         if name == kind:
             channels.give_back(obj, record)
-        elif wanted & channels.Displaced.of(record).values.keys():
+        elif wanted & Displaced.of(record).values.keys():
             channels.give_back(obj, record)
             remove_record(obj, name)
     channels.take_over(obj, ensure_record(obj, kind), keys)
@@ -151,5 +154,4 @@ def _release(obj: Object, kind: str, *, keep_record: bool = False) -> None:
     channels.give_back(obj, record_of(obj, kind))
     if not keep_record:
         remove_record(obj, kind)
-    if not any(record.displaced for record in records_of(obj)):
-        channels.tidy_action(obj)
+    channels.tidy_action(obj)

@@ -2,22 +2,24 @@
 
 The owner lists its outputs and each points back. Only where both agree is an output touched, so
 a duplicate of either is left alone. Outputs are reused by key: what hangs on them stays there.
+Whatever else the user does to one, `UserWork` keeps, with no help from the bake that asks for it.
 
 Nothing points back at a scene: Blender would count each pointer as a user, evaluate that scene
 from any other that shows the output, and bring it along on Append. A scene's output is its own
 where no other scene lists it.
 """
 
+import json
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import bpy
 from bpy.types import ID, Collection, Object, Scene
 
-from ..animation import fcurves
-from ..animation.channels import is_baked
 from ..scene.objects import is_editable, is_output, owner_of
 from ..scene.records import ensure_record, record_of
+from .upgrade import written_traits
+from .user_work import UserWork
 
 Block = TypeVar("Block", bound=ID)
 
@@ -60,7 +62,11 @@ class Outputs:
         self._members: set[ID] = set()
         self._new: list[ID] = []
         self._fresh_collections: set[Collection] = set()
-        self._replaced: list[tuple[Object, Object]] = []
+        self._heirs: dict[Object, Object] = {}
+        entries = record_of(owner, kind).outputs if self._earlier else ()
+        written = {e.block: written_traits(owner, e) for e in entries if e.name in self._earlier}
+        self._user_work = UserWork(scene, written)
+        self._by_stem = {key.rpartition(" ")[0]: key for key in self._earlier}
 
     def __contains__(self, block: ID) -> bool:
         return block in self._members
@@ -68,7 +74,9 @@ class Outputs:
     def data(self, key: str, make: Callable[[], Block]) -> Block:
         """The earlier mesh, material or other block under `key`, or else a new one."""
         if key not in self._current:
-            self._current[key] = self._earlier.pop(key, None) or self._adopted(make())
+            if (earlier := self._earlier.pop(key, None)) is not None:
+                self._user_work.back_up(earlier)
+            self._current[key] = earlier or self._adopted(make())
             self._members.add(self._current[key])
         block: Block = self._current[key]
         return block
@@ -98,14 +106,22 @@ class Outputs:
         data: Any,
         collection: Collection,
         make: Callable[[], Object] | None = None,
+        *,
+        variant: str = "",
     ) -> Object:
-        """`make` gives a new object that is more than its data, such as a copy of the user's."""
-        earlier = self._earlier.get(key)
-        if earlier is not None and type(earlier.data) is not type(data):
-            # An object cannot change its type.
-            del self._earlier[key]
-            self._replaced.append((earlier, self.object(key, name, data, collection, make)))
-            return self._replaced[-1][1]
+        """`make` gives a new object that is more than its data, such as a copy of the user's.
+
+        With another `variant`, which is one word, a new object is made. It inherits the earlier
+        one's name, and what the user added to it or pointed at it.
+        """
+        earlier_key = self._by_stem.get(key, key) if variant else key
+        key = f"{key} {variant}" if variant else key
+        earlier = self._earlier.get(earlier_key)
+        # An object cannot change its type.
+        if earlier is not None and (earlier_key != key or type(earlier.data) is not type(data)):
+            del self._earlier[earlier_key]
+            self._heirs[earlier] = self.object(key, name, data, collection, make)
+            return self._heirs[earlier]
         obj = self.data(key, make or (lambda: bpy.data.objects.new(name, data)))
         if obj.data != data:
             obj.data = data
@@ -120,18 +136,24 @@ class Outputs:
 
     def commit(self) -> None:
         """Records what was asked for, and removes the earlier outputs that were not."""
-        entries = ensure_record(self._owner, self._kind).outputs
-        entries.clear()
-        for key, block in self._current.items():
+        ensure_record(self._owner, self._kind).outputs.clear()
+        written = self._user_work.settle(self._current.values(), self._heirs)
+        entries = record_of(self._owner, self._kind).outputs
+        for (key, block), traits in zip(self._current.items(), written, strict=True):
             entry = entries.add()
-            entry.name, entry.block = key, block
+            entry.name, entry.block, entry.written = key, block, json.dumps(traits)
+        names = [old.name for old in self._heirs]
+        self.remove_earlier()
+        for name, heir in zip(names, self._heirs.values(), strict=True):
+            heir.name = name
+
+    def remove_earlier(self) -> None:
+        """Those that were not asked for. The record must no longer list them."""
         leave_to_other_scenes(self._scene, self._shared)
-        for old, new in self._replaced:
-            for child in old.children:
-                child.parent, child.matrix_parent_inverse = new, child.matrix_parent_inverse.copy()
-        remove_outputs(self._scene, [*self._earlier.values(), *(old for old, _ in self._replaced)])
+        self._user_work.remove([*self._earlier.values(), *self._heirs])
 
     def roll_back(self) -> None:
+        self._user_work.drop_backups()
         bpy.data.batch_remove(self._new)
 
     def _left_behind(self, obj: Object, collection: Collection) -> bool:
@@ -149,36 +171,3 @@ class Outputs:
         if isinstance(block, Collection):
             self._fresh_collections.add(block)
         return block
-
-
-def remove_outputs(scene: Scene, blocks: Iterable[Any]) -> None:
-    """Removes outputs that no record lists, and rescues what the user put in or on them."""
-    doomed = set(blocks)
-    objects = {block for block in doomed if isinstance(block, Object)}
-    collections = {block for block in doomed if isinstance(block, Collection)}
-    if objects:
-        for child in bpy.data.objects:
-            if child.parent in objects and child not in objects and is_editable(child):
-                world = child.matrix_world.copy()
-                child.parent, child.matrix_world = None, world
-    for collection in collections:
-        for obj in set(collection.objects) - objects:
-            if collections.issuperset(obj.users_collection):
-                scene.collection.objects.link(obj)
-        for nested in set(collection.children) - collections - set(scene.collection.children):
-            scene.collection.children.link(nested)
-    actions = {
-        obj.animation_data.action
-        for obj in objects
-        if obj.animation_data and all(map(is_baked, fcurves.curves_of(obj)))
-    }
-    if objects or collections:
-        bpy.data.batch_remove([*objects, *collections])
-    # A mesh goes before its material can: repeat until nothing more falls free.
-    remaining: set[Any] = (doomed - objects - collections) | (actions - {None})
-    while unused := {block for block in remaining if not block.users}:
-        remaining -= unused
-        bpy.data.batch_remove(list(unused))
-    for block in remaining:
-        block.property_unset("encounter_baked")
-        block.property_unset("encounter_owner")

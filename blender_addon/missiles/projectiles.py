@@ -59,20 +59,18 @@ class Projectile:
         self, outputs: Outputs, number: int, name: str, home: Collection, parts_home: Collection
     ) -> Object:
         """The earlier bake's object, for as long as the projectile is of the same make."""
-        key = f"missile {number} {self._make}"
+        key = f"missile {number}"
+        flyer = partial(outputs.object, key, name, variant=self._make)
         if not self._parts:
             make_mesh = partial(_rocket, self._size, _materials(outputs))
-            return outputs.object(
-                key, name, outputs.data(f"rocket {self._size:g}", make_mesh), home
-            )
+            return flyer(outputs.data(f"rocket {self._size:g}", make_mesh), home)
         root, *children = self._parts
-        copies = {
-            root: outputs.object(key, name, root.data, home, partial(_loose_copy, root, name))
-        }
+        copies = {root: flyer(root.data, home, partial(_loose_copy, root, name))}
         for index, part in enumerate(children):
             label = f"{name} {part.name}"
             make = partial(_copy, part, label)
-            copies[part] = outputs.object(f"part {index} {key}", label, part.data, parts_home, make)
+            part_key = f"part {index} {key} {self._make}"
+            copies[part] = outputs.object(part_key, label, part.data, parts_home, make)
         for copy in copies.values():
             _point_at_copies(copy, copies)
         return copies[root]

@@ -1,17 +1,12 @@
 """A flown volley as objects and keys."""
 
-from typing import Any
-
-import bpy
 from bpy.types import Collection, Object
 
 from ...core.missiles.flights import Flight
 from ...core.numerics.arrays import Floats
 from ..animation.keys import Keys, presence_keys
 from ..baking.bakes import Bake
-from ..baking.outputs import outputs_of
 from ..context import Context
-from ..scene.objects import is_editable, owner_of
 from ..scene.settings import settings
 from ..scene.units import Clock, metres, metres_per_unit
 from .bake import FLIGHT, Flown
@@ -28,14 +23,13 @@ def write_volley(context: Context, flown: Flown) -> None:
         home = bake.outputs.collection("missiles", f"{obj.name} Missiles")
         # A kind at a time: Blender files a new name fastest when it sorts after the last one.
         _write_impacts(context, bake, flown, _section(bake, obj, "Impacts", home))
-        missiles = _write_missiles(context, bake, flown, home)
+        _write_missiles(context, bake, flown, home)
         if flown.trail is not None:
             trails = Trails(context, bake, flown.trail, stored.trail_material)
             section = _section(bake, obj, "Trails", home)
             for number, flight in enumerate(flown.flights):
                 trails.add(number, _name(obj, "Trail", number), flight, section)["missile"] = number
         stored.output = home
-        _hand_down(obj, missiles)
 
 
 def _section(bake: Bake, obj: Object, title: str, home: Collection) -> Collection:
@@ -80,23 +74,3 @@ def _keys(flight: Flight, frames: Floats, scale: float, size: Floats) -> list[Ke
         Keys("rotation_quaternion", frames, flight.quaternions),
         presence_keys(frames[0], frames[-1] + LINGER, size),
     ]
-
-
-def _hand_down(obj: Object, missiles: list[Object]) -> None:
-    """With another projectile, new missiles take the old ones' names, children and followers."""
-    made = outputs_of(obj, FLIGHT.name).items()
-    earlier = {int(key.split()[1]): block for key, block in made if key.startswith("missile ")}
-    heirs = {earlier[n]: new for n, new in enumerate(missiles) if earlier.get(n, new) != new}
-    user: Any
-    for user in bpy.data.objects if heirs else ():
-        if owner_of(user) == obj or not is_editable(user):
-            continue
-        if user.parent in heirs:
-            inverse = user.matrix_parent_inverse.copy()
-            user.parent, user.matrix_parent_inverse = heirs[user.parent], inverse
-        for constraint in user.constraints:
-            if getattr(constraint, "target", None) in heirs:
-                constraint.target = heirs[constraint.target]
-    for old, new in heirs.items():
-        name, old.name = old.name, "Encounter Replaced"
-        new.name = name

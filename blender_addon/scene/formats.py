@@ -1,5 +1,6 @@
 """The version of what the add-on stores. Objects carry it too: Append brings no scene along."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import bpy
@@ -9,9 +10,12 @@ from ...core.errors import EncounterError
 from .settings import peek, settings
 from .units import convert_defaults
 
-FORMAT_VERSION = 1
-STORED_NAMES = ("encounter", "encounter_baked", "encounter_owner")
-HOLDERS = ("scenes", "collections", "objects", "meshes", "curves", "armatures", "materials")
+FORMAT_VERSION = 2
+STORED_NAMES = ("encounter", "encounter_baked", "encounter_owner", "encounter_written")
+HOLDERS = (
+    *("scenes", "collections", "objects", "meshes", "curves", "armatures", "materials"),
+    *("actions", "node_groups", "cameras", "lights"),
+)
 
 
 def is_newer(block: ID) -> bool:
@@ -31,25 +35,25 @@ def require_known_format(scene: Scene) -> None:
 
 
 def stamp(block: ID) -> None:
-    if peek(block, "format_version") is None:
+    version = peek(block, "format_version")
+    if (version or 0) < FORMAT_VERSION:
         settings(block).format_version = FORMAT_VERSION
-        if isinstance(block, Scene):
-            convert_defaults(settings(block), block)
+        _drop_leftover_copies([block])
+    if version is None and isinstance(block, Scene):
+        convert_defaults(settings(block), block)
 
 
-def _drop_leftover_copies() -> None:
+def _drop_leftover_copies(blocks: Iterable[ID]) -> None:
     """Blender 5 leaves a 4.x file's settings behind as custom properties, which count as users."""
     saved_by: Any = bpy.data.version
-    if not saved_by[0] < 5 <= bpy.app.version[0]:
-        return
-    for block in (block for kind in HOLDERS for block in getattr(bpy.data, kind)):
+    for block in blocks if saved_by[0] < 5 <= bpy.app.version[0] else ():
         for name in STORED_NAMES:
             if name in block and hasattr(block, name) and block.is_property_set(name):
                 del block[name]
 
 
 def _after_load(*_: object) -> None:
-    _drop_leftover_copies()
+    _drop_leftover_copies(block for kind in HOLDERS for block in getattr(bpy.data, kind))
     # The sidebar says so too, but a script or a render farm has only the console.
     for warning in filter(None, map(newer_format_warning, bpy.data.scenes)):
         print(f"Warning: {warning}")

@@ -18,8 +18,8 @@ def record_of(block: ID, kind: str) -> Any:
 
 
 def ensure_record(block: ID, kind: str) -> Any:
+    stamp(block)
     if (record := record_of(block, kind)) is None:
-        stamp(block)
         record = settings(block).bakes.add()
         record.name = kind
     return record

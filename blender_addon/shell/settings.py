@@ -23,13 +23,14 @@ BLOCKING = [
 class OutputEntry(PropertyGroup):
     name: props.internal(StringProperty, "The key under which the bake made it")
     block: props.internal(PointerProperty, "What the bake made", type=ID)
+    written: props.internal(StringProperty, "How the bake left it, as JSON")
 
 
 class BakeRecord(PropertyGroup):
     name: props.internal(StringProperty, "The kind of bake")
     fingerprint: props.internal(StringProperty, "A digest of what it was baked from")
     displaced: props.internal(StringProperty, "The values that its keys replaced, as JSON")
-    kept_action: props.internal(PointerProperty, "The curves that its keys replaced", type=Action)
+    kept_action: props.internal(PointerProperty, "Format 1: the curves it replaced", type=Action)
     outputs: props.items("Outputs", "What it made", OutputEntry)
 
 
@@ -56,9 +57,10 @@ class ObjectFields(StoredFields):
         structure=True,
         **FIXED,
     )
-    shared_action: props.internal(
-        PointerProperty, "The action that it shared before a bake gave it a copy", type=Action
-    )
+    own_action: props.internal(PointerProperty, "Its action before it was baked", type=Action)
+    stand_in_action: props.internal(PointerProperty, "The action with its bakes", type=Action)
+    stand_in_state: props.internal(StringProperty, "What the one copied from the other, as JSON")
+    shared_action: props.internal(PointerProperty, "Format 1: the action it shared", type=Action)
 
 
 def _jump_to_event(self: Any, context: Context) -> None:

@@ -11,7 +11,7 @@ from bpy.types import Event, Operator
 from ...core.errors import EncounterError
 from ...core.work import Work, finish
 from ..context import Context, current_context
-from ..scene import changes
+from ..scene import changes, notices
 from ..scene.formats import require_known_format
 from ..scene.objects import require_editable
 
@@ -75,6 +75,8 @@ class EncounterOperator(Operator):
     def succeed(self, message: str | None) -> Status:
         if message:
             self.report({"INFO"}, message)
+        for notice in notices.take():
+            self.warn(notice)
         changes.note_edit()
         redraw()
         return {"FINISHED"}

@@ -93,18 +93,28 @@ def animate(obj, path, values_by_frame, interpolation="LINEAR"):
                 key.interpolation = interpolation
 
 
+def curve_dump(curve):
+    keys = [
+        (*key.co, *key.handle_left, *key.handle_right, key.interpolation, key.easing)
+        for key in curve.keyframe_points
+    ]
+    return curve.extrapolation, [modifier.type for modifier in curve.modifiers], keys
+
+
 def key_dump(obj):
     """Every key of the object, with its handles, to compare before and after."""
+    return {(curve.data_path, curve.array_index): curve_dump(curve) for curve in fcurves(obj)}
+
+
+def action_dump(action):
+    """The same for every slot of an action."""
+    bags = [action]
+    if bpy.app.version >= (4, 4, 0):
+        bags = [bag for layer in action.layers for bag in layer.strips[0].channelbags]
     return {
-        (curve.data_path, curve.array_index): (
-            curve.extrapolation,
-            [modifier.type for modifier in curve.modifiers],
-            [
-                (*key.co, *key.handle_left, *key.handle_right, key.interpolation, key.easing)
-                for key in curve.keyframe_points
-            ],
-        )
-        for curve in fcurves(obj)
+        (slot, curve.data_path, curve.array_index): curve_dump(curve)
+        for slot, bag in enumerate(bags)
+        for curve in bag.fcurves
     }
 
 
@@ -135,3 +145,21 @@ def import_level(path):
     else:
         bpy.ops.import_scene.gltf(filepath=str(path))
     return [obj for obj in bpy.data.objects if obj not in before]
+
+
+def push_down(obj):
+    """As the NLA editor's button does. Returns the strip."""
+    animation = obj.animation_data
+    action = animation.action
+    strip = animation.nla_tracks.new().strips.new(action.name, int(action.frame_range[0]), action)
+    if bpy.app.version >= (4, 4, 0):
+        strip.action_slot = animation.action_slot
+    animation.action = None
+    return strip
+
+
+def reopen(folder):
+    """Saves and opens the file, which voids every reference. Returns its objects."""
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "reopened.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(folder / "reopened.blend"))
+    return bpy.data.objects

@@ -184,7 +184,7 @@ def test_keys_made_in_place_of_a_bake_survive_its_clearing():
     clear(obj, MOVE)
 
     np.testing.assert_allclose(position_at(obj, 6), (8, 8, 8))
-    assert bpy.data.actions["Walker Original"].use_fake_user
+    assert bpy.data.actions["WalkerAction"].use_fake_user
 
 
 def test_motion_is_keyed_in_the_world_whatever_the_parent_and_mirror():
