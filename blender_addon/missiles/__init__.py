@@ -1,7 +1,7 @@
 """Spiral curves, and the volleys that fly them."""
 
 from ..feature import Feature
-from . import gizmos, live, look_panel, operators, panel, preset_menu, refining
+from . import directing, gizmos, live, look_panel, operators, panel, preset_menu, refining
 from .bake import FLIGHT
 from .settings import SpiralSettings
 
@@ -18,6 +18,8 @@ FEATURE = Feature(
         operators.ENCOUNTER_OT_add_spiral,
         operators.ENCOUNTER_OT_reset_spiral,
         operators.ENCOUNTER_OT_bake_flight,
+        directing.ENCOUNTER_OT_detach_missile,
+        directing.ENCOUNTER_OT_add_chase_camera,
         preset_menu.ENCOUNTER_MT_spiral_presets,
         preset_menu.ENCOUNTER_OT_spiral_preset_add,
         gizmos.ENCOUNTER_GGT_spiral,

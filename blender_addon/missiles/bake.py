@@ -1,7 +1,7 @@
 """Bake Flight: reads the ends over time, flies the volley, and writes what it comes to."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -12,7 +12,7 @@ from ...core.errors import EncounterError
 from ...core.missiles.aiming import Shape
 from ...core.missiles.flights import Flight
 from ...core.missiles.limits import check_size
-from ...core.missiles.plans import Planner, outcome_of
+from ...core.missiles.plans import Plan, Planner, outcome_of
 from ...core.missiles.schedule import schedule_of
 from ...core.missiles.trails import Trail
 from ...core.missiles.walls import Strike
@@ -128,8 +128,8 @@ def fly_volley(context: Context, obj: Object) -> Work[Flown]:
     planner = Planner(volley, ends, schedule, tick, projectile.axes, level)
     read_shapes = partial(_read_shapes, context, cast, frames_at(clock, schedule.hits))
     plan = yield from part(planner.plan(read_shapes if cast.bodies else None), 0.6, 0.95)
-    if is_pinned(obj) and any(stored.pinned_normal):
-        plan.normals[0] = unit(np.array(stored.pinned_normal))
+    if is_pinned(obj):
+        plan = _as_detached(plan, stored)
     outcome = yield from part(outcome_of(plan, level, stored.stop_at_walls, tick), 0.95, 1.0)
     numbers = sorted(set(range(volley.total)).difference(detached_numbers(obj, scene)))
     if not numbers:
@@ -141,6 +141,18 @@ def fly_volley(context: Context, obj: Object) -> Work[Flown]:
     if stored.use_trails:
         trail = Trail.behind(flights, stored.trail_length, metres(stored, "trail_width", scene))
     return Flown(obj, projectile, numbers, flights, hit, normals, strikes, trail)
+
+
+def _as_detached(plan: Plan, stored: Any) -> Plan:
+    """A detached missile ends on what it ended on in its volley, or on nothing."""
+    count = len(plan.flights)
+    if stored.pinned_hit or stored.misses:
+        plan = replace(plan, targets=[stored.pinned_hit] * count)
+    if any(stored.pinned_normal):
+        plan = replace(
+            plan, normals=dict.fromkeys(range(count), unit(np.array(stored.pinned_normal)))
+        )
+    return plan
 
 
 def _sample(context: Context, cast: SpiralObjects, frames: Floats) -> Work[Samples]:

@@ -75,6 +75,12 @@ def write_bezier(obj: Any, bezier: Bezier, matrix: Floats) -> None:
     stored.written = base64.b64encode(np.asarray(_state(obj), "<f4").tobytes()).decode()
 
 
+def write_edited(obj: Object, bezier: Bezier, matrix: Floats) -> None:
+    """Like `write_bezier`, but the curve then counts as edited by hand."""
+    write_bezier(obj, bezier, matrix)
+    settings(obj).spiral.written = base64.b64encode(np.zeros(1, "<f4").tobytes()).decode()
+
+
 def is_writable(obj: Any) -> bool:
     return is_editable(obj) and obj.data.library is None and not obj.data.is_editmode
 

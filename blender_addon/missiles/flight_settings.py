@@ -5,7 +5,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, IntProperty, PointerProperty
+from bpy.props import (
+    BoolProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
 from bpy.types import Collection, Object
 
 from ...core.missiles.volley import MAX_MISSILES
@@ -67,9 +74,12 @@ class FlightSettings:
     avoid_level: flag("Avoid Level", "Bend paths round the level, and keep off the ground", False)
     clearance: length("Clearance", "How far missiles keep from the level", 0.5, min=1e-3, max=1e6)
 
-    detached_from: props.internal(PointerProperty, "The volley that this stands in", type=Object)
+    detached_from: props.internal(
+        PointerProperty, "The volley that this is detached from", type=Object
+    )
     detached_number: props.internal(IntProperty, "The missile that it stands in for, from 0")
     is_pinned: props.internal(BoolProperty, "The curve is a detached missile's whole flight")
+    pinned_hit: props.internal(StringProperty, "The wall that such a flight ends on")
     pinned_normal: props.internal(FloatVectorProperty, "Of the surface that such a flight ends on")
     launch_subframe: props.internal(FloatProperty, "Added to a detached missile's launch frame")
     hit_subframe: props.internal(FloatProperty, "Added to a detached missile's hit frame")

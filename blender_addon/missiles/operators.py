@@ -19,6 +19,7 @@ from ..scene.units import Clock
 from ..ui.operators import EncounterOperator, JobOperator, Status
 from ..ui.panels import fields
 from .bake import FLIGHT, Flown, fly_volley, inputs_digest
+from .cameras import follow_bake
 from .curve import forget_edits
 from .live import refresh, shot_of
 from .panel import describe_strikes
@@ -176,6 +177,8 @@ class ENCOUNTER_OT_bake_flight(JobOperator):
         read = {obj: inputs_digest(context, obj) for obj in spirals if len(spirals) > 1}
         for flown in volleys:
             write_volley(context, flown)
+            for warning in follow_bake(context, flown.spiral):
+                self.warn(warning)
         for obj, digest in read.items():
             if inputs_digest(context, obj) != digest:
                 record_of(obj, FLIGHT.name).fingerprint = digest

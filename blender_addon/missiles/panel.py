@@ -64,6 +64,10 @@ class ENCOUNTER_PT_spiral(RolePanel):
         with problems_shown(layout):
             _forecast(context, layout, obj)
         bake_row(context, layout, FLIGHT, obj)
+        if has_bake(obj, FLIGHT):
+            column = layout.column(align=True)
+            column.operator("encounter.add_chase_camera", icon="OUTLINER_OB_CAMERA")
+            column.operator("encounter.detach_missile", icon="UNLINKED")
 
 
 def _preset_row(layout: Layout) -> None:

@@ -15,6 +15,7 @@ from ...core.missiles.schedule import schedule_by_time
 from ...core.missiles.spiral import Spiral
 from ...core.missiles.volley import Accuracy, Course, Ends, Timing, Track, Variation, Volley
 from ...core.numerics.arrays import Floats
+from ..baking.outputs import outputs_of
 from ..reading import motion
 from ..reading.classify import SHAPED_TYPES
 from ..reading.curves import read_polyline
@@ -125,6 +126,12 @@ def detached_numbers(obj: Object, scene: Scene) -> list[int]:
     return sorted({other.detached_number for other in others if other.detached_from == obj})
 
 
+def baked_missiles(obj: Object) -> dict[int, Object]:
+    """What the spiral's last bake made, by missile number."""
+    made = outputs_of(obj, "FLIGHT").items()
+    return {int(key.split()[1]): block for key, block in made if key.startswith("missile ")}
+
+
 def launcher_bone(stored: Any) -> str:
     is_rig = stored.muzzles is None and stored.launcher and stored.launcher.type == "ARMATURE"
     return str(stored.launcher_bone) if is_rig else ""
@@ -180,9 +187,8 @@ class Samples:
         _, front, top = np.column_stack([model_axes(axis).T, np.zeros(3)])
         launchers, fronts = of_launchers(np.eye(4)[3]), of_launchers(front)
         if stored.pattern == "TARGET":
-            misses = is_pinned(obj) and stored.misses >= 0.5
             targets = tuple(
-                Track("" if misses else name, self._times, track.array())
+                Track(name, self._times, track.array())
                 for name, track in zip(self._names[count:], self._targets, strict=True)
             )
         else:

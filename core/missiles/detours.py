@@ -17,7 +17,7 @@ TRIES = ((0.4, 3_000, 14), (0.25, 50_000, 40), (2.5, 30_000, 40))
 WIDEST_MARGIN = max(margin for margin, _, _ in TRIES)
 # As shares of the way. Each missile draws its own, or all would take a corner on one line.
 BERTHS = (0.02, 0.09)
-# A path that keeps this share of the clearance is not tried again.
+# A path with this score, about the share of the clearance that it keeps, is not tried again.
 ENOUGH = 0.9
 
 

@@ -26,6 +26,7 @@ BERTH_STIFFNESS = 2e3
 LAUNCH_STIFFNESS = 0.3  # holds the direction in which a missile leaves
 # Fences stand this much wide of the clearance, since they give a little.
 SLACK = 1.04
+KINK = 0.25  # radians from one sample to the next, unless the wanted path bends as sharply
 SETTLED = 0.01  # share of the path's length by which it still moves in a round
 # From an end that is nearer to the level than the clearance, a path draws away at this slope.
 CLIMB = 0.2
@@ -45,6 +46,7 @@ class Relaxation:
         self._basis = _spline_basis(wanted.shape[1], spans)
         self._lengths = length(np.diff(axes, axis=1)).sum(axis=1)
         self._berths = obstacles.clearance + berths * self._lengths
+        self._bends = np.maximum(1.5 * _sharpest_bends(wanted), KINK)
         samples = len(self._basis)
         bends = np.diff(self._basis, n=2, axis=0) * (BEND_REACH * samples) ** 2
         jerks = np.diff(self._basis, n=3, axis=0) * (TIGHTEN_REACH * samples) ** 3
@@ -61,7 +63,7 @@ class Relaxation:
     def run(self, free: Points) -> Work[tuple[Points, Floats]]:
         """From paths (n, m, 3) that cross nothing, to the best smooth ones that were met.
 
-        With them comes the share (n,) of the clearance that each keeps, or 0 where none was met.
+        With them come scores (n,): 1 for the whole clearance and no kink, 0 where none was met.
         """
         obstacles, free = self._obstacles, free.copy()
         best, kept = self._wanted.copy(), np.zeros(len(free))
@@ -72,7 +74,7 @@ class Relaxation:
         for done in range(ROUNDS):
             now = free[rows]
             _keep_found(fences, rows, IN_THE_WAY, obstacles.crossed(now[:, 1:-1], aimed[:, 1:-1]))
-            needs = needed_gaps(now, end_gaps[rows], obstacles.clearance)
+            needs = self._needs(now, end_gaps[rows])
             wishes = needed_gaps(now, end_gaps[rows], self._berths[rows, None])
             aimed = self._solved(rows, now, fences[rows], needs, wishes)
             free[rows], whole = self._stepped(rows, now, aimed, fences)
@@ -81,8 +83,9 @@ class Relaxation:
             _keep_found(fences, rows, FORMER, np.where(former != nearest, former, NO_HIT)[:, 1:-1])
             fences[rows, :, NEAREST] = nearest
 
-            needs = needed_gaps(free[rows], end_gaps[rows], obstacles.clearance)
+            needs = self._needs(free[rows], end_gaps[rows])
             shares = (gaps / needs)[:, 1:-1].min(axis=1).clip(max=1.0) * whole
+            shares *= self._bends[rows] / np.maximum(_sharpest_bends(aimed), self._bends[rows])
             better = (shares > 0) & (shares >= kept[rows])
             best[rows[better], 1:-1] = aimed[better, 1:-1]
             kept[rows[better]] = shares[better]
@@ -93,6 +96,11 @@ class Relaxation:
             if not len(rows):
                 break
         return best, kept
+
+    def _needs(self, paths: Points, end_gaps: Floats) -> Floats:
+        """A corner can lie between two samples, so they keep further off than the clearance."""
+        steps = length(np.gradient(paths, axis=1))
+        return needed_gaps(paths, end_gaps, np.hypot(self._obstacles.clearance, steps / 2))
 
     def _stepped(
         self, rows: Ints, now: Points, aimed: Points, fences: Ints
@@ -171,6 +179,10 @@ def needed_gaps(paths: Points, end_gaps: Floats, clearance: Floats | float) -> F
         end_gaps[:, end, None] + CLIMB * length(paths - paths[:, end, None]) for end in (0, -1)
     )
     return np.minimum(np.minimum(leaving, arriving), clearance)
+
+
+def _sharpest_bends(paths: Points) -> Floats:
+    return np.asarray(length(np.diff(unit(np.diff(paths, axis=1)), axis=1)).max(axis=1))
 
 
 def _keep_found(fences: Ints, rows: Ints, kind: int, triangles: Ints) -> None:

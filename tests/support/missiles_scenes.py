@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from mathutils.geometry import interpolate_bezier
 
-from support.scenes import empty, select
+from support.scenes import cube, empty, fcurves, plane, select
 
 
 def add_spiral(launcher=(0, 0, 0), target=(0, 30, 0), **settings):
@@ -52,3 +52,18 @@ def drawn_curve(obj, resolution=24):
 def apply_preset(name):
     path = bpy.utils.preset_find(name, "encounter_kit/spiral", display_name=True)
     bpy.ops.script.execute_preset(filepath=path, menu_idname="ENCOUNTER_MT_spiral_presets")
+
+
+def tower_shot(target=(0, 20, 0)):
+    """Swarm between two ends on the ground, with a tower 8 m wide and 20 m tall between them."""
+    plane("Ground", size=(200, 200))
+    cube("Tower", (0, 0, 10), (8, 8, 20))
+    obj, spiral = add_spiral((0, -20, 0), target)
+    apply_preset("Swarm")
+    return obj, spiral
+
+
+def keyed_path(obj):
+    """The values (k, 3) of its location keys."""
+    curves = [curve for curve in fcurves(obj) if curve.data_path == "location"]
+    return np.array([[key.co.y for key in curve.keyframe_points] for curve in curves]).T
