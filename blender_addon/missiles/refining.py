@@ -52,27 +52,35 @@ def refined(obj: Object, planner: Planner, reads_shapes: bool) -> tuple[Plan | N
     if job is None or not same_volley or job.planner.level is not planner.level:
         work = planner.plan(partial(_read_shapes, uid, planner) if reads_shapes else None)
         job = _jobs[uid] = _Job(planner, work, job.plan if job and same_volley else None)
-        if bpy.app.background:
-            _advance(job, np.inf)
-        else:
-            stop()
-            bpy.app.timers.register(_tick, first_interval=QUIET_SECONDS)
+        _start(job)
     if job.problem is not None:
         raise EncounterError(job.problem)
     return job.plan, job.work is None
 
 
+def is_busy() -> bool:
+    return any(job.work is not None for job in _jobs.values())
+
+
+def _start(job: _Job) -> None:
+    if bpy.app.background:
+        _advance(job, np.inf)
+    else:
+        stop()
+        bpy.app.timers.register(tick, first_interval=QUIET_SECONDS)
+
+
 def stop() -> None:
-    if bpy.app.timers.is_registered(_tick):
-        bpy.app.timers.unregister(_tick)
+    if bpy.app.timers.is_registered(tick):
+        bpy.app.timers.unregister(tick)
 
 
-def _tick() -> float | None:
+def tick() -> float | None:
     if bpy.app.is_job_running("RENDER") or running_jobs:
         return RETRY_SECONDS
-    job = next((job for job in _jobs.values() if job.work is not None), None)
-    if job is None:
+    if not is_busy():
         return None
+    job = next(job for job in _jobs.values() if job.work is not None)
     _advance(job, SLICE_SECONDS)
     if job.work is None:
         changes.note_edit()

@@ -47,7 +47,7 @@ class ShapeRecorder:
 
 def _triangles(parts: tuple[Object, ...], depsgraph: Depsgraph) -> Floats:
     scale = metres_per_unit(depsgraph.scene)
-    placed = [np.empty((0, 3, 3))]
+    placed: list[Floats] = [np.empty((0, 3, 3))]
 
     def place(evaluated: Any, matrix: Any) -> None:
         placed.append(transformed(in_metres(matrix, scale), read_mesh(evaluated).triangles))

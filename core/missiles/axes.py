@@ -50,7 +50,8 @@ def axis_nodes(
 
 def lob(gravity: float, durations: Floats, shares: Floats) -> Points:
     """How far (n, k, 3) shells are above their chords, at `shares` (k,) of `durations` (n,)."""
-    return np.outer(gravity * durations**2 / 2.0, shares * (1.0 - shares))[..., None] * UP
+    heights: Floats = np.outer(gravity * durations**2 / 2.0, shares * (1.0 - shares))
+    return heights[..., None] * UP
 
 
 def _guided(guide: Points, ends: Ends, volley: Volley, along: Floats) -> Points:

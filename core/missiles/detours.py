@@ -19,6 +19,7 @@ WIDEST_MARGIN = max(margin for margin, _, _ in TRIES)
 BERTHS = (0.02, 0.09)
 # A path with this score, about the share of the clearance that it keeps, is not tried again.
 ENOUGH = 0.9
+POLISHING = 4  # rounds
 
 
 def find_detours(
@@ -41,8 +42,8 @@ def find_detours(
     free = direct.copy()
     for row in rows:
         if (detour := earlier.get(paths.missiles[row])) is not None:
-            shifts = direct[row, [0, -1]] - detour[[0, -1]]
-            free[row] = detour + np.linspace(shifts[0], shifts[1], len(detour))
+            late = np.linspace(0.0, 1.0, len(detour))[1:-1, None] ** 8
+            free[row, 1:-1] = detour[1:-1] + late * (wanted[row, -1] - detour[-1])
     is_free = obstacles.lets_through(free)
     detours: dict[int, Points] = {}
     for attempt, (margin, size, spans) in enumerate(TRIES):
@@ -55,7 +56,11 @@ def find_detours(
                     free[row], is_free[row] = route, True
         if len(found := rows[is_free[rows]]):
             relaxation = Relaxation(obstacles, wanted[found], axes[found], berths[found], spans)
-            smooth, shares = yield from part(relaxation.run(free[found]), middle, end)
+            smooth, shares = yield from part(
+                relaxation.run(free[found], 0 if earlier and not attempt else POLISHING),
+                middle,
+                end,
+            )
             for row, path, share in zip(found, smooth, shares, strict=True):
                 if share > kept[row]:
                     detours[int(paths.missiles[row])], kept[row] = path, share

@@ -128,7 +128,7 @@ def _detail(runs: Runs, volley: Volley) -> Floats:
 def _flown(paths: Paths, runs: Runs, rows: Ints, times: Floats) -> Floats:
     """Metres (k,) that the missiles `rows` have covered at `times`."""
     shares = (times - paths.launches[rows]) / (paths.hits - paths.launches)[rows]
-    eased = shares - paths.volley.timing.acceleration * shares * (1.0 - shares)
+    eased: Floats = shares - paths.volley.timing.acceleration * shares * (1.0 - shares)
     if paths.volley.course.gravity:
         eased = _falling(paths, runs, rows, eased)
     flown: Floats = eased * runs.lengths[rows]
@@ -142,7 +142,8 @@ def _falling(paths: Paths, runs: Runs, rows: Ints, shares: Floats) -> Floats:
     chords = (runs.points[:, -1:] - runs.points[:, :1]) * even[:, None]
     arcs = Runs.of(chords + lob(paths.volley.course.gravity, paths.hits - paths.launches, even))
     covered = (arcs.distances / arcs.lengths[:, None]).ravel()
-    return np.interp(rows * samples + shares * (samples - 1), np.arange(count * samples), covered)
+    places = rows * samples + shares * (samples - 1)
+    return np.asarray(np.interp(places, np.arange(count * samples), covered))
 
 
 def _key_times(paths: Paths, runs: Runs, detail: Floats, tick: float) -> tuple[Ints, Floats]:

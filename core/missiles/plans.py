@@ -58,7 +58,9 @@ class Planner:
 
     def plan(self, read_shapes: ShapeReader | None = None) -> Work[Plan]:
         """Without `read_shapes`, every target is a point."""
-        volley, detours, normals = self.volley, {}, {}
+        volley = self.volley
+        detours: dict[int, Points] = {}
+        normals: dict[int, Vec3] = {}
         misses = np.flatnonzero(volley.traits.misses[: len(self.schedule.hits)]).tolist()
         flights = yield from part(self._steered(self.ends, detours), 0.0, 0.5)
         if misses or read_shapes is not None:

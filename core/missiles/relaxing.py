@@ -30,6 +30,7 @@ KINK = 0.25  # radians from one sample to the next, unless the wanted path bends
 SETTLED = 0.01  # share of the path's length by which it still moves in a round
 # From an end that is nearer to the level than the clearance, a path draws away at this slope.
 CLIMB = 0.2
+LEAST_CLIMB = 0.15  # what is let pass, as the fences are set by where a point was a round before
 NEAREST, FORMER, IN_THE_WAY, CROSSED = range(4)  # the triangles that fence a point in
 
 
@@ -51,19 +52,20 @@ class Relaxation:
         bends = np.diff(self._basis, n=2, axis=0) * (BEND_REACH * samples) ** 2
         jerks = np.diff(self._basis, n=3, axis=0) * (TIGHTEN_REACH * samples) ** 3
         slope = self._basis[1] * samples
-        self._effort = (self._basis.T @ self._basis + bends.T @ bends + jerks.T @ jerks) / samples
-        self._effort += LAUNCH_STIFFNESS * BEND_REACH**2 * np.outer(slope, slope)
-        self._effort = np.kron(self._effort, np.diag([1.0, 1.0, 1.0, NARROWING_COST]))
+        effort = (self._basis.T @ self._basis + bends.T @ bends + jerks.T @ jerks) / samples
+        effort += LAUNCH_STIFFNESS * BEND_REACH**2 * np.outer(slope, slope)
+        self._effort = np.kron(effort, np.diag([1.0, 1.0, 1.0, NARROWING_COST]))
         radii = np.maximum(length(self._coils).max(axis=1), 1e-6 * self._lengths)
         self._coils = self._coils / radii[:, None, None]
         # The pairs of control points that share a sample, and their product at each sample.
         self._pairs = np.nonzero(self._basis.T @ self._basis)
         self._products = self._basis[:, self._pairs[0]] * self._basis[:, self._pairs[1]]
 
-    def run(self, free: Points) -> Work[tuple[Points, Floats]]:
+    def run(self, free: Points, polishing: int) -> Work[tuple[Points, Floats]]:
         """From paths (n, m, 3) that cross nothing, to the best smooth ones that were met.
 
         With them come scores (n,): 1 for the whole clearance and no kink, 0 where none was met.
+        A path that scores 1 goes on, if it still moves, until `polishing` rounds after the first.
         """
         obstacles, free = self._obstacles, free.copy()
         best, kept = self._wanted.copy(), np.zeros(len(free))
@@ -74,7 +76,7 @@ class Relaxation:
         for done in range(ROUNDS):
             now = free[rows]
             _keep_found(fences, rows, IN_THE_WAY, obstacles.crossed(now[:, 1:-1], aimed[:, 1:-1]))
-            needs = self._needs(now, end_gaps[rows])
+            needs = self._needs(now, end_gaps[rows], CLIMB)
             wishes = needed_gaps(now, end_gaps[rows], self._berths[rows, None])
             aimed = self._solved(rows, now, fences[rows], needs, wishes)
             free[rows], whole = self._stepped(rows, now, aimed, fences)
@@ -83,24 +85,24 @@ class Relaxation:
             _keep_found(fences, rows, FORMER, np.where(former != nearest, former, NO_HIT)[:, 1:-1])
             fences[rows, :, NEAREST] = nearest
 
-            needs = self._needs(free[rows], end_gaps[rows])
+            needs = self._needs(free[rows], end_gaps[rows], LEAST_CLIMB)
             shares = (gaps / needs)[:, 1:-1].min(axis=1).clip(max=1.0) * whole
             shares *= self._bends[rows] / np.maximum(_sharpest_bends(aimed), self._bends[rows])
             better = (shares > 0) & (shares >= kept[rows])
             best[rows[better], 1:-1] = aimed[better, 1:-1]
             kept[rows[better]] = shares[better]
             moved = length(aimed - now).max(axis=1) / self._lengths[rows]
-            going = (shares < 1) | (moved > SETTLED)
+            going = (shares < 1) | ((moved > SETTLED) & (done < polishing))
             rows, aimed = rows[going], aimed[going]
             yield (done + 1) / ROUNDS
             if not len(rows):
                 break
         return best, kept
 
-    def _needs(self, paths: Points, end_gaps: Floats) -> Floats:
+    def _needs(self, paths: Points, end_gaps: Floats, climb: float) -> Floats:
         """A corner can lie between two samples, so they keep further off than the clearance."""
         steps = length(np.gradient(paths, axis=1))
-        return needed_gaps(paths, end_gaps, np.hypot(self._obstacles.clearance, steps / 2))
+        return needed_gaps(paths, end_gaps, np.hypot(self._obstacles.clearance, steps / 2), climb)
 
     def _stepped(
         self, rows: Ints, now: Points, aimed: Points, fences: Ints
@@ -133,9 +135,8 @@ class Relaxation:
         soft = np.flatnonzero(kinds == NEAREST)
         needed = np.append(SLACK * needs[paths, samples], wishes[paths[soft], samples[soft]])
         firmest = np.repeat([np.inf, BERTH_STIFFNESS], [len(paths), len(soft)])
-        paths, samples, normals, gaps = (
-            np.concatenate([values, values[soft]]) for values in (paths, samples, normals, gaps)
-        )
+        both = np.append(np.arange(len(paths)), soft)
+        paths, samples, normals, gaps = paths[both], samples[both], normals[both], gaps[both]
         # A fence asks that `pushes` · (move, narrowing) be at least `lacks`.
         pushes = np.column_stack([normals, -dot(normals, coils[paths, samples])])
         lacks = needed - gaps - dot(normals, (wanted - now)[paths, samples])
@@ -164,7 +165,7 @@ class Relaxation:
         sums = np.bincount(slots.ravel(), terms.ravel(), count * samples * 20)
         sums = sums.reshape(count, samples, 20) / samples
         blocks = (self._products.T @ sums).reshape(count, -1, 4, 5)[..., :4]
-        systems = np.zeros((count, controls, 4, controls, 4))
+        systems: Floats = np.zeros((count, controls, 4, controls, 4))
         systems[:, self._pairs[0], :, self._pairs[1]] = blocks.transpose(1, 0, 2, 3)
         systems = systems.reshape(count, 4 * controls, 4 * controls)
         systems += self._effort
@@ -173,10 +174,12 @@ class Relaxation:
         return changes
 
 
-def needed_gaps(paths: Points, end_gaps: Floats, clearance: Floats | float) -> Floats:
+def needed_gaps(
+    paths: Points, end_gaps: Floats, clearance: Floats | float, climb: float = CLIMB
+) -> Floats:
     """How far (n, m) each point must be from the level, given how far the ends (n, 2) are."""
     leaving, arriving = (
-        end_gaps[:, end, None] + CLIMB * length(paths - paths[:, end, None]) for end in (0, -1)
+        end_gaps[:, end, None] + climb * length(paths - paths[:, end, None]) for end in (0, -1)
     )
     return np.minimum(np.minimum(leaving, arriving), clearance)
 
@@ -196,4 +199,4 @@ def _spline_basis(samples: int, spans: int) -> Floats:
     splines = (np.maximum(2.0 - apart, 0.0) ** 3 - 4.0 * np.maximum(1.0 - apart, 0.0) ** 3) / 6.0
     splines[:, 2] -= splines[:, 0]
     splines[:, -3] -= splines[:, -1]
-    return splines[:, 2:-2]
+    return np.asarray(splines[:, 2:-2])

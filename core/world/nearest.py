@@ -43,7 +43,8 @@ class NearestTriangles:
         return found, distances
 
     def _candidates(self, points: Points, reach: float) -> tuple[Ints, Ints]:
-        rows, nodes = np.arange(len(points)), np.zeros(len(points), dtype=np.intp)
+        rows: Ints = np.arange(len(points))
+        nodes: Ints = np.zeros(len(points), dtype=np.intp)
         bounds = np.full(len(points), reach**2)  # squared, as are the distances
         for lows, highs, marks, width in self._tiers:
             pairs, nodes = ragged_ranges(nodes * width, np.full(len(nodes), width))

@@ -8,6 +8,14 @@ from checkout import ROOT
 SCHEMA = json.loads((ROOT / "docs" / "export.schema.json").read_text(encoding="utf-8"))
 
 
+def closed(schema):
+    """The schema, refusing any field that it does not describe."""
+    if not isinstance(schema, dict):
+        return schema
+    inner = {key: closed(value) for key, value in schema.items()}
+    return inner | ({"additionalProperties": False} if schema.get("type") == "object" else {})
+
+
 def about(axis, degrees):
     cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
     return np.array(

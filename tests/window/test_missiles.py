@@ -4,11 +4,12 @@ import tempfile
 
 import bpy
 import numpy as np
-from support.missiles_scenes import add_spiral, apply_preset, control_points
+from support.missiles_scenes import add_spiral, apply_preset, control_points, tower_shot
 from support.scenes import animate, cube, select
 from support.window import count_color
 
 from encounter_kit.blender_addon.missiles.gizmos import ENCOUNTER_GGT_spiral
+from encounter_kit.blender_addon.missiles.preview import preview_of
 from encounter_kit.blender_addon.viewport.drawing import CALM, CAUTION
 
 
@@ -65,3 +66,35 @@ def test_the_curve_follows_a_drag_of_an_animated_targets_parent_and_the_bake_is_
     yield from ui.undo()
     spiral = bpy.data.objects["Spiral"].encounter.spiral
     assert (spiral.count, spiral.output, len(bpy.data.armatures)) == (28, None, 0)
+
+
+def test_detours_arrive_after_a_drag_and_never_during_it(ui):
+    obj, spiral = tower_shot(cube("Tank", (0, 20, 1), (3, 3, 2)))
+    spiral.count, spiral.misses = 12, 0.25
+    yield from ui.open_panels("Spiral", "Launch", "Hits and Misses")
+    yield from ui.look(at=(0, 6, 4), distance=70, tilt=60, turn=60)
+    yield from ui.wait_until(lambda: preview_of(bpy.context, obj).is_final)
+    assert not preview_of(bpy.context, obj).strikes
+    assert count_color((yield from ui.screenshot("detours")), CALM, 0.15) > 1500
+
+    select(spiral.target)
+    yield from ui.press("G")
+    yield from ui.move(ui.mouse + np.array([40, 0]))
+    assert not preview_of(bpy.context, obj).is_final
+    yield from ui.press("ESC")
+    yield from ui.wait_until(lambda: preview_of(bpy.context, obj).is_final)
+    assert not preview_of(bpy.context, obj).strikes
+
+
+def test_the_button_turns_detours_on_and_its_redo_panel_changes_the_count(ui):
+    with ui.in_viewport():
+        bpy.ops.ed.undo_push()
+        bpy.ops.encounter.add_spiral("INVOKE_DEFAULT", True)
+    yield from ui.press("F9")
+    yield from ui.screenshot("redo")
+    yield from ui.press("ESC")
+    with ui.in_viewport():
+        bpy.context.active_operator.count = 7
+        bpy.ops.ed.undo_redo()
+    spiral = bpy.data.objects["Spiral"].encounter.spiral
+    assert (spiral.count, spiral.avoid_level, len(bpy.data.curves)) == (7, True, 1)

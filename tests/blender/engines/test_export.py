@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from jsonschema import Draft202012Validator
 from numpy.testing import assert_allclose
-from support.engines import SCHEMA, xyz
+from support.engines import SCHEMA, closed, xyz
 from support.engines_scene import add_volley, build_encounter, by_name, export
 from support.scenes import (
     animate,
@@ -25,14 +25,6 @@ from support.scenes import (
 )
 
 from encounter_kit.blender_addon.engines import recording
-
-
-def closed(schema):
-    """The schema, refusing any field that it does not describe."""
-    if not isinstance(schema, dict):
-        return schema
-    inner = {key: closed(value) for key, value in schema.items()}
-    return inner | ({"additionalProperties": False} if schema.get("type") == "object" else {})
 
 
 def leaves(value, path=""):

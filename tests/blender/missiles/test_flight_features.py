@@ -1,12 +1,13 @@
 """Hits on surfaces, misses, detours and launchers, in a real scene."""
 
-import json
-
 import bpy
 import numpy as np
 import pytest
+from jsonschema import Draft202012Validator
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
+from support.engines import SCHEMA, closed, xyz
+from support.engines_scene import export
 from support.missiles import sharpest_turn
 from support.missiles_scenes import add_spiral, apply_preset, bake, keyed_path, tower_shot
 from support.scenes import animate, cube, empty, evaluated_at, fcurves, plane, position_at, select
@@ -39,10 +40,10 @@ def rig_at(location, tail=(0, 0, 1)):
     return bpy.context.object
 
 
-def exported(tmp_path):
-    bpy.context.scene.encounter.engine = "GODOT"
-    bpy.ops.encounter.export(filepath=str(tmp_path / "shot.json"))
-    return json.loads((tmp_path / "shot.json").read_text())
+def exported(folder):
+    Draft202012Validator(closed(SCHEMA)).validate(document := export(folder))
+    assert document["format_version"] == 1
+    return document
 
 
 def test_all_28_of_swarm_get_round_a_tower_untouched_and_without_a_kink():
@@ -209,3 +210,19 @@ def test_an_export_tells_hits_from_misses_and_a_burst_has_no_target(tmp_path):
         == {""}
     )
     assert document["missiles"][0]["hit_time"] == 3
+
+
+def test_an_export_has_detours_from_two_pods_and_a_detached_missile(scene, tmp_path):
+    obj, spiral = tower_shot(cube("Tank", (0, 20, 1), (3, 3, 2)))
+    scene.collection.children.link(pods := bpy.data.collections.new("Pods"))
+    cube("Right", (3, -20, 1), collection=pods), cube("Left", (-3, -20, 1), collection=pods)
+    spiral.count, spiral.muzzles = 3, pods
+    select(bake(obj)[1])
+    bpy.ops.encounter.detach_missile()
+    records = exported(tmp_path)["missiles"]
+    assert sorted(record["source"] for record in records) == ["Spiral", "Spiral", "Spiral Solo 002"]
+    for record in records:
+        x, y, z = keyed_path(bpy.data.objects[record["name"]]).T
+        keys = np.array([xyz(key["position"]) for key in record["keys"]])
+        assert record["hit"] == "Tank"
+        assert keys == pytest.approx(np.column_stack([x, z, -y]), abs=1e-3)
