@@ -80,9 +80,9 @@ class ENCOUNTER_OT_detach_missile(JobOperator):
 
 def _hand_over(source: Object, solo: Object, number: int) -> None:
     """What the user hung on the missile or its impact goes with it."""
-    old, new = outputs_of(source, FLIGHT.name), outputs_of(solo, FLIGHT.name)
-    keys = {f"{kind} {number}": f"{kind} 0" for kind in ("missile", "impact")}
-    heirs = {old[before]: new[after] for before, after in keys.items() if before in old}
+    heirs = {baked_missiles(source)[number]: baked_missiles(solo)[0]}
+    if impact := outputs_of(source, FLIGHT.name).get(f"impact {number}"):
+        heirs[impact] = outputs_of(solo, FLIGHT.name)["impact 0"]
     pass_followers(source, heirs)
 
 

@@ -27,7 +27,7 @@ def write_volley(context: Context, flown: Flown) -> None:
         if flown.trail is not None:
             trails = Trails(context, bake, flown.trail, stored.trail_material)
             section = _section(bake, obj, "Trails", home)
-            for number, flight in enumerate(flown.flights):
+            for number, flight in zip(flown.numbers, flown.flights, strict=True):
                 trails.add(number, _name(obj, "Trail", number), flight, section)["missile"] = number
         stored.output = home
 
@@ -39,12 +39,12 @@ def _section(bake: Bake, obj: Object, title: str, home: Collection) -> Collectio
 def _write_impacts(context: Context, bake: Bake, flown: Flown, section: Collection) -> None:
     obj, scale = flown.spiral, metres_per_unit(context.scene)
     clock, size = Clock.of(context.scene), metres(settings(obj).spiral, "size", context.scene)
-    for number, flight in enumerate(flown.flights):
+    for number, flight in zip(flown.numbers, flown.flights, strict=True):
         impact = bake.outputs.object(
             f"impact {number}", _name(obj, "Impact", number), None, section
         )
         impact.location, impact.empty_display_size = flight.points[-1] / scale, size / scale / 8
-        impact["missile"], impact["hit"] = number, flown.hit[number]
+        impact["missile"], impact["hit"] = number, flown.hit[flown.numbers.index(number)]
         impact["hit_frame"] = float(frames_at(clock, flight.times[-1]))
 
 
@@ -53,11 +53,11 @@ def _write_missiles(context: Context, bake: Bake, flown: Flown, home: Collection
     clock, scale = Clock.of(context.scene), metres_per_unit(context.scene)
     parts = _section(bake, obj, "Parts", home) if projectile.has_parts else home
     missiles = []
-    for number, flight in enumerate(flown.flights):
+    for number, flight in zip(flown.numbers, flown.flights, strict=True):
         frames, name = frames_at(clock, flight.times), _name(obj, "Missile", number)
         missile = projectile.missile(bake.outputs, number, name, home, parts)
         bake.key(missile, _keys(flight, frames, scale, projectile.scale))
-        missile["missile"], missile["hit"] = number, flown.hit[number]
+        missile["missile"], missile["hit"] = number, flown.hit[flown.numbers.index(number)]
         missile["launch_frame"], missile["hit_frame"] = frames[[0, -1]].tolist()
         missiles.append(missile)
     return missiles
