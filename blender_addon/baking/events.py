@@ -1,5 +1,6 @@
 """What happened when: the scene's list of events, and their timeline markers."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -26,16 +27,18 @@ def events_of(scene: Scene, bake_kind: str | None = None) -> list[Any]:
 def replace_events(scene: Scene, bake_kind: str, events: Iterable[Event]) -> None:
     """A marker that the user has moved, renamed or given a camera is theirs, and stays."""
     stored, markers = settings(scene).events, scene.timeline_markers
-    placed: dict[tuple[str, int], list[Any]] = {}
-    for marker in markers:
-        if marker.camera is None:
-            placed.setdefault((marker.name, marker.frame), []).append(marker)
-    for index in reversed(range(len(stored))):
-        entry = stored[index]
-        if entry.bake == bake_kind:
-            if entry.marker and (twins := placed.get((entry.marker, round(entry.frame)))):
-                markers.remove(twins.pop())
-            stored.remove(index)
+    # Each removal searches its list from the start, so both lists are gone through once, in order.
+    ours = Counter((e.marker, round(e.frame)) for e in stored if e.bake == bake_kind and e.marker)
+    for marker in list(markers):
+        if marker.camera is None and ours[marker.name, marker.frame]:
+            ours[marker.name, marker.frame] -= 1
+            markers.remove(marker)
+    others = [_values_of(e) for e in stored if e.bake != bake_kind]
+    stored.clear()
+    for values in others:
+        entry = stored.add()
+        for name, value in values.items():
+            setattr(entry, name, value)
     for event in sorted(events, key=lambda event: event.frame):
         entry = stored.add()
         entry.bake, entry.kind = bake_kind, event.kind
@@ -45,6 +48,11 @@ def replace_events(scene: Scene, bake_kind: str, events: Iterable[Event]) -> Non
         if event.marker:
             name = f"{event.actor.name} {event.kind}"
             entry.marker = markers.new(name, frame=round(entry.frame)).name
+
+
+def _values_of(entry: Any) -> dict[str, Any]:
+    names = (prop.identifier for prop in entry.bl_rna.properties if prop.is_runtime)
+    return {name: getattr(entry, name) for name in names}
 
 
 def describe(entry: Any) -> str:
