@@ -10,7 +10,9 @@ import random
 import bpy
 import numpy as np
 import pytest
-from support.scenes import animate, cube, empty, fcurves, key_dump, poly_curve, select
+from support.missiles_scenes import add_spiral
+from support.scenes import animate, cube, empty, fcurves, play, poly_curve, push_down, select
+from support.users_data import claim_new_actions, has_baked_curves, mark, marks_in_use, snapshot
 
 import encounter_kit
 from encounter_kit.blender_addon.missiles.live import catch_up
@@ -19,9 +21,14 @@ from encounter_kit.blender_addon.scene.roles import roles_of
 from encounter_kit.blender_addon.viewport import overlays
 
 SEEDS = range(*map(int, os.environ.get("ENCOUNTER_ABUSE_SEEDS", "0:8").split(":")))
-STEPS = 70
+STEPS = 40
+OVERLAY_CHECKS = 2  # a seed, on average: drawing takes longer than all the rest
+REANIMATED = 1  # as a pass index, because an override does not save a new custom property
 # These need a window, a clipboard or a preset folder, or build a scene of their own.
 NOT_ABUSED = ("playtest", "add_demo", "preset", "copy", "paste")
+# Every other operator is pressed: these more often, and those below on a baked missile.
+OFTEN = ("simulate", "bake_flight", "bake_sightings", "map_exposure", "clear_bake")
+ON_A_MISSILE = ("detach_missile", "add_chase_camera")
 
 
 def build_room():
@@ -40,18 +47,44 @@ def build_room():
     cube("Ball", (-3, 2, 0.5))["drag"] = 7
     poly_curve("Path", [(-4, 4, 0), (4, 4, 0), (4, -2, 0)])
     scene.timeline_markers.new("Mine", frame=5)
+    guard.constraints.new("LIMIT_SCALE")
+    animate(idler := empty("Idler"), "location", {1: (0, 0, 0), 12: (0, 0, 0.1)})
+    idler.animation_data.action.use_fake_user = True
+    bpy.data.collections.new("Props").use_fake_user = True
+    bpy.data.objects["Wall"].data.materials.append(bpy.data.materials.new("Brick"))
     for obj in scene.objects:
         obj["mine"] = obj.name
-    return {obj["mine"]: users_data(obj) for obj in scene.objects}
+        if obj.animation_data:
+            obj.animation_data.action["origin"] = obj.animation_data.action.name
+    return {obj["mine"]: cleared_state(obj) for obj in scene.objects}
 
 
-def users_data(obj):
-    vertices = [tuple(v.co) for v in obj.data.vertices] if obj.type == "MESH" else None
-    return {
-        "shape": vertices,
-        "keys": key_dump(obj),
-        "state": (obj.rotation_mode, obj.get("drag"), tuple(obj.scale)),
-    }
+def cleared_state(obj):
+    action = obj.animation_data and obj.animation_data.action
+    origin = action and (action.get("origin"), has_baked_curves(action))
+    return origin, obj.rotation_mode, obj.get("drag"), tuple(obj.scale)
+
+
+def bake_some(names):
+    """So that there are stand-ins and outputs to work on from the first step."""
+    ops, objects = bpy.ops.encounter, bpy.data.objects
+    bpy.context.scene.encounter.player = objects["Thief"]
+    select(objects["Guard"], objects["Guard.001"])
+    if "guards" in names:
+        ops.add_sector()
+        ops.add_patrol(path="Path")
+        ops.simulate()
+        ops.bake_sightings()
+    if "map" in names:
+        ops.map_exposure(start="Thief")
+    if "ball" in names:
+        select(objects["Ball"])
+        ops.add_footprint()
+        objects["Ball"].encounter.footprint.velocity = (2, 0, 0)
+        ops.bake_roll()
+    if "missiles" in names:
+        add_spiral(objects["Idler"], objects["Thief"], count=2, turns=1, hit_frame=10)
+        ops.bake_flight()
 
 
 def without_ties(label):
@@ -80,27 +113,42 @@ class User:
         self.done = []
         self.expected = build_room()
         bpy.ops.wm.save_as_mainfile(filepath=str(folder / "library.blend"), copy=True)
+        bake_some(self.random.sample(["guards", "missiles", "map", "ball"], seed % 4))
+        claim_new_actions()
+        self.data, self.marks = snapshot(), 0
+        self.history = [state for state, _ in self.data.values()]
         bpy.ops.ed.undo_push()
 
     def step(self):
-        action = self.random.choice([self.operate] * 14 + [self.tweak] * 3 + [
+        action = self.random.choice([self.operate] * 16 + [self.tweak] * 4 + [
             self.delete, self.rename, self.duplicate, self.undo, self.undo, self.edit_mode,
             self.switch_scene, self.link, self.reopen, self.restart, self.scrub, self.hide,
+            self.switch_action, self.share_action, self.push_down, self.rename_action,
+            self.rename_constraint, self.add_key, self.add_key, *[self.edit_output] * 3,
         ])  # fmt: skip
         self.done.append(action.__name__)
         if action not in (self.operate, self.tweak, self.scrub):
             self.object_mode()
-        action()
+        watched = self.random.random() < OVERLAY_CHECKS / STEPS
+        if watched:
+            catch_up()  # a timer, which only a window would run
+            drawn()
+        marks = marks_in_use(self.marks) if action == self.operate else set()
+        edited = action() or ()
+        assert not marks or marks <= marks_in_use(self.marks), "the user's work is gone"
+        self.check_users_data(action, edited)
         if action != self.undo:
             bpy.ops.ed.undo_push()
+        if watched:
+            self.check_overlays()
 
     def object_mode(self):
         if bpy.context.mode != "OBJECT":
             bpy.ops.object.mode_set(mode="OBJECT")
 
-    def pick(self, most=1):
+    def pick(self, most=1, among=None):
         bpy.context.view_layer.update()
-        objects = sorted(bpy.context.view_layer.objects, key=lambda obj: obj.name_full)
+        objects = sorted(filter(among, bpy.context.view_layer.objects), key=lambda o: o.name_full)
         objects += [obj for obj in objects if "mine" in obj or roles_of(obj)] * 3
         chosen = self.random.sample(objects, min(most, len(objects)))
         if bpy.context.mode == "OBJECT":
@@ -109,7 +157,9 @@ class User:
 
     def operate(self):
         names = [n for n in dir(bpy.ops.encounter) if not any(w in n for w in NOT_ABUSED)]
-        name = self.random.choice(names + [n for n in names if n.startswith(("add", "bake"))])
+        likely = [n for n in names if n.startswith(("add", "bake"))]
+        often = [n for n in names if n in (*OFTEN, *ON_A_MISSILE)]
+        name = self.random.choice(names + likely + often * 3)
         operator, arguments = getattr(bpy.ops.encounter, name), {}
         for prop in operator.get_rna_type().properties:
             if prop.identifier == "filepath":
@@ -117,6 +167,8 @@ class User:
             elif prop.type == "ENUM" and prop.enum_items and not prop.is_enum_flag:
                 arguments[prop.identifier] = self.random.choice(prop.enum_items.keys())
         chosen = self.pick(self.random.choice([0, 1, 1, 2, 3]))
+        if name in ON_A_MISSILE:
+            chosen = self.pick(among=lambda obj: "missile" in obj)
         self.done[-1] = f"{name}({arguments}) on {[obj.name for obj in chosen]}"
         found = bpy.context.scene.frame_current
         try:
@@ -153,6 +205,8 @@ class User:
         for obj in self.pick():
             if not obj.library and not obj.override_library:
                 obj.name = self.random.choice(["Guard", 'a "b", c', "守卫", "=1+1"])
+        # Blender may rename another object to make room.
+        return [key for key in self.data if key[0] == "OBJECT"]
 
     def duplicate(self):
         if self.pick(2):
@@ -207,8 +261,108 @@ class User:
             else:
                 obj.hide_viewport = not obj.hide_viewport
 
-    def check_overlays_and_keys(self):
-        catch_up()  # a timer, which only a window would run
+    def animated(self):
+        """An object that has an action, and from now on need not end with its first."""
+        objects = sorted(bpy.context.scene.objects, key=lambda obj: obj.name_full)
+        objects = [obj for obj in objects if not obj.library and fcurves(obj)]
+        for obj in self.random.sample(objects, min(1, len(objects))):
+            obj.pass_index = REANIMATED
+            self.done[-1] += f" on {obj.name}"
+            yield obj
+
+    def switch_action(self):
+        actions = [action for action in bpy.data.actions if action.get("tag") == action.name]
+        for obj in self.animated() if actions else ():
+            play(obj, self.random.choice(actions))
+
+    def share_action(self):
+        for obj, other in zip(self.animated(), self.pick(), strict=False):
+            if not other.library:
+                other.pass_index = REANIMATED
+                play(other, obj.animation_data.action)
+
+    def push_down(self):
+        for obj in self.animated():
+            push_down(obj)
+
+    def rename_action(self):
+        for obj in self.animated():
+            action = obj.animation_data.action
+            if not action.library:
+                was_users, before = action.get("tag") == action.name, action.name
+                action.name = f"Take {len(self.done)}" + " Baked" * (not was_users)
+                return [("ACTION", before)]
+        return None
+
+    def rename_constraint(self):
+        objects = [obj for obj in bpy.context.scene.objects if "mine" in obj and obj.constraints]
+        objects = [obj for obj in objects if not (obj.library or obj.override_library)]
+        for obj in objects:
+            obj.constraints[0].name = f"Fence {len(self.done)}"
+        return [("OBJECT", obj.name_full) for obj in objects]
+
+    def add_key(self):
+        for obj in self.animated():
+            if not obj.animation_data.action.library:
+                return self.key(obj)
+        return None
+
+    def key(self, obj):
+        path = self.random.choice(["location", "color", "delta_rotation_euler"])
+        getattr(obj, path)[0], self.marks = mark(self.marks), self.marks + 1
+        obj.keyframe_insert(path, index=0, frame=self.random.randint(1, 12))
+        return [("ACTION", obj.animation_data.action.name_full)]
+
+    def edit_output(self):
+        made = [obj for obj in bpy.context.scene.objects if obj.encounter_baked and not obj.library]
+        if not made:
+            return None
+        obj = self.random.choice(sorted(made, key=lambda obj: obj.name))
+        edits = ["child", "key", "property", "constraint"]
+        if obj.type == "MESH" and obj.data.encounter_baked and len(obj.data.vertices):
+            edits += ["modifier", "vertex", "vertex", "material"]
+        edit, name = self.random.choice(edits), f"mine {self.marks}"
+        self.done[-1] = f"add a {edit} to {obj.name}"
+        if edit == "key":
+            return self.key(obj)
+        if edit == "child":
+            empty(name).parent = obj
+        elif edit == "property":
+            obj[name] = 1
+        elif edit == "constraint":
+            obj.constraints.new("LIMIT_SCALE").name = name
+        elif edit == "modifier":
+            obj.modifiers.new(name, "TRIANGULATE")
+        elif edit == "vertex":
+            obj.data.vertices[0].co.x = mark(self.marks)
+        elif obj.material_slots:
+            obj.material_slots[0].material = bpy.data.materials.new(name)
+        self.marks += 1
+        return None
+
+    def check_users_data(self, action, edited):
+        """Nothing has changed but what the step itself `edited`, and a bake has dropped nothing."""
+        before = self.data
+        if action == self.undo:
+            self.data = snapshot()
+            assert all(state in self.history for state, _ in self.data.values())
+            return
+        claim_new_actions()
+        self.data = snapshot()
+        self.history += [state for state, _ in self.data.values() if state not in self.history]
+        for key, (state, users) in before.items():
+            if key in edited or (key not in self.data and action in (self.delete, self.reopen)):
+                continue
+            assert key in self.data, f"{key} is gone"
+            assert self.data[key][0] == state, f"{key} has changed"
+            if action == self.operate and users and key[0] != "OBJECT":
+                assert self.data[key][1], f"{key} would not be saved"
+        for obj in bpy.context.scene.objects if action == self.operate else ():
+            for curve in fcurves(obj):
+                assert np.isfinite([key.co.y for key in curve.keyframe_points]).all()
+
+    def check_overlays(self):
+        catch_up()
         words, extents = drawn()
         changes.forget_everything()
         catch_up()
@@ -216,19 +370,21 @@ class User:
         assert (words, extents.keys()) == (fresh_words, fresh_extents.keys()), "an overlay is stale"
         for color, extent in extents.items():
             np.testing.assert_allclose(extent, fresh_extents[color], atol=0.05, err_msg="stale")
-        for obj in bpy.context.scene.objects:
-            for curve in fcurves(obj):
-                assert np.isfinite([key.co.y for key in curve.keyframe_points]).all()
 
-    def check_own_data(self):
+    def check_clearing_all(self):
         self.object_mode()
+        marks = marks_in_use(self.marks)
         for scene in [scene for scene in bpy.data.scenes if not scene.library]:
             bpy.context.window.scene = scene
             select()
             bpy.ops.encounter.clear_bake()
         for obj in bpy.context.scene.objects:
             if "mine" in obj and not obj.encounter_baked:
-                assert users_data(obj) == self.expected[obj["mine"]], obj.name
+                assert all(constraint.enabled for constraint in obj.constraints), obj.name
+                if obj.pass_index != REANIMATED:
+                    assert cleared_state(obj) == self.expected[obj["mine"]], obj.name
+        assert marks <= marks_in_use(self.marks), "the user's work is gone"
+        self.check_users_data(self.operate, ())
         assert [marker.name for marker in bpy.data.scenes["Scene"].timeline_markers] == ["Mine"]
 
 
@@ -238,8 +394,7 @@ def test_nothing_breaks_and_the_users_data_is_unchanged(seed, tmp_path):
     try:
         for _ in range(STEPS):
             user.step()
-            user.check_overlays_and_keys()
-        user.check_own_data()
+        user.check_clearing_all()
     except BaseException as error:
-        error.add_note("\n".join(user.done[-4:]))
+        error.add_note("\n".join(user.done))
         raise

@@ -69,13 +69,20 @@ def duplicate(obj):
     return bpy.context.view_layer.objects.active
 
 
+def bags_of(action):
+    """What holds the curves of each slot."""
+    if bpy.app.version < (4, 4, 0):
+        return [action]
+    return [bag for layer in action.layers for bag in layer.strips[0].channelbags]
+
+
 def fcurves(obj):
     animation = obj.animation_data
     if animation is None or animation.action is None:
         return []
     if bpy.app.version < (4, 4, 0):
         return list(animation.action.fcurves)
-    bags = (bag for layer in animation.action.layers for bag in layer.strips[0].channelbags)
+    bags = bags_of(animation.action)
     return [curve for bag in bags if bag.slot == animation.action_slot for curve in bag.fcurves]
 
 
@@ -108,12 +115,9 @@ def key_dump(obj):
 
 def action_dump(action):
     """The same for every slot of an action."""
-    bags = [action]
-    if bpy.app.version >= (4, 4, 0):
-        bags = [bag for layer in action.layers for bag in layer.strips[0].channelbags]
     return {
         (slot, curve.data_path, curve.array_index): curve_dump(curve)
-        for slot, bag in enumerate(bags)
+        for slot, bag in enumerate(bags_of(action))
         for curve in bag.fcurves
     }
 
@@ -145,6 +149,13 @@ def import_level(path):
     else:
         bpy.ops.import_scene.gltf(filepath=str(path))
     return [obj for obj in bpy.data.objects if obj not in before]
+
+
+def play(obj, action):
+    animation = obj.animation_data or obj.animation_data_create()
+    animation.action = action
+    if bpy.app.version >= (4, 4, 0):
+        animation.action_slot = next(iter(action.slots), None)
 
 
 def push_down(obj):

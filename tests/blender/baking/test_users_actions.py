@@ -15,6 +15,7 @@ from support.scenes import (
     evaluated_at,
     fcurves,
     key_dump,
+    play,
     poly_curve,
     position_at,
     push_down,
@@ -55,13 +56,6 @@ def guard():
 
 def all_actions():
     return {action.name: action_dump(action) for action in bpy.data.actions}
-
-
-def play(obj, action):
-    animation = obj.animation_data or obj.animation_data_create()
-    animation.action = action
-    if bpy.app.version >= (4, 4, 0):
-        animation.action_slot = action.slots[0]
 
 
 def clear():
