@@ -1,11 +1,14 @@
 """Limits are checked before the work starts, and large scenes cost in proportion to their size."""
 
+import cProfile
+import pstats
 import re
 
 import bpy
 import pytest
 from support.missiles_scenes import add_spiral, bake
 from support.scenes import cube, empty, plane, select
+from support.simulation_scenes import arena, cast_as
 
 from encounter_kit.core.missiles import flights
 
@@ -59,3 +62,31 @@ def test_giving_a_role_evaluates_the_scene_no_more_often_for_more_objects(role):
         return len(seen)
 
     assert evaluations(10) >= evaluations(40)
+
+
+def calls_made_by(job):
+    profile = cProfile.Profile()
+    profile.runcall(job)
+    return pstats.Stats(profile).total_calls
+
+
+def test_add_patrol_makes_four_times_the_calls_for_four_times_the_guards():
+    def calls(count):
+        bpy.ops.wm.read_homefile(use_empty=True)
+        select(*(empty("Guard", (x, 0, 1)) for x in range(count)))
+        return calls_made_by(bpy.ops.encounter.add_patrol)
+
+    assert 3 < calls(100) / calls(25) < 4.4
+
+
+def test_clear_bake_makes_four_times_the_calls_for_four_times_the_bullets():
+    def calls(seconds):
+        bpy.ops.wm.read_homefile(use_empty=True)
+        arena(seconds=seconds)
+        cast_as(empty("Turret", (0, -1, 1)), "turret", cooldown=1 / 12)
+        select()
+        bpy.ops.encounter.simulate()
+        assert len(bpy.data.objects) > 10 * seconds
+        return calls_made_by(bpy.ops.encounter.clear_bake)
+
+    assert 2 < calls(16) / calls(4) < 4.4

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import bpy
 import numpy as np
 import pytest
@@ -264,6 +266,20 @@ def test_events_replace_their_own_markers_alone(scene):
     assert scene.frame_current == 9
     clear(scene, WATCH)
     assert [marker.name for marker in scene.timeline_markers] == ["Mine"]
+
+
+def test_clearing_a_bake_leaves_the_events_of_another(scene):
+    guard, thief = empty("Guard"), empty("Thief")
+    with Bake(bpy.context, replace(WATCH, name="OTHER"), scene) as bake:
+        bake.events.append(Event("caught", 7.25, guard, 9, thief))
+    with Bake(bpy.context, WATCH, scene) as bake:
+        bake.events.append(Event("spotted", 4, guard))
+
+    clear(scene, WATCH)
+
+    left = [(e.kind, e.frame, e.actor, e.end_frame, e.other) for e in scene.encounter.events]
+    assert left == [("caught", 7.25, guard, 9, thief)]
+    assert scene.timeline_markers.keys() == ["Guard caught"]
 
 
 def watched_room():
