@@ -45,11 +45,9 @@ def _register_features() -> None:
     registered_kinds.update(BAKE_KINDS)
     _undo.callback(registered_kinds.clear)
     _undo.callback(changes.forget_everything)
-    # First, so that the other handlers find the scene as the user left it.
-    for event, handler in interruptions.HANDLERS.items():
-        _listen(getattr(bpy.app.handlers, event), handler)
-    for handlers in (changes.HANDLERS, overrides.HANDLERS, formats.HANDLERS, upgrade.HANDLERS):
-        for event, handler in handlers.items():
+    # Interruptions first, so that the other handlers find the scene as the user left it.
+    for module in (interruptions, changes, overrides, formats, upgrade):
+        for event, handler in module.HANDLERS.items():
             _listen(getattr(bpy.app.handlers, event), handler)
     shown = [overlay for feature in ALL_FEATURES for overlay in feature.overlays]
     _start(lambda: overlays.register(shown), overlays.unregister)

@@ -22,7 +22,7 @@ from .fcurves import Source, property_name
 from .groups import group_name, group_of
 from .groups import is_baked as is_baked
 from .keys import Keys
-from .stand_in import StandIn, claims_on
+from .stand_in import StandIn, claims_on, paths_in
 from .upgrade import format_1_records, kept_curves, upgrade_keys
 
 ROTATIONS = ("rotation_euler", "rotation_quaternion", "rotation_axis_angle")
@@ -143,9 +143,8 @@ def tidy_action(obj: Any) -> None:
     stand_in, claims = StandIn(obj), claims_on(obj)
     if stand_in.exists:
         stand_in.make_private()
-        held = {path for paths in claims.values() for path in paths}
         curves = [*stand_in.baked.curves(), *stand_in.own.curves()]
-        if stand_in.baked.action is not None and _animates(curves, held):
+        if stand_in.baked.action is not None and _animates(curves, paths_in(claims)):
             stand_in.catch_up(claims)
         else:
             stand_in.retire()

@@ -23,20 +23,14 @@ KEY_COLUMNS = (
 )
 
 
-def bag_of(action: Any, slot: Any = None) -> Any:
-    """What holds `.fcurves` and `.groups`, or None. Without `slot`, for the action's first."""
-    if action is None or not HAS_SLOTS:
-        return action
-    slot = slot or next(iter(action.slots), None)
-    strips = (strip for layer in action.layers for strip in layer.strips)
-    return next((strip.channelbag(slot) for strip in strips), None) if slot else None
-
-
 def assigned_bag(user: Any) -> Any:
-    """The same for the action that animation data or an NLA strip plays."""
-    if user is None or (HAS_SLOTS and user.action_slot is None):
-        return None
-    return bag_of(user.action, user.action_slot if HAS_SLOTS else None)
+    """What holds the `.fcurves` and `.groups` that animation data or a strip plays, or None."""
+    return user and (_bag_of(user.action_slot) if HAS_SLOTS else user.action)
+
+
+def _bag_of(slot: Any) -> Any:
+    layers = slot.id_data.layers if slot else ()
+    return next((strip.channelbag(slot) for layer in layers for strip in layer.strips), None)
 
 
 def curves_in(bag: Any) -> list[Any]:
@@ -135,10 +129,7 @@ class Source:
         return [cls(action, slot.handle) for slot in action.slots] if HAS_SLOTS else [cls(action)]
 
     def bag(self) -> Any:
-        if not HAS_SLOTS:
-            return self.action
-        slot = self._slot()
-        return slot and bag_of(self.action, slot)
+        return _bag_of(self._slot()) if HAS_SLOTS else self.action
 
     def curves(self) -> list[Any]:
         return curves_in(self.bag())
@@ -154,7 +145,7 @@ class Source:
     def copy(self, name: str) -> "Source":
         """A new local action with this slot alone."""
         if self.bag() is None or is_linked(self.action) or len(Source.all_in(self.action)) > 1:
-            action = bpy.data.actions.new(name)
+            action: Any = bpy.data.actions.new(name)
             bag = ensure_bag(action)
             for curve in self.curves():
                 copy_curve(curve, bag)

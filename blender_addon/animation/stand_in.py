@@ -30,6 +30,10 @@ def claims_on(obj: Any, but: Collection[str] = ()) -> Claims:
     }
 
 
+def paths_in(claims: Claims) -> set[str]:
+    return {path for paths in claims.values() for path in paths}
+
+
 @dataclass
 class Edits:
     """What the user did to the stand-in outside the bakes' groups, by channel."""
@@ -86,7 +90,7 @@ class StandIn:
 
     def curves_under(self, claims: Claims) -> list[Any]:
         """What the stand-in would hold if only these bakes had run."""
-        edits, held = self.edits(), {path for paths in claims.values() for path in paths}
+        edits, held = self.edits(), paths_in(claims)
         merged = self._own_by_channel() | edits.changed
         own = [c for key, c in merged.items() if key not in edits.deleted]
         baked = [curve for curve in self.baked.curves() if groups.group_of(curve) in claims]
@@ -113,7 +117,7 @@ class StandIn:
 
     def catch_up(self, claims: Claims) -> None:
         """Brings the copies into line with the user's action, on all channels but those claimed."""
-        held, edits = {path for paths in claims.values() for path in paths}, self.edits()
+        held, edits = paths_in(claims), self.edits()
         if any(curve.data_path in held for curve in edits.changed.values()):
             self._keep_edits(edits)
             edits = self.edits()

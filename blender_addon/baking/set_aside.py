@@ -3,7 +3,7 @@
 from typing import Any
 
 import bpy
-from bpy.types import ID, Collection, Object, Scene
+from bpy.types import ID, Object, Scene
 from mathutils import Matrix
 
 from ..scene import notices
@@ -61,7 +61,7 @@ def release_children(parents: set[Object], removed: set[Object]) -> None:
             child.location += parent_world.translation
 
 
-def _collection(scene: Any) -> Collection:
+def _collection(scene: Any) -> Any:
     for collection in filter(is_editable, scene.collection.children):
         if collection.name.startswith(COLLECTION_NAME):
             return collection

@@ -120,7 +120,7 @@ class UserWork:
             else:
                 bpy.data.batch_remove([backup])
 
-    def _set_data_aside(self, block: ID, like: ID) -> None:
+    def _set_data_aside(self, block: ID, like: Any) -> None:
         name = self._names.get(like, like.name)
         set_data_aside(self._scene, block, name, self._places.get(like))
 
@@ -128,7 +128,7 @@ class UserWork:
         """A material that the user chose stays, unless the bake now chooses another than before."""
         now = slots_of(successor)
         for name, material in self._slots[block].items():
-            if name not in self._changes[block] or now.get(name) == material:
+            if material is None or name not in self._changes[block] or now.get(name) == material:
                 continue
             if traits.get(name) != self._written[block].get(name) or not _fill_slot(
                 successor, int(name.split()[1]), material

@@ -43,7 +43,7 @@ def stamp(block: ID) -> None:
         convert_defaults(settings(block), block)
 
 
-def _drop_leftover_copies(blocks: Iterable[ID]) -> None:
+def _drop_leftover_copies(blocks: Iterable[Any]) -> None:
     """Blender 5 leaves a 4.x file's settings behind as custom properties, which count as users."""
     saved_by: Any = bpy.data.version
     for block in blocks if saved_by[0] < 5 <= bpy.app.version[0] else ():
