@@ -1,6 +1,7 @@
 """Writing a bake in one piece, knowing when it is out of date, and clearing it."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from types import TracebackType
 from typing import Any
@@ -30,6 +31,8 @@ class BakeKind:
     roles: tuple[str, ...] = ()  # removing one from an object clears this bake there
     scene_wide: bool = False  # the owner is the scene, not an object
     cleared: Callable[[Any], None] | None = None  # resets what else the bake stored on its owner
+    # Of an owner and its shots' motions: ribbons that stand in for its smoke in a .glb.
+    export_trails: Callable[[Context, Any, Any], AbstractContextManager[list[Object]]] | None = None
 
 
 # By name, for as long as the add-on is enabled. It spares the features importing each other.

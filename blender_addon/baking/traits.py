@@ -150,13 +150,16 @@ def _points_of(spline: Any) -> bytes:
 
 
 def _of_nodes(tree: Any) -> Iterator[tuple[str, object]]:
+    animated = {path for path, _ in fcurves.animated_channels(tree)}
     for node in tree.nodes:
         ramp = getattr(getattr(node, "color_ramp", None), "elements", ())
         yield f"node {node.name}", [(stop.position, *stop.color) for stop in ramp]
         yield from _of_settings(node.name, node, bpy.types.Node)
         for socket in (*node.inputs, *(node.outputs if not node.inputs else ())):
             value = getattr(socket, "default_value", None)
-            if value is not None and not isinstance(value, ID):
+            if value is None or isinstance(value, ID):
+                continue
+            if not animated or socket.path_from_id("default_value") not in animated:
                 yield f"setting {node.name} {socket.identifier}", _plain(value)
     for link in tree.links:
         yield f"link {link.to_node.name} {link.to_socket.identifier} {link.from_node.name}", None

@@ -19,6 +19,7 @@ from ...core.engines.glb import Channel, Glb
 from ...core.engines.motions import Motion
 from ...core.errors import EncounterError
 from ..animation.fcurves import animated_channels, curves_of
+from ..baking.bakes import registered_kinds
 from ..context import Context
 from ..reading.guards import LENS_TYPES
 from ..reading.motion import evaluated_even_if_hidden
@@ -67,6 +68,24 @@ def _rides(obj: Any) -> bool:
 
 
 def model_chunks(
+    context: Context, contents: Contents, objects: list[Object], recording: Recording
+) -> list[bytes]:
+    with ExitStack() as stack:
+        ribbons = [
+            ribbon
+            for kind in registered_kinds.values()
+            if kind.export_trails is not None
+            for spiral in contents.by_role["spiral"]
+            for ribbon in stack.enter_context(
+                kind.export_trails(context, spiral, recording.motions)
+            )
+        ]
+        rigs = [obj for obj in ribbons if obj.type == "ARMATURE"]
+        contents = replace(contents, trails=[*contents.trails, *rigs])
+        return _chunks(context, contents, [*objects, *ribbons], recording)
+
+
+def _chunks(
     context: Context, contents: Contents, objects: list[Object], recording: Recording
 ) -> list[bytes]:
     scene = context.scene

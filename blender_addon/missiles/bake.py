@@ -14,7 +14,6 @@ from ...core.missiles.flights import Flight
 from ...core.missiles.limits import check_size
 from ...core.missiles.plans import Plan, Planner, outcome_of
 from ...core.missiles.schedule import schedule_of
-from ...core.missiles.trails import Trail
 from ...core.missiles.walls import Strike
 from ...core.numerics.arrays import Floats, Vec3, unit
 from ...core.work import Work, part
@@ -28,9 +27,11 @@ from ..reading.movers import moving_blockers
 from ..reading.scratch import record_aside
 from ..scene.objects import require_editable
 from ..scene.settings import settings
-from ..scene.units import Clock, metres
+from ..scene.units import Clock
 from .curve import is_edited
+from .export_ribbons import ribbons_for_smoke
 from .flight_settings import FlightSettings, flight_inputs
+from .look import Look
 from .look_settings import LookSettings, look_inputs
 from .projectiles import Projectile
 from .reading import (
@@ -81,7 +82,13 @@ def _cleared(obj: Object) -> None:
 
 
 FLIGHT = BakeKind(
-    "FLIGHT", "Flight", "encounter.bake_flight", _inputs, ("spiral",), cleared=_cleared
+    "FLIGHT",
+    "Flight",
+    "encounter.bake_flight",
+    _inputs,
+    ("spiral",),
+    cleared=_cleared,
+    export_trails=ribbons_for_smoke,
 )
 
 
@@ -97,7 +104,7 @@ class Flown:
     # The unit normal, in the world, of what each ends on. None for a flight with no impact.
     impact_normals: list[Vec3 | None]
     strikes: dict[int, Strike]  # by missile number: the first blocker on the way to the target
-    trail: Trail | None
+    look: Look
 
 
 def fly_volley(context: Context, obj: Object) -> Work[Flown]:
@@ -137,10 +144,8 @@ def fly_volley(context: Context, obj: Object) -> Work[Flown]:
     flights, hit = [outcome.flights[n] for n in numbers], [outcome.hit[n] for n in numbers]
     normals = [outcome.normals[n] for n in numbers]
     strikes = {n: outcome.strikes[n] for n in numbers if n in outcome.strikes}
-    trail = None
-    if stored.use_trails:
-        trail = Trail.behind(flights, stored.trail_length, metres(stored, "trail_width", scene))
-    return Flown(obj, projectile, numbers, flights, hit, normals, strikes, trail)
+    look = Look.of(obj, scene, projectile, dict(zip(numbers, flights, strict=True)), normals)
+    return Flown(obj, projectile, numbers, flights, hit, normals, strikes, look)
 
 
 def _as_detached(plan: Plan, stored: Any) -> Plan:

@@ -6,6 +6,7 @@ from bpy.types import Collection
 
 from ..ui import props
 from ..ui.props import FIXED
+from .effects import animated_data, effect_parts
 
 TRAIL_STYLES = [
     ("RIBBON", "Ribbon", "A skinned strip behind each missile, for beams and for game engines"),
@@ -50,12 +51,11 @@ def look_inputs(stored: Any) -> list[object]:
     if stored.use_trails and stored.trail_style == "SMOKE":
         inputs += [stored.trail_style, stored.trail_life]
     if stored.use_trails and min(stored.trail_color) < 1:
-        inputs += stored.trail_color
+        inputs += stored.trail_color[:]
     if stored.impact == "BLAST":
         inputs += [stored.impact, stored.impact_size]
-    elif stored.impact == "OBJECT":
-        source = stored.impact_object
-        inputs += [stored.impact, source, *(source.children_recursive if source else ())]
-    elif stored.impact == "COLLECTION":
-        inputs += [stored.impact, stored.impact_collection]
+    elif stored.impact != "NONE":
+        parts = effect_parts(stored)
+        source = stored.impact_object if stored.impact == "OBJECT" else stored.impact_collection
+        inputs += [stored.impact, source, *parts, *animated_data(parts)]
     return inputs

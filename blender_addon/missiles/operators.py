@@ -31,9 +31,10 @@ STAGGER_SECONDS = 1 / 12
 NEW_ENDS = {"Launcher": (-8.0, 0.0, 1.5), "Target": (8.0, 0.0, 1.5)}  # metres from the 3D cursor
 # As shares of the distance between the ends, so that a first spiral looks the same at any scale.
 SIZES = {"radius": 0.04, "size": 0.04, "trail_width": 0.01, "speed": 0.65}
-SIZES |= {"clearance": 0.02, "miss_distance": 0.04, "burst_distance": 1.0}
+SIZES |= {"clearance": 0.02, "miss_distance": 0.04, "burst_distance": 1.0, "impact_size": 0.07}
 # What the button turns on. A script's call leaves these at their defaults.
 BUTTON_SETTINGS: dict[str, object] = {"hit_surface": True, "avoid_level": True}
+BUTTON_SETTINGS |= {"trail_style": "SMOKE", "impact": "BLAST"}
 
 
 class ENCOUNTER_OT_add_spiral(EncounterOperator):

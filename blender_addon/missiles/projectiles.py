@@ -11,8 +11,8 @@ from mathutils import Matrix
 
 from ...core.errors import EncounterError
 from ...core.missiles.flights import model_axes
-from ...core.missiles.rocket import rocket
-from ...core.numerics.arrays import Floats, length
+from ...core.missiles.rocket import NOZZLE, rocket
+from ...core.numerics.arrays import Floats, length, transformed
 from ..baking.outputs import Outputs
 from ..reading.dependencies import PARENTING, TRANSFORM, values_of
 from ..reading.guards import AXES, MODEL_FRONT
@@ -22,6 +22,7 @@ from ..scene.meshes import fill_mesh, new_material
 from ..scene.objects import alive, owner_of
 from ..scene.settings import settings
 from ..scene.units import metres, metres_per_unit
+from .copies import copy_of, point_at_copies
 
 # In the order of core's parts: a name, a colour, and how strongly it glows.
 ROCKET_MATERIALS = (
@@ -49,6 +50,8 @@ class Projectile:
         self.scale = _world_scale(source, scene, stored.launch_frame) if source else np.ones(3)
         self.axes = model_axes(AXES[stored.forward_axis if source else MODEL_FRONT], self.scale)
         self._size = metres(stored, "size", scene) / metres_per_unit(scene)
+        # Metres from the origin back to where a trail begins.
+        self.nozzle = metres_per_unit(scene) * (self._tail() if source else NOZZLE * self._size)
         self._make = hashlib.sha1(repr(self._description()).encode()).hexdigest()[:8]
 
     @property
@@ -68,12 +71,21 @@ class Projectile:
         copies = {root: flyer(root.data, home, partial(_loose_copy, root, name))}
         for index, part in enumerate(children):
             label = f"{name} {part.name}"
-            make = partial(_copy, part, label)
+            make = partial(copy_of, part, label)
             part_key = f"part {index} {key} {self._make}"
             copies[part] = outputs.object(part_key, label, part.data, parts_home, make)
         for copy in copies.values():
-            _point_at_copies(copy, copies)
+            point_at_copies(copy, copies)
         return copies[root]
+
+    def _tail(self) -> float:
+        """How far the parts' bounding boxes reach behind the origin."""
+        root, *children = self._parts
+        places = {root: np.diag([*self.scale, 1.0])}
+        for part in children:
+            places[part] = places[part.parent] @ np.array(part.matrix_local)
+        corners = [transformed(place, np.array(part.bound_box)) for part, place in places.items()]
+        return float((np.vstack(corners) @ -self.axes[:, 1]).max(initial=0.0))
 
     def _description(self) -> list[object]:
         """What a copy holds itself, and would not get through its linked data."""
@@ -105,21 +117,8 @@ def _world_scale(source: Object, scene: Scene, frame: int) -> Floats:
     return scale
 
 
-def _copy(part: Any, name: str) -> Any:
-    copy = part.copy()
-    copy.name = name
-    copy.property_unset("encounter")
-    if copy.rigid_body is not None:
-        # Blender puts the copy of a rigid body into the physics world, which would drop it.
-        copy.rigid_body.type = "PASSIVE"
-        copy.rigid_body.kinematic = True
-        for collection in copy.users_collection:
-            collection.objects.unlink(copy)
-    return copy
-
-
 def _loose_copy(root: Object, name: str) -> Any:
-    copy = _copy(root, name)
+    copy = copy_of(root, name)
     copy.animation_data_clear()
     copy.constraints.clear()
     copy.parent, copy.matrix_parent_inverse = None, Matrix()
@@ -127,19 +126,6 @@ def _loose_copy(root: Object, name: str) -> Any:
         prop = copy.bl_rna.properties[setting]
         setattr(copy, setting, tuple(prop.default_array) if prop.is_array else False)
     return copy
-
-
-def _point_at_copies(copy: Any, copies: dict[Object, Object]) -> None:
-    if copy.parent in copies:
-        inverse = copy.matrix_parent_inverse.copy()
-        copy.parent = copies[copy.parent]
-        copy.matrix_parent_inverse = inverse
-    for user in (*copy.modifiers, *copy.constraints):
-        for prop in user.bl_rna.properties:
-            if prop.type == "POINTER" and not prop.is_readonly:
-                value = getattr(user, prop.identifier)
-                if isinstance(value, Object) and value in copies:
-                    setattr(user, prop.identifier, copies[value])
 
 
 def _rocket(size: float, materials: list[Material]) -> Mesh:

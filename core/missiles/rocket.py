@@ -7,6 +7,7 @@ from ..numerics.arrays import Ints, Points
 HULL, PAINT, FLAME = range(3)
 SIDES = 12
 FINS = 4
+NOZZLE = 0.42  # its Y
 # From nose to tail: a ring's Y and radius, and the part that the band behind it belongs to.
 PROFILE = np.array(
     [
@@ -15,7 +16,7 @@ PROFILE = np.array(
         (-0.35, 0.070, PAINT),
         (-0.24, 0.082, HULL),
         (0.34, 0.082, PAINT),
-        (0.42, 0.060, FLAME),
+        (NOZZLE, 0.060, FLAME),
         (0.50, 0.004, FLAME),
     ]
 )

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..errors import EncounterError
-from ..numerics.arrays import Floats, Ints, Points
+from ..numerics.arrays import Floats, Ints, Points, length, unit
+from ..numerics.polylines import segment_lengths
 from ..numerics.rotations import turn_about
 from .flights import Flight
 
@@ -24,7 +25,9 @@ KEYS_A_SPAN = 2
 RINGS_A_SPAN = 4
 # Askew, so that no ribbon lies edge-on to an axis view or in the plane of a level arc.
 RIBBON_DIRECTIONS = turn_about(np.array([0.5, 0.3, 0.4]))
-WIDEST_AT = 0.08  # share of the trail's length, from its head
+OPEN_AT, WIDEST_AT = 0.02, 0.08  # shares of the trail's length, from the nozzle
+MOST_CLEAR = 0.5
+TURN_A_PIECE = 0.2  # radians; a straight piece then cuts an arc by 0.5% of its radius
 JOINT_SPACING = 1.0  # of the rest pose, in widths
 
 
@@ -43,13 +46,20 @@ class Trail:
     duration: float  # seconds by which the tail follows the head
     spans: int
     width: float
+    clear: float = 0.0  # the share of its length that lies within the projectile, and is not shown
 
     @classmethod
-    def behind(cls, flights: list[Flight], share: float, width: float) -> "Trail":
-        """A trail that covers `share` of the longest flight."""
+    def behind(
+        cls, flights: list[Flight], share: float, width: float, nozzle: float = 0.0
+    ) -> "Trail":
+        """A trail that covers `share` of the longest flight, and opens `nozzle` metres back."""
         longest = max(float(flight.times[-1] - flight.times[0]) for flight in flights)
         spans = math.ceil(share * max(flight.detail for flight in flights) / PIECES_A_SPAN)
-        trail = cls(share * longest, min(max(spans, FEWEST_SPANS), MOST_SPANS), width)
+        slowest = min(float(segment_lengths(f.points).sum() / np.ptp(f.times)) for f in flights)
+        clear = nozzle / max(slowest * share * longest, nozzle / MOST_CLEAR) if nozzle else 0.0
+        spans = min(max(spans, FEWEST_SPANS), MOST_SPANS)
+        # Rounded, so that a small change to the flights needs no new mesh.
+        trail = cls(share * longest, spans, width, math.ceil(clear * 100) / 100)
         if sum(map(trail.key_count, flights)) > MAX_JOINT_KEYS:
             raise EncounterError(
                 f"The trails need more than {MAX_JOINT_KEYS:,} keys:"
@@ -67,9 +77,13 @@ class Trail:
         return np.outer(self.places, (0.0, JOINT_SPACING * self.width * self.spans, 0.0))
 
     def mesh(self) -> TrailMesh:
-        along = np.linspace(0.0, 1.0, self.spans * RINGS_A_SPAN + 1)
-        weights = self._weights(along)
-        widths = self.width * np.minimum(0.4 + 0.6 * along / WIDEST_AT, 1.0) * (1.0 - along**1.5)
+        # A ring on the projectile's origin, one on its nozzle, and one where the ribbon has opened.
+        rings = np.linspace(0.0, 1.0, self.spans * RINGS_A_SPAN + 1)
+        along = np.concatenate([[0.0, 0.0, OPEN_AT], rings[rings > OPEN_AT]])
+        weights = self._weights(np.append(0.0, self.clear + (1.0 - self.clear) * along[1:]))
+        widths = (
+            self.width * np.interp(along, (0, OPEN_AT, WIDEST_AT), (0, 0.5, 1)) * (1.0 - along**1.5)
+        )
         across = np.array([0.0, 0.5, 1.0])
         # Vertices are ordered by ribbon, by ring, and across the ribbon.
         reach = np.einsum("r,a,bx->brax", widths, across - 0.5, RIBBON_DIRECTIONS)
@@ -112,3 +126,10 @@ class Trail:
         weights[ring, span], weights[ring, span + 2] = before, after
         weights[ring, span + 1] = 1.0 - before - after
         return weights
+
+
+def flight_through(times: Floats, points: Points) -> Flight:
+    """As much of a flight as a trail needs, from a missile's keys."""
+    turned = length(np.diff(unit(np.diff(points, axis=0)), axis=0)).sum()
+    unturned = np.tile((1.0, 0.0, 0.0, 0.0), (len(times), 1))
+    return Flight(times, points, unturned, float(turned) / TURN_A_PIECE)

@@ -30,3 +30,7 @@ spiral.acceleration = 0.0
 spiral.roll = "BANK"
 spiral.spin = 2.0
 spiral.trail_length = 0.7
+spiral.trail_style = "SMOKE"
+spiral.trail_life = 2.5
+spiral.impact = "BLAST"
+spiral.impact_size = 0.08 * reach

@@ -34,3 +34,7 @@ spiral.acceleration = 0.0
 spiral.roll = "UPRIGHT"
 spiral.spin = 2.0
 spiral.trail_length = 0.3
+spiral.trail_style = "SMOKE"
+spiral.trail_life = 1.5
+spiral.impact = "BLAST"
+spiral.impact_size = 0.09 * reach

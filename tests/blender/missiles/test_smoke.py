@@ -1,0 +1,175 @@
+import subprocess
+import sys
+
+import bpy
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from support.missiles import distances_to, spiral_along_y
+from support.missiles_look import puffs_at, slide_keys
+from support.missiles_scenes import add_spiral, bake, outputs
+from support.scenes import cube, data_counts, matrix_at
+
+from encounter_kit.blender_addon.baking.bakes import is_out_of_date
+from encounter_kit.blender_addon.missiles.bake import FLIGHT
+
+SMOKE = "Spiral Smoke"
+
+
+def smoky(**settings):
+    return add_spiral(**{"trail_style": "SMOKE", "trail_width": 0.2, "size": 1, **settings})
+
+
+def test_smoke_is_one_object_that_lies_along_the_path_behind_the_missile():
+    obj, _ = smoky(radius=1, count=1)
+    (missile,) = bake(obj)
+    assert [each.name for each in outputs(obj, "Trails")] == [SMOKE]
+    places = puffs_at(SMOKE, 25).places
+    assert np.median(distances_to(spiral_along_y(), places)) < 0.3
+    assert (
+        places[:, 1].min() < 0.5
+        and missile.location.y - 1 < places[:, 1].max() < missile.location.y
+    )
+    assert np.diff(np.sort(places[:, 1])).max() < 0.4
+
+
+def test_smoke_stays_swells_rises_and_is_gone_after_its_life():
+    obj, _ = smoky(radius=0, launch_frame=10, trail_life=3)
+    bake(obj)
+
+    def midway(frame):
+        seen = puffs_at(SMOKE, frame)
+        near = np.abs(seen.places[:, 1] - 15) < 5
+        return seen.radii[near].mean(), seen.places[near, 2].mean()
+
+    young, grown, old = midway(37), midway(62), midway(85)
+    assert young[0] < 0.6 * grown[0] and old[0] < 0.6 * grown[0] and young[1] < old[1]
+    assert [len(puffs_at(SMOKE, frame).places) > 0 for frame in (9, 10, 11, 95, 49 + 72, 900)] == [
+        *(False, False, True, True, False, False)
+    ]
+
+
+@pytest.mark.parametrize("unit", [1, 0.01])
+def test_a_flame_stays_on_the_nozzle_and_points_back(scene, unit):
+    scene.unit_settings.scale_length = unit
+    obj, _ = smoky(target=(0, 30 / unit, 0), size=1 / unit, trail_width=0.2 / unit, roll="SPIN")
+    (missile,) = bake(obj)
+    for frame in (2, 17.3, 40, 48.9):
+        flame, matrix = puffs_at(SMOKE, frame).of("Missile Flame"), matrix_at(missile, frame)
+        assert_allclose(
+            flame.places * unit, [(matrix @ (0, 0.42 / unit, 0, 1))[:3] * unit], atol=0.03
+        )
+        assert flame.axes[0] @ matrix[:3, 1] > 0.98 * np.linalg.norm(flame.axes[0]) > 0
+    assert not len(puffs_at(SMOKE, 50).of("Missile Flame").places)
+
+
+def test_the_flame_starts_at_the_tail_of_the_users_projectile():
+    shell = cube("Shell", (50, 0, 0))
+    shell.scale = (3, 1, 1)
+    obj, _ = smoky(radius=0, projectile=shell, forward_axis="TRACK_X")
+    bake(obj)
+    flame = puffs_at(SMOKE, 25).of("Missile Flame")
+    assert_allclose(flame.places, [(0, 15 - shell.dimensions.x / 2, 0)], atol=0.01)
+
+
+def test_only_the_newest_smoke_glows():
+    obj, _ = smoky(radius=0)
+    bake(obj)
+    seen = puffs_at(SMOKE, 25)
+    assert seen.of("Missile Fire").places[:, 1].min() > 13
+    assert seen.of("Missile Smoke").places[:, 1].max() < 13.5
+
+
+def test_smoke_and_blast_follow_the_keys_of_each_missile():
+    obj, _ = smoky(count=2, stagger=150, impact="BLAST", trail_life=1)
+    _, second = bake(obj)
+    before = [
+        puffs_at(name, frame).places for name in (SMOKE, "Spiral Blasts") for frame in (55, 205)
+    ]
+    slide_keys(second, 24)
+    after = [
+        puffs_at(name, frame).places for name in (SMOKE, "Spiral Blasts") for frame in (55, 229)
+    ]
+    for was, now in zip(before, after, strict=True):
+        assert len(was) > 20
+        assert_allclose(now, was, atol=1e-3)
+
+
+def test_the_frame_rate_changes_nothing(scene):
+    seen = []
+    for fps in (24, 60):
+        scene.render.fps, scene.frame_start = fps, 0
+        obj, _ = smoky(radius=0, hit_frame=2 * fps)
+        bake(obj)
+        seen.append(puffs_at(f"{obj.name} Smoke", 1.5 * fps))
+    assert_allclose(seen[0].places, seen[1].places, atol=1e-3)
+    assert_allclose(seen[0].radii, seen[1].radii, atol=1e-3)
+
+
+def test_settings_outdate_the_bake_and_styles_replace_each_other_without_orphans():
+    obj, spiral = smoky(count=2, impact="BLAST")
+    unbaked = data_counts()
+    for name, value in {
+        "trail_life": 1,
+        "trail_color": (1, 0, 0),
+        "impact_size": 3,
+        "trail_style": "RIBBON",
+    }.items():
+        bake(obj)
+        bpy.context.scene.frame_set(30)
+        assert not is_out_of_date(bpy.context, obj, FLIGHT)
+        setattr(spiral, name, value)
+        assert is_out_of_date(bpy.context, obj, FLIGHT)
+    bake(obj)
+    assert SMOKE not in bpy.data.objects and bpy.data.orphans_purge() == 0
+    bpy.ops.encounter.clear_bake()
+    assert data_counts() == unbaked and not bpy.data.node_groups
+
+
+def test_the_users_material_and_changes_to_the_nodes_stay():
+    obj, spiral = smoky(trail_material=bpy.data.materials.new("Ink"))
+    bake(obj)
+    nodes = bpy.data.objects[SMOKE].modifiers[0].node_group
+    nodes.nodes.new("NodeFrame").name = "Mine"
+    spiral.turns = 2
+    bake(obj)
+    assert "Mine" in bpy.data.objects[SMOKE].modifiers[0].node_group.nodes
+    assert len(puffs_at(SMOKE, 25).of("Ink").places) > 50
+
+
+RENDER = """
+import bpy, os, numpy as np
+bpy.ops.wm.open_mainfile(filepath={path!r}, use_scripts=False)
+assert not hasattr(bpy.types.Object, "encounter")
+scene = bpy.context.scene
+for frame, strength in ((51, 3), (51, 0), (200, 3)):
+    scene.frame_set(frame)
+    bpy.data.lights[0].energy = strength
+    bpy.ops.render.render(write_still=True)
+    pixels = np.reshape(bpy.data.images.load(scene.render.filepath).pixels, (16, 64, 4))
+    print("@", *pixels[:, 8:44, :3].max(axis=(0, 1)), pixels[:, 56:, 0].max(), flush=True)
+os._exit(0)
+"""
+
+
+def test_cycles_renders_lit_coloured_smoke_and_a_glowing_blast_without_the_add_on(scene, tmp_path):
+    obj, _ = smoky(radius=0, trail_color=(0, 1, 0), trail_width=0.6, trail_life=4, impact="BLAST")
+    bake(obj)
+    bpy.ops.object.light_add(type="SUN")
+    bpy.ops.object.camera_add(location=(0, 15, 30), rotation=(0, 0, np.pi / 2))
+    scene.camera = bpy.context.object
+    scene.camera.data.type, scene.camera.data.ortho_scale = "ORTHO", 32
+    scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 4, False
+    scene.cycles.diffuse_bounces, scene.view_settings.view_transform = 0, "Standard"
+    scene.render.resolution_x, scene.render.resolution_y = 64, 16
+    scene.render.filepath = str(tmp_path / "shot.png")
+    bpy.ops.wm.save_as_mainfile(filepath=(path := str(tmp_path / "shot.blend")), copy=True)
+
+    run = subprocess.run(
+        [sys.executable, "-c", RENDER.format(path=path)], capture_output=True, text=True
+    )
+
+    lines = [line.split()[1:] for line in run.stdout.splitlines() if line.startswith("@")]
+    lit, dark, later = np.array(lines, dtype=float)
+    assert lit[1] > 0.6 and max(lit[0], lit[2]) < 0.05
+    assert dark[1] < lit[1] / 2 and dark[3] > 0.9 and later.max() < 0.02
