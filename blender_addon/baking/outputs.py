@@ -17,7 +17,7 @@ import bpy
 from bpy.types import ID, Collection, Object, Scene
 
 from ..scene.objects import is_editable, is_output, owner_of
-from ..scene.records import ensure_record, record_of
+from ..scene.records import ensure_record, record_of, records_of
 from .upgrade import written_traits
 from .user_work import UserWork
 
@@ -53,10 +53,21 @@ def leave_to_other_scenes(scene: Scene, blocks: Iterable[Any]) -> None:
             scene.collection.objects.unlink(block)
 
 
+def _unlist_from_duplicates(owner: Object, blocks: set[ID]) -> None:
+    """A Shift+D copy of the owner lists them too, which would pass for the user's use of them."""
+    users: Any = bpy.data.user_map(subset=blocks, value_types={"OBJECT"})
+    for obj in filter(is_editable, set().union(*users.values()) - {owner}):
+        for entry in (entry for record in records_of(obj) for entry in record.outputs):
+            if entry.block in blocks:
+                entry.block = None
+
+
 class Outputs:
     def __init__(self, scene: Scene, owner: ID, kind: str) -> None:
         self._scene, self._owner, self._kind = scene, owner, kind
         self._earlier, self._shared = own_outputs(owner, kind)
+        if self._earlier and isinstance(owner, Object):
+            _unlist_from_duplicates(owner, set(self._earlier.values()))
         self._in_scene = set(scene.objects) if self._earlier else set()
         self._current: dict[str, Any] = {}
         self._members: set[ID] = set()

@@ -8,6 +8,8 @@ from support.scenes import (
     animate,
     cube,
     data_counts,
+    delete,
+    duplicate,
     empty,
     evaluated_at,
     fcurves,
@@ -186,6 +188,24 @@ def test_a_trails_paint_is_set_aside_when_its_shape_changes():
     bake(spiral)
 
     assert [obj.data.color_attributes[0].data[0].color[:] for obj in set_aside()] == [(0, 1, 0, 1)]
+
+
+@pytest.mark.parametrize("ending", ["clear", "wider"])
+def test_a_duplicate_of_the_spiral_does_not_count_as_keeping_an_edited_trail(ending):
+    spiral, stored = add_spiral()
+    bake(spiral)
+    outputs(spiral, "Trails", "MESH")[0].data.vertices[0].co = (7, 7, 7)
+    copy = duplicate(spiral)
+
+    if ending == "clear":
+        clear(spiral)
+    else:
+        stored.trail_width = 1
+        bake(spiral)
+    delete(copy)
+
+    assert [obj.data.vertices[0].co[:] for obj in set_aside()] == [(7, 7, 7)]
+    assert all(block.users for block in (*bpy.data.meshes, *bpy.data.materials))
 
 
 def mapped_room():
