@@ -134,6 +134,9 @@ class Source:
     def curves(self) -> list[Any]:
         return curves_in(self.bag())
 
+    def digests(self) -> list[str]:
+        return sorted(map(whole_digest, self.curves()))
+
     def has_other_curves(self) -> bool:
         return any(each.curves() for each in Source.all_in(self.action) if each.bag() != self.bag())
 

@@ -6,6 +6,7 @@ their digests, as in a three-way merge. In the end it goes into a new action.
 """
 
 import json
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
@@ -53,6 +54,9 @@ class StandIn:
         self.own = Source(peek(obj, "own_action"), state.get("own_slot"))
         self.copies: dict[str, str] = state.get("copies", {})  # digests by channel
         self._groups = set(claims_on(obj))
+        active = obj.animation_data and obj.animation_data.action
+        if _is_plain_copy(active, self.baked.action) and not self.players():
+            self.baked = Source(active, self.baked.handle)
 
     def store(self) -> None:
         stored = settings(self.obj)
@@ -109,6 +113,12 @@ class StandIn:
     def make_private(self) -> None:
         """Leaves it to whoever else uses it, or to its fake user, and goes on with a copy."""
         action, players = self.baked.action, self.players()
+        if (noted := peek(self.obj, "stand_in_action")) not in (action, None):
+            self.store()
+            if noted.users or Source(noted, self.baked.handle).digests() != self.baked.digests():
+                notices.keep_if_unused(noted)
+            else:
+                bpy.data.actions.remove(noted)
         if action is not None and (action.users > 1 + len(players) or fcurves.is_linked(action)):
             self.baked = self.baked.copy(action.name)
             for player in players:
@@ -209,6 +219,14 @@ class StandIn:
 
     def _own_by_channel(self) -> dict[str, Any]:
         return {channel_of(curve): curve for curve in self.own.curves()}
+
+
+def _is_plain_copy(action: Any, stand_in: Any) -> bool:
+    """As Make Single User and a scene's Full Copy leave it. One that is renamed is the user's."""
+    if action is None or stand_in in (None, action) or action.use_fake_user:
+        return False
+    stems = {re.sub(r"\.\d+$", "", each.name) for each in (action, stand_in)}
+    return len(stems) == 1 and action.encounter_written == stand_in.encounter_written != ""
 
 
 def _markers_of(action: Any) -> set[tuple[str, int]]:

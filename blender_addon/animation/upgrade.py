@@ -64,7 +64,7 @@ def _split(obj: Any, baked: Source, records: list[Any]) -> bool:
     groups.note_all_written(baked.curves())
 
     shared = peek(obj, "shared_action")
-    same = (each for each in Source.all_in(shared) if _content(each) == _content(own))
+    same = (each for each in Source.all_in(shared) if each.digests() == own.digests())
     stand_in.baked, stand_in.own = baked, next(same, own)
     if stand_in.own is not own:
         bpy.data.actions.remove(own.action)
@@ -77,7 +77,3 @@ def _split(obj: Any, baked: Source, records: list[Any]) -> bool:
         action.use_fake_user = False
     stand_in.store()
     return len(free) == len(kept)
-
-
-def _content(source: Source) -> list[str]:
-    return sorted(map(fcurves.whole_digest, source.curves()))

@@ -124,7 +124,8 @@ class User:
             self.delete, self.rename, self.duplicate, self.undo, self.undo, self.edit_mode,
             self.switch_scene, self.link, self.reopen, self.restart, self.scrub, self.hide,
             self.switch_action, self.share_action, self.push_down, self.rename_action,
-            self.rename_constraint, self.add_key, self.add_key, *[self.edit_output] * 3,
+            self.rename_constraint, self.add_key, self.add_key, self.make_single_user,
+            *[self.edit_output] * 3,
         ])  # fmt: skip
         self.done.append(action.__name__)
         if action not in (self.operate, self.tweak, self.scrub):
@@ -293,6 +294,10 @@ class User:
                 action.name = f"Take {len(self.done)}" + " Baked" * (not was_users)
                 return [("ACTION", before)]
         return None
+
+    def make_single_user(self):
+        if self.pick(2):
+            bpy.ops.object.make_single_user(animation=True)
 
     def rename_constraint(self):
         objects = [obj for obj in bpy.context.scene.objects if "mine" in obj and obj.constraints]

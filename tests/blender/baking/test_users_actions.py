@@ -277,6 +277,40 @@ def test_a_duplicate_of_a_baked_object_clears_to_the_users_keys(guard):
     assert key_dump(guard) == key_dump(copy) == keys and len(bpy.data.actions) == counts
 
 
+@pytest.mark.parametrize("again", [False, True])
+@pytest.mark.parametrize("how", ["single user", "full copy"])
+def test_a_stand_in_that_blender_copied_is_cleared_too(guard, how, again):
+    keys = key_dump(guard)
+    ops.simulate()
+    select(guard)
+    bpy.ops.object.duplicate(linked=True)
+    if how == "single user":
+        bpy.ops.object.make_single_user(type="ALL", animation=True)
+    else:
+        bpy.ops.scene.new(type="FULL_COPY")
+
+    for scene in bpy.data.scenes:
+        bpy.context.window.scene = scene
+        if again:
+            ops.simulate()
+        clear()
+
+    guards = [obj for obj in bpy.data.objects if obj.name.startswith("Guard")]
+    assert len(guards) > 1 and all(key_dump(obj) == keys for obj in guards)
+    assert not any("Baked" in action.name for action in bpy.data.actions)
+
+
+def test_a_copy_of_the_stand_in_that_the_user_has_named_stays_chosen(guard):
+    ops.simulate()
+    take = guard.animation_data.action.copy()
+    take.name, kept = "Take 1", action_dump(take)
+    play(guard, take)
+
+    clear()
+
+    assert guard.animation_data.action == take and action_dump(take) == kept
+
+
 def test_renamed_constraints_are_resumed_but_not_those_that_were_off(guard):
     off, on, other = (guard.constraints.new(f"LIMIT_{of}") for of in ("SCALE", "SCALE", "LOCATION"))
     off.enabled = False
