@@ -29,6 +29,7 @@ NOT_ABUSED = ("playtest", "add_demo", "preset", "copy", "paste")
 # Every other operator is pressed: these more often, and those below on a baked missile.
 OFTEN = ("simulate", "bake_flight", "bake_sightings", "map_exposure", "clear_bake")
 ON_A_MISSILE = ("detach_missile", "add_chase_camera")
+LOOKS = {"ribbons": {}, "smoke": {"trail_style": "SMOKE", "impact": "BLAST"}}
 
 
 def build_room():
@@ -82,8 +83,8 @@ def bake_some(names):
         ops.add_footprint()
         objects["Ball"].encounter.footprint.velocity = (2, 0, 0)
         ops.bake_roll()
-    if "missiles" in names:
-        add_spiral(objects["Idler"], objects["Thief"], count=2, turns=1, hit_frame=10)
+    for look in (LOOKS[name] for name in names if name in LOOKS):
+        add_spiral(objects["Idler"], objects["Thief"], count=2, turns=1, hit_frame=10, **look)
         ops.bake_flight()
 
 
@@ -113,7 +114,7 @@ class User:
         self.done = []
         self.expected = build_room()
         bpy.ops.wm.save_as_mainfile(filepath=str(folder / "library.blend"), copy=True)
-        bake_some(self.random.sample(["guards", "missiles", "map", "ball"], seed % 4))
+        bake_some(self.random.sample(["guards", "map", "ball", *LOOKS], seed % 4))
         claim_new_actions()
         self.data, self.marks = snapshot(), 0
         self.history = [state for state, _ in self.data.values()]
