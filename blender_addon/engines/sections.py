@@ -129,7 +129,7 @@ class Sections:
         scene, name, spiral = self.context.scene, shot.get("hit"), role_of(source, "spiral")
         if spiral is None or not isinstance(name, str) or not name:
             return ""
-        ends_on_target = not (
+        ends_on_target = spiral.pattern == "TARGET" and not (
             spiral.stop_at_walls or spiral.targets or spiral.misses or spiral.pinned_hit
         )
         return name_of(scene.objects.get(name, spiral.target if ends_on_target else None), scene)

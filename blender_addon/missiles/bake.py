@@ -46,6 +46,7 @@ from .reading import (
     leaves_along_bone,
     needs_shapes,
     read_volley,
+    stops_at_walls,
 )
 from .targets import ShapeRecorder
 
@@ -137,7 +138,7 @@ def fly_volley(context: Context, obj: Object) -> Work[Flown]:
     plan = yield from part(planner.plan(read_shapes if cast.bodies else None), 0.6, 0.95)
     if is_pinned(obj):
         plan = _as_detached(plan, stored)
-    outcome = yield from part(outcome_of(plan, level, stored.stop_at_walls, tick), 0.95, 1.0)
+    outcome = yield from part(outcome_of(plan, level, stops_at_walls(stored), tick), 0.95, 1.0)
     numbers = sorted(set(range(volley.total)).difference(detached_numbers(obj, scene)))
     if not numbers:
         raise EncounterError(f"Every missile of '{obj.name}' is detached: raise its Count")

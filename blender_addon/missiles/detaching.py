@@ -14,7 +14,7 @@ from ..scene.settings import settings
 from ..scene.units import Clock, metres_per_unit
 from .bake import Flown
 from .curve import write_edited
-from .reading import SpiralObjects, frames_at, read_volley
+from .reading import SpiralObjects, frames_at, read_volley, stops_at_walls
 
 # What the curve now holds, or has no meaning for one missile.
 RESET = (
@@ -55,7 +55,7 @@ def detached_spiral(context: Context, flown: Flown, row: int) -> Object:
         stored.acceleration = acceleration_of(flight)
     normal = flown.impact_normals[row]
     stored.misses = float(traits.misses[number])
-    ends_on_wall = stored.misses or (original.stop_at_walls and number in flown.strikes)
+    ends_on_wall = stored.misses or (stops_at_walls(original) and number in flown.strikes)
     stored.pinned_hit = flown.hit[row] if ends_on_wall else ""
     has_surface = normal is not None and (
         ends_on_wall or not np.allclose(normal, -flight.last_heading)

@@ -23,7 +23,7 @@ from .cameras import follow_bake
 from .curve import forget_edits
 from .live import refresh, shot_of
 from .panel import describe_strikes
-from .reading import frames_at
+from .reading import frames_at, seeks_a_way, stops_at_walls
 from .timing import FLIGHT_SECONDS
 from .writing import write_volley
 
@@ -193,8 +193,8 @@ class ENCOUNTER_OT_bake_flight(JobOperator):
         stopped = 0
         for flown in volleys:
             stored = settings(flown.spiral).spiral
-            stopped += len(flown.strikes) * stored.stop_at_walls
-            if stored.avoid_level and flown.strikes:
+            stopped += len(flown.strikes) * stops_at_walls(stored)
+            if seeks_a_way(stored) and flown.strikes:
                 self.warn(describe_strikes(flown.strikes, stored.stop_at_walls, avoiding=True))
         baked = f"Baked {len(flights)} missile{'s' * (len(flights) > 1)}"
         return f"{baked}; walls stopped {stopped}" if stopped else baked

@@ -30,7 +30,7 @@ from .curve import is_edited
 from .live import shot_of
 from .preset_menu import ENCOUNTER_MT_spiral_presets
 from .preview import MOST_PREVIEWED, preview_of
-from .reading import in_name_order, leaves_along_bone
+from .reading import in_name_order, leaves_along_bone, seeks_a_way, stops_at_walls
 
 MOST_NAMED = 12
 BURST_FIELDS = {
@@ -100,10 +100,9 @@ def _forecast(context: Context, layout: Layout, obj: Object) -> None:
         paragraph(layout, "Working out the paths", "TIME")
     elif preview.strikes:
         box = layout.box()
-        icon = "INFO" if stored.stop_at_walls and not stored.avoid_level else "ERROR"
-        paragraph(
-            box, describe_strikes(preview.strikes, stored.stop_at_walls, stored.avoid_level), icon
-        )
+        stopping, avoiding = stops_at_walls(stored), seeks_a_way(stored)
+        icon = "INFO" if stopping and not avoiding else "ERROR"
+        paragraph(box, describe_strikes(preview.strikes, stopping, avoiding), icon)
         box.use_property_split = False
         fields(box, stored, "avoid_level", "stop_at_walls")
 

@@ -17,7 +17,7 @@ from ..reading.level import read_level
 from ..scene.settings import settings
 from ..scene.units import Clock
 from .live import Shot, shot_of
-from .reading import detached_numbers
+from .reading import detached_numbers, stops_at_walls
 from .refining import refined
 
 # More paths than these are only a blur, and would make the sliders lag.
@@ -69,7 +69,8 @@ def _read(context: Context, obj: Object) -> _Inputs | None:
         planner = replace(planner, level=level if needs_level else None)
         better, is_final = refined(obj, planner, bool(shot.shapes))
         plan = better or plan
-    stopping, detached = settings(obj).spiral.stop_at_walls, detached_numbers(obj, context.scene)
+    stopping = stops_at_walls(settings(obj).spiral)
+    detached = detached_numbers(obj, context.scene)
     return _Inputs(plan, is_final, level, planner.tick, stopping, detached)
 
 

@@ -98,6 +98,16 @@ def is_pinned(obj: Object) -> bool:
     return bool(settings(obj).spiral.is_pinned) and is_edited(obj)
 
 
+def stops_at_walls(stored: Any) -> bool:
+    """A burst has no target to get round a wall to, so it avoids going through by stopping."""
+    return bool(stored.stop_at_walls or (stored.avoid_level and stored.pattern != "TARGET"))
+
+
+def seeks_a_way(stored: Any) -> bool:
+    """Whether a missile that meets the level has failed to find a way round it."""
+    return bool(stored.avoid_level and stored.pattern == "TARGET")
+
+
 def needs_shapes(obj: Object) -> bool:
     stored = settings(obj).spiral
     wanted = stored.pattern == "TARGET" and (stored.hit_surface or stored.misses > 0)

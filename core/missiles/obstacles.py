@@ -42,11 +42,25 @@ class Obstacles:
         """Whether each polyline (n, m, 3) crosses nothing."""
         return np.asarray((self.crossed(paths[:, :-1], paths[:, 1:]) == NO_HIT).all(axis=1))
 
+    def open_shares(self, paths: Points) -> Floats:
+        """The share (n,) of each polyline (n, m, 3) that comes before its first crossing."""
+        starts = paths[:, :1]
+        paths = paths + (self.lifted(starts[:, 0])[:, None] - starts)
+        hits = self.blockers.first_hit(paths[:, :-1].reshape(-1, 3), paths[:, 1:].reshape(-1, 3))
+        count = paths.shape[1] - 1
+        places = np.where(hits.found, hits.fractions, np.inf).reshape(-1, count) + np.arange(count)
+        return np.asarray(np.minimum(places.min(axis=1) / count, 1.0))
+
     def lifted(self, ends: Points) -> Points:
         """`ends` (n, 3), with those that lie on a surface moved just off its open side.
 
         From a point on the ground, a path that dives under it would cross nothing.
         """
+        for _ in range(3):  # an end in a corner lies on several
+            ends = self._lifted_once(ends)
+        return ends
+
+    def _lifted_once(self, ends: Points) -> Points:
         found, _ = self.nearest(ends, CONTACT)
         normals = unit(area_normals(self.triangles[found]), UP)
         clear = ends + 2 * CONTACT * normals

@@ -86,7 +86,7 @@ class Relaxation:
             fences[rows, :, NEAREST] = nearest
 
             needs = self._needs(free[rows], end_gaps[rows], LEAST_CLIMB)
-            shares = (gaps / needs)[:, 1:-1].min(axis=1).clip(max=1.0) * whole
+            shares = (gaps[:, 1:-1] / needs[:, 1:-1]).min(axis=1).clip(max=1.0) * whole
             shares *= self._bends[rows] / np.maximum(_sharpest_bends(aimed), self._bends[rows])
             better = (shares > 0) & (shares >= kept[rows])
             best[rows[better], 1:-1] = aimed[better, 1:-1]

@@ -47,6 +47,11 @@ class Ends:
     facings: tuple[Track, ...] = ()  # each launcher's direction to leave in; none for straight on
     shifts: Points | None = None  # (missiles, 3), from each one's target to where it aims
 
+    @property
+    def is_burst(self) -> bool:
+        """Whether the targets are only the nameless places where the flights run out."""
+        return not any(target.name for target in self.targets)
+
     def launcher_of(self, missile: int) -> Track:
         return self.launchers[missile % len(self.launchers)]
 

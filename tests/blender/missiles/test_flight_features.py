@@ -136,6 +136,19 @@ def test_two_pods_fire_two_salvos_in_turn(scene):
     assert {missile["hit"] for missile in missiles} == {"Target"}
 
 
+def test_a_burst_that_avoids_the_level_skims_the_ground_and_ends_on_what_it_heads_into():
+    plane("Ground", size=(30, 30)), cube("Wall", (0, -6, 2), (4, 2, 4))
+    obj, spiral = add_spiral(count=4, pattern="RING", burst_distance=10, avoid_level=True)
+    ahead, *others = bake(obj)
+    assert {missile["hit"] for missile in others} == {""}
+    assert min(keyed_path(missile)[1:-1, 2].min() for missile in (ahead, *others)) > 0
+    assert ahead["hit"] == "Wall" and keyed_path(ahead)[-1] == pytest.approx((0, -5, 0), abs=0.05)
+
+    spiral.pattern, spiral.launcher.location, spiral.gravity = "SPHERE", (0, 5, 3), 20
+    for missile in bake(obj):
+        assert missile["hit"] == "Ground" and keyed_path(missile)[:, 2].min() > -1e-4
+
+
 def test_mortar_keeps_its_ground_speed():
     plane("Ground", size=(99, 99))
     obj, spiral = add_spiral()

@@ -59,6 +59,12 @@ def test_no_missile_dives_under_the_ground_that_it_starts_on(ground):
     assert min(flight.points[1:-1, 2].min() for flight in flights) > 0
 
 
+def test_a_target_in_the_corner_of_ground_and_wall_is_reached():
+    result = outcome(swarm(count=4), ON_THE_GROUND, level_of(((-5, 20, -1), (5, 21, 9))))
+    assert not result.strikes
+    assert min(flight.points[1:-1, 2].min() for flight in result.flights) > 0
+
+
 def test_a_path_with_room_is_left_exactly_as_it_is():
     ends = between((0, 0, 3), (0, 30, 3))
     volley = Volley(3, course=Course(clearance=1))
