@@ -3,7 +3,6 @@
 import bpy
 import numpy as np
 
-from encounter_kit.blender_addon.scene.roles import role_of
 from support.scenes import action_dump, bags_of
 
 
@@ -36,7 +35,7 @@ def _object_state(obj):
         {name: value for name, value in obj.items() if name.startswith("mine")},
         [(each.name, each.type) for each in (*obj.constraints, *obj.modifiers)],
         # Spirals that share a curve each get a copy of it to draw on.
-        obj.data and not role_of(obj, "spiral") and obj.data.name_full,
+        obj.data.name.partition(".")[0] if obj.type == "CURVE" else obj.data and obj.data.name_full,
     )
 
 
