@@ -6,6 +6,7 @@ Traits are stored with each output. They are the same on every frame and after a
 import zlib
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import bpy
@@ -168,12 +169,22 @@ def _of_nodes(tree: Any) -> Iterator[tuple[str, object]]:
 def _of_settings(label: str, struct: Any, base: Any) -> Iterator[tuple[str, object]]:
     """The plain values that `struct` has beyond its `base` type's, less the animated ones."""
     animated = {path for path, _ in fcurves.animated_channels(struct)}
-    for prop in struct.bl_rna.properties:
-        name = prop.identifier
-        plain = prop.type in ("BOOLEAN", "INT", "FLOAT", "ENUM") and not prop.is_readonly
-        derived = name in animated or name.startswith(("texspace", "paint_", "use_nodes"))
-        if plain and not derived and not prop.is_runtime and name not in base.bl_rna.properties:
+    for name in _settings_of(type(struct), base):
+        if name not in animated:
             yield f"setting {label} {name}", _plain(getattr(struct, name))
+
+
+@cache
+def _settings_of(kind: Any, base: Any) -> list[str]:
+    inherited = set(base.bl_rna.properties.keys())
+    return [
+        prop.identifier
+        for prop in kind.bl_rna.properties
+        if prop.identifier not in inherited
+        and prop.type in ("BOOLEAN", "INT", "FLOAT", "ENUM")
+        and not (prop.is_readonly or prop.is_runtime)
+        and not prop.identifier.startswith(("texspace", "paint_", "use_nodes"))
+    ]
 
 
 def _plain(value: Any) -> object:

@@ -30,7 +30,7 @@ def new_smoke_material(name: str) -> Material:
 
 def new_fire_material() -> Material:
     material, graph = _started("Missile Fire", SOLID_FIRE)
-    heat = _of_puff(graph, "heat")["Fac"]
+    heat = graph.math("MAXIMUM", 1.0 - _age_over(graph, "burn"), 0.0)
     # The tops of the lobes cool first, and fire shows between them.
     height = graph.math("LENGTH", graph.node("ShaderNodeTexCoord")["Object"])
     crust = (height - 1.05) * 1.1 + (_noise(graph, 1.5) - 0.5) * 0.9 + _rim(graph) * 0.4
@@ -62,7 +62,10 @@ def show_in_solid(material: Any, color: Sequence[float]) -> None:
 
 
 def _started(name: str, solid_color: tuple[float, ...]) -> tuple[Material, Graph]:
-    material = new_material(name, solid_color, roughness=1.0)
+    material: Any = new_material(name, solid_color, roughness=1.0)
+    # Otherwise Cycles takes each triangle of each glowing puff for a lamp, which is slow and noisy.
+    material.cycles.emission_sampling = "NONE"
+    material.cycles.use_bump_map_correction = False  # it would blacken the leaning normals
     return material, Graph(material.node_tree)
 
 
@@ -84,6 +87,10 @@ def _of_puff(graph: Graph, name: str) -> Socket:
     return graph.node("ShaderNodeAttribute", attribute_type="INSTANCER", attribute_name=name)
 
 
+def _age_over(graph: Graph, time: str) -> Socket:
+    return _of_puff(graph, "age")["Fac"] / _of_puff(graph, time)["Fac"]
+
+
 def _rim(graph: Graph) -> Socket:
     """0 where the surface faces the eye, and 1 on its outline."""
     return graph.node("ShaderNodeLayerWeight")["Facing"]
@@ -97,27 +104,26 @@ def _noise(graph: Graph, scale: float) -> Socket:
 
 def _soft_rim(graph: Graph) -> Socket:
     """A puff's opacity: ragged at its outline, more so with age, and none from inside."""
-    eaten = _rim(graph) + (_noise(graph, 2.0) - 0.5) * 0.9 + _of_puff(graph, "spent")["Fac"] * 0.35
+    eaten = _rim(graph) + (_noise(graph, 2.0) - 0.5) * 0.9 + _age_over(graph, "life") * 0.35
     outside = 1.0 - graph.node("ShaderNodeNewGeometry")["Backfacing"]
     for_shadow = graph.node("ShaderNodeLightPath")["Is Shadow Ray"]
-    return eaten.remap((0.1, 0.9), (1.0, 0.0)) * outside * (1.0 - for_shadow * 0.5)
+    return eaten.remap((0.1, 0.9), (1.0, 0.0)) * outside * (1.0 - for_shadow * 0.6)
 
 
 def _smoke(graph: Graph, color: Socket) -> Socket:
     """Light scatters in smoke, so it is shaded as a whole plume, with its normals leaning up."""
     surface = graph.node("ShaderNodeNewGeometry")
     in_puff = surface["Position"] - graph.node("ShaderNodeObjectInfo")["Location"]
-    in_plume = graph.math("NORMALIZE", in_puff + _of_puff(graph, "thrown")["Vector"])
+    swollen = graph.math("TANH", _age_over(graph, "swell"))
+    in_plume = graph.math("NORMALIZE", in_puff + _of_puff(graph, "throw")["Vector"] * swollen)
     leaning = in_plume * 0.7 + surface["Normal"] * 0.3 + surface["Incoming"] * 0.25 + (0, 0, 0.35)
-    return graph.node("ShaderNodeBsdfDiffuse", color, Normal=graph.math("NORMALIZE", leaning))
+    lit = graph.node("ShaderNodeBsdfDiffuse", color, Normal=graph.math("NORMALIZE", leaning))
+    # Its thin edges shine against the light.
+    through = graph.node("ShaderNodeBsdfTranslucent", color, Normal=surface["Incoming"])
+    return graph.node("ShaderNodeMixShader", _rim(graph) * 0.3 + 0.12, lit, through)
 
 
 def _glow(graph: Graph, heat: Input) -> Socket:
-    color = graph.node("ShaderNodeValToRGB", heat)
-    stops: Any = color.output.node.color_ramp.elements
     brightest = max(FIRE[-1][1])
-    stops.remove(stops[1])
-    for index, (position, light) in enumerate(FIRE):
-        stop = stops.new(position) if index else stops[0]
-        stop.position, stop.color = position, (*(part / brightest for part in light), 1.0)
-    return graph.node("ShaderNodeEmission", color, brightest)
+    colors = [(position, [part / brightest for part in light]) for position, light in FIRE]
+    return graph.node("ShaderNodeEmission", graph.ramp(heat, colors), brightest)

@@ -1,6 +1,7 @@
 """Builds shader and geometry node trees from expressions."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -80,6 +81,16 @@ class Graph:
     def vector(self, x: Input, y: Input, z: Input) -> Socket:
         return self.node("ShaderNodeCombineXYZ", x, y, z)
 
+    def ramp(self, share: Input, colors: Sequence[tuple[float, Sequence[float]]]) -> Socket:
+        """The colour at `share`, from rising positions and the RGB at each."""
+        color = self.node("ShaderNodeValToRGB", share)
+        stops = color.output.node.color_ramp.elements
+        stops.remove(stops[1])
+        for index, (position, rgb) in enumerate(colors):
+            stop = stops.new(position) if index else stops[0]
+            stop.position, stop.color = position, (*rgb, 1.0)
+        return color
+
     def arrange(self) -> None:
         """Lays the nodes out in columns, each to the left of all that it feeds."""
         columns = dict.fromkeys(self.tree.nodes, 0)
@@ -87,9 +98,12 @@ class Graph:
         for link in reversed(self.tree.links):
             columns[link.from_node] = max(columns[link.from_node], columns[link.to_node] + 1)
         rows: Counter[int] = Counter()
-        for node, column in columns.items():
-            node.location, node.select = (-COLUMN_WIDTH * column, -ROW_HEIGHT * rows[column]), False
+        places: list[int] = []
+        for column in columns.values():
+            places += [-COLUMN_WIDTH * column, -ROW_HEIGHT * rows[column]]
             rows[column] += 1
+        self.tree.nodes.foreach_set("location", places)
+        self.tree.nodes.foreach_set("select", [False] * len(columns))
 
     def _feed(self, socket: Any, value: Any) -> None:
         if isinstance(value, Socket):

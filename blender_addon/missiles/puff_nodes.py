@@ -30,9 +30,7 @@ def new_puff_nodes() -> NodeTree:
 
     graph = Graph(tree)
     given = graph.node("NodeGroupInput")
-    points = _living(graph, given)
-    parts = [_puffs(graph, points, given), _flames(graph, points, given)]
-    graph.node("NodeGroupOutput", graph.node("GeometryNodeJoinGeometry", parts))
+    graph.node("NodeGroupOutput", _instances(graph, _living(graph, given), given))
     graph.arrange()
     made: NodeTree = tree
     return made
@@ -42,13 +40,6 @@ def _read(graph: Graph, name: str, kind: str = "FLOAT") -> Socket:
     return graph.node("GeometryNodeInputNamedAttribute", name, data_type=kind)
 
 
-def _stored(graph: Graph, points: Socket, name: str, value: Socket) -> Socket:
-    kind = "FLOAT_VECTOR" if value.output.type == "VECTOR" else "FLOAT"
-    return graph.node(
-        "GeometryNodeStoreNamedAttribute", points, data_type=kind, Name=name, Value=value
-    )
-
-
 def _living(graph: Graph, mesh: Socket) -> Socket:
     """The puffs that are born and not yet gone, with their `age` in seconds."""
     clock = graph.node(
@@ -56,48 +47,65 @@ def _living(graph: Graph, mesh: Socket) -> Socket:
         Index=_read(graph, "clock_index", "INT"),
         Value=_read(graph, CLOCKS),
     )
-    mesh = _stored(graph, mesh, "age", clock - _read(graph, "birth"))
+    mesh = graph.node(
+        "GeometryNodeStoreNamedAttribute", mesh, Name="age", Value=clock - _read(graph, "birth")
+    )
     age = _read(graph, "age")
     return graph.node("GeometryNodeMeshToPoints", mesh, (age > 0.0) * (age < _read(graph, "life")))
 
 
-def _puffs(graph: Graph, points: Socket, given: Socket) -> Socket:
+def _instances(graph: Graph, points: Socket, given: Socket) -> Socket:
+    """A missile's youngest puff is its flame, moved on to where the nozzle is now."""
     age, axis = _read(graph, "age"), _read(graph, "axis", "FLOAT_VECTOR")
+    throw, flame = _read(graph, "throw", "FLOAT_VECTOR"), _read(graph, "flame", "FLOAT_VECTOR")
+    interval = _read(graph, "interval")
+    is_flame, is_hot = age < interval * 1.001, age < _read(graph, "burn")
+
+    def either(of_puff: Socket, of_flame: Socket) -> Socket:
+        return graph.node("GeometryNodeSwitch", is_flame, of_puff, of_flame, input_type="VECTOR")
+
     spent = age / _read(graph, "life")
     swollen = 1.0 - graph.math("EXPONENT", age / _read(graph, "swell") * -1.0)
-    points = _stored(
-        graph, points, "thrown", thrown := _read(graph, "throw", "FLOAT_VECTOR") * swollen
-    )
-    offset = thrown + _read(graph, "drift", "FLOAT_VECTOR") * spent + given["Wind"] * age
-    points = graph.node("GeometryNodeSetPosition", points, Offset=offset)
-    points = _stored(
-        graph, points, "heat", graph.math("MAXIMUM", 1.0 - age / _read(graph, "burn"), 0)
-    )
-    points = _stored(graph, points, "spent", spent)
+    drifted = _read(graph, "drift", "FLOAT_VECTOR") * spent + given["Wind"] * age
+    offset = either(throw * swollen + drifted, axis * (age / interval))
 
     left = spent.remap((FADES_FROM, 1.0), (1.0, 0.0))
     full = _read(graph, "size") * given["Thickness"] * (swollen * (1 - BIRTH_SIZE) + BIRTH_SIZE)
-    full = full * (spent * 0.7 + 1.0)
+    radius = full * (spent * 0.7 + 1.0) * left
     # It thins faster than it shortens, so that a trail ends in wisps and not in beads.
     least_length = graph.math("LENGTH", axis) * 1.6 * graph.math("POWER", left, 0.3)
-    scale = graph.vector(radius := full * left, radius, graph.math("MAXIMUM", radius, least_length))
-    rotation = graph.node(
-        "FunctionNodeAxesToRotation", axis, _read(graph, "throw", "FLOAT_VECTOR") + axis * 0.001
-    )
-    shape = _with_slots(graph, _cauliflower(graph), given)
-    looks = [
-        graph.node("GeometryNodeSetMaterialIndex", shape, Material_Index=slot)
-        for slot in (FIRE, SMOKE)
-    ]
+    scale = graph.vector(radius, radius, graph.math("MAXIMUM", radius, least_length))
     return graph.node(
         "GeometryNodeInstanceOnPoints",
-        points,
-        Instance=graph.node("GeometryNodeGeometryToInstance", looks),
+        graph.node("GeometryNodeSetPosition", points, Offset=offset),
+        Instance=_shapes(graph, given),
         Pick_Instance=True,
-        Instance_Index=_read(graph, "heat") > 0.0,
-        Rotation=rotation,
-        Scale=scale,
+        Instance_Index=graph.math("MAXIMUM", is_flame * FLAME, is_hot),
+        Rotation=graph.node("FunctionNodeAxesToRotation", either(axis, flame), throw),
+        Scale=either(scale, graph.math("LENGTH", flame)),
     )
+
+
+def _shapes(graph: Graph, mesh: Socket) -> Socket:
+    """One instance for each material slot. A shape gets the slots by joining one of the points."""
+    is_first = graph.node("GeometryNodeInputIndex") < 1
+    first, is_point = (
+        graph.node("GeometryNodeSeparateGeometry", mesh, is_first),
+        _read(graph, "life"),
+    )
+
+    def with_slots(shape: Socket) -> Socket:
+        joined = graph.node("GeometryNodeJoinGeometry", [shape, first])
+        alone = graph.node("GeometryNodeDeleteGeometry", joined, is_point)
+        return graph.node("GeometryNodeSetShadeSmooth", alone)
+
+    puff, flame = with_slots(_cauliflower(graph)), with_slots(_teardrop(graph))
+    # Of several links into one socket, the last comes first.
+    shapes = [
+        graph.node("GeometryNodeSetMaterialIndex", shape, Material_Index=slot)
+        for shape, slot in ((flame, FLAME), (puff, FIRE), (puff, SMOKE))
+    ]
+    return graph.node("GeometryNodeGeometryToInstance", shapes)
 
 
 def _cauliflower(graph: Graph) -> Socket:
@@ -111,44 +119,12 @@ def _cauliflower(graph: Graph) -> Socket:
     )
 
 
-def _with_slots(graph: Graph, shape: Socket, mesh: Socket) -> Socket:
-    """`shape`, smooth, with the object's material slots, which it gets by joining one point."""
-    first = graph.node(
-        "GeometryNodeSeparateGeometry", mesh, graph.node("GeometryNodeInputIndex") < 1
-    )
-    joined = graph.node("GeometryNodeJoinGeometry", [shape, first])
-    alone = graph.node("GeometryNodeDeleteGeometry", joined, _read(graph, "life") > 0.0)
-    return graph.node("GeometryNodeSetShadeSmooth", alone)
-
-
-def _flames(graph: Graph, points: Socket, given: Socket) -> Socket:
-    """One on each missile's youngest puff, moved on to where the nozzle is now."""
-    age, interval = _read(graph, "age"), _read(graph, "interval")
-    carriers = graph.node("GeometryNodeSeparateGeometry", points, age < interval * 1.001)
-    nozzles = graph.node(
-        "GeometryNodeSetPosition",
-        carriers,
-        Offset=_read(graph, "axis", "FLOAT_VECTOR") * (age / interval),
-    )
-    # A teardrop from Z = 0 to 1.
+def _teardrop(graph: Graph) -> Socket:
+    """From Z = 0 to 1."""
     ball = graph.node("GeometryNodeMeshUVSphere", 10, 10, 1.0)
     place = graph.node("GeometryNodeInputPosition")
     along = graph.math("POWER", graph.math("DOT_PRODUCT", place, (0, 0, 0.5)) + 0.5, 2.0)
-    girth = (1.25 - along) * FLAME_RADIUS
-    drop = graph.node(
-        "GeometryNodeSetPosition",
-        ball,
-        Position=place * graph.vector(girth, girth, 0.0) + graph.vector(0.0, 0.0, along),
-    )
-    drop = graph.node(
-        "GeometryNodeSetMaterialIndex", _with_slots(graph, drop, given), Material_Index=FLAME
-    )
-    flame = _read(graph, "flame", "FLOAT_VECTOR")
-    flicker = graph.math("SINE", _read(graph, "birth") * 977.0) * 0.15 + 1.0
+    round_z = place * (FLAME_RADIUS, FLAME_RADIUS, 0.0) * (1.25 - along)
     return graph.node(
-        "GeometryNodeInstanceOnPoints",
-        nozzles,
-        Instance=drop,
-        Rotation=graph.node("FunctionNodeAlignRotationToVector", Vector=flame),
-        Scale=graph.vector(1.0, 1.0, flicker) * graph.math("LENGTH", flame),
+        "GeometryNodeSetPosition", ball, Position=round_z + graph.vector(0.0, 0.0, along)
     )

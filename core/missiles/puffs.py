@@ -14,11 +14,13 @@ from ..numerics.rotations import rotations_of
 from .flights import Flight
 
 MAX_PUFFS = 400_000  # in one volley's smoke; past that they are spaced wider, and drawn longer
+DRAWS = 14  # random numbers for each puff
 SPACING = 0.55  # of the width
 FULL_RADIUS = 1.0  # likewise
-FLAME_LENGTH = 5.0  # likewise
+FLAME_LENGTH = 4.5  # likewise
 GLOW_LENGTH = 7.0  # likewise: how far behind the nozzle smoke is still hot
 LAUNCH_CLOUD = 6.0  # likewise: how far from the launcher smoke is thicker
+FLAME_STIFFNESS = 0.7  # how it weighs the missile's axis against the way to the smoke
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +37,7 @@ class Puffs:
     axis: Points  # (n, 3), along which it lies, and half its least length
     throw: Points  # (n, 3)
     drift: Points  # (n, 3)
-    # Until the next puff is born, `axis` further on, this one carries the missile's flame.
+    # Until the next puff is born, `axis` further on, this one is the missile's flame.
     interval: Floats  # (n,), 0 for none
     flame: Points  # (n, 3), from the nozzle to the tip
 
@@ -59,51 +61,54 @@ class Smoke:
         """Behind `flights`, which are by missile number."""
         flown = sum(float(segment_lengths(flight.points).sum()) for flight in flights.values())
         spacing = max(SPACING * self.width, flown / MAX_PUFFS)
-        return Puffs.joined([self._behind(*each, spacing) for each in flights.items()])
+        laid = [self._laid(*each, spacing) for each in flights.items()]
+        along, births, places, flames, draws = map(np.concatenate, zip(*laid, strict=True))
+        counts, width = np.array([len(each[0]) for each in laid]), self.width
+        lasts = np.cumsum(counts) - 1
+        steps, intervals = np.diff(places, axis=0, append=0.0), np.diff(births, append=0.0)
+        steps[lasts], intervals[lasts] = steps[lasts - 1], intervals[lasts - 1]
+        firsts = np.repeat(lasts + 1 - counts, counts)
+        burns = GLOW_LENGTH * width * intervals / along[firsts + 1]
+        intervals[lasts] = 0.0
 
-    def _behind(self, number: int, flight: Flight, spacing: float) -> Puffs:
-        random, width = np.random.default_rng([self.seed, number]), self.width
-        tails = rotations_of(flight.quaternions) @ self.tail
-        nozzles = flight.points + self.nozzle * tails
-        flown = running_total(segment_lengths(nozzles))
-        count = int(flown[-1] / spacing) + 2
-        along = np.linspace(0.0, flown[-1], count)
-        births = np.interp(along, flown, flight.times - flight.times[0])
-        places = interpolated(along, flown, nozzles)
-        steps, intervals = np.diff(places, axis=0), np.diff(births)
-        steps = np.vstack([steps, steps[-1]])
+        def waves(knots: Floats, widths: float) -> Floats:
+            """Smooth noise along each trail, which takes a new one of its `knots` so often."""
+            place = along / max(widths * width, 2 * spacing)
+            before = firsts + place.astype(np.intp)
+            noise: Floats = knots[before]
+            noise += smoothstep(place % 1)[:, None] * (knots[before + 1] - noise)
+            return noise
 
-        # Slow waves along the trail make it billow, meander and break up in patches.
-        billows, patches = _waves(random, along / (4 * width), 2).T
-        meander = _waves(random, along / (14 * width), 3)
-        eddies = _waves(random, along / (3.5 * width), 3)
-        lumps, early = random.random((2, count))
-        scatter = random.normal(size=(count, 3))
+        # Slow waves make a trail billow, meander and break up in patches.
+        billows, patches = waves(draws[:, :2], 4).T
+        meander, eddies = waves(draws[:, 2:5], 14), waves(draws[:, 5:8], 3.5)
+        scatter, (lumps, early, flicker) = draws[:, 8:11], draws[:, 11:].T
         cloud = 1.0 - smoothstep(along / (LAUNCH_CLOUD * width))
-        sizes = FULL_RADIUS * width * (1 + 0.28 * billows) * (0.7 + 0.6 * lumps**2) * (1 + cloud)
         return Puffs(
-            missile=np.full(count, number),
+            missile=np.repeat(list(flights), counts),
             birth=births,
-            life=self.life * (0.84 + 0.16 * patches) * (1 - 0.12 * early),
-            swell=np.full(count, 0.25 * self.life) * (1 - 0.6 * cloud),
-            burn=GLOW_LENGTH * width * np.gradient(births, along),
-            size=sizes,
+            life=self.life * (0.84 + 0.16 * patches) * (0.94 + 0.06 * early),
+            swell=0.25 * self.life * (1 - 0.6 * cloud),
+            burn=burns,
+            size=FULL_RADIUS * width * (1 + 0.28 * billows) * (0.7 + 0.6 * lumps**2) * (1 + cloud),
             place=places,
             axis=steps,
-            throw=(0.28 + 0.5 * cloud[:, None]) * width * scatter,
+            throw=(0.48 + 0.8 * cloud[:, None]) * width * scatter,
             drift=width * (2.0 * meander + 0.9 * eddies + 1.5 * UP),
-            interval=np.append(intervals, 0.0),
-            flame=FLAME_LENGTH * width * unit(interpolated(along, flown, tails)),
+            interval=intervals,
+            flame=FLAME_LENGTH * width * (1 + 0.12 * flicker[:, None]) * unit(flames, UP),
         )
 
-
-def _waves(random: np.random.Generator, along: Floats, count: int) -> Floats:
-    """Smooth noise (n, count) from -1 to 1, with a new value at each whole number of `along`."""
-    # Where puffs are further apart than the waves are long, each gets a value of its own.
-    along = along * min(1.0, len(along) / along[-1])
-    knots = random.uniform(-1.0, 1.0, (int(along[-1]) + 2, count))
-    before = along.astype(np.intp)
-    waves: Floats = knots[before] + smoothstep(along - before)[:, None] * (
-        knots[before + 1] - knots[before]
-    )
-    return waves
+    def _laid(self, number: int, flight: Flight, spacing: float) -> tuple[Floats, ...]:
+        """Each puff's distance along the trail, birth, place, way of its flame, and draws."""
+        tails = rotations_of(flight.quaternions) @ self.tail
+        nozzles = flight.points + self.nozzle * tails
+        flown, flame = running_total(segment_lengths(nozzles)), FLAME_LENGTH * self.width
+        along = np.linspace(0.0, flown[-1], int(flown[-1] / spacing) + 2)
+        # The flame leans toward the newest smoke, or the two would part in a tight turn.
+        to_smoke = interpolated(flown - flame, flown, nozzles) - nozzles
+        flames = to_smoke + FLAME_STIFFNESS * flame * tails
+        times = flight.times - flight.times[0]
+        rows = interpolated(along, flown, np.column_stack([times, nozzles, flames]))
+        draws = np.random.default_rng([self.seed, number]).uniform(-1.0, 1.0, (len(along), DRAWS))
+        return along, rows[:, 0], rows[:, 1:4], rows[:, 4:], draws

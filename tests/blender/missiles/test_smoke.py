@@ -59,8 +59,20 @@ def test_a_flame_stays_on_the_nozzle_and_points_back(scene, unit):
         assert_allclose(
             flame.places * unit, [(matrix @ (0, 0.42 / unit, 0, 1))[:3] * unit], atol=0.03
         )
-        assert flame.axes[0] @ matrix[:3, 1] > 0.98 * np.linalg.norm(flame.axes[0]) > 0
+        assert flame.axes[0] @ matrix[:3, 1] > 0.93 * np.linalg.norm(flame.axes[0]) > 0
     assert not len(puffs_at(SMOKE, 50).of("Missile Flame").places)
+
+
+def test_in_a_tight_turn_the_flame_leans_toward_its_smoke():
+    obj, _ = smoky(radius=1, trail_width=0.4)
+    (missile,) = bake(obj)
+    nozzles = np.array([matrix_at(missile, f) @ (0, 0.42, 0, 1) for f in np.arange(20, 25, 0.05)])
+    flame, astern = puffs_at(SMOKE, 25).of("Missile Flame").axes[0], matrix_at(missile, 25)[:3, 1]
+    leaning, straight = (
+        np.linalg.norm(nozzles[:, :3] - nozzles[-1, :3] - way, axis=1).min()
+        for way in (flame, astern * np.linalg.norm(flame))
+    )
+    assert leaning < 0.6 * straight
 
 
 def test_the_flame_starts_at_the_tail_of_the_users_projectile():
