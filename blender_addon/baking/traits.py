@@ -169,7 +169,7 @@ def _of_nodes(tree: Any) -> Iterator[tuple[str, object]]:
 def _of_settings(label: str, struct: Any, base: Any) -> Iterator[tuple[str, object]]:
     """The plain values that `struct` has beyond its `base` type's, less the animated ones."""
     animated = {path for path, _ in fcurves.animated_channels(struct)}
-    for name in _settings_of(type(struct), base):
+    for name in _settings_of(struct.__class__, base):
         if name not in animated:
             yield f"setting {label} {name}", _plain(getattr(struct, name))
 
