@@ -2,12 +2,16 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import Any, TypeAlias
 
 from bpy.types import Scene
 
+from ..core.work import Work
 from .baking.bakes import BakeKind
-from .context import Depsgraph
+from .context import Context, Depsgraph
 from .viewport.overlays import Overlay
+
+Rebake: TypeAlias = Callable[[Context, Any], Work[object]]
 
 
 @dataclass(frozen=True)
@@ -15,7 +19,8 @@ class Feature:
     classes: tuple[type, ...] = ()  # registered in this order: settings first, panels by rank
     roles: Mapping[str, type] = field(default_factory=dict)  # become `obj.encounter.<name>`
     scene_fields: type | None = None  # a plain class, whose properties join `scene.encounter`
-    bakes: tuple[BakeKind, ...] = ()
+    # Each kind, with the work that bakes it again for an owner.
+    bakes: Mapping[BakeKind, Rebake | None] = field(default_factory=dict)
     overlays: tuple[Overlay, ...] = ()
     add_menu: tuple[tuple[str, str], ...] = ()  # operator and icon, for Add > Encounter
     after_edit: Callable[[Scene, Depsgraph], None] | None = None  # never in playback or a render

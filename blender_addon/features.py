@@ -5,4 +5,5 @@ from . import actors, engines, floors, missiles, probes, sight, stealth
 FEATURES = tuple(
     folder.FEATURE for folder in (missiles, probes, sight, actors, floors, stealth, engines)
 )
-BAKE_KINDS = {kind.name: kind for feature in FEATURES for kind in feature.bakes}
+REBAKES = {kind: again for feature in FEATURES for kind, again in feature.bakes.items()}
+BAKE_KINDS = {kind.name: kind for kind in REBAKES}

@@ -7,25 +7,36 @@ import numpy as np
 from bpy.types import ID, Object, Scene
 
 from ...core.numerics.arrays import Floats
+from ...core.simulation.encounter import simulate
 from ...core.simulation.events import Outcome, Shot, Tally
+from ...core.work import Work, part
 from ..animation.keys import Keys, motion_keys
 from ..baking.bakes import Bake, BakeKind
 from ..baking.events import Event
 from ..baking.fingerprints import LEVEL, Fields
 from ..context import Context
+from ..live.answers import analysis
+from ..reading.dragged import drag_of
+from ..reading.roles import ACTOR_ROLES, SIMULATION_NAME, path_of
+from ..reading.scenario import Cast, cast_of, reacts, read_cast
+from ..scene import notices
 from ..scene.roles import role_of, the_player
 from ..scene.settings import peek, settings
 from ..scene.units import Clock, player_body
 from .bullets import write_bullets
-from .cast import SIMULATION_NAME, Cast, cast_of
-from .roles import ACTOR_ROLES
+from .posts import keep_drag, misplaced_patrols
+
+NO_PLAYER = "There is no player: choose one in the Actors panel"
 
 
 def _inputs(context: Context, scene: Scene) -> Iterator[object]:
     yield from (Clock.of(scene), LEVEL, player_body(scene))
     yield Fields(settings(scene), ("player", "sight_height"))
     for obj in cast_of(scene):
-        yield obj, [role_of(obj, role) for role in ("sector", *ACTOR_ROLES)]
+        if reacts(obj, scene):
+            yield obj, [role_of(obj, role) for role in ("sector", *ACTOR_ROLES)]
+            if drag := drag_of(obj, context.evaluated_depsgraph_get()):
+                yield drag.shift, drag.turn
 
 
 def _cleared(owner: ID) -> None:
@@ -43,24 +54,45 @@ SIMULATION = BakeKind(
     cleared=_cleared,
 )
 PLAYTEST = BakeKind(
-    "PLAYTEST", "Kept Run", "encounter.playtest", lambda context, scene: (), scene_wide=True
+    "PLAYTEST",
+    "Kept Run",
+    "encounter.playtest",
+    lambda context, scene: (),
+    scene_wide=True,
+    by_hand=True,
 )
+
+
+def bake_simulation(context: Context, scene: Scene) -> Work[str]:
+    cast = yield from part(read_cast(context), 0.0, 0.3)
+    scenario, astray = cast.scenario, misplaced_patrols(cast)
+    if cast.feet is None:
+        outcome = (yield from part(analysis().rounds(scenario), 0.3, 1.0)).outcome
+    else:
+        run = simulate(scenario.level, scenario.actors, scenario.player, cast.feet, cast.crouch)
+        outcome = yield from part(run, 0.3, 1.0)
+    write_simulation(context, cast, outcome, actor_keys(cast, outcome, cast.clock))
+    for note in (*astray, *outcome.notes):
+        notices.tell(note)
+    if cast.feet is None:
+        return "There is no player, so the patrols only walked their rounds"
+    return summary(outcome.tally)
 
 
 def actor_keys(cast: Cast, outcome: Outcome, clock: Clock) -> dict[int, list[Keys]]:
     """The keys of each actor that has a role, by its index in the cast."""
     frames, keys = clock.frames, {}
-    times = clock.seconds(frames)
+    times, poses = clock.seconds(frames), cast.scenario.poses
 
     def carried(index: int, matrices: Floats) -> Floats:
-        return outcome.carried(index, cast.members[index].on_frames[:, :3, 3], matrices, times)
+        return outcome.carried(index, poses[index].matrices[:, :3, 3], matrices, times)
 
-    for index, (member, actor) in enumerate(zip(cast.members, cast.actors, strict=True)):
+    for index, (member, actor) in enumerate(zip(cast.members, cast.scenario.actors, strict=True)):
         if actor.has_role:
             parents = member.parents
             if member.parent_carrier is not None:
                 parents = carried(member.parent_carrier, parents)
-            world = carried(index, member.on_frames)
+            world = carried(index, poses[index].matrices)
             keys[index] = [one.thinned() for one in motion_keys(member.obj, frames, world, parents)]
     return keys
 
@@ -72,7 +104,7 @@ def write_simulation(
     clock, player = Clock.of(scene), the_player(scene)
     objects = [member.obj for member in cast.members]
     shots: dict[Object, list[Shot]] = {
-        obj: [] for obj, actor in zip(objects, cast.actors, strict=True) if actor.turret
+        obj: [] for obj, actor in zip(objects, cast.scenario.actors, strict=True) if actor.turret
     }
     for shot in outcome.shots:
         shots[objects[shot.actor]].append(shot)
@@ -86,6 +118,9 @@ def write_simulation(
             Event(event.kind.lower(), frame, objects[event.actor], other=player)
             for event, frame in zip(outcome.events, frames.tolist(), strict=True)
         ]
+        for member in cast.members:
+            if member.drag is not None and path_of(member.obj, scene) is None:
+                keep_drag(scene, SIMULATION, member.obj, member.drag)
     for turret, collection in collections.items():
         settings(turret).turret.output = collection
     for name, value in asdict(outcome.tally).items():

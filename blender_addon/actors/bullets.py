@@ -1,18 +1,22 @@
 """A turret's shots as objects."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
 import bpy
 import numpy as np
 from bpy.types import Collection, Material, Mesh, Object, Scene
 from mathutils import Vector
 
 from ...core.simulation.events import Shot
+from ..animation import fcurves
 from ..animation.keys import Keys, presence_keys
 from ..baking.bakes import Bake
 from ..baking.outputs import outputs_of
+from ..reading.roles import SIMULATION_NAME
 from ..scene.meshes import new_material
 from ..scene.settings import settings
 from ..scene.units import Clock, metres_per_unit
-from .cast import SIMULATION_NAME
 
 LENGTH, RADIUS = 0.5, 0.04  # metres; the nose is at the origin, and points along -Y
 COLOR = (1.0, 0.55, 0.08)
@@ -80,3 +84,17 @@ def _mesh(metres_per_unit: float, material: Material) -> Mesh:
     mesh.from_pydata(vertices.tolist(), [], faces)
     mesh.materials.append(material)
     return mesh
+
+
+@contextmanager
+def bullets_put_away(scene: Scene) -> Iterator[None]:
+    """Hides the last simulation's bullets and stops them: there can be thousands to evaluate."""
+    with ExitStack() as undo:
+        for block in outputs_of(scene, SIMULATION_NAME).values():
+            if isinstance(block, Collection) and not block.hide_viewport:
+                undo.callback(setattr, block, "hide_viewport", False)
+                block.hide_viewport = True
+            elif isinstance(block, Object) and (animation := block.animation_data):
+                undo.callback(fcurves.assign, block, animation.action)
+                animation.action = None
+        yield

@@ -12,6 +12,7 @@ from ..live.results import Live
 from ..reading.curves import read_polyline
 from ..reading.guards import feet_and_height
 from ..reading.motion import custom_value
+from ..reading.roles import loops, path_of, read_chaser
 from ..scene.objects import active
 from ..scene.roles import role_of, the_player
 from ..scene.units import metres_per_unit, player_body
@@ -19,7 +20,6 @@ from ..viewport.drawing import CAUTION, SAFE, VIOLET, Drawing, circle, faded, fa
 from ..viewport.handles import Handle, HandleGroup
 from ..viewport.overlays import Overlay
 from . import hud
-from .roles import loops, path_of, read_chaser
 
 CHEVRON_SPACING, CHEVRON_SIZE = 1.5, 0.16  # metres
 MOST_CHEVRONS = 200

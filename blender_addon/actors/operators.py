@@ -1,4 +1,4 @@
-"""Add Patrol, Add Chaser, Add Turret and Simulate."""
+"""Add Patrol, Add Chaser, Add Turret, Simulate and Move Post Here."""
 
 import numpy as np
 from bpy.props import StringProperty
@@ -6,20 +6,20 @@ from bpy.types import Object
 
 from ...core.errors import EncounterError
 from ...core.numerics.arrays import UP, unit
-from ...core.simulation.encounter import simulate, simulate_alone
-from ...core.work import Work, part
+from ...core.work import Work
 from ..context import Context, Depsgraph
 from ..reading.curves import new_poly_curve
 from ..reading.guards import feet_and_height, give_sector
 from ..reading.motion import world_matrix
+from ..reading.roles import ACTOR_ROLES, acts
+from ..reading.scenario import forward_of
 from ..scene.objects import alive, named, new_empty, new_object, select_only, selected
 from ..scene.roles import give_role, in_use, role_of, roster, the_player
 from ..scene.settings import settings
 from ..scene.units import metres_per_unit
 from ..ui.operators import EncounterOperator, JobOperator
-from .bakes import actor_keys, summary, write_simulation
-from .cast import forward_of, read_cast
-from .roles import ACTOR_ROLES, NO_PLAYER
+from .bakes import NO_PLAYER, SIMULATION, bake_simulation
+from .posts import move_posts
 
 PATH_SIDE = 4.0  # metres, of the square that a patrol without a curve gets
 
@@ -126,15 +126,18 @@ class ENCOUNTER_OT_simulate(JobOperator):
         return None
 
     def work(self, context: Context) -> Work[str]:
-        cast = yield from part(read_cast(context), 0.0, 0.3)
-        if cast.feet is None:
-            run = simulate_alone(cast.level, cast.actors, cast.player, len(cast.crouch))
-        else:
-            run = simulate(cast.level, cast.actors, cast.player, cast.feet, cast.crouch)
-        outcome = yield from part(run, 0.3, 1.0)
-        write_simulation(context, cast, outcome, actor_keys(cast, outcome, cast.clock))
-        for note in outcome.notes:
-            self.warn(note)
-        if cast.feet is None:
-            return "There is no player, so the patrols only walked their rounds"
-        return summary(outcome.tally)
+        return bake_simulation(context, context.scene)
+
+
+class ENCOUNTER_OT_move_post(EncounterOperator):
+    """Make the place where the selected guards now stand their own, and bring their paths along"""
+
+    bl_idname = "encounter.move_post"
+    bl_label = "Move Post Here"
+
+    @classmethod
+    def refusal(cls, context: Context) -> str | None:
+        return None if any(map(acts, selected(context))) else "Select the guards that you moved"
+
+    def run(self, context: Context) -> None:
+        move_posts(context, SIMULATION, [*filter(acts, selected(context))])

@@ -6,9 +6,8 @@ from bpy.types import Object
 
 from ..baking.bakes import has_bake
 from ..context import Context
-from ..reading.curves import read_polyline
+from ..reading.roles import ACTOR_ROLES, acts, path_of
 from ..scene.objects import active
-from ..scene.records import record_of
 from ..scene.roles import in_use, role_of, the_player
 from ..scene.settings import settings
 from ..ui.panels import (
@@ -23,7 +22,14 @@ from ..ui.panels import (
     readout,
 )
 from .bakes import PLAYTEST, SIMULATION, stored_tally, tally_rows
-from .roles import ACTOR_ROLES, path_of
+from .posts import post_advice
+
+
+def _advise(context: Context, layout: Layout, obj: Object) -> None:
+    if advice := post_advice(context, obj):
+        box = layout.box()
+        paragraph(box, advice, "INFO")
+        box.operator("encounter.move_post", icon="EMPTY_ARROWS")
 
 
 class ENCOUNTER_PT_patrol(RolePanel):
@@ -33,8 +39,8 @@ class ENCOUNTER_PT_patrol(RolePanel):
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         fields(layout, stored, "path")
         fields(layout, stored, "speed", "pause", "sweep_angle")
-        if (path := path_of(obj, context.scene)) is not None:
-            read_polyline(path, context.evaluated_depsgraph_get())  # for its complaint
+        if path_of(obj, context.scene) is not None:
+            _advise(context, layout, obj)
 
 
 class ENCOUNTER_PT_patrol_round(RoleSection):
@@ -109,8 +115,8 @@ class ENCOUNTER_PT_actors(EncounterPanel):
         row.operator("encounter.playtest", icon="PLAY")
         if has_bake(scene, PLAYTEST):
             row.operator("encounter.clear_bake", text="", icon="TRASH").kind = PLAYTEST.name
-        if obj is not None and record_of(obj, SIMULATION.name):
-            paragraph(layout, "Simulate keyed this actor: clear the bake to move it", "INFO")
+        if obj is not None and acts(obj) and not getattr(role_of(obj, "patrol"), "path", None):
+            _advise(context, layout, obj)
 
 
 class ENCOUNTER_PT_outcome(EncounterPanel):

@@ -13,15 +13,16 @@ from ...core.simulation.player import view_directions
 from ...core.work import Work, part
 from ..animation.channels import require_keyable
 from ..context import Context
+from ..reading.roles import acts
+from ..reading.scenario import cast_of, read_cast
 from ..scene import changes
 from ..scene.roles import the_player
 from ..scene.units import metres_per_unit
 from ..ui.operators import JobOperator, Status, redraw
 from . import hud
-from .bakes import summary
-from .cast import bullets_put_away, cast_of, read_cast
+from .bakes import NO_PLAYER, summary
+from .bullets import bullets_put_away
 from .preview_poses import preview_poses
-from .roles import NO_PLAYER, acts
 from .session import Session
 
 RIGHT, LEFT = {"D", "RIGHT_ARROW"}, {"A", "LEFT_ARROW"}

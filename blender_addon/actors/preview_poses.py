@@ -9,7 +9,7 @@ from bpy.types import Object, Scene
 from mathutils import Matrix
 
 from ...core.numerics.arrays import Floats
-from ..reading.motion import go_to_frame
+from ..reading.scratch import go_to_frame
 from ..scene.units import metres_per_unit
 
 

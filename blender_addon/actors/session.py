@@ -17,10 +17,8 @@ from ..animation.keys import motion_keys, property_keys
 from ..baking.bakes import Bake
 from ..context import Context
 from ..reading.motion import Track, parent_space, record, world_matrix
-from ..scene.settings import settings
-from ..scene.units import metres
+from ..reading.scenario import Cast, forward_of
 from .bakes import PLAYTEST, actor_keys, write_simulation
-from .cast import Cast, forward_of
 from .preview_poses import PreviewPoses
 
 # Past this many steps behind, a slow viewport slows the game rather than making it jump.
@@ -32,11 +30,10 @@ class Session:
         assert cast.feet is not None
         self.cast, self.player = cast, player
         self._feet = cast.feet[0]
-        self._speed = metres(settings(context.scene), "walk_speed", context.scene)
         start = Track(world_matrix, player)
         finish(record(context, cast.clock.frames[:1], [start]))
         self._matrix = start.array()
-        self._ground = Ground(cast.level, cast.player.body)
+        self._ground = Ground(cast.scenario.level, cast.scenario.player.body)
         self.run = self._new_run()
         self._clock_at: float | None = None
 
@@ -57,7 +54,7 @@ class Session:
         origins, turns, _ = encounter.latest
         matrices = {self.player: self._player_matrices(self.run.track[-1][None])[0]}
         for index, (member, actor) in enumerate(
-            zip(self.cast.members, self.cast.actors, strict=True)
+            zip(self.cast.members, self.cast.scenario.actors, strict=True)
         ):
             if actor.has_role:
                 own = member.on_steps[[min(encounter.steps, len(member.on_steps)) - 1]]
@@ -70,7 +67,7 @@ class Session:
         """Keys the run and its outcome. The player then stands to the end of the range."""
         scene, clock, track = context.scene, self.cast.clock, np.array(self.run.track)
         frames = clock.frames_at(np.arange(len(track)) / STEPS_PER_SECOND)
-        if not self.cast.is_animated:
+        if not self.cast.scenario.is_animated:
             clock = replace(clock, last=max(clock.last, math.floor(frames[-1]) + 1))
         parents = Track(parent_space, self.player)
         yield from record(context, frames if self.player.parent else frames[:1], [parents])
@@ -85,10 +82,10 @@ class Session:
         write_simulation(context, self.cast, outcome, keys)
 
     def _new_run(self) -> LiveRun:
-        cast, facing = self.cast, forward_of(self.player, self._matrix[0])
-        steps = len(cast.crouch) if cast.is_animated else None
+        scenario, facing = self.cast.scenario, forward_of(self.player, self._matrix[0])
+        steps, player = len(self.cast.crouch) if scenario.is_animated else None, scenario.player
         return LiveRun(
-            self._ground, cast.actors, cast.player, self._feet, facing, self._speed, steps
+            self._ground, scenario.actors, player, self._feet, facing, player.speed, steps
         )
 
     def _player_matrices(self, track: Floats) -> Floats:

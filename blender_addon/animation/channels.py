@@ -202,6 +202,11 @@ def is_unplayed(obj: Object) -> bool:
     return stand_in.exists and not stand_in.players()
 
 
+def motion_bakes(obj: Object) -> list[str]:
+    """The kinds of bake that have taken the object's motion over."""
+    return [record.name for record in records_of(obj) if Displaced.of(record).rotation_mode]
+
+
 @contextmanager
 def original_motion(objects: Iterable[Object]) -> Iterator[None]:
     """For as long as it lasts, these objects move as they did before any motion bake."""

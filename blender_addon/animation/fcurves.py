@@ -262,12 +262,12 @@ def _value_names(struct: Any) -> list[str]:
     return [prop.identifier for prop in plain if not prop.is_readonly]
 
 
-def keys_digest(curve: Any) -> bytes:
+def keys_digest(curve: Any, *, unmuted: bool = False) -> bytes:
     digest = hashlib.sha1(f"{curve.data_path} {curve.array_index} {curve.extrapolation}".encode())
     for name, width, dtype in KEY_COLUMNS:
         digest.update(column(curve.keyframe_points, name, width, dtype).tobytes())
     digest.update(column(curve.sampled_points, "co", 2).tobytes())
-    digest.update(bytes([curve.mute, bool(curve.group and curve.group.mute)]))
+    digest.update(bytes([curve.mute and not unmuted, bool(curve.group and curve.group.mute)]))
     return digest.digest()
 
 

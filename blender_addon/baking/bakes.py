@@ -1,8 +1,8 @@
-"""Writing a bake in one piece, knowing when it is out of date, and clearing it."""
+"""Writing a bake in one piece, and clearing it."""
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import TracebackType
 from typing import Any
 
@@ -17,6 +17,7 @@ from ..scene import changes
 from ..scene.formats import stamp
 from ..scene.objects import require_editable
 from ..scene.records import ensure_record, record_of, records_of, remove_record
+from ..scene.units import Clock
 from .events import Event, replace_events
 from .fingerprints import fingerprint
 from .outputs import Outputs, outputs_of
@@ -33,6 +34,9 @@ class BakeKind:
     cleared: Callable[[Any], None] | None = None  # resets what else the bake stored on its owner
     # Of an owner and its shots' motions: ribbons that stand in for its smoke in a .glb.
     export_trails: Callable[[Context, Any, Any], AbstractContextManager[list[Object]]] | None = None
+    by_hand: bool = False  # the user made it, so it is never out of date
+    # The inputs as format 1 took them, where those differ. None if such a bake cannot be trusted.
+    format_1_inputs: Callable[[Context, Any], Iterable[object] | None] | None = None
 
 
 # By name, for as long as the add-on is enabled. It spares the features importing each other.
@@ -55,7 +59,8 @@ class Bake:
     def key(self, obj: Object, keys: Sequence[Keys]) -> None:
         """Keys an output, or takes channels of the owner (of any object, if scene-wide) over."""
         channels.require_keyable(obj, keys)
-        self._keys.setdefault(obj, []).extend(keys)
+        stretch = Clock.of(self._context.scene).stretch
+        self._keys.setdefault(obj, []).extend(replace(k, frames=k.frames * stretch) for k in keys)
 
     def __enter__(self) -> "Bake":
         return self
@@ -90,7 +95,9 @@ class Bake:
         if kind.scene_wide:
             replace_events(scene, kind.name, self.events)
         changes.note_edit(structure=True)
-        ensure_record(owner, kind.name).fingerprint = _fingerprint(self._context, kind, owner)
+        self._context.evaluated_depsgraph_get()
+        digest = fingerprint(self._context, kind.inputs(self._context, owner))
+        ensure_record(owner, kind.name).fingerprint = digest
 
 
 def has_bake(owner: ID, kind: BakeKind) -> bool:
@@ -99,12 +106,6 @@ def has_bake(owner: ID, kind: BakeKind) -> bool:
         return False
     # A duplicate carries the record, but the outputs are still its original's.
     return bool(record.displaced or not len(record.outputs) or outputs_of(owner, kind.name))
-
-
-def is_out_of_date(context: Context, owner: ID, kind: BakeKind) -> bool:
-    if not has_bake(owner, kind):
-        return False
-    return bool(record_of(owner, kind.name).fingerprint != _fingerprint(context, kind, owner))
 
 
 def require_clearable(kind: BakeKind, owner: ID) -> None:
@@ -126,11 +127,6 @@ def clear_bake(scene: Scene, kind: BakeKind, owner: ID) -> None:
     if owner == scene:
         replace_events(scene, kind.name, ())
     changes.note_edit(structure=True)
-
-
-def _fingerprint(context: Context, kind: BakeKind, owner: ID) -> str:
-    context.evaluated_depsgraph_get()
-    return fingerprint(context, kind.inputs(context, owner))
 
 
 def _key_holders(kind: BakeKind, owner: ID) -> list[Object]:

@@ -1,29 +1,33 @@
 """A digest of a bake's inputs, to tell later whether it is out of date."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from enum import Enum
 from typing import Any
-from weakref import WeakKeyDictionary
 
-import numpy as np
 from bpy.types import ID, Object, PropertyGroup
 
 from ..context import Context
-from ..reading.dependencies import closure, values_of
-from ..reading.level import level_reader
-from ..reading.level_reader import Placed
-from ..reading.movers import moving_blockers
-from ..scene import changes
+from ..reading.dependencies import closure, digest_of, values_of
+from ..reading.level import level_reader, moving_blockers
+from ..reading.roles import is_actor
 from ..scene.objects import alive
 from ..scene.units import Clock, metres_per_unit
 
 
-class _Level:
-    """As an input: every blocker and floor, with its motion."""
+class Input(Enum):
+    LEVEL = "every blocker and floor, with its motion"
+    UNDISTURBED = "actors count by their own animation, whatever a simulation has keyed"
 
 
-LEVEL = _Level()
+LEVEL, UNDISTURBED = Input.LEVEL, Input.UNDISTURBED
+OF_ROUNDS = "+"  # ends a digest of UNDISTURBED inputs, which format 1 never wrote
+
+
+@dataclass(frozen=True)
+class Trace:
+    digest: str
+    played: list[Object]  # whose baked keys, if they have any, went into it
 
 
 @dataclass(frozen=True)
@@ -35,42 +39,36 @@ class Fields:
     skip: tuple[str, ...] = ("output",)
 
 
-@dataclass
-class _LevelMemory:
-    structure: int = -1
-    movers: dict[int, Object] = field(default_factory=dict)
-    placed: dict[int, Placed] | None = None
-    still_digest: int = 0
-
-    def forget(self) -> None:
-        self.structure, self.movers, self.placed = -1, {}, None
-
-
-_memory = _LevelMemory()
-_digests: WeakKeyDictionary[Placed, int] = WeakKeyDictionary()
-changes.forget_on_load(_memory.forget)
-
-
 def fingerprint(context: Context, inputs: Iterable[object]) -> str:
-    """Inputs are objects, collections, settings, `Fields`, LEVEL, arrays and plain values.
+    return trace(context, inputs).digest
 
-    The frame rate and the unit scale always count.
+
+def trace(context: Context, inputs: Iterable[object]) -> Trace:
+    """Inputs are objects, collections, settings, `Fields`, each `Input`, arrays and plain values.
+
+    The frame rate, Time Stretching and the unit scale always count.
     """
     scene = context.scene
-    values: list[object] = [Clock.of(scene).fps, metres_per_unit(scene)]
+    clock = Clock.of(scene)
+    values: list[object] = [
+        clock.fps,
+        metres_per_unit(scene),
+        *[clock.stretch] * (clock.stretch != 1),
+    ]
     blocks: list[ID] = []
+    unbaked = None
     for value in _expanded(context, inputs):
-        if isinstance(value, ID):
+        if value is UNDISTURBED:
+            unbaked = is_actor
+        elif isinstance(value, ID):
             blocks.append(value)
             values.append(not isinstance(value, Object) or alive(value, scene) is not None)
         else:
             values.append(value)
-    digest = hashlib.sha1()
-    for value in (*values, *closure(*blocks)):
-        if isinstance(value, np.ndarray):
-            value = value.tobytes()
-        digest.update(value if isinstance(value, bytes) else repr(value).encode())
-    return digest.hexdigest()
+    found = closure(blocks, unbaked)
+    objects = (block for block in found.blocks if isinstance(block, Object))
+    played = [obj for obj in objects if not (unbaked and unbaked(obj))]
+    return Trace(digest_of([*values, *found.values]) + OF_ROUNDS * bool(unbaked), played)
 
 
 def _expanded(context: Context, inputs: Iterable[object]) -> Iterator[object]:
@@ -90,29 +88,10 @@ def _expanded(context: Context, inputs: Iterable[object]) -> Iterator[object]:
 def _level(context: Context) -> Iterator[object]:
     """What stands still counts by its triangles, and what moves by its animation."""
     reader = level_reader(context)
-    parts = reader.classification.parts
-    if _memory.structure != changes.revisions.structure:
-        movers = {obj.session_uid: obj for obj in moving_blockers(context)}
-        if movers.keys() != _memory.movers.keys():
-            _memory.placed = None
-        _memory.movers, _memory.structure = movers, changes.revisions.structure
-    if _memory.placed is not reader.placed:
-        _memory.placed = reader.placed
-        still = (entry for uid, entry in reader.placed.items() if uid not in _memory.movers)
-        _memory.still_digest = sum(map(_digest_of, still))
-    yield _memory.still_digest
+    movers = {obj.session_uid: obj for obj in moving_blockers(context)}
+    still = (entry for uid, entry in reader.placed.items() if uid not in movers)
+    yield sum(int.from_bytes(entry.digest) for entry in still)
     yield reader.rules.table
-    for uid, obj in _memory.movers.items():
+    for uid, obj in movers.items():
         if not obj.hide_get():
-            yield from (obj, parts[uid].name, reader.rules.surface_of(obj))
-
-
-def _digest_of(placed: Placed) -> int:
-    if placed not in _digests:
-        digest = hashlib.sha1()
-        for piece, mesh in zip(placed.pieces, placed.meshes, strict=True):
-            # Adding 0 turns a negative zero, which an undone move can leave, into a plain one.
-            digest.update(mesh.digest + (piece.matrix + 0.0).tobytes() + bytes([piece.opaque]))
-            digest.update(np.asarray(piece.surfaces, dtype=np.int32).tobytes())
-        _digests[placed] = int.from_bytes(digest.digest())
-    return _digests[placed]
+            yield from (obj, reader.classification.parts[uid].name, reader.rules.surface_of(obj))

@@ -12,7 +12,8 @@ from ...core.engines.files import Drafts
 from ...core.engines.table import table_chunks
 from ...core.errors import EncounterError
 from ...core.work import Work, part
-from ..baking.bakes import is_out_of_date, registered_kinds
+from ..baking.bakes import registered_kinds
+from ..baking.freshness import is_out_of_date
 from ..context import Context
 from ..scene.engine import engine_of
 from ..scene.records import records_of

@@ -42,10 +42,10 @@ def keyed_motion(obj: Object, scene: Scene) -> Motion | None:
     unkeyed = obj.rotation_quaternion if in_quaternions else obj.rotation_euler.to_quaternion()
     return Motion(
         obj.name_full,
-        clock.seconds(frames),
+        clock.seconds_of_keys(frames),
         _linear(location, frames, obj.location) * metres_per_unit(scene),
         rotations_of(_linear(rotation, frames, unkeyed)),
-        (clock.seconds(scale_frames), _stepped(scale, scale_frames, obj.scale)),
+        (clock.seconds_of_keys(scale_frames), _stepped(scale, scale_frames, obj.scale)),
     )
 
 
@@ -58,7 +58,7 @@ def trail_channels(rig: Any, scene: Scene) -> Iterator[Channel]:
         if curves := by_path.get(bone.path_from_id("location")):
             frames = _key_frames(curves)
             offsets = _linear(curves, frames, bone.location) * metres_per_unit(scene)
-            times = Clock.of(scene).seconds(frames)
+            times = Clock.of(scene).seconds_of_keys(frames)
             yield Channel(rig.name, "translation", times, offsets, bone=bone.name)
 
 

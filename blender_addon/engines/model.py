@@ -22,7 +22,7 @@ from ..animation.fcurves import animated_channels, curves_of
 from ..baking.bakes import registered_kinds
 from ..context import Context
 from ..reading.guards import LENS_TYPES
-from ..reading.motion import evaluated_even_if_hidden
+from ..reading.hidden import evaluated_even_if_hidden
 from ..scene.objects import lineage
 from ..scene.units import metres_per_unit
 from .contents import Contents

@@ -11,7 +11,8 @@ from ...core.numerics.arrays import Floats, length
 from ...core.numerics.rotations import rotation_of
 from ..animation.keys import motion_keys
 from ..context import Context
-from ..reading.motion import evaluated_even_if_hidden, parent_space, world_matrix
+from ..reading.hidden import evaluated_even_if_hidden
+from ..reading.motion import parent_space, world_matrix
 from ..scene.engine import engine_of
 from ..scene.objects import active, require_editable
 from ..ui.operators import EncounterOperator

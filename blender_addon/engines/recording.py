@@ -15,7 +15,8 @@ from ..animation.fcurves import animated_channels, curves_of, property_name
 from ..context import Context
 from ..reading.dependencies import may_move
 from ..reading.guards import gaze_values, gazes_of, read_gaze
-from ..reading.motion import Recorder, Track, custom_value, evaluated_even_if_hidden, record
+from ..reading.hidden import evaluated_even_if_hidden
+from ..reading.motion import Recorder, Track, custom_value, record
 from ..scene.units import Clock
 from .contents import Contents
 from .keyed import all_keys_are, keyed_motion

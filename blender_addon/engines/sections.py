@@ -14,7 +14,7 @@ from ..baking.events import events_of
 from ..context import Context
 from ..reading.curves import Polyline, read_polyline
 from ..reading.guards import target_of
-from ..reading.motion import evaluated_even_if_hidden
+from ..reading.hidden import evaluated_even_if_hidden
 from ..reading.surfaces import SurfaceRules
 from ..scene.objects import alive
 from ..scene.roles import role_of, roles_of, the_player

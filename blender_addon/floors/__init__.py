@@ -13,7 +13,11 @@ FEATURE = Feature(
     ),
     roles={"floor": settings.FloorSettings, "footprint": settings.FootprintSettings},
     scene_fields=settings.FloorFields,
-    bakes=(bakes.OVERLAP, bakes.ROLL, bakes.FLOOR_AREAS),
+    bakes={
+        bakes.OVERLAP: lambda context, ball: bakes.bake_overlap(context, [ball]),
+        bakes.ROLL: lambda context, ball: bakes.bake_roll(context, [ball]),
+        bakes.FLOOR_AREAS: lambda context, scene: bakes.bake_floor_areas(context),
+    },
     overlays=gizmos.OVERLAYS,
     add_menu=(
         ("encounter.tag_floor", panel.ENCOUNTER_PT_floor.icon),

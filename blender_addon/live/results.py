@@ -1,15 +1,13 @@
 """Results that follow the scene, and are computed again only when their inputs change."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-import numpy as np
 from bpy.types import ID
 
 from ...core.errors import EncounterError
-from ...core.world.geometry import Geometry
-from ...core.world.level import AnimatedLevel
+from ...core.numerics.equality import same
 from ..context import Context
 from ..scene import changes
 
@@ -75,20 +73,3 @@ class Live(Generic[Subject, Inputs, Result]):
         oldest = changes.revisions.anything - REVISIONS_KEPT_UNUSED
         for key in [key for key, entry in self._entries.items() if entry.revision < oldest]:
             del self._entries[key]
-
-
-def same(a: Any, b: Any) -> bool:
-    """Deep equality through arrays, containers and dataclasses. A level equals only itself."""
-    if a is b:
-        return True
-    if type(a) is not type(b) or isinstance(a, AnimatedLevel | Geometry):
-        return False
-    if isinstance(a, np.ndarray):
-        return np.array_equal(a, b)
-    if isinstance(a, tuple | list):
-        return len(a) == len(b) and all(map(same, a, b))
-    if isinstance(a, dict):
-        return same(list(a.items()), list(b.items()))
-    if is_dataclass(a):
-        return all(same(getattr(a, item.name), getattr(b, item.name)) for item in fields(a))
-    return bool(a == b)

@@ -27,7 +27,7 @@ FEATURE = Feature(
         *look_panel.CLASSES,
     ),
     roles={"spiral": SpiralSettings},
-    bakes=(FLIGHT,),
+    bakes={FLIGHT: lambda context, spiral: operators.bake_flights(context, [spiral])},
     overlays=(gizmos.OVERLAY,),
     add_menu=(("encounter.add_spiral", panel.ENCOUNTER_PT_spiral.icon),),
     after_edit=live.after_edit,

@@ -21,9 +21,8 @@ from ...core.world.level import AnimatedLevel
 from ..baking.bakes import BakeKind
 from ..baking.fingerprints import LEVEL, Fields, fingerprint
 from ..context import Context
-from ..reading.level import LevelTrack, read_level
+from ..reading.level import LevelTrack, moving_blockers, read_level
 from ..reading.motion import record
-from ..reading.movers import moving_blockers
 from ..reading.scratch import record_aside
 from ..scene.objects import require_editable
 from ..scene.settings import settings

@@ -6,7 +6,7 @@ from bpy.types import Object
 
 from ...core.errors import EncounterError
 from ...core.work import Work, finish
-from ..baking.bakes import is_out_of_date
+from ..baking.freshness import is_out_of_date
 from ..baking.outputs import outputs_of
 from ..context import Context
 from ..scene.objects import active, select_only

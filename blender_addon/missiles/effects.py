@@ -82,7 +82,7 @@ class Effect:
         looks = [
             (part.hide_render, [slot.material for slot in part.material_slots]) for part in parts
         ]
-        description = repr([*closure(*parts), *animated_data(parts), looks])
+        description = repr([*closure(list(parts)).values, *animated_data(parts), looks])
         self._make = hashlib.sha1(description.encode()).hexdigest()[:8]
 
     def add(self, bake: Bake, number: int, name: str, impact: Object, section: Collection) -> None:

@@ -11,10 +11,10 @@ from ...core.errors import EncounterError
 from ...core.missiles.paths import Paths
 from ...core.missiles.schedule import schedule_of
 from ...core.missiles.volley import Ends, Volley
+from ...core.numerics.equality import same
 from ...core.work import finish
 from ..baking.fingerprints import fingerprint
 from ..context import Context, Depsgraph, current_context
-from ..live.results import same
 from ..reading.scratch import record_aside
 from ..scene import changes
 from ..scene.formats import is_newer

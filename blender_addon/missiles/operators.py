@@ -11,6 +11,7 @@ from ...core.missiles.spiral import MAX_TURNS
 from ...core.missiles.volley import MAX_MISSILES
 from ...core.work import Work, part
 from ..context import Context
+from ..scene import notices
 from ..scene.objects import named, new_empty, new_object, require_editable, select_only, selected
 from ..scene.records import record_of
 from ..scene.roles import give_role, role_of, roster, subject, subjects
@@ -169,32 +170,36 @@ class ENCOUNTER_OT_bake_flight(JobOperator):
         spirals = subjects(context, "spiral")
         if not spirals:
             raise EncounterError("There is no spiral in this scene: add one first")
-        volleys: list[Flown] = []
-        for index, obj in enumerate(spirals):
-            refresh(context, obj)
-            start, end = index / len(spirals), (index + 1) / len(spirals)
-            volleys.append((yield from part(fly_volley(context, obj), start, end)))
-        # One volley may fly from or at another's missiles, which are about to change.
-        read = {obj: inputs_digest(context, obj) for obj in spirals if len(spirals) > 1}
-        for flown in volleys:
-            write_volley(context, flown)
-            for warning in follow_bake(context, flown.spiral):
-                self.warn(warning)
-        for obj, digest in read.items():
-            if inputs_digest(context, obj) != digest:
-                record_of(obj, FLIGHT.name).fingerprint = digest
-                self.warn(f"'{obj.name}' follows missiles that have just changed: bake it again")
+        return bake_flights(context, spirals)
 
-        clock = Clock.of(context.scene)
-        flights = [flight for flown in volleys for flight in flown.flights]
-        last_hit = frames_at(clock, [flight.times[-1] for flight in flights]).max()
-        if last_hit > clock.last:
-            self.warn(f"The last missile hits on frame {last_hit:.0f}, after the scene has ended")
-        stopped = 0
-        for flown in volleys:
-            stored = settings(flown.spiral).spiral
-            stopped += len(flown.strikes) * stops_at_walls(stored)
-            if seeks_a_way(stored) and flown.strikes:
-                self.warn(describe_strikes(flown.strikes, stored.stop_at_walls, avoiding=True))
-        baked = f"Baked {len(flights)} missile{'s' * (len(flights) > 1)}"
-        return f"{baked}; walls stopped {stopped}" if stopped else baked
+
+def bake_flights(context: Context, spirals: list[Object]) -> Work[str]:
+    volleys: list[Flown] = []
+    for index, obj in enumerate(spirals):
+        refresh(context, obj)
+        start, end = index / len(spirals), (index + 1) / len(spirals)
+        volleys.append((yield from part(fly_volley(context, obj), start, end)))
+    # One volley may fly from or at another's missiles, which are about to change.
+    read = {obj: inputs_digest(context, obj) for obj in spirals if len(spirals) > 1}
+    for flown in volleys:
+        write_volley(context, flown)
+        for warning in follow_bake(context, flown.spiral):
+            notices.tell(warning)
+    for obj, digest in read.items():
+        if inputs_digest(context, obj) != digest:
+            record_of(obj, FLIGHT.name).fingerprint = digest
+            notices.tell(f"'{obj.name}' follows missiles that have just changed: bake it again")
+
+    clock = Clock.of(context.scene)
+    flights = [flight for flown in volleys for flight in flown.flights]
+    last_hit = frames_at(clock, [flight.times[-1] for flight in flights]).max()
+    if last_hit > clock.last:
+        notices.tell(f"The last missile hits on frame {last_hit:.0f}, after the scene has ended")
+    stopped = 0
+    for flown in volleys:
+        stored = settings(flown.spiral).spiral
+        stopped += len(flown.strikes) * stops_at_walls(stored)
+        if seeks_a_way(stored) and flown.strikes:
+            notices.tell(describe_strikes(flown.strikes, stored.stop_at_walls, avoiding=True))
+    baked = f"Baked {len(flights)} missile{'s' * (len(flights) > 1)}"
+    return f"{baked}; walls stopped {stopped}" if stopped else baked

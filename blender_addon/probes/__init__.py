@@ -15,7 +15,7 @@ FEATURE = Feature(
         panel.ENCOUNTER_PT_probe_engine,
     ),
     roles={"probe": settings.ProbeSettings},
-    bakes=(mesh.PROBE_MESH,),
+    bakes={mesh.PROBE_MESH: mesh.bake_mesh},
     overlays=(Overlay("probe", overlay.probe_drawing),),
     add_menu=(("encounter.add_probe", panel.ENCOUNTER_PT_probe.icon),),
 )

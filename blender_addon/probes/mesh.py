@@ -9,9 +9,10 @@ from mathutils import Color, Matrix
 
 from ...core.errors import EncounterError
 from ...core.probes.figure import Part
+from ...core.work import Work
 from ..baking.bakes import Bake, BakeKind
 from ..context import Context
-from ..reading.motion import evaluated_even_if_hidden
+from ..reading.hidden import evaluated_even_if_hidden
 from ..scene.meshes import fill_mesh, new_material
 from ..scene.objects import require_editable
 from ..scene.units import metres_per_unit
@@ -39,6 +40,11 @@ def read_for_mesh(context: Context, obj: Object) -> Reading:
     if not (reading.probe.a.any() or reading.probe.b.any()):
         raise EncounterError(f"Both tips of '{obj.name}' are on its origin: move them away")
     return reading
+
+
+def bake_mesh(context: Context, obj: Object) -> Work[Object]:
+    yield 0.0
+    return write_mesh(context, obj, read_for_mesh(context, obj))
 
 
 def write_mesh(context: Context, obj: Object, reading: Reading) -> Object:

@@ -6,7 +6,8 @@ from bpy.types import Object
 
 from ...core.errors import EncounterError
 from ..context import Context
-from ..reading.motion import evaluated_even_if_hidden, world_position
+from ..reading.hidden import evaluated_even_if_hidden
+from ..reading.motion import world_position
 from ..scene.objects import named, new_empty, require_editable, select_only, selected
 from ..scene.roles import give_role, role_of, subjects
 from ..scene.settings import settings

@@ -3,14 +3,20 @@
 Names, selection and how things are displayed are left out, so changing those outdates no bake.
 """
 
-from collections.abc import Iterator
+import hashlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from enum import IntEnum
 from typing import Any
 
-from bpy.types import ID, Collection, NodeTree, Object
+import bpy
+import numpy as np
+from bpy.types import ID, Collection, NodeTree, Object, Scene
 
 from ..animation import fcurves
-from ..animation.channels import is_baked
+from ..animation.channels import OwnState, is_baked, own_state
 from ..scene.meshes import column
+from ..scene.records import records_of
 
 TRANSFORM = (
     *("location", "scale", "delta_location", "delta_scale", "rotation_mode"),
@@ -20,48 +26,72 @@ TRANSFORM = (
 PARENTING = ("parent", "parent_type", "parent_bone", "matrix_parent_inverse")
 INSTANCING = ("instance_type", "instance_collection")
 CURVE_SHAPE = ("dimensions", "extrude", "bevel_depth", "use_path", "path_duration", "eval_time")
+SHAPING_OBJECTS = ("bevel_object", "taper_object", "follow_curve")
+CROUCH = '["crouch"]'
+RUNNING = {"enabled": True, "mute": False}  # a constraint that no bake has paused
 COSMETIC = {
     *("rna_type", "name", "active", "is_active", "select", "show_expanded", "is_valid"),
     *("is_override_data", "is_override_data_editable", "persistent_uid", "use_pin_to_last"),
     *("show_in_editmode", "show_on_cage", "show_render", "show_group_selector", "group"),
     *("lock", "hide", "color", "color_mode", "show_manage_panel"),
 }
-TIMED_MODIFIERS = {
-    *("BUILD", "WAVE", "OCEAN", "CLOTH", "SOFT_BODY", "FLUID", "EXPLODE", "DYNAMIC_PAINT"),
-    *("MESH_CACHE", "MESH_SEQUENCE_CACHE", "PARTICLE_SYSTEM"),
-}
-TIMED_NODES = {"GeometryNodeInputSceneTime", "GeometryNodeSimulationOutput"}
 
 
-class _Animated:
-    """Stands in a signature for anything that can change from frame to frame."""
+class Motion(IntEnum):
+    """How an object can change from frame to frame. A signature holds one for each cause."""
+
+    STILL = 0
+    KEYED = 1  # the same in any scene
+    SCENE = 2  # through physics, or something else that only its own scene has
 
     def __repr__(self) -> str:
-        return "animated"
+        return "animated"  # stored fingerprints hold this
 
 
-ANIMATED = _Animated()
+TIMED_MODIFIERS = {
+    **dict.fromkeys(("BUILD", "WAVE", "OCEAN", "MESH_CACHE", "MESH_SEQUENCE_CACHE"), Motion.KEYED),
+    **dict.fromkeys(("CLOTH", "SOFT_BODY", "FLUID", "EXPLODE", "DYNAMIC_PAINT"), Motion.SCENE),
+    "PARTICLE_SYSTEM": Motion.SCENE,
+}
+TIMED_NODES = {
+    "GeometryNodeInputSceneTime": Motion.KEYED,
+    "GeometryNodeSimulationOutput": Motion.SCENE,
+    "GeometryNodeBake": Motion.SCENE,
+    "GeometryNodeInputActiveCamera": Motion.SCENE,
+}
+TIMED_CONSTRAINTS = {
+    "TRANSFORM_CACHE": Motion.KEYED,
+    **dict.fromkeys(("FOLLOW_TRACK", "CAMERA_SOLVER", "OBJECT_SOLVER"), Motion.SCENE),
+}
 
 
-def signature(block: ID) -> Iterator[object]:
-    """Plain values, ANIMATED, and the other data-blocks that `block` depends on."""
+def signature(block: ID, own: OwnState | None = None) -> Iterator[object]:
+    """Plain values, each `Motion`, and the other data-blocks that `block` depends on."""
     if isinstance(block, Object):
-        yield from _of_object(block)
+        yield from _of_object(block, own)
     elif isinstance(block, Collection):
         yield from (_plain(block.instance_offset), *block.all_objects)
     elif isinstance(block, NodeTree):
         yield from _of_nodes(block)
+    else:
+        yield from _of_animation(block)
 
 
-def values_of(struct: Any, names: Any = None, skip: Any = ()) -> Iterator[object]:
-    """A struct's editable values, less those that change with the frame."""
-    animated = fcurves.animated_channels(struct.id_data)
+def values_of(
+    struct: Any,
+    names: Any = None,
+    skip: Any = (),
+    instead: Mapping[str, Any] | None = None,
+    animated: set[tuple[str, int]] | None = None,
+) -> Iterator[object]:
+    """A struct's editable values, or those given `instead`, less those that are animated."""
+    animated = fcurves.animated_channels(struct.id_data) if animated is None else animated
     properties = struct.bl_rna.properties
     for prop in properties if names is None else filter(None, map(properties.get, names)):
         name = prop.identifier
         if name in COSMETIC or name in skip or prop.type == "COLLECTION":
             continue
-        value = getattr(struct, name)
+        value = instead[name] if instead and name in instead else getattr(struct, name)
         if prop.type == "POINTER":
             yield value if isinstance(value, ID) else None
         elif not prop.is_readonly:
@@ -85,34 +115,50 @@ def _path_of(struct: Any, name: str) -> str:
         return ""
 
 
-def _of_object(obj: Any) -> Iterator[object]:
-    yield from _of_animation(obj)
-    yield from values_of(obj, TRANSFORM + PARENTING + INSTANCING)
-    if ('["crouch"]', 0) not in fcurves.animated_channels(obj):
-        yield repr(obj.get("crouch"))
+def _of_object(obj: Any, own: OwnState | None) -> Iterator[object]:
+    yield from _of_animation(obj, own)
+    instead: dict[str, Any] = {}
+    if own is None:
+        animated = fcurves.animated_channels(obj)
+    else:
+        drivers = obj.animation_data.drivers if obj.animation_data else ()
+        played = (curve for curves in (own.curves, *own.strip_curves, drivers) for curve in curves)
+        animated = {(curve.data_path, curve.array_index) for curve in played}
+        instead = {**own.values, "rotation_mode": own.rotation_mode}
+    yield from values_of(obj, TRANSFORM + PARENTING + INSTANCING, (), instead, animated)
+    if (CROUCH, 0) not in animated:
+        yield repr(instead.get(CROUCH, obj.get("crouch")))
     if obj.rigid_body is not None and obj.rigid_body.type == "ACTIVE":
-        yield ANIMATED
+        yield Motion.SCENE
     for bone in obj.pose.bones if obj.pose else ():
         yield from (*values_of(bone, TRANSFORM), _plain(bone.bone.head_local))
         yield from _of_constraints(bone)
-    yield from _of_constraints(obj)
+    yield from _of_constraints(obj, own.paused_constraints if own else ())
     for modifier in obj.modifiers:
         yield from values_of(modifier)
         if modifier.type in TIMED_MODIFIERS:
-            yield ANIMATED
+            yield TIMED_MODIFIERS[modifier.type]
         elif modifier.type == "NODES":
             yield from _of_node_inputs(modifier)
     if obj.data is not None:
         yield from _of_data(obj.type, obj.data)
+    yield from companions(obj)
 
 
-def _of_constraints(owner: Any) -> Iterator[object]:
+def companions(obj: Object) -> list[Object]:
+    """The objects that shape `obj` though it does not point at them, if they share its scene."""
+    if obj.type == "META":
+        return [other for other in bpy.data.objects if other.type == "META"]
+    return list(obj.children) if obj.instance_type in {"VERTS", "FACES"} else []
+
+
+def _of_constraints(owner: Any, paused: Any = ()) -> Iterator[object]:
     for constraint in owner.constraints:
-        yield from values_of(constraint)
+        yield from values_of(constraint, instead=RUNNING if constraint in paused else None)
         for target in getattr(constraint, "targets", ()):
             yield from values_of(target)
-        if constraint.type in {"TRANSFORM_CACHE", "FOLLOW_TRACK", "CAMERA_SOLVER", "OBJECT_SOLVER"}:
-            yield ANIMATED
+        if constraint.type in TIMED_CONSTRAINTS:
+            yield TIMED_CONSTRAINTS[constraint.type]
 
 
 def _of_data(kind: str, data: Any) -> Iterator[object]:
@@ -121,6 +167,7 @@ def _of_data(kind: str, data: Any) -> Iterator[object]:
         yield from _of_animation(shapes)
         for shape in shapes.key_blocks:
             yield from values_of(shape, ("value", "mute"))
+    yield from filter(None, (getattr(data, name, None) for name in SHAPING_OBJECTS))
     if kind == "MESH" and not data.is_editmode and len(data.vertices):
         yield column(data.attributes["position"].data, "vector", 3).tobytes()
     elif kind == "CURVE":
@@ -132,39 +179,56 @@ def _of_data(kind: str, data: Any) -> Iterator[object]:
                 yield column(spline.bezier_points, name, 3).tobytes()
 
 
-def _of_animation(block: Any) -> Iterator[object]:
+def _of_animation(block: Any, own: OwnState | None = None) -> Iterator[object]:
     animation = getattr(block, "animation_data", None)
     if animation is None:
         return
-    yield from _of_curves(fcurves.curves_of(block))
-    for strip in fcurves.strips_of(block):
+    yield from _of_curves(own.curves if own else fcurves.curves_of(block))
+    for index, strip in enumerate(fcurves.strips_of(block)):
+        curves = own.strip_curves[index] if own else fcurves.curves_in(fcurves.assigned_bag(strip))
         yield from values_of(strip, skip=("influence", "strip_time", "action"))
-        yield from _of_curves([*strip.fcurves, *fcurves.curves_in(fcurves.assigned_bag(strip))])
+        yield from _of_curves([*strip.fcurves, *curves])
     yield from ((track.mute, track.is_solo) for track in animation.nla_tracks)
     for curve in animation.drivers:
-        yield from _of_curves([curve])
+        paused = own is not None and curve in own.paused_drivers
+        yield from _of_curves([curve], _motion_of_driver(curve.driver), paused)
         yield curve.driver.type, curve.driver.expression
         for target in (t for variable in curve.driver.variables for t in variable.targets):
             yield from values_of(target, skip=("is_fallback_used",))
             yield _driving_value(target)
 
 
+def _motion_of_driver(driver: Any) -> Motion:
+    """Python, and any variable that names a scene, can read what a scratch scene lacks."""
+    if driver.type == "SCRIPTED" and not driver.is_simple_expression:
+        return Motion.SCENE
+    for variable in driver.variables:
+        if variable.type == "CONTEXT_PROP" or isinstance(variable.targets[0].id, Scene):
+            return Motion.SCENE
+    return Motion.KEYED
+
+
 def _driving_value(target: Any) -> object:
-    """A plain property that feeds a driver. Keyed ones show in their block's own signature."""
+    """A property that feeds a driver. The user's keys on it show in their block's signature."""
     if target.id is None or not target.data_path.startswith('["'):
         return None
     if (target.data_path, 0) in fcurves.animated_channels(target.id):
-        return None
+        baked = filter(is_baked, fcurves.curves_of(target.id))
+        return next(
+            (fcurves.keys_digest(c) for c in baked if c.data_path == target.data_path), None
+        )
     return repr(target.id.get(target.data_path[2:-2]))
 
 
-def _of_curves(curves: list[Any]) -> Iterator[object]:
+def _of_curves(
+    curves: list[Any], motion: Motion = Motion.KEYED, paused: bool = False
+) -> Iterator[object]:
     for curve in sorted(curves, key=lambda curve: (curve.data_path, curve.array_index)):
         path = curve.data_path
         # What one bake measured must not outdate another.
-        if is_baked(curve) and path.startswith('["') and path != '["crouch"]':
+        if is_baked(curve) and path.startswith('["') and path != CROUCH:
             continue
-        yield from (ANIMATED, fcurves.keys_digest(curve))
+        yield from (motion, fcurves.keys_digest(curve, unmuted=paused))
         for modifier in curve.modifiers:
             yield from values_of(modifier)
 
@@ -186,30 +250,58 @@ def _of_nodes(tree: Any) -> Iterator[object]:
     yield from _of_animation(tree)
     yield len(tree.links)
     for node in tree.nodes:
-        yield ANIMATED if node.bl_idname in TIMED_NODES else node.bl_idname
+        yield TIMED_NODES.get(node.bl_idname, node.bl_idname)
         yield from values_of(node, ("node_tree", "mute", "operation"))
         for socket in node.inputs:
             yield from values_of(socket, ("default_value",))
 
 
-def closure(*blocks: ID) -> Iterator[object]:
-    """The signatures of `blocks` and of all that they depend on, as plain values."""
+@dataclass(frozen=True)
+class Closure:
+    """Some data-blocks, and all that they depend on."""
+
+    blocks: list[ID]
+    values: list[object]  # their signatures, as plain values
+
+    @property
+    def motion(self) -> Motion:
+        return max((one for one in self.values if isinstance(one, Motion)), default=Motion.STILL)
+
+
+def closure(blocks: list[ID], unbaked: Callable[[Object], bool] | None = None) -> Closure:
+    """The objects that `unbaked` picks count as they would be without their bakes."""
     order = {block: index for index, block in enumerate(dict.fromkeys(blocks))}
-    waiting = list(order)
+    waiting, values = list(order), list[object]()
     while waiting:
-        for value in signature(waiting.pop()):
-            if not isinstance(value, ID):
-                yield value
-                continue
-            if value not in order:
+        block = waiting.pop()
+        own = None
+        if unbaked and isinstance(block, Object) and unbaked(block) and records_of(block):
+            own = own_state(block)
+        for value in signature(block, own):
+            if isinstance(value, ID) and value not in order:
                 order[value] = len(order)
                 waiting.append(value)
-            yield order[value]
+            values.append(order[value] if isinstance(value, ID) else value)
+    return Closure(list(order), values)
+
+
+def digest_of(values: Iterable[object]) -> str:
+    digest = hashlib.sha1()
+    for value in values:
+        if isinstance(value, np.ndarray):
+            value = value.tobytes()
+        digest.update(value if isinstance(value, bytes) else repr(value).encode())
+    return digest.hexdigest()
+
+
+def motion_of(obj: Object) -> Motion:
+    """STILL only where the object is the same on every frame."""
+    plain = obj.parent is None and obj.animation_data is None and obj.instance_type == "NONE"
+    plain = plain and not (obj.modifiers or obj.constraints or obj.rigid_body)
+    if plain and obj.type == "MESH" and getattr(obj.data, "shape_keys", None) is None:
+        return Motion.STILL
+    return closure([obj]).motion
 
 
 def may_move(obj: Object) -> bool:
-    """False only where the object is the same on every frame."""
-    plain = obj.parent is None and obj.animation_data is None and obj.instance_type == "NONE"
-    if plain and obj.type == "MESH" and not (obj.modifiers or obj.constraints or obj.rigid_body):
-        return getattr(obj.data, "shape_keys", None) is not None
-    return any(value is ANIMATED for value in closure(obj))
+    return motion_of(obj) is not Motion.STILL

@@ -130,9 +130,7 @@ def stances_of(scene: Scene) -> Stances:
     return Stances(metres(settings(scene), "sight_height", scene), player_body(scene))
 
 
-def sight_point(target: Object, depsgraph: Depsgraph) -> Vec3:
-    scene = depsgraph.scene
+def sight_point(target: Object, depsgraph: Depsgraph, stances: Stances) -> Vec3:
     feet, height = feet_and_height(target, depsgraph)
     crouch = np.array(custom_value(target, depsgraph, "crouch"))
-    standing = min(metres(settings(scene), "sight_height", scene), height)
-    return feet + UP * standing * player_body(scene).crouch_factor(crouch)
+    return feet + UP * min(stances.sight_height, height) * stances.body.crouch_factor(crouch)

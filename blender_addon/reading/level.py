@@ -1,23 +1,29 @@
-"""The level as core sees it: a `AnimatedLevel` in metres, on this frame or over many."""
+"""The level as core sees it: an `AnimatedLevel` in metres, on this frame or over many."""
 
+from collections import deque
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Object, Scene, ViewLayer
 
 from ...core.errors import EncounterError
-from ...core.numerics.arrays import Floats
+from ...core.numerics.arrays import Floats, Ints
 from ...core.world.geometry import Geometry, Piece
 from ...core.world.level import AnimatedLevel
 from ..context import Context, Depsgraph
 from ..scene import changes
 from ..scene.objects import original
+from .classify import Classification
+from .dependencies import Motion, companions, motion_of
+from .hidden import has_keyed_visibility
 from .level_reader import LevelReader, Placed
 
 # What was edited lately stays apart from the fixed level, so that dragging a wall or playing a
 # door rebuilds only that. Beyond this many triangles, earlier edits settle back in.
 RESTLESS_TRIANGLES = 20_000
+MOST_EDITS_CHECKED = 20  # one by one; finding an object by its name scans the scene
 MAX_DEFORMED_TRIANGLES = 50_000_000  # over all frames; 40 bytes each
 
 
@@ -26,17 +32,43 @@ class _Cache:
         self.reader = LevelReader()
         self._placed: dict[int, Placed] = {}
         self._restless: set[int] = set()
-        self._fixed_from: Any = None
-        self._fixed = Geometry.of(())
-        self._level = AnimatedLevel(self._fixed)
+        self._level = AnimatedLevel(Geometry.of(()))
+        # Two, because the viewport keeps what was edited lately apart, and a bake does not.
+        self._fixed: deque[tuple[Any, Geometry]] = deque(maxlen=2)
+        self._movers: dict[int, tuple[Object, Motion]] = {}
+        self._movers_of: Classification | None = None
+        self._edits = changes.Tracker(changes.Cause.EDIT)
+
+    def movers(self, scene: Scene) -> dict[int, tuple[Object, Motion]]:
+        """The blockers that may move, in the scene's order."""
+        found, edited = self.reader.classification, list(self._edits.touched.items())
+        self._edits.clear()
+
+        def motion(obj: Object | None) -> Motion:
+            part = obj and found.parts.get(obj.session_uid)
+            return motion_of(obj) if obj and part and part.counts else Motion.STILL
+
+        unchanged = self._movers_of is found and len(edited) <= MOST_EDITS_CHECKED
+        if not unchanged or any(
+            motion(scene.objects.get(name)) != self._movers.get(uid, (None, Motion.STILL))[1]
+            for uid, name in edited
+        ):
+            motions = ((obj, motion(obj)) for obj in scene.objects)
+            self._movers = {obj.session_uid: (obj, how) for obj, how in motions if how}
+            self._movers_of = found
+        return self._movers
 
     def fixed_without(self, placed: dict[int, Placed], movers: set[int]) -> Geometry:
-        still = [entry for uid, entry in placed.items() if uid not in movers]
+        still = [placed[uid] for uid in sorted(placed.keys() - movers)]
         legend = self.reader.owner_names, self.reader.rules.table
-        if (still, legend) != self._fixed_from:
+        known = next((entry for entry in self._fixed if entry[0] == (still, legend)), None)
+        if known is None:
             self.reader.require_within_limit()
-            self._fixed, self._fixed_from = Geometry.of(_pieces(still), *legend), (still, legend)
-        return self._fixed
+            known = (still, legend), Geometry.of(_pieces(still), *legend)
+        else:
+            self._fixed.remove(known)
+        self._fixed.append(known)
+        return known[1]
 
     def level(self) -> AnimatedLevel:
         placed, fixed = self.reader.placed, self._level.fixed
@@ -70,8 +102,8 @@ def _pieces(entries: Iterable[Placed]) -> tuple[Piece, ...]:
     return tuple(piece for entry in entries for piece in entry.pieces)
 
 
-def level_reader(context: Context) -> LevelReader:
-    return _refreshed(context.evaluated_depsgraph_get()).reader
+def level_reader(context: Context, *, everything: bool = False) -> LevelReader:
+    return _refreshed(context.evaluated_depsgraph_get(), everything=everything).reader
 
 
 def read_level(context: Context) -> AnimatedLevel:
@@ -79,24 +111,63 @@ def read_level(context: Context) -> AnimatedLevel:
     return _refreshed(context.evaluated_depsgraph_get()).level()
 
 
+def moving_blockers(context: Context) -> list[Object]:
+    """The parts of the level that are worth reading on more than one frame."""
+    movers = _refreshed(context.evaluated_depsgraph_get()).movers(context.scene)
+    return [obj for obj, _ in movers.values()]
+
+
+def _can_show(obj: Object, view_layer: ViewLayer) -> bool:
+    """Whether a hidden object is shown on some other frame."""
+    if not has_keyed_visibility(obj) or obj.hide_get(view_layer=view_layer):
+        return False
+    layers = [view_layer.layer_collection]
+    while layers:
+        layer: Any = layers.pop()
+        if not (layer.exclude or layer.hide_viewport or layer.collection.hide_viewport):
+            if layer.collection in obj.users_collection:
+                return True
+            layers += layer.children
+    return False
+
+
 class LevelTrack:
     """Records the level for `motion.record`. `times` (f,) are the seconds of its frames."""
 
-    objects: tuple[Object, ...] = ()
-
-    def __init__(self, times: Floats) -> None:
+    def __init__(self, times: Floats, *, is_checked: bool = False) -> None:
+        """Unless the level `is_checked`, it is first searched for changes that went unreported."""
+        self._is_checked = is_checked
+        self.objects: list[Object] = []
         self._times = times
+        self._watched: set[int] | None = None  # None once the whole scene has been stepped
         self._first: dict[int, Placed] = {}
         self._last: dict[int, Placed] = {}
         self._changes: list[dict[int, Placed | None]] = []
         self._deformed_triangles = 0
 
+    def prepare(self, context: Context) -> Motion:
+        self._cache = _refreshed(context.evaluated_depsgraph_get(), everything=not self._is_checked)
+        self._is_checked = True
+        reader, self._scene = self._cache.reader, context.scene.session_uid
+        reader.require_within_limit()
+        movers = {
+            uid: (obj, motion)
+            for uid, (obj, motion) in self._cache.movers(context.scene).items()
+            if uid not in reader.classification.hidden or _can_show(obj, context.view_layer)
+        }
+        self.objects = [one for obj, _ in movers.values() for one in (obj, *companions(obj))]
+        self._watched, self._aside = set(movers), reader.for_scratch_scene()
+        self._aside.placed = {uid: self._last[uid] for uid in self._watched & self._last.keys()}
+        return max((motion for _, motion in movers.values()), default=Motion.STILL)
+
     def read(self, depsgraph: Depsgraph) -> None:
-        self._cache = _refreshed(depsgraph, everything=not self._changes)
-        placed, last = self._cache.reader.placed, self._last
-        changed = {}
+        if original(depsgraph.scene).session_uid == self._scene:
+            placed, self._watched = _refreshed(depsgraph).reader.placed, None
+        else:
+            self._aside.refresh_only(depsgraph, self._watched or set())
+            placed = self._aside.placed
+        changed, last = {}, self._last
         if not self._changes:
-            self._cache.reader.require_within_limit()
             self._first = placed
         elif placed is not last:
             uids = placed.keys() | last.keys()
@@ -105,18 +176,38 @@ class LevelTrack:
         self._changes.append(changed)
         self._last = placed
 
+    def repeat(self, times: int) -> None:
+        self._changes += [{}] * times
+
+    @property
+    def follows_edits(self) -> bool:
+        """Whether it holds only the movers, so that `level` shows later edits of the rest."""
+        return self._watched is not None
+
     def level(self) -> AnimatedLevel:
+        """The recorded movers among what stands still, as the level was last read."""
+        poses, pose_of_sample, movers = self._poses
+        placed = self._first
+        if self._watched is not None:
+            now = self._cache.reader.placed
+            placed = {uid: now[uid] for uid in now.keys() - self._watched} | placed
+        fixed = self._cache.fixed_without(placed, movers)
+        return AnimatedLevel(fixed, poses, self._times, pose_of_sample)
+
+    @cached_property
+    def _poses(self) -> tuple[tuple[tuple[Piece, ...], ...], Ints, set[int]]:
         movers = {uid for changed in self._changes for uid in changed}
         current = {uid: self._first.get(uid) for uid in sorted(movers)}
-        poses: list[tuple[Piece, ...]] = []
-        pose_of_sample = []
+        # A door that opens and shuts again goes through the same few poses each time.
+        poses: dict[tuple[bytes, ...], tuple[int, tuple[Piece, ...]]] = {}
+        pose_of_sample: list[int] = []
         for changed in self._changes:
             if changed or not poses:
                 current.update(changed)
-                poses.append(_pieces(filter(None, current.values())))
-            pose_of_sample.append(len(poses) - 1)
-        fixed = self._cache.fixed_without(self._first, movers)
-        return AnimatedLevel(fixed, tuple(poses), self._times, np.array(pose_of_sample))
+                look = tuple(entry.digest if entry else b"" for entry in current.values())
+                pose = poses.setdefault(look, (len(poses), _pieces(filter(None, current.values()))))
+            pose_of_sample.append(pose[0])
+        return tuple(pieces for _, pieces in poses.values()), np.array(pose_of_sample), movers
 
     def _count_deformed(self, changed: dict[int, Placed | None]) -> None:
         for uid, entry in changed.items():

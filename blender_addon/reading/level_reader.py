@@ -1,7 +1,10 @@
 """Reads the level's placed meshes from the depsgraph, and again only those that changed."""
 
+import copy
+import hashlib
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -31,16 +34,14 @@ class Placed:
     def triangle_count(self) -> int:
         return sum(len(piece.triangles) for piece in self.pieces)
 
-    def looks_like(self, other: "Placed") -> bool:
-        return len(self.pieces) == len(other.pieces) and all(
-            (mine.triangles is theirs.triangles or my_mesh.digest == their_mesh.digest)
-            and mine.opaque == theirs.opaque
-            and mine.matrix.tobytes() == theirs.matrix.tobytes()
-            and np.asarray(mine.surfaces).tobytes() == np.asarray(theirs.surfaces).tobytes()
-            for mine, theirs, my_mesh, their_mesh in zip(
-                self.pieces, other.pieces, self.meshes, other.meshes, strict=True
-            )
-        )
+    @cached_property
+    def digest(self) -> bytes:
+        digest = hashlib.sha1()
+        for piece, mesh in zip(self.pieces, self.meshes, strict=True):
+            # Adding 0 turns a negative zero, which an undone move can leave, into a plain one.
+            digest.update(mesh.digest + (piece.matrix + 0.0).tobytes() + bytes([piece.opaque]))
+            digest.update(np.asarray(piece.surfaces, dtype=np.int32).tobytes())
+        return digest.digest()
 
 
 class LevelReader:
@@ -78,6 +79,19 @@ class LevelReader:
             self._place(depsgraph, stale)
         tracker.clear()
         self._structure = changes.revisions.structure
+
+    def for_scratch_scene(self) -> "LevelReader":
+        """A reader of the same level that starts empty, and leaves this one as it is."""
+        aside = copy.copy(self)
+        aside.placed, aside._meshes = {}, defaultdict(dict)
+        aside._tracker = changes.Tracker(changes.Cause.FRAME_ASIDE)
+        return aside
+
+    def refresh_only(self, depsgraph: Depsgraph, uids: set[int]) -> None:
+        for uid in self._tracker.reshaped:
+            self._meshes.pop(uid, None)
+        self._tracker.clear()
+        self._place(depsgraph, uids)
 
     def require_within_limit(self) -> None:
         count = sum(placed.triangle_count for placed in self.placed.values())
@@ -135,7 +149,7 @@ class LevelReader:
                 placed.pop(uid, None)
                 continue
             fresh = Placed(*zip(*found[uid], strict=True))
-            if uid not in placed or not placed[uid].looks_like(fresh):
+            if uid not in placed or placed[uid].digest != fresh.digest:
                 placed[uid] = fresh
         if placed != self.placed:
             self.placed = placed

@@ -1,34 +1,34 @@
 """Samples the scene over frames through Blender's own evaluation."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import Any, Generic, Protocol, TypeVar
 
-import bpy
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Object
 
 from ...core.errors import EncounterError
 from ...core.numerics.arrays import Floats, Points, transformed
 from ...core.work import Work
-from ..animation.fcurves import animated_channels
 from ..context import Context, Depsgraph
+from ..scene import changes
 from ..scene.units import in_metres, metres_per_unit
+from .dependencies import Motion, motion_of
+from .hidden import BOUNDED_TYPES, evaluated_even_if_hidden
+from .scratch import Reader, go_to_frame, step_aside
 from .suspend_playback import playback_suspended
 from .unkeyed import unkeyed_changes_kept
 
 Value = TypeVar("Value")
 
 MAX_SAMPLES = 200_000
-BOUNDED_TYPES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 
 
-class Recorder(Protocol):
-    @property
-    def objects(self) -> Iterable[Object]:
-        """What must be evaluated, even where it is hidden."""
+class Recorder(Reader, Protocol):
+    def prepare(self, context: Context) -> Motion:
+        """Called before each run of frames. Returns how what it reads can move."""
 
-    def read(self, depsgraph: Depsgraph) -> None: ...
+    def repeat(self, times: int) -> None:
+        """Takes its last reading again."""
 
 
 class Track(Generic[Value]):
@@ -39,24 +39,57 @@ class Track(Generic[Value]):
         self.values: list[Value] = []
         self._reader, self._arguments = reader, arguments
 
+    def prepare(self, context: Context) -> Motion:
+        return motion_of(self.objects[0])
+
     def read(self, depsgraph: Depsgraph) -> None:
         self.values.append(self._reader(self.objects[0], depsgraph, *self._arguments))
+
+    def repeat(self, times: int) -> None:
+        self.values += self.values[-1:] * times
 
     def array(self) -> Floats:
         return np.array(self.values, dtype=np.float64)
 
 
 def record(context: Context, frames: Floats, recorders: Sequence[Recorder]) -> Work[None]:
-    """Lets each recorder read each frame, whole or not, and then returns to the current one."""
+    """Lets each recorder read each frame, whole or not. The scene is left as it was found."""
+    require_few_enough(frames)
+    depsgraph = context.evaluated_depsgraph_get()
+    motions = {recorder: recorder.prepare(context) for recorder in recorders}
+    # Another add-on's frame handler may move anything, and only in the user's own scene.
+    if changes.has_other_frame_handlers() or Motion.SCENE in motions.values():
+        yield from _step_whole_scene(context, frames, recorders)
+        return
+    still = [recorder for recorder in recorders if motions[recorder] is Motion.STILL]
+    moving = [recorder for recorder in recorders if motions[recorder] is Motion.KEYED]
+    hidden = [one for one in still if not all(obj.visible_get() for obj in one.objects)]
+    for recorder in still:
+        if recorder not in hidden:
+            recorder.read(depsgraph)
+    for readers, wanted in ((hidden, frames[:1]), (moving, frames)):
+        if readers:
+            objects = {obj for reader in readers for obj in reader.objects}
+            with playback_suspended(context.scene, objects, len(wanted), aside=True):
+                yield from step_aside(context.scene, wanted, readers)
+    for recorder in still:
+        recorder.repeat(len(frames) - 1)
+    if hidden or moving:
+        changes.settle(context)
+
+
+def require_few_enough(frames: Floats) -> None:
     if len(frames) > MAX_SAMPLES:
         raise EncounterError(
             f"That is {len(frames):,} frames to read, over the limit of {MAX_SAMPLES:,}:"
             " shorten the frame range"
         )
-    scene = context.scene
+
+
+def _step_whole_scene(context: Context, frames: Floats, readers: Sequence[Reader]) -> Work[None]:
+    scene, depsgraph = context.scene, context.evaluated_depsgraph_get()
     found_at = scene.frame_current, scene.frame_subframe
-    objects = {obj for recorder in recorders for obj in recorder.objects}
-    depsgraph = context.evaluated_depsgraph_get()
+    objects = {obj for reader in readers for obj in reader.objects}
     with (
         unkeyed_changes_kept(),
         playback_suspended(scene, objects, len(frames)),
@@ -65,53 +98,11 @@ def record(context: Context, frames: Floats, recorders: Sequence[Recorder]) -> W
         try:
             for done, frame in enumerate(frames.tolist()):
                 go_to_frame(scene, frame)
-                for recorder in recorders:
-                    recorder.read(depsgraph)
+                for reader in readers:
+                    reader.read(depsgraph)
                 yield (done + 1) / len(frames)
         finally:
             scene.frame_set(found_at[0], subframe=found_at[1])
-
-
-def go_to_frame(scene: Scene, frame: float) -> None:
-    whole, fraction = divmod(frame, 1)
-    scene.frame_set(int(whole), subframe=fraction)
-
-
-@contextmanager
-def evaluated_even_if_hidden(scene: Scene, objects: Iterable[Object]) -> Iterator[None]:
-    """Blender skips what is disabled in viewports, unless something visible depends on it."""
-    skipped = [
-        obj
-        for obj in objects
-        if not obj.visible_get() or ("hide_viewport", 0) in animated_channels(obj)
-    ]
-    if not skipped:
-        yield
-        return
-    witness: Any = bpy.data.objects.new("Encounter Witness", None)
-    try:
-        scene.collection.objects.link(witness)
-        # Each variable makes the witness depend on one more part of a hidden object.
-        driver = witness.driver_add("location", 0).driver
-        driver.type = "SUM"
-        for obj in skipped:
-            witness.constraints.new("COPY_LOCATION").target = obj
-            paths = {path for path, _ in animated_channels(obj)}
-            if obj.type in BOUNDED_TYPES:
-                paths.add("dimensions")
-            for path in paths:
-                target = driver.variables.new().targets[0]
-                target.id, target.data_path = obj, path + ("[0]" if _is_array(obj, path) else "")
-        yield
-    finally:
-        bpy.data.objects.remove(witness)
-
-
-def _is_array(obj: Object, path: str) -> bool:
-    try:
-        return hasattr(obj.path_resolve(path), "__len__")
-    except ValueError:
-        return False
 
 
 def world_matrix(obj: Object, depsgraph: Depsgraph, bone: str = "") -> Floats:

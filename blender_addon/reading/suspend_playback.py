@@ -7,7 +7,7 @@ from typing import Any
 from bpy.types import Object, Scene
 
 from ..scene.objects import is_editable, is_output
-from ..scene.roles import objects_with
+from ..scene.roles import objects_with, role_of
 
 # Disabling anything makes Blender rebuild its relations twice, which fewer would not repay.
 FEWEST_OUTPUTS = 40
@@ -15,8 +15,16 @@ FEWEST_FRAMES = 10
 
 
 @contextmanager
-def playback_suspended(scene: Scene, needed: set[Object], frame_count: int) -> Iterator[None]:
-    """Disables collections that hold only outputs. What depends on one still has it evaluated."""
+def playback_suspended(
+    scene: Scene, needed: set[Object], frame_count: int, *, aside: bool = False
+) -> Iterator[None]:
+    """Disables collections that hold only outputs. What depends on one still has it evaluated.
+
+    A scene that is stepped `aside` holds no outputs but those that `needed` objects point at.
+    """
+    if aside and not any(role_of(obj, "spiral") or role_of(obj, "turret") for obj in needed):
+        yield
+        return
     idle = [
         collection
         for collection in filter(is_output, scene.collection.children_recursive)

@@ -1,6 +1,6 @@
 """Keeps what the user changed on an animated value but has not keyed: any frame change drops it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -17,11 +17,11 @@ ANIMATABLE = (
 
 
 @contextmanager
-def unkeyed_changes_kept() -> Iterator[None]:
-    """The block must end on the frame on which it began."""
+def unkeyed_changes_kept(blocks: Iterable[ID] | None = None) -> Iterator[None]:
+    """Of `blocks`, or of all. The `with` block must end on the frame on which it began."""
     found = [
         (block, path, _value(block, path))
-        for block in _animated_blocks()
+        for block in (_animated_blocks() if blocks is None else blocks)
         for path in {path for path, _ in animated_channels(block)}
     ]
     try:

@@ -1,13 +1,21 @@
 """Hears what changed in Blender, so that caches know what to forget."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from enum import Flag, auto
 from typing import Any
 from weakref import WeakSet
 
+import bpy
 from bpy.types import Scene
 
-from ..context import Depsgraph
+from ..context import Context, Depsgraph
+
+EVALUATION_EVENTS = (
+    *("frame_change_pre", "frame_change_post"),
+    *("depsgraph_update_pre", "depsgraph_update_post"),
+)
 
 
 @dataclass
@@ -20,10 +28,17 @@ class Revisions:
     held: bool = False  # between the slices of a job, when the scene is not as the user left it
 
 
+class Cause(Flag):
+    EDIT = auto()
+    FRAME = auto()
+    FRAME_ASIDE = auto()  # of a scratch scene
+
+
 @dataclass(eq=False)
 class Tracker:
     """Collects the session_uid of changed objects for as long as someone holds it."""
 
+    hears: Cause = Cause.EDIT | Cause.FRAME
     touched: dict[int, str] = field(default_factory=dict)  # with their names
     reshaped: set[int] = field(default_factory=set)
     collections_changed: bool = False
@@ -39,13 +54,13 @@ class Tracker:
 
 revisions = Revisions()
 _trackers: WeakSet[Tracker] = WeakSet()
-_forgetters: list[Callable[[], None]] = []
+_forgetters: dict[Callable[[], None], bool] = {}
 edit_listeners: list[Callable[[Scene, Depsgraph], None]] = []
 
 
-def forget_on_load(forget: Callable[[], None]) -> None:
+def forget_on_load(forget: Callable[[], None], *, on_undo: bool = True) -> None:
     """Calls `forget` on undo, redo and load, and when the add-on is disabled."""
-    _forgetters.append(forget)
+    _forgetters[forget] = on_undo
 
 
 def note_edit(*, structure: bool = False) -> None:
@@ -55,13 +70,42 @@ def note_edit(*, structure: bool = False) -> None:
     revisions.structure += structure
 
 
-def _collect(depsgraph: Depsgraph) -> None:
-    revisions.anything += 1
+def has_other_frame_handlers() -> bool:
+    handlers = bpy.app.handlers
+    return bool({*handlers.frame_change_pre, *handlers.frame_change_post} - {_after_frame_change})
+
+
+@contextmanager
+def unheard() -> Iterator[None]:
+    """Keeps evaluation from every add-on's handlers, which would take a scratch scene for the
+    user's. The block must not yield."""
+    events = [getattr(bpy.app.handlers, name) for name in EVALUATION_EVENTS]
+    listeners = [event[:] for event in events]
+    for event in events:
+        event.clear()
+    events[EVALUATION_EVENTS.index("frame_change_post")].append(_after_frame_aside)
+    try:
+        yield
+    finally:
+        for event, handlers in zip(events, listeners, strict=True):
+            event[:] = handlers
+
+
+def settle(context: Context) -> None:
+    """Evaluates the scene after a change of ours that was taken back, which is no edit."""
+    with unheard():
+        context.evaluated_depsgraph_get()
+
+
+def _collect(depsgraph: Depsgraph, cause: Cause) -> None:
     scene_changed = depsgraph.id_type_updated("SCENE")
     # A collection alone is reported whenever a member moves; a change of members tags the scene.
     collections_changed = scene_changed and depsgraph.id_type_updated("COLLECTION")
-    revisions.structure += scene_changed
-    if not _trackers:
+    if cause is not Cause.FRAME_ASIDE:
+        revisions.anything += 1
+        revisions.structure += scene_changed
+    trackers = [tracker for tracker in _trackers if cause in tracker.hears] if _trackers else ()
+    if not trackers:
         return
     touched, reshaped = {}, set()
     for update in depsgraph.updates:
@@ -71,7 +115,7 @@ def _collect(depsgraph: Depsgraph) -> None:
             touched[uid] = block.name
             if update.is_updated_geometry:
                 reshaped.add(uid)
-    for tracker in _trackers:
+    for tracker in trackers:
         tracker.touched |= touched
         tracker.reshaped |= reshaped
         tracker.collections_changed |= collections_changed
@@ -80,7 +124,7 @@ def _collect(depsgraph: Depsgraph) -> None:
 def _after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
     if depsgraph.mode == "VIEWPORT":
         revisions.edits += 1
-        _collect(depsgraph)
+        _collect(depsgraph, Cause.EDIT)
         for listener in edit_listeners:
             listener(scene, depsgraph)
 
@@ -88,7 +132,11 @@ def _after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
 def _after_frame_change(scene: Scene, depsgraph: Depsgraph) -> None:
     # A render calls this from its own thread, about its own copy of the scene.
     if depsgraph.mode == "VIEWPORT":
-        _collect(depsgraph)
+        _collect(depsgraph, Cause.FRAME)
+
+
+def _after_frame_aside(scene: Scene, depsgraph: Depsgraph) -> None:
+    _collect(depsgraph, Cause.FRAME_ASIDE)
 
 
 def forget_everything(*_: object) -> None:
@@ -97,10 +145,17 @@ def forget_everything(*_: object) -> None:
         forget()
 
 
+def _forget_on_undo(*_: object) -> None:
+    note_edit(structure=True)
+    for forget, on_undo in _forgetters.items():
+        if on_undo:
+            forget()
+
+
 HANDLERS = {
     "depsgraph_update_post": _after_edit,
     "frame_change_post": _after_frame_change,
     # Before and after each of these, every reference to Blender data is void.
-    **dict.fromkeys(("undo_pre", "redo_pre", "load_pre"), forget_everything),
-    **dict.fromkeys(("undo_post", "redo_post", "load_post"), forget_everything),
+    **dict.fromkeys(("undo_pre", "redo_pre", "undo_post", "redo_post"), _forget_on_undo),
+    **dict.fromkeys(("load_pre", "load_post"), forget_everything),
 }

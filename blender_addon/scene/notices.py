@@ -1,4 +1,4 @@
-"""What a bake did with the user's work, on its way to the report of the running operator."""
+"""What a bake has to warn of, on its way to the report of the running operator."""
 
 from bpy.types import ID
 
@@ -16,7 +16,7 @@ def take() -> list[str]:
     messages = list(dict.fromkeys(_waiting))
     _waiting.clear()
     if (more := len(messages) - MOST_REPORTED) > 1:
-        return [*messages[:MOST_REPORTED], f"{more:,} more changes of yours were kept likewise"]
+        return [*messages[:MOST_REPORTED], f"There were {more:,} more warnings like these"]
     return messages
 
 

@@ -13,6 +13,7 @@ from .settings import peek, settings
 from .units import convert_defaults
 
 ROLES = ("spiral", "sector", "probe", "floor", "footprint", "patrol", "chaser", "turret")
+ANY_ROLE = "any"
 
 _roster: dict[tuple[int, int], dict[str, list[Object]]] = {}
 changes.forget_on_load(_roster.clear)
@@ -33,14 +34,15 @@ def objects_with(scene: Scene, role: str) -> list[Object]:
     return sorted((obj for obj in scene.objects if role_of(obj, role)), key=lambda obj: obj.name)
 
 
-def roster(scene: Scene, role: str) -> list[Object]:
-    """`objects_with` without the scan, for draw code and handlers, where the depsgraph is fresh."""
+def roster(scene: Scene, role: str = ANY_ROLE) -> list[Object]:
+    """In the scene's order, and without a scan: for wherever the depsgraph is fresh."""
     key = scene.session_uid, changes.revisions.structure
     if key not in _roster:
         _roster.clear()
-        found = _roster[key] = {name: [] for name in ROLES}
+        found = _roster[key] = {name: [] for name in (*ROLES, ANY_ROLE)}
         for obj in scene.objects:
-            for name in roles_of(obj):
+            roles = roles_of(obj)
+            for name in [*roles, ANY_ROLE] if roles else ():
                 found[name].append(obj)
     return _roster[key][role]
 

@@ -1,6 +1,6 @@
 """From Blender's units and frames to core's metres and seconds, and back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -70,11 +70,14 @@ class Clock:
     first: int
     last: int
     fps: float
+    # Time Stretching: a key at `frame * stretch` plays on `frame`. Old fingerprints lack it.
+    stretch: float = field(default=1.0, repr=False)
 
     @classmethod
     def of(cls, scene: Scene) -> "Clock":
         fps = scene.render.fps / as_typed(scene.render.fps_base)
-        return cls(scene.frame_start, scene.frame_end, fps)
+        stretch = scene.render.frame_map_old / scene.render.frame_map_new
+        return cls(scene.frame_start, scene.frame_end, fps, stretch)
 
     @property
     def frames(self) -> Floats:
@@ -82,6 +85,10 @@ class Clock:
 
     def seconds(self, frames: ArrayLike) -> Floats:
         return (np.asarray(frames, dtype=np.float64) - self.first) / self.fps
+
+    def seconds_of_keys(self, frames: ArrayLike) -> Floats:
+        """When keys at these frames play."""
+        return self.seconds(np.asarray(frames, dtype=np.float64) / self.stretch)
 
     def frames_at(self, seconds: ArrayLike) -> Floats:
         return np.asarray(seconds, dtype=np.float64) * self.fps + self.first

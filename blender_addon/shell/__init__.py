@@ -2,7 +2,7 @@
 
 from ..feature import Feature
 from ..viewport.handles import ENCOUNTER_GT_handle
-from . import menus, operators, panels, settings
+from . import menus, operators, panels, settings, update_all
 
 FEATURE = Feature(
     classes=(
@@ -12,6 +12,7 @@ FEATURE = Feature(
         operators.ENCOUNTER_OT_clear_bake,
         operators.ENCOUNTER_OT_remove_role,
         operators.ENCOUNTER_OT_mark_blocker,
+        update_all.ENCOUNTER_OT_update_all,
         ENCOUNTER_GT_handle,
         menus.ENCOUNTER_MT_add,
         panels.ENCOUNTER_UL_events,

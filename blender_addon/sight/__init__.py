@@ -5,7 +5,7 @@ from . import panel
 from .gizmos import OVERLAYS, ENCOUNTER_GGT_sector
 from .operators import ENCOUNTER_OT_add_sector, ENCOUNTER_OT_sector_to_mesh
 from .settings import SectorSettings
-from .sightings import SIGHTINGS, ENCOUNTER_OT_bake_sightings
+from .sightings import SIGHTINGS, ENCOUNTER_OT_bake_sightings, bake_sightings
 from .watching import stop_sharpening
 
 FEATURE = Feature(
@@ -18,7 +18,7 @@ FEATURE = Feature(
         *panel.CLASSES,
     ),
     roles={"sector": SectorSettings},
-    bakes=(SIGHTINGS,),
+    bakes={SIGHTINGS: bake_sightings},
     overlays=OVERLAYS,
     add_menu=(("encounter.add_sector", panel.ENCOUNTER_PT_sector.icon),),
     unregister=stop_sharpening,

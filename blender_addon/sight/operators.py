@@ -4,7 +4,7 @@ from bpy.props import EnumProperty
 
 from ..context import Context
 from ..reading.guards import give_sector
-from ..reading.motion import evaluated_even_if_hidden
+from ..reading.hidden import evaluated_even_if_hidden
 from ..scene.objects import new_empty, select_only, selected
 from ..scene.roles import roster, subjects
 from ..ui.operators import EncounterOperator

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -16,11 +15,11 @@ from ..baking.bakes import Bake, BakeKind
 from ..baking.events import Event
 from ..baking.fingerprints import LEVEL, Fields
 from ..context import Context
-from ..reading.dependencies import may_move
-from ..reading.guards import gaze_values, gazes_of, sight_point, target_of, unsimulated
+from ..reading.guards import gaze_values, gazes_of, sight_point, stances_of, target_of, unsimulated
 from ..reading.level import LevelTrack
 from ..reading.motion import Track, record
-from ..scene.roles import objects_with, role_of
+from ..scene import notices
+from ..scene.roles import objects_with, role_of, roster
 from ..scene.settings import settings
 from ..scene.units import Clock
 from ..ui.operators import JobOperator
@@ -35,7 +34,7 @@ def _inputs(context: Context, scene: Scene) -> Iterator[object]:
     yield from (Clock.of(scene), LEVEL)
     yield Fields(settings(scene), ("sight_height", "player_height", "crouch_height"))
     # Not by name: a rename must not outdate the bake.
-    for guard in scene.objects:
+    for guard in roster(scene):
         if (sector := role_of(guard, "sector")) and (target := target_of(guard, scene)):
             yield from (guard, target, sector)
 
@@ -56,26 +55,28 @@ class ENCOUNTER_OT_bake_sightings(JobOperator):
         return without_guards(context)
 
     def work(self, context: Context) -> Work[str]:
-        scene, clock = context.scene, Clock.of(context.scene)
-        guards = objects_with(scene, "sector")
-        targets = {guard: target for guard in guards if (target := target_of(guard, scene))}
-        idle = [guard.name for guard in guards if guard not in targets]
-        if not targets:
-            raise EncounterError(
-                f"'{idle[0]}' has no one to look for: choose its Target, or a Player"
-            )
-        if (size := len(targets) * len(clock.frames)) > MAX_GUARD_FRAMES:
-            raise EncounterError(
-                f"Guards times frames is {size:,}, over the limit of {MAX_GUARD_FRAMES:,}:"
-                " shorten the frame range"
-            )
-        seen = yield from _measure(context, clock, targets)
-        count = _write(context, clock.frames, targets, seen)
-        if idle:
-            self.warn(f"'{idle[0]}' was left out: choose its Target, or a Player")
-        if warning := unsimulated(scene):
-            self.warn(warning)
-        return f"{count:,} sighting{'s' * (count != 1)} in frames {clock.first}–{clock.last}"
+        return bake_sightings(context, context.scene)
+
+
+def bake_sightings(context: Context, scene: Scene) -> Work[str]:
+    clock = Clock.of(scene)
+    guards = objects_with(scene, "sector")
+    targets = {guard: target for guard in guards if (target := target_of(guard, scene))}
+    idle = [guard.name for guard in guards if guard not in targets]
+    if not targets:
+        raise EncounterError(f"'{idle[0]}' has no one to look for: choose its Target, or a Player")
+    if (size := len(targets) * len(clock.frames)) > MAX_GUARD_FRAMES:
+        raise EncounterError(
+            f"Guards times frames is {size:,}, over the limit of {MAX_GUARD_FRAMES:,}:"
+            " shorten the frame range"
+        )
+    seen = yield from _measure(context, clock, targets)
+    count = _write(context, clock.frames, targets, seen)
+    if idle:
+        notices.tell(f"'{idle[0]}' was left out: choose its Target, or a Player")
+    if warning := unsimulated(scene):
+        notices.tell(warning)
+    return f"{count:,} sighting{'s' * (count != 1)} in frames {clock.first}–{clock.last}"
 
 
 def _measure(
@@ -84,24 +85,16 @@ def _measure(
     frames = clock.frames
     times = clock.seconds(frames)
     gazes = {guard: Track(gaze_values, guard) for guard in targets}
-    points = {target: Track(sight_point, target) for target in targets.values()}
-    tracks: set[Track[Any]] = {*gazes.values(), *points.values()}
-    moving = {track for track in tracks if may_move(track.objects[0])}
+    stances = stances_of(context.scene)
+    points = {target: Track(sight_point, target, stances) for target in targets.values()}
     walls = LevelTrack(times)
-    yield from part(record(context, frames[:1], list(tracks - moving)), 0.0, 0.0)
-    yield from part(record(context, frames, [*moving, walls]), 0.0, READING_SHARE)
-
-    def on_every_frame(samples: Floats) -> Floats:
-        return np.broadcast_to(samples, (len(frames), samples.shape[1]))
-
+    work = record(context, frames, [*gazes.values(), *points.values(), walls])
+    yield from part(work, 0.0, READING_SHARE)
     level, seen = walls.level(), {}
-    paths = {target: on_every_frame(track.array()) for target, track in points.items()}
     shares = np.linspace(READING_SHARE, 1.0, len(targets) + 1)
     for index, (guard, target) in enumerate(targets.items()):
-        work = sightings(
-            gazes_of(on_every_frame(gazes[guard].array())), paths[target], level, times
-        )
-        seen[guard] = yield from part(work, *shares[index : index + 2])
+        watching = sightings(gazes_of(gazes[guard].values), points[target].array(), level, times)
+        seen[guard] = yield from part(watching, *shares[index : index + 2])
     return seen
 
 

@@ -89,7 +89,8 @@ def _read_surroundings(context: Context, scene: Scene) -> tuple[AnimatedLevel, S
 
 def _read_target(context: Context, target: Object) -> tuple[Vec3, float]:
     depsgraph = context.evaluated_depsgraph_get()
-    return sight_point(target, depsgraph), feet_and_height(target, depsgraph)[1]
+    point = sight_point(target, depsgraph, stances_of(context.scene))
+    return point, feet_and_height(target, depsgraph)[1]
 
 
 def _read_pose(context: Context, guard: Object) -> GazeValues:

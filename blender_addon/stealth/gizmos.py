@@ -7,10 +7,10 @@ from bpy.types import Scene
 from ...core.numerics.arrays import UP, Vec3
 from ..context import Context
 from ..live.results import Live
+from ..reading.guards import stances_of
 from ..reading.motion import custom_value, world_position
 from ..scene.settings import peek
 from ..viewport.drawing import ALERT, NEUTRAL, SAFE, Color, Drawing, circle, faded
-from .inputs import sight_heights
 from .map_mesh import is_map_shown, shown_measure, shown_suffix
 from .route_objects import WAIT_RING, the_walker, wait_rings
 
@@ -47,7 +47,9 @@ def _read_marks(context: Context, scene: Scene) -> list[Mark]:
     if walker.visible_get():
         seen = custom_value(walker, depsgraph, "seen") > 0
         feet = world_position(walker, depsgraph) + 0.1 * UP
-        height = sight_heights(scene)[custom_value(walker, depsgraph, "crouch") > 0] - 0.1
+        stances = stances_of(scene)
+        heights = stances.body.heights_seen(stances.sight_height)
+        height = heights[custom_value(walker, depsgraph, "crouch") > 0] - 0.1
         marks.append((feet, height, *(("Seen", ALERT) if seen else ("Route", NEUTRAL))))
     return marks
 

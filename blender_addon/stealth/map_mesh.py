@@ -11,15 +11,14 @@ from mathutils import Matrix
 from ...core.drawing.colormap import MEASURES, RAMP, Measure
 from ...core.errors import EncounterError
 from ...core.numerics.arrays import UP, Floats, Ints, Points, transformed
-from ...core.stealth.cells import Cells
-from ...core.stealth.exposure import Exposure
+from ...core.stealth.analysis import ExposureMap
 from ..baking.bakes import Bake
 from ..context import current_context
 from ..scene.meshes import column
 from ..scene.objects import is_editable
 from ..scene.settings import settings
 from ..scene.units import Clock, in_metres, metres_per_unit
-from .inputs import EXPOSURE, made
+from .bakes import EXPOSURE, made
 from .paints import flat_material
 
 # Metres over the floor, and the viewport's depth step at a distance of 1 m, with a margin.
@@ -27,9 +26,8 @@ LEAST_LIFT, MOST_LIFT, DEPTH_STEP = 0.03, 0.12, 1.2e-5
 SUFFIXES = {"STANDING": "", "CROUCHED": "_crouched"}
 
 
-def write_map(
-    bake: Bake, scene: Scene, cells: Cells, result: Exposure, guards: list[Object]
-) -> Object:
+def write_map(bake: Bake, scene: Scene, found: ExposureMap, guards: list[Object]) -> Object:
+    cells, result = found.cells, found.exposure
     mesh: Any = bake.outputs.geometry("mesh", lambda: bpy.data.meshes.new("Exposure Map"))
     _set_faces(mesh, (cells.corners + _lift(cells.centres) * UP) / metres_per_unit(scene))
     mesh.materials.clear()
@@ -44,15 +42,14 @@ def write_map(
     stored.coverage.clear()
     for guard in guards:
         stored.coverage.add().guard = guard
-    obj["cell_size"], obj["area"] = cells.size, len(cells.centres) * cell_area
+    obj["cell_size"], obj["area"] = cells.size, found.area
     for row, suffix in enumerate(SUFFIXES.values()):
         shares = result.share_seen[row]
         _set_attribute(mesh, f"exposure{suffix}", shares)
         _set_attribute(mesh, f"safe_window{suffix}", result.safe_frames[row] / Clock.of(scene).fps)
         _set_attribute(mesh, f"guards{suffix}", result.guard_counts[row])
-        obj[f"area_never_seen{suffix}"] = float((shares == 0).sum() * cell_area)
-        obj[f"area_always_seen{suffix}"] = float((shares == 1).sum() * cell_area)
-        obj[f"mean_exposure{suffix}"] = float(shares.mean())
+        for name, total in found.totals(row).items():
+            obj[name + suffix] = total
         stored.coverage.foreach_set(f"area{suffix}", result.covered[row] * cell_area)
         stored.coverage.foreach_set(f"area_alone{suffix}", result.covered_alone[row] * cell_area)
     stored.exposure_map = obj

@@ -3,12 +3,11 @@
 from typing import Any
 
 from ..context import Context
-from ..reading.guards import unsimulated
 from ..scene.objects import alive
 from ..scene.settings import settings
 from ..scene.units import Clock
 from ..ui.panels import EncounterPanel, Layout, bake_row, event_list, fields, paragraph, readout
-from .inputs import EXPOSURE, ROUTE, pointed_at
+from .bakes import EXPOSURE, ROUTE, pointed_at
 from .map_mesh import shown_suffix, the_map
 from .route_objects import the_walker
 
@@ -25,8 +24,6 @@ class ENCOUNTER_PT_stealth(EncounterPanel):
 
     def fill(self, context: Context, layout: Layout) -> None:
         scene, stored = context.scene, settings(context.scene)
-        if warning := unsimulated(scene):
-            paragraph(layout.box(), warning, "ERROR")
         layout.prop(stored, "cell_size")
         layout.prop(stored, "exposure_start", text="Reach From")
         bake_row(context, layout, EXPOSURE, scene)

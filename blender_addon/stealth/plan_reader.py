@@ -5,20 +5,21 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Object
 
 from ...core.drawing.plan import Plan, PlanGuard
 from ...core.drawing.sector_view import floor_view
+from ...core.navigation.floor_search import walkable_floor
+from ...core.numerics.arrays import UP
+from ...core.simulation.rounds import Rounds
 from ...core.stealth.cells import map_cells
 from ...core.work import Work, part
 from ..context import Context
-from ..reading.guards import read_gaze, stances_of
+from ..reading.guards import stances_of
 from ..reading.level import read_level
-from ..reading.motion import Track, record
-from ..scene.roles import objects_with
 from ..scene.settings import settings
 from ..scene.units import Clock
-from .inputs import checked_cell_size, feet_of
+from .answers import read_rounds, warn_of
+from .bakes import checked_cell_size
 from .map_mesh import read_cells, shown_measure, shown_suffix, the_map
 from .route_objects import read_route
 
@@ -27,15 +28,17 @@ TRACK_SAMPLES_A_SECOND = 8
 
 def read_plan(context: Context) -> Work[Plan]:
     scene, clock, stances = context.scene, Clock.of(context.scene), stances_of(context.scene)
-    guards = yield from part(_guards(context, objects_with(scene, "sector")), 0.0, 0.7)
+    _, rounds = yield from part(read_rounds(context), 0.0, 0.3)
+    guards = yield from part(_guards(context, rounds), 0.3, 0.7)
+    warn_of(rounds)
     level = read_level(context).whole()
     caption = [f"sectors on frame {scene.frame_current}"] * bool(guards)
     shading = None
     if (exposure_map := the_map(scene)) is None:
         occupied = np.reshape([guard.feet for guard in guards], (-1, 3))
-        work = map_cells(level, stances.body, checked_cell_size(context), occupied)
-        cells = yield from part(work, 0.7, 1.0)
-        centres, cell_size = cells.centres, cells.size
+        cell_size = checked_cell_size(context)
+        floor = yield from part(walkable_floor(level, stances.body, cell_size, occupied), 0.7, 1.0)
+        centres = map_cells(floor, cell_size)[0].centres
     else:
         centres, cell_size, bands = read_cells(exposure_map, scene)
         shading = shown_measure(scene), bands
@@ -57,24 +60,19 @@ def read_plan(context: Context) -> Work[Plan]:
     )
 
 
-def _guards(context: Context, guards: list[Object]) -> Work[list[PlanGuard]]:
-    if not guards:
-        return []
-    scene, clock = context.scene, Clock.of(context.scene)
-    frames = clock.frames[:: max(round(clock.fps / TRACK_SAMPLES_A_SECOND), 1)]
-    tracks = [Track(feet_of, guard) for guard in guards]
-    now = [(Track(feet_of, guard), Track(read_gaze, guard)) for guard in guards]
-    yield from part(record(context, np.append(frames, clock.last), tracks), 0.0, 0.5)
-    this_frame = np.array([scene.frame_current_final])
-    yield from part(record(context, this_frame, [one for two in now for one in two]), 0.5, 0.5)
-    found = []
-    for guard, track, (feet, gaze) in zip(guards, tracks, now, strict=True):
-        place = feet.values[0]
-        view = floor_view(gaze.values[0], read_level(context), stances_of(scene), place[2])
-        # A camera high on a wall belongs to the storey under it.
-        drop = np.array([0.0, 0.0, view.floor_height - place[2]])
-        found.append(
-            PlanGuard(guard.name, place + drop, track.array() + drop, view.quads, view.outline)
+def _guards(context: Context, rounds: Rounds) -> Work[list[PlanGuard]]:
+    """Outside the range, a guard is where it is on the nearest frame of it."""
+    scene, clock, found = context.scene, Clock.of(context.scene), []
+    now = min(max(scene.frame_current, clock.first), clock.last) - clock.first
+    stride = max(round(clock.fps / TRACK_SAMPLES_A_SECOND), 1)
+    for actor, gazes in rounds.gazes.items():
+        feet = rounds.feet(actor)
+        view = floor_view(
+            gazes[now : now + 1], read_level(context), stances_of(scene), feet[now, 2]
         )
-        yield 0.5 + 0.5 * len(found) / len(guards)
+        # A camera high on a wall belongs to the storey under it.
+        feet = feet + UP * (view.floor_height - feet[now, 2])
+        name, track = rounds.scenario.actors[actor].name, np.vstack([feet[::stride], feet[-1]])
+        found.append(PlanGuard(name, feet[now], track, view.quads, view.outline))
+        yield len(found) / len(rounds.gazes)
     return found

@@ -21,7 +21,7 @@ from ..scene.objects import alive
 from ..scene.settings import settings
 from ..scene.units import Clock, in_metres, metres_per_unit, player_body
 from ..viewport.drawing import ALERT, SAFE
-from .inputs import ROUTE, made
+from .bakes import ROUTE, made
 from .paints import flat_material
 
 # Metres. The curve floats, so that it shows over the exposure map and the edges of stairs.

@@ -82,6 +82,8 @@ class EncounterOperator(Operator):
         return {"FINISHED"}
 
     def fail(self, error: EncounterError) -> Status:
+        for notice in notices.take():
+            self.warn(notice)
         self.report({"ERROR"}, str(error))
         return {"CANCELLED"}
 
@@ -126,12 +128,15 @@ class JobOperator(EncounterOperator):
     def modal(self, context: Context, event: Event) -> Status:
         if event.type == "ESC" or self not in running_jobs:
             self.cancel(context)
-            self.report({"INFO"}, f"{self.bl_label} was stopped, and changed nothing")
-            return {"CANCELLED"}
+            return self.stopped()
         if event.type == "TIMER":
             return self._advance(context, SLICE_SECONDS)
         # Other input is swallowed: an edit now would pull data from under the job.
         return {"RUNNING_MODAL"}
+
+    def stopped(self) -> Status:
+        self.report({"INFO"}, f"{self.bl_label} was stopped, and changed nothing")
+        return {"CANCELLED"}
 
     def cancel(self, context: Context) -> None:
         self._drop_work(context)

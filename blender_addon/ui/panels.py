@@ -8,8 +8,9 @@ import blf
 from bpy.types import ID, Object, Panel
 
 from ...core.errors import EncounterError
-from ..baking.bakes import BakeKind, has_bake, is_out_of_date
+from ..baking.bakes import BakeKind, has_bake
 from ..baking.events import events_of
+from ..baking.freshness import is_out_of_date
 from ..context import Context, current_context
 from ..scene import changes
 from ..scene.formats import is_newer

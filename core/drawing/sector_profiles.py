@@ -38,11 +38,8 @@ class Stances:
 
     @property
     def heights(self) -> dict[Seen, float]:
-        crouching = self.sight_height * float(self.body.crouch_factor(np.ones(1))[0])
-        return {
-            Seen.STANDING: max(self.sight_height, ON_SURFACE),
-            Seen.CROUCHING: max(crouching, ON_SURFACE),
-        }
+        standing, crouching = self.body.heights_seen(self.sight_height)
+        return {Seen.STANDING: standing, Seen.CROUCHING: crouching}
 
 
 class SectorSurvey:

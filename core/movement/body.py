@@ -3,7 +3,11 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from ..numerics.arrays import Floats
+
+OFF_THE_FLOOR = 1e-3  # metres; the floor would hide a point that lies in it
 
 
 @dataclass(frozen=True)
@@ -21,3 +25,8 @@ class Body:
         lowest = min(self.crouch_height / self.height, 1.0) if self.height > 0 else 1.0
         factor: Floats = 1.0 + (lowest - 1.0) * crouch.clip(0.0, 1.0)
         return factor
+
+    def heights_seen(self, sight_height: float) -> tuple[float, float]:
+        """Of the point that guards look at: standing, and crouched."""
+        crouched = sight_height * float(self.crouch_factor(np.array(1.0)))
+        return max(sight_height, OFF_THE_FLOOR), max(crouched, OFF_THE_FLOOR)

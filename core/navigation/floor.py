@@ -25,6 +25,7 @@ class WalkableFloor:
     grid: Grid
     body: Body
     centres: Points  # (n, 3), on the floor, in the order of their sort keys
+    slopes: Floats  # (n, 2), the floor's rise a metre along X and Y
     neighbours: Ints  # (n, 8), the cell one step away in each of DIRECTIONS, or NO_CELL
 
     def __len__(self) -> int:
@@ -64,7 +65,12 @@ class WalkableFloor:
     def only(self, kept: Bools) -> "WalkableFloor":
         # The extra last number is where NO_CELL, being -1, looks itself up.
         numbers = np.append(np.where(kept, np.cumsum(kept) - 1, NO_CELL), NO_CELL).astype(np.int32)
-        return replace(self, centres=self.centres[kept], neighbours=numbers[self.neighbours[kept]])
+        return replace(
+            self,
+            centres=self.centres[kept],
+            slopes=self.slopes[kept],
+            neighbours=numbers[self.neighbours[kept]],
+        )
 
     def joins(self, ones: Ints, others: Ints) -> Bools:
         """Whether each pair (m,) is one cell, or two that are a step apart."""

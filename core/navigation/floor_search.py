@@ -1,6 +1,6 @@
 """Finding the walkable floor of a level."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -29,6 +29,15 @@ LOOKS = np.array([(0.96, 0.28, 0), (-0.28, 0.96, 0), (-0.96, -0.28, 0), (0.28, -
 LEAST_BACK_SHARE = 0.7
 
 
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """Cells that a body fits on, each judged by the level around it alone."""
+
+    floor: WalkableFloor
+    # (n, 4): in a solid or on a ceiling; away from edges; in an inside-out mesh; under a back face
+    signs: Bools
+
+
 def walkable_floor(
     geometry: Geometry, body: Body, cell_size: float = FINE_SPACING, occupied: Points | None = None
 ) -> Work[WalkableFloor]:
@@ -38,12 +47,23 @@ def walkable_floor(
     as it does in a room made of one cube.
     """
     grid, _ = grid_for(geometry, cell_size)
-    body = replace(body, step_height=max(body.step_height, LEAST_STEP))
-    holds = yield from part(heightfield(geometry, grid, body), 0.0, 0.3)
+    found = yield from part(candidates(geometry, grid, stepping(body)), 0.0, 0.9)
+    return (yield from part(real_floor(found, occupied), 0.9, 1.0))
+
+
+def stepping(body: Body) -> Body:
+    return replace(body, step_height=max(body.step_height, LEAST_STEP))
+
+
+def candidates(
+    geometry: Geometry, grid: Grid, body: Body, window: Ints | None = None
+) -> Work[Candidates]:
+    holds = yield from part(heightfield(geometry, grid, body, window), 0.0, 0.3)
     floor = _unlinked(geometry, grid, body, holds)
     if not len(floor):
-        return floor
+        return Candidates(floor, np.zeros((0, 4), dtype=bool))
     holds = over_cracks(floor, holds)
+    yield 0.3
     floor = _unlinked(geometry, grid, body, holds)
     yield from part(link(floor, holds.steep), 0.3, 0.5)
 
@@ -53,10 +73,19 @@ def walkable_floor(
     inner, knees = _inner(floor), knee_heights(floor)
     clear = ~(yield from part(obstructed(floor, geometry, knees), 0.5, 0.8))
     floor = floor.only(clear)
-    yield from part(cut_at_walls(floor, knees[clear]), 0.8, 0.9)
+    yield from part(cut_at_walls(floor, knees[clear]), 0.8, 1.0)
+    rows = chosen[clear]
+    solid = (holds.buried | holds.on_ceiling)[rows]
+    signs = np.column_stack([solid, inner[clear], holds.in_shell[rows], holds.under_back[rows]])
+    return Candidates(floor, signs)
 
-    real = _real_islands(floor, holds, chosen[clear], inner[clear])
-    yield 0.95
+
+def real_floor(found: Candidates, occupied: Points | None) -> Work[WalkableFloor]:
+    floor = found.floor
+    if not len(floor):
+        return floor
+    real = _real_islands(floor, found.signs)
+    yield 0.5
     if occupied is not None:
         cells = floor.nearest(occupied)
         real[floor.islands[cells[cells != NO_CELL]]] = True
@@ -66,7 +95,7 @@ def walkable_floor(
 def _unlinked(geometry: Geometry, grid: Grid, body: Body, holds: Heightfield) -> WalkableFloor:
     neighbours = np.full((len(holds.heights), 8), NO_CELL, dtype=np.int32)
     centres = grid.centres(holds.squares, holds.heights)
-    return WalkableFloor(geometry, grid, body, centres, neighbours)
+    return WalkableFloor(geometry, grid, body, centres, holds.slopes, neighbours)
 
 
 def _inner(floor: WalkableFloor) -> Bools:
@@ -77,21 +106,17 @@ def _inner(floor: WalkableFloor) -> Bools:
     return inner
 
 
-def _real_islands(floor: WalkableFloor, holds: Heightfield, chosen: Ints, inner: Bools) -> Bools:
+def _real_islands(floor: WalkableFloor, signs: Bools) -> Bools:
     """Which islands are floor, rather than the inside of a solid or the top of a wall.
 
     Walls seal the inside of a solid, so a whole island is judged by most of its cells. That
     forgives the open edges and flipped faces of real levels.
     """
     sizes = np.bincount(floor.islands)
-
-    def share(flags: Bools) -> Floats:
-        return np.bincount(floor.islands, flags) / sizes
-
-    real = share((holds.buried | holds.on_ceiling)[chosen]) <= 0.5
-    real &= share(inner) >= LEAST_INNER_SHARE
-    real &= (share(holds.in_shell[chosen]) <= 0.5) | (sizes * floor.grid.spacing**2 >= LEAST_ROOM)
-    doubtful = np.flatnonzero(real & (share(holds.under_back[chosen]) > 0.9))
+    solid, inner, in_shell, under_back = (np.bincount(floor.islands, s) / sizes for s in signs.T)
+    real: Bools = (solid <= 0.5) & (inner >= LEAST_INNER_SHARE)
+    real &= (in_shell <= 0.5) | (sizes * floor.grid.spacing**2 >= LEAST_ROOM)
+    doubtful = np.flatnonzero(real & (under_back > 0.9))
     if len(doubtful):
         places = (np.arange(LOOKOUTS) + 0.5) / LOOKOUTS * sizes[doubtful, None]
         places = places.astype(np.intp) + first_rows(sizes)[doubtful, None]

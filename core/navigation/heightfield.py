@@ -5,17 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..movement.body import Body
-from ..numerics.arrays import Bools, Floats, Ints, ragged_ranges
+from ..numerics.arrays import UP, Bools, Floats, Ints, ragged_ranges
 from ..numerics.groups import batches, run_starts
-from ..numerics.triangles import ground_areas, steeper_than
+from ..numerics.triangles import area_normals, ground_areas, steeper_than
 from ..work import Work
 from ..world.geometry import Geometry
-from .grid import BATCH, Grid, sort_keys
+from .grid import BATCH, MAX_INDEX, Grid, sort_keys
 
 # Blender's float32 leaves a 1.8 m gap, or a 0.35 m step, off by about this much.
 HEIGHT_SLACK = 1e-4
 # Faces closer than this are one floor, however short the body is.
 LEAST_HEADROOM = 0.05
+EVERYWHERE: Ints = np.array([[-MAX_INDEX] * 2, [MAX_INDEX] * 2], dtype=np.int64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,7 @@ class Heightfield:
 
     squares: Ints  # (n, 2)
     heights: Floats  # (n,)
+    slopes: Floats  # (n, 2), the rise a metre along X and Y; 0 where it is steep
     steep: Bools  # (n,), steeper than the body can climb
     buried: Bools  # (n,), inside a closed mesh
     in_shell: Bools  # (n,), inside a closed mesh that is inside out: a room, or a flipped solid
@@ -31,9 +33,13 @@ class Heightfield:
     under_back: Bools  # (n,), under the back of a face, as inside a pillar with no bottom
 
 
-def heightfield(geometry: Geometry, grid: Grid, body: Body) -> Work[Heightfield]:
+def heightfield(
+    geometry: Geometry, grid: Grid, body: Body, window: Ints | None = None
+) -> Work[Heightfield]:
+    """With a `window` (2, 2), only from its first square (i, j) to its last."""
+    window = EVERYWHERE if window is None else window
     areas = ground_areas(geometry.triangles)
-    i, j, heights, triangles = yield from _crossings(geometry, grid, np.flatnonzero(areas))
+    i, j, heights, triangles = yield from _crossings(geometry, grid, np.flatnonzero(areas), window)
     columns = sort_keys(i, j, 0.0)
     order = np.lexsort((heights, columns))
     columns, heights, triangles = columns[order], heights[order], triangles[order]
@@ -47,10 +53,12 @@ def heightfield(geometry: Geometry, grid: Grid, body: Body) -> Work[Heightfield]
     free = np.flatnonzero(gaps >= max(body.height - HEIGHT_SLACK, LEAST_HEADROOM))
     used, face = np.unique(triangles[free], return_inverse=True)
     steep = steeper_than(geometry.triangles[used], body.max_slope)
+    normals = np.where(steep[:, None], UP, area_normals(geometry.triangles[used]))
     over_a_room = ~run_starts(columns[free])
     return Heightfield(
         np.column_stack([i[order[free]], j[order[free]]]),
         heights[free],
+        (normals[:, :2] / -normals[:, 2:])[face],
         steep[face],
         buried[free],
         in_shell[free],
@@ -60,7 +68,7 @@ def heightfield(geometry: Geometry, grid: Grid, body: Body) -> Work[Heightfield]
 
 
 def _crossings(
-    geometry: Geometry, grid: Grid, chosen: Ints
+    geometry: Geometry, grid: Grid, chosen: Ints, window: Ints
 ) -> Work[tuple[Ints, Ints, Floats, Ints]]:
     """The square (i, j), height and triangle of every crossing, by scan lines.
 
@@ -68,7 +76,8 @@ def _crossings(
     that two triangles share crosses exactly one of them.
     """
     lows, highs = (
-        np.ceil(grid.coordinates(corner[chosen])).astype(np.int64) for corner in geometry.boxes
+        np.ceil(grid.coordinates(corner[chosen])).clip(window[0], window[1] + 1).astype(np.int64)
+        for corner in geometry.boxes
     )
     sizes = highs - lows
     found: list[tuple[Ints, Ints, Floats, Ints]] = [
@@ -83,8 +92,8 @@ def _crossings(
         early = (j < middle[:, 1])[:, None]
         one = _at_row(south, north, j)
         other = _at_row(np.where(early, south, middle), np.where(early, middle, north), j)
-        first = np.ceil(np.minimum(one[:, 0], other[:, 0])).astype(np.int64)
-        stop = np.ceil(np.maximum(one[:, 0], other[:, 0])).astype(np.int64)
+        ends = np.minimum(one[:, 0], other[:, 0]), np.maximum(one[:, 0], other[:, 0])
+        first, stop = np.ceil(ends).clip(window[0, 0], window[1, 0] + 1).astype(np.int64)
         row, i = ragged_ranges(first, stop - first)
         share = (i - one[row, 0]) / (other[:, 0] - one[:, 0])[row]
         heights = one[row, 2] + share * (other[:, 2] - one[:, 2])[row]

@@ -1,12 +1,12 @@
 """Attack sectors placed in the world, and the one answer to "does this guard see that point?"."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..numerics.arrays import UP, Bools, Floats, Ints, Points, length, unit
+from ..numerics.arrays import UP, Bools, Floats, Ints, Points, length, transformed, unit
 from ..world.level import AnimatedLevel
 
 # Limits are inclusive, and Blender hands over angles and lengths rounded to float32.
@@ -72,6 +72,11 @@ class Gazes:
 
     def __getitem__(self, chosen: Ints | Bools | slice) -> "Gazes":
         return Gazes(*(getattr(self, column.name)[chosen] for column in fields(self)))
+
+    def moved(self, moves: Floats) -> "Gazes":
+        """After rigid `moves`: one (4, 4), or one for each."""
+        forwards = np.einsum("...ij,...j->...i", moves[..., :3, :3], self.forwards)
+        return replace(self, eyes=transformed(moves, self.eyes), forwards=forwards)
 
     def table(self) -> Floats:
         """All the numbers of each gaze as one row, to tell which gazes are equal."""

@@ -33,12 +33,12 @@ def shade(lit: Masks, blockers: Blockers, eyes: Points, tiles: Tiles, chosen: In
     )
     for batch in chunks(len(near), max(CULL_BATCH // len(chosen), 1)):
         some = near[batch]
-        columns, rows = _in_shafts(blockers, some, eyes, centres, halves)
+        columns, rows = in_shafts(blockers, some, eyes, centres, halves)
         for pairs in chunks(len(rows), PAIR_BATCH):
             _shade_pairs(lit, blockers, eyes, tiles, chosen, columns[pairs], some[rows[pairs]])
 
 
-def _in_shafts(
+def in_shafts(
     blockers: Blockers, triangles: Ints, eyes: Points, centres: Points, halves: Points
 ) -> tuple[Ints, Ints]:
     """The (tiles, triangles), by tile, where a triangle may come between an eye and a tile."""

@@ -1,5 +1,8 @@
 """Points that stand still, grouped into tiles so that sight can be settled a tile at a time."""
 
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -51,9 +54,33 @@ class Tiles:
     def __len__(self) -> int:
         return len(self.points)
 
+    @cached_property
+    def keys(self) -> list[bytes]:
+        """Equal for tiles of the very same points."""
+        return [hashlib.sha1(points).digest() for points in self.points]
+
+    def holding(self, points: Bools) -> Bools:
+        """Which tiles hold any of the chosen points."""
+        return np.bincount(self.slots[points] // PLACES, minlength=len(self)) > 0
+
     def blank(self, *shape: int) -> Masks:
         """Masks (*shape, layers) with no bit set."""
         return np.zeros((*shape, self.layers), dtype=np.uint64)
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """What one guard sees over b frames."""
+
+    tiles: Ints  # (k,)
+    seen: Masks  # (b, k, layers), or one row that holds on every frame
+
+    @classmethod
+    def joined(cls, views: list["View"]) -> "View":
+        views = [view for view in views if len(view.tiles)] or views[:1]
+        frames = max(len(view.seen) for view in views)
+        seen = [np.broadcast_to(view.seen, (frames, *view.seen.shape[1:])) for view in views]
+        return cls(np.concatenate([view.tiles for view in views]), np.concatenate(seen, axis=1))
 
 
 def packed(flags: Bools) -> Masks:

@@ -5,7 +5,7 @@ The answers are those of `Gazes.sees`, reached a tile of points at a time.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -13,10 +13,13 @@ from ..numerics.arrays import Bools, Floats, Ints, Points, length
 from ..numerics.groups import chunks
 from ..work import Work, part
 from ..world.blockers import Blockers
+from ..world.geometry import Geometry, Piece
 from ..world.level import AnimatedLevel
 from .gazes import Gazes
+from .movers import Movers
 from .shadows import shade
-from .tiles import EVERY_PLACE, Masks, Tiles, packed
+from .tiles import EVERY_PLACE, Masks, Tiles, View, packed
+from .view_cache import ViewCache
 
 # Frames that share one culling of the triangles. A walking guard moves about a tile in that time.
 BLOCK = 32
@@ -27,18 +30,11 @@ CLEARANCE = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
-class View:
-    """What one guard sees over the b frames of a block."""
-
-    tiles: Ints  # (k,)
-    seen: Masks  # (b, k, layers)
-
-
-@dataclass(frozen=True, eq=False)
 class Watch:
     level: AnimatedLevel
     guards: Sequence[Gazes]  # each with one gaze a frame
     times: Floats  # (frames,), evenly spaced
+    cache: ViewCache | None = None
 
     def __len__(self) -> int:
         return len(self.times)
@@ -58,37 +54,44 @@ class Watch:
                 seen[near] = gazes[when].sees(points[near], self.level, self.times[when])
         return seen
 
-    def sweep(self, tiles: Tiles, take: Callable[[slice, list[View]], None]) -> Work[None]:
-        """Hands `take` each block of frames in turn, with every guard's view of the tiles."""
-        changes = [_changes(gazes) for gazes in self.guards]
-        kept: dict[int, View] = {}
+    def sweep(
+        self, tiles: Tiles, wanted: Bools, take: Callable[[slice, list[View]], None]
+    ) -> Work[None]:
+        """Hands `take` each block of frames in turn, with each guard's view of `wanted` tiles."""
+        sweep = (self.cache or ViewCache()).begin(self.level.fixed, tiles, wanted)
+        movers, poses = Movers(self.level), self.level.pose_at(self.times)
         for block in chunks(len(self), BLOCK):
-            shares = np.linspace(block.start, block.stop, len(self.guards) + 2) / len(self)
+            shares = np.linspace(block.start, block.stop, len(self.guards) + 1) / len(self)
             views = []
-            for guard, gazes in enumerate(self.guards):
-                fresh = changes[guard][block].copy()
-                if fresh.any():
-                    fresh[0] = True
-                    work = _view(gazes[block][fresh], self.level.fixed.sight_blockers, tiles)
-                    kept[guard] = yield from part(work, shares[guard], shares[guard + 1])
-                rows = np.cumsum(fresh) - 1  # all -1, the last gaze, for a guard at rest
-                views.append(View(kept[guard].tiles, kept[guard].seen[rows]))
-            if self.level.has_movers:
-                yield from part(self._shade_movers(block, views, tiles), shares[-2], shares[-1])
+            for guard, whole in enumerate(self.guards):
+                gazes = whole[block]
+                doors = movers.within_reach(gazes, poses[block], CLEARANCE)
+                if not (_changes(gazes)[1:].any() or any(doors)):
+                    gazes, doors = gazes[:1], doors[:1]  # one view then serves every block
+                key = gazes.table().tobytes(), tuple(movers.keys(near) for near in doors)
+                look = partial(self._look, gazes, doors, tiles)
+                work = sweep.view(key, gazes.eyes[gazes.occlusion], look)
+                views.append((yield from part(work, shares[guard], shares[guard + 1])))
+                yield float(shares[guard + 1])
             take(block, views)
-            yield float(shares[-1])
+            yield block.stop / len(self)
+        sweep.finished = True
 
-    def _shade_movers(self, block: slice, views: list[View], tiles: Tiles) -> Work[None]:
-        poses = self.level.pose_at(self.times[block])
-        for pose in np.unique(poses):
-            blockers = self.level.moving(int(pose)).sight_blockers
-            for gazes, view in zip(self.guards, views, strict=True):
-                frames = np.flatnonzero((poses == pose) & gazes.occlusion[block])
-                if len(frames) and len(view.tiles):
-                    lit = view.seen[frames]
-                    shade(lit, blockers, gazes.eyes[block][frames], tiles, view.tiles)
-                    view.seen[frames] = lit
-            yield float(np.mean(poses <= pose))
+    def _look(
+        self, gazes: Gazes, doors: list[tuple[Piece, ...]], tiles: Tiles, wanted: Bools
+    ) -> Work[View]:
+        fresh = _changes(gazes)
+        view = yield from _view(gazes[fresh], self.level.fixed.sight_blockers, tiles, wanted)
+        if not len(view.tiles) or not (fresh[1:].any() or any(doors)):
+            return view
+        seen = view.seen[np.cumsum(fresh) - 1]
+        for pieces in filter(None, dict.fromkeys(doors)):
+            frames = np.flatnonzero([near == pieces for near in doors])
+            lit = seen[frames]
+            shade(lit, Geometry.of(pieces).sight_blockers, gazes.eyes[frames], tiles, view.tiles)
+            seen[frames] = lit
+            yield 1.0
+        return View(view.tiles, seen)
 
 
 def _changes(gazes: Gazes) -> Bools:
@@ -97,17 +100,19 @@ def _changes(gazes: Gazes) -> Bools:
     return np.concatenate([[True], (table[1:] != table[:-1]).any(axis=1)])
 
 
-def _view(gazes: Gazes, blockers: Blockers, tiles: Tiles) -> Work[View]:
-    """What one guard's `gazes` (b,) see of the tiles, past the level's fixed `blockers`."""
+def _view(gazes: Gazes, blockers: Blockers, tiles: Tiles, wanted: Bools) -> Work[View]:
+    """What one guard's `gazes` (b,) see of the `wanted` tiles, past the fixed `blockers`."""
     middle = gazes.eyes.mean(axis=0)
     reach = (gazes.radius * (1 + CLEARANCE) + length(gazes.eyes - middle)).max()
     offsets = tiles.centres - middle
-    near = np.flatnonzero(length(offsets) <= reach + tiles.radii)
+    near = np.flatnonzero((length(offsets) <= reach + tiles.radii) & wanted)
+    if not len(near):
+        return View(near, tiles.blank(1, 0))
     # Tiles in one direction have the same triangles before them.
     near = near[np.arctan2(offsets[near, 1], offsets[near, 0]).argsort()]
     touched, covered = _overlaps(gazes, tiles, near)
-    wanted = touched.any(axis=0)
-    near, touched, covered = near[wanted], touched[:, wanted], covered[:, wanted]
+    ever = touched.any(axis=0)
+    near, touched, covered = near[ever], touched[:, ever], covered[:, ever]
 
     seen = tiles.blank(len(gazes), len(near))
     seen[touched] = EVERY_PLACE

@@ -12,7 +12,8 @@ from .routines import turned
 class Attachments:
     """Arguments have a row for each of n actors, and are changed in place."""
 
-    def __init__(self, actors: Sequence[Actor]) -> None:
+    def __init__(self, actors: Sequence[Actor], steps: tuple[int, ...] = ()) -> None:
+        """With `steps`, arguments hold that many at once, along their first axis."""
         carriers = {
             index: actor.carrier
             for index, actor in enumerate(actors)
@@ -23,7 +24,7 @@ class Attachments:
         while carriers:
             tier = [rider for rider, carrier in carriers.items() if carrier not in carriers]
             self._tiers.append((np.array(tier), np.array([carriers.pop(rider) for rider in tier])))
-        self._turns = np.zeros(len(actors))  # how far its carrier has turned each one
+        self._turns = np.zeros((*steps, len(actors)))  # how far its carrier has turned each one
 
     def steer(self, wanted: Floats) -> None:
         """Makes each rider's routine heading relative to its carrier."""
@@ -33,8 +34,8 @@ class Attachments:
         self, origins: Points, headings: Floats, own_origins: Points, own_headings: Floats
     ) -> None:
         for riders, carriers in self._tiers:
-            turns = headings[carriers] - own_headings[carriers]
-            seats = own_origins[riders] - own_origins[carriers]
-            origins[riders] = origins[carriers] + turned(seats, turns)
-            headings[riders] += turns - self._turns[riders]
-            self._turns[riders] = turns
+            turns = headings[..., carriers] - own_headings[..., carriers]
+            seats = own_origins[..., riders, :] - own_origins[..., carriers, :]
+            origins[..., riders, :] = origins[..., carriers, :] + turned(seats, turns)
+            headings[..., riders] += turns - self._turns[..., riders]
+            self._turns[..., riders] = turns

@@ -46,7 +46,7 @@ class Encounter:
         self._headings = self._routines.own_headings.copy()
         self.aware = np.zeros(len(actors), dtype=bool)  # notices the player, or still hunts it
         self._aiming = np.zeros(len(actors), dtype=bool)
-        self._sight_heights = np.atleast_1d(player.sight_height)
+        self._sight_heights = player.sight_heights
         self._trail: deque[Vec3] = deque(maxlen=VELOCITY_STEPS + 1)
         self._origins: list[Points] = []
         self._turns: list[Floats] = []
@@ -106,10 +106,6 @@ class Encounter:
             self.tally.count(event)
         self.events += events
         self._record(origins, noticing)
-
-    def step_alone(self) -> None:
-        self.steps += 1
-        self._record(self._move(self.time), self.aware)
 
     def play_out(self, feet: Points, crouch: Floats) -> Work[Outcome]:
         """Takes the remaining steps, with the player's `feet` (s, 3) and `crouch` (s,)."""
@@ -195,19 +191,7 @@ def simulate(
     """Plays out the player's `feet` (s, 3) and `crouch` (s,), given at `step_times`."""
     feet = as_points(feet, "The player's positions")
     crouch = np.zeros(len(feet)) if crouch is None else np.nan_to_num(crouch)
-    heights = np.atleast_1d(player.sight_height).take(np.arange(len(feet)), mode="clip")
+    heights = player.sight_heights.take(np.arange(len(feet)), mode="clip")
     targets = feet + np.outer(heights * player.body.crouch_factor(crouch), UP)
     yield from part(check_shots(level, actors, targets), 0.0, 0.0)
     return (yield from Encounter(Ground(level, player.body), actors, player).play_out(feet, crouch))
-
-
-def simulate_alone(
-    level: AnimatedLevel, actors: Sequence[Actor], player: Player, steps: int
-) -> Work[Outcome]:
-    """What the actors do with no player about. `player` only lends its size."""
-    encounter = Encounter(Ground(level, player.body), actors, player)
-    for step in range(steps):
-        if step % STEPS_PER_REPORT == 0:
-            yield step / steps
-        encounter.step_alone()
-    return encounter.outcome()

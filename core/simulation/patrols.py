@@ -15,6 +15,7 @@ FLOOR_SPACING = 0.1  # metres between looks at the floor: a third of a stair's r
 MAX_FLOOR_LOOKS = 20_000  # on one path; a longer one is looked at more coarsely
 LOOKS_AT_ONCE = 500
 SLOWEST = 1e-3  # m/s; a slower patrol stands, or its round would outlast a float's precision
+SAME_TIME = 1e-9  # s; a leg that ends right on a step does so whoever else is in the timetable
 SAME_POINT = 1e-6  # metres; Blender's points are float32
 
 
@@ -85,12 +86,17 @@ class Timetable:
         self._headings = np.concatenate([one.headings for one in rounds])
         self._standing = np.concatenate([one.standing for one in rounds])
 
+    @property
+    def periods(self) -> Floats:
+        """(n,), and 0 for one that stands."""
+        return np.where(self._walks, self._periods, 0.0)
+
     def at(self, clocks: Floats) -> tuple[Points, Floats, Floats]:
-        """Feet (n, 3), headings (n,), and the time (n,) that each has stood, 0 if it walks."""
+        """At `clocks` (..., n): feet, headings, and the time that each has stood, 0 if it walks."""
         times = (self._starts + clocks * self._walks) % self._periods + self._offsets
-        legs = self._times.searchsorted(times, side="right") - 1
+        legs = self._times.searchsorted(times + SAME_TIME, side="right") - 1
         elapsed = times - self._times[legs]
-        feet = self._points[legs] + self._velocities[legs] * elapsed[:, None]
+        feet = self._points[legs] + self._velocities[legs] * elapsed[..., None]
         stood = np.where(self._walks, elapsed * self._standing[legs], clocks)
         return feet, self._headings[legs], stood
 

@@ -72,6 +72,7 @@ class Actor:
     patrol: Patrol | None = None
     chaser: Chaser | None = None
     turret: Turret | None = None
+    reacts: bool = True  # False for a guard that looks for something other than the player
 
     def __post_init__(self) -> None:
         if not (np.isfinite(self.origins).all() and np.isfinite(self.forwards).all()):
@@ -102,8 +103,20 @@ class Actor:
 @dataclass(frozen=True, eq=False)
 class Player:
     body: Body = field(default_factory=Body)  # chasers walk with it too
-    # Of the point that guards look and shoot at, before any crouch: one, or one for each step.
-    sight_height: float | Floats = 1.5
+    sight_height: float = 1.5  # of the point that guards look and shoot at, before any crouch
+    speed: float = 3.0  # m/s, upright and without drag
+    # Of the object that plays it, which is seen no higher: one, or one for each step.
+    model_height: float | Floats = math.inf
+
+    @property
+    def heights_seen(self) -> tuple[float, float]:
+        """Standing, and crouched."""
+        return self.body.heights_seen(self.sight_height)
+
+    @property
+    def sight_heights(self) -> Floats:
+        """Before any crouch: one, or one for each step."""
+        return np.asarray(np.minimum(self.sight_height, np.atleast_1d(self.model_height)))
 
 
 def column(roles: list[Patrol] | list[Chaser] | list[Turret], setting: str) -> Floats:

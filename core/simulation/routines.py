@@ -1,6 +1,7 @@
 """What each actor does while it knows of no player: its own animation, or its patrol."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
@@ -25,8 +26,9 @@ class Routines:
         self.notes: list[str] = []
         self._origins = _Tracks([actor.origins for actor in actors], BLIND.eyes)
         self._headings = _Tracks([headings_of(actor.forwards) for actor in actors], BLIND.angle)
+        gazes = [actor.gazes if actor.gazes and actor.reacts else BLIND for actor in actors]
         self._gazes = [
-            _Tracks([getattr(actor.gazes or BLIND, name) for actor in actors], getattr(BLIND, name))
+            _Tracks([getattr(own, name) for own in gazes], getattr(BLIND, name))
             for name in (column.name for column in fields(Gazes))
         ]
         self.own_origins, self.own_headings = self._origins.at(0), self._headings.at(0)
@@ -49,6 +51,11 @@ class Routines:
             if one.crosses_wall(ground):
                 self.notes.append(f"The patrol of '{actors[walker].name}' goes through a wall")
 
+        # Seconds of a round: once along the path, or else one sweep of the gaze.
+        self.periods = np.where(self._sweeps > 0, column(patrols, "sweep_period"), 0.0)
+        if self._timetable:
+            walked = self._timetable.periods
+            self.periods[self._walkers[walked > 0]] = walked[walked > 0]
         self.turn_limits = np.array([_turn_limit(actor) for actor in actors])
         self.lifts = np.array([self._lift(actor, ground) for actor in actors])
 
@@ -62,14 +69,33 @@ class Routines:
         self._own_gazes = Gazes(*(tracks.at(step) for tracks in self._gazes))
         self._clocks += (step - self._step) * ~held_up
         self._step = step
-        origins, wanted = self.own_origins.copy(), self.own_headings.copy()
-        own_turns, stood = self.own_headings - before, self._clocks * STEP
+        own_turns = self.own_headings - before
+        own_turns[self._walkers] = 0.0
+        return *self._posts(self.own_origins, self.own_headings, self._clocks), own_turns
+
+    def undisturbed(self, steps: int) -> tuple[Points, Floats]:
+        """Origins (s, n, 3) and headings (s, n) on all steps at once, if nobody is held up."""
+        own_origins, own_headings = self._origins.over(steps), self._headings.over(steps)
+        clocks = np.repeat(np.arange(float(steps))[:, None], len(self._clocks), axis=1)
+        origins, wanted = self._posts(own_origins, own_headings, clocks)
+        own_turns = np.diff(own_headings, axis=0, prepend=own_headings[:1])
+        own_turns[:, self._walkers] = 0.0
+        headings = np.empty_like(wanted)
+        for actor, limit in enumerate(self.turn_limits.tolist()):
+            rows = zip(wanted[:, actor].tolist(), own_turns[:, actor].tolist(), strict=True)
+            headings[:, actor] = [*_turning(float(own_headings[0, actor]), rows, limit)]
+        return origins, headings
+
+    def _posts(self, origins: Points, headings: Floats, clocks: Floats) -> tuple[Points, Floats]:
+        """Where each (..., n) should be and face, given its own pose and its patrol's steps."""
+        origins, wanted, stood = origins.copy(), headings.copy(), clocks * STEP
         if self._timetable:
             walkers = self._walkers
-            origins[walkers], wanted[walkers], stood[walkers] = self._timetable.at(stood[walkers])
-            origins[walkers, 2] += self._heights[walkers]
-            own_turns[walkers] = 0.0
-        return origins, wanted + self._sweeps * np.sin(stood * self._sweep_rates), own_turns
+            feet, wanted[..., walkers], stood[..., walkers] = self._timetable.at(
+                stood[..., walkers]
+            )
+            origins[..., walkers, :] = feet + UP * self._heights[walkers, None]
+        return origins, wanted + self._sweeps * np.sin(stood * self._sweep_rates)
 
     def gazes(self, origins: Points, headings: Floats) -> Gazes:
         """Each actor's own gaze on this step, carried to where it now stands and faces."""
@@ -112,6 +138,22 @@ class _Tracks:
         values[self._changing] = self._table[min(step, len(self._table) - 1)]
         return values
 
+    def over(self, steps: int) -> NDArray[Any]:
+        values = np.repeat(self._first[None], steps, axis=0)
+        if len(self._changing):
+            values[:, self._changing] = self._table.take(np.arange(steps), axis=0, mode="clip")
+        return values
+
+
+def _turning(heading: float, steps: Iterable[tuple[float, float]], limit: float) -> Iterator[float]:
+    """The heading after each step, given the one wanted and its own turn. It starts as wanted."""
+    most = math.inf
+    for wanted, own_turn in steps:
+        heading += own_turn
+        heading += min(max((wanted - heading + math.pi) % math.tau - math.pi, -most), most)
+        most = limit
+        yield heading
+
 
 def headings_of(forwards: Points) -> Floats:
     level = length(forwards[:, :2]) > 1e-4 * length(forwards)
@@ -130,8 +172,8 @@ def _turn_limit(actor: Actor) -> float:
 
 
 def turned(vectors: Points, turns: Floats) -> Points:
-    """`vectors` (n, 3), each turned about the vertical by its angle."""
+    """`vectors` (..., 3), each turned about the vertical by its angle."""
     level = flat(vectors) * np.exp(1j * turns)
     result = vectors.copy()
-    result[:, 0], result[:, 1] = level.real, level.imag
+    result[..., 0], result[..., 1] = level.real, level.imag
     return result

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..numerics.arrays import UP, Bools, Floats, Ints, Points
-from ..perception.tiles import PLACES, Masks, Tiles, unpacked
-from ..perception.watch import View, Watch
+from ..perception.tiles import PLACES, Masks, Tiles, View, unpacked
+from ..perception.watch import Watch
 from ..work import Work
 
 
@@ -23,10 +23,19 @@ class Exposure:
 
 
 def exposure(
-    watch: Watch, feet: Points, heights: Sequence[float], spacing: float
+    watch: Watch,
+    feet: Points,
+    heights: Sequence[float],
+    spacing: float,
+    chosen: Bools | None = None,
 ) -> Work[Exposure]:
-    """The exposure of points at `heights` over `feet` (n, 3), which lie about `spacing` apart."""
+    """The exposure of points at `heights` over `feet` (n, 3), which lie about `spacing` apart.
+
+    The answer is for the `chosen` (n,) of them. Passing the others too lets a cache know the tiles.
+    """
     tiles = Tiles(feet[:, None] + np.multiply.outer(heights, UP), spacing)
+    chosen = np.ones(len(feet), dtype=bool) if chosen is None else chosen
+    slots = tiles.slots[chosen]
     shape = len(tiles), len(heights), PLACES
     frames_seen, longest, unseen_since = np.zeros((3, *shape), dtype=np.int32)
     # (guards, tiles, heights): the places that each guard has seen so far.
@@ -53,7 +62,7 @@ def exposure(
         )
         unseen_since[touched] = np.where(run < len(seen), block.stop - run.astype(np.int32), since)
 
-    yield from watch.sweep(tiles, take)
+    yield from watch.sweep(tiles, tiles.holding(chosen), take)
 
     counts = np.zeros(shape, dtype=np.int32)
     for masks in ever:
@@ -62,7 +71,7 @@ def exposure(
         yield 1.0
     # The repeats that fill up a tile must not be counted.
     real = np.zeros((len(tiles), 1, PLACES), dtype=bool)
-    real.ravel()[tiles.slots] = True
+    real.ravel()[slots] = True
     covered, alone = np.zeros((2, len(heights), len(ever)), dtype=np.intp)
     for guard, masks in enumerate(ever):
         touched = np.flatnonzero(masks.any(axis=1))
@@ -72,23 +81,30 @@ def exposure(
         yield 1.0
 
     def by_cell(values: Ints) -> Ints:
-        return values.transpose(1, 0, 2).reshape(len(heights), -1)[:, tiles.slots]
+        return values.transpose(1, 0, 2).reshape(len(heights), -1)[:, slots]
 
     longest = np.maximum(longest, len(watch) - unseen_since)
     share = by_cell(frames_seen) / len(watch)
     return Exposure(share, by_cell(longest), by_cell(counts), covered, alone)
 
 
-def seen_by_frame(watch: Watch, points: Points, spacing: float) -> Work[Bools]:
-    """Whether any guard sees each of `points` (n, 3) on each frame, as (frames, n)."""
-    tiles = Tiles(points[:, None], spacing)
-    seen = np.empty((len(watch), len(points)), dtype=bool)
+def seen_by_frame(
+    watch: Watch, points: Points, spacing: float, chosen: Bools | None = None, layer: int = 0
+) -> Work[Bools]:
+    """Whether any guard sees each of `points` (n, 3) on each frame, as (frames, n).
+
+    As for `exposure`, only the `chosen` may be asked for, and one `layer` of (n, layers, 3).
+    """
+    tiles = Tiles(points if points.ndim == 3 else points[:, None], spacing)
+    chosen = np.ones(len(points), dtype=bool) if chosen is None else chosen
+    slots = tiles.slots[chosen]
+    seen = np.empty((len(watch), len(slots)), dtype=bool)
 
     def take(block: slice, views: list[View]) -> None:
-        flags = unpacked(_union(tiles, block, views))
-        seen[block] = flags.reshape(len(flags), -1).take(tiles.slots, axis=1)
+        flags = unpacked(_union(tiles, block, views)[..., layer])
+        seen[block] = flags.reshape(len(flags), -1).take(slots, axis=1)
 
-    yield from watch.sweep(tiles, take)
+    yield from watch.sweep(tiles, tiles.holding(chosen), take)
     return seen
 
 

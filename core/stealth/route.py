@@ -5,8 +5,8 @@ What the replay finds between the cells goes back into the plan.
 """
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -41,6 +41,7 @@ class Route:
     wait_points: Points  # (w, 3)
     wait_frames: Floats  # (w, 2), when each begins and ends
     latest_start: int | None  # how long the player may stay at the start; None if it is seen
+    frame_time: float  # seconds
 
     @property
     def length(self) -> float:
@@ -54,30 +55,40 @@ def find_route(
     speed: float,
     sight_height: float,
     names: tuple[str, str] = ("The start", "the goal"),
+    mapped_heights: Sequence[float] = (),
+    draft: bool = False,
 ) -> Work[Route]:
-    """The earliest unseen route between `ends` (2, 3), or failing that the least exposed."""
+    """The earliest unseen route between `ends` (2, 3), or failing that the least exposed.
+
+    What the watch's cache knows of the floor at `mapped_heights` is not worked out again. A `draft`
+    keeps to the cells' centres, is not replayed, and where it is seen takes the quickest way.
+    """
     if not 0 < speed < math.inf:
         raise EncounterError("The walk speed must be more than 0")
     if len(watch) < 2:
         raise EncounterError("A route needs time to walk in: lengthen the scene's range")
     course = yield from part(course_between(floor, watch, ends, names, speed), 0.0, 0.1)
-    points = course.points + sight_height * UP
-    unsafe = yield from part(seen_by_frame(watch, points, floor.grid.spacing), 0.1, 0.6)
+    work = _seen_on_course(floor, course, watch, sight_height, mapped_heights or [sight_height])
+    unsafe = yield from part(work, 0.1, 0.6)
     for frame, pose in enumerate(course.poses if course.shut.any() else ()):
         unsafe[frame] |= course.shut[pose]
-    planner = _Planner(course, watch, sight_height, unsafe)
+    planner, latest = _Planner(course, replace(watch, cache=None), sight_height, unsafe), None
 
-    walk = yield from part(planner.unseen(earliest_walk), 0.6, 0.75)
-    latest = None
-    if walk is None:
-        walk = yield from part(planner.least_exposed(names), 0.75, 0.9)
+    if draft:
+        walk = (yield from part(earliest_walk(course, unsafe), 0.6, 1.0)) or planner.direct
     else:
-        latest = yield from part(planner.unseen(latest_walk), 0.75, 0.9)
-    walk = yield from part(polished(walk, course, planner.harm), 0.9, 1.0)
+        if (unseen := (yield from part(planner.unseen(earliest_walk), 0.6, 0.75))) is None:
+            walk = yield from part(planner.least_exposed(names), 0.75, 0.9)
+        else:
+            walk, latest = unseen, (yield from part(planner.unseen(latest_walk), 0.75, 0.9))
+        walk = yield from part(polished(walk, course, planner.harm), 0.9, 1.0)
 
     frames = np.arange(walk.last_frame + 1)
     positions = walk.at(frames)
-    seen = watch.sees(positions + sight_height * UP, frames)
+    if draft:
+        seen = unsafe[frames, walk.cells_at(frames)]
+    else:
+        seen = watch.sees(positions + sight_height * UP, frames)
     waits = walk.waits[np.diff(walk.times)[walk.waits] * watch.frame_time >= SHORTEST_WAIT]
     return Route(
         positions,
@@ -86,7 +97,23 @@ def find_route(
         walk.points[waits],
         np.column_stack([walk.times[waits], walk.times[waits + 1]]),
         None if seen.any() else max(_departure(one) for one in (walk, latest) if one is not None),
+        watch.frame_time,
     )
+
+
+def _seen_on_course(
+    floor: WalkableFloor, course: Course, watch: Watch, height: float, heights: Sequence[float]
+) -> Work[Bools]:
+    chosen = np.zeros(len(floor), dtype=bool)
+    chosen[floor.keys.searchsorted(course.floor.keys)] = True
+    points, layer = floor.centres[:, None] + np.multiply.outer(heights, UP), heights.index(height)
+    seen = yield from seen_by_frame(watch, points, floor.grid.spacing, chosen, layer)
+    always = np.arange(len(watch))
+    for end in (course.start, course.goal):  # these two are off their cells' centres
+        seen[:, end] = watch.sees(
+            np.tile(course.points[end] + height * UP, (len(always), 1)), always
+        )
+    return seen
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,11 +142,16 @@ class _Planner:
                 yield from part(work, shares[1], shares[1])
         return None
 
-    def least_exposed(self, names: tuple[str, str]) -> Work[Walk]:
+    @property
+    def direct(self) -> Walk:
         cells = self.course.quickest
-        direct = Walk.through(self.course, cells, np.zeros(len(cells) - 1))
+        return Walk.through(self.course, cells, np.zeros(len(cells) - 1))
+
+    def least_exposed(self, names: tuple[str, str]) -> Work[Walk]:
         careful = yield from least_exposed_walk(self.course, self.unsafe)
-        walks = [walk for walk in (direct, careful) if walk and walk.last_frame < len(self.watch)]
+        walks = [
+            walk for walk in (self.direct, careful) if walk and walk.last_frame < len(self.watch)
+        ]
         harms = [self.harm(walk, walk.last_frame) for walk in walks]
         if min(harms, default=math.inf) == math.inf:
             raise blocked_by_movers(names)

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..numerics.arrays import Bools, Floats, Ints, Points, Vec3, transformed
+from ..numerics.equality import ByIdentity
 from ..numerics.triangles import corner_bounds
 from .blockers import Blockers
 
@@ -37,7 +38,7 @@ class Piece:
 
 
 @dataclass(frozen=True, eq=False)
-class Geometry:
+class Geometry(ByIdentity):
     """Triangles in the world. Meshes may be open or inside out, so both sides always count."""
 
     triangles: Floats  # (n, 3, 3)

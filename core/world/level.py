@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..numerics.arrays import Bools, Floats, Ints, Points
+from ..numerics.equality import ByIdentity
 from .blockers import Hits
 from .geometry import Geometry, Piece
 
@@ -15,7 +16,7 @@ KEPT_POSES = 4
 
 
 @dataclass(frozen=True, eq=False)
-class AnimatedLevel:
+class AnimatedLevel(ByIdentity):
     """`AnimatedLevel(geometry)` is a level in which nothing moves."""
 
     fixed: Geometry

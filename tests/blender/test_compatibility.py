@@ -10,7 +10,8 @@ from support.scenes import data_counts, evaluated_at, key_dump, position_at, sel
 from support.surface import PINNED, surface
 
 import encounter_kit
-from encounter_kit.blender_addon.baking.bakes import has_bake, is_out_of_date
+from encounter_kit.blender_addon.baking.bakes import has_bake
+from encounter_kit.blender_addon.baking.freshness import is_out_of_date
 from encounter_kit.blender_addon.features import BAKE_KINDS
 from encounter_kit.blender_addon.scene.formats import FORMAT_VERSION
 from encounter_kit.blender_addon.scene.roles import roles_of

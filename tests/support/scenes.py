@@ -1,5 +1,7 @@
 """Builds small Blender scenes, and reads them back through Blender's own evaluation."""
 
+from contextlib import contextmanager
+
 import bpy
 import numpy as np
 
@@ -174,3 +176,14 @@ def reopen(folder):
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "reopened.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(folder / "reopened.blend"))
     return bpy.data.objects
+
+
+@contextmanager
+def another_add_on(handler=lambda scene: None, event="frame_change_post"):
+    """With a frame handler about, bakes step the whole scene."""
+    handlers = getattr(bpy.app.handlers, event)
+    handlers.append(handler)
+    try:
+        yield
+    finally:
+        handlers.remove(handler)

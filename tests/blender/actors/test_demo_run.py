@@ -2,7 +2,7 @@ import bpy
 import numpy as np
 from support.scenes import fcurves
 
-from encounter_kit.blender_addon.actors.cast import read_cast
+from encounter_kit.blender_addon.reading.scenario import read_cast
 from encounter_kit.core.movement.walking import Ground
 from encounter_kit.core.simulation.live import LiveRun
 from encounter_kit.core.work import finish

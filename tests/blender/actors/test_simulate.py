@@ -21,7 +21,7 @@ from support.scenes import (
 from support.simulation_scenes import arena, cast_as, events
 
 from encounter_kit.blender_addon.actors.bakes import SIMULATION
-from encounter_kit.blender_addon.baking.bakes import is_out_of_date
+from encounter_kit.blender_addon.baking.freshness import is_out_of_date
 from encounter_kit.core.simulation import bullets
 
 simulate = bpy.ops.encounter.simulate

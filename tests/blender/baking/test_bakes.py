@@ -21,9 +21,10 @@ from support.scenes import (
 
 from encounter_kit.blender_addon.animation.channels import original_motion
 from encounter_kit.blender_addon.animation.keys import Keys, motion_keys, property_keys
-from encounter_kit.blender_addon.baking.bakes import Bake, BakeKind, clear_bake, is_out_of_date
+from encounter_kit.blender_addon.baking.bakes import Bake, BakeKind, clear_bake
 from encounter_kit.blender_addon.baking.events import Event
 from encounter_kit.blender_addon.baking.fingerprints import LEVEL
+from encounter_kit.blender_addon.baking.freshness import is_out_of_date
 from encounter_kit.blender_addon.baking.outputs import outputs_of
 from encounter_kit.blender_addon.reading.motion import parent_space
 from encounter_kit.core import EncounterError

@@ -196,6 +196,7 @@ def test_the_export_leaves_the_scene_as_it_was(scene, tmp_path, mode):
 def test_a_missile_that_the_user_has_changed_is_exported_as_it_plays(tmp_path):
     eased, carried = add_volley().encounter.spiral.output.objects
     fcurves(eased)[0].modifiers.new("NOISE")
+    eased.animation_data.action.update_tag()
     carried.parent = empty("Carrier", (0, 0, 10))
     missiles = by_name(export(tmp_path)["missiles"])
     for missile in (eased, carried):

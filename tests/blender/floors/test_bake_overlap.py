@@ -19,7 +19,7 @@ from support.scenes import (
     select,
 )
 
-from encounter_kit.blender_addon.baking.bakes import is_out_of_date
+from encounter_kit.blender_addon.baking.freshness import is_out_of_date
 from encounter_kit.blender_addon.floors.bakes import OVERLAP
 from encounter_kit.blender_addon.floors.gizmos import live_disc
 from encounter_kit.blender_addon.floors.readouts import live_rows

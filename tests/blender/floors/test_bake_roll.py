@@ -7,7 +7,7 @@ from mathutils import Matrix
 from support.floors_scenes import baked, ball, overlap, tag
 from support.scenes import animate, cube, empty, key_dump, matrix_at, plane, position_at, select
 
-from encounter_kit.blender_addon.baking.bakes import is_out_of_date
+from encounter_kit.blender_addon.baking.freshness import is_out_of_date
 from encounter_kit.blender_addon.floors.bakes import OVERLAP, ROLL
 from encounter_kit.blender_addon.floors.balls import live_trajectory
 

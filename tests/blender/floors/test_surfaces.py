@@ -3,7 +3,7 @@ import pytest
 from support.floors_scenes import baked, ball, overlap, tag
 from support.scenes import cube, data_counts, empty, mesh_object, plane, select
 
-from encounter_kit.blender_addon.baking.bakes import is_out_of_date
+from encounter_kit.blender_addon.baking.freshness import is_out_of_date
 from encounter_kit.blender_addon.floors.bakes import FLOOR_AREAS
 from encounter_kit.blender_addon.floors.readouts import live_rows
 from encounter_kit.blender_addon.viewport.overlays import drawings

@@ -23,7 +23,7 @@ from support.scenes import (
     select,
 )
 
-from encounter_kit.blender_addon.baking.bakes import is_out_of_date
+from encounter_kit.blender_addon.baking.freshness import is_out_of_date
 from encounter_kit.blender_addon.missiles.bake import FLIGHT
 from encounter_kit.blender_addon.missiles.operators import ENCOUNTER_OT_bake_flight
 

@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 from support.scenes import data_counts, delete, duplicate, empty, select
 
-from encounter_kit.blender_addon.baking.bakes import is_out_of_date
+from encounter_kit.blender_addon.baking.freshness import is_out_of_date
 from encounter_kit.blender_addon.probes.gizmos import ENCOUNTER_GGT_probe
 from encounter_kit.blender_addon.probes.mesh import PROBE_MESH
 from encounter_kit.blender_addon.probes.overlay import probe_drawing

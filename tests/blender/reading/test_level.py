@@ -212,7 +212,7 @@ def test_an_animated_door_counts_where_it_is_on_each_frame(scene, path, shut, op
 
     ends = np.tile([5.0, 0, 0], (6, 1))
     assert level.sight_blocked(-ends, ends, frames).tolist() == [1, 1, 0, 0, 1, 1]
-    assert (len(level.fixed), len(level.poses), scene.frame_current) == (12, 3, 4)
+    assert (len(level.fixed), len(level.poses), scene.frame_current) == (12, 2, 4)
 
 
 def test_a_level_past_the_limit_is_refused_with_the_limit(monkeypatch):

@@ -1,7 +1,9 @@
+from contextlib import nullcontext
+
 import bpy
 import numpy as np
 import pytest
-from support.scenes import animate, data_counts, empty, link, position_at, select
+from support.scenes import animate, another_add_on, data_counts, empty, link, position_at, select
 
 from encounter_kit.blender_addon.reading.curves import read_polyline
 from encounter_kit.blender_addon.reading.guards import read_gaze
@@ -83,14 +85,16 @@ def test_a_swarm_rests_while_frames_are_read_but_carries_its_passenger(scene):
         Track(lambda *_: volley.hide_viewport, passenger),
     )
 
-    finish(record(bpy.context, frames, [path, rested]))
+    with another_add_on():
+        finish(record(bpy.context, frames, [path, rested]))
 
     np.testing.assert_allclose(path.array(), expected)
     assert all(rested.values) and not volley.hide_viewport and not spiral.hide_viewport
     assert set(bpy.context.view_layer.objects.selected) == {volley.objects[3], spiral}
 
 
-def test_reading_frames_keeps_what_was_changed_but_not_keyed(scene):
+@pytest.mark.parametrize("whole_scene", [False, True])
+def test_reading_frames_keeps_what_was_changed_but_not_keyed(scene, whole_scene):
     bpy.ops.object.armature_add()
     rig = bpy.context.object
     bone = rig.pose.bones[0]
@@ -106,7 +110,8 @@ def test_reading_frames_keeps_what_was_changed_but_not_keyed(scene):
     rig.location.y, rig["grip.L"], bone.scale.z, bone["ik"], light.energy = 3, 0.25, 2, 1.0, 77
     path = Track(world_position, rig)
 
-    finish(record(bpy.context, np.array([1.0, 11.0]), [path]))
+    with another_add_on() if whole_scene else nullcontext():
+        finish(record(bpy.context, np.array([1.0, 11.0]), [path]))
     bpy.context.view_layer.update()
 
     np.testing.assert_allclose(path.array(), [(0, 0, 0), (10, 0, 0)])

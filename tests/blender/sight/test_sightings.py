@@ -3,8 +3,8 @@ import pytest
 from support.scenes import animate, cube, duplicate, empty, evaluated_at, key_dump, select
 from support.sight_scenes import add_guard, add_player
 
-from encounter_kit.blender_addon.baking.bakes import is_out_of_date
 from encounter_kit.blender_addon.baking.events import describe, events_of
+from encounter_kit.blender_addon.baking.freshness import is_out_of_date
 from encounter_kit.blender_addon.sight.sightings import SIGHTINGS
 from encounter_kit.blender_addon.sight.watching import verdict
 

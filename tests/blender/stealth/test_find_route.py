@@ -9,8 +9,8 @@ from support.levels_scenes import Witness, blockout, corridor, guard, seeded_lev
 from support.scenes import animate, cube, data_counts, delete, empty, import_level, select
 from support.shapes import read_obj
 
-from encounter_kit.blender_addon.baking.bakes import is_out_of_date
-from encounter_kit.blender_addon.stealth.inputs import EXPOSURE, ROUTE
+from encounter_kit.blender_addon.baking.freshness import is_out_of_date
+from encounter_kit.blender_addon.stealth.bakes import EXPOSURE, ROUTE
 
 find_route = bpy.ops.encounter.find_route
 
@@ -212,7 +212,7 @@ def test_renaming_guards_and_chasers_outdates_neither_the_route_nor_the_map(scen
     assert not any(is_out_of_date(bpy.context, scene, kind) for kind in (ROUTE, EXPOSURE))
 
 
-def test_a_patrol_that_was_never_simulated_gets_a_warning(scene, capfd):
+def test_only_sightings_need_a_patrol_to_be_simulated(scene, capfd):
     slab("Floor", (-6, -6, -0.2), (6, 6, 0)), empty("Start", (-4, 5, 0)), empty("Goal", (4, 5, 0))
     select(guard((0, 0, 0), radius=1))
     bpy.ops.encounter.add_patrol()
@@ -224,7 +224,7 @@ def test_a_patrol_that_was_never_simulated_gets_a_warning(scene, capfd):
         return capfd.readouterr().out.count("'Guard' does not walk its patrol yet")
 
     scene.encounter.player = bpy.data.objects["Start"]
-    assert warnings() == 3
+    assert warnings() == 1
     bpy.ops.encounter.simulate()
     assert warnings() == 0
 

@@ -23,9 +23,9 @@ from support.scenes import (
     select,
 )
 
-from encounter_kit.blender_addon.baking.bakes import is_out_of_date
+from encounter_kit.blender_addon.baking.freshness import is_out_of_date
+from encounter_kit.blender_addon.stealth.bakes import EXPOSURE
 from encounter_kit.blender_addon.stealth.gizmos import legend
-from encounter_kit.blender_addon.stealth.inputs import EXPOSURE
 
 map_exposure = bpy.ops.encounter.map_exposure
 

@@ -8,18 +8,24 @@ from bpy.types import Object, Scene
 from ...core.errors import EncounterError
 from ...core.numerics.arrays import length
 from ...core.simulation.roles import Chaser, Patrol, Turret
-from ..reading.curves import Polyline
 from ..scene.objects import alive
+from ..scene.records import record_of
 from ..scene.roles import role_of
 from ..scene.units import as_typed, metres
+from .curves import Polyline
 
 ACTOR_ROLES = ("patrol", "chaser", "turret")
-NO_PLAYER = "There is no player: choose one in the Actors panel"
+SIMULATION_NAME = "SIMULATION"
 
 
 def acts(obj: Object) -> bool:
     """Whether a simulation moves the object."""
     return any(role_of(obj, role) for role in ACTOR_ROLES)
+
+
+def is_actor(obj: Object) -> bool:
+    """Whether it `acts`, or still has the keys from when it did."""
+    return acts(obj) or record_of(obj, SIMULATION_NAME) is not None
 
 
 def path_of(obj: Object, scene: Scene) -> Object | None:

@@ -1,0 +1,171 @@
+"""Samples of objects' own animation, kept until something that they depend on changes."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from bpy.types import Object
+
+from ...core.numerics.arrays import Floats
+from ...core.work import Work, finish, part
+from ..animation.channels import motion_bakes, original_motion
+from ..context import Context
+from ..scene import changes
+from ..scene.roles import role_of
+from ..scene.units import Clock, metres_per_unit
+from .dependencies import Motion, closure, digest_of, values_of
+from .dragged import drag_of
+from .level import LevelTrack, level_reader, moving_blockers
+from .motion import Recorder, Track, record, require_few_enough
+from .roles import is_actor
+from .unkeyed import unkeyed_changes_kept
+
+Value = TypeVar("Value")
+
+BURST_SECONDS = 0.012
+FIRST_BURST = 12  # frames
+
+
+@dataclass(frozen=True)
+class _Source:
+    """What some objects' samples depend on."""
+
+    digest: str
+    motion: Motion
+    uids: frozenset[int]
+    actors: list[Object]  # those with baked motion, which must be lifted to read past it
+
+
+@dataclass
+class _Kept:
+    edits: changes.Tracker = field(default_factory=lambda: changes.Tracker(changes.Cause.EDIT))
+    recorders: dict[Hashable, tuple[str, frozenset[int], Any]] = field(default_factory=dict)
+
+
+_kept = _Kept()
+changes.forget_on_load(_kept.recorders.clear)
+
+
+class Samples:
+    """Ask for each track, then `record`. Actors count as they would be without their bakes.
+
+    `in_bursts` has the scene as the user left it at every yield, and not only at the end.
+    """
+
+    def __init__(self, context: Context, *, in_bursts: bool = False) -> None:
+        self._in_bursts = in_bursts
+        self._context, self._depsgraph = context, context.evaluated_depsgraph_get()
+        self._clock = Clock.of(context.scene)
+        self._sources: dict[Object, _Source] = {}
+        self._used: dict[Hashable, tuple[str, frozenset[int], Any]] = {}
+        self._wanted: defaultdict[bytes, list[tuple[Recorder, _Source]]] = defaultdict(list)
+        self._frames: dict[bytes, Floats] = {}
+        # Another add-on's frame handler may move anything, in ways that no digest shows.
+        self._is_predictable = not changes.has_other_frame_handlers()
+        self._edited = set(_kept.edits.touched)
+
+    def track(self, reader: Callable[..., Value], obj: Object, frames: Floats) -> Track[Value]:
+        """It gets one value for each of `frames`, or only one if the object never moves."""
+        if obj not in self._sources:
+            sector = role_of(obj, "sector")
+            settings = [*values_of(sector, skip=("target",))] if sector else []
+            source = self._sources[obj] = self._source([obj], settings)
+            if drag_of(obj, self._depsgraph) is not None:
+                self._edited -= source.uids
+        source, track = self._sources[obj], Track(reader, obj)
+        if not (source.motion or source.actors) and self._is_predictable and obj.visible_get():
+            track.read(self._depsgraph)
+            return track
+        frames = frames if source.motion or not self._is_predictable else frames[:1]
+        found: Track[Value] = self._recorder((reader, obj.session_uid), track, source, frames)
+        return found
+
+    def level(self, frames: Floats) -> LevelTrack:
+        reader = level_reader(self._context, everything=not self._in_bursts)
+        moves = moving_blockers(self._context) or not self._is_predictable
+        frames = frames if moves else frames[:1]
+        track = LevelTrack(self._clock.seconds(frames), is_checked=True)
+        if not track.prepare(self._context) and self._is_predictable:
+            track.read(self._depsgraph)
+            track.repeat(len(frames) - 1)
+            return track
+        classes, movers = reader.classification, track.objects
+        marks = [(classes.parts.get(o.session_uid), reader.rules.surface_of(o)) for o in movers]
+        source = self._source(movers, [marks, reader.rules, id(reader)])
+        kept = _kept.recorders.get(key := ("level", frames.tobytes()))
+        if kept is not None and not kept[2].follows_edits:
+            del _kept.recorders[key]
+        found: LevelTrack = self._recorder("level", track, source, frames)
+        return found
+
+    def record(self) -> Work[None]:
+        total, done = sum(map(len, self._frames.values())), 0
+        for when, frames in self._frames.items():
+            recorders, sources = zip(*self._wanted[when], strict=True)
+            actors = {actor for source in sources for actor in source.actors}
+            # Physics and other add-ons' handlers must see every frame in one run.
+            can_pause = self._is_predictable and max(one.motion for one in sources) < Motion.SCENE
+            work = (self._bursts if self._in_bursts else self._run)(frames, recorders, actors)
+            if self._in_bursts and not can_pause:
+                finish(self._run(frames, recorders, actors))
+            else:
+                yield from part(work, done / total, (done + len(frames)) / total)
+            done += len(frames)
+        _kept.edits.clear()
+        for key in [key for key, kept in _kept.recorders.items() if kept[1] & self._edited]:
+            del _kept.recorders[key]
+        # Two readings are kept: Simulate's, on every step, and that of the analyses.
+        older = [key for key in _kept.recorders if key not in self._used]
+        for key in older[: max(len(older) - 2 * len(self._used), 0)]:
+            del _kept.recorders[key]
+        _kept.recorders.update(self._used)
+
+    def _source(self, objects: Sequence[Object], settings: list[object]) -> _Source:
+        found, scene = closure(list(objects), is_actor), self._context.scene
+        parts = [block for block in found.blocks if isinstance(block, Object)]
+        timing = self._clock, self._clock.stretch, metres_per_unit(scene)
+        return _Source(
+            digest_of([timing, *settings, *(obj.session_uid for obj in parts), *found.values]),
+            found.motion,
+            frozenset(obj.session_uid for obj in parts),
+            [obj for obj in parts if is_actor(obj) and motion_bakes(obj)],
+        )
+
+    def _recorder(self, name: Hashable, fresh: Recorder, source: _Source, frames: Floats) -> Any:
+        require_few_enough(frames)
+        when = frames.tobytes()
+        if (name, when) in self._used:
+            return self._used[name, when][2]
+        digest, _, kept = _kept.recorders.get((name, when), ("", None, None))
+        can_keep = self._is_predictable and source.motion < Motion.SCENE
+        if not can_keep or digest != source.digest or source.uids & self._edited:
+            self._frames[when], kept = frames, fresh
+            self._wanted[when].append((fresh, source))
+        self._used[name, when] = source.digest, source.uids, kept
+        return kept
+
+    def _run(
+        self, frames: Floats, recorders: Sequence[Recorder], actors: set[Object]
+    ) -> Work[None]:
+        with ExitStack() as undo:
+            if actors:
+                undo.callback(self._context.evaluated_depsgraph_get)
+                undo.enter_context(unkeyed_changes_kept(actors))
+                undo.callback(self._context.evaluated_depsgraph_get)
+                undo.enter_context(original_motion(actors))
+            yield from record(self._context, frames, recorders)
+
+    def _bursts(
+        self, frames: Floats, recorders: Sequence[Recorder], actors: set[Object]
+    ) -> Work[None]:
+        done, count = 0, FIRST_BURST
+        while done < len(frames):
+            yield done / len(frames)
+            started = time.perf_counter()
+            finish(self._run(frames[done : done + count], recorders, actors))
+            done += count
+            growth = min(BURST_SECONDS / (time.perf_counter() - started), 2.0)
+            count = max(int(count * growth), FIRST_BURST)

@@ -1,0 +1,101 @@
+"""What an exposure map and a route are made from, and when they are out of date."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+from bpy.types import Object, Scene
+
+from ...core.navigation.grid import grid_for
+from ..baking.bakes import BakeKind
+from ..baking.fingerprints import LEVEL, UNDISTURBED, Fields
+from ..baking.outputs import outputs_of
+from ..context import Context
+from ..reading.dragged import drag_of
+from ..reading.guards import unsimulated
+from ..reading.level import read_level
+from ..reading.roles import acts
+from ..reading.scenario import cast_of
+from ..scene.objects import alive
+from ..scene.roles import in_use, role_of, roster
+from ..scene.settings import peek, settings
+from ..scene.units import Clock, metres, player_body
+
+
+def _sight_inputs(scene: Scene, cast: list[Object], *names: str) -> list[object]:
+    guards = [obj for obj in cast if role_of(obj, "sector")]
+    sectors = [Fields(settings(guard).sector, skip=("target",)) for guard in guards]
+    shared = Fields(settings(scene), ("cell_size", "sight_height", *names))
+    return [Clock.of(scene), player_body(scene), shared, LEVEL, guards, sectors]
+
+
+def _map_inputs(scene: Scene, cast: list[Object]) -> list[object]:
+    return _sight_inputs(scene, cast, "exposure_start")
+
+
+def _route_inputs(scene: Scene, cast: list[Object]) -> list[object]:
+    chasers = [obj for obj in cast if role_of(obj, "chaser")]
+    rings = [Fields(settings(chaser).chaser, ("detect_radius",)) for chaser in chasers]
+    shared = _sight_inputs(scene, cast, "route_start", "route_goal", "route_stance", "walk_speed")
+    return [shared, chasers, rings]
+
+
+Inputs = Callable[[Scene, list[Object]], list[object]]
+
+
+def _with_rounds(inputs: Inputs, context: Context, scene: Scene) -> Iterator[object]:
+    cast = cast_of(scene)
+    yield from (UNDISTURBED, inputs(scene, cast))
+    for obj in filter(acts, cast):
+        patrol, hunts = role_of(obj, "patrol"), role_of(obj, "chaser") or role_of(obj, "turret")
+        yield obj, patrol, hunts and Fields(hunts, ("turn_rate",))
+        if not (patrol and patrol.path) and (
+            drag := drag_of(obj, context.evaluated_depsgraph_get())
+        ):
+            yield drag.shift, drag.turn
+
+
+def _from_keys(inputs: Inputs, context: Context, scene: Scene) -> list[object] | None:
+    """Format 1 read the simulation's keys, which show the rounds unless a guard was disturbed."""
+    spotted = peek(scene, "tally", "first_sighting") not in (None, -1)
+    if unsimulated(scene) or (spotted and in_use(scene, "chaser", "turret")):
+        return None
+    return inputs(scene, roster(scene))
+
+
+def _kind(name: str, label: str, operator: str, inputs: Inputs, *results: str) -> BakeKind:
+    def forget(scene: Scene) -> None:
+        for result in results:
+            settings(scene).property_unset(result)
+
+    return BakeKind(
+        name,
+        label,
+        operator,
+        partial(_with_rounds, inputs),
+        scene_wide=True,
+        cleared=forget,
+        format_1_inputs=partial(_from_keys, inputs),
+    )
+
+
+EXPOSURE = _kind(
+    "EXPOSURE", "Exposure Map", "encounter.map_exposure", _map_inputs, "exposure_map", "coverage"
+)
+ROUTE = _kind("ROUTE", "Route", "encounter.find_route", _route_inputs, "route")
+
+
+def made(scene: Scene, kind: BakeKind, key: str) -> Any:
+    """The object that the scene's bake made under `key`, unless it was deleted."""
+    return alive(outputs_of(scene, kind.name).get(key), scene)
+
+
+def pointed_at(scene: Scene, name: str) -> Object | None:
+    return alive(peek(scene, name), scene)
+
+
+def checked_cell_size(context: Context) -> float:
+    """In metres. One that is too small is refused here, before any frame is read."""
+    cell_size = metres(settings(context.scene), "cell_size", context.scene)
+    grid_for(read_level(context).whole(), cell_size)
+    return cell_size

@@ -1,0 +1,138 @@
+"""The guards undisturbed: where each one is, and looks, when no player is about."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..movement.walking import Ground
+from ..numerics.arrays import UP, Floats, Points, transformed
+from ..numerics.equality import same
+from ..perception.gazes import Gazes
+from ..work import Work
+from ..world.edits import digest_within
+from .attachments import Attachments
+from .encounter import step_times
+from .events import Outcome, Tally
+from .roles import Actor
+from .routines import Routines, headings_of
+from .scenario import Scenario
+
+LONGER = 1e-4  # seconds by which a round must outlast the range to count as longer
+
+
+@dataclass(frozen=True, eq=False)
+class Solo:
+    """One actor's routine over s steps, whatever it may be fixed to."""
+
+    origins: Points  # (s, 3)
+    headings: Floats  # (s,)
+    period: float  # seconds of one round; 0 if it has none
+    notes: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Rounds:
+    scenario: Scenario
+    outcome: Outcome
+    periods: list[float]  # of each actor
+
+    def moves(self, actor: int) -> Floats:
+        """(1 or f, 4, 4) from where its own animation has it on each frame to where it is."""
+        actors, times = self.scenario.actors, self.scenario.times
+        mover = actor if actors[actor].has_role else actors[actor].carrier
+        if mover is None:
+            return np.eye(4)[None]
+        own = self.scenario.poses[mover].matrices[:, :3, 3]
+        return self.outcome.carried(mover, own, np.eye(4), times)
+
+    def feet(self, actor: int) -> Points:
+        """(f, 3)."""
+        origins = transformed(self.moves(actor), self.scenario.poses[actor].matrices[:, :3, 3])
+        feet = origins - UP * self.scenario.actors[actor].origin_height
+        return np.broadcast_to(feet, (len(self.scenario.times), 3))
+
+    @cached_property
+    def gazes(self) -> dict[int, Gazes]:
+        """Of each actor that has a sector, on every frame."""
+        found, frames = {}, np.arange(len(self.scenario.times))
+        for actor, poses in enumerate(self.scenario.poses):
+            if poses.gazes is not None:
+                found[actor] = poses.gazes[frames % len(poses.gazes)].moved(self.moves(actor))
+        return found
+
+    @property
+    def longest(self) -> tuple[float, str]:
+        """The seconds of the longest round, and whose it is."""
+        names = (actor.name for actor in self.scenario.actors)
+        return max(zip(self.periods, names, strict=True), default=(0.0, ""))
+
+    @property
+    def frames_needed(self) -> int:
+        """For the range to hold every round."""
+        return math.ceil((self.longest[0] - LONGER) * self.scenario.fps)
+
+    @property
+    def range_warning(self) -> str | None:
+        (period, name), covered = self.longest, self.scenario.frame_count / self.scenario.fps
+        if self.frames_needed <= self.scenario.frame_count:
+            return None
+        return (
+            f"The round of '{name}' takes {period:.1f} s, longer than the scene's range of"
+            f" {covered:.1f} s, so part of it is left out: click Fit Range"
+        )
+
+
+class RoundsCache:
+    """Walks again only the guards whose settings, or the level along whose path, have changed."""
+
+    def __init__(self) -> None:
+        self._solos: dict[str, tuple[object, Solo]] = {}
+
+    def rounds(self, scenario: Scenario) -> Work[Rounds]:
+        actors, ground, solos = scenario.actors, None, list[Solo]()
+        acting = any(actor.has_role for actor in actors)
+        steps = len(step_times(float(scenario.times[-1]), len(actors))) if acting else 1
+        for actor in actors:
+            rules = {**vars(actor), "gazes": None}.values()  # its sector steers nothing
+            inputs = *rules, steps, _floor_digest(actor, scenario)
+            known = self._solos.get(actor.name)
+            if known is None or not same(known[0], inputs):
+                ground = ground or Ground(scenario.level, scenario.player.body)
+                known = self._solos[actor.name] = inputs, _solo(actor, ground, steps)
+                yield len(solos) / len(actors)
+            solos.append(known[1])
+        for name in self._solos.keys() - {actor.name for actor in actors}:
+            del self._solos[name]
+        return Rounds(scenario, _together(actors, solos, steps), [solo.period for solo in solos])
+
+
+def _floor_digest(actor: Actor, scenario: Scenario) -> object:
+    """Of all that the actor's routine reads of the level."""
+    path = actor.patrol.path if actor.patrol else None
+    if path is None and not actor.chaser:
+        return None
+    points, body = actor.origins[:1] if path is None else path, scenario.player.body
+    margin = np.array([body.radius, body.radius, np.inf])
+    box, level = (points.min(axis=0) - margin, points.max(axis=0) + margin), scenario.level
+    parts = level.fixed, level.moving(int(level.pose_at(0.0)))
+    return body, [digest_within(geometry, *box) for geometry in parts]
+
+
+def _solo(actor: Actor, ground: Ground, steps: int) -> Solo:
+    routines = Routines([actor], ground)
+    origins, headings = routines.undisturbed(steps)
+    return Solo(origins[:, 0], headings[:, 0], float(routines.periods[0]), routines.notes)
+
+
+def _together(actors: Sequence[Actor], solos: list[Solo], steps: int) -> Outcome:
+    origins, own_origins = np.empty((2, steps, len(actors), 3))
+    headings, own_headings = np.empty((2, steps, len(actors)))
+    for index, (actor, solo) in enumerate(zip(actors, solos, strict=True)):
+        origins[:, index], headings[:, index] = solo.origins, solo.headings
+        own_origins[:, index], own_headings[:, index] = actor.origins, headings_of(actor.forwards)
+    Attachments(actors, (steps,)).carry(origins, headings, own_origins, own_headings)
+    noticing, notes = np.zeros(headings.shape, dtype=bool), [n for s in solos for n in s.notes]
+    return Outcome(origins, headings - own_headings, noticing, [], [], Tally(), notes)

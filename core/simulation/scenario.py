@@ -1,0 +1,58 @@
+"""All that the rules of an encounter read, as one value that never changes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..numerics.arrays import Floats, Vec3
+from ..perception.gazes import Gazes
+from ..world.level import AnimatedLevel
+from .roles import Actor, Player
+
+
+@dataclass(frozen=True, eq=False)
+class Poses:
+    """An actor's own animation on the frames: one row, or one for each."""
+
+    matrices: Floats  # (1 or f, 4, 4)
+    gazes: Gazes | None
+
+
+@dataclass(frozen=True, eq=False)
+class Marker:
+    """A place that the user has marked with an object, such as a route's goal."""
+
+    name: str  # of that object, which then blocks nothing
+    feet: Vec3
+
+    @property
+    def place(self) -> tuple[Vec3, str]:
+        return self.feet, f"'{self.name}'"
+
+
+@dataclass(frozen=True, eq=False)
+class Scenario:
+    level: AnimatedLevel
+    frame_count: int
+    fps: float
+    player: Player
+    actors: tuple[Actor, ...]
+    poses: tuple[Poses, ...]  # of each actor
+    reach_from: Marker | None = None  # only floor that can be walked to from here is mapped
+    start: Marker | None = None
+    goal: Marker | None = None
+
+    @cached_property
+    def times(self) -> Floats:
+        """Of the frames, from 0."""
+        return np.arange(self.frame_count) / self.fps
+
+    @property
+    def is_animated(self) -> bool:
+        """Whether anything but the player moves of itself, and so is known only over the range."""
+        return self.level.has_movers or any(len(actor.origins) > 1 for actor in self.actors)
+
+    @property
+    def frame_time(self) -> float:
+        return 1 / self.fps

@@ -1,0 +1,142 @@
+"""From a scenario to its exposure map and its route, redoing only what an edit has touched."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..navigation.floor_cache import FloorCache
+from ..navigation.grid import walking_cell_size
+from ..numerics.arrays import UP, Points
+from ..perception.gazes import Gazes
+from ..perception.view_cache import ViewCache
+from ..perception.watch import Watch
+from ..simulation.player import CROUCHED_SPEED
+from ..simulation.rounds import Rounds, RoundsCache
+from ..simulation.scenario import Marker, Scenario
+from ..work import Work, part
+from ..world.level import AnimatedLevel
+from .cells import Cells, map_cells
+from .ends import far_ends
+from .exposure import Exposure, exposure
+from .route import Route, find_route
+
+DRAFT_FRAMES = 32  # a draft looks at about this many, evenly spread
+LONGEST_DRAFT_GAP = 1.0  # seconds; a longer range gets more frames
+
+
+@dataclass(frozen=True, eq=False)
+class ExposureMap:
+    cells: Cells
+    exposure: Exposure  # standing, and crouched
+    frame_time: float  # seconds that each frame of `exposure` stands for
+
+    def totals(self, stance: int) -> dict[str, float]:
+        """By the names of the baked map's properties."""
+        shares, cell_area = self.exposure.share_seen[stance], self.cells.size**2
+        return {
+            "area_never_seen": float((shares == 0).sum() * cell_area),
+            "area_always_seen": float((shares == 1).sum() * cell_area),
+            "mean_exposure": float(shares.mean()),
+        }
+
+    @property
+    def area(self) -> float:
+        return len(self.cells.centres) * self.cells.size**2
+
+
+class Analysis:
+    """Its answers are those of a new one, whatever it was asked before."""
+
+    def __init__(self) -> None:
+        self._rounds, self._floors = RoundsCache(), FloorCache()
+        self._views = {draft: ViewCache() for draft in (False, True)}
+
+    def rounds(self, scenario: Scenario) -> Work[Rounds]:
+        return self._rounds.rounds(scenario)
+
+    def exposure_map(
+        self, rounds: Rounds, cell_size: float, *, draft: bool = False
+    ) -> Work[ExposureMap]:
+        scenario, start = rounds.scenario, rounds.scenario.reach_from
+        watch = self._watch(rounds, list(rounds.gazes.values()), [start], draft)
+        body, occupied = scenario.player.body, _occupied(watch, [start])
+        work = self._floors.walkable_floor(watch.level.fixed, body, cell_size, occupied)
+        floor = yield from part(work, 0.0, 0.2)
+        cells, around, mapped = map_cells(floor, cell_size, start.place if start else None)
+        heights = scenario.player.heights_seen
+        found = yield from part(exposure(watch, around, heights, cell_size, mapped), 0.2, 1.0)
+        return ExposureMap(cells, found, scenario.frame_time * _stride(scenario, draft))
+
+    def route(
+        self, rounds: Rounds, cell_size: float, *, crouched: bool, draft: bool = False
+    ) -> Work[Route]:
+        """Ends that the scenario lacks are chosen far apart."""
+        scenario, player = rounds.scenario, rounds.scenario.player
+        body, speed, height = player.body, player.speed, player.heights_seen[crouched]
+        if crouched:
+            body = replace(body, height=min(body.crouch_height, body.height))
+            speed *= CROUCHED_SPEED
+        start, goal = markers = scenario.start, scenario.goal
+        guards = [*rounds.gazes.values(), *_rings(rounds, height)]
+        watch = self._watch(rounds, guards, list(markers), draft)
+        level, occupied = watch.level.fixed, _occupied(watch, list(markers))
+        work = self._floors.walkable_floor(
+            level, body, walking_cell_size(level, cell_size), occupied
+        )
+        floor = yield from part(work, 0.0, 0.1)
+        far: Points = np.zeros((2, 3))
+        if start is None or goal is None:
+            known = start or goal
+            far = yield from part(
+                far_ends(floor, watch, speed, height, known.place if known else None), 0.1, 0.2
+            )
+            far = far if goal is None else far[::-1]
+        first = start.place if start else (far[0], "The start")
+        last = goal.place if goal else (far[1], "the goal")
+        ends, names = np.array([first[0], last[0]]), (first[1], last[1])
+        search = find_route(floor, watch, ends, speed, height, names, player.heights_seen, draft)
+        return (yield from part(search, 0.2, 1.0))
+
+    def _watch(
+        self, rounds: Rounds, guards: list[Gazes], markers: list[Marker | None], draft: bool
+    ) -> Watch:
+        scenario = rounds.scenario
+        frames = slice(None, None, _stride(scenario, draft))
+        level = _without(scenario.level, {marker.name for marker in markers if marker})
+        return Watch(
+            level, [gazes[frames] for gazes in guards], scenario.times[frames], self._views[draft]
+        )
+
+
+def _stride(scenario: Scenario, draft: bool) -> int:
+    longest = int(LONGEST_DRAFT_GAP / scenario.frame_time)
+    return max(min(-(-len(scenario.times) // DRAFT_FRAMES), longest), 1) if draft else 1
+
+
+def _rings(rounds: Rounds, height: float) -> list[Gazes]:
+    """Each chaser's detection ring, as a sector all round it at `height` over its feet."""
+    return [
+        Gazes.of(
+            rounds.feet(index) + height * UP,
+            (1, 0, 0),
+            radius=actor.chaser.detect_radius,
+            angle=2 * np.pi,
+            occlusion=False,
+        )
+        for index, actor in enumerate(rounds.scenario.actors)
+        if actor.chaser
+    ]
+
+
+def _occupied(watch: Watch, markers: list[Marker | None]) -> Points:
+    eyes = [gazes.eyes[0] for gazes in watch.guards]
+    return np.reshape([*eyes, *(marker.feet for marker in markers if marker)], (-1, 3))
+
+
+def _without(level: AnimatedLevel, names: set[str]) -> AnimatedLevel:
+    """A cube that marks the goal is neither an obstacle nor a place to hide in."""
+    fixed = level.fixed
+    owners = [owner for owner, name in enumerate(fixed.owner_names) if name in names]
+    theirs = np.isin(fixed.owners, owners)
+    poses = tuple(tuple(one for one in pose if one.owner not in owners) for pose in level.poses)
+    return replace(level, fixed=fixed.only(~theirs) if theirs.any() else fixed, poses=poses)
