@@ -5,14 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...core.numerics.arrays import Points, Vec3, length
+from ...core.numerics.arrays import UP, Points, Vec3, length, transformed
 from ...core.simulation.patrols import spaced_along
 from ..context import Context
+from ..live.preview import previewed_move
 from ..live.results import Live
 from ..reading.curves import read_polyline
 from ..reading.guards import feet_and_height
-from ..reading.motion import custom_value
+from ..reading.motion import custom_value, world_matrix
 from ..reading.roles import loops, path_of, read_chaser
+from ..reading.scenario import forward_of
 from ..scene.objects import active
 from ..scene.roles import role_of, the_player
 from ..scene.units import metres_per_unit, player_body
@@ -32,6 +34,8 @@ def _read_rings(context: Context, obj: Object) -> Rings:
     chaser = read_chaser(obj, context.scene)
     assert chaser is not None
     feet = feet_and_height(obj, context.evaluated_depsgraph_get())[0]
+    if (move := previewed_move(context, obj)) is not None:
+        feet = transformed(move, feet)
     return feet, chaser.detect_radius, max(chaser.lose_radius, chaser.detect_radius)
 
 
@@ -88,11 +92,32 @@ def _draw_player(shape: tuple[Vec3, float, float] | None) -> Drawing | None:
     return drawing
 
 
+def _read_ghost(context: Context, obj: Object) -> tuple[Vec3, Vec3, float, float] | None:
+    """Where Live's preview has a walker on this frame, the way that it faces, and its size."""
+    if (move := previewed_move(context, obj)) is None or not role_of(obj, "patrol").path:
+        return None
+    depsgraph, body = context.evaluated_depsgraph_get(), player_body(context.scene)
+    feet, height = feet_and_height(obj, depsgraph)
+    ahead = forward_of(obj, move @ world_matrix(obj, depsgraph))
+    return transformed(move, feet), ahead, body.radius, min(height, body.height)
+
+
+def _draw_ghost(ghost: tuple[Vec3, Vec3, float, float] | None) -> Drawing | None:
+    if ghost is None:
+        return None
+    (feet, ahead, radius, height), drawing = ghost, Drawing()
+    hud.capsule(drawing, feet, radius, height, VIOLET)
+    middle = feet + UP * height / 2
+    drawing.arrow(middle, middle + ahead * 3 * radius, VIOLET, radius)
+    return drawing
+
+
 _player = Live(_read_player, _draw_player)
 
 OVERLAYS = (
     Overlay("chaser", Live(_read_rings, _draw_rings)),
     Overlay("patrol", Live(_read_path, _draw_path)),
+    Overlay("patrol", Live(_read_ghost, _draw_ghost)),
     Overlay(None, lambda context, scene: hud.current.drawing or _player(context, scene)),
 )
 

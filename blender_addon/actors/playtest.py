@@ -13,12 +13,13 @@ from ...core.simulation.player import view_directions
 from ...core.work import Work, part
 from ..animation.channels import require_keyable
 from ..context import Context
+from ..live.scheduler import redraw
 from ..reading.roles import acts
 from ..reading.scenario import cast_of, read_cast
 from ..scene import changes
 from ..scene.roles import the_player
 from ..scene.units import metres_per_unit
-from ..ui.operators import JobOperator, Status, redraw
+from ..ui.operators import JobOperator, Status
 from . import hud
 from .bakes import NO_PLAYER, summary
 from .bullets import bullets_put_away

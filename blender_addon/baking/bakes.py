@@ -35,8 +35,8 @@ class BakeKind:
     # Of an owner and its shots' motions: ribbons that stand in for its smoke in a .glb.
     export_trails: Callable[[Context, Any, Any], AbstractContextManager[list[Object]]] | None = None
     by_hand: bool = False  # the user made it, so it is never out of date
-    # The inputs as format 1 took them, where those differ. None if such a bake cannot be trusted.
-    format_1_inputs: Callable[[Context, Any], Iterable[object] | None] | None = None
+    # The inputs as format 1 took them, where those differ.
+    format_1_inputs: Callable[[Context, Any], Iterable[object]] | None = None
 
 
 # By name, for as long as the add-on is enabled. It spares the features importing each other.

@@ -10,6 +10,7 @@ from ..animation.channels import motion_bakes
 from ..context import Context
 from ..scene.objects import is_output, owner_of
 from ..scene.records import record_of, records_of
+from ..scene.roles import roster
 from .bakes import BakeKind, has_bake, registered_kinds
 from .fingerprints import OF_ROUNDS, trace
 from .outputs import outputs_of
@@ -24,7 +25,7 @@ def is_out_of_date(context: Context, owner: ID, kind: BakeKind) -> bool:
 def all_bakes(scene: Scene) -> list[Baked]:
     return [
         (kind, owner)
-        for owner in (*scene.objects, scene)
+        for owner in (*roster(scene), scene)
         for record in records_of(owner)
         if (kind := registered_kinds.get(record.name))
         and kind.scene_wide == (owner == scene)
@@ -77,8 +78,6 @@ class Freshness:
         context.evaluated_depsgraph_get()
         is_former = not stored.endswith(OF_ROUNDS)
         inputs = ((is_former and kind.format_1_inputs) or kind.inputs)(context, owner)
-        if inputs is None:
-            return True, []
         found = trace(context, inputs)
         sources = (bake for obj in found.played for bake in _movers_of(obj, context.scene))
         return found.digest != stored, list(dict.fromkeys(sources))

@@ -1,16 +1,9 @@
 """Spiral curves, and the volleys that fly them."""
 
 from ..feature import Feature
-from . import directing, gizmos, live, look_panel, operators, panel, preset_menu, refining
+from . import directing, gizmos, live, look_panel, operators, panel, preset_menu
 from .bake import FLIGHT
 from .settings import SpiralSettings
-
-
-def _unregister() -> None:
-    live.stop()
-    refining.stop()
-    preset_menu.unregister()
-
 
 FEATURE = Feature(
     classes=(
@@ -32,5 +25,5 @@ FEATURE = Feature(
     add_menu=(("encounter.add_spiral", panel.ENCOUNTER_PT_spiral.icon),),
     after_edit=live.after_edit,
     register=preset_menu.register,
-    unregister=_unregister,
+    unregister=preset_menu.unregister,
 )

@@ -8,10 +8,10 @@ from ...core.numerics.arrays import Floats, Vec3, dot
 from ..baking.bakes import has_bake
 from ..context import Context
 from ..live.results import Live
+from ..live.staleness import is_stale
 from ..scene.objects import active
 from ..scene.settings import settings
 from ..scene.units import Clock, metres_per_unit
-from ..ui.panels import is_stale
 from ..viewport.drawing import ALERT, CALM, CAUTION, Drawing, circle, faded
 from ..viewport.handles import Handle, HandleGroup
 from ..viewport.overlays import Overlay

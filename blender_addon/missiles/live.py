@@ -12,9 +12,10 @@ from ...core.missiles.paths import Paths
 from ...core.missiles.schedule import schedule_of
 from ...core.missiles.volley import Ends, Volley
 from ...core.numerics.equality import same
-from ...core.work import finish
+from ...core.work import Work, finish
 from ..baking.fingerprints import fingerprint
 from ..context import Context, Depsgraph, current_context
+from ..live import scheduler
 from ..reading.scratch import record_aside
 from ..scene import changes
 from ..scene.formats import is_newer
@@ -22,13 +23,11 @@ from ..scene.objects import alive
 from ..scene.roles import objects_with, role_of, roster
 from ..scene.settings import settings
 from ..scene.units import Clock
-from ..ui.operators import redraw, running_jobs
 from .curve import is_writable, write_bezier
 from .reading import Samples, SpiralObjects, frames_to_read, launcher_bone, read_volley
 
 # Between this many readings of its ends, the preview of a long volley is interpolated.
 MOST_LIVE_FRAMES = 48
-RETRY_SECONDS = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,29 +59,25 @@ def shot_of(scene: Scene, obj: Object) -> Shot | None:
     memory = _memories.get((scene.session_uid, obj.session_uid))
     if memory is None:
         # Opening a file is no edit, and draw code may not read other frames.
-        if not is_newer(obj) and not is_newer(scene) and not bpy.app.timers.is_registered(catch_up):
-            bpy.app.timers.register(catch_up)
+        if not is_newer(obj) and not is_newer(scene) and not scheduler.is_busy(catch_up):
+            scheduler.start(catch_up, _catching_up(), scheduler.Urgency.DRAFT)
         return None
     if memory.problem is not None:
         raise EncounterError(memory.problem)
     return memory.shot
 
 
-def catch_up() -> float | None:
-    """Reads the scene's spirals, as a timer: it returns the seconds to its next try, if any."""
-    if bpy.app.is_job_running("RENDER") or running_jobs:
-        return RETRY_SECONDS
+def catch_up() -> None:
+    """Reads the scene's spirals."""
     context = current_context()
     for obj in objects_with(context.scene, "spiral"):
         refresh(context, obj)
-    changes.note_edit()
-    redraw()
-    return None
+    scheduler.show_result()
 
 
-def stop() -> None:
-    if bpy.app.timers.is_registered(catch_up):
-        bpy.app.timers.unregister(catch_up)
+def _catching_up() -> Work[None]:
+    yield 0.0
+    catch_up()
 
 
 def setting_changed(stored: Any, context: Context) -> None:

@@ -7,6 +7,7 @@ from bpy.types import Object
 from ...core.missiles.walls import Strike
 from ..baking.bakes import has_bake
 from ..context import Context
+from ..live.staleness import is_stale
 from ..scene.objects import active
 from ..scene.roles import roster, subject
 from ..scene.settings import settings
@@ -18,7 +19,6 @@ from ..ui.panels import (
     RoleSection,
     bake_row,
     fields,
-    is_stale,
     listed,
     paragraph,
     problems_shown,

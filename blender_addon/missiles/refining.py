@@ -3,12 +3,10 @@
 It starts once the scene has been left alone for a moment, so it never holds up a drag.
 """
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-import bpy
 import numpy as np
 from bpy.types import Object
 
@@ -18,25 +16,22 @@ from ...core.missiles.plans import Plan, Planner
 from ...core.numerics.groups import chunks
 from ...core.work import Work
 from ..context import current_context
+from ..live import scheduler
 from ..reading.scratch import record_aside
 from ..scene import changes
 from ..scene.roles import roster
 from ..scene.units import Clock
-from ..ui.operators import redraw, running_jobs
-from .live import RETRY_SECONDS
 from .reading import SpiralObjects, frames_at
 from .targets import ShapeRecorder
 
-QUIET_SECONDS = 0.25
-SLICE_SECONDS = 0.02
 FRAMES_A_STEP = 4
 
 
 @dataclass
 class _Job:
     planner: Planner
-    work: Work[Plan] | None  # None once it has ended
-    plan: Plan | None = None  # until then, that of the same volley in an earlier level
+    plan: Plan | None  # until it `is_final`, that of the same volley in an earlier level
+    is_final: bool = False
     problem: str | None = None
 
 
@@ -51,52 +46,22 @@ def refined(obj: Object, planner: Planner, reads_shapes: bool) -> tuple[Plan | N
     same_volley = job is not None and job.planner.schedule is planner.schedule
     if job is None or not same_volley or job.planner.level is not planner.level:
         work = planner.plan(partial(_read_shapes, uid, planner) if reads_shapes else None)
-        job = _jobs[uid] = _Job(planner, work, job.plan if job and same_volley else None)
-        _start(job)
+        job = _jobs[uid] = _Job(planner, job.plan if job and same_volley else None)
+        task = _refine(job, work)
+        scheduler.start((refined, uid), task, scheduler.Urgency.EXACT, scheduler.REST_SECONDS)
+        scheduler.catch_up_without_window()
     if job.problem is not None:
         raise EncounterError(job.problem)
-    return job.plan, job.work is None
+    return job.plan, job.is_final
 
 
-def is_busy() -> bool:
-    return any(job.work is not None for job in _jobs.values())
-
-
-def _start(job: _Job) -> None:
-    if bpy.app.background:
-        _advance(job, np.inf)
-    else:
-        stop()
-        bpy.app.timers.register(tick, first_interval=QUIET_SECONDS)
-
-
-def stop() -> None:
-    if bpy.app.timers.is_registered(tick):
-        bpy.app.timers.unregister(tick)
-
-
-def tick() -> float | None:
-    if bpy.app.is_job_running("RENDER") or running_jobs:
-        return RETRY_SECONDS
-    if not is_busy():
-        return None
-    job = next(job for job in _jobs.values() if job.work is not None)
-    _advance(job, SLICE_SECONDS)
-    if job.work is None:
-        changes.note_edit()
-        redraw()
-    return 0.0
-
-
-def _advance(job: _Job, seconds: float) -> None:
-    deadline = time.perf_counter() + seconds
+def _refine(job: _Job, work: Work[Plan]) -> Work[None]:
     try:
-        while job.work is not None and time.perf_counter() < deadline:
-            next(job.work)
-    except StopIteration as end:
-        job.work, job.plan = None, end.value
+        job.plan = yield from work
     except EncounterError as error:
-        job.work, job.problem = None, str(error)
+        job.problem = str(error)
+    job.is_final = True
+    scheduler.show_result()
 
 
 def _read_shapes(uid: int, planner: Planner, aim: Callable[[int, Shape], None]) -> Work[None]:

@@ -8,8 +8,9 @@ from bpy.types import Object
 
 from ...core.missiles.aiming import Shape
 from ...core.numerics.arrays import Floats, length, transformed
-from ..context import Depsgraph
+from ..context import Context, Depsgraph
 from ..reading.classify import SHAPED_TYPES
+from ..reading.dependencies import Motion, motion_of
 from ..reading.motion import world_matrix
 from ..scene.meshes import read_mesh
 from ..scene.units import in_metres, metres_per_unit
@@ -32,6 +33,12 @@ class ShapeRecorder:
         self._cast, self._arrivals, self._aim = cast, arrivals, aim
         self._frames = iter(frames.tolist())
         self.objects = [*cast.targets, *cast.shaped_parts]
+
+    def prepare(self, context: Context) -> Motion:
+        return max(Motion.KEYED, *map(motion_of, self.objects))
+
+    def repeat(self, times: int) -> None:
+        raise AssertionError("It never counts as still: each frame brings other missiles")
 
     def read(self, depsgraph: Depsgraph) -> None:
         cast, shapes = self._cast, {}

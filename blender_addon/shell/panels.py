@@ -9,6 +9,7 @@ from ..baking.events import describe
 from ..context import Context
 from ..features import FEATURES
 from ..live.results import Live
+from ..live.staleness import stale_bakes
 from ..reading.level import level_reader
 from ..scene import changes
 from ..scene.formats import newer_format_warning
@@ -51,6 +52,11 @@ class ENCOUNTER_PT_main(EncounterPanel):
         for feature in FEATURES:
             for operator, icon in feature.add_menu:
                 grid.operator(operator, icon=icon)
+        if peek(context.scene) is not None and (count := len(stale_bakes(context))):
+            row = layout.row()
+            row.scale_y = 1.25
+            text = f"Update All: {count} out of date"
+            row.operator("encounter.update_all", text=text, icon="FILE_REFRESH")
         if not in_use(context.scene, *ROLES):
             paragraph(layout, "Select an object and give it a role, or start from the demo", "INFO")
             row = layout.row()

@@ -40,6 +40,7 @@ class ENCOUNTER_OT_update_all(JobOperator):
 
 
 def _due(context: Context, tried: set[tuple[str, int]]) -> list[Baked]:
+    context.evaluated_depsgraph_get()
     freshness = Freshness(context)
     return [
         (kind, owner)

@@ -6,7 +6,6 @@ from .gizmos import OVERLAYS, ENCOUNTER_GGT_sector
 from .operators import ENCOUNTER_OT_add_sector, ENCOUNTER_OT_sector_to_mesh
 from .settings import SectorSettings
 from .sightings import SIGHTINGS, ENCOUNTER_OT_bake_sightings, bake_sightings
-from .watching import stop_sharpening
 
 FEATURE = Feature(
     classes=(
@@ -21,5 +20,4 @@ FEATURE = Feature(
     bakes={SIGHTINGS: bake_sightings},
     overlays=OVERLAYS,
     add_menu=(("encounter.add_sector", panel.ENCOUNTER_PT_sector.icon),),
-    unregister=stop_sharpening,
 )

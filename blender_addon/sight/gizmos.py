@@ -7,6 +7,7 @@ from bpy.types import Object
 from ...core.drawing.sector_guide import Guide
 from ...core.numerics.arrays import Vec3
 from ..context import Context
+from ..live import scheduler
 from ..live.results import Live
 from ..scene.objects import active
 from ..scene.roles import role_of
@@ -29,7 +30,8 @@ def _is_active(context: Context, guard: Object) -> bool:
 def _is_filled(context: Context) -> bool:
     """Over an exposure map it is only outlined: a tint would falsify the map's colours."""
     exposure_map = peek(context.scene, "exposure_map")
-    return exposure_map is None or not exposure_map.visible_get()
+    is_baked_shown = exposure_map is not None and exposure_map.visible_get()
+    return not (is_baked_shown or peek(context.scene, "use_live"))
 
 
 def _sector(context: Context, guard: Object) -> Drawing:
@@ -37,6 +39,10 @@ def _sector(context: Context, guard: Object) -> Drawing:
     look = judged is not None and judged.seen, _is_active(context, guard), _is_filled(context)
     if look not in own.drawings:
         own.drawings[look] = sector_picture(own, *look)
+        key = _sector, guard.session_uid
+        scheduler.cancel(key)
+        if own.is_draft:
+            scheduler.start(key, own.sharpen(), scheduler.Urgency.EXACT, scheduler.REST_SECONDS)
     return own.drawings[look]
 
 

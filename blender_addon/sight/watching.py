@@ -1,20 +1,20 @@
 """What each guard covers and sees on this frame, shared by the overlay, handles and panel."""
 
-import time
 from dataclasses import dataclass, field
-from weakref import WeakSet
 
-import bpy
 from bpy.types import Object, Scene
 
 from ...core.drawing.sector_profiles import Stances, movers_near
-from ...core.drawing.sector_view import DRAFT_EFFORT, FloorView, floor_view
-from ...core.numerics.arrays import Vec3
+from ...core.drawing.sector_view import DRAFT_EFFORT, FloorView, floor_view, surveyed
+from ...core.numerics.arrays import Floats, Vec3, transformed
 from ...core.perception.gazes import Gazes
 from ...core.perception.verdict import Verdict, judge
+from ...core.work import Work, finish
 from ...core.world.geometry import Geometry, Piece
 from ...core.world.level import AnimatedLevel
 from ..context import Context
+from ..live import scheduler
+from ..live.preview import previewed_move
 from ..live.results import Live
 from ..reading.guards import (
     GazeValues,
@@ -26,11 +26,7 @@ from ..reading.guards import (
     target_of,
 )
 from ..reading.level import read_level
-from ..ui.operators import redraw
 from ..viewport.drawing import Drawing
-
-# A sector that has stood still for this long is worth drawing with full effort.
-REST_SECONDS = 0.25
 
 
 @dataclass(eq=False)
@@ -42,45 +38,26 @@ class Watch:
     stances: Stances
     feet: float
     drawings: dict[tuple[bool, ...], Drawing] = field(default_factory=dict)
-    since: float = field(default_factory=time.monotonic)
     _view: FloorView | None = None
+    is_draft: bool = True
 
     @property
     def view(self) -> FloorView:
         if self._view is None:
             self._view = floor_view(self.gaze, self.level, self.stances, self.feet, DRAFT_EFFORT)
-            if self._view.rough:
-                _drafts.add(self)
-                if not bpy.app.timers.is_registered(sharpen_drafts):
-                    bpy.app.timers.register(sharpen_drafts, first_interval=REST_SECONDS)
+            self.is_draft = self._view.rough
         return self._view
 
     def sharp_view(self) -> FloorView:
-        if self._view is None or self in _drafts:
-            self._view = floor_view(self.gaze, self.level, self.stances, self.feet)
+        finish(self.sharpen())
+        return self.view
+
+    def sharpen(self) -> Work[None]:
+        if self.is_draft:
+            self._view = yield from surveyed(self.gaze, self.level, self.stances, self.feet)
+            self.is_draft = False
             self.drawings.clear()
-            _drafts.discard(self)
-        return self._view
-
-
-_drafts: WeakSet[Watch] = WeakSet()
-
-
-def sharpen_drafts() -> float | None:
-    """A timer. It does one sector a call, so that the window stays responsive."""
-    rested = [draft for draft in _drafts if time.monotonic() - draft.since >= REST_SECONDS]
-    if rested:
-        rested[0].sharp_view()
-        redraw()
-    if not _drafts:
-        return None
-    return 0.0 if len(rested) > 1 else REST_SECONDS
-
-
-def stop_sharpening() -> None:
-    _drafts.clear()
-    if bpy.app.timers.is_registered(sharpen_drafts):
-        bpy.app.timers.unregister(sharpen_drafts)
+            scheduler.redraw()
 
 
 def _read_surroundings(context: Context, scene: Scene) -> tuple[AnimatedLevel, Stances]:
@@ -93,14 +70,19 @@ def _read_target(context: Context, target: Object) -> tuple[Vec3, float]:
     return point, feet_and_height(target, depsgraph)[1]
 
 
-def _read_pose(context: Context, guard: Object) -> GazeValues:
-    return gaze_values(guard, context.evaluated_depsgraph_get())
+def _read_pose(context: Context, guard: Object) -> tuple[GazeValues, Floats | None]:
+    return gaze_values(guard, context.evaluated_depsgraph_get()), previewed_move(context, guard)
+
+
+def _posed(pose: tuple[GazeValues, Floats | None]) -> Gazes:
+    values, move = pose
+    return gazes_of(values) if move is None else gazes_of(values).moved(move)
 
 
 # Read once for all guards. Each hands back the very same value for as long as nothing changed.
 _surroundings = Live(_read_surroundings, lambda values: values)
 _target = Live(_read_target, lambda values: values)
-_gaze = Live(_read_pose, gazes_of)
+_gaze = Live(_read_pose, _posed)
 
 WatchInputs = tuple[Gazes, Geometry, tuple[Piece, ...], Stances, float]
 
@@ -113,6 +95,8 @@ def _read_watch(context: Context, guard: Object) -> WatchInputs:
         if height < stances.sight_height:
             stances = Stances(height, stances.body)
     feet = feet_and_height(guard, context.evaluated_depsgraph_get())[0]
+    if (move := previewed_move(context, guard)) is not None:
+        feet = transformed(move, feet)
     # A door on the far side of the level must not make every sector start again.
     return gaze, level.fixed, movers_near(level, gaze), stances, float(feet[2])
 

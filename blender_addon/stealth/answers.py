@@ -36,6 +36,7 @@ def bake_map(context: Context, start: Object | None) -> Work[str]:
     with Bake(context, EXPOSURE, scene) as bake:
         obj = write_map(bake, scene, found, guards)
         settings(scene).exposure_start = start
+        _note_longest(scene, rounds)
     if not guards:
         notices.tell("There are no guards, so nothing is seen: use Add Sector")
     warn_of(rounds)
@@ -50,6 +51,7 @@ def bake_route(context: Context, start: Object | None, goal: Object | None) -> W
     route = yield from part(work, 0.2, 1.0)
     with Bake(context, ROUTE, scene) as bake:
         write_route(bake, scene, route)
+        _note_longest(scene, rounds)
         stored.route_start = start or _marker(context, "Start", route.path[0], "SPHERE")
         stored.route_goal = goal or _marker(context, "Goal", route.path[-1], "CUBE")
     warn_of(rounds)
@@ -73,6 +75,12 @@ def bake_route_again(context: Context, scene: Scene) -> Work[str | None]:
 def warn_of(rounds: Rounds) -> None:
     for warning in filter(None, (rounds.range_warning, *rounds.outcome.notes)):
         notices.tell(warning)
+
+
+def _note_longest(scene: Scene, rounds: Rounds) -> None:
+    """So that the panel can go on warning of a short range."""
+    stored = settings(scene)
+    stored.longest_round, stored.longest_round_guard = rounds.longest.seconds, rounds.longest.guard
 
 
 def _marker(context: Context, name: str, place: Vec3, shape: str) -> Object:

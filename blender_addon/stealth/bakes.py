@@ -7,8 +7,8 @@ from typing import Any
 from bpy.types import Object, Scene
 
 from ...core.navigation.grid import grid_for
-from ..baking.bakes import BakeKind
-from ..baking.fingerprints import LEVEL, UNDISTURBED, Fields
+from ..baking.bakes import BakeKind, has_bake
+from ..baking.fingerprints import LEVEL, OF_ROUNDS, UNDISTURBED, Fields
 from ..baking.outputs import outputs_of
 from ..context import Context
 from ..reading.dragged import drag_of
@@ -17,6 +17,7 @@ from ..reading.level import read_level
 from ..reading.roles import acts
 from ..reading.scenario import cast_of
 from ..scene.objects import alive
+from ..scene.records import record_of
 from ..scene.roles import in_use, role_of, roster
 from ..scene.settings import peek, settings
 from ..scene.units import Clock, metres, player_body
@@ -55,12 +56,12 @@ def _with_rounds(inputs: Inputs, context: Context, scene: Scene) -> Iterator[obj
             yield drag.shift, drag.turn
 
 
-def _from_keys(inputs: Inputs, context: Context, scene: Scene) -> list[object] | None:
-    """Format 1 read the simulation's keys, which show the rounds unless a guard was disturbed."""
+def is_from_keys(scene: Scene, kind: BakeKind) -> bool:
+    """Whether format 1 made it from keys that did not show the guards' undisturbed rounds."""
+    if not has_bake(scene, kind) or record_of(scene, kind.name).fingerprint.endswith(OF_ROUNDS):
+        return False
     spotted = peek(scene, "tally", "first_sighting") not in (None, -1)
-    if unsimulated(scene) or (spotted and in_use(scene, "chaser", "turret")):
-        return None
-    return inputs(scene, roster(scene))
+    return bool(unsimulated(scene)) or (spotted and in_use(scene, "chaser", "turret"))
 
 
 def _kind(name: str, label: str, operator: str, inputs: Inputs, *results: str) -> BakeKind:
@@ -75,7 +76,7 @@ def _kind(name: str, label: str, operator: str, inputs: Inputs, *results: str) -
         partial(_with_rounds, inputs),
         scene_wide=True,
         cleared=forget,
-        format_1_inputs=partial(_from_keys, inputs),
+        format_1_inputs=lambda context, scene: inputs(scene, roster(scene)),
     )
 
 

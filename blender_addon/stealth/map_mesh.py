@@ -17,7 +17,7 @@ from ..context import current_context
 from ..scene.meshes import column
 from ..scene.objects import is_editable
 from ..scene.settings import settings
-from ..scene.units import Clock, in_metres, metres_per_unit
+from ..scene.units import in_metres, metres_per_unit
 from .bakes import EXPOSURE, made
 from .paints import flat_material
 
@@ -29,7 +29,7 @@ SUFFIXES = {"STANDING": "", "CROUCHED": "_crouched"}
 def write_map(bake: Bake, scene: Scene, found: ExposureMap, guards: list[Object]) -> Object:
     cells, result = found.cells, found.exposure
     mesh: Any = bake.outputs.geometry("mesh", lambda: bpy.data.meshes.new("Exposure Map"))
-    _set_faces(mesh, (cells.corners + _lift(cells.centres) * UP) / metres_per_unit(scene))
+    _set_faces(mesh, (cells.corners + lift_of(cells.centres) * UP) / metres_per_unit(scene))
     mesh.materials.clear()
     for band, color in enumerate(RAMP):
         make = partial(flat_material, f"Exposure {band}", color)
@@ -44,10 +44,8 @@ def write_map(bake: Bake, scene: Scene, found: ExposureMap, guards: list[Object]
         stored.coverage.add().guard = guard
     obj["cell_size"], obj["area"] = cells.size, found.area
     for row, suffix in enumerate(SUFFIXES.values()):
-        shares = result.share_seen[row]
-        _set_attribute(mesh, f"exposure{suffix}", shares)
-        _set_attribute(mesh, f"safe_window{suffix}", result.safe_frames[row] / Clock.of(scene).fps)
-        _set_attribute(mesh, f"guards{suffix}", result.guard_counts[row])
+        for name, values in found.attributes(row).items():
+            _set_attribute(mesh, name + suffix, values)
         for name, total in found.totals(row).items():
             obj[name + suffix] = total
         stored.coverage.foreach_set(f"area{suffix}", result.covered[row] * cell_area)
@@ -92,17 +90,29 @@ def paint(scene: Scene) -> None:
         _paint(obj, scene)
 
 
+def read_faces(scene: Scene) -> tuple[Points, Ints]:
+    """The corners (n, 4, 3) of the baked map's cells in metres, and each one's index into RAMP."""
+    obj = the_map(scene)
+    if not _is_whole(obj, scene) or len(obj.data.loops) != 4 * len(obj.data.polygons):
+        raise EncounterError(f"'{obj.name}' is being edited, or has lost data: map exposure again")
+    vertices = column(obj.data.attributes["position"].data, "vector", 3)
+    corners = vertices[column(obj.data.attributes[".corner_vert"].data, "value", dtype=np.int32)]
+    placed = transformed(in_metres(obj.matrix_world, metres_per_unit(scene)), corners)
+    return placed.reshape(-1, 4, 3), _bands(obj.data, scene)
+
+
 def read_cells(obj: Any, scene: Scene) -> tuple[Points, float, Ints]:
     """The map's centres (n, 3) and their spacing in metres, and each one's index into RAMP."""
-    if not _is_whole(obj, scene):
-        raise EncounterError(f"'{obj.name}' is being edited, or has lost data: map exposure again")
-    centres = column(obj.data.polygons, "center", 3)
-    placed = transformed(in_metres(obj.matrix_world, metres_per_unit(scene)), centres)
-    return placed - _lift(placed) * UP, obj["cell_size"], _bands(obj.data, scene)
+    corners, bands = read_faces(scene)
+    centres = corners.mean(axis=1)
+    return centres - lift_of(centres) * UP, obj["cell_size"], bands
 
 
-def _lift(centres: Points) -> float:
-    """Enough that the map does not flicker against the floor when all of it is in view."""
+def lift_of(centres: Points) -> float:
+    """Enough that the map does not flicker against the floor when all of it is in view.
+
+    From further off, the overlay draws it.
+    """
     spans = np.ptp(centres[:, :2], axis=0)
     return float(np.clip(DEPTH_STEP * (spans @ spans), LEAST_LIFT, MOST_LIFT))
 

@@ -22,6 +22,7 @@ from .bakes import EXPOSURE, ROUTE, pointed_at
 from .map_mesh import show_map
 from .plan_reader import read_plan
 
+LAST_FRAME = 1_048_574  # that Blender has
 LARGEST_MARKER = 2.5  # metres; anything larger is a wall or floor that happens to be selected
 
 
@@ -85,11 +86,9 @@ class ENCOUNTER_OT_fit_range(JobOperator):
         _, rounds = yield from read_rounds(context)
         if rounds.range_warning is None:
             return "The range already holds every round"
-        last, name = scene.frame_start + rounds.frames_needed - 1, rounds.longest[1]
-        if (
-            rounds.frames_needed > MAX_SAMPLES
-            or last > scene.bl_rna.properties["frame_end"].hard_max
-        ):
+        count, name = rounds.longest.frames(rounds.scenario.fps), rounds.longest.guard
+        last = scene.frame_start + count - 1
+        if count > MAX_SAMPLES or last > LAST_FRAME:
             raise EncounterError(
                 f"The round of '{name}' is too long for any range: raise its Speed"
             )

@@ -1,44 +1,114 @@
 """The Stealth panel: the exposure map, each guard's coverage, the route and the plan."""
 
+from collections.abc import Callable
 from typing import Any
 
+from bpy.types import Scene
+
+from ...core.simulation.rounds import Lap
+from ...core.stealth.route import Totals
+from ..baking.bakes import has_bake
 from ..context import Context
+from ..live.answers import Answers
 from ..scene.objects import alive
 from ..scene.settings import settings
 from ..scene.units import Clock
 from ..ui.panels import EncounterPanel, Layout, bake_row, event_list, fields, paragraph, readout
-from .bakes import EXPOSURE, ROUTE, pointed_at
+from .bakes import EXPOSURE, ROUTE, is_from_keys, pointed_at
+from .live import live_answers
 from .map_mesh import shown_suffix, the_map
 from .route_objects import the_walker
 
 GUARDS_LISTED = 40
+NOTES_SHOWN = 3
 
 
 def _area(square_metres: float) -> str:
     return f"{square_metres:,.{int(square_metres < 99.95)}f} m²"
 
 
+def _total(
+    layout: Layout,
+    label: str,
+    shown: Callable[[float], str],
+    value: float,
+    baked: float | None,
+    draft: bool,
+) -> None:
+    """With how it differs from the `baked` one, where that shows."""
+    change = "" if baked is None else shown(abs(value - baked))
+    if baked is not None and change != shown(0.0):
+        change = f"  ({'+' if value > baked else '−'}{change.partition(' ')[0]})"
+    else:
+        change = ""
+    readout(layout, label, "≈ " * draft + shown(value) + change)
+
+
 class ENCOUNTER_PT_stealth(EncounterPanel):
     bl_label = "Stealth"
     bl_options = {"DEFAULT_CLOSED"}
 
+    def draw_header_preset(self, context: Context) -> None:
+        layout: Layout = self.layout
+        layout.prop(settings(context.scene), "use_live", toggle=True)
+        layout.separator()
+
     def fill(self, context: Context, layout: Layout) -> None:
-        scene, stored = context.scene, settings(context.scene)
+        scene, stored, live = context.scene, settings(context.scene), live_answers(context)
+        self._warnings(layout, scene, live)
         layout.prop(stored, "cell_size")
         layout.prop(stored, "exposure_start", text="Reach From")
         bake_row(context, layout, EXPOSURE, scene)
-        if (obj := the_map(scene)) is None:
+        obj, found = the_map(scene), live.exposure.result if live else None
+        if obj is None and found is None:
             return
         row = layout.row(align=True)
         row.prop(stored, "exposure_shown")
-        eye = "HIDE_OFF" if stored.show_exposure else "HIDE_ON"
-        row.prop(stored, "show_exposure", text="", icon=eye, emboss=False)
+        if obj is not None:
+            eye = "HIDE_OFF" if stored.show_exposure else "HIDE_ON"
+            row.prop(stored, "show_exposure", text="", icon=eye, emboss=False)
         layout.prop(stored, "exposure_stance")
         column, suffix = layout.column(align=True), shown_suffix(scene)
-        readout(column, "Floor", _area(obj.get("area", 0)))
-        readout(column, "Never Seen", _area(obj.get(f"area_never_seen{suffix}", 0)))
-        readout(column, "Always Seen", _area(obj.get(f"area_always_seen{suffix}", 0)))
-        readout(column, "Average", f"{obj.get(f'mean_exposure{suffix}', 0):.0%} of the time")
+        totals = {"area": found.area, **found.totals(int(bool(suffix)))} if found else None
+        for name, label, shown in MAP_TOTALS:
+            baked = None if obj is None else obj.get(name + suffix * (name != "area"), 0)
+            value = totals[name] if totals else baked or 0
+            _total(column, label, shown, value, baked, bool(live and live.exposure.is_draft))
+        if found is not None and obj is not None:
+            paragraph(column, "In brackets: the change since the last bake")
+
+    def _warnings(self, layout: Layout, scene: Scene, live: Answers | None) -> None:
+        stored, clock, notes = settings(scene), Clock.of(scene), list[str | None]()
+        lap = Lap(stored.longest_round, stored.longest_round_guard)
+        if live is not None:
+            rounds = live.rounds.result
+            lap = rounds.longest if rounds else Lap(0.0, "")
+            notes = [
+                live.rounds.problem,
+                live.exposure.problem,
+                *(rounds.outcome.notes if rounds else ()),
+            ]
+        notes += [
+            f"An earlier version made this {kind.label.lower()} from keys that may show a chase, or"
+            " no patrol: bake it again"
+            for kind in (EXPOSURE, ROUTE)
+            if is_from_keys(scene, kind)
+        ]
+        for note in [*filter(None, notes)][:NOTES_SHOWN]:
+            paragraph(layout.box(), note, "ERROR")
+        answered = live or has_bake(scene, EXPOSURE) or has_bake(scene, ROUTE)
+        if answered and (warning := lap.range_warning(clock.last - clock.first + 1, clock.fps)):
+            box = layout.box()
+            paragraph(box, warning, "ERROR")
+            box.operator("encounter.fit_range", icon="PREVIEW_RANGE")
+
+
+MAP_TOTALS: tuple[tuple[str, str, Callable[[float], str]], ...] = (
+    ("area", "Floor", _area),
+    ("area_never_seen", "Never Seen", _area),
+    ("area_always_seen", "Always Seen", _area),
+    ("mean_exposure", "Time Seen", "{:.1%}".format),
+)
 
 
 class ENCOUNTER_PT_coverage(EncounterPanel):
@@ -90,25 +160,61 @@ class ENCOUNTER_PT_route(EncounterPanel):
         for name in ("start", "goal"):
             if (end := pointed_at(scene, f"route_{name}")) is not None:
                 setattr(button, name, end.name)
-        if (walker := the_walker(scene)) is not None:
-            self._result(layout, walker, Clock.of(scene))
-            event_list(context, layout, ROUTE)
+        walker, live, clock = the_walker(scene), live_answers(context), Clock.of(scene)
+        baked = None if walker is None else _baked_totals(walker, clock)
+        if live is None:
+            if baked is not None:
+                self._result(layout, baked, None, clock)
+                event_list(context, layout, ROUTE)
+        elif live.route.problem is not None:
+            paragraph(layout.box(), live.route.problem, "ERROR")
+        elif live.route.result is not None:
+            self._result(layout, live.route.result.totals, baked, clock, live.route.is_draft)
+        elif pointed_at(scene, "route_goal") is None:
+            paragraph(layout, "Choose a Start and a Goal to see the route live", "INFO")
 
-    def _result(self, layout: Layout, walker: Any, clock: Clock) -> None:
-        def moment(name: str) -> str:
-            frame = walker.get(name, clock.first)
-            return f"Frame {frame}, {clock.seconds(frame):.1f} s"
+    def _result(
+        self, layout: Layout, now: Totals, baked: Totals | None, clock: Clock, draft: bool = False
+    ) -> None:
+        def moment(seconds: float) -> str:
+            return f"{seconds:.1f} s" + f", frame {clock.frames_at(seconds):.0f}" * (baked is None)
 
-        if seen := walker.get("frames_seen", 0):
-            words = f"No unseen route. The least exposed is seen on {seen} frame{'s' * (seen > 1)}"
-            paragraph(layout.box(), words, "HIDE_OFF")
+        if now.seen:
+            frames = round(now.seen * clock.fps)
+            words = (
+                f"No unseen route. The least exposed is seen on {frames} frame{'s' * (frames > 1)}"
+            )
+            paragraph(
+                layout.box(), "The draft finds no unseen route" if draft else words, "HIDE_OFF"
+            )
         else:
-            layout.label(text="Unseen all the way", icon="CHECKMARK")
+            layout.label(
+                text="Unseen in the draft" if draft else "Unseen all the way", icon="CHECKMARK"
+            )
         column = layout.column(align=True)
-        readout(column, "Arrives", moment("arrival_frame"))
-        if not seen:
-            readout(column, "Start By", moment("latest_start_frame"))
-        readout(column, "Length", f"{walker.get('length', 0):.1f} m")
+        _total(column, "Arrives", moment, now.arrival, baked.arrival if baked else None, draft)
+        if now.latest_start is not None and not draft:
+            _total(
+                column,
+                "Start By",
+                moment,
+                now.latest_start,
+                baked.latest_start if baked else None,
+                draft,
+            )
+        _total(
+            column, "Length", "{:.1f} m".format, now.length, baked.length if baked else None, draft
+        )
+
+
+def _baked_totals(walker: Any, clock: Clock) -> Totals:
+    latest = walker.get("latest_start_frame")
+    return Totals(
+        float(clock.seconds(walker.get("arrival_frame", clock.first))),
+        None if latest is None else float(clock.seconds(latest)),
+        walker.get("length", 0),
+        walker.get("frames_seen", 0) / clock.fps,
+    )
 
 
 class ENCOUNTER_PT_plan(EncounterPanel):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bpy.props import FloatProperty, PointerProperty
+from bpy.props import FloatProperty, PointerProperty, StringProperty
 from bpy.types import Object, PropertyGroup
 
 from ...core.navigation.grid import FINE_SPACING
@@ -35,6 +35,14 @@ def _repaint(self: Any, context: Context) -> None:
 
 
 class LevelFields:
+    use_live: props.flag(
+        "Live",
+        "Redraw the map and the route whenever the level changes. This writes nothing to the file",
+        False,
+        **FIXED,
+    )
+    longest_round: props.internal(FloatProperty, "Of the guards, in seconds, as last baked")
+    longest_round_guard: props.internal(StringProperty, "Whose round that is")
     cell_size: props.length(
         "Cell Size",
         "The side of one square of the exposure map",

@@ -7,7 +7,8 @@ and neither a saved file nor an undo step may capture that.
 from bpy.types import Event, Operator
 
 from ..context import Context
-from .operators import Status, running_jobs
+from ..live.scheduler import running_jobs
+from .operators import Status
 
 WATCH_SECONDS = 0.25
 # Keys and buttons that change no data, or that come before one that may.

@@ -11,6 +11,7 @@ from bpy.types import Event, Operator
 from ...core.errors import EncounterError
 from ...core.work import Work, finish
 from ..context import Context, current_context
+from ..live.scheduler import redraw, running_jobs
 from ..scene import changes, notices
 from ..scene.formats import require_known_format
 from ..scene.objects import require_editable
@@ -20,8 +21,6 @@ FIRST_SLICE_SECONDS = 0.3
 SLICE_SECONDS = 0.15
 
 Status = set[Any]
-
-running_jobs: list["JobOperator"] = []
 
 
 class EncounterOperator(Operator):
@@ -192,9 +191,3 @@ def stop_running_jobs() -> None:
     for job in list(running_jobs):
         job.interrupt()
         job.cancel(current_context())
-
-
-def redraw() -> None:
-    for window in current_context().window_manager.windows:
-        for area in window.screen.areas:
-            area.tag_redraw()

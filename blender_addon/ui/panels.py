@@ -10,22 +10,17 @@ from bpy.types import ID, Object, Panel
 from ...core.errors import EncounterError
 from ..baking.bakes import BakeKind, has_bake
 from ..baking.events import events_of
-from ..baking.freshness import is_out_of_date
 from ..context import Context, current_context
-from ..scene import changes
+from ..live.staleness import is_stale
 from ..scene.formats import is_newer
 from ..scene.objects import active
 from ..scene.roles import role_of, subject
 from ..scene.settings import settings
-from .operators import running_jobs
 
 # What the tabs, the panel's padding, a box and an icon take of the region's width.
 MARGIN_PIXELS = 92
 
 Layout = Any
-
-_out_of_date: dict[tuple[int, str], tuple[int, bool]] = {}
-changes.forget_on_load(_out_of_date.clear)
 
 
 class EncounterPanel(Panel):
@@ -178,16 +173,3 @@ def event_list(context: Context, layout: Layout, kind: BakeKind) -> None:
             "ENCOUNTER_UL_events", kind.name, stored, "events", stored, "event_index",
             rows=min(count, 3), maxrows=4,
         )  # fmt: skip
-
-
-def is_stale(context: Context, kind: BakeKind, owner: ID) -> bool:
-    key = owner.session_uid, kind.name
-    revision, stale = _out_of_date.get(key, (-1, False))
-    # A job, Playtest too, has the scene in a state that is not the user's.
-    if revision != changes.revisions.edits and not running_jobs:
-        try:
-            stale = is_out_of_date(context, owner, kind)
-        except EncounterError:
-            stale = True
-        _out_of_date[key] = changes.revisions.edits, stale
-    return stale

@@ -63,6 +63,7 @@ class Drawing:
     fills: list[Fill] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
+    is_underlay: bool = False  # its fills go under those of other drawings
 
     def segments(
         self, segments: ArrayLike, color: Color, width: float = 2.0, hidden_alpha: float = 0.2

@@ -32,9 +32,9 @@ def letter(context: Context, drawings: Sequence[Drawing], metres_per_unit: float
             taken.append(box)
             _plate(rows, box, scale)
     if notes := [note for drawing in drawings for note in drawing.notes]:
-        toolbar = next(region for region in context.area.regions if region.type == "TOOLS")
-        gap = CORNER_GAP * scale
-        _plate(notes, _box_for(notes, toolbar.width + gap, gap, scale), scale)
+        regions, gap = {region.type: region for region in context.area.regions}, CORNER_GAP * scale
+        redo_panel = regions["HUD"].height if "HUD" in regions else 0
+        _plate(notes, _box_for(notes, regions["TOOLS"].width + gap, redo_panel + gap, scale), scale)
     gpu.state.blend_set("NONE")
 
 

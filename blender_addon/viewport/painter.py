@@ -16,7 +16,9 @@ from .drawing import Drawing
 
 # Overlays are drawn as if this share of their distance nearer, to win against the floor they
 # lie on. It moves nothing on screen.
-DEPTH_PULL = 0.002
+DEPTH_PULL, MOST_PULL = 0.002, 0.05
+DEPTH_LEVELS = 2**24
+STEPS_PULLED = 6  # from far off, the pull must outdo this many steps of the depth buffer
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,8 @@ _batches: WeakKeyDictionary[Drawing, _Batches] = WeakKeyDictionary()
 
 
 def paint(context: Context, drawings: Sequence[Drawing], metres_per_unit: float) -> None:
-    shown = [(each, _batches_of(each)) for each in drawings if each.lines or each.fills]
+    ordered = sorted(drawings, key=lambda drawing: not drawing.is_underlay)
+    shown = [(each, _batches_of(each)) for each in ordered if each.lines or each.fills]
     view = np.array(gpu.matrix.get_model_view_matrix(), dtype=np.float64)
     view = _nearer(context) @ view @ np.diag([*[1 / metres_per_unit] * 3, 1.0])
     gpu.state.blend_set("ALPHA")
@@ -53,10 +56,21 @@ def forget() -> None:
     _batches.clear()
 
 
+def depth_step(context: Context, distance: float) -> float:
+    """The least gap that a perspective view tells apart at `distance`, both in Blender units."""
+    projection: Any = context.region_data.window_matrix
+    nearest = projection[2][3] / (projection[2][2] - 1)
+    return float(distance**2 / (nearest * DEPTH_LEVELS))
+
+
 def _nearer(context: Context) -> Floats:
     view: Any = context.region_data
     if view.is_perspective:
-        return np.diag([*[1 - DEPTH_PULL] * 3, 1.0])
+        distance = max(view.view_distance, 1e-6)
+        pull = np.clip(
+            STEPS_PULLED * depth_step(context, distance) / distance, DEPTH_PULL, MOST_PULL
+        )
+        return np.diag([*[1 - pull] * 3, 1.0])
     shift = np.eye(4)
     shift[2, 3] = DEPTH_PULL * view.view_distance
     return shift

@@ -5,11 +5,13 @@ wherever two neighbours disagree, so that the straight edges between them are tr
 """
 
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
 from ..numerics.arrays import Bools, Floats, Ints, Points, ragged_ranges
 from ..perception.gazes import Gazes
+from ..work import Work, finish
 from ..world.level import AnimatedLevel
 from .sector_hiding import outside
 from .sector_profiles import SectorSurvey, Seen, Stances
@@ -23,6 +25,7 @@ BEND = 1e-3  # an edge that strays by this share of its distance has a corner in
 # Effort is counted in cuts of a triangle by a slice. Past it, slices are fewer but still exact.
 FULL_EFFORT = 200_000
 DRAFT_EFFORT = 6_000  # for a sector on the move
+STEP_EFFORT = 10_000  # between two yields
 ROUND_EFFORT = 2_500  # what a round costs before its first cut
 MOST_CORNERS = 1000
 HATCH_RINGS = 48  # from the eye to the rim
@@ -46,6 +49,13 @@ def floor_view(
     effort: int = FULL_EFFORT,
 ) -> FloorView:
     """What one gaze covers. `feet` is the height of the ground if there is no floor under it."""
+    return finish(surveyed(gaze, level, stances, feet, effort))
+
+
+def surveyed(
+    gaze: Gazes, level: AnimatedLevel, stances: Stances, feet: float, effort: int = FULL_EFFORT
+) -> Work[FloorView]:
+    """`floor_view`, a step at a time."""
     if gaze.radius[0] <= gaze.inner_radius[0] or gaze.angle[0] <= 4 * HAIR:
         no_lines = np.zeros((0, 2, 3))
         return FloorView(np.zeros((0, 4, 3)), np.zeros(0, np.intp), no_lines, no_lines, feet, False)
@@ -56,7 +66,7 @@ def floor_view(
         span = survey.half_span - HAIR
         count = len(bearings) * (1 + effort / survey.slicer.cost(bearings))
         bearings = np.linspace(-span, span, 2 + int(max(count, span / STEP)))
-    pieces = survey.along(bearings, climb=effort >= 0 or not draft)
+    pieces = yield from _along(survey, bearings, climb=effort >= 0 or not draft)
     for _ in range(ROUNDS):
         doubtful = _doubtful_wedges(bearings, pieces)
         shares = np.arange(1, SPLITS) / SPLITS
@@ -64,13 +74,24 @@ def floor_view(
         effort -= ROUND_EFFORT + survey.slicer.cost(added) if len(added) else 0
         if not len(added) or effort < 0:
             break
-        more = survey.along(added)
+        more = yield from _along(survey, added)
         pieces = Lines.joined(pieces, replace(more, slices=more.slices + len(bearings)))
         bearings = np.concatenate([bearings, added])
         order = bearings.argsort()
         bearings, pieces = bearings[order], replace(pieces, slices=order.argsort()[pieces.slices])
         pieces = pieces[pieces.slices.argsort(kind="stable")]
     return _stitched(survey, bearings, pieces, rough=effort < 0)
+
+
+def _along(survey: SectorSurvey, bearings: Floats, climb: bool = True) -> Work[Lines]:
+    steps = min(survey.slicer.cost(bearings) // STEP_EFFORT + 1, len(bearings))
+    parts = []
+    for chosen in np.array_split(np.arange(len(bearings)), steps):
+        yield 0.0
+        found = survey.along(bearings[chosen], climb)
+        parts.append(replace(found, slices=found.slices + chosen[0]))
+    yield 0.0
+    return reduce(Lines.joined, parts)
 
 
 def _first_bearings(survey: SectorSurvey) -> Floats:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -38,6 +38,7 @@ class Rounds:
     scenario: Scenario
     outcome: Outcome
     periods: list[float]  # of each actor
+    _moves: dict[int, Floats] = field(default_factory=dict, init=False, repr=False)
 
     def moves(self, actor: int) -> Floats:
         """(1 or f, 4, 4) from where its own animation has it on each frame to where it is."""
@@ -45,8 +46,16 @@ class Rounds:
         mover = actor if actors[actor].has_role else actors[actor].carrier
         if mover is None:
             return np.eye(4)[None]
-        own = self.scenario.poses[mover].matrices[:, :3, 3]
-        return self.outcome.carried(mover, own, np.eye(4), times)
+        if mover not in self._moves:
+            own = self.scenario.poses[mover].matrices[:, :3, 3]
+            self._moves[mover] = self.outcome.carried(mover, own, np.eye(4), times)
+        return self._moves[mover]
+
+    def pose(self, actor: int, frame: int) -> Floats:
+        """(4, 4), on the nearest frame of the range."""
+        tracks = self.moves(actor), self.scenario.poses[actor].matrices
+        move, own = (track[min(max(frame, 0), len(track) - 1)] for track in tracks)
+        return np.asarray(move @ own)
 
     def feet(self, actor: int) -> Points:
         """(f, 3)."""
@@ -64,24 +73,31 @@ class Rounds:
         return found
 
     @property
-    def longest(self) -> tuple[float, str]:
-        """The seconds of the longest round, and whose it is."""
+    def longest(self) -> "Lap":
         names = (actor.name for actor in self.scenario.actors)
-        return max(zip(self.periods, names, strict=True), default=(0.0, ""))
-
-    @property
-    def frames_needed(self) -> int:
-        """For the range to hold every round."""
-        return math.ceil((self.longest[0] - LONGER) * self.scenario.fps)
+        return Lap(*max(zip(self.periods, names, strict=True), default=(0.0, "")))
 
     @property
     def range_warning(self) -> str | None:
-        (period, name), covered = self.longest, self.scenario.frame_count / self.scenario.fps
-        if self.frames_needed <= self.scenario.frame_count:
+        return self.longest.range_warning(self.scenario.frame_count, self.scenario.fps)
+
+
+@dataclass(frozen=True)
+class Lap:
+    """How long one guard's round takes."""
+
+    seconds: float
+    guard: str
+
+    def frames(self, fps: float) -> int:
+        return math.ceil((self.seconds - LONGER) * fps)
+
+    def range_warning(self, frame_count: int, fps: float) -> str | None:
+        if self.frames(fps) <= frame_count:
             return None
         return (
-            f"The round of '{name}' takes {period:.1f} s, longer than the scene's range of"
-            f" {covered:.1f} s, so part of it is left out: click Fit Range"
+            f"The round of '{self.guard}' takes {self.seconds:.1f} s, longer than the scene's range"
+            f" of {frame_count / fps:.1f} s, so part of it is left out: click Fit Range"
         )
 
 

@@ -1,12 +1,14 @@
 """From a scenario to its exposure map and its route, redoing only what an edit has touched."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from ..navigation.floor_cache import FloorCache
 from ..navigation.grid import walking_cell_size
 from ..numerics.arrays import UP, Points
+from ..numerics.equality import ByIdentity
 from ..perception.gazes import Gazes
 from ..perception.view_cache import ViewCache
 from ..perception.watch import Watch
@@ -25,10 +27,18 @@ LONGEST_DRAFT_GAP = 1.0  # seconds; a longer range gets more frames
 
 
 @dataclass(frozen=True, eq=False)
-class ExposureMap:
+class ExposureMap(ByIdentity):
     cells: Cells
     exposure: Exposure  # standing, and crouched
     frame_time: float  # seconds that each frame of `exposure` stands for
+
+    def attributes(self, stance: int) -> dict[str, Any]:
+        """A value for each cell, by the names of the baked map's attributes."""
+        return {
+            "exposure": self.exposure.share_seen[stance],
+            "safe_window": self.exposure.safe_frames[stance] * self.frame_time,
+            "guards": self.exposure.guard_counts[stance],
+        }
 
     def totals(self, stance: int) -> dict[str, float]:
         """By the names of the baked map's properties."""

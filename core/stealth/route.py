@@ -31,6 +31,16 @@ CLOSE_LOOK = 2.0  # metres
 SHORTEST_WAIT = 0.15  # seconds; a shorter one is a check in the stride, not worth a mark
 
 
+@dataclass(frozen=True)
+class Totals:
+    """A route in figures. Times are in seconds from the first frame."""
+
+    arrival: float
+    latest_start: float | None
+    length: float
+    seen: float  # for how long
+
+
 @dataclass(frozen=True, eq=False)
 class Route:
     """Times are in frames from the first."""
@@ -46,6 +56,12 @@ class Route:
     @property
     def length(self) -> float:
         return float(segment_lengths(self.path).sum())
+
+    @property
+    def totals(self) -> Totals:
+        step, latest = self.frame_time, self.latest_start
+        arrival, seen = (len(self.seen) - 1) * step, float(self.seen.sum()) * step
+        return Totals(arrival, None if latest is None else latest * step, self.length, seen)
 
 
 def find_route(

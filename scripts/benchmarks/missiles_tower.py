@@ -14,7 +14,8 @@ from mathutils.bvhtree import BVHTree
 from support.missiles_scenes import keyed_path, tower_shot
 from support.scenes import cube
 
-from encounter_kit.blender_addon.missiles import gizmos, refining
+from encounter_kit.blender_addon.live import scheduler
+from encounter_kit.blender_addon.missiles import gizmos
 
 from ._timing import seconds, timed
 
@@ -37,11 +38,11 @@ def drag(obj: Any, spiral: Any) -> tuple[float, float]:
         gizmos.OVERLAY.drawing(bpy.context, obj)
 
     # Without a window there are no timers, so the add-on would do their work at once.
-    with patch.object(refining, "_start"):
+    with patch.object(scheduler, "catch_up_without_window"):
         dragging = timed(step, 10)[0]
     pauses = [0.0]
-    while refining.is_busy():
-        pauses.append(seconds(refining.tick))
+    while scheduler.is_busy():
+        pauses.append(seconds(scheduler.run_slice))
     return dragging, max(pauses)
 
 

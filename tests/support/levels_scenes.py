@@ -8,7 +8,7 @@ from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 
 from encounter_kit.blender_addon.scene.roles import give_role
-from support.scenes import animate, cube, empty
+from support.scenes import animate, cube, empty, select
 
 
 def guard(location, heading=0.0, name="Guard", **sector):
@@ -118,3 +118,21 @@ def face_values(obj, name):
 
 def face_centres(obj):
     return np.array([obj.matrix_world @ face.center for face in obj.data.polygons])
+
+
+def the_room(frames=360):
+    """The scene of docs/job-stealth.md, before any bake. Returns its guard."""
+    cube("Floor", (0, 0, -0.15), (18, 12, 0.3))
+    cube("Wall", (-4, -2.5, 1.2), (0.4, 7, 2.4))
+    cube("Wall", (4, 2.5, 1.2), (0.4, 7, 2.4))
+    cube("Pillar", (0, 0, 1.2), (1.2, 1.2, 2.4))
+    cube("Crate", (1.2, -3.8, 0.6), (1.6, 1, 1.2))
+    scene = bpy.context.scene
+    scene.frame_end = frames
+    scene.encounter.route_goal = cube("Prize", (7, 4, 0.25), (0.5, 0.5, 0.5))
+    player = scene.encounter.player = cube("Player", (-7, -4, 0.9), (0.5, 0.5, 1.8))
+    scene.encounter.route_start = scene.encounter.exposure_start = player
+    select(walker := cube("Guard", (-2, 2, 0.9), (0.5, 0.5, 1.8)))
+    bpy.ops.encounter.add_sector()
+    bpy.ops.encounter.add_patrol()
+    return walker

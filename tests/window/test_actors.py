@@ -17,7 +17,7 @@ from support.simulation_scenes import arena, cast_as, events
 from support.window import count_color
 
 from encounter_kit.blender_addon.actors.gizmos import OVERLAYS
-from encounter_kit.blender_addon.ui.operators import running_jobs
+from encounter_kit.blender_addon.live.scheduler import running_jobs
 from encounter_kit.blender_addon.viewport import drawing
 
 

@@ -1,7 +1,7 @@
 import bpy
 from support.window import count_color
 
-from encounter_kit.blender_addon.ui.operators import running_jobs
+from encounter_kit.blender_addon.live.scheduler import running_jobs
 from encounter_kit.blender_addon.viewport.drawing import YELLOW
 
 

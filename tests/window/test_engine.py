@@ -10,7 +10,7 @@ from support.scenes import animate, cube, select
 from support.window import count_color
 
 from encounter_kit.blender_addon.engines.overlay import AXIS_COLORS
-from encounter_kit.blender_addon.ui.operators import running_jobs
+from encounter_kit.blender_addon.live.scheduler import running_jobs
 
 
 def test_the_tripod_is_drawn_and_values_go_through_the_clipboard(ui):

@@ -8,7 +8,7 @@ import bpy
 from support.scenes import animate, cube, select
 from support.simulation_scenes import arena, cast_as
 
-from encounter_kit.blender_addon.ui.operators import running_jobs
+from encounter_kit.blender_addon.live.scheduler import running_jobs
 
 
 @contextmanager

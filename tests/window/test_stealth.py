@@ -5,7 +5,7 @@ from support.levels_scenes import seeded_level
 from support.scenes import data_counts
 from support.window import count_color
 
-from encounter_kit.blender_addon.ui.operators import running_jobs
+from encounter_kit.blender_addon.live.scheduler import running_jobs
 from encounter_kit.core.drawing.colormap import RAMP
 
 

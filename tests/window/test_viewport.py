@@ -8,9 +8,10 @@ from support.scenes import cube, empty, plane, select
 from support.window import count_color
 
 from encounter_kit.blender_addon.live.results import Live
+from encounter_kit.blender_addon.live.scheduler import running_jobs
 from encounter_kit.blender_addon.reading.motion import record
 from encounter_kit.blender_addon.scene.roles import give_role
-from encounter_kit.blender_addon.ui.operators import JobOperator, running_jobs
+from encounter_kit.blender_addon.ui.operators import JobOperator
 from encounter_kit.blender_addon.viewport import drawing, overlays
 from encounter_kit.blender_addon.viewport.handles import Handle, HandleGroup
 

@@ -14,8 +14,9 @@ def test_the_demos_unseen_route_can_be_walked_live_without_stirring_a_guard():
     curves = [curve for curve in fcurves(stored.route) if curve.data_path == "location"]
     seconds = (stored.route["arrival_frame"] - 1) / 24
     cast = finish(read_cast(bpy.context, live=True))
-    ground, facing = Ground(cast.level, cast.player.body), np.array([1.0, 0, 0])
-    run = LiveRun(ground, cast.actors, cast.player, cast.feet[0], facing, stored.walk_speed)
+    scenario = cast.scenario
+    ground, facing = Ground(scenario.level, scenario.player.body), np.array([1.0, 0, 0])
+    run = LiveRun(ground, scenario.actors, scenario.player, cast.feet[0], facing, stored.walk_speed)
 
     for step in range(round((seconds + 1) * 60)):
         # Never ahead of the route: it leaves cover on the very frame that a gaze has passed.

@@ -1,0 +1,104 @@
+"""The map as an overlay: Live's, and the baked one from so far off that its mesh would flicker."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from bpy.types import Scene
+
+from ...core.drawing.colormap import RAMP, Measure
+from ...core.errors import EncounterError
+from ...core.numerics.arrays import UP, Floats, Ints, Points, length
+from ...core.numerics.equality import same
+from ...core.stealth.analysis import ExposureMap
+from ..context import Context
+from ..live.results import Live
+from ..scene import changes
+from ..scene.settings import peek
+from ..scene.units import metres_per_unit
+from ..viewport.drawing import Drawing
+from ..viewport.painter import depth_step
+from .live import live_answers
+from .map_mesh import SUFFIXES, is_map_shown, lift_of, read_faces, shown_measure, shown_suffix
+
+COLORS = np.column_stack([RAMP, np.ones(len(RAMP))])
+GONE = (0.25, 0.25, 0.27, 1.0)  # over the baked map, where Live finds no floor any more
+DRAFT_PALING = 0.22
+HALVES = [0, 1, 2, 0, 2, 3]
+
+
+def _squares(corners: Points, colors: Floats) -> Drawing:
+    drawing = Drawing(is_underlay=True)
+    drawing.fill(corners[:, HALVES], np.repeat(colors, 2, axis=0)[:, None])
+    return drawing
+
+
+def _read_live(context: Context, scene: Scene) -> tuple[ExposureMap, bool, Measure, int] | None:
+    live = live_answers(context)
+    if live is None or live.exposure.result is None:
+        return None
+    stance = list(SUFFIXES.values()).index(shown_suffix(scene))
+    return live.exposure.result, live.exposure.is_draft, shown_measure(scene), stance
+
+
+def _draw_live(shown: tuple[ExposureMap, bool, Measure, int] | None) -> Drawing | None:
+    if shown is None:
+        return None
+    found, is_draft, measure, stance = shown
+    values = found.attributes(stance)
+    colors = COLORS[measure.bands(values[measure.attribute], values["exposure"])]
+    corners = found.cells.corners + lift_of(found.cells.centres) * UP
+    return _squares(corners, colors + (1 - colors) * DRAFT_PALING * is_draft)
+
+
+_live_map = Live(_read_live, _draw_live)
+
+
+def live_map(context: Context, scene: Scene) -> Drawing | None:
+    return _live_map(context, scene) if live_answers(context) else None
+
+
+@dataclass
+class _Baked:
+    revision: tuple[int, int] = (-1, -1)
+    faces: tuple[Points, Ints] | None = None
+    drawings: dict[bool, Drawing] | None = None
+    bounds: Any = None
+    lift: float = 0.0
+
+
+_baked = _Baked()
+
+
+def baked_map(context: Context, scene: Scene) -> Drawing | None:
+    if not peek(scene, "exposure_map") or not is_map_shown(scene):
+        return None
+    revision = scene.session_uid, changes.revisions.edits
+    if _baked.revision != revision:
+        try:
+            faces = read_faces(scene)
+        except EncounterError:
+            faces = None
+        if faces is not None and not same(faces, _baked.faces):
+            corners = faces[0].reshape(-1, 3)
+            _baked.drawings, _baked.lift = {}, lift_of(corners)
+            _baked.bounds = corners.min(axis=0), corners.max(axis=0)
+        _baked.revision, _baked.faces = revision, faces
+    is_live = live_map(context, scene) is not None
+    if _baked.faces is None or _baked.drawings is None or not (is_live or _flickers(context)):
+        return None
+    if is_live not in _baked.drawings:
+        corners, bands = _baked.faces
+        colors = np.tile(GONE, (len(bands), 1)) if is_live else COLORS[bands]
+        _baked.drawings[is_live] = _squares(corners, colors)
+    return _baked.drawings[is_live]
+
+
+def _flickers(context: Context) -> bool:
+    """Whether the viewport can no longer tell the far side of the mesh from the floor under it."""
+    view, scale = context.region_data, metres_per_unit(context.scene)
+    if view is None or not view.is_perspective:
+        return False
+    eye = np.array(view.view_matrix.inverted().translation) * scale
+    furthest = float(length(np.abs(np.array(_baked.bounds) - eye).max(axis=0)))
+    return depth_step(context, furthest / scale) * scale > _baked.lift / 2

@@ -1,0 +1,193 @@
+"""Live follows edits, writes nothing, and ends on what a cold bake gives."""
+
+import os
+
+import bpy
+import numpy as np
+import pytest
+from support.levels_scenes import face_centres, face_values, guard, the_room
+from support.scenes import animate, cube, data_counts, delete, duplicate, position_at, select
+from support.users_data import snapshot
+
+from encounter_kit.blender_addon.live import scheduler
+from encounter_kit.blender_addon.scene import changes
+from encounter_kit.blender_addon.sight.watching import watch
+from encounter_kit.blender_addon.stealth.live import live_answers
+from encounter_kit.blender_addon.viewport.overlays import drawings
+
+ops = bpy.ops.encounter
+
+
+def settled():
+    """Redraws and runs the timer, as a window would. Returns the answers, and each state shown."""
+    states = []
+    while (live := live_answers(bpy.context)) and scheduler.is_busy():
+        scheduler.run_slice()
+        notes = [note.text for drawing in drawings(bpy.context) for note in drawing.notes]
+        states += [notes[0]] * (notes[:1] != states[-1:])
+    return live, states
+
+
+def assert_is_what_a_cold_bake_gives(live):
+    stored = bpy.context.scene.encounter
+    found, route = live.exposure, live.route
+    changes.forget_everything()
+    select()
+    ops.map_exposure()
+    assert not found.is_draft and not route.is_draft
+    np.testing.assert_allclose(
+        found.result.cells.centres[:, :2], face_centres(stored.exposure_map)[:, :2], atol=1e-4
+    )
+    for stance, suffix in enumerate(("", "_crouched")):
+        for name, values in found.result.attributes(stance).items():
+            baked = face_values(stored.exposure_map, name + suffix)
+            np.testing.assert_array_equal(values.astype(np.float32), baked, name)
+    if route.problem is not None:
+        with pytest.raises(RuntimeError, match=route.problem[:30]):
+            ops.find_route()
+    else:
+        ops.find_route()
+        totals = route.result.totals
+        assert (totals.length, 1 + totals.arrival * 24, totals.seen * 24) == pytest.approx(
+            [stored.route[name] for name in ("length", "arrival_frame", "frames_seen")]
+        )
+
+
+def test_an_edit_gets_a_draft_and_then_the_exact_answer(scene, monkeypatch):
+    monkeypatch.setattr(scheduler, "SLICE_SECONDS", 1e-4)
+    walker = the_room()
+    assert live_answers(bpy.context) is None
+    scene.encounter.use_live = True
+    assert settled()[0].exposure.result.totals(0)["area_never_seen"] == pytest.approx(52, abs=1)
+
+    walker.encounter.patrol.path.location = (5, 5, 0)
+    live, states = settled()
+
+    assert states[-2:] == ["Live: draft", "Live"]
+    assert live.exposure.result.totals(0)["area_never_seen"] == pytest.approx(132, abs=1)
+    assert_is_what_a_cold_bake_gives(live)
+
+
+def test_selecting_and_scrubbing_compute_nothing(scene):
+    the_room()
+    animate(cube("Door", (4, -3, 1)), "location", {1: (4, -3, 1), 50: (4, -3, 3)})
+    ops.simulate()
+    scene.encounter.use_live = True
+    found = settled()[0].exposure
+
+    select(bpy.data.objects["Crate"])
+    scene.frame_set(30)
+
+    assert settled()[0].exposure is found
+
+
+def test_it_writes_nothing_and_keeps_a_move_that_is_not_keyed(scene):
+    walker = the_room()
+    animate(walker, "rotation_euler", {1: (0, 0, 0), 200: (0, 0, 2)})
+    ops.simulate()
+    scene.encounter.use_live = True
+    scene.frame_set(40)
+    walker.location.z = 5
+    bpy.context.view_layer.update()
+    before = snapshot(), data_counts(), walker.animation_data.action
+
+    assert settled()[0].route.result is not None
+
+    assert (snapshot(), data_counts(), walker.animation_data.action) == before
+    assert (walker.location.z, scene.frame_current, len(bpy.data.scenes)) == (5, 40, 1)
+
+
+def test_scrubbing_previews_a_patrol_until_fresh_keys_play_it(scene):
+    walker = the_room()
+    scene.encounter.use_live = True
+
+    def eye_at(frame):
+        settled()
+        scene.frame_set(frame)
+        return watch(bpy.context, walker).gaze.eyes[0, :2]
+
+    assert eye_at(49) == pytest.approx((-2, -1), abs=1e-3)
+    assert position_at(walker, 49) == pytest.approx((-2, 2, 0.9))
+    ops.simulate()
+    walker.encounter.patrol.speed = 0.5
+    assert eye_at(49) == pytest.approx((-2, 1), abs=1e-3)
+    scene.encounter.use_live = False
+    assert eye_at(49) == pytest.approx((-2, -1), abs=1e-3)
+
+
+def test_a_problem_is_shown_and_goes_when_it_is_mended(scene):
+    walker = the_room()
+    scene.encounter.use_live = True
+    settled()
+    delete(walker.encounter.patrol.path)
+    live, states = settled()
+    assert live.exposure.result is None and "path of 'Guard' was deleted" in states[-1]
+    walker.encounter.patrol.path = None
+    assert settled()[1][-1] == "Live"
+
+
+def test_deleting_what_is_half_read_is_safe(scene, monkeypatch):
+    monkeypatch.setattr(scheduler, "SLICE_SECONDS", 1e-4)
+    the_room()
+    animate(door := cube("Door"), "location", {1: (4, -3, 1), 300: (4, -3, 3)})
+    scene.encounter.use_live = True
+    live_answers(bpy.context)
+    for _ in range(3):
+        scheduler.run_slice()
+    assert live_answers(bpy.context).rounds.result is None and len(bpy.data.scenes) == 1
+    bpy.data.objects.remove(door)
+    assert_is_what_a_cold_bake_gives(settled()[0])
+
+
+def edits(random, walker, sweeper, door):
+    scene, stored = bpy.context.scene, bpy.context.scene.encounter
+
+    def crate():
+        return random.choice([o for o in scene.objects if o.name.startswith(("Crate", "Pillar"))])
+
+    def nudge(vector):
+        vector[:2] = np.add(vector[:2], random.uniform(-0.8, 0.8, 2))
+
+    def reshape(obj):
+        obj.data.vertices[1].co.z += 0.3
+        obj.data.update()
+
+    return [
+        lambda: nudge(crate().location),
+        lambda: nudge(duplicate(crate()).location),
+        lambda: reshape(random.choice([crate(), door])),
+        lambda: setattr(crate().rotation_euler, "z", random.uniform(0, 3)),
+        lambda: setattr(random.choice([crate(), door]).encounter, "blocking", "GLASS"),
+        lambda: (obj := random.choice([crate(), door])).hide_set(not obj.hide_get()),
+        lambda: nudge(walker.encounter.patrol.path.data.splines[0].points[2].co),
+        lambda: setattr(walker.encounter.patrol, "speed", random.uniform(1, 3)),
+        lambda: setattr(
+            random.choice([walker, sweeper]).encounter.sector, "angle", random.uniform(1, 2)
+        ),
+        lambda: animate(sweeper, "location", {60: (*random.uniform(-3, 3, 2), 0)}),
+        lambda: animate(door, "location", {40: (4, -3, random.uniform(1, 4))}),
+        lambda: setattr(stored, "sight_height", random.uniform(1, 1.7)),
+        lambda: setattr(stored, "route_stance", "CROUCHED"),
+        lambda: nudge(stored.route_goal.location),
+        lambda: setattr(scene, "frame_end", int(random.integers(100, 160))),
+        lambda: scene.frame_set(int(random.integers(1, 100))),
+        ops.simulate,
+    ]
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("ENCOUNTER_SEEDS", 2))))
+def test_after_random_edits_the_answers_are_those_of_a_cold_run(scene, seed):
+    random, walker = np.random.default_rng(seed), the_room(120)
+    sweeper, door = guard((2, 4, 0), name="Sweeper", radius=6), cube("Door", size=(0.3, 3, 2))
+    animate(sweeper, "rotation_euler", {1: (0, 0, 0), 120: (0, 0, 5)})
+    animate(door, "location", {1: (4, -3, 1), 80: (4, -3, 3.5)})
+    scene.encounter.walk_speed, scene.encounter.use_live = 14, True
+    choices = edits(random, walker, sweeper, door)
+    for _ in range(2):
+        settled()
+        for edit in random.choice(choices, 5):
+            edit()
+            live_answers(bpy.context)
+            for _ in range(random.choice([0, 2, 10, 1000])):
+                scheduler.run_slice()
+        assert_is_what_a_cold_bake_gives(settled()[0])

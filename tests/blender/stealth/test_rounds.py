@@ -1,0 +1,205 @@
+"""Answers come from the guards' undisturbed rounds, whatever keys a simulation has left."""
+
+import math
+
+import bpy
+import numpy as np
+import pytest
+from checkout import ROOT
+from mathutils import Euler, Vector
+from support.levels_scenes import Witness, blockout, face_centres, face_values, guard, the_room
+from support.scenes import animate, cube, duplicate, empty, poly_curve, position_at, select
+
+from encounter_kit.blender_addon.actors.bakes import SIMULATION
+from encounter_kit.blender_addon.actors.posts import post_advice
+from encounter_kit.blender_addon.baking.freshness import is_out_of_date
+from encounter_kit.blender_addon.reading.scenario import read_cast
+from encounter_kit.blender_addon.stealth.bakes import EXPOSURE, ROUTE, is_from_keys
+from encounter_kit.core.numerics.equality import same
+from encounter_kit.core.work import finish
+
+ops = bpy.ops.encounter
+
+
+def never_seen():
+    ops.map_exposure()
+    return bpy.context.scene.encounter.exposure_map["area_never_seen"]
+
+
+def stale():
+    scene = bpy.context.scene
+    kinds = (SIMULATION, EXPOSURE, ROUTE)
+    return {kind.name for kind in kinds if is_out_of_date(bpy.context, scene, kind)}
+
+
+def test_the_map_of_an_unsimulated_patrol_is_what_its_keys_show_afterwards(scene):
+    walker = the_room()
+    ops.map_exposure()
+    heat = scene.encounter.exposure_map
+    points = face_centres(heat)[::37] * (1, 1, 0) + (0, 0, 1.5)
+    ops.simulate()
+
+    witness, seen = Witness([o for o in blockout() if o.name not in ("Guard", "Player")]), []
+    for frame in range(1, 361):
+        scene.frame_set(frame)
+        ahead = walker.matrix_world.to_3x3() @ Vector((0, -1, 0))
+        eye = walker.matrix_world.translation + Vector((0, 0, 0.72))
+        ways = [Vector(point) - eye for point in points]
+        seen.append(
+            [
+                way.length <= 10
+                and way.xy.angle(ahead.xy, 0) <= math.radians(60)
+                and not witness.blocked(eye, eye + way)
+                for way in ways
+            ]
+        )
+
+    shares = face_values(heat, "exposure")[::37]
+    np.testing.assert_allclose(shares, np.mean(seen, axis=0), atol=2 / 360)
+
+
+def test_moving_the_loop_after_simulate_changes_the_map():
+    walker = the_room()
+    ops.simulate()
+    assert never_seen() == pytest.approx(52, abs=1)
+    walker.encounter.patrol.path.location = (5, 5, 0)
+    assert never_seen() == pytest.approx(132, abs=1)
+
+
+def test_a_chase_in_the_simulation_does_not_show_on_the_map(scene):
+    the_room(720)
+    ops.add_chaser()
+    scene.encounter.player.location = (-2, -5, 0.9)
+    ops.simulate()
+    assert scene.encounter.tally.first_sighting >= 0
+    assert never_seen() == pytest.approx(52, abs=1)
+
+
+def test_a_round_longer_than_the_range_is_warned_of_and_fit_range_mends_it(scene, capfd, tmp_path):
+    cube("Floor", (0, 0, -0.1), (50, 4, 0.2))
+    select(guard((-20, 0, 0)))
+    ops.add_patrol(path=poly_curve("Path", [(-20, 0, 0), (20, 0, 0)]).name)
+    empty("Start", (-24, 1, 0)), empty("Goal", (-22, 1, 0))
+
+    def warnings():
+        area = never_seen()
+        ops.find_route(start="Start", goal="Goal")
+        ops.save_plan(filepath=str(tmp_path / "plan.svg"))
+        return area, capfd.readouterr().out.count("The round of 'Guard' takes 53.3 s")
+
+    area, count = warnings()
+    assert area > 80 and count == 3
+    ops.fit_range()
+    assert scene.frame_end == 80 / 1.5 * 24
+    assert warnings() == (0, 0)
+    ops.fit_range()
+    assert scene.frame_end == 1280
+
+
+@pytest.mark.parametrize("keyed", [False, True])
+def test_simulating_or_clearing_outdates_no_answer_and_changing_a_patrol_outdates_all(keyed):
+    walker = the_room()
+    if keyed:
+        animate(walker, "location", {1: (-2, 2, 0.9), 50: (-2, 3, 0.9)})
+        walker.constraints.new("LIMIT_LOCATION")
+        walker.driver_add("rotation_euler", 2).driver.expression = "0.1"
+    ops.map_exposure(), ops.find_route()
+    for step in (ops.simulate, ops.bake_sightings, lambda: ops.clear_bake(kind="SIMULATION")):
+        step()
+        assert stale() == set()
+    ops.simulate()
+    walker.encounter.patrol.speed = 2
+    assert stale() == {"SIMULATION", "EXPOSURE", "ROUTE"}
+
+
+def test_old_answers_stay_up_to_date_and_say_if_they_were_made_from_a_chase():
+    bpy.ops.wm.open_mainfile(filepath=str(ROOT / "tests" / "fixtures" / "demo_format_1.blend"))
+    scene = bpy.context.scene
+    assert stale() == set() and is_from_keys(scene, EXPOSURE)
+    scene.encounter.tally.first_sighting = -1
+    assert not is_from_keys(scene, EXPOSURE)
+    bpy.data.objects["Hound"].encounter.patrol.speed = 2
+    assert stale() == {"SIMULATION", "EXPOSURE", "ROUTE"}
+
+
+@pytest.mark.parametrize("simulated", [False, True])
+@pytest.mark.parametrize(("copied", "shift"), [(False, 3), (True, 9)])
+def test_a_moved_patrol_is_told_to_move_its_path_and_one_click_does(
+    simulated, copied, shift, capfd
+):
+    first = the_room()
+    assert post_advice(bpy.context, first) is None
+    if simulated:
+        ops.simulate()
+    moved = duplicate(first) if copied else first
+    bpy.context.view_layer.update()
+    moved.location.x += shift
+
+    assert f"To patrol {shift}.0 m away, move the path" in post_advice(bpy.context, moved)
+    select(moved)
+    ops.move_post()
+    assert post_advice(bpy.context, moved) is None
+    capfd.readouterr()
+    ops.simulate()
+
+    assert "move the path" not in capfd.readouterr().out
+    # Two seconds at 1.5 m/s along −Y.
+    assert position_at(moved, 49) == pytest.approx((-2 + shift, -1, 0.9), abs=1e-3)
+    if copied:
+        assert position_at(first, 49) == pytest.approx((-2, -1, 0.9), abs=1e-3)
+
+
+@pytest.mark.parametrize("simulated", [False, True])
+def test_simulate_warns_as_it_takes_a_moved_patrol_back(simulated, capfd):
+    walker = the_room()
+    if simulated:
+        ops.simulate()
+    bpy.context.view_layer.update()
+    walker.location.x += 3
+    ops.simulate()
+    assert "To patrol 3.0 m away, move the path" in capfd.readouterr().out
+
+
+def test_a_simulated_sentry_that_is_dragged_watches_from_there_and_stays(scene):
+    sentry = the_room()
+    sentry.encounter.patrol.path, sentry.encounter.patrol.sweep_angle = None, 1.0
+    sentry.location.x, sentry.rotation_euler.z = 1, 0.5
+    expected = never_seen()
+    sentry.location.x, sentry.rotation_euler.z = -2, 0
+    ops.simulate()
+    assert never_seen() != expected
+    scene.frame_set(20)
+
+    select(sentry)
+    sentry.location.x += 3
+    sentry.rotation_quaternion.rotate(Euler((0, 0, 0.5)))
+
+    assert stale() == {"SIMULATION", "EXPOSURE"}
+    assert never_seen() == expected
+    ops.simulate()
+    assert position_at(sentry, 77) == pytest.approx((1, 2, 0.9), abs=1e-5)
+    assert stale() <= {"EXPOSURE"} and never_seen() == expected
+
+
+@pytest.mark.parametrize("role", ["sector", "patrol", "chaser", "turret"])
+def test_every_setting_of_a_role_reaches_the_scenario(role):
+    walker = the_room(10)
+    ops.add_chaser(), ops.add_turret()
+    stored = getattr(walker.encounter, role)
+
+    def actors():
+        return finish(read_cast(bpy.context)).scenario.actors
+
+    for prop in stored.bl_rna.properties:
+        name = prop.identifier
+        if prop.type not in ("FLOAT", "BOOLEAN", "ENUM") or name == "enabled":
+            continue
+        before, value = actors(), getattr(stored, name)
+        if prop.type == "ENUM":
+            setattr(
+                stored, name, [i.identifier for i in prop.enum_items if i.identifier != value][-1]
+            )
+        else:
+            setattr(stored, name, not value if prop.type == "BOOLEAN" else value / 2 + 0.1)
+        assert not same(actors(), before), name
+        setattr(stored, name, value)
