@@ -60,6 +60,9 @@ def player_body(scene: Scene) -> Body:
         crouch_height=metres(stored, "crouch_height", scene),
         step_height=metres(stored, "step_height", scene),
         max_slope=stored.max_slope,
+        jump_height=metres(stored, "jump_height", scene),
+        max_drop=metres(stored, "max_drop", scene),
+        gravity=metres(stored, "gravity", scene),
     )
 
 

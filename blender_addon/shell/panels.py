@@ -74,6 +74,7 @@ class ENCOUNTER_PT_player(EncounterPanel):
         layout.prop(stored, "walk_speed", text="Speed")
         fields(layout, stored, "player_radius", "player_height", "crouch_height", "sight_height")
         fields(layout, stored, "step_height", "max_slope")
+        fields(layout, stored, "jump_height", "max_drop", "gravity")
 
 
 def _tally(context: Context, scene: Scene) -> tuple[list[tuple[str, str]], str]:

@@ -99,6 +99,23 @@ class SceneFields(StoredFields):
         max=math.radians(85),
         **FIXED,
     )
+    jump_height: props.length(
+        "Jump", "How high the player jumps. At 0 it cannot jump", BODY.jump_height, **FIXED
+    )
+    max_drop: props.length(
+        "Drop",
+        "The longest fall that the player and chasers take. At 0 a ledge stops them",
+        BODY.max_drop,
+        **FIXED,
+    )
+    gravity: props.number(
+        "Gravity",
+        "How fast a body that jumps or drops gains speed downwards",
+        BODY.gravity,
+        min=1e-3,
+        unit="ACCELERATION",
+        **FIXED,
+    )
     events: props.items("Events", "What the bakes found to happen", EventEntry)
     event_index: props.internal(
         IntProperty, "Click to go to this frame", name="Event", default=-1, update=_jump_to_event

@@ -1,13 +1,15 @@
 """The size and legs of whoever walks the level."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ..numerics.arrays import Floats
 
 OFF_THE_FLOOR = 1e-3  # metres; the floor would hide a point that lies in it
+LEAST_STEP = 0.1  # metres; a ramp is a flight of small steps, which every body must be able to take
+GRAVITY = 9.81
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,35 @@ class Body:
     crouch_height: float = 1.0
     step_height: float = 0.35  # the tallest ledge that it walks up or down
     max_slope: float = math.radians(46)  # just over 45°, so that such a ramp is no coin toss
+    # Stored fingerprints hold the repr, and those of older files lack these.
+    jump_height: float = field(default=0.0, repr=False)
+    max_drop: float = field(default=0.0, repr=False)  # the longest fall that it takes
+    gravity: float = field(default=GRAVITY, repr=False)  # m/s²
+
+    @property
+    def step(self) -> float:
+        return max(self.step_height, LEAST_STEP)
+
+    @property
+    def longest_fall(self) -> float:
+        """How far below the place that it left it may land."""
+        return max(self.max_drop, self.step)
+
+    @property
+    def leaps(self) -> bool:
+        """Whether it ever leaves the floor."""
+        return self.jump_height > 0 or self.max_drop > self.step
+
+    @property
+    def jump_speed(self) -> float:
+        """Upwards, as it leaves the floor."""
+        return math.sqrt(2 * self.gravity * self.jump_height)
+
+    def crouched(self) -> "Body":
+        return replace(self, height=min(self.crouch_height, self.height))
+
+    def on_foot(self) -> "Body":
+        return replace(self, jump_height=0.0, max_drop=0.0, gravity=GRAVITY)
 
     def crouch_factor(self, crouch: Floats) -> Floats:
         """What is left of any height on the body at `crouch`, from 0 (standing) to 1."""

@@ -1,43 +1,77 @@
-"""Bodies on foot: they keep to the floor, take stairs and ramps, and slide along walls."""
+"""The rules of one short move: bodies keep to the floor, take stairs, and slide along walls."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from ..errors import EncounterError
-from ..numerics.arrays import Bools, Floats, Ints, Points, dot, length
+from ..numerics.arrays import Bools, Floats, Ints, Points, Vec3, dot, length, unit
 from ..numerics.groups import greatest_of_each
 from ..world.level import AnimatedLevel
-from ..world.nearby import FIXED, Pairs, triangles_around
+from ..world.nearby import Pairs, triangles_around
 from .body import Body
-from .contacts import floor_weights, gaps_to_axis, nearest_rim_points
-from .timestep import STEP
+from .contacts import gaps_to_axis
+from .footing import HELD_BACK, NO_FLOOR, SEAM, Footing, footing, relative, rises_to
+from .links import Link
 
 STRIDE = 1 / 3  # of the radius: the longest move tested at once, too short to cross a wall
-FOOT = 1 / 3  # of the radius: how far it stands past a floor's rim, which bridges cracks
-MAX_STRIDES = 50  # in one step; a faster body is slowed to this
 PUSH_ROUNDS = 4  # a right-angled corner takes two
 TOUCH = 1e-3  # metres of overlap with a wall that count as touching it
 UPRIGHT = 1e-3  # a normal with less than this along Z is a wall's, whatever the slope limit
-SEAM = 1e-9  # share of a triangle by which rounding may put a point on its edge outside it
+LANDING_LOOKS = np.array([0.0, 1.0, 2.0])  # radii past a ledge at which it looks for a floor
+
+
+@dataclass(frozen=True, eq=False)
+class Stride:
+    """How a short move ended for n bodies."""
+
+    feet: Points
+    standing: Bools
+    movers: Ints  # the moving triangle under each, or FIXED
+    # On the floor: a ledge held it back. In the air: it bumped its head.
+    checked: Bools
+    wedged: Bools  # walls left no room for the move
+
+
+@dataclass(frozen=True, eq=False)
+class _Walls:
+    """w contacts, each as a line on the ground."""
+
+    rows: Ints  # the body
+    normals: Floats  # (w, 2), the way out; 0 where it is straight above or below
+    depths: Floats  # how far out that is; negative for one that is only near
+    overhead: Bools
 
 
 class Ground:
     """A level as one kind of body meets it."""
 
-    def __init__(self, level: AnimatedLevel, body: Body) -> None:
+    def __init__(self, level: AnimatedLevel, body: Body, links: Sequence[Link] = ()) -> None:
         if not (body.radius > 0 and body.height > 0):
             raise EncounterError("The player has no size: raise its radius and height above 0")
-        self.level = level
-        self.body = body
+        if not body.gravity > 0:
+            raise EncounterError("Without gravity a jump never ends: raise Gravity above 0")
+        self.level, self.body, self._links = level, body, links
         self._reach = body.radius * (1 + 2 * STRIDE)
+        self._least_upright = max(np.cos(body.max_slope), UPRIGHT)
+
+    @cached_property
+    def links(self) -> list[Link]:
+        """With their ends on the floor."""
+        return [
+            replace(link, start=self._end_of(link, link.start), end=self._end_of(link, link.end))
+            for link in self._links
+        ]
 
     def floors(
         self, points: Points, below: float, above: float, pose: int = 0
     ) -> tuple[Ints, Floats]:
         """Every floor from `below` under each point (n, 3) to `above` over it: rows and heights."""
-        pairs = triangles_around(self.level, points, 0.0, below, above, pose)
-        pairs = _floors_among(pairs, self.body.max_slope)
-        rises, weights = _rises(pairs, points)
-        found = (weights.min(axis=1) >= -SEAM) & (rises >= -below) & (rises <= above)
+        pairs = self._floors_among(triangles_around(self.level, points, 0.0, below, above, pose))
+        rises, inside = rises_to(relative(pairs, points))
+        found = inside & (rises >= -below) & (rises <= above)
         return pairs.rows[found], (rises + points[pairs.rows, 2])[found]
 
     def floor_under(self, point: Points, below: float, above: float) -> float | None:
@@ -45,161 +79,159 @@ class Ground:
         heights = self.floors(point[None], below, above, int(self.level.pose_at(0.0)))[1]
         return float(heights.max()) if len(heights) else None
 
-    def overlaps(self, feet: Points, height: float, pose: int) -> Floats:
+    def floor_for(self, point: Vec3) -> float | None:
+        """The height at which a body that is put at `point` (3,) stands."""
+        firm = self.footing(point[None], int(self.level.pose_at(0.0)))
+        if firm.firm[0]:
+            return float(firm.places[0, 2])
+        floor = self.floor_under(point, np.inf, self.body.step)
+        # It may be sunk into the floor, like a cube added at the cursor.
+        return self.floor_under(point, 0.0, self.body.height) if floor is None else floor
+
+    def footing(self, feet: Points, pose: int = 0) -> Footing:
+        """What bodies at `feet` (n, 3) stand on, within a step of them. Walls aside."""
+        step, radius = self.body.step + TOUCH, self.body.radius
+        pairs = triangles_around(self.level, feet, radius, step, step, pose)
+        return footing(self._floors_among(pairs), feet, radius, step, step)
+
+    def overlaps(self, feet: Points, height: float, pose: int = 0) -> Floats:
         """How deep (n,) each body, `height` tall, is inside walls and ceilings."""
         pairs = triangles_around(self.level, feet, self.body.radius, 0.0, height, pose)
-        gaps = gaps_to_axis(_relative(pairs, feet), pairs.normals, *self._axis(height))
-        depths = np.zeros(len(feet))
-        np.maximum.at(depths, pairs.rows, self.body.radius - length(gaps))
-        return depths
+        walls = self._walls(pairs, feet, height)
+        return _deepest(len(feet), walls.rows, walls.depths)
+
+    def can_drop(self, feet: Points, moves: Floats, pose: int = 0) -> Bools:
+        """Who, held back by a ledge at `feet` (n, 3) on its `moves` (n, 2), has a floor below."""
+        body = self.body
+        looks = np.repeat(feet[:, None], len(LANDING_LOOKS), axis=1)
+        looks[..., :2] += unit(moves)[:, None] * LANDING_LOOKS[:, None] * body.radius
+        rows, _ = self.floors(looks.reshape(-1, 3), body.max_drop + TOUCH, -body.step, pose)
+        return np.bincount(rows // len(LANDING_LOOKS), minlength=len(feet)) > 0
 
     def stride(
-        self, feet: Points, moves: Floats, grounded: Bools, slopes: Floats, height: float, pose: int
-    ) -> tuple[Points, Bools, Ints]:
-        """One short move (n, 2). Returns the feet, who has a floor, and the mover under each.
-
-        A body that is not `grounded` keeps its height until it comes to a floor. `slopes`
-        (n,) is the steepest that each one climbs.
-        """
-        goals = feet.copy()
+        self, feet: Points, moves: Floats, grounded: Bools, height: float, pose: int = 0
+    ) -> Stride:
+        """One short move (n, 2) on foot. One that is not `grounded` keeps its height till it is."""
+        goals, step = feet.copy(), self.body.step + TOUCH
         goals[:, :2] += moves
-        body = self.body
-        pairs = triangles_around(self.level, goals, self._reach, body.step_height, height, pose)
-        rows, normals, depths = self._walls(pairs, goals, slopes, height)
-        ends = goals.copy()
+        pairs = triangles_around(self.level, goals, self._reach, step, height + step, pose)
+        floors = self._floors_among(pairs)
+
+        def attempt(goals: Points) -> tuple[Footing, Bools, Bools]:
+            pushed, walls = self._pushed(pairs, goals, height)
+            pushed[:, 2] = feet[:, 2]
+            found = footing(floors, pushed, self.body.radius, step, step, feet)
+            loose = ~grounded & ~found.firm
+            found.places[loose], found.kinds[loose] = pushed[loose], NO_FLOOR
+            wedged = _left(walls, found.places - goals) > TOUCH
+            return found, wedged, found.places[:, 2] > goals[:, 2] + TOUCH
+
+        found, wedged, rose = attempt(goals)
+        if rose.any():
+            # Higher up, its head may meet what it passed under.
+            walls = self._walls(pairs[rose[pairs.rows]], found.places, height)
+            if len(bumped := walls.rows[walls.overhead & (walls.depths > TOUCH)]):
+                goals[bumped] = found.places[bumped]
+                found, wedged, _ = attempt(goals)
+                wedged[bumped] = True
+        ends, standing = found.places, found.kinds > NO_FLOOR
+        wedged = self._deeper(feet, ends, wedged, height, pose)
+        refused = wedged | (grounded & ~standing)
+        ends[refused], standing[refused] = feet[refused], grounded[refused]
+        return Stride(ends, standing, found.movers, found.kinds == HELD_BACK, wedged)
+
+    def flight(self, feet: Points, moves: Points, height: float, pose: int = 0) -> Stride:
+        """One short move (n, 3) through the air. Only a body on its way down lands."""
+        body, rises = self.body, moves[:, 2]
+        far = float(np.abs(rises).max()) + TOUCH
+        pairs = triangles_around(self.level, feet + moves, self._reach, far, height + far, pose)
+        floors, starts = self._floors_among(pairs), feet.copy()
+        starts[:, 2] += np.maximum(rises, 0.0)
+        goals = starts.copy()
+        goals[:, :2] += moves[:, :2]
+        ends, walls = self._pushed(pairs, goals, height)
+
+        bumped = np.zeros(len(feet), dtype=bool)
+        if len(close := walls.rows[walls.overhead & (walls.depths > TOUCH)]):
+            bumped[close] = rises[close] > 0
+            bumped = self._deeper(feet, starts, bumped, height, pose)
+            starts[bumped, 2] = goals[bumped, 2] = feet[bumped, 2]
+            ends, walls = self._pushed(pairs, goals, height)
+        wedged = _left(walls, ends - goals) > TOUCH
+        # In the air it steps up on to nothing: a floor above its feet is in their way.
+        heights, inside = rises_to(relative(floors, ends))
+        stopped = wedged.copy()
+        stopped[floors.rows[inside & (heights > TOUCH) & (heights < body.step + body.radius)]] = 1
+        ends[stopped] = starts[stopped]
+
+        fall = np.maximum(-rises, 0.0)
+        found = footing(floors, ends, body.radius, fall, TOUCH)
+        landed = found.firm & (rises <= 0)
+        ends[:, 2] = np.where(landed, found.places[:, 2], ends[:, 2] - fall)
+        if wedged.any():
+            wedged[wedged] = self.overlaps(ends[wedged], height, pose) > STRIDE * body.radius
+        return Stride(ends, landed, found.movers, bumped, wedged)
+
+    def _end_of(self, link: Link, point: Vec3) -> Vec3:
+        if (floor := self.floor_for(point)) is None:
+            raise EncounterError(f"An end of the link '{link.name}' is above no floor: move it")
+        return np.array([point[0], point[1], floor])
+
+    def _floors_among(self, pairs: Pairs) -> Pairs:
+        return pairs[np.abs(pairs.normals[:, 2]) >= self._least_upright]
+
+    def _deeper(self, feet: Points, ends: Points, who: Bools, height: float, pose: int) -> Bools:
+        """Which of `who` end in a wall. One that began in it may still move, but no deeper."""
+        deeper = who.copy()
+        if who.any():
+            both = self.overlaps(np.concatenate([feet[who], ends[who]]), height, pose)
+            before, after = both.reshape(2, -1)
+            deeper[who] = after > np.maximum(before, TOUCH)
+        return deeper
+
+    def _pushed(self, pairs: Pairs, goals: Points, height: float) -> tuple[Points, _Walls]:
+        """`goals` moved sideways out of the walls, and those walls."""
+        walls, ends = self._walls(pairs, goals, height), goals.copy()
+        sideways = walls.normals.any(axis=1)
+        rows, normals, depths = (a[sideways] for a in (walls.rows, walls.normals, walls.depths))
         for _ in range(PUSH_ROUNDS):
             left = depths - dot(normals, (ends - goals)[rows, :2])
             if left.max(initial=0.0) < SEAM:
                 break
             deepest = greatest_of_each(rows, left)
             ends[rows[deepest], :2] += normals[deepest] * np.maximum(left[deepest, None], 0.0)
-        standing, movers = self._settle(_floors_among(pairs, slopes[pairs.rows]), ends, grounded)
+        return ends, walls
 
-        refused = grounded & ~standing
-        left = depths - dot(normals, (ends - goals)[rows, :2])
-        if left.max(initial=0.0) > TOUCH:
-            # Wedged. One that began inside a wall may still move, but no deeper.
-            wedged = np.unique(rows[left > TOUCH])
-            both = self.overlaps(np.concatenate([feet[wedged], ends[wedged]]), height, pose)
-            before, after = both.reshape(2, -1)
-            refused[wedged] |= after > np.maximum(before, TOUCH)
-        ends[refused] = feet[refused]
-        return ends, standing, movers
-
-    def _axis(self, height: float) -> tuple[float, float]:
-        """The capsule's axis. Its lower end is lifted clear of anything that it can step on."""
-        high = max(height - self.body.radius, height / 2)
-        return min(self.body.step_height + self.body.radius, high), high
-
-    def _walls(
-        self, pairs: Pairs, feet: Points, slopes: Floats, height: float
-    ) -> tuple[Ints, Floats, Floats]:
-        """Each wall as a line on the ground: its body, its normal (w, 2), and the way out."""
-        radius = self.body.radius
-        low, high = self._axis(height)
-        corners = _relative(pairs, feet)
-        tall = corners[..., 2].max(axis=1) > low - radius
-        if not tall.any():
-            return pairs.rows[:0], np.zeros((0, 2)), np.zeros(0)
+    def _walls(self, pairs: Pairs, feet: Points, height: float) -> _Walls:
+        body, radius = self.body, self.body.radius
+        # The capsule's lower end is lifted clear of anything that it can step on.
+        high = max(height - radius, height / 2)
+        low = min(body.step + radius, high)
+        corners = relative(pairs, feet)
+        tall = np.flatnonzero(corners[..., 2].max(axis=1) > low - radius)
+        if not len(tall):
+            return _Walls(tall, np.zeros((0, 2)), np.zeros(0), np.zeros(0, dtype=bool))
         gaps = gaps_to_axis(corners[tall], pairs.normals[tall], low, high)
-        sideways, room = length(gaps[:, :2]), radius**2 - gaps[:, 2] ** 2
-        beside = (sideways > SEAM) & (room > 0)
-        rows, gaps, sideways = pairs.rows[tall][beside], gaps[beside], sideways[beside]
-        widths = np.sqrt(room[beside])
+        level = np.abs(gaps[:, 2]) < radius - TOUCH / 2
+        rows, gaps = pairs.rows[tall[level]], gaps[level]
+        sideways, lifts = length(gaps[:, :2]), gaps[:, 2]
+        widths = np.sqrt(radius**2 - lifts**2)
         # The legs narrow, or the second stair ahead would stop it on a steep flight.
-        legs = np.maximum((low - gaps[:, 2]) / (2 * np.tan(slopes[rows]) + SEAM), radius / 2)
-        depths = np.where(gaps[:, 2] > TOUCH, np.minimum(widths, legs), widths) - sideways
-        return rows, gaps[:, :2] / sideways[:, None], depths
-
-    def _settle(self, floors: Pairs, feet: Points, grounded: Bools) -> tuple[Bools, Ints]:
-        """Puts `feet` on the floor, in place. Returns who found one, and the mover under each."""
-        step = self.body.step_height + TOUCH
-        standing, movers = np.zeros(len(feet), dtype=bool), np.full(len(feet), FIXED)
-        rises, weights = _rises(floors, feet)
-        under = np.flatnonzero((weights.min(axis=1) >= -SEAM) & (np.abs(rises) <= step))
-        best = under[greatest_of_each(floors.rows[under], rises[under])]
-        rows = floors.rows[best]
-        feet[rows, 2] += rises[best]
-        standing[rows], movers[rows] = True, floors.movers[best]
-
-        past_rim = grounded & ~standing
-        if past_rim.any():
-            floors = floors[past_rim[floors.rows]]
-            rims = nearest_rim_points(_relative(floors, feet))
-            distances = length(rims[:, :2])
-            level = np.flatnonzero(np.abs(rims[:, 2]) <= step)
-            best = level[greatest_of_each(floors.rows[level], -distances[level])]
-            foot, rows = FOOT * self.body.radius, floors.rows[best]
-            rims[best, :2] *= 1 - foot / np.maximum(distances[best, None], foot)
-            feet[rows] += rims[best]
-            standing[rows], movers[rows] = True, floors.movers[best]
-        return standing, movers
+        legs = np.maximum((low - lifts) / (2 * np.tan(body.max_slope) + SEAM), radius / 2)
+        depths = np.where(lifts > TOUCH, np.minimum(widths, legs), widths) - sideways
+        beside = sideways > SEAM
+        normals = gaps[:, :2] * (beside / np.maximum(sideways, SEAM))[:, None]
+        depths = np.where(beside, depths, radius - np.abs(lifts))
+        return _Walls(rows, normals, depths, lifts < -TOUCH)
 
 
-class Walkers:
-    """n bodies on one ground, from step to step."""
-
-    def __init__(self, ground: Ground, feet: Points) -> None:
-        self.ground = ground
-        self.feet = feet.astype(float)  # (n, 3)
-        self.slopes = np.full(len(feet), ground.body.max_slope)  # the steepest that each climbs
-        self._grounded = np.zeros(len(feet), dtype=bool)
-        self._riding = np.full(len(feet), FIXED)
-
-    def place(self, who: Ints, feet: Points) -> None:
-        self.feet[who], self._grounded[who], self._riding[who] = feet, False, FIXED
-
-    def walk(self, who: Ints, moves: Floats, time: float, height: float) -> None:
-        """Moves the bodies `who` (m,) by as much of `moves` (m, 2) as the level lets them."""
-        level = self.ground.level
-        before, pose = level.pose_at([time - STEP, time]).tolist() if level.has_movers else (0, 0)
-        unplaced = who[~self._grounded[who]]
-        if len(unplaced):
-            # Finds the floor first, so that even a first move cannot go over its rim.
-            self._stride(unplaced, np.zeros((len(unplaced), 2)), height, before)
-        if pose != before:
-            self._ride(who[self._riding[who] != FIXED], before, pose)
-        longest, distances = STRIDE * self.ground.body.radius, length(moves)
-        counts = np.maximum(np.ceil(distances / longest), 1)
-        strides = moves / counts[:, None]
-        for done in range(min(int(counts.max(initial=0)), MAX_STRIDES)):
-            going = counts > done
-            self._stride(who[going], strides[going], height, pose)
-
-    def drop(self, who: Ints) -> None:
-        """Lets those who stand past the rim of a ledge down, by up to their own height."""
-        for one in who.tolist():
-            floor = self.ground.floor_under(self.feet[one], self.ground.body.height, TOUCH)
-            if floor is not None:
-                self.feet[one, 2] = floor
-
-    def _stride(self, who: Ints, moves: Floats, height: float, pose: int) -> None:
-        self.feet[who], self._grounded[who], self._riding[who] = self.ground.stride(
-            self.feet[who], moves, self._grounded[who], self.slopes[who], height, pose
-        )
-
-    def _ride(self, riders: Ints, *poses: int) -> None:
-        """Carries those who stand on a platform along with it."""
-        if not len(riders):
-            return
-        before, after = (self.ground.level.moving(one).triangles for one in poses)
-        if len(before) == len(after):
-            under = self._riding[riders]
-            weights = floor_weights(before[under] - self.feet[riders, None])
-            self.feet[riders] += np.einsum("pc,pci->pi", weights, after[under] - before[under])
+def _left(walls: _Walls, shifts: Points) -> Floats:
+    """How deep (n,) each body is still in its `walls` after its shift (n, 3)."""
+    depths = walls.depths - dot(walls.normals, shifts[walls.rows, :2])
+    return _deepest(len(shifts), walls.rows, depths)
 
 
-def _floors_among(pairs: Pairs, slopes: Floats | float) -> Pairs:
-    return pairs[np.abs(pairs.normals[:, 2]) >= np.maximum(np.cos(slopes), UPRIGHT)]
-
-
-def _relative(pairs: Pairs, feet: Points) -> Floats:
-    corners: Floats = pairs.corners - feet.take(pairs.rows, axis=0)[:, None]
-    return corners
-
-
-def _rises(floors: Pairs, feet: Points) -> tuple[Floats, Floats]:
-    """How far (p,) each floor's plane is above the feet, and its `floor_weights` there."""
-    corners = _relative(floors, feet)
-    weights = floor_weights(corners)
-    return dot(weights, corners[..., 2]), weights
+def _deepest(count: int, rows: Ints, depths: Floats) -> Floats:
+    deepest, inside = np.zeros(count), depths > 0
+    np.maximum.at(deepest, rows[inside], depths[inside])
+    return deepest

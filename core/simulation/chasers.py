@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..movement.timestep import STEP
-from ..movement.walking import Ground, Walkers
+from ..movement.walkers import Walkers
+from ..movement.walking import Ground
 from ..numerics.arrays import UP, Bools, Floats, Ints, Points, length
 from .detours import Detours
 from .events import Event
@@ -14,7 +15,6 @@ from .roles import Actor, column, turn_limits
 
 EASING_GAP = 1.0  # metres: the gap at which an eased chaser moves at its speed
 ESCAPE = 0.5  # metres that the player must get clear before the same chaser can catch it again
-SCRAMBLE = np.radians(75)  # a way over the cells may lead up a short steep bank
 SLACK = 1e-6  # metres and seconds; limits are inclusive, and settings arrive as float32
 
 
@@ -103,8 +103,6 @@ class Chasers:
         goals = np.where(alert[:, None], self._last_seen[rows], feet)
         goals[returning] = posts[returning]
         aims, direct = self.detours.aims(rows, feet, goals, time)
-        steepest = self._ground.body.max_slope
-        self._walkers.slopes[rows] = np.where(direct, steepest, max(steepest, SCRAMBLE))
         directions: Floats = (aims - feet)[:, :2]
         gaps = length(directions)
         strides = self._strides[rows]
@@ -122,10 +120,6 @@ class Chasers:
             self._walkers.walk(rows[going], moves[going], time, self._ground.body.height)
         reached = self._walkers.feet[rows]
         self.detours.report(rows, moves, (reached - feet)[:, :2], time)
-        # One that has strayed up a banister is off every way, and can only hop down.
-        stranded = ~direct & (aims[:, 2] < reached[:, 2] - self._ground.body.step_height)
-        if stranded.any():
-            self._walkers.drop(rows[stranded & (length(reached - feet) < strides / 2)])
         if returning.any():
             left = posts - reached
             same_floor = np.abs(left[:, 2]) <= self._ground.body.height

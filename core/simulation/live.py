@@ -41,10 +41,10 @@ class LiveRun:
         # The very last step is left to `played_out`, which knows that it is the last.
         return len(self.track) >= self._steps - 1
 
-    def step(self, direction: Floats, crouching: bool) -> None:
-        """One step with the player walking along `direction` (2,)."""
+    def step(self, direction: Floats, crouching: bool, jumping: bool = False) -> None:
+        """One step with the player walking along `direction` (2,). It jumps or takes a link."""
         if not self.is_over:
-            self.player.step(direction, crouching, len(self.track) / STEPS_PER_SECOND)
+            self.player.step(direction, crouching, len(self.track) / STEPS_PER_SECOND, jumping)
             self._record()
 
     def played_out(self, duration: float) -> Work[Outcome]:

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..movement.links import link_at
 from ..movement.timestep import STEP
-from ..movement.walking import TOUCH, Ground, Walkers
+from ..movement.walkers import Walkers
+from ..movement.walking import TOUCH, Ground
 from ..numerics.arrays import UP, Floats, Points, Vec3, dot, length, wrap_angle
 from ..surfaces.overlap import Floors
 
@@ -47,7 +49,7 @@ class Capsule:
 
 
 class Steered:
-    """A player on foot, moved one step at a time by a direction and a crouch key."""
+    """A player on foot, moved one step at a time by a direction, a crouch key and a jump key."""
 
     def __init__(self, ground: Ground, feet: Vec3, heading: float, speed: float) -> None:
         """It starts on the floor under `feet`; above none, it keeps its height."""
@@ -56,10 +58,8 @@ class Steered:
         self._floors = Floors(ground.level)
         self.heading = heading  # never wrapped, so that it can be keyed
         self.crouch = 0.0
-        body = ground.body
-        floor = ground.floor_under(feet, np.inf, body.step_height)
-        if floor is None:  # sunk into it, like a cube added at the cursor
-            floor = ground.floor_under(feet, 0.0, body.height)
+        self._held = False  # the jump key, on the step before
+        floor = ground.floor_for(feet)
         self.has_floor = floor is not None
         start = np.array([[feet[0], feet[1], feet[2] if floor is None else floor]])
         self._walker = Walkers(ground, start)
@@ -72,8 +72,21 @@ class Steered:
     def height(self) -> float:
         return self._height(self.crouch)
 
-    def step(self, direction: Floats, crouching: bool, time: float) -> None:
-        """Walks along `direction` (2,), whose length past 1 makes it no faster."""
+    @property
+    def is_airborne(self) -> bool:
+        """In a jump or a fall, or on a link."""
+        return bool(self._walker.busy[0])
+
+    @property
+    def falls(self) -> int:
+        """How often it has fallen too far, and was put back."""
+        return int(self._walker.falls[0])
+
+    def step(self, direction: Floats, crouching: bool, time: float, jumping: bool = False) -> None:
+        """Walks along `direction` (2,), whose length past 1 makes it no faster.
+
+        At the end of a link, `jumping` takes the link instead.
+        """
         self._bend(crouching, int(self.ground.level.pose_at(time)))
         strength = float(length(direction))
         move = np.zeros(2)
@@ -82,6 +95,12 @@ class Steered:
             move = direction / max(strength, 1.0) * speed * STEP / (1 + self._drag(time))
             turn = wrap_angle(np.arctan2(direction[1], direction[0]) - self.heading)
             self.heading += float(np.clip(turn, -TURN_RATE * STEP, TURN_RATE * STEP))
+        if jumping and not self.is_airborne:
+            if (link := link_at(self.ground.links, self.feet, self.ground.body)) is None:
+                self._walker.jump(ONLY)
+            elif not self._held:  # or it would go there and back for as long as the key is down
+                self._walker.travel(0, link.path_from(self.feet), link.duration)
+        self._held = jumping
         self._walker.walk(ONLY, move[None], time, self.height)
 
     def _bend(self, crouching: bool, pose: int) -> None:

@@ -9,7 +9,8 @@ from support.simulation import FLOOR, room, stairs
 
 from encounter_kit.core.movement.body import Body
 from encounter_kit.core.movement.contacts import gaps_to_axis
-from encounter_kit.core.movement.walking import Ground, Walkers
+from encounter_kit.core.movement.walkers import Walkers
+from encounter_kit.core.movement.walking import Ground
 from encounter_kit.core.simulation.player import Steered, view_directions
 from encounter_kit.core.world.geometry import Geometry, Piece, Surface
 from encounter_kit.core.world.level import AnimatedLevel
