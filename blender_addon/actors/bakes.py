@@ -22,7 +22,7 @@ from ..reading.scenario import Cast, cast_of, reacts, read_cast
 from ..scene import notices
 from ..scene.roles import role_of, the_player
 from ..scene.settings import peek, settings
-from ..scene.units import Clock, player_body
+from ..scene.units import Clock, abilities, player_body
 from .bullets import write_bullets
 from .posts import keep_drag, misplaced_patrols
 
@@ -30,7 +30,7 @@ NO_PLAYER = "There is no player: choose one in the Actors panel"
 
 
 def _inputs(context: Context, scene: Scene) -> Iterator[object]:
-    yield from (Clock.of(scene), LEVEL, player_body(scene))
+    yield from (Clock.of(scene), LEVEL, player_body(scene), abilities(scene))
     yield Fields(settings(scene), ("player", "sight_height"))
     for obj in cast_of(scene):
         if reacts(obj, scene):

@@ -37,7 +37,7 @@ class ENCOUNTER_PT_patrol(RolePanel):
     role, icon = "patrol", "CON_FOLLOWPATH"
 
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
-        fields(layout, stored, "path")
+        fields(layout, stored, "path", "use_navigation")
         fields(layout, stored, "speed", "pause", "sweep_angle")
         if path_of(obj, context.scene) is not None:
             _advise(context, layout, obj)

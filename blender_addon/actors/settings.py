@@ -60,6 +60,10 @@ class PatrolSettings(props.RoleSettings):
     follow_floor: props.flag(
         "On Floor", "Walk on the floor under the path; turn off for one that flies", True, **FIXED
     )
+    use_navigation: props.flag(
+        "Find Way", "Join the curve's points by the shortest walks round the walls", False, **FIXED
+    )
+    newer_settings = ("use_navigation",)
 
 
 class ChaserSettings(props.RoleSettings):

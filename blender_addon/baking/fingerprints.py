@@ -74,7 +74,7 @@ def trace(context: Context, inputs: Iterable[object]) -> Trace:
 def _expanded(context: Context, inputs: Iterable[object]) -> Iterator[object]:
     for value in inputs:
         if isinstance(value, PropertyGroup):
-            value = Fields(value)
+            value = Fields(value, skip=(*Fields.skip, *_newer_at_default(value)))
         if isinstance(value, Fields):
             yield from values_of(value.group, value.names, value.skip)
         elif value is LEVEL:
@@ -83,6 +83,12 @@ def _expanded(context: Context, inputs: Iterable[object]) -> Iterator[object]:
             yield from _expanded(context, value)
         else:
             yield value
+
+
+def _newer_at_default(group: Any) -> list[str]:
+    """Older fingerprints lack a group's `newer_settings`, so these count only once changed."""
+    newer, properties = getattr(group, "newer_settings", ()), group.bl_rna.properties
+    return [name for name in newer if getattr(group, name) == properties[name].default]
 
 
 def _level(context: Context) -> Iterator[object]:

@@ -47,11 +47,13 @@ def loops(stored: Any, line: Polyline) -> bool:
 def read_patrol(obj: Object, scene: Scene, line: Polyline | None) -> Patrol | None:
     if (stored := role_of(obj, "patrol")) is None:
         return None
+    navigates = line is not None and stored.use_navigation
+    path = None if line is None else line.controls if navigates else line.points
     stops = []
     if line is not None and stored.pause_at == "POINTS":
-        stops = [length(line.points - control).argmin() for control in line.controls]
+        stops = [length(path - control).argmin() for control in line.controls]
     return Patrol(
-        path=None if line is None else line.points,
+        path=path,
         speed=metres(stored, "speed", scene),
         loop=line is not None and loops(stored, line),
         start=as_typed(stored.start),
@@ -61,6 +63,7 @@ def read_patrol(obj: Object, scene: Scene, line: Polyline | None) -> Patrol | No
         sweep_angle=stored.sweep_angle,
         sweep_period=as_typed(stored.sweep_period),
         follow_floor=stored.follow_floor,
+        navigates=navigates,
     )
 
 

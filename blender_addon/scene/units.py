@@ -66,6 +66,12 @@ def player_body(scene: Scene) -> Body:
     )
 
 
+def abilities(scene: Scene) -> list[object]:
+    """As a bake's inputs: nothing for a player that keeps to the floor, as in older files."""
+    body = player_body(scene)
+    return [body.jump_height, body.max_drop, body.gravity] if body.leaps else []
+
+
 @dataclass(frozen=True)
 class Clock:
     """A scene's frame range. Time 0 is its first frame."""

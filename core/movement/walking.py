@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -87,6 +88,11 @@ class Ground:
         floor = self.floor_under(point, np.inf, self.body.step)
         # It may be sunk into the floor, like a cube added at the cursor.
         return self.floor_under(point, 0.0, self.body.height) if floor is None else floor
+
+    def lowest_with_headroom(self, heights: list[float]) -> float | None:
+        """Of the floors at `heights` over one place. The others may be the undersides of slabs."""
+        ranked = pairwise([*sorted(heights), np.inf])
+        return next((low for low, high in ranked if high - low >= self.body.height), None)
 
     def footing(self, feet: Points, pose: int = 0) -> Footing:
         """What bodies at `feet` (n, 3) stand on, within a step of them. Walls aside."""
@@ -193,7 +199,8 @@ class Ground:
         """`goals` moved sideways out of the walls, and those walls."""
         walls, ends = self._walls(pairs, goals, height), goals.copy()
         sideways = walls.normals.any(axis=1)
-        rows, normals, depths = (a[sideways] for a in (walls.rows, walls.normals, walls.depths))
+        rows, normals = walls.rows[sideways], walls.normals[sideways]
+        depths = walls.depths[sideways]
         for _ in range(PUSH_ROUNDS):
             left = depths - dot(normals, (ends - goals)[rows, :2])
             if left.max(initial=0.0) < SEAM:

@@ -101,6 +101,12 @@ class WalkableFloor:
         return cells[np.arange(len(feet)), distances.argmin(axis=1)]
 
     def stand(self, point: Vec3, name: str) -> tuple[int, Vec3]:
+        """As `stand_at`, or an error that calls the point `name`."""
+        if found := self.stand_at(point):
+            return found
+        raise EncounterError(f"{name} is not over walkable floor: move it to where the player fits")
+
+    def stand_at(self, point: Vec3) -> tuple[int, Vec3] | None:
         """The cell of a body dropped at `point`, on its side of any wall, and where it lands."""
         lift, blockers = self.body.step_height * UP, self.geometry.solid_blockers
         drop = blockers.first_hit(point + lift, (point - LONGEST_DROP * UP)[None])
@@ -112,7 +118,7 @@ class WalkableFloor:
             cells = cells[~blockers.blocked(feet + lift, self.centres[cells] + lift)]
             if len(cells):
                 return int(cells[0]), feet
-        raise EncounterError(f"{name} is not over walkable floor: move it to where the player fits")
+        return None
 
     @cached_property
     def _window(self) -> Ints:

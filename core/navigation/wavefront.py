@@ -33,6 +33,10 @@ class Wavefront:
         self._front = cells[self._marks[cells] == better]
         return len(cells) > 0
 
+    def has_settled(self, cell: int) -> bool:
+        """Whether no further spreading can lower the cell's total."""
+        return bool(self.totals[cell] <= self.totals[self._front].min(initial=np.inf))
+
     def completed(self) -> Work["Wavefront"]:
         """Spreads over all that can be reached."""
         reached = 0

@@ -26,6 +26,7 @@ class Patrol:
     sweep_angle: float = 0.0  # the full angle that its gaze covers while it stands
     sweep_period: float = 4.0  # s, there and back
     follow_floor: bool = True
+    navigates: bool = False  # `path` is waypoints, which it joins by walks round the walls
 
 
 @dataclass(frozen=True)

@@ -2,20 +2,23 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from ..movement.walking import Ground
-from ..numerics.arrays import UP, Floats, Points, transformed
+from ..navigation.waypoints import WaypointWalk
+from ..numerics.arrays import UP, Floats, Points, Vec3, transformed
 from ..numerics.equality import same
 from ..perception.gazes import Gazes
-from ..work import Work
+from ..work import Work, part
 from ..world.edits import digest_within
+from ..world.level import AnimatedLevel
 from .attachments import Attachments
 from .encounter import step_times
 from .events import Outcome, Tally
+from .patrols import along, walk_of
 from .roles import Actor
 from .routines import Routines, headings_of
 from .scenario import Scenario
@@ -106,12 +109,16 @@ class RoundsCache:
 
     def __init__(self) -> None:
         self._solos: dict[str, tuple[object, Solo]] = {}
+        self._walks: dict[str, tuple[object, WaypointWalk]] = {}
 
     def rounds(self, scenario: Scenario) -> Work[Rounds]:
         actors, ground, solos = scenario.actors, None, list[Solo]()
         acting = any(actor.has_role for actor in actors)
         steps = len(step_times(float(scenario.times[-1]), len(actors))) if acting else 1
         for actor in actors:
+            if actor.patrol and actor.patrol.navigates:
+                done = len(solos) / len(actors)
+                actor = yield from part(self._navigated(actor, scenario), done, done)
             rules = {**vars(actor), "gazes": None}.values()  # its sector steers nothing
             inputs = *rules, steps, _floor_digest(actor, scenario)
             known = self._solos.get(actor.name)
@@ -122,7 +129,21 @@ class RoundsCache:
             solos.append(known[1])
         for name in self._solos.keys() - {actor.name for actor in actors}:
             del self._solos[name]
+            self._walks.pop(name, None)
         return Rounds(scenario, _together(actors, solos, steps), [solo.period for solo in solos])
+
+    def _navigated(self, actor: Actor, scenario: Scenario) -> Work[Actor]:
+        patrol, level, body = actor.patrol, scenario.level, scenario.player.body.on_foot()
+        assert patrol is not None
+
+        def inputs(walk: WaypointWalk) -> object:
+            return patrol.path, patrol.loop, body, _digests(level, *walk.box)
+
+        known = self._walks.get(actor.name)
+        if known is None or not same(known[0], inputs(known[1])):
+            walk = yield from walk_of(patrol, Ground(level, body))
+            known = self._walks[actor.name] = inputs(walk), walk
+        return replace(actor, patrol=along(patrol, known[1]))
 
 
 def _floor_digest(actor: Actor, scenario: Scenario) -> object:
@@ -132,9 +153,12 @@ def _floor_digest(actor: Actor, scenario: Scenario) -> object:
         return None
     points, body = actor.origins[:1] if path is None else path, scenario.player.body
     margin = np.array([body.radius, body.radius, np.inf])
-    box, level = (points.min(axis=0) - margin, points.max(axis=0) + margin), scenario.level
+    return body, _digests(scenario.level, points.min(axis=0) - margin, points.max(axis=0) + margin)
+
+
+def _digests(level: AnimatedLevel, low: Vec3, high: Vec3) -> list[int]:
     parts = level.fixed, level.moving(int(level.pose_at(0.0)))
-    return body, [digest_within(geometry, *box) for geometry in parts]
+    return [digest_within(geometry, low, high) for geometry in parts]
 
 
 def _solo(actor: Actor, ground: Ground, steps: int) -> Solo:

@@ -42,14 +42,13 @@ class Routines:
         self._walkers = np.flatnonzero([patrol.path is not None for patrol in patrols])
         self._heights = np.array([actor.origin_height for actor in actors])
         rounds = [
-            Round.of(patrol, patrol.path, ground, heading)
+            Round.of(patrol, ground, heading)
             for patrol, heading in zip(patrols, self.own_headings, strict=True)
             if patrol.path is not None
         ]
         self._timetable = Timetable([patrols[i] for i in self._walkers], rounds) if rounds else None
         for walker, one in zip(self._walkers.tolist(), rounds, strict=True):
-            if one.crosses_wall(ground):
-                self.notes.append(f"The patrol of '{actors[walker].name}' goes through a wall")
+            self.notes += one.faults.notes(actors[walker].name)
 
         # Seconds of a round: once along the path, or else one sweep of the gaze.
         self.periods = np.where(self._sweeps > 0, column(patrols, "sweep_period"), 0.0)

@@ -7,9 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..navigation.floor import NO_CELL
-from ..navigation.grid import DIRECTIONS
-from ..numerics.arrays import Floats, Ints, Points, length
+from ..navigation.straightening import longest_shortcut, straight_line
+from ..numerics.arrays import Floats, Ints, Points
 from ..numerics.polylines import interpolated, segment_lengths, total_along
 from ..work import Work
 from .course import Course
@@ -90,48 +89,23 @@ def polished(walk: Walk, course: Course, harm: Harm) -> Work[Walk]:
 
 def _longest_shortcut(leg: Walk, course: Course, harm: Harm) -> tuple[Walk, int]:
     """A straight walk in place of the first steps of `leg`, and how many steps that is."""
-    best, good, bad = leg[:2], 1, len(leg.times)
-    steps = bad - 1
-    # Bisection, after a first try at the whole leg.
-    while steps > good:
+
+    def shortcut(steps: int) -> Walk | None:
         zigzag, until = leg[: steps + 1], leg.times[steps]
         line = _line(zigzag, course)
         if line is not None and (not (cost := harm(line, until)) or cost <= harm(zigzag, until)):
-            best, good = line, steps
-        else:
-            bad = steps
-        steps = (good + bad) // 2
-    return best, good
+            return line
+        return None
+
+    best, steps = longest_shortcut(len(leg.times) - 1, shortcut)
+    return best or leg[:2], steps
 
 
 def _line(zigzag: Walk, course: Course) -> Walk | None:
     """The straight walk with the same ends and times, if there is room and time for it."""
-    floor = course.floor
-    start, end = zigzag.points[[0, -1]]
-    count = math.ceil(float(length((end - start)[:2])) / floor.grid.spacing * 1.05)
-    if count < 2:
+    if (line := straight_line(course.floor, zigzag.points, zigzag.cells[[0, -1]])) is None:
         return None
-    shares = np.arange(1, count) / count
-    points = start + shares[:, None] * (end - start)
-    guesses = np.interp(shares, np.linspace(0, 1, len(zigzag.times)), zigzag.points[:, 2])
-    cells = floor.under(floor.grid.squares(points), guesses + 2 * floor.body.step_height)
-
-    # All four cells around each point must be there, so that it is as clear of walls as they are.
-    # Their bilinear weights (count - 1, 8) also give its height.
-    offsets = floor.grid.coordinates(points) - floor.squares[cells]
-    weights = (np.abs(offsets)[:, None] * np.abs(DIRECTIONS)).clip(0.0, 1.0)
-    weights = np.where(DIRECTIONS == 0, 1 - np.abs(offsets)[:, None], weights)
-    weights = (weights * (offsets[:, None] * DIRECTIONS >= 0)).prod(axis=2)
-    around = floor.neighbours[cells]
-    chain = np.concatenate([zigzag.cells[:1], cells, zigzag.cells[-1:]])
-    unbroken = floor.joins(chain[:-1], chain[1:]).all()
-    if not unbroken or (weights[around == NO_CELL] > ROUNDING).any():
-        return None
-    heights = floor.centres[:, 2]
-    rises = np.where(around == NO_CELL, 0.0, heights[around] - heights[cells, None])
-    points[:, 2] = heights[cells] + (weights * rises).sum(axis=1)
-
-    points = np.vstack([start, points, end])
+    points, chain = line
     needed, allowed = total_along(points, course.pace[chain]), zigzag.times[-1] - zigzag.times[0]
     if needed[-1] > allowed + ROUNDING:
         return None

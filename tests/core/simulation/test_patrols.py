@@ -2,12 +2,17 @@ import math
 
 import numpy as np
 import pytest
-from support.shapes import box, geometry, plane
+import shapely
+from support.shapes import box, geometry, plane, read_obj
 from support.simulation import actor, play, room, stairs, times_of
 
 from encounter_kit.core import EncounterError
+from encounter_kit.core.movement.body import Body
+from encounter_kit.core.movement.walking import Ground
+from encounter_kit.core.numerics.arrays import UP
 from encounter_kit.core.perception.gazes import Gazes
 from encounter_kit.core.simulation.encounter import step_times
+from encounter_kit.core.simulation.patrols import Round
 from encounter_kit.core.simulation.roles import Actor, Patrol
 from encounter_kit.core.world.level import AnimatedLevel
 
@@ -129,3 +134,59 @@ def test_a_curve_high_over_the_floor_or_sunk_into_it_is_walked_on_it_and_across_
     places, _ = patrol(2, level=level, path=LINE + np.array([0, 0, height]), speed=2)
 
     np.testing.assert_allclose(places[:, 2], 0, atol=1e-9)
+
+
+def faults(level, path, **settings):
+    return Round.of(Patrol(np.array(path, float), **settings), Ground(level, Body())).faults
+
+
+def test_the_places_where_it_crosses_a_wall_or_leaves_the_floor_are_known():
+    found = faults(room(box((2, -1, 0), (2.2, 1, 3))), [(0, 0, 0), (14, 0, 0)])
+
+    np.testing.assert_allclose(found.walls, [[2, 0, 0]], atol=1e-3)
+    np.testing.assert_allclose(found.voids, [[12.2, 0, 0]], atol=0.11)
+    assert found.notes("A")[1] == "The patrol of 'A' leaves the floor"
+
+
+def test_it_stays_on_boards_with_gaps_between_them():
+    boards = [box((x, -1, -0.05), (x + 0.14, 1, 0)) for x in np.arange(-0.445, 5, 0.15)]
+    level = AnimatedLevel(geometry(plane((-9, -9), (9, 9), -1), *boards))
+
+    outcome = play(level, [actor(patrol=Patrol(LINE, speed=2))], FAR, 2)
+
+    np.testing.assert_allclose(outcome.origins[:, 0, 2], 0, atol=1e-9)
+    assert not outcome.notes
+
+
+def test_a_path_drawn_on_the_plan_of_the_dungeon_is_walked_on_the_stairs_above_it(levels):
+    level = AnimatedLevel(geometry(read_obj(levels / "recast/dungeon.obj")))
+    path = np.array([(-20, 10, 0), (-17, 17, 0), (-10, 20, 0)], float)
+
+    outcome = play(level, [actor(patrol=Patrol(path, speed=5))], FAR, 3)
+
+    feet = outcome.origins[:, 0]
+    supported = level.fixed.solid_blockers.blocked(feet + 0.4 * UP, feet - 0.4 * UP)
+    assert supported.mean() > 0.5
+    assert supported.all() or "The patrol of 'Guard' leaves the floor" in outcome.notes
+
+
+@pytest.mark.parametrize("reach", [3, 30])
+def test_waypoints_are_joined_by_the_shortest_walk_round_a_wall(reach):
+    wall = box((1.9, -reach, 0), (2.1, reach + 1, 3))
+    level = AnimatedLevel(geometry(plane((-250, -250), (250, 250)), wall))
+    patrol = Patrol(LINE + UP, navigates=True, pause=1, stops=np.arange(2))
+
+    found = Round.of(patrol, Ground(level, Body()))
+
+    line = shapely.LineString(found.points[:, :2])
+    shortest = 2 * math.hypot(1.9, reach + 0.3) + 0.2
+    assert shortest - 0.1 < line.length / 2 < 1.06 * shortest
+    assert line.distance(shapely.box(1.9, -reach, 2.1, reach + 1)) > 0.26
+    np.testing.assert_allclose(found.points[:-1][found.standing], LINE[::-1], atol=1e-9)
+    assert not found.faults.notes("Guard")
+
+
+def test_waypoints_that_no_walk_joins_are_joined_by_a_line_and_the_wall_is_marked():
+    found = faults(room(box((2, -13, 0), (2.2, 13, 3))), LINE, navigates=True)
+
+    np.testing.assert_allclose(found.walls, [[2, 0, 0]], atol=1e-3)
