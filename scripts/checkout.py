@@ -9,11 +9,11 @@ from typing import NoReturn
 ROOT = Path(__file__).resolve().parent.parent
 
 
-def use_checkout() -> None:
+def use_checkout(root: Path = ROOT) -> None:
     if "encounter_kit" in sys.modules:
         return
     spec = importlib.util.spec_from_file_location(
-        "encounter_kit", ROOT / "__init__.py", submodule_search_locations=[str(ROOT)]
+        "encounter_kit", root / "__init__.py", submodule_search_locations=[str(root)]
     )
     assert spec is not None and spec.loader is not None
     module = sys.modules["encounter_kit"] = importlib.util.module_from_spec(spec)
