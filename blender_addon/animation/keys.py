@@ -25,6 +25,10 @@ class Keys:
     values: Floats  # (k,), or (k, components), in Blender's units
     interpolation: Interpolation = "LINEAR"
 
+    def stretched(self, stretch: float) -> "Keys":
+        """From the frames that play them to those that Time Stretching maps these to."""
+        return replace(self, frames=self.frames * stretch)
+
     def thinned(self) -> "Keys":
         """The same animation without the keys in the middle of a hold."""
         needed = outside_holds(self.values.astype(np.float32))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from types import TracebackType
 from typing import Any
 
@@ -60,7 +60,7 @@ class Bake:
         """Keys an output, or takes channels of the owner (of any object, if scene-wide) over."""
         channels.require_keyable(obj, keys)
         stretch = Clock.of(self._context.scene).stretch
-        self._keys.setdefault(obj, []).extend(replace(k, frames=k.frames * stretch) for k in keys)
+        self._keys.setdefault(obj, []).extend(each.stretched(stretch) for each in keys)
 
     def __enter__(self) -> "Bake":
         return self

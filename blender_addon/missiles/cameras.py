@@ -18,7 +18,7 @@ from ..reading.level import read_level
 from ..reading.motion import Track, world_position
 from ..reading.scratch import record_aside
 from ..scene.objects import is_editable, new_object
-from ..scene.units import metres_per_unit
+from ..scene.units import Clock, metres_per_unit
 from .reading import baked_missiles
 
 LENS = 24.0  # mm; wide enough to hold a missile that spirals
@@ -70,6 +70,7 @@ def follow_bake(context: Context, spiral: Object) -> list[str]:
 def _read_flight(scene: Scene, missile: Object) -> tuple[Floats, Points]:
     """Frames and places in metres, as the missile plays now."""
     frames = np.linspace(*(fcurves.keyed_span(missile) or (0.0, 0.0)), READINGS)
+    frames /= Clock.of(scene).stretch
     track = Track(world_position, missile)
     record_aside(scene, frames, [track])
     if not segment_lengths(track.array()).any():
@@ -80,7 +81,7 @@ def _read_flight(scene: Scene, missile: Object) -> tuple[Floats, Points]:
 def _key(camera: Any, scene: Scene, frames: Floats, points: Points, level: AnimatedLevel) -> None:
     margin = SETTLING * (frames[-1] - frames[0])
     keyed = np.arange(np.floor(frames[0] - margin), np.ceil(frames[-1] + margin) + 1)
-    scale = metres_per_unit(scene)
+    scale, stretch = metres_per_unit(scene), Clock.of(scene).stretch
     places, turns = chase(frames, points, camera["chase_distance"] * scale, level, keyed)
     camera.rotation_mode = "QUATERNION"
     bag = fcurves.ensure_assigned_bag(camera)
@@ -88,7 +89,7 @@ def _key(camera: Any, scene: Scene, frames: Floats, points: Points, level: Anima
     for path, values in zip(PATHS, (places / scale, turns), strict=True):
         for index, component in enumerate(values.T):
             fcurves.set_keys(
-                fcurves.new_curve(bag, path, index, "Chase"), keyed, component, "LINEAR"
+                fcurves.new_curve(bag, path, index, "Chase"), keyed * stretch, component, "LINEAR"
             )
     fcurves.refresh(camera)
     camera["chase_keys"] = _digest(camera)

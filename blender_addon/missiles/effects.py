@@ -22,7 +22,7 @@ from ..reading.scratch import record_aside
 from ..scene.meshes import column
 from ..scene.objects import alive, owner_of
 from ..scene.settings import settings
-from ..scene.units import metres_per_unit
+from ..scene.units import Clock, metres_per_unit
 from .copies import copy_of, point_at_copies
 
 MAX_COPIES = 20_000  # objects in one volley's effects
@@ -59,8 +59,10 @@ class Effect:
         self._keyed_data = _keyed_blocks(parts)
         curves = [curve for part in parts for curve in fcurves.curves_of(part)]
         curves += [curve for block in self._keyed_data for curve in _data_curves(block)]
-        self._start = min((curve.range()[0] for curve in curves), default=scene.frame_start)
-        self._keys = {part: _keys_of(part, self._start) for part in parts}
+        self._stretch = stretch = Clock.of(scene).stretch
+        # The frame on which the first key plays.
+        self._start = min((c.range()[0] / stretch for c in curves), default=scene.frame_start)
+        self._keys = {part: _keys_of(part, self._start, stretch) for part in parts}
 
         source: Any = stored.impact_object if stored.impact == "OBJECT" else None
         collection = _instanced(source) if source else stored.impact_collection
@@ -135,6 +137,7 @@ class Effect:
     def _timed_copy(self, bake: Bake, key: str, block: Any, frame: float) -> Any:
         """A copy of keyed data with actions of its own, whose keys start on `frame`."""
         copy = bake.outputs.data(f"{key} {self._make}", block.copy)
+        delay = (frame - self._start) * self._stretch
         for index, (source, user) in enumerate(
             zip(_animated(block), _animated(copy), strict=False)
         ):
@@ -145,7 +148,7 @@ class Effect:
             for original, curve in zip(
                 fcurves.curves_of(source), fcurves.curves_of(user), strict=False
             ):
-                _slide(curve, original.range()[0] - self._start + frame - curve.range()[0])
+                _slide(curve, original.range()[0] + delay - curve.range()[0])
             action.update_tag()
         return copy
 
@@ -206,8 +209,8 @@ def _slide(curve: Any, frames: float) -> None:
         curve.keyframe_points.foreach_set(name, points.ravel())
 
 
-def _keys_of(part: Any, start: float) -> list[Keys]:
-    """The object's own animation, on frames counted from `start`."""
+def _keys_of(part: Any, start: float, stretch: float) -> list[Keys]:
+    """The object's own animation, on the frames that play it, counted from `start`."""
     by_path: dict[str, list[Any]] = {}
     for curve in fcurves.curves_of(part):
         if curve.is_valid and not curve.mute and len(curve.keyframe_points):
@@ -224,7 +227,8 @@ def _keys_of(part: Any, start: float) -> list[Keys]:
         for curve in curves:
             values[:, curve.array_index] = [curve.evaluate(frame) for frame in frames.tolist()]
         shaped = values if unkeyed.ndim else values[:, 0]
-        keys.append(Keys(path, frames - start, shaped, "CONSTANT" if is_stepped else "LINEAR"))
+        played = frames / stretch - start
+        keys.append(Keys(path, played, shaped, "CONSTANT" if is_stepped else "LINEAR"))
     if part.type == "LIGHT" and "hide_render" not in by_path and not part.hide_render:
         # A light shines at any scale.
         keys.append(Keys("hide_render", APPEARING, np.array([1.0, 0.0]), "CONSTANT"))

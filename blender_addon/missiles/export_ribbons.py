@@ -14,6 +14,7 @@ from ..baking.outputs import Outputs, outputs_of
 from ..context import Context
 from ..scene.objects import alive
 from ..scene.settings import settings
+from ..scene.units import Clock
 from .look import ribbon_behind
 from .trails import Trails, output_name
 
@@ -39,6 +40,7 @@ def ribbons_for_smoke(
         return
     stored, outputs = settings(obj).spiral, Outputs(scene, obj, "EXPORT")
     ribbon = ribbon_behind(list(flights.values()), stored, scene, smoke.get("nozzle", 0.0))
+    stretch = Clock.of(scene).stretch
     objects: list[Any] = []
     actions = []
     try:
@@ -46,7 +48,7 @@ def ribbons_for_smoke(
         section = outputs.collection("ribbons", "Encounter Ribbons")
         for number, flight in flights.items():
             rig, skin = trails.add(number, output_name(obj, "Trail", number), section)
-            write_curves(rig, KIND, trails.keys(flight))
+            write_curves(rig, KIND, [keys.stretched(stretch) for keys in trails.keys(flight)])
             objects += [skin, rig]
             actions.append(objects[-1].animation_data.action)
         context.view_layer.update()
