@@ -20,8 +20,9 @@ from ..animation.keys import MAX_NAME_BYTES, Keys, motion_keys, property_keys, p
 from ..baking.bakes import Bake, BakeKind
 from ..baking.fingerprints import LEVEL, Fields
 from ..context import Context
-from ..reading.level import LevelTrack, read_level
+from ..reading.level import read_level
 from ..reading.motion import Track, parent_space, record, world_matrix
+from ..reading.samples import record_with_level
 from ..scene.objects import is_editable
 from ..scene.settings import settings
 from ..scene.units import Clock, metres_per_unit
@@ -61,9 +62,8 @@ FLOOR_AREAS = BakeKind(
 def bake_overlap(context: Context, balls: list[Object]) -> Work[None]:
     clock = Clock.of(context.scene)
     frames, times = clock.frames, clock.seconds(clock.frames)
-    level, tracks = LevelTrack(times), [Track(read_footprint, ball) for ball in balls]
-    yield from part(record(context, frames, [level, *tracks]), 0.0, READING)
-    floors = Floors(level.level())
+    tracks = [Track(read_footprint, ball) for ball in balls]
+    floors = Floors((yield from part(record_with_level(context, frames, tracks), 0.0, READING)))
     names = [surface.name for surface in floors.level.fixed.surface_table]
     keys = {}
     for ball, track, stretch in zip(balls, tracks, _stretches(len(balls)), strict=True):
@@ -95,13 +95,13 @@ def _overlap_curves(
 def bake_roll(context: Context, balls: list[Object]) -> Work[list[Trajectory]]:
     clock, scale = Clock.of(context.scene), metres_per_unit(context.scene)
     frames, times = clock.frames, clock.seconds(clock.frames)
-    level, parents = LevelTrack(times), [Track(parent_space, ball) for ball in balls]
+    parents = [Track(parent_space, ball) for ball in balls]
     footprints = [Track(read_footprint, ball) for ball in balls]
     matrices = [Track(world_matrix, ball) for ball in balls]
     with original_motion(balls):
         yield from part(record(context, frames[:1], [*footprints, *matrices]), 0.0, 0.0)
-        yield from part(record(context, frames, [level, *parents]), 0.0, READING)
-    floors, keys, trajectories = Floors(level.level()), {}, []
+        level = yield from part(record_with_level(context, frames, parents), 0.0, READING)
+    floors, keys, trajectories = Floors(level), {}, []
     for index, (ball, stretch) in enumerate(zip(balls, _stretches(len(balls)), strict=True)):
         (footprint,), (matrix,) = footprints[index].values, matrices[index].values
         roll = roll_from(ball, footprint.centre, footprint.radius, scale)

@@ -15,7 +15,7 @@ from ...core.work import Work
 from ..context import current_context
 from ..scene import changes
 
-SLICE_SECONDS = 0.012  # and then the step that is under way
+SLICE_SECONDS = 0.008  # and then the step that is under way
 POLL_SECONDS = 0.02
 REST_SECONDS = 0.25  # what has been left alone for this long is no longer being dragged
 

@@ -21,8 +21,9 @@ from ...core.world.level import AnimatedLevel
 from ..baking.bakes import BakeKind
 from ..baking.fingerprints import LEVEL, Fields, fingerprint
 from ..context import Context
-from ..reading.level import LevelTrack, moving_blockers, read_level
+from ..reading.level import moving_blockers, read_level
 from ..reading.motion import record
+from ..reading.samples import record_with_level
 from ..reading.scratch import record_aside
 from ..scene.objects import require_editable
 from ..scene.settings import settings
@@ -193,6 +194,4 @@ def _played(scene: Scene, frames: Floats) -> Floats:
 def _level(context: Context, frames: Floats) -> Work[AnimatedLevel]:
     if not moving_blockers(context):
         return read_level(context)
-    level = LevelTrack(Clock.of(context.scene).seconds(frames))
-    yield from record(context, frames, [level])
-    return level.level()
+    return (yield from record_with_level(context, frames))

@@ -17,7 +17,7 @@ from ..scene.records import record_of
 from ..scene.roles import give_role, role_of, roster, the_player
 from ..scene.settings import settings
 from ..scene.units import metres, metres_per_unit, player_body
-from .motion import custom_value, world_bounds, world_matrix, world_position
+from .motion import custom_value, local_bounds, world_bounds, world_matrix, world_position
 
 AXES = {
     f"TRACK_{prefix}{name}": sign * axis
@@ -112,18 +112,19 @@ def unsimulated(scene: Scene) -> str | None:
 
 def feet_and_height(obj: Object, depsgraph: Depsgraph) -> tuple[Vec3, float]:
     """The point under the origin at the object's lowest, and its height: inf for an empty."""
-    feet, bounds = world_position(obj, depsgraph), world_bounds(obj, depsgraph)
+    matrix, bounds = world_matrix(obj, depsgraph), local_bounds(obj, depsgraph)
+    feet, up = matrix[:3, 3], matrix[2, :3]
     if bounds is None:
         return feet, np.inf
-    heights = bounds[:, 2]
+    heights = sorted((bounds @ up).tolist())
     # The corners of a tilted box are at more than two heights, and stand clear of a round mesh.
-    if obj.type == "MESH" and np.ptp(np.sort(heights)[:4]) > LEVEL_BOX:
+    if obj.type == "MESH" and heights[3] - heights[0] > LEVEL_BOX:
         mesh: Any = obj.evaluated_get(depsgraph).data
         if not mesh.is_editmode:
-            up = world_matrix(obj, depsgraph)[2]
-            heights = column(mesh.attributes["position"].data, "vector", 3) @ up[:3] + up[3]
-    feet[2] = heights.min()
-    return feet, float(np.ptp(heights))
+            exact = column(mesh.attributes["position"].data, "vector", 3) @ up
+            heights = [float(exact.min()), float(exact.max())]
+    feet[2] += heights[0]
+    return feet, heights[-1] - heights[0]
 
 
 def stances_of(scene: Scene) -> Stances:

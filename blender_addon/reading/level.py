@@ -25,6 +25,7 @@ from .level_reader import LevelReader, Placed
 RESTLESS_TRIANGLES = 20_000
 MOST_EDITS_CHECKED = 20  # one by one; finding an object by its name scans the scene
 MAX_DEFORMED_TRIANGLES = 50_000_000  # over all frames; 40 bytes each
+KEPT_DEFORMED_TRIANGLES = 1_000_000
 
 
 class _Cache:
@@ -131,6 +132,14 @@ def _can_show(obj: Object, view_layer: ViewLayer) -> bool:
     return False
 
 
+def _is_rigid(obj: Any) -> bool:
+    """Whether nothing about it can change but its place."""
+    plain = obj.type == "MESH" and obj.instance_type == "NONE" and not obj.modifiers
+    plain = plain and obj.data.shape_keys is None and obj.data.animation_data is None
+    deformed = obj.parent is not None and obj.parent_type in ("ARMATURE", "LATTICE")
+    return bool(plain and not deformed and not has_keyed_visibility(obj))
+
+
 class LevelTrack:
     """Records the level for `motion.record`. `times` (f,) are the seconds of its frames."""
 
@@ -156,7 +165,8 @@ class LevelTrack:
             if uid not in reader.classification.hidden or _can_show(obj, context.view_layer)
         }
         self.objects = [one for obj, _ in movers.values() for one in (obj, *companions(obj))]
-        self._watched, self._aside = set(movers), reader.for_scratch_scene()
+        self._is_rigid, self._matrices = all(map(_is_rigid, self.objects)), list[Any]()
+        self._watched, self._aside = set(movers), reader.for_scratch_scene(self._is_rigid)
         self._aside.placed = {uid: self._last[uid] for uid in self._watched & self._last.keys()}
         return max((motion for _, motion in movers.values()), default=Motion.STILL)
 
@@ -164,7 +174,13 @@ class LevelTrack:
         if original(depsgraph.scene).session_uid == self._scene:
             placed, self._watched = _refreshed(depsgraph).reader.placed, None
         else:
-            self._aside.refresh_only(depsgraph, self._watched or set())
+            matrices = [
+                [row[:] for row in obj.evaluated_get(depsgraph).matrix_world]
+                for obj in self.objects
+            ]
+            if not self._is_rigid or matrices != self._matrices:
+                self._aside.refresh_only(depsgraph, self._watched or set())
+            self._matrices = matrices
             placed = self._aside.placed
         changed, last = {}, self._last
         if not self._changes:
@@ -180,9 +196,9 @@ class LevelTrack:
         self._changes += [{}] * times
 
     @property
-    def follows_edits(self) -> bool:
-        """Whether it holds only the movers, so that `level` shows later edits of the rest."""
-        return self._watched is not None
+    def is_worth_keeping(self) -> bool:
+        """Whether it is small, and holds only the movers, so that `level` shows later edits."""
+        return self._watched is not None and self._deformed_triangles < KEPT_DEFORMED_TRIANGLES
 
     def level(self) -> AnimatedLevel:
         """The recorded movers among what stands still, as the level was last read."""

@@ -68,6 +68,9 @@ class LevelReader:
         stale = set(tracker.touched)
         for source in tracker.touched.keys() & self._instancers.keys():
             stale |= self._instancers[source]
+        # Whenever its relations change, Blender reports every object, though few have moved.
+        steady = set() if everything else self.placed.keys() - tracker.moved - tracker.reshaped
+        parts_before, scale_before = self.classification.parts, self._scale
         everything |= tracker.collections_changed
         if everything or self._structure != changes.revisions.structure:
             stale |= self._recount(depsgraph, everything)
@@ -76,22 +79,25 @@ class LevelReader:
         parts = self.classification.parts
         stale = {uid for uid in stale if uid in self.placed or (uid in parts and parts[uid].counts)}
         if stale:
-            self._place(depsgraph, stale)
+            steady = {uid for uid in steady & stale if parts.get(uid) is parts_before.get(uid)}
+            self._place(depsgraph, stale, steady if self._scale == scale_before else set())
         tracker.clear()
         self._structure = changes.revisions.structure
 
-    def for_scratch_scene(self) -> "LevelReader":
+    def for_scratch_scene(self, is_rigid: bool) -> "LevelReader":
         """A reader of the same level that starts empty, and leaves this one as it is."""
         aside = copy.copy(self)
         aside.placed, aside._meshes = {}, defaultdict(dict)
-        aside._tracker = changes.Tracker(changes.Cause.FRAME_ASIDE)
+        aside._tracker = changes.Tracker(
+            changes.Cause(0) if is_rigid else changes.Cause.FRAME_ASIDE
+        )
         return aside
 
     def refresh_only(self, depsgraph: Depsgraph, uids: set[int]) -> None:
         for uid in self._tracker.reshaped:
             self._meshes.pop(uid, None)
         self._tracker.clear()
-        self._place(depsgraph, uids)
+        self._place(depsgraph, uids, set())
 
     def require_within_limit(self) -> None:
         count = sum(placed.triangle_count for placed in self.placed.values())
@@ -134,17 +140,23 @@ class LevelReader:
         if any(index >= len(known) or known[index] != names[index] for index in blockers):
             self.owner_names = names
 
-    def _place(self, depsgraph: Depsgraph, stale: set[int]) -> None:
+    def _place(self, depsgraph: Depsgraph, stale: set[int], steady: set[int]) -> None:
+        """The `steady` have the same mesh, place and part as when they were last read."""
         found: defaultdict[int, list[tuple[Piece, MeshArrays]]] = defaultdict(list)
         shared: dict[int, MeshArrays] = {}
+        kept: set[int] = set()
         instance: Any
         for instance in depsgraph.object_instances:
             owner = (instance.parent or instance.object).original
             uid = owner.session_uid
-            if uid in stale and (entry := self._piece_of(instance, owner, shared)) is not None:
+            if uid not in stale:
+                continue
+            if uid in steady and self._is_as_placed(instance, owner):
+                kept.add(uid)
+            elif (entry := self._piece_of(instance, owner, shared)) is not None:
                 found[uid].append(entry)
         placed = dict(self.placed)
-        for uid in stale:
+        for uid in stale - kept:
             if uid not in found:
                 placed.pop(uid, None)
                 continue
@@ -153,6 +165,14 @@ class LevelReader:
                 placed[uid] = fresh
         if placed != self.placed:
             self.placed = placed
+
+    def _is_as_placed(self, instance: Any, owner: Object) -> bool:
+        if owner.type != "MESH" or owner.is_instancer or len(owner.modifiers):
+            return False
+        placed = self.placed[owner.session_uid]
+        surfaces = self.rules.of_faces(owner, instance.object, placed.meshes[0])
+        known = placed.pieces[0].surfaces
+        return isinstance(surfaces, int) and isinstance(known, int) and surfaces == known
 
     def _piece_of(
         self, instance: Any, owner: Object, shared: dict[int, MeshArrays]

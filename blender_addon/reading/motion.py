@@ -1,6 +1,8 @@
 """Samples the scene over frames through Blender's own evaluation."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import product
 from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
@@ -74,8 +76,6 @@ def record(context: Context, frames: Floats, recorders: Sequence[Recorder]) -> W
                 yield from step_aside(context.scene, wanted, readers)
     for recorder in still:
         recorder.repeat(len(frames) - 1)
-    if hidden or moving:
-        changes.settle(context)
 
 
 def require_few_enough(frames: Floats) -> None:
@@ -140,14 +140,23 @@ def parent_space(obj: Object, depsgraph: Depsgraph) -> Floats:
     return np.asarray(space @ np.array(obj.matrix_parent_inverse))
 
 
-def world_bounds(obj: Object, depsgraph: Depsgraph) -> Points | None:
-    """The corners (8, 3) of its own bounding box in world metres, or None if it has no shape."""
+def local_bounds(obj: Object, depsgraph: Depsgraph) -> Points | None:
+    """The corners (8, 3) of its own bounding box, or None if it has no shape."""
     if obj.type not in BOUNDED_TYPES:
         return None
-    corners = [corner[:] for corner in obj.evaluated_get(depsgraph).bound_box]
-    if len(set(corners)) == 1:
-        return None
-    return transformed(world_matrix(obj, depsgraph), np.array(corners))
+    box = obj.evaluated_get(depsgraph).bound_box
+    return _box_corners(box[0][:], box[6][:])
+
+
+@lru_cache(maxsize=256)
+def _box_corners(low: tuple[float, ...], high: tuple[float, ...]) -> Points | None:
+    return None if low == high else np.array([*product(*zip(low, high, strict=True))])
+
+
+def world_bounds(obj: Object, depsgraph: Depsgraph) -> Points | None:
+    """`local_bounds` in world metres."""
+    corners = local_bounds(obj, depsgraph)
+    return None if corners is None else transformed(world_matrix(obj, depsgraph), corners)
 
 
 def custom_value(obj: Object, depsgraph: Depsgraph, name: str) -> float:

@@ -1,7 +1,7 @@
 """Samples of objects' own animation, kept until something that they depend on changes."""
 
 import time
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -11,6 +11,7 @@ from bpy.types import Object
 
 from ...core.numerics.arrays import Floats
 from ...core.work import Work, finish, part
+from ...core.world.level import AnimatedLevel
 from ..animation.channels import motion_bakes, original_motion
 from ..context import Context
 from ..scene import changes
@@ -25,8 +26,9 @@ from .unkeyed import unkeyed_changes_kept
 
 Value = TypeVar("Value")
 
-BURST_SECONDS = 0.012
+BURST_SECONDS, LARGE_OVERHEAD = 0.008, 0.05
 FIRST_BURST = 12  # frames
+READINGS_KEPT = 8
 
 
 @dataclass(frozen=True)
@@ -43,20 +45,35 @@ class _Source:
 class _Kept:
     edits: changes.Tracker = field(default_factory=lambda: changes.Tracker(changes.Cause.EDIT))
     recorders: dict[Hashable, tuple[str, frozenset[int], Any]] = field(default_factory=dict)
+    readings: deque[set[Hashable]] = field(default_factory=lambda: deque(maxlen=READINGS_KEPT))
 
 
 _kept = _Kept()
 changes.forget_on_load(_kept.recorders.clear)
 
 
+def record_with_level(
+    context: Context, frames: Floats, recorders: Sequence[Recorder] = ()
+) -> Work[AnimatedLevel]:
+    """Like `motion.record`, and gives the level on those frames too."""
+    samples = Samples(context, as_played=True)
+    level = samples.level(frames)
+    samples.add(recorders, frames)
+    yield from samples.record()
+    return level.level()
+
+
 class Samples:
     """Ask for each track, then `record`. Actors count as they would be without their bakes.
 
-    `in_bursts` has the scene as the user left it at every yield, and not only at the end.
+    `as_played` takes them with their bakes instead. `in_bursts` has the scene as the user left it
+    at every yield, and not only at the end.
     """
 
-    def __init__(self, context: Context, *, in_bursts: bool = False) -> None:
-        self._in_bursts = in_bursts
+    def __init__(
+        self, context: Context, *, as_played: bool = False, in_bursts: bool = False
+    ) -> None:
+        self._as_played, self._in_bursts = as_played, in_bursts
         self._context, self._depsgraph = context, context.evaluated_depsgraph_get()
         self._clock = Clock.of(context.scene)
         self._sources: dict[Object, _Source] = {}
@@ -65,7 +82,7 @@ class Samples:
         self._frames: dict[bytes, Floats] = {}
         # Another add-on's frame handler may move anything, in ways that no digest shows.
         self._is_predictable = not changes.has_other_frame_handlers()
-        self._edited = set(_kept.edits.touched)
+        self._edited = _kept.edits.moved | _kept.edits.reshaped
 
     def track(self, reader: Callable[..., Value], obj: Object, frames: Floats) -> Track[Value]:
         """It gets one value for each of `frames`, or only one if the object never moves."""
@@ -95,11 +112,13 @@ class Samples:
         classes, movers = reader.classification, track.objects
         marks = [(classes.parts.get(o.session_uid), reader.rules.surface_of(o)) for o in movers]
         source = self._source(movers, [marks, reader.rules, id(reader)])
-        kept = _kept.recorders.get(key := ("level", frames.tobytes()))
-        if kept is not None and not kept[2].follows_edits:
-            del _kept.recorders[key]
         found: LevelTrack = self._recorder("level", track, source, frames)
         return found
+
+    def add(self, recorders: Sequence[Recorder], frames: Floats) -> None:
+        """Has them read along with the rest. They are not kept."""
+        for recorder in recorders:
+            self._want(recorder, _Source("", Motion.STILL, frozenset(), []), frames)
 
     def record(self) -> Work[None]:
         total, done = sum(map(len, self._frames.values())), 0
@@ -115,23 +134,27 @@ class Samples:
                 yield from part(work, done / total, (done + len(frames)) / total)
             done += len(frames)
         _kept.edits.clear()
-        for key in [key for key, kept in _kept.recorders.items() if kept[1] & self._edited]:
-            del _kept.recorders[key]
-        # Two readings are kept: Simulate's, on every step, and that of the analyses.
-        older = [key for key in _kept.recorders if key not in self._used]
-        for key in older[: max(len(older) - 2 * len(self._used), 0)]:
-            del _kept.recorders[key]
-        _kept.recorders.update(self._used)
+        _kept.readings.append(set(self._used))
+        recent = set().union(*_kept.readings)
+        for key, (_, uids, _) in list(_kept.recorders.items()):
+            if key not in recent or key in self._used or uids & self._edited:
+                del _kept.recorders[key]
+        for key, entry in self._used.items():
+            if not isinstance(entry[2], LevelTrack) or entry[2].is_worth_keeping:
+                _kept.recorders[key] = entry
 
     def _source(self, objects: Sequence[Object], settings: list[object]) -> _Source:
-        found, scene = closure(list(objects), is_actor), self._context.scene
+        found, scene = (
+            closure(list(objects), None if self._as_played else is_actor),
+            self._context.scene,
+        )
         parts = [block for block in found.blocks if isinstance(block, Object)]
         timing = self._clock, self._clock.stretch, metres_per_unit(scene)
         return _Source(
             digest_of([timing, *settings, *(obj.session_uid for obj in parts), *found.values]),
             found.motion,
             frozenset(obj.session_uid for obj in parts),
-            [obj for obj in parts if is_actor(obj) and motion_bakes(obj)],
+            [obj for obj in parts if not self._as_played and is_actor(obj) and motion_bakes(obj)],
         )
 
     def _recorder(self, name: Hashable, fresh: Recorder, source: _Source, frames: Floats) -> Any:
@@ -142,10 +165,13 @@ class Samples:
         digest, _, kept = _kept.recorders.get((name, when), ("", None, None))
         can_keep = self._is_predictable and source.motion < Motion.SCENE
         if not can_keep or digest != source.digest or source.uids & self._edited:
-            self._frames[when], kept = frames, fresh
-            self._wanted[when].append((fresh, source))
+            self._want(kept := fresh, source, frames)
         self._used[name, when] = source.digest, source.uids, kept
         return kept
+
+    def _want(self, recorder: Recorder, source: _Source, frames: Floats) -> None:
+        self._frames[frames.tobytes()] = frames
+        self._wanted[frames.tobytes()].append((recorder, source))
 
     def _run(
         self, frames: Floats, recorders: Sequence[Recorder], actors: set[Object]
@@ -157,6 +183,8 @@ class Samples:
                 undo.callback(self._context.evaluated_depsgraph_get)
                 undo.enter_context(original_motion(actors))
             yield from record(self._context, frames, recorders)
+        if self._in_bursts:
+            changes.settle(self._context)
 
     def _bursts(
         self, frames: Floats, recorders: Sequence[Recorder], actors: set[Object]
@@ -164,8 +192,14 @@ class Samples:
         done, count = 0, FIRST_BURST
         while done < len(frames):
             yield done / len(frames)
-            started = time.perf_counter()
-            finish(self._run(frames[done : done + count], recorders, actors))
+            started, burst = time.perf_counter(), frames[done : done + count]
+            moments = [time.perf_counter() for _ in self._run(burst, recorders, actors)]
             done += count
-            growth = min(BURST_SECONDS / (time.perf_counter() - started), 2.0)
-            count = max(int(count * growth), FIRST_BURST)
+            if len(moments) < 2:
+                count = len(frames)
+                continue
+            stepping = max(moments[-1] - moments[0], 1e-6)
+            # In a large scene Blender's setting up takes longer than any slice should anyway.
+            overhead = time.perf_counter() - started - stepping
+            seconds = BURST_SECONDS if overhead < LARGE_OVERHEAD else overhead
+            count = max(int(seconds / stepping * (len(moments) - 1)), FIRST_BURST)

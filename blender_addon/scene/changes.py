@@ -40,6 +40,7 @@ class Tracker:
 
     hears: Cause = Cause.EDIT | Cause.FRAME
     touched: dict[int, str] = field(default_factory=dict)  # with their names
+    moved: set[int] = field(default_factory=set)
     reshaped: set[int] = field(default_factory=set)
     collections_changed: bool = False
 
@@ -48,6 +49,7 @@ class Tracker:
 
     def clear(self) -> None:
         self.touched.clear()
+        self.moved.clear()
         self.reshaped.clear()
         self.collections_changed = False
 
@@ -107,16 +109,19 @@ def _collect(depsgraph: Depsgraph, cause: Cause) -> None:
     trackers = [tracker for tracker in _trackers if cause in tracker.hears] if _trackers else ()
     if not trackers:
         return
-    touched, reshaped = {}, set()
+    touched, moved, reshaped = {}, set(), set()
     for update in depsgraph.updates:
         block: Any = update.id
         if block.id_type == "OBJECT":
             uid = block.original.session_uid
             touched[uid] = block.name
+            if update.is_updated_transform:
+                moved.add(uid)
             if update.is_updated_geometry:
                 reshaped.add(uid)
     for tracker in trackers:
         tracker.touched |= touched
+        tracker.moved |= moved
         tracker.reshaped |= reshaped
         tracker.collections_changed |= collections_changed
 

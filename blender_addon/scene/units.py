@@ -1,6 +1,7 @@
 """From Blender's units and frames to core's metres and seconds, and back."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ def metres_per_unit(scene: Scene) -> float:
     return 1.0 if units.system == "NONE" else as_typed(units.scale_length)
 
 
+@lru_cache(maxsize=1024)
 def as_typed(value: float) -> float:
     """The shortest decimal with the same float32, so that a typed 0.1 is 0.1 in core."""
     return float(str(np.float32(value)))
@@ -46,7 +48,8 @@ def in_metres(matrix: Any, scale: float) -> Floats:
     """A Blender world matrix as (4, 4) that takes local coordinates to world metres."""
     # numpy reads tuples seven times faster than it reads a Matrix.
     converted = np.array([row[:] for row in matrix], dtype=np.float64)
-    converted[:3] *= scale
+    if scale != 1:
+        converted[:3] *= scale
     return converted
 
 

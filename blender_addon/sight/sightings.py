@@ -16,8 +16,8 @@ from ..baking.events import Event
 from ..baking.fingerprints import LEVEL, Fields
 from ..context import Context
 from ..reading.guards import gaze_values, gazes_of, sight_point, stances_of, target_of, unsimulated
-from ..reading.level import LevelTrack
-from ..reading.motion import Track, record
+from ..reading.motion import Track
+from ..reading.samples import record_with_level
 from ..scene import notices
 from ..scene.roles import objects_with, role_of, roster
 from ..scene.settings import settings
@@ -87,10 +87,8 @@ def _measure(
     gazes = {guard: Track(gaze_values, guard) for guard in targets}
     stances = stances_of(context.scene)
     points = {target: Track(sight_point, target, stances) for target in targets.values()}
-    walls = LevelTrack(times)
-    work = record(context, frames, [*gazes.values(), *points.values(), walls])
-    yield from part(work, 0.0, READING_SHARE)
-    level, seen = walls.level(), {}
+    work = record_with_level(context, frames, [*gazes.values(), *points.values()])
+    level, seen = (yield from part(work, 0.0, READING_SHARE)), {}
     shares = np.linspace(READING_SHARE, 1.0, len(targets) + 1)
     for index, (guard, target) in enumerate(targets.items()):
         watching = sightings(gazes_of(gazes[guard].values), points[target].array(), level, times)

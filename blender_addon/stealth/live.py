@@ -54,7 +54,9 @@ def _draft(uid: int) -> Work[None]:
     if same(question, live.question):
         return
     scheduler.cancel((_answer, uid))
-    live.question, live.rounds = None, (yield from _found(analysis().rounds(scenario)))
+    live.question = None
+    yield 0.0
+    live.rounds = yield from _found(analysis().rounds(scenario))
     if (rounds := live.rounds.result) is not None:
         yield from _answer(live, rounds, *options, draft=True)
         exact = _answer(live, rounds, *options, draft=False)

@@ -23,7 +23,7 @@ from .view_cache import ViewCache
 
 # Frames that share one culling of the triangles. A walking guard moves about a tile in that time.
 BLOCK = 32
-TILE_BATCH = 96
+TILE_BATCH = 64
 ROW_BATCH = 128  # pairs of a frame and a tile whose points are tested against the sector at once
 # Tiles are judged whole only when they clear a limit by more than the slack of `Gazes`.
 CLEARANCE = 1e-4
@@ -59,6 +59,7 @@ class Watch:
     ) -> Work[None]:
         """Hands `take` each block of frames in turn, with each guard's view of `wanted` tiles."""
         sweep = (self.cache or ViewCache()).begin(self.level.fixed, tiles, wanted)
+        yield 0.0
         movers, poses = Movers(self.level), self.level.pose_at(self.times)
         for block in chunks(len(self), BLOCK):
             shares = np.linspace(block.start, block.stop, len(self.guards) + 1) / len(self)
@@ -114,6 +115,7 @@ def _view(gazes: Gazes, blockers: Blockers, tiles: Tiles, wanted: Bools) -> Work
     ever = touched.any(axis=0)
     near, touched, covered = near[ever], touched[:, ever], covered[:, ever]
 
+    yield 0.0
     seen = tiles.blank(len(gazes), len(near))
     seen[touched] = EVERY_PLACE
     walled = np.flatnonzero(gazes.occlusion)
@@ -128,6 +130,7 @@ def _view(gazes: Gazes, blockers: Blockers, tiles: Tiles, wanted: Bools) -> Work
             else:
                 shade(lit, blockers, eyes, tiles, near[batch])
             seen[walled, batch] = lit
+            yield batch.start / len(near)
         _clip_to_sectors(seen[:, batch], covered[:, batch], gazes, tiles, near[batch])
         yield batch.start / len(near)
     return View(near, seen)

@@ -69,21 +69,25 @@ def peak_megabytes() -> float:
     return next(int(line.split()[1]) for line in lines if line.startswith("VmHWM")) / 1024
 
 
-def measure(bake: Callable[[], object]) -> str:
+def cost(bake: Callable[[], object], clock: Callable[[], float]) -> tuple[float, float]:
+    """Seconds and megabytes."""
     can_reset = Path("/proc/self/clear_refs").exists()
     if can_reset:
         # Or a bake would grow, unseen, into what earlier ones freed.
         ctypes.CDLL(None).malloc_trim(0)
         Path("/proc/self/clear_refs").write_text("5")
     before = peak_megabytes() if can_reset else math.nan
-    started = time.process_time()
+    started = clock()
+    with contextlib.redirect_stdout(io.StringIO()):
+        bake()
+    return clock() - started, peak_megabytes() - before if can_reset else math.nan
+
+
+def measure(bake: Callable[[], object]) -> str:
     try:
-        with contextlib.redirect_stdout(io.StringIO()):
-            bake()
+        return "{:6.1f} s {:5.0f} MB".format(*cost(bake, time.process_time))
     except RuntimeError as refusal:
         return f"refused: {refusal}"
-    grown = peak_megabytes() - before if can_reset else math.nan
-    return f"{time.process_time() - started:6.1f} s {grown:5.0f} MB"
 
 
 def main() -> None:
