@@ -1,4 +1,4 @@
-"""The levels on which Live's speed is measured. Each gives the objects to drag, by what they are."""
+"""The levels on which Live is measured. Each gives the objects to drag, by what they are."""
 
 import os
 from pathlib import Path
@@ -27,7 +27,7 @@ def dungeon(patrols=8):
     way = shortest_way(floor, cells[along.argmin()], cells[along.argmax()])
     for stretch in np.array_split(way[30:-30], patrols):
         line = poly_curve("Path", stretch[::3].tolist())
-        select(guard := empty("Guard", stretch[0]))
+        select(empty("Guard", stretch[0]))
         bpy.ops.encounter.add_sector()
         bpy.ops.encounter.add_patrol(path=line.name)
     scene.frame_end = 1800

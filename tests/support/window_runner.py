@@ -2,6 +2,7 @@
 
 import faulthandler
 import json
+import os
 import runpy
 import sys
 import traceback
@@ -13,7 +14,7 @@ import bpy
 ROOT = Path(__file__).resolve().parents[2]
 sys.path[:0] = [str(ROOT / "tests"), str(ROOT / "scripts")]
 sys.dont_write_bytecode = True
-SECONDS_A_TEST = 120
+SECONDS_A_TEST = int(os.environ.get("ENCOUNTER_TIME_LIMIT", 120))
 
 
 def run_all(plan):

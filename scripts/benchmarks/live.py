@@ -1,0 +1,112 @@
+"""How Live follows a drag in a real window, on the demo and on dungeon.obj with 8 patrols.
+
+Needs BLENDER and ENCOUNTER_LEVELS. Times are wall time, from a move to each answer. A slice is one
+call of the timer; a redraw is all that the add-on does for its overlays, short of the GPU.
+"""
+
+import json
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import bpy
+import numpy as np
+from checkout import ROOT
+from support import live_scenes
+
+from encounter_kit.blender_addon.live import scheduler
+from encounter_kit.blender_addon.live.answers import answers
+from encounter_kit.blender_addon.viewport import overlays
+
+MOVES = 5
+STAGES = ("draft map", "draft route", "exact map", "exact route")
+
+
+def timing(job: Callable[..., Any], times: list[float], after: Callable[[], None]) -> Any:
+    def timed(*arguments: Any) -> Any:
+        started = time.perf_counter()
+        result = job(*arguments)
+        times.append(time.perf_counter() - started)
+        after()
+        return result
+
+    return timed
+
+
+def follow(ui: Any, title: str, edit: Callable[[], None], moves: int) -> Iterator[None]:
+    live, slices, redraws, waits = answers(bpy.context.scene.session_uid), [], [], []
+    arrived: dict[str, float] = {}
+
+    def note_arrivals() -> None:
+        for name, found in (("map", live.exposure), ("route", live.route)):
+            if found.result not in before:
+                stage = f"{'draft' if found.is_draft else 'exact'} {name}"
+                arrived.setdefault(stage, time.perf_counter() - started)
+
+    with (
+        patch.object(scheduler, "run_slice", timing(scheduler.run_slice, slices, note_arrivals)),
+        patch.object(overlays, "drawings", timing(overlays.drawings, redraws, lambda: None)),
+    ):
+        for _ in range(moves):
+            arrived.clear()
+            before, started = (None, live.exposure.result, live.route.result), time.perf_counter()
+            edit()
+            yield from ui.wait_until(lambda: STAGES[-1] in arrived and not scheduler.is_busy(), 100)
+            waits.append([arrived[stage] for stage in STAGES])
+    usual, longest = np.percentile(slices, (99, 100)) * 1000
+    figures = "".join(f"{seconds:11.2f} s" for seconds in np.median(waits, axis=0))
+    print(
+        f"| {title:22}{figures}{usual:7.0f} ms{longest:7.0f} ms{np.median(redraws) * 1000:7.0f} ms"
+    )
+
+
+def drag(ui: Any, build: Callable[[], dict[str, Any]]) -> Iterator[None]:
+    objects = build()
+    yield from ui.look(at=objects["a crate"].location, distance=60, tilt=20)
+    stored = bpy.context.scene.encounter
+    yield from follow(
+        ui, f"{build.__name__}: Live on", lambda: setattr(stored, "use_live", True), 1
+    )
+    for what, obj in objects.items():
+
+        def move(obj: Any = obj) -> None:
+            obj.location.x += 0.1
+
+        yield from follow(ui, f"{build.__name__}: {what}", move, MOVES)
+
+
+def on_demo(ui: Any) -> Iterator[None]:
+    return drag(ui, live_scenes.demo)
+
+
+def on_dungeon(ui: Any) -> Iterator[None]:
+    return drag(ui, live_scenes.dungeon)
+
+
+def main() -> None:
+    print(
+        f"{'':24}" + "".join(f"{stage:>13}" for stage in STAGES), " 99% slice   longest    redraw"
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        plan = Path(folder) / "plan.json"
+        plan.write_text(json.dumps([[name, __file__, name] for name in ("on_demo", "on_dungeon")]))
+        # The window is small, because without a graphics card drawing it takes most of the time.
+        command = [
+            *(os.environ["BLENDER"], "--factory-startup", "--enable-event-simulate"),
+            *("--window-geometry", "0", "0", "640", "480"),
+            *("--python", str(ROOT / "tests" / "support" / "window_runner.py"), "--", str(plan)),
+        ]
+        environment = {
+            **os.environ,
+            "BLENDER_USER_RESOURCES": folder,
+            "ENCOUNTER_TIME_LIMIT": "600",
+        }
+        run = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
+    print(*(line for line in run.stdout.splitlines() if line.startswith("| ")), sep="\n")
+    print(run.stderr if "Traceback" in run.stderr or run.returncode else "", end="")
+    print("Targets: a draft within about 0.25 s, and no slice over about 30 ms")
