@@ -196,12 +196,6 @@ def own_state(obj: Any, kinds: Collection[str] | None = None) -> OwnState:
     )
 
 
-def is_unplayed(obj: Object) -> bool:
-    """Whether the object has baked keys, but the user has since given it another action."""
-    stand_in = StandIn(obj)
-    return stand_in.exists and not stand_in.players()
-
-
 def motion_bakes(obj: Object) -> list[str]:
     """The kinds of bake that have taken the object's motion over."""
     return [record.name for record in records_of(obj) if Displaced.of(record).rotation_mode]

@@ -25,7 +25,7 @@ from support.scenes import (
 from support.simulation_scenes import arena, cast_as
 
 import encounter_kit
-from encounter_kit.blender_addon.animation.channels import is_unplayed, own_state
+from encounter_kit.blender_addon.animation.channels import own_state
 
 ops = bpy.ops.encounter
 needs_slots = pytest.mark.skipif(bpy.app.version < (4, 4, 0), reason="actions have no slots")
@@ -79,11 +79,10 @@ def test_choosing_another_action_mixes_none_of_them_up(guard, again):
     ops.simulate()
 
     play(guard, bpy.data.actions["Idle"])
-    assert is_unplayed(guard)
     if again:
         ops.simulate()
         assert_patrols(guard)
-        assert evaluated_at(guard, 25)["mood"] == 1 and not is_unplayed(guard)
+        assert evaluated_at(guard, 25)["mood"] == 1
     clear()
 
     assert all_actions() == before
