@@ -118,8 +118,10 @@ def moving_blockers(context: Context) -> list[Object]:
     return [obj for obj, _ in movers.values()]
 
 
-def _can_show(obj: Object, view_layer: ViewLayer) -> bool:
-    """Whether a hidden object is shown on some other frame."""
+def ever_shows(obj: Object, classification: Classification, view_layer: ViewLayer) -> bool:
+    """Whether a blocker is shown on this frame, or on some other."""
+    if obj.session_uid not in classification.hidden:
+        return True
     if not has_keyed_visibility(obj) or obj.hide_get(view_layer=view_layer):
         return False
     layers = [view_layer.layer_collection]
@@ -162,7 +164,7 @@ class LevelTrack:
         movers = {
             uid: (obj, motion)
             for uid, (obj, motion) in self._cache.movers(context.scene).items()
-            if uid not in reader.classification.hidden or _can_show(obj, context.view_layer)
+            if ever_shows(obj, reader.classification, context.view_layer)
         }
         self.objects = [one for obj, _ in movers.values() for one in (obj, *companions(obj))]
         self._is_rigid, self._matrices = all(map(_is_rigid, self.objects)), list[Any]()

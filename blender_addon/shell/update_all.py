@@ -5,6 +5,7 @@ from ...core.work import Work, part
 from ..baking.freshness import Baked, Freshness, all_bakes
 from ..context import Context
 from ..features import REBAKES
+from ..reading.roles import SIMULATION_NAME
 from ..scene.objects import is_editable
 from ..ui.operators import JobOperator, Status
 
@@ -42,9 +43,11 @@ class ENCOUNTER_OT_update_all(JobOperator):
 def _due(context: Context, tried: set[tuple[str, int]]) -> list[Baked]:
     context.evaluated_depsgraph_get()
     freshness = Freshness(context)
+    # A simulation turns a drag into a guard's own place, which answers then count differently.
+    bakes = sorted(all_bakes(context.scene), key=lambda bake: bake[0].name != SIMULATION_NAME)
     return [
         (kind, owner)
-        for kind, owner in freshness.in_order(all_bakes(context.scene))
+        for kind, owner in freshness.in_order(bakes)
         if freshness.has_changed((kind, owner))
         and (kind.name, owner.session_uid) not in tried
         and is_editable(owner)

@@ -203,3 +203,30 @@ def test_every_setting_of_a_role_reaches_the_scenario(role):
             setattr(stored, name, not value if prop.type == "BOOLEAN" else value / 2 + 0.1)
         assert not same(actors(), before), name
         setattr(stored, name, value)
+
+
+def test_update_all_leaves_nothing_out_of_date_after_a_sentry_is_dragged():
+    sentry = the_room(30)
+    sentry.encounter.patrol.path = None
+    ops.map_exposure(), ops.simulate()
+    sentry.location.x += 3
+
+    ops.update_all()
+
+    assert stale() == set()
+    assert position_at(sentry, 9) == pytest.approx((1, 2, 0.9), abs=1e-5)
+
+
+@pytest.mark.parametrize("way", ["exclude", "hide_viewport", "disable"])
+def test_taking_a_moving_door_out_of_the_level_outdates_the_map(scene, way):
+    the_room(30)
+    scene.collection.children.link(doors := bpy.data.collections.new("Doors"))
+    animate(door := cube("Door", collection=doors), "location", {1: (4, -3, 1), 9: (4, -3, 4)})
+    ops.map_exposure()
+    layer = bpy.context.view_layer.layer_collection.children["Doors"]
+    switch = (door, "hide_viewport") if way == "disable" else (layer, way)
+
+    setattr(*switch, True)
+    assert stale() == {"EXPOSURE"}
+    setattr(*switch, False)
+    assert stale() == set()
