@@ -32,7 +32,7 @@ def is_stale(context: Context, kind: BakeKind, owner: ID) -> bool:
 
 
 def stale_bakes(context: Context) -> set[Key]:
-    context.evaluated_depsgraph_get()
+    changes.catch_up(context)
     uid = context.scene.session_uid
     if _states[uid].revision != changes.revisions.edits and not scheduler.is_busy((_check, uid)):
         scheduler.start((_check, uid), _check(uid), scheduler.Urgency.CHECK)

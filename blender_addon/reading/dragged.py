@@ -10,6 +10,7 @@ from mathutils import Matrix, Quaternion
 from ...core.numerics.arrays import Floats, Vec3
 from ..animation.channels import baked_curves, own_state
 from ..context import Depsgraph
+from ..scene import changes
 from ..scene.records import record_of
 from ..scene.units import metres_per_unit
 from .roles import SIMULATION_NAME
@@ -48,7 +49,10 @@ def drag_of(obj: Object, depsgraph: Depsgraph) -> Drag | None:
         return None
     own = own_state(obj)
     moves = any(curve.data_path in own.values for curve in own.curves) or own.strip_curves
-    return None if moves or own.paused_constraints or own.paused_drivers else Drag(shift, turn)
+    if moves or own.paused_constraints or own.paused_drivers:
+        return None
+    changes.revisions.unkeyed = True
+    return Drag(shift, turn)
 
 
 def apply_drag(obj: Object, drag: Drag, scale: float) -> None:

@@ -2,6 +2,7 @@
 
 import copy
 import hashlib
+import itertools
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,6 +22,8 @@ from .classify import Classification, Part
 from .surfaces import SurfaceRules
 
 MAX_TRIANGLES = 5_000_000
+
+_serials = itertools.count()
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +51,7 @@ class LevelReader:
     """One view layer's level. It keeps no reference to Blender data, only session_uids."""
 
     def __init__(self) -> None:
+        self.serial = next(_serials)
         self.classification = Classification()
         self.rules = SurfaceRules()
         self.placed: dict[int, Placed] = {}  # replaced, never altered, when something changes

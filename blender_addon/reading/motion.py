@@ -88,7 +88,7 @@ def require_few_enough(frames: Floats) -> None:
 
 def _step_whole_scene(context: Context, frames: Floats, readers: Sequence[Reader]) -> Work[None]:
     scene, depsgraph = context.scene, context.evaluated_depsgraph_get()
-    found_at = scene.frame_current, scene.frame_subframe
+    found_at, unkeyed = (scene.frame_current, scene.frame_subframe), changes.revisions.unkeyed
     objects = {obj for reader in readers for obj in reader.objects}
     with (
         unkeyed_changes_kept(),
@@ -103,6 +103,7 @@ def _step_whole_scene(context: Context, frames: Floats, readers: Sequence[Reader
                 yield (done + 1) / len(frames)
         finally:
             scene.frame_set(found_at[0], subframe=found_at[1])
+            changes.revisions.unkeyed = unkeyed
 
 
 def world_matrix(obj: Object, depsgraph: Depsgraph, bone: str = "") -> Floats:

@@ -111,7 +111,7 @@ class Samples:
             return track
         classes, movers = reader.classification, track.objects
         marks = [(classes.parts.get(o.session_uid), reader.rules.surface_of(o)) for o in movers]
-        source = self._source(movers, [marks, reader.rules, id(reader)])
+        source = self._source(movers, [marks, reader.rules, reader.serial])
         found: LevelTrack = self._recorder("level", track, source, frames)
         return found
 
@@ -177,14 +177,14 @@ class Samples:
         self, frames: Floats, recorders: Sequence[Recorder], actors: set[Object]
     ) -> Work[None]:
         with ExitStack() as undo:
+            if self._in_bursts:
+                undo.enter_context(changes.no_edit(self._context))
             if actors:
                 undo.callback(self._context.evaluated_depsgraph_get)
                 undo.enter_context(unkeyed_changes_kept(actors))
                 undo.callback(self._context.evaluated_depsgraph_get)
                 undo.enter_context(original_motion(actors))
             yield from record(self._context, frames, recorders)
-        if self._in_bursts:
-            changes.settle(self._context)
 
     def _bursts(
         self, frames: Floats, recorders: Sequence[Recorder], actors: set[Object]

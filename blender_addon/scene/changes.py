@@ -26,6 +26,8 @@ class Revisions:
     edits: int = 0
     structure: int = 0  # objects, roles, pointers or visibility may have changed
     held: bool = False  # between the slices of a job, when the scene is not as the user left it
+    unkeyed: bool = False  # an answer counts a change that the next frame will drop
+    layers_shown: list[str] = field(default_factory=list)  # by the windows
 
 
 class Cause(Flag):
@@ -93,10 +95,27 @@ def unheard() -> Iterator[None]:
             event[:] = handlers
 
 
-def settle(context: Context) -> None:
-    """Evaluates the scene after a change of ours that was taken back, which is no edit."""
-    with unheard():
-        context.evaluated_depsgraph_get()
+def catch_up(context: Context) -> None:
+    """Brings `revisions` up to date. Blender reports nothing of a switch of view layers."""
+    context.evaluated_depsgraph_get()
+    shown = [window.view_layer.name for window in context.window_manager.windows]
+    if revisions.layers_shown and shown != revisions.layers_shown:
+        note_edit()
+    revisions.layers_shown = shown
+
+
+@contextmanager
+def no_edit(context: Context) -> Iterator[None]:
+    """For changes of ours that the block takes back. Every window's scene would report them."""
+    layers = {context.view_layer, *(window.view_layer for window in context.window_manager.windows)}
+    for layer in layers:
+        layer.update()
+    try:
+        yield
+    finally:
+        with unheard():
+            for layer in layers:
+                layer.update()
 
 
 def _collect(depsgraph: Depsgraph, cause: Cause) -> None:
@@ -137,6 +156,8 @@ def _after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
 def _after_frame_change(scene: Scene, depsgraph: Depsgraph) -> None:
     # A render calls this from its own thread, about its own copy of the scene.
     if depsgraph.mode == "VIEWPORT":
+        revisions.edits += revisions.unkeyed
+        revisions.unkeyed = False
         _collect(depsgraph, Cause.FRAME)
 
 

@@ -28,7 +28,7 @@ def live_answers(context: Context) -> Answers | None:
             scheduler.cancel((_answer, uid))
             answers(uid).question = None
         return None
-    context.evaluated_depsgraph_get()
+    changes.catch_up(context)
     if answers(uid).revision != changes.revisions.edits and not scheduler.is_busy((_draft, uid)):
         scheduler.start((_draft, uid), _draft(uid), scheduler.Urgency.DRAFT)
     return answers(uid)
@@ -50,7 +50,8 @@ def _draft(uid: int) -> Work[None]:
     scenario, stored = read.result, settings(current_context().scene)
     options = metres(stored, "cell_size", stored.id_data), stored.route_stance == "CROUCHED"
     level = scenario.level
-    question = level.fixed, level.poses, {**vars(scenario), "level": None}, options
+    over_time = level.fixed, level.poses, level.pose_of_sample
+    question = over_time, {**vars(scenario), "level": None}, options
     if same(question, live.question):
         return
     scheduler.cancel((_answer, uid))
@@ -107,6 +108,6 @@ def _read(uid: int) -> Work[Scenario | None]:
                 return scenario
             revision = changes.revisions.edits
             yield share
-            context.evaluated_depsgraph_get()
+            changes.catch_up(context)
             if changes.revisions.edits != revision or context.scene.session_uid != uid:
                 return None

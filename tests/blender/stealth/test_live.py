@@ -1,15 +1,27 @@
 """Live follows edits, writes nothing, and ends on what a cold bake gives."""
 
 import os
+from contextlib import nullcontext
 
 import bpy
 import numpy as np
 import pytest
 from support.levels_scenes import face_centres, face_values, guard, the_room
-from support.scenes import animate, cube, data_counts, delete, duplicate, position_at, select
+from support.scenes import (
+    animate,
+    another_add_on,
+    cube,
+    data_counts,
+    delete,
+    duplicate,
+    fcurves,
+    position_at,
+    select,
+)
 from support.users_data import snapshot
 
 from encounter_kit.blender_addon.live import scheduler
+from encounter_kit.blender_addon.live.staleness import stale_bakes
 from encounter_kit.blender_addon.scene import changes
 from encounter_kit.blender_addon.sight.watching import watch
 from encounter_kit.blender_addon.stealth.live import live_answers
@@ -191,3 +203,74 @@ def test_after_random_edits_the_answers_are_those_of_a_cold_run(scene, seed):
             for _ in range(random.choice([0, 2, 10, 1000])):
                 scheduler.run_slice()
         assert_is_what_a_cold_bake_gives(settled()[0])
+
+
+def yard(scene):
+    scene.frame_end, scene.encounter.cell_size, scene.encounter.use_live = 30, 0.5, True
+    cube("Floor", (0, 0, -0.1), (8, 6, 0.2))
+    return guard((-3, 0, 0), radius=9, eye_height=1.5), cube("Door", (0, 0, 1), (0.2, 3, 2))
+
+
+def time_seen():
+    return settled()[0].exposure.result.totals(0)["mean_exposure"]
+
+
+def test_a_door_that_opens_later_hides_the_floor_for_longer(scene):
+    _, door = yard(scene)
+    animate(door, "location", {1: (0, 0, 1), 11: (0, 0, 5)}, "CONSTANT")
+    assert settled()[0].exposure.result.exposure.share_seen[0].max() == 1
+
+    for curve in fcurves(door):
+        curve.keyframe_points[1].co.x = 25
+    door.update_tag()
+
+    shares = settled()[0].exposure.result.exposure.share_seen[0]
+    assert np.unique(shares) == pytest.approx([0, 6 / 30, 1])
+
+
+@pytest.mark.parametrize("neighbour", [nullcontext, another_add_on])
+def test_a_drag_that_scrubbing_drops_is_dropped_from_the_answers(scene, neighbour):
+    sentry, _ = yard(scene)
+    select(sentry)
+    ops.add_patrol()
+    sentry.encounter.patrol.path = None
+    ops.simulate()
+    with neighbour():
+        at_its_post = time_seen()
+        sentry.location.x += 4
+        assert stale_bakes(bpy.context) and time_seen() != at_its_post
+
+        scene.frame_set(5)
+
+        assert not stale_bakes(bpy.context) and time_seen() == at_its_post
+
+
+def test_it_follows_the_window_to_another_view_layer(scene):
+    _, door = yard(scene)
+    window, layers = bpy.context.window, (bpy.context.view_layer, scene.view_layers.new("Open"))
+    layers[1].update()
+    door.hide_set(True, view_layer=layers[1])
+    ops.map_exposure()
+
+    found = []
+    for layer in layers * 2:
+        window.view_layer = layer
+        found.append((time_seen(), len(stale_bakes(bpy.context))))
+
+    assert found[2:] == found[:2] and found[0][0] < found[1][0]
+    assert [count for _, count in found] == [0, 1, 0, 1]
+
+
+def test_its_own_reading_is_no_edit_in_a_window_that_shows_another_scene(scene):
+    """Or each window would have the other read again, without end."""
+    animate(yard(scene)[1], "location", {1: (0, 0, 1), 11: (0, 0, 5)})
+    window, other = bpy.context.window, bpy.data.scenes.new("Other")
+    cube("Crate", collection=other.collection)
+    window.scene = other
+    window.view_layer.update()
+
+    with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
+        live = settled()[0]
+    other.view_layers[0].update()
+
+    assert live.exposure.result is not None and live.revision == changes.revisions.edits
