@@ -107,7 +107,7 @@ class ENCOUNTER_OT_save_plan(SaveOperator):
     filter_glob: file_filter(".svg")
     storey: IntProperty(
         name="Storey",
-        description="Counted from 1 upwards. 0 is the storey with the most floor",
+        description="Counted from 1 upwards. 0 is where the player and the guards are",
         min=0,
         soft_max=10,
     )
@@ -118,7 +118,7 @@ class ENCOUNTER_OT_save_plan(SaveOperator):
         hints = layout.column(align=True)
         hints.active = False
         hints.label(text="1 is the lowest storey")
-        hints.label(text="0 is the one with the most floor")
+        hints.label(text="0 is where the player and guards are")
 
     def work(self, context: Context) -> Work[str]:
         path = self.destination()

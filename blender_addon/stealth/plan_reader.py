@@ -14,8 +14,9 @@ from ...core.simulation.rounds import Rounds
 from ...core.stealth.cells import map_cells
 from ...core.work import Work, part
 from ..context import Context
-from ..reading.guards import stances_of
+from ..reading.guards import feet_and_height, stances_of
 from ..reading.level import read_level
+from ..scene.roles import the_player
 from ..scene.settings import settings
 from ..scene.units import Clock
 from .answers import read_rounds, warn_of
@@ -33,9 +34,10 @@ def read_plan(context: Context) -> Work[Plan]:
     warn_of(rounds)
     level = read_level(context).whole()
     caption = [f"sectors on frame {scene.frame_current}"] * bool(guards)
-    shading = None
+    shading, player = None, the_player(scene)
+    feet = None if player is None else feet_and_height(player, context.evaluated_depsgraph_get())[0]
     if (exposure_map := the_map(scene)) is None:
-        occupied = np.reshape([guard.feet for guard in guards], (-1, 3))
+        occupied = np.reshape([*(guard.feet for guard in guards), *[feet] * bool(player)], (-1, 3))
         cell_size = checked_cell_size(context)
         floor = yield from part(walkable_floor(level, stances.body, cell_size, occupied), 0.7, 1.0)
         centres = map_cells(floor, cell_size)[0].centres
@@ -57,6 +59,7 @@ def read_plan(context: Context) -> Work[Plan]:
         [tuple(surface.color[:3]) for surface in surfaces],
         guards,
         read_route(scene),
+        feet,
     )
 
 

@@ -8,18 +8,21 @@ import numpy as np
 from ..errors import EncounterError
 from ..movement.body import Body
 from ..navigation.storeys import Storey, storeys_of
-from ..numerics.arrays import Floats, Ints, Points, Vec3, length, true_runs
+from ..numerics.arrays import Floats, Ints, Points, Vec3, length, true_runs, unit
 from ..numerics.triangles import ground_areas, steeper_than
 from ..world.geometry import Geometry
 from . import plan_key as key
 from .colormap import RAMP, Measure, Rgb
-from .plan_sections import cuts, over_ground
+from .plan_heights import Edges, Relief, spread_out
+from .plan_sections import cuts, over_ground, solids_among
 from .svg import HEADING, MARGIN, PAPER, Sheet, hex_color
 
 BORDER = 1.2  # metres shown around the floor, so that its outer walls are on the sheet
 # Cuts are this far off round heights, at which the tops of blockout pieces lie.
 CUT_OFFSET = 0.013
 USUAL_SHARE = 0.6  # of the floor
+PAST_A_DROP = 1.5  # metres more that are shown of the floor below
+MARK_SPACING, DEPTH_SPACING, DEPTH_OFFSET = 48.0, 330.0, 46.0  # pixels
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,40 +54,71 @@ class Plan:
     surface_colors: Sequence[Rgb] = ()
     guards: Sequence[PlanGuard] = field(default_factory=tuple)
     route: PlanRoute | None = None
+    player: Vec3 | None = None  # its feet
 
     def storey(self, number: int = 0) -> Storey:
-        """Counted from 1 upwards; 0 is the one with the most floor."""
+        """Counted from 1 upwards; 0 is the one with most of the guards and the player; between
+        equals the player's, and then the one with the most floor."""
         storeys = storeys_of(self.cells[:, 2], self.body.height)
         if not 0 <= number <= len(storeys):
             heights = ", ".join(f"{storey.height:z.1f} m" for storey in storeys)
             raise EncounterError(
                 f"There is no storey {number}: choose from 1 to {len(storeys)}, at {heights}"
             )
-        sizes = [storey.holds(self.cells[:, 2]).sum() for storey in storeys]
-        return storeys[number - 1 if number else int(np.argmax(sizes))]
+        player = np.reshape([] if self.player is None else self.player, (-1, 3))
+        cast = np.vstack([player, *(guard.feet for guard in self.guards)])
+
+        def claim(storey: Storey) -> list[int]:
+            return [int(storey.holds(points[:, 2]).sum()) for points in (cast, player, self.cells)]
+
+        return storeys[number - 1] if number else max(storeys, key=claim)
 
 
 def plan_svg(plan: Plan, storey: Storey) -> str:
     shown = np.flatnonzero(storey.holds(plan.cells[:, 2]))
     places, border = plan.cells[shown, :2], BORDER + plan.cell_size / 2
-    sheet = Sheet(places.min(axis=0) - border, places.max(axis=0) + border)
+    relief = Relief(plan.geometry, plan.body, plan.cells[shown], plan.cell_size, storey.height)
+    steps, drops = relief.steps_and_drops()
+    seen = np.vstack([places, (drops.middles + drops.outwards * PAST_A_DROP)[:, :2]])
+    low, high = seen.min(axis=0) - border, seen.max(axis=0) + border
+    sheet = Sheet(low, high)
     frame = {"x": MARGIN, "y": HEADING, "width": sheet.width, "height": sheet.height}
     with sheet.group("defs"), sheet.group("clipPath", id="frame"):
         sheet.add("rect", **frame)
     with sheet.group(clip_path="url(#frame)"):
         sheet.add("rect", fill=key.GROUND, **frame)
+        under = max(storey.low, storey.height - plan.body.height)
+        below, size = relief.floor_below(low, high, under)
+        with sheet.group(id="below"):
+            if len(below):
+                _squares(
+                    sheet,
+                    below,
+                    size,
+                    np.zeros(len(below), np.intp),
+                    [str(key.BELOW.style["fill"])],
+                )
         cover, walls = _outlines(plan, storey, shown)
-        # Under the floor, so that a room made of one mesh stays open, and stairs are no wall.
+        is_low = over_ground(relief.cells, relief.cells, storey.height) < plan.body.step_height
+        solid_cover, solid_walls = (
+            solids_among(one, relief.cells[is_low]) for one in (cover, walls)
+        )
+        # Under the floor, so that stairs are no wall.
         with sheet.group(id="walls"):
-            for lines, entry in ((cover, key.COVER), (walls, key.WALL)):
-                sheet.lines(_closed(lines), fill=entry.style["fill"])
+            for lines, solids, entry in (
+                (cover, solid_cover, key.COVER),
+                (walls, solid_walls, key.WALL),
+            ):
+                sheet.lines(solids, fill=entry.style["fill"])
                 sheet.lines(lines, **{**entry.style, "fill": "none"})
         entries = _floor(sheet, plan, shown) + _surfaces(sheet, plan, storey)
         with sheet.group(id="outlines"):
-            sheet.lines(_closed(cover), **{**key.COVER.style, "fill": "none"})
+            sheet.lines(solid_cover, **{**key.COVER.style, "fill": "none"})
             if plan.cell_size > 2 * plan.body.radius:  # such cells reach over thin walls
                 sheet.lines(walls, **{**key.WALL.style, "fill": "none"})
-        entries += [key.WALL] * bool(walls) + [key.COVER] * bool(cover)
+        entries += [key.WALL] * bool(walls) + [key.COVER] * bool(solid_cover)
+        entries += [key.BELOW] * bool(len(below))
+        entries += _stairs(sheet, relief, steps) + _drops(sheet, drops)
         guards = [guard for guard in plan.guards if storey.holds(guard.feet[2:]).all()]
         entries += _guards(sheet, plan, storey)
     if plan.route is not None:
@@ -108,31 +142,27 @@ def _outlines(plan: Plan, storey: Storey, shown: Ints) -> tuple[list[Floats], li
     return cuts(steep, heights - plan.body.step_height), cuts(steep, heights - plan.sight_height)
 
 
-def _closed(lines: list[Floats]) -> list[Floats]:
-    return [line for line in lines if (line[0] == line[-1]).all()]
-
-
-def _floor(sheet: Sheet, plan: Plan, shown: Ints) -> list[key.Entry]:
-    """The cells, with each row's runs of one colour as one rectangle."""
-    bands = np.zeros(len(shown), dtype=np.intp) if plan.shading is None else plan.shading[1][shown]
-    cells = plan.cells[shown]
-    i, j = np.rint((cells[:, :2] - cells[0, :2]) / plan.cell_size).T
+def _squares(sheet: Sheet, cells: Points, size: float, bands: Ints, colors: list[str]) -> None:
+    """Each in the colour of its band, with each row's runs of one colour as one rectangle."""
+    i, j = np.rint((cells[:, :2] - cells[0, :2]) / size).T
     order = np.lexsort((-cells[:, 2], i, j))
     # Of cells over one another, only the highest.
     order = order[np.append(True, (np.diff(i[order]) != 0) | (np.diff(j[order]) != 0))]
     i, j, bands, places = i[order], j[order], bands[order], cells[order, :2]
     breaks = (np.diff(i) != 1) | (np.diff(j) != 0) | (np.diff(bands) != 0)
     firsts, lasts = np.append(True, breaks), np.append(breaks, True)
-    (west, south), (east, north) = (
-        (places[firsts] - plan.cell_size / 2).T,
-        (places[lasts] + plan.cell_size / 2).T,
-    )
+    (west, south), (east, north) = (places[firsts] - size / 2).T, (places[lasts] + size / 2).T
     runs = np.array([(west, south), (east, south), (east, north), (west, north)]).transpose(2, 0, 1)
+    for band, color in enumerate(colors):
+        # The hairline closes the seams that anti-aliasing leaves between colours.
+        sheet.lines(runs[bands[firsts] == band], fill=color, stroke=color, stroke_width=0.5)
+
+
+def _floor(sheet: Sheet, plan: Plan, shown: Ints) -> list[key.Entry]:
+    bands = np.zeros(len(shown), dtype=np.intp) if plan.shading is None else plan.shading[1][shown]
     colors = [PAPER] if plan.shading is None else [hex_color(color) for color in RAMP]
     with sheet.group(id="floor" if plan.shading is None else "exposure"):
-        for band, color in enumerate(colors):
-            # The hairline closes the seams that anti-aliasing leaves between colours.
-            sheet.lines(runs[bands[firsts] == band], fill=color, stroke=color, stroke_width=0.5)
+        _squares(sheet, plan.cells[shown], plan.cell_size, bands, colors)
     if plan.shading is None:
         return [key.FLOOR]
     measure, every_band = plan.shading
@@ -168,6 +198,32 @@ def _surfaces(sheet: Sheet, plan: Plan, storey: Storey) -> list[key.Entry]:
     return usual + entries
 
 
+def _stairs(sheet: Sheet, relief: Relief, steps: Edges) -> list[key.Entry]:
+    spacing = MARK_SPACING / sheet.scale
+    on_ramps, uphill = relief.ramps(spacing)
+    # The side of a ramp is a step too, but not the way up it.
+    treads = steps[np.ptp(steps.ends[..., 2], axis=1) < 0.01]
+    places, ways = np.vstack([treads.middles, on_ramps]), np.vstack([-treads.outwards, uphill])
+    marked = spread_out(places, spacing)
+    with sheet.group(id="stairs"):
+        sheet.lines(steps.ends, **key.STEP.style)
+        key.chevrons(sheet, places[marked], ways[marked], key.UPHILL)
+    return [key.STEP] * bool(len(steps.ends)) + [key.UPHILL] * bool(marked)
+
+
+def _drops(sheet: Sheet, drops: Edges) -> list[key.Entry]:
+    """With ticks on the lower side, and the depth here and there."""
+    ticked = drops[spread_out(drops.middles, 1.5 * key.TICK / sheet.scale)]
+    tips = ticked.middles + ticked.outwards * key.TICK / sheet.scale
+    named = drops[spread_out(drops.middles, DEPTH_SPACING / sheet.scale)]
+    with sheet.group(id="drops"):
+        sheet.lines([*drops.ends, *np.stack([ticked.middles, tips], axis=1)], **key.DROP.style)
+        places = named.middles + named.outwards * DEPTH_OFFSET / sheet.scale
+        for place, depth in zip(places, named.depths, strict=True):
+            sheet.label(place, f"{depth:.1f} m down", on_it=True)
+    return [key.DROP] * bool(len(drops.ends))
+
+
 def _guards(sheet: Sheet, plan: Plan, storey: Storey) -> list[key.Entry]:
     def here(shapes: Points) -> Points:
         return shapes[storey.holds(shapes[..., 2].mean(axis=1))]
@@ -185,7 +241,28 @@ def _guards(sheet: Sheet, plan: Plan, storey: Storey) -> list[key.Entry]:
     ]
     with sheet.group(id="patrols"):
         key.cased(sheet, tracks, key.PATROL)
-    return [key.SECTOR] * any(len(quads) for quads, _ in sectors) + [key.PATROL] * bool(tracks)
+    with sheet.group(id="directions"):
+        for guard in plan.guards:
+            places, ways = _directions(guard.track, 2 * MARK_SPACING / sheet.scale)
+            on_it = storey.holds(places[:, 2])
+            key.chevrons(sheet, places[on_it], ways[on_it], key.HEADING_MARK)
+    covers = any(len(quads) for quads, _ in sectors)
+    return [key.SECTOR] * covers + [key.PATROL, key.HEADING_MARK] * bool(tracks)
+
+
+def _directions(track: Points, spacing: float) -> tuple[Points, Points]:
+    """Places on a track, about `spacing` apart, and the ways that it is walked there: two, back
+    to back, where the guard comes back the same way."""
+    moves = np.diff(track, axis=0) * (1, 1, 0)
+    walking = length(moves) > 1e-3
+    places, ways = ((track[1:] + track[:-1]) / 2)[walking], unit(moves[walking])
+    strides, marks, headings = length(moves[walking]), [], []
+    for one in spread_out(places, spacing):
+        passes = length(places - places[one]) <= strides
+        signs = (1, -1) if (ways[passes] @ ways[one] < -0.9).any() else (1,)
+        marks += [places[one] + sign * ways[one] * spacing / 16 for sign in signs]
+        headings += [sign * ways[one] for sign in signs]
+    return np.reshape(marks, (-1, 3)), np.reshape(headings, (-1, 3))
 
 
 def _route(sheet: Sheet, route: PlanRoute, storey: Storey) -> list[key.Entry]:

@@ -5,20 +5,27 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from ..numerics.arrays import Floats, Points
+import numpy as np
+
+from ..numerics.arrays import UP, Floats, Points
 from .svg import HEADING, INK, LETTER_WIDTH, MARGIN, PAPER, Sheet, Style
 
 GROUND, FAINT, GUARD_BLUE = "#e4e6ea", "#6b7280", "#12499c"
 LEGEND_WIDTH, ROW = 220.0, 22.0
 LONGEST_LABEL = 26
-DOT = 6.5
+STROKES = {
+    "line": "h20",
+    "chevron": "m8,-4.5l4.5,4.5l-4.5,4.5",
+    "ledge": "m0,-3h20m-3,0v6m-7,-6v6m-7,-6v6",
+}
+DOT, CHEVRON, TICK = 6.5, 4.5, 6.0  # pixels
 
 
 @dataclass(frozen=True, eq=False)
 class Entry:
     section: str
     label: str
-    shape: Literal["box", "line", "dot"]
+    shape: Literal["box", "line", "dot", "chevron", "ledge"]
     style: dict[str, Style]
     value: str = ""
 
@@ -28,6 +35,10 @@ WALL = Entry("Level", "Wall", "box", {"fill": "#454a55", "stroke": INK, "stroke_
 COVER = Entry(
     "Level", "Low obstacle", "box", {"fill": "#a9aeb8", "stroke": INK, "stroke_width": 0.7}
 )
+BELOW = Entry("Level", "Lower floor", "box", {"fill": "#c3d0df"})
+DROP = Entry("Level", "Drop", "ledge", {"stroke": "#8a3c00", "stroke_width": 1.6})
+STEP = Entry("Level", "Step", "line", {"stroke": FAINT, "stroke_width": 0.8})
+UPHILL = Entry("Level", "Way up", "chevron", {"stroke": INK, "stroke_width": 1.4, "fill": "none"})
 GUARD = Entry("Guards", "Guard", "dot", {"fill": GUARD_BLUE, "stroke": PAPER, "stroke_width": 2})
 SECTOR = Entry(
     "Guards",
@@ -40,6 +51,12 @@ PATROL = Entry(
     "Patrol",
     "line",
     {"stroke": GUARD_BLUE, "stroke_width": 1.8, "stroke_dasharray": "6 5"},
+)
+HEADING_MARK = Entry(
+    "Guards",
+    "Its direction",
+    "chevron",
+    {"stroke": GUARD_BLUE, "stroke_width": 2.2, "fill": "none"},
 )
 ROUTE = Entry("Route", "Route", "line", {"stroke": "#00694b", "stroke_width": 3.5})
 ELSEWHERE = Entry(
@@ -63,6 +80,13 @@ def cased(sheet: Sheet, lines: Sequence[Points], entry: Entry) -> None:
     """Lines with a white edge, which shows them on every colour of the map."""
     sheet.lines(lines, stroke=PAPER, stroke_width=float(entry.style["stroke_width"]) + 2.5)
     sheet.lines(lines, **entry.style)
+
+
+def chevrons(sheet: Sheet, places: Points, directions: Points, entry: Entry) -> None:
+    """At `places` (n, 3), pointing along the level `directions` (n, 3)."""
+    ahead = directions * CHEVRON / sheet.scale
+    back, aside = places - ahead / 2, np.cross(ahead, UP)
+    cased(sheet, list(np.stack([back + aside, places + ahead / 2, back - aside], axis=1)), entry)
 
 
 def hatching(sheet: Sheet, index: int, color: str) -> str:
@@ -109,8 +133,9 @@ def _legend(sheet: Sheet, left: float, entries: Sequence[Entry]) -> float:
                 y += ROW
                 if entry.shape == "box":
                     sheet.add("rect", x=left, y=y - 12, width=24, height=15, **entry.style)
-                elif entry.shape == "line":
-                    sheet.add("path", d=f"M{left + 2:.0f},{y - 4:.0f}h20", **entry.style)
+                elif entry.shape in STROKES:
+                    steps = f"M{left + 2:.0f},{y - 4:.0f}{STROKES[entry.shape]}"
+                    sheet.add("path", d=steps, **entry.style)
                 else:
                     sheet.add("circle", cx=left + 12, cy=y - 4, r=DOT, **entry.style)
                 too_long = len(entry.label) > LONGEST_LABEL

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..numerics.arrays import Bools, Floats, Points
+from ..numerics.arrays import UP, Bools, Floats, Points, flat
 from ..world.geometry import Geometry
 
 # The lie of the ground is kept in squares this wide, in metres, and this many past the last cell.
@@ -11,6 +11,7 @@ GROUND_SPACING, GROUND_REACH = 1.0, 4
 MOST_GROUND_SQUARES = 500  # to a side
 # Ends of a cut that are this close, in metres, are one corner.
 WELD = 1e-3
+MOST_FLOOR_SAMPLES = 500
 
 
 def over_ground(points: Points, cells: Points, usual: float) -> Floats:
@@ -44,8 +45,20 @@ def cuts(geometry: Geometry, levels: Floats) -> list[Floats]:
     A line keeps the solid on its left, and ends on its first point where it is closed.
     """
     chosen = np.flatnonzero((levels.min(axis=1) <= 0) & (levels.max(axis=1) > 0))
-    corners, pieces = geometry.triangles[chosen], geometry.pieces[chosen]
+    corners = geometry.triangles[chosen]
     corners[..., 2] = levels[chosen]
+    return _chained(*_crossings(corners), geometry.pieces[chosen].tolist())
+
+
+def section(geometry: Geometry, height: float) -> Points:
+    """The segments (n, 2, 3) in which the level meets a level plane."""
+    lows, highs = geometry.boxes
+    corners = geometry.triangles[(lows[:, 2] <= height) & (highs[:, 2] > height)] - UP * height
+    return np.insert(np.stack(_crossings(corners), axis=1), 2, height, axis=2)
+
+
+def _crossings(corners: Floats) -> tuple[Floats, Floats]:
+    """Where (n, 2) the line at height 0 enters and leaves each triangle that spans it."""
     following = np.roll(corners, -1, axis=1)
     above, next_above = corners[..., 2] > 0, following[..., 2] > 0
 
@@ -54,8 +67,7 @@ def cuts(geometry: Geometry, levels: Floats) -> list[Floats]:
         points: Floats = (start - start[:, 2:] / (end - start)[:, 2:] * (end - start))[:, :2]
         return points
 
-    starts, ends = crossing(above & ~next_above), crossing(~above & next_above)
-    return _chained(starts, ends, pieces.tolist())
+    return crossing(above & ~next_above), crossing(~above & next_above)
 
 
 def _chained(starts: Floats, ends: Floats, pieces: list[int]) -> list[Floats]:
@@ -75,3 +87,24 @@ def _chained(starts: Floats, ends: Floats, pieces: list[int]) -> list[Floats]:
             last = starts[chain[0]] if arrivals[chain[-1]] == first else ends[chain[-1]]
             lines.append(np.vstack([starts[chain], last]))
     return lines
+
+
+def solids_among(lines: list[Floats], floor: Points) -> list[Floats]:
+    """The closed `lines`, less those of a mesh that is a room: with `floor` (n, 3) inside it."""
+    closed = [line for line in lines if (line[0] == line[-1]).all()]
+    places = flat(floor[:: len(floor) // MOST_FLOOR_SAMPLES + 1])
+    windings = np.zeros((len(closed), len(places)), dtype=np.intp)
+    for row, line in zip(windings, closed, strict=True):
+        corners, (west, south), (east, north) = flat(line), line.min(axis=0), line.max(axis=0)
+        boxed = (west < places.real) & (places.real < east)
+        boxed &= (south < places.imag) & (places.imag < north)
+        spokes = corners - places[boxed, None]
+        turned = np.angle(spokes[:, 1:] * spokes[:, :-1].conj()).sum(axis=1)
+        row[boxed] = np.rint(turned / (2 * np.pi))
+    # The two faces of a wall round a room cancel. Of what is left over, the innermost is the room.
+    kept = np.ones(len(closed), dtype=bool)
+    sizes = np.array([np.ptp(line, axis=0).prod() for line in closed])
+    for around in windings.T:
+        while total := around[kept].sum():
+            kept[np.where(kept & (around * total > 0), sizes, np.inf).argmin()] = False
+    return [line for line, is_solid in zip(closed, kept, strict=True) if is_solid]

@@ -60,8 +60,8 @@ class Sheet:
         words = escape(UNWRITABLE.sub(" ", words))
         self._parts.append(f"<text{_attributes({'x': x, 'y': y, **style})}>{words}</text>")
 
-    def label(self, point: Floats, words: str) -> None:
-        """Text beside a place in the world, clear of the other labels if it can be."""
+    def label(self, point: Floats, words: str, *, on_it: bool = False) -> None:
+        """Text beside a place in the world, or `on_it`, clear of the other labels if it can be."""
         x, y = self.pixels(point).tolist()
         half = len(words) * LETTER_WIDTH / 2
 
@@ -73,7 +73,7 @@ class Sheet:
 
         x = min(max(x, MARGIN + half), max(MARGIN + self.width - half, MARGIN + half))
         beside = (x + half + 10, y + 4), (x - half - 10, y + 4)
-        x, y = min((x, y - 13), (x, y + 22), *beside, key=clashes)
+        x, y = min([*[(x, y + 4)] * on_it, (x, y - 13), (x, y + 22), *beside], key=clashes)
         self._labels.append((x, y, half))
         with self.group(text_anchor="middle", font_size=12, font_weight="bold"):
             # The rim keeps it legible on any colour.

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 import shapely
 from support.levels_scenes import face_centres, face_values, guard, seeded_level, slab
-from support.scenes import data_counts
+from support.scenes import data_counts, empty, mesh_object, poly_curve
+from support.simulation_scenes import cast_as
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -81,3 +82,117 @@ def test_a_plan_that_fails_leaves_the_earlier_file(scene, tmp_path):
     with pytest.raises(RuntimeError, match="no file name"):
         bpy.ops.encounter.save_plan()
     assert path.read_text() == "earlier" and list(tmp_path.iterdir()) == [path]
+
+
+class Map:
+    """Reads a plan back into the world, by its scale bar and the guard that stands at `anchor`."""
+
+    def __init__(self, root, anchor):
+        self.root, bar = root, layer(root, "scale-bar")
+        pixels = sum(float(half.get("width")) for half in bar.iter(f"{SVG}rect"))
+        self._scale = np.array([1, -1]) * float(words(bar)[-1].split()[0]) / pixels
+        dot = layer(root, "guards").find(f"{SVG}circle")
+        self._origin = anchor - np.array([dot.get("cx"), dot.get("cy")], dtype=float) * self._scale
+
+    def lines(self, name, chosen=lambda path: path.get("stroke") != "#ffffff"):
+        paths = filter(chosen, layer(self.root, name).iter(f"{SVG}path"))
+        runs = [run for path in paths for run in path.get("d").split("M")[1:]]
+        points = (np.array(re.findall(r"(\S+),(\S+)", run), dtype=float) for run in runs)
+        return [self._origin + line * self._scale for line in points]
+
+    def filled(self, name):
+        shapes = self.lines(name, lambda path: path.get("fill") != "none")
+        return shapely.union_all([shapely.Polygon(shape) for shape in shapes])
+
+    def arrows(self, name):
+        """Each chevron's tip, and the way that it points."""
+        marks = np.array([line for line in self.lines(name) if len(line) == 3])
+        ways = marks[:, 1] - marks[:, [0, 2]].mean(axis=1)
+        return marks[:, 1], ways / np.linalg.norm(ways, axis=1, keepdims=True)
+
+
+@pytest.mark.parametrize("is_mapped", [True, False])
+@pytest.mark.parametrize("is_one_cube", [True, False])
+def test_the_plan_of_a_closed_room_is_the_room_and_not_its_roof(
+    scene, tmp_path, is_one_cube, is_mapped
+):
+    if is_one_cube:
+        slab("Room", (-5, -5, 0), (5, 5, 3))
+    else:
+        for z in (-0.2, 3):
+            slab("Slab", (-5.2, -5.2, z), (5.2, 5.2, z + 0.2))
+        for side in (-5.2, 5):
+            slab("Wall", (side, -5, 0), (side + 0.2, 5, 3))
+            slab("Wall", (-5, side, 0), (5, side + 0.2, 3))
+    scene.encounter.player = empty("Player", (3, 3, 0))
+    guard((-3, 0, 0))
+    if is_mapped:
+        bpy.ops.encounter.map_exposure()
+
+    root = saved(tmp_path / "plan.svg")
+
+    assert "Storey 1 of 2, at 0.0 m" in " ".join(words(root)) and "Guard" in words(root)
+    floor = Map(root, (-3, 0)).filled("exposure" if is_mapped else "floor")
+    np.testing.assert_allclose(floor.bounds, [-4.7, -4.7, 4.7, 4.7], atol=0.2)
+
+
+def test_a_plan_shows_the_players_storey_unless_more_guards_are_on_another(scene, tmp_path):
+    slab("Floor", (-9, -9, -0.2), (9, 9, 0))
+    slab("Deck", (-3, -3, 2.8), (3, 3, 3))
+    assert "Storey 1 of 2" in " ".join(words(saved(tmp_path / "plan.svg")))
+    scene.encounter.player = empty("Player", (0, 0, 3))
+    for expected in (2, 2, 1):
+        assert f"Storey {expected} of 2" in " ".join(words(saved(tmp_path / "plan.svg")))
+        guard((6, 6, 0))
+
+
+@pytest.mark.parametrize("is_inside_out", [False, True])
+def test_the_edge_of_a_balcony_in_a_room_of_one_cube_is_a_drop(tmp_path, is_inside_out):
+    room = slab("Room", (-10, -10, 0), (10, 10, 10))
+    if is_inside_out:
+        room.data.flip_normals()
+    slab("Balcony", (-10, 0, 2.8), (10, 10, 3))
+    slab("Pillar", (2, -2, 0), (3, -1, 10))
+    guard((0, 5, 3))
+
+    plan = Map(root := saved(tmp_path / "plan.svg"), (0, 5))
+
+    np.testing.assert_allclose(plan.filled("walls").bounds, [2, -2, 3, -1], atol=0.01)
+    assert plan.filled("below").contains(shapely.box(-9.7, -2, 1.5, -0.3))
+    drop = shapely.MultiLineString(plan.lines("drops"))
+    assert drop.buffer(0.01).contains(shapely.LineString([(-9.9, 0), (9.9, 0)]))
+    assert drop.bounds[1] > -0.3 and drop.bounds[3] < 0.01
+    assert set(words(layer(root, "drops"))) == {"3.0 m down"}
+
+
+def test_stairs_and_ramps_point_upwards_and_a_crate_is_no_drop(tmp_path):
+    slab("Floor", (-8, -8, -0.2), (8, 8, 0))
+    for step in range(5):
+        slab("Step", (1 + 0.3 * step, 2, 0), (8, 8, 0.2 * step + 0.2))
+    mesh_object("Ramp", [(-6, -2, 0), (-6, -6, 1), (-3, -6, 1), (-3, -2, 0)], [(0, 1, 2, 3)])
+    slab("Crate", (3, -5, 0), (4.5, -3.5, 0.9))
+    guard((-5, 5, 0))
+
+    plan = Map(saved(tmp_path / "plan.svg"), (-5, 5))
+
+    treads = [line for line in plan.lines("stairs") if len(line) == 2 and line[:, 1].min() > 3]
+    assert {round(x, 1) for line in treads for x in line[:, 0]} == {1.0, 1.3, 1.6, 1.9, 2.2}
+    tips, ways = plan.arrows("stairs")
+    on_ramp, on_stairs = ways[tips[:, 0] < 0], ways[tips[:, 1] > 3]
+    assert len(on_ramp) and len(on_stairs)
+    assert np.allclose(on_ramp, (0, -1), atol=0.02) and np.allclose(on_stairs, (1, 0), atol=0.02)
+    drops = shapely.MultiLineString(plan.lines("drops"))
+    assert drops.distance(shapely.Point(5, 2)) < 0.01 and drops.distance(shapely.Point(4, -4)) > 3
+
+
+@pytest.mark.parametrize("closed", [True, False])
+def test_arrows_show_the_ways_that_a_patrol_is_walked(scene, tmp_path, closed):
+    scene.frame_end = 800
+    slab("Floor", (-6, -6, -0.2), (6, 6, 0))
+    path = poly_curve("Path", [(-3, -3, 0), (3, -3, 0), (3, 3, 0), (-3, 3, 0)], closed=closed)
+    cast_as(guard((-3, -3, 0)), "patrol", path=path)
+
+    tips, ways = Map(saved(tmp_path / "plan.svg"), (-3, -3)).arrows("directions")
+
+    anticlockwise = tips[:, 0] * ways[:, 1] - tips[:, 1] * ways[:, 0] > 0
+    assert len(tips) > 8 and anticlockwise.mean() == pytest.approx(1 if closed else 0.5, abs=0.05)
