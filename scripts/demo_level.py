@@ -76,7 +76,7 @@ def _cast(shop: Any, corridor: Corridor) -> Any:
     _addon("demo.workshop").key_locations(ball, {1: at(0.1, 0, 0.6), LAST_FRAME: at(0.8, 0, 0.6)})
     ops.add_footprint()
 
-    guard = model("Guard", models.person("Guard"), at(0.9), -90)
+    guard = model("Guard", _addon("scene.figures").person("Guard"), at(0.9), -90)
     ops.add_sector()
     guard.encounter.sector.radius, guard.encounter.sector.target = corridor.length * 0.3, ball
 

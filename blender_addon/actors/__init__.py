@@ -1,10 +1,16 @@
 """Patrols, chasers, turrets and the player."""
 
 from ..feature import Feature
-from . import operators, panel
+from ..viewport.overlays import Overlay
+from . import cutaway, operators, panel
 from .bakes import PLAYTEST, SIMULATION, bake_simulation
+from .bodies import ENCOUNTER_OT_add_guard, ENCOUNTER_OT_add_player
+from .cutaway_panel import ENCOUNTER_PT_cutaway
+from .draw_patrol import ENCOUNTER_OT_draw_patrol
 from .gizmos import OVERLAYS, ENCOUNTER_GGT_chaser
+from .mouse import WM_OT_encounter_hold_mouse
 from .playtest import ENCOUNTER_OT_playtest
+from .preferences import EncounterPreferences
 from .settings import ActorFields, ChaserSettings, PatrolSettings, TallySettings, TurretSettings
 
 FEATURE = Feature(
@@ -15,13 +21,24 @@ FEATURE = Feature(
         operators.ENCOUNTER_OT_add_turret,
         operators.ENCOUNTER_OT_simulate,
         operators.ENCOUNTER_OT_move_post,
+        *(ENCOUNTER_OT_add_player, ENCOUNTER_OT_add_guard, ENCOUNTER_OT_draw_patrol),
         ENCOUNTER_OT_playtest,
+        WM_OT_encounter_hold_mouse,
+        EncounterPreferences,
         ENCOUNTER_GGT_chaser,
         *panel.CLASSES,
+        ENCOUNTER_PT_cutaway,
     ),
     roles={"patrol": PatrolSettings, "chaser": ChaserSettings, "turret": TurretSettings},
     scene_fields=ActorFields,
     bakes={SIMULATION: bake_simulation, PLAYTEST: None},
-    overlays=OVERLAYS,
-    add_menu=tuple((f"encounter.add_{each.role}", each.icon) for each in panel.ROLE_PANELS),
+    overlays=(*OVERLAYS, Overlay(None, cutaway.section_lines)),
+    register=cutaway.register,
+    unregister=cutaway.unregister,
+    add_menu=(
+        ("encounter.add_player", "USER"),
+        ("encounter.add_guard", "OUTLINER_OB_ARMATURE"),
+        ("encounter.draw_patrol", "GREASEPENCIL"),
+        *((f"encounter.add_{each.role}", each.icon) for each in panel.ROLE_PANELS),
+    ),
 )

@@ -26,7 +26,7 @@ from ..scene.units import Clock, abilities, player_body
 from .bullets import write_bullets
 from .posts import keep_drag, misplaced_patrols
 
-NO_PLAYER = "There is no player: choose one in the Actors panel"
+NO_PLAYER = "There is no player: choose one in the Actors panel, or click Add Player"
 
 
 def _inputs(context: Context, scene: Scene) -> Iterator[object]:

@@ -22,6 +22,7 @@ from ..viewport.drawing import CAUTION, SAFE, VIOLET, Drawing, circle, faded, fa
 from ..viewport.handles import Handle, HandleGroup
 from ..viewport.overlays import Overlay
 from . import hud
+from .patrol_marks import marks_of, walk_of_guard
 
 CHEVRON_SPACING, CHEVRON_SIZE = 1.5, 0.16  # metres
 MOST_CHEVRONS = 200
@@ -53,7 +54,8 @@ def _read_path(context: Context, obj: Object) -> tuple[Points, bool] | None:
     if (path := path_of(obj, context.scene)) is None:
         return None
     line = read_polyline(path, context.evaluated_depsgraph_get())
-    return line.points, loops(role_of(obj, "patrol"), line)
+    walk = walk_of_guard(context, obj) if role_of(obj, "patrol").use_navigation else None
+    return line.points if walk is None else walk, loops(role_of(obj, "patrol"), line)
 
 
 def _draw_path(path: tuple[Points, bool] | None) -> Drawing | None:
@@ -118,6 +120,7 @@ OVERLAYS = (
     Overlay("chaser", Live(_read_rings, _draw_rings)),
     Overlay("patrol", Live(_read_path, _draw_path)),
     Overlay("patrol", Live(_read_ghost, _draw_ghost)),
+    Overlay("patrol", marks_of),
     Overlay(None, lambda context, scene: hud.current.drawing or _player(context, scene)),
 )
 

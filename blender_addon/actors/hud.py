@@ -8,8 +8,9 @@ from ...core.numerics.arrays import UP, Vec3
 from ...core.simulation.live import LiveRun
 from ..viewport.drawing import ALERT, CAUTION, SAFE, YELLOW, Color, Drawing, circle
 from .bakes import summary
+from .play_views import FreeView
+from .preferences import Controls
 
-KEYS = "WASD or arrows: move    C or Shift: crouch    R: restart    Enter: keep    Esc: discard"
 TRACER_SECONDS = 0.04  # of its flight that a bullet's streak covers
 FLASH_SECONDS = 0.7  # for which a hit or a catch is called out
 
@@ -33,14 +34,27 @@ def capsule(drawing: Drawing, feet: Vec3, radius: float, height: float, color: C
         drawing.polyline(feet + np.outer(across, side) + np.outer(up, UP), color, hidden_alpha=0.6)
 
 
-def playing(run: LiveRun) -> Drawing:
+def key_hints(controls: Controls, view: FreeView) -> str:
+    walk = " ".join(map(controls.name_of, ("forward", "left", "back", "right")))
+    others = ("jump", "crouch", "view", "restart", "keep")
+    hints = [f"{controls.name_of(action)}: {action}" for action in others]
+    return "    ".join(
+        [f"{walk}: move", *["Mouse: look"] * (not view.is_free), *hints, "Esc: discard"]
+    )
+
+
+def playing(run: LiveRun, hints: str, view: FreeView, has_tried_to_jump: bool) -> Drawing:
     drawing, encounter, player = Drawing(), run.encounter, run.player
     now, noticing = encounter.time, encounter.latest[2]
     searching = encounter.aware & ~noticing
     state, color = ("Hidden", SAFE)
     if noticing.any() or searching.any():
         state, color = ("Seen", ALERT) if noticing.any() else ("Hunted", CAUTION)
-    capsule(drawing, player.feet, encounter.player.body.radius, player.height, color)
+    radius = encounter.player.body.radius
+    if view.shows_capsule:
+        capsule(drawing, player.feet, radius, player.height, color)
+    elif view.shows_body:
+        drawing.polyline(circle(player.feet, 1.5 * radius, sides=32), color, width=3)
 
     heads = encounter.latest[0] + UP * encounter.player.body.height
     for marked, sign, tint in ((noticing, "!", ALERT), (searching, "?", CAUTION)):
@@ -51,7 +65,7 @@ def playing(run: LiveRun) -> Drawing:
         if event.time < now - FLASH_SECONDS:
             break
         if event.kind in ("HIT", "CAUGHT"):
-            drawing.label(player.feet + UP * player.height, f"{event.kind.title()}!", ALERT)
+            drawing.label(view.callout_place, f"{event.kind.title()}!", ALERT)
             break
 
     drawing.note(f"{state}    {now:.1f} s    {summary(encounter.tally)}", color)
@@ -59,5 +73,9 @@ def playing(run: LiveRun) -> Drawing:
         drawing.note("Time is up: the scene's animation ends here", color=CAUTION)
     if not player.has_floor:
         drawing.note("The player started above no floor, so it keeps its height", color=CAUTION)
-    drawing.note(KEYS)
+    if player.falls:
+        drawing.note(f"Falls longer than its Drop, and put back: {player.falls}", color=CAUTION)
+    if has_tried_to_jump and not encounter.player.body.jump_height:
+        drawing.note("The player cannot jump: raise Jump in the Player panel", color=CAUTION)
+    drawing.note(hints)
     return drawing

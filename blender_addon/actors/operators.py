@@ -1,11 +1,10 @@
 """Add Patrol, Add Chaser, Add Turret, Simulate and Move Post Here."""
 
-import numpy as np
 from bpy.props import StringProperty
 from bpy.types import Object
 
 from ...core.errors import EncounterError
-from ...core.numerics.arrays import UP, unit
+from ...core.numerics.arrays import unit
 from ...core.work import Work
 from ..context import Context, Depsgraph
 from ..reading.curves import new_poly_curve
@@ -17,11 +16,11 @@ from ..scene.objects import alive, named, new_empty, new_object, select_only, se
 from ..scene.roles import give_role, in_use, role_of, roster, the_player
 from ..scene.settings import settings
 from ..scene.units import metres_per_unit
+from ..ui.casting import CastingOperator
 from ..ui.operators import EncounterOperator, JobOperator
 from .bakes import NO_PLAYER, SIMULATION, bake_simulation
+from .patrol_paths import FRONT, square
 from .posts import move_posts
-
-PATH_SIDE = 4.0  # metres, of the square that a patrol without a curve gets
 
 
 def _refuse_player(context: Context, objects: list[Object], role: str) -> None:
@@ -45,16 +44,14 @@ def _new_actor(context: Context, name: str, player_ahead: float | None = None) -
 def _square_path(context: Context, depsgraph: Depsgraph, guard: Object) -> Object:
     """A loop that starts under the guard, the way that it faces."""
     scale = metres_per_unit(context.scene)
-    ahead = unit(forward_of(guard, world_matrix(guard, depsgraph)) * (1, 1, 0), (0, -1, 0))
-    left = np.cross(UP, ahead)
-    corners = np.array([0 * ahead, ahead, ahead + left, left]) * PATH_SIDE / scale
-    curve = new_poly_curve(f"{guard.name} Path", corners, closed=True)
+    ahead = unit(forward_of(guard, world_matrix(guard, depsgraph)) * (1, 1, 0), FRONT)
+    curve = new_poly_curve(f"{guard.name} Path", square(ahead) / scale, closed=True)
     path = new_object(context, curve.name, curve)
     path.location = (feet_and_height(guard, depsgraph)[0] / scale).tolist()
     return path
 
 
-class ENCOUNTER_OT_add_patrol(EncounterOperator):
+class ENCOUNTER_OT_add_patrol(CastingOperator):
     """Make the selected objects walk the selected curve, or a new loop"""
 
     bl_idname = "encounter.add_patrol"
@@ -84,7 +81,7 @@ class ENCOUNTER_OT_add_patrol(EncounterOperator):
                 stored.start = place / len(guards)
 
 
-class ENCOUNTER_OT_add_chaser(EncounterOperator):
+class ENCOUNTER_OT_add_chaser(CastingOperator):
     """Make the selected objects follow the player when it comes near, or when they see it"""
 
     bl_idname = "encounter.add_chaser"
@@ -97,7 +94,7 @@ class ENCOUNTER_OT_add_chaser(EncounterOperator):
         )
 
 
-class ENCOUNTER_OT_add_turret(EncounterOperator):
+class ENCOUNTER_OT_add_turret(CastingOperator):
     """Make the selected objects turn to the player and fire while it is in their sector"""
 
     bl_idname = "encounter.add_turret"

@@ -38,6 +38,7 @@ class ENCOUNTER_PT_patrol(RolePanel):
 
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         fields(layout, stored, "path", "use_navigation")
+        layout.operator("encounter.draw_patrol", icon="GREASEPENCIL")
         fields(layout, stored, "speed", "pause", "sweep_angle")
         if path_of(obj, context.scene) is not None:
             _advise(context, layout, obj)
@@ -115,6 +116,7 @@ class ENCOUNTER_PT_actors(EncounterPanel):
         row.operator("encounter.playtest", icon="PLAY")
         if has_bake(scene, PLAYTEST):
             row.operator("encounter.clear_bake", text="", icon="TRASH").kind = PLAYTEST.name
+        layout.prop(settings(scene), "playtest_view")
         if obj is not None and acts(obj) and not getattr(role_of(obj, "patrol"), "path", None):
             _advise(context, layout, obj)
 

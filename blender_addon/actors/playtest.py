@@ -1,63 +1,43 @@
-"""Playtest: the modal operator that turns keys into a live run."""
+"""Playtest: the modal operator that turns keys and the mouse into a live run."""
 
-from typing import Any
+from contextlib import ExitStack
 
 import numpy as np
 from bpy.types import Event
-from bpy_extras.view3d_utils import location_3d_to_region_2d
-from mathutils import Vector
 
-from ...core.errors import EncounterError
-from ...core.numerics.arrays import Vec3
-from ...core.simulation.player import view_directions
 from ...core.work import Work, part
 from ..animation.channels import require_keyable
-from ..context import Context
+from ..context import Context, current_context
 from ..live.scheduler import redraw
 from ..reading.roles import acts
 from ..reading.scenario import cast_of, read_cast
-from ..scene import changes
 from ..scene.roles import the_player
-from ..scene.units import metres_per_unit
-from ..ui.operators import JobOperator, Status
-from . import hud
+from ..scene.settings import settings
+from ..ui.viewport_jobs import ViewportJob, navigates
+from ..viewport.borrowing import overridden
+from . import cutaway, hud
 from .bakes import NO_PLAYER, summary
 from .bullets import bullets_put_away
+from .keyboard import Keyboard
+from .play_views import VIEWS, FreeView
+from .preferences import controls
 from .preview_poses import preview_poses
 from .session import Session
 
-RIGHT, LEFT = {"D", "RIGHT_ARROW"}, {"A", "LEFT_ARROW"}
-AHEAD, BACK = {"W", "UP_ARROW"}, {"S", "DOWN_ARROW"}
-CROUCH = {"C", "LEFT_SHIFT"}
-KEEP = {"RET", "NUMPAD_ENTER"}
-VIEW_KEYS = [f"NUMPAD_{digit}" for digit in range(10)]
-NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF_MOTION", "MOUSEMOVE", *VIEW_KEYS)
-VIEW_MARGIN = 0.2  # share of the viewport's size: nearer its edge, the view moves with the player
 
-
-class ENCOUNTER_OT_playtest(JobOperator):
-    """Walk the player with W, A, S and D while the actors react. Enter keeps the run"""
+class ENCOUNTER_OT_playtest(ViewportJob):
+    """Walk the player with the keyboard while the actors react. Enter keeps the run"""
 
     bl_idname = "encounter.playtest"
     bl_label = "Playtest"
+    without_viewport = "Playtest needs a 3D viewport and keys: from a script, use Simulate"
+
+    session: Session | None = None  # while the keys are the player's
+    _has_tried_to_jump = False
 
     @classmethod
     def refusal(cls, context: Context) -> str | None:
         return NO_PLAYER if the_player(context.scene) is None else None
-
-    def run(self, context: Context) -> str | None:
-        raise EncounterError("Playtest needs a 3D viewport and keys: from a script, use Simulate")
-
-    def invoke(self, context: Context, event: Event) -> Status:
-        areas = [context.area, *(context.screen.areas if context.screen else ())]
-        area: Any = next((area for area in areas if area and area.type == "VIEW_3D"), None)
-        if area is None:
-            return self.execute(context)
-        self._region = next(region for region in area.regions if region.type == "WINDOW")
-        self._view, self._overlay = area.spaces.active.region_3d, area.spaces.active.overlay
-        self.session: Session | None = None  # while the keys are the player's
-        self._held: set[str] = set()
-        return super().invoke(context, event)
 
     def work(self, context: Context) -> Work[str]:
         scene, player = context.scene, the_player(context.scene)
@@ -67,20 +47,22 @@ class ENCOUNTER_OT_playtest(JobOperator):
         session = Session(context, cast, player)
         yield from part(session.run.encounter.prepare(), 0.7, 1.0)
 
-        looked_at, overlays = self._view.view_location.copy(), self._overlay.show_overlays
+        self._controls, self._view_name = controls(context), settings(scene).playtest_view
+        self._keyboard = Keyboard(self._controls.keys)
+        self._view: FreeView | None = None
         with (
             bullets_put_away(scene),
-            preview_poses(scene, player, [*filter(acts, cast_of(scene))]) as shown,
+            preview_poses(scene, player, [*filter(acts, cast_of(scene))]) as self._poses,
+            overridden(self.area.spaces.active.overlay, show_overlays=True),
+            ExitStack() as self._viewing,
         ):
             try:
-                self.session, self._poses, self._overlay.show_overlays = session, shown, True
-                session.show(shown)
-                # From here `modal` drives the play, until Enter lets this go on or Esc closes it.
-                while self.session:
+                self.session, self.is_steered = session, True
+                session.show(self._poses)
+                while self.is_steered:
                     yield 1.0
             finally:
                 self.session = hud.current.drawing = None
-                self._view.view_location, self._overlay.show_overlays = looked_at, overlays
                 redraw()
 
         yield from session.keep(context)
@@ -88,64 +70,65 @@ class ENCOUNTER_OT_playtest(JobOperator):
             self.warn(note)
         return f"Kept the run. {summary(session.run.encounter.tally)}"
 
-    def modal(self, context: Context, event: Event) -> Status:
-        if self.session is None or event.type == "ESC":
-            return super().modal(context, event)
-        if event.type.startswith(NAVIGATION):
-            if event.type == "MIDDLEMOUSE":
-                self._held.clear()  # orbiting would swallow their release
-            return {"PASS_THROUGH"} if self._is_over_view(event) else {"RUNNING_MODAL"}
-        try:
-            self._play(context, event, self.session)
-        except EncounterError as error:
-            self.cancel(context)
-            return self.fail(error)
-        except BaseException:
-            self.cancel(context)
-            raise
-        return {"RUNNING_MODAL"}
-
-    def _play(self, context: Context, event: Event, session: Session) -> None:
-        if hud.current.drawing is None:
-            changes.revisions.held = False  # sectors and rings follow the play
-            context.window.cursor_modal_restore()
-            context.workspace.status_text_set(hud.KEYS)
+    def steer(self, context: Context, event: Event) -> bool:
+        session, keyboard, kind = self.session, self._keyboard, event.type
+        assert session is not None
+        view = self._view or self._enter_view(session)
         # Up to now with the keys as they were, so that a tap between two redraws counts too.
-        held, before = self._held, session.run.player.feet
-        axes = [bool(held & RIGHT) - bool(held & LEFT), bool(held & AHEAD) - bool(held & BACK)]
-        directions = view_directions(np.array(self._view.view_matrix.to_3x3()).T)
-        session.catch_up(np.array(axes) @ directions, bool(held & CROUCH))
-        self._follow(context, before, session.run.player.feet)
+        holds = keyboard.holds
+        axes = [holds("right") - holds("left"), holds("forward") - holds("back")]
+        session.catch_up(np.array(axes) @ view.directions, holds("crouch"), holds("jump"))
 
-        if event.type == "TIMER":
+        if kind == "TIMER":
             session.show(self._poses)
-            hud.current.drawing = hud.playing(session.run)
+            cutaway.catch_up()
+            view.follow(context)
+            hud.current.drawing = hud.playing(
+                session.run, self._hints, view, self._has_tried_to_jump
+            )
             redraw()
-        elif event.type == "WINDOW_DEACTIVATE":
-            held.clear()
+            return False
+        if kind == "MOUSEMOVE":
+            view.point_at(event)
+        elif kind == "WINDOW_DEACTIVATE":
+            keyboard.release_all()
         elif event.value == "RELEASE":
-            held.discard(event.type)
-        elif event.value == "PRESS" and event.type in KEEP:
-            self.session = None
-        elif event.value == "PRESS" and event.type == "R" and not event.is_repeat:
-            before = session.run.player.feet
+            keyboard.release(kind)
+        elif event.value == "PRESS" and not self._is_for_the_view(context, event, view):
+            for action in keyboard.press(kind, event.unicode, is_repeat=event.is_repeat):
+                self._begin(action, session, view)
+            return False
+        return view.is_free
+
+    def _is_for_the_view(self, context: Context, event: Event, view: FreeView) -> bool:
+        if not (view.is_free and navigates(context, event)):
+            return False
+        if event.type.endswith("MOUSE") and not event.type.startswith("WHEEL"):
+            self._keyboard.release_all()  # a drag would swallow their release
+            return True
+        return not self._keyboard.actions_of(event.type)
+
+    def _begin(self, action: str, session: Session, view: FreeView) -> None:
+        if action == "jump":
+            session.jump()
+            self._has_tried_to_jump = True
+        elif action == "keep":
+            self.is_steered = False
+        elif action == "restart":
             session.restart()
-            self._follow(context, before, session.run.player.feet)
-        elif event.value == "PRESS":
-            held.add(event.type)
+            view.restart()
+        elif action == "view":
+            names = list(VIEWS)
+            self._view_name = names[(names.index(self._view_name) + 1) % len(names)]
+            self._enter_view(session)
 
-    def _follow(self, context: Context, before: Vec3, after: Vec3) -> None:
-        """Moves the view along where the player is heading off the screen."""
-        scale, size = metres_per_unit(context.scene), (self._region.width, self._region.height)
-
-        def off_centre(point: Vec3) -> float:
-            spot = location_3d_to_region_2d(self._region, self._view, (point / scale).tolist())
-            return np.inf if spot is None else float(np.abs(np.array(spot) / size - 0.5).max())
-
-        if off_centre(after) >= max(0.5 - VIEW_MARGIN, off_centre(before)):
-            self._view.view_location += Vector(((after - before) / scale).tolist())
-
-    def _is_over_view(self, event: Event) -> bool:
-        region = self._region
-        x, y = event.mouse_x - region.x, event.mouse_y - region.y
-        return bool(0 <= x < region.width and 0 <= y < region.height)
+    def _enter_view(self, session: Session) -> FreeView:
+        # The context that an event brings is only good for that event.
+        context = current_context()
+        self._viewing.close()
+        context.window.cursor_modal_restore()
+        view = self._view = VIEWS[self._view_name](self.area, self.region, session)
+        self._viewing.enter_context(view.shown(context, self._controls))
+        self._hints = hud.key_hints(self._controls, view)
+        context.workspace.status_text_set(self._hints)
+        return view

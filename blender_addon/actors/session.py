@@ -36,18 +36,24 @@ class Session:
         self._ground = Ground(cast.scenario.level, cast.scenario.player.body)
         self.run = self._new_run()
         self._clock_at: float | None = None
+        self._jump_waits = False
 
     def restart(self) -> None:
         self.run, self._clock_at = self._new_run(), None
 
-    def catch_up(self, direction: Floats, crouching: bool) -> None:
+    def jump(self) -> None:
+        """On the next step, even if the key is up again by then."""
+        self._jump_waits = True
+
+    def catch_up(self, direction: Floats, crouching: bool, jumping: bool) -> None:
         """Steps as far as the wall clock has gone since the last call."""
         now = time.perf_counter()
         since = max(self._clock_at or now, now - MOST_STEPS_AT_ONCE * STEP)
         steps = int((now - since) * STEPS_PER_SECOND)
         self._clock_at = since + steps * STEP
         for _ in range(steps):
-            self.run.step(direction, crouching)
+            self.run.step(direction, crouching, jumping or self._jump_waits)
+            self._jump_waits = False
 
     def show(self, preview_poses: PreviewPoses) -> None:
         encounter, clock = self.run.encounter, self.cast.clock

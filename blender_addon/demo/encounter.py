@@ -8,6 +8,7 @@ from bpy.types import Object
 
 from ...core.work import Work
 from ..context import Context
+from ..scene.figures import person
 from ..scene.objects import select_only
 from ..scene.roles import give_role
 from ..scene.settings import settings
@@ -124,13 +125,13 @@ def _guards(context: Context, shop: Workshop) -> Object:
         _set(_use(context, "add_turret", obj).turret, bullet_speed=11, **gun)
 
     # Both chasers are slower than the player, so that being spotted starts a race, not a loss.
-    guard = watcher(shop.model("Yard Guard", models.person("Guard"), (-6.6, 4, 0)), 7, 80)
+    guard = watcher(shop.model("Yard Guard", person("Guard"), (-6.6, 4, 0)), 7, 80)
     round_the_block = [(-6.6, 4), (-6.6, -3.6), (-11.6, -3.6), (-11.6, 4)]
     walker(guard, round_the_block, True, speed=1.4, start=0.29, pause=0.8, pause_at="POINTS")
     chase = _use(context, "add_chaser", guard).chaser
     _set(chase, speed=1.9, detect_radius=0.7, lose_radius=2, stop_distance=0.6, memory=1.5)
 
-    sentry = watcher(shop.model("Sentry", models.person("Guard"), (0.5, 5.6, 0)), 14, 50)
+    sentry = watcher(shop.model("Sentry", person("Guard"), (0.5, 5.6, 0)), 14, 50)
     sweeper(sentry, 130, 9, cooldown=1.2, turn_rate=math.radians(120), muzzle_distance=0.4)
 
     hound = watcher(shop.model("Hound", models.HOUND, (12.6, -7.4, 0)), 5, 100)
@@ -143,7 +144,7 @@ def _guards(context: Context, shop: Workshop) -> Object:
 
 
 def _player(context: Context, shop: Workshop) -> None:
-    player = shop.model("Player", models.person("Player"), CARELESS_RUN[1], heading=90)
+    player = shop.model("Player", person("Player"), CARELESS_RUN[1], heading=90)
     key_locations(player, CARELESS_RUN)
     start = shop.place("Start", None, CARELESS_RUN[1])
     prize = shop.model("Prize", models.PRIZE, (12.6, 7.4, DECK_HEIGHT))

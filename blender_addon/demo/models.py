@@ -1,16 +1,6 @@
 """The demo's cast. Each faces −Y and has its origin between its feet."""
 
-from .workshop import Part
-
-
-def person(paint: str) -> list[Part]:
-    return [
-        ("post", paint, (0, 0, 0.6), (0.56, 0.5, 1.2)),
-        ("ball", paint, (0, 0, 1.2), (0.56, 0.5, 0.4)),
-        ("ball", paint, (0, 0, 1.58), (0.44, 0.44, 0.44)),
-        ("box", "Visor", (0, -0.16, 1.61), (0.32, 0.16, 0.1)),
-    ]
-
+from ..scene.figures import Part
 
 HOUND: list[Part] = [
     ("rod", "Guard", (0, 0.05, 0.45), (0.4, 0.8, 0.4)),

@@ -112,6 +112,14 @@ def read_level(context: Context) -> AnimatedLevel:
     return _refreshed(context.evaluated_depsgraph_get()).level()
 
 
+def level_as_built(context: Context) -> AnimatedLevel:
+    """The level on this frame as a scenario has it: all that is not animated is fixed."""
+    cache = _refreshed(context.evaluated_depsgraph_get())
+    placed, movers = cache.reader.placed, set(cache.movers(context.scene))
+    moving = _pieces(placed[uid] for uid in sorted(movers & placed.keys()))
+    return AnimatedLevel(cache.fixed_without(placed, movers), (moving,))
+
+
 def moving_blockers(context: Context) -> list[Object]:
     """The parts of the level that are worth reading on more than one frame."""
     movers = _refreshed(context.evaluated_depsgraph_get()).movers(context.scene)

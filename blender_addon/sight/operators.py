@@ -7,6 +7,7 @@ from ..reading.guards import give_sector
 from ..reading.hidden import evaluated_even_if_hidden
 from ..scene.objects import new_empty, select_only, selected
 from ..scene.roles import roster, subjects
+from ..ui.casting import CastingOperator
 from ..ui.operators import EncounterOperator
 from .meshes import floor_mesh, place, volume_mesh
 
@@ -16,7 +17,7 @@ def without_guards(context: Context) -> str | None:
     return None if roster(context.scene, "sector") else "Add a sector to a guard first"
 
 
-class ENCOUNTER_OT_add_sector(EncounterOperator):
+class ENCOUNTER_OT_add_sector(CastingOperator):
     """Give each selected object an attack sector. With nothing selected, add a guard"""
 
     bl_idname = "encounter.add_sector"

@@ -17,6 +17,7 @@ SAFE: Color = (0.35, 0.90, 0.55, 1.0)
 YELLOW: Color = (1.00, 0.88, 0.15, 1.0)
 VIOLET: Color = (0.72, 0.55, 1.00, 1.0)
 NEUTRAL: Color = (0.92, 0.92, 0.94, 1.0)
+INK: Color = (0.07, 0.08, 0.10, 1.0)
 
 ARROW_SIDES = 16
 

@@ -14,6 +14,7 @@ from ..scene.roles import ROLES, in_use, roster
 from ..scene.settings import peek
 from ..scene.units import metres_per_unit
 from . import lettering, painter
+from .clipping import shown_cut, under_cut
 from .drawing import Drawing
 
 
@@ -65,7 +66,10 @@ def _draw_in_view() -> None:
     context: Any = current_context()
     _state.shown = drawings(context) if context.space_data.overlay.show_overlays else []
     if _state.shown:
-        painter.paint(context, _state.shown, metres_per_unit(context.scene))
+        scale = metres_per_unit(context.scene)
+        cut = shown_cut(context.space_data, context.region_data) * scale
+        _state.shown = under_cut(_state.shown, cut)
+        painter.paint(context, _state.shown, scale)
 
 
 def _draw_on_screen() -> None:

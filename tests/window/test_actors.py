@@ -2,6 +2,7 @@
 
 import bpy
 import numpy as np
+from support.playing import hold, start_playtest
 from support.scenes import (
     animate,
     cube,
@@ -19,22 +20,6 @@ from support.window import count_color
 from encounter_kit.blender_addon.actors.gizmos import OVERLAYS
 from encounter_kit.blender_addon.live.scheduler import running_jobs
 from encounter_kit.blender_addon.viewport import drawing
-
-
-def start_playtest(ui):
-    with ui.in_viewport():
-        assert bpy.ops.encounter.playtest("INVOKE_DEFAULT") == {"RUNNING_MODAL"}
-    yield from ui.wait_until(lambda: running_jobs[0].session is not None)
-    return running_jobs[0].session
-
-
-def hold(ui, keys, until):
-    for key in keys:
-        yield from ui.event(key, "PRESS")
-    yield from ui.wait_until(until)
-    for key in keys:
-        yield from ui.event(key, "RELEASE")
-    yield from ui.settle()
 
 
 def test_a_played_run_is_kept_and_simulates_to_the_same_events(ui):

@@ -1,0 +1,83 @@
+"""Hides all that is above a height in one viewport, with Blender's own clipping region."""
+
+import math
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import bpy
+from mathutils import Quaternion, Vector
+
+from .borrowing import view_kept
+from .drawing import Drawing
+
+# To each side and down. No region drawn by hand is so wide, which is how a cut is known as one.
+REACH = 50_000.0  # Blender units
+SIDE_ON = Quaternion((1, 0, 0), math.pi / 2)
+LEVEL = 0.999  # of a plane's normal along Z
+CLIPPED_SHADINGS = ("SOLID", "WIREFRAME")
+
+_bottoms: WeakKeyDictionary[Drawing, float] = WeakKeyDictionary()
+
+
+def cut_of(view: Any) -> float | None:
+    """The height, in Blender units, at which `cut` has clipped a RegionView3D."""
+    if not view.use_clip_planes:
+        return None
+    planes = [plane[:] for plane in view.clip_planes[:4]]
+    tops = [offset for _, _, z, offset in planes if z < -LEVEL]
+    widths = [offset for x, _, _, offset in planes if abs(x) > LEVEL]
+    return float(tops[0]) if tops and sum(widths) > REACH else None
+
+
+def shown_cut(space: Any, view: Any) -> float:
+    """As `cut_of`, but inf where there is none or the shading ignores it."""
+    height = cut_of(view) if space.shading.type in CLIPPED_SHADINGS else None
+    return math.inf if height is None else height
+
+
+def under_cut(drawings: list[Drawing], height: float) -> list[Drawing]:
+    """Without those that lie wholly above `height`, in metres: Blender does not clip overlays."""
+    if height == math.inf:
+        return drawings
+    for drawing in drawings:
+        if drawing not in _bottoms:
+            shapes = [
+                *(one.segments for one in drawing.lines),
+                *(one.triangles for one in drawing.fills),
+            ]
+            _bottoms[drawing] = min((float(one[..., 2].min()) for one in shapes), default=-math.inf)
+    return [drawing for drawing in drawings if drawing.notes or _bottoms[drawing] <= height]
+
+
+def has_own_region(view: Any) -> bool:
+    return bool(view.use_clip_planes) and cut_of(view) is None
+
+
+def cut(window: Any, area: Any, region: Any, height: float | None) -> None:
+    """None shows everything again. A region that the user has drawn is left alone."""
+    view = region.data
+    if has_own_region(view):
+        return
+    with bpy.context.temp_override(window=window, area=area, region=region):
+        if view.use_clip_planes:
+            bpy.ops.view3d.clip_border("INVOKE_DEFAULT")  # which then clears it
+        if height is not None:
+            _draw_region(region, height)
+    region.tag_redraw()
+
+
+def _draw_region(region: Any, height: float) -> None:
+    """Setting the planes is not enough: drawing and selecting use a box that only the operator
+    makes. So it is given a border in a view from the side."""
+    view = region.data
+    with view_kept(view):
+        view.view_perspective, view.view_rotation = "ORTHO", SIDE_ON
+        view.view_location, view.view_distance = (0, 0, height), 1.0
+        view.update()
+        pixel = 2 / view.window_matrix[0][0] / region.width
+        span = round(REACH / pixel)
+        # A view that is locked to an object is not centred on its location.
+        centre = view.perspective_matrix @ Vector((0, 0, height))
+        top = round((centre.y + 1) / 2 * region.height)
+        bpy.ops.view3d.clip_border(xmin=-span, xmax=span, ymin=top - span, ymax=top)
+    view.update()

@@ -1,0 +1,116 @@
+"""Add Player and Add Guard, and the marks on a patrol."""
+
+import bpy
+import numpy as np
+import pytest
+from support.levels_scenes import slab
+from support.scenes import animate, cube, empty, plane, poly_curve, position_at, select
+from support.simulation_scenes import cast_as, events
+
+from encounter_kit.blender_addon.actors.patrol_marks import marks_of
+from encounter_kit.blender_addon.viewport.drawing import VIOLET
+from encounter_kit.blender_addon.viewport.overlays import drawings
+
+
+def add(what, cursor):
+    bpy.context.scene.cursor.location = cursor
+    getattr(bpy.ops.encounter, f"add_{what}")()
+    return bpy.context.object
+
+
+def marks():
+    labels = (label for drawing in drawings(bpy.context) for label in drawing.labels)
+    return {label.text: label.position[:2].round(1).tolist() for label in labels}
+
+
+@pytest.mark.parametrize("unit", [1, 0.01])
+def test_two_clicks_make_a_guard_who_spots_the_player(scene, unit):
+    scene.unit_settings.scale_length = unit
+    select(floor := cube("Floor", (0, 0, 0), np.array([30, 30, 1]) / unit))
+
+    player, guard = add("player", np.array([0, -6, 2]) / unit), add("guard", (0, 0, 0))
+    bpy.ops.encounter.simulate()
+
+    assert scene.encounter.player == player and not floor.encounter.sector.enabled
+    np.testing.assert_allclose(np.array(player.location) * unit, [0, -6, 0.5], atol=1e-5)
+    assert player.dimensions.z * unit == pytest.approx(1.8)
+    assert scene.encounter.jump_height * unit == pytest.approx(1)
+    assert events("spotted")[0][1] == "Guard"
+    np.testing.assert_allclose(position_at(guard, 25) * unit, [0, -1.5, 0.5], atol=1e-3)
+    # What sticks out furthest is the front.
+    assert min(vertex.co.y for vertex in guard.data.vertices) * unit < -0.35
+
+
+def test_a_second_player_takes_over_and_keeps_the_scenes_abilities_and_paints(scene, capfd):
+    first = add("player", (0, 0, 0))
+    scene.encounter.jump_height = scene.encounter.max_drop = 0
+    second = add("player", (1, 2, 3))
+
+    assert scene.encounter.player == second and second.location[:] == (1, 2, 3)
+    assert scene.encounter.jump_height == 0
+    assert first.data.materials[:] == second.data.materials[:]
+    assert "'Player' is no longer the player" in capfd.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("size", "corners"), [((12, 12), 4), ((5.5, 5.5), 4), ((12, 1.5), 2), ((2, 2), 0)]
+)
+def test_a_new_guards_patrol_fits_its_room(scene, capfd, size, corners):
+    cube("Room", (0, 0, 1.5), (*size, 3))
+    plane(size=(40, 40))
+    guard = add("guard", (0, 0, 0))
+    bpy.ops.encounter.simulate()
+
+    path = guard.encounter.patrol.path
+    assert (len(path.data.splines[0].points) if path else 0) == corners
+    walk = np.array([position_at(guard, frame)[:2] for frame in range(1, 250, 5)])
+    assert (np.abs(walk) <= np.array(size) / 2 - 0.29).all()
+    assert ("no room to patrol" in capfd.readouterr().out) == (not corners)
+
+
+def test_a_script_still_makes_a_guard_of_a_selected_floor_and_is_warned(capfd):
+    select(floor := plane(size=(20, 20)))
+
+    bpy.ops.encounter.add_sector()
+    assert floor.encounter.sector.enabled
+    assert "'Floor' looks like part of the level" in capfd.readouterr().out
+    bpy.ops.encounter.add_chaser()
+    assert "looks like" not in capfd.readouterr().out
+
+
+def test_the_viewport_marks_where_a_patrol_crosses_a_wall_or_leaves_the_floor():
+    slab("Floor", (-8, -5, -0.2), (5, 5, 0))
+    wall = slab("Wall", (-1, -2, 0), (-0.8, 2, 2))
+    animate(cube("Door", size=(0.1, 2, 4)), "location", {1: (3, 0, 0), 9: (3, 3, 0)})
+    path = poly_curve("Path", [(-6, 0, 0), (7.02, 0, 0)])
+    cast_as(empty("Guard", (-6, 0, 0)), "patrol", path=path)
+
+    found = marks()
+    assert found.pop("Leaves the floor") == pytest.approx([5.1, 0], abs=0.15)
+    assert found == {"Through a wall": [-1, 0]}
+    wall.location.x += 2
+    path.scale.x = 0.6
+    assert marks() == {"Through a wall": [1, 0]}
+
+
+def test_a_patrol_that_finds_its_way_is_drawn_round_the_wall():
+    plane(size=(20, 20))
+    slab("Wall", (-0.1, -9, 0), (0.1, 2, 2))
+    path = poly_curve("Path", [(-4, 0, 0), (4, 0, 0)])
+    cast_as(empty("Guard", (-4, 0, 0)), "patrol", path=path, use_navigation=True)
+
+    lines = [line for each in drawings(bpy.context) for line in each.lines if line.color == VIOLET]
+
+    assert marks() == {} and 2.25 < lines[0].segments[..., 1].max() < 2.8
+
+
+def test_a_patrol_is_checked_again_only_after_an_edit_near_it():
+    plane(size=(90, 20))
+    near, far = (slab("Wall", (x, -2, 0), (x + 0.2, 2, 2)) for x in (1, 40))
+    guard = cast_as(empty("Guard"), "patrol", path=poly_curve("Path", [(0, 0, 0), (4, 0, 0)]))
+    first = marks_of(bpy.context, guard)
+
+    far.location.y += 1
+    assert marks_of(bpy.context, guard) is first is not None
+    near.location.y += 3
+    assert marks_of(bpy.context, guard) is None
