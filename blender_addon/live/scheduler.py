@@ -16,6 +16,7 @@ from ..context import current_context
 from ..scene import changes
 
 SLICE_SECONDS = 0.008  # and then the step that is under way
+DRAFT_SLICES = 2  # a drag leaves room for one call between redraws, so a draft takes more
 POLL_SECONDS = 0.02
 REST_SECONDS = 0.25  # what has been left alone for this long is no longer being dragged
 
@@ -61,12 +62,11 @@ def is_busy(key: Hashable = None) -> bool:
 
 def run_slice(now: float = math.inf) -> None:
     """Steps the most urgent of the tasks that are due by `now`."""
-    deadline = time.perf_counter() + SLICE_SECONDS
-    while time.perf_counter() < deadline:
-        due = [(key, task) for key, task in _tasks.items() if task.due <= now]
-        if not due:
-            return
+    started, spent = time.perf_counter(), 0.0
+    while due := [(key, task) for key, task in _tasks.items() if task.due <= now]:
         key, task = min(due, key=lambda entry: entry[1].urgency)
+        if spent >= SLICE_SECONDS * (DRAFT_SLICES if task.urgency is Urgency.DRAFT else 1):
+            return
         has_ended = True
         try:
             with _in_window(task.window):
@@ -74,6 +74,7 @@ def run_slice(now: float = math.inf) -> None:
         finally:
             if has_ended and _tasks.get(key) is task:
                 del _tasks[key]
+        spent = time.perf_counter() - started
 
 
 def catch_up_without_window() -> None:

@@ -27,9 +27,15 @@ DRAFT_PALING = 0.22
 HALVES = [0, 1, 2, 0, 2, 3]
 
 
-def _squares(corners: Points, colors: Floats) -> Drawing:
+def _squares(corners: Points, bands: Ints, colors: Floats) -> Drawing:
+    """Like cells in a level row become one strip, which leaves a tenth to send to the GPU."""
+    goes_on = (bands[1:] == bands[:-1]) & (corners[1:, :2] == corners[:-1, :1:-1]).all(axis=(1, 2))
+    is_level = corners[:, 0, 2] == corners[:, 3, 2]
+    firsts = np.flatnonzero(np.append(True, ~(goes_on & is_level[1:] & is_level[:-1])))
+    lasts = np.append(firsts[1:], len(bands)) - 1
+    strips = np.concatenate([corners[firsts, :2], corners[lasts, 2:]], axis=1)
     drawing = Drawing(is_underlay=True)
-    drawing.fill(corners[:, HALVES], np.repeat(colors, 2, axis=0)[:, None])
+    drawing.fill(strips[:, HALVES], colors[bands[firsts].repeat(2), None])
     return drawing
 
 
@@ -46,9 +52,9 @@ def _draw_live(shown: tuple[ExposureMap, bool, Measure, int] | None) -> Drawing 
         return None
     found, is_draft, measure, stance = shown
     values = found.attributes(stance)
-    colors = COLORS[measure.bands(values[measure.attribute], values["exposure"])]
+    bands = measure.bands(values[measure.attribute], values["exposure"])
     corners = found.cells.corners + lift_of(found.cells.centres) * UP
-    return _squares(corners, colors + (1 - colors) * DRAFT_PALING * is_draft)
+    return _squares(corners, bands, COLORS + (1 - COLORS) * DRAFT_PALING * is_draft)
 
 
 _live_map = Live(_read_live, _draw_live)
@@ -89,8 +95,8 @@ def baked_map(context: Context, scene: Scene) -> Drawing | None:
         return None
     if is_live not in _baked.drawings:
         corners, bands = _baked.faces
-        colors = np.tile(GONE, (len(bands), 1)) if is_live else COLORS[bands]
-        _baked.drawings[is_live] = _squares(corners, colors)
+        colors = np.tile(GONE, (len(COLORS), 1)) if is_live else COLORS
+        _baked.drawings[is_live] = _squares(corners, bands * (not is_live), colors)
     return _baked.drawings[is_live]
 
 

@@ -1,7 +1,8 @@
 """How Live follows a drag in a real window, on the demo and on dungeon.obj with 8 patrols.
 
-Needs BLENDER and ENCOUNTER_LEVELS. Times are wall time, from a move to each answer. A slice is one
-call of the timer; a redraw is all that the add-on does for its overlays, short of the GPU.
+Needs BLENDER and ENCOUNTER_LEVELS. Times are wall time, from a move to each answer, with the add-
+on's own share in brackets; the rest is Blender drawing. A slice is one call of the timer; a redraw
+is all that the add-on does for its overlays, short of the GPU.
 """
 
 import json
@@ -40,13 +41,13 @@ def timing(job: Callable[..., Any], times: list[float], after: Callable[[], None
 
 def follow(ui: Any, title: str, edit: Callable[[], None], moves: int) -> Iterator[None]:
     live, slices, redraws, waits = answers(bpy.context.scene.session_uid), [], [], []
-    arrived: dict[str, float] = {}
+    arrived: dict[str, tuple[float, float]] = {}
 
     def note_arrivals() -> None:
         for name, found in (("map", live.exposure), ("route", live.route)):
             if found.result not in before:
                 stage = f"{'draft' if found.is_draft else 'exact'} {name}"
-                arrived.setdefault(stage, time.perf_counter() - started)
+                arrived.setdefault(stage, (time.perf_counter() - started, sum(slices) - worked))
 
     with (
         patch.object(scheduler, "run_slice", timing(scheduler.run_slice, slices, note_arrivals)),
@@ -55,11 +56,12 @@ def follow(ui: Any, title: str, edit: Callable[[], None], moves: int) -> Iterato
         for _ in range(moves):
             arrived.clear()
             before, started = (None, live.exposure.result, live.route.result), time.perf_counter()
+            worked = sum(slices)
             edit()
             yield from ui.wait_until(lambda: STAGES[-1] in arrived and not scheduler.is_busy(), 100)
             waits.append([arrived[stage] for stage in STAGES])
     usual, longest = np.percentile(slices, (99, 100)) * 1000
-    figures = "".join(f"{seconds:11.2f} s" for seconds in np.median(waits, axis=0))
+    figures = "".join(f"{wall:7.2f} s ({own:5.2f})" for wall, own in np.median(waits, axis=0))
     print(
         f"| {title:22}{figures}{usual:7.0f} ms{longest:7.0f} ms{np.median(redraws) * 1000:7.0f} ms"
     )
@@ -90,7 +92,7 @@ def on_dungeon(ui: Any) -> Iterator[None]:
 
 def main() -> None:
     print(
-        f"{'':24}" + "".join(f"{stage:>13}" for stage in STAGES), " 99% slice   longest    redraw"
+        f"{'':24}" + "".join(f"{stage:>17}" for stage in STAGES), " 99% slice   longest    redraw"
     )
     with tempfile.TemporaryDirectory() as folder:
         plan = Path(folder) / "plan.json"
