@@ -109,9 +109,14 @@ def _shapes(graph: Graph, mesh: Socket) -> Socket:
 
 
 def _cauliflower(graph: Graph) -> Socket:
-    """A ball of round lobes, coarser in the viewport."""
-    detail = 4.0 - graph.node("GeometryNodeIsViewport")
-    ball = graph.node("GeometryNodeMeshIcoSphere", 1.0, detail)
+    """A ball of round lobes. In the viewport it is coarser, and of a kind that is quick to make."""
+    ball = graph.node(
+        "GeometryNodeSwitch",
+        graph.node("GeometryNodeIsViewport"),
+        graph.node("GeometryNodeMeshIcoSphere", 1.0, 4),
+        graph.node("GeometryNodeMeshUVSphere", 14, 9, 1.0),
+        input_type="GEOMETRY",
+    )
     place = graph.node("GeometryNodeInputPosition")
     to_lobe = graph.node("ShaderNodeTexVoronoi", place, Scale=1.5)
     return graph.node(

@@ -70,8 +70,9 @@ class PuffWriter:
         mesh.clear_geometry()
         mesh.vertices.add(count := len(puffs.birth))
         mesh.attributes["position"].data.foreach_set("vector", _packed(puffs.place / self._scale))
-        numbers = {name: getattr(puffs, name) for name in TIMES}
-        numbers |= {"size": puffs.size / self._scale, CLOCKS: np.zeros(count)}
+        # The clocks come first, as each driver searches for them by name on every frame.
+        numbers = {CLOCKS: np.zeros(count), "size": puffs.size / self._scale}
+        numbers |= {name: getattr(puffs, name) for name in TIMES}
         for name, values in numbers.items():
             mesh.attributes.new(name, "FLOAT", "POINT").data.foreach_set("value", _packed(values))
         vectors = {name: getattr(puffs, name) / self._scale for name in VECTORS}

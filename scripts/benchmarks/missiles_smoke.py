@@ -1,7 +1,7 @@
 """Smoke against ribbons over 250 frames: the bake, playback, and memory.
 
 Needs the bpy wheel. Each run has a process of its own. Times are processor time, the best of
-several runs. Playback is `frame_set` on every fifth frame: evaluation, without drawing.
+several runs. Playback is `frame_set`, which is Blender's evaluation without drawing.
 Memory is the growth of the process's peak resident size through one bake and its playback.
 ENCOUNTER_BASELINE names a checkout of another release, whose ribbons are then the peer.
 """
@@ -10,6 +10,7 @@ import os
 import resource
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import bpy
@@ -21,8 +22,9 @@ from support.scenes import animate
 from ._timing import seconds
 
 FRAMES = 250
-PLAYED = range(3, FRAMES, 5)
-RUNS = {100: 5, 1000: 1}  # by the number of missiles
+# By the number of missiles.
+RUNS = {100: 4, 1000: 1}
+PLAYED = {100: range(1, FRAMES + 1), 1000: range(5, FRAMES, 10)}
 LOOKS = {
     "ribbons": {},
     "smoke": {"trail_style": "SMOKE"},
@@ -35,8 +37,8 @@ def bake() -> None:
     bpy.context.view_layer.update()
 
 
-def play() -> None:
-    for frame in PLAYED:
+def play(frames: range) -> None:
+    for frame in frames:
         bpy.context.scene.frame_set(frame)
 
 
@@ -49,8 +51,8 @@ def measure(look: str, count: int) -> tuple[float, float, float]:
     bpy.ops.wm.read_homefile(use_empty=True)
     _, spiral = add_spiral(count=count, stagger=0, hit_frame=FRAMES, **LOOKS[look])
     animate(spiral.target, "location", {1: (0, 30, 0), FRAMES: (20, 40, 5)})
-    before = peak_megabytes()
-    return seconds(bake), seconds(play) / len(PLAYED), peak_megabytes() - before
+    before, frames = peak_megabytes(), PLAYED[count]
+    return seconds(bake), seconds(partial(play, frames)) / len(frames), peak_megabytes() - before
 
 
 def measure_apart(checkout: Path, look: str, count: int) -> list[float]:
