@@ -1,6 +1,6 @@
 """Smoke against ribbons over 250 frames: the bake, playback, and memory.
 
-Needs the bpy wheel. Each run has a process of its own. Times are processor time, the best of
+Needs the bpy wheel. Each run has a process of its own. Times are processor time, the median of
 several runs. Playback is `frame_set`, which is Blender's evaluation without drawing.
 Memory is the growth of the process's peak resident size through one bake and its playback.
 ENCOUNTER_BASELINE names a checkout of another release, whose ribbons are then the peer.
@@ -23,7 +23,7 @@ from ._timing import seconds
 
 FRAMES = 250
 # By the number of missiles.
-RUNS = {100: 4, 1000: 1}
+RUNS = {100: 5, 1000: 1}
 PLAYED = {100: range(1, FRAMES + 1), 1000: range(5, FRAMES, 10)}
 LOOKS = {
     "ribbons": {},
@@ -76,9 +76,9 @@ def main() -> None:
     for count, runs in RUNS.items():
         # In turns, so that a busy spell of the machine does not fall on one case.
         rounds = [[measure_apart(*case[1:], count) for case in cases] for _ in range(runs)]
-        best = np.min(rounds, axis=0)
-        peer = best[0]
-        for (label, *_), (baking, frame, memory) in zip(cases, best, strict=True):
+        medians = np.median(rounds, axis=0)
+        peer = medians[0]
+        for (label, *_), (baking, frame, memory) in zip(cases, medians, strict=True):
             print(
                 f"{label:18}  {count:8}  {baking:5.2f} s  {peer[0] / baking:4.1f}×"
                 f"  {frame * 1000:5.1f} ms  {peer[1] / frame:4.1f}×  {memory:4.0f} MB",
