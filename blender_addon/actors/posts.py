@@ -6,8 +6,10 @@ import numpy as np
 from bpy.types import Object, Scene
 from mathutils import Matrix
 
+from ...core.errors import EncounterError
 from ...core.numerics.arrays import UP, Points, Vec3, length
 from ..animation.channels import baked_curves
+from ..animation.fcurves import animated_channels
 from ..baking.bakes import BakeKind, clear_bake, require_clearable
 from ..context import Context
 from ..reading.curves import read_polyline
@@ -15,7 +17,7 @@ from ..reading.dragged import Drag, apply_drag, drag_of
 from ..reading.guards import feet_and_height
 from ..reading.roles import SIMULATION_NAME, path_of
 from ..reading.scenario import Cast
-from ..scene.objects import require_editable
+from ..scene.objects import lineage, require_editable
 from ..scene.roles import role_of, roster
 from ..scene.units import metres_per_unit
 
@@ -49,9 +51,11 @@ def misplaced_patrols(cast: Cast) -> list[str]:
 def move_posts(context: Context, kind: BakeKind, guards: list[Object]) -> None:
     scene, depsgraph = context.scene, context.evaluated_depsgraph_get()
     moves = [(obj, drag_of(obj, depsgraph), _shift_of(context, obj)) for obj in guards]
-    for obj, _, _ in moves:
+    for obj, _, shift in moves:
         require_clearable(kind, obj)
-        require_editable(path_of(obj, scene) or obj)
+        require_editable((path := path_of(obj, scene)) or obj)
+        if shift is not None and path is not None:
+            _require_free(obj, path)
     for obj, drag, shift in moves:
         if drag is not None:
             keep_drag(scene, kind, obj, drag)
@@ -65,6 +69,13 @@ def keep_drag(scene: Scene, kind: BakeKind, obj: Object, drag: Drag) -> None:
     """Takes the simulation's keys off the guard, and moves its own place as the user did."""
     clear_bake(scene, kind, obj)
     apply_drag(obj, drag, metres_per_unit(scene))
+
+
+def _require_free(guard: Object, path: Object) -> None:
+    if any(name == "location" for name, _ in animated_channels(path)):
+        raise EncounterError(f"The location of '{path.name}' is animated: move its keys instead")
+    if path in [*lineage(guard)]:
+        raise EncounterError(f"'{guard.name}' is parented to '{path.name}': move that instead")
 
 
 def _own_path(scene: Scene, guard: Object, path: Object) -> Object:

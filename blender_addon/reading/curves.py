@@ -48,7 +48,11 @@ def read_polyline(obj: Object, depsgraph: Depsgraph) -> Polyline:
     if obj.type != "CURVE":
         raise EncounterError(f"'{obj.name}' is not a curve: choose a curve object")
     if not obj.modifiers:
-        return _polyline(obj, obj.data, depsgraph)
+        # The original shows keyed points on the user's frame, which may not be the depsgraph's.
+        curve: Any = obj.data
+        return _polyline(
+            obj, curve.evaluated_get(depsgraph) if curve.animation_data else curve, depsgraph
+        )
     evaluated = obj.evaluated_get(depsgraph)
     try:
         # With the modifiers that move control points, such as hooks.

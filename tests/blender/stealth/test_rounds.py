@@ -230,3 +230,35 @@ def test_taking_a_moving_door_out_of_the_level_outdates_the_map(scene, way):
     assert stale() == {"EXPOSURE"}
     setattr(*switch, False)
     assert stale() == set()
+
+
+@pytest.mark.parametrize("thickness", [0, 0.1])
+def test_a_path_with_keyed_points_is_walked_as_it_lies_on_the_first_frame(scene, thickness):
+    scene.frame_end = 30
+    select(walker := empty("Guard"))
+    ops.add_patrol()
+    curve = walker.encounter.patrol.path.data
+    curve.bevel_depth = thickness
+    animate(curve, "splines[0].points[1].co", {1: (4, 0, 0, 1), 30: (0, 4, 0, 1)})
+    scene.frame_set(30)
+
+    ops.simulate()
+
+    assert position_at(walker, 25) == pytest.approx((1.5, 0, 0), abs=1e-3)
+
+
+@pytest.mark.parametrize("hindrance", ["animated", "parented"])
+def test_a_path_that_cannot_follow_its_guard_is_named_and_stays(hindrance):
+    walker = the_room(30)
+    path = walker.encounter.patrol.path
+    if hindrance == "animated":
+        path.keyframe_insert("location")
+    else:
+        walker.parent = path
+    walker.location.x += 9
+    before = path.location[:]
+
+    with pytest.raises(RuntimeError, match=f"is {hindrance}"):
+        ops.move_post()
+
+    assert path.location[:] == before
