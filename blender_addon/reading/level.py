@@ -184,10 +184,8 @@ class LevelTrack:
         if original(depsgraph.scene).session_uid == self._scene:
             placed, self._watched = _refreshed(depsgraph).reader.placed, None
         else:
-            matrices = [
-                [row[:] for row in obj.evaluated_get(depsgraph).matrix_world]
-                for obj in self.objects
-            ]
+            shown: list[Any] = [obj.evaluated_get(depsgraph) for obj in self.objects]
+            matrices = [[row[:] for row in obj.matrix_world] for obj in shown]
             if not self._is_rigid or matrices != self._matrices:
                 self._aside.refresh_only(depsgraph, self._watched or set())
             self._matrices = matrices
