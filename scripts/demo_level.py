@@ -26,7 +26,7 @@ def stage_on(level: Path) -> Any:
     metres_per_unit = _addon("scene.units").metres_per_unit(scene)
     corridor = find_corridor(geometry.triangles / metres_per_unit)
     if corridor is None:
-        raise RuntimeError(f"{level.name} has no level floor with room to stand on")
+        raise RuntimeError(f"{level.name} has no floor with room to stand on")
     floors = {geometry.owner_names[owner] for owner in set(geometry.owners.tolist())}
     _select(*(obj for obj in scene.objects if obj.name in floors and not obj.library))
     bpy.ops.encounter.tag_floor(surface="level", drag=0.2)
@@ -73,7 +73,9 @@ def _cast(shop: Any, corridor: Corridor) -> Any:
     model("Ice", patch, at(0.45))
     ops.tag_floor(surface="ice", drag=0.02)
     ball = model("Ball", models.BALL, at(0.1, 0, 0.6))
-    _addon("demo.workshop").key_locations(ball, {1: at(0.1, 0, 0.6), LAST_FRAME: at(0.8, 0, 0.6)})
+    frames = range(1, LAST_FRAME + 1, 7 if any(corridor.rises) else LAST_FRAME - 1)
+    places = {frame: at(0.1 + 0.7 * (frame - 1) / (LAST_FRAME - 1), 0, 0.6) for frame in frames}
+    _addon("demo.workshop").key_locations(ball, places)
     ops.add_footprint()
 
     guard = model("Guard", _addon("scene.figures").person("Guard"), at(0.9), -90)

@@ -17,12 +17,13 @@ from ..baking.fingerprints import LEVEL, Fields
 from ..context import Context
 from ..live.answers import analysis
 from ..reading.dragged import drag_of
+from ..reading.links import ways_inputs
 from ..reading.roles import ACTOR_ROLES, SIMULATION_NAME, path_of
 from ..reading.scenario import Cast, cast_of, reacts, read_cast
 from ..scene import notices
 from ..scene.roles import role_of, the_player
 from ..scene.settings import peek, settings
-from ..scene.units import Clock, abilities, player_body
+from ..scene.units import Clock, player_body
 from .bullets import write_bullets
 from .posts import keep_drag, misplaced_patrols
 
@@ -30,7 +31,7 @@ NO_PLAYER = "There is no player: choose one in the Actors panel, or click Add Pl
 
 
 def _inputs(context: Context, scene: Scene) -> Iterator[object]:
-    yield from (Clock.of(scene), LEVEL, player_body(scene), abilities(scene))
+    yield from (Clock.of(scene), LEVEL, player_body(scene), ways_inputs(scene))
     yield Fields(settings(scene), ("player", "sight_height"))
     for obj in cast_of(scene):
         if reacts(obj, scene):
@@ -69,7 +70,9 @@ def bake_simulation(context: Context, scene: Scene) -> Work[str]:
     if cast.feet is None:
         outcome = (yield from part(analysis().rounds(scenario), 0.3, 1.0)).outcome
     else:
-        run = simulate(scenario.level, scenario.actors, scenario.player, cast.feet, cast.crouch)
+        run = simulate(
+            scenario.level, scenario.actors, scenario.player, cast.feet, cast.crouch, scenario.links
+        )
         outcome = yield from part(run, 0.3, 1.0)
     write_simulation(context, cast, outcome, actor_keys(cast, outcome, cast.clock))
     for note in (*astray, *outcome.notes):

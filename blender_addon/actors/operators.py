@@ -19,6 +19,7 @@ from ..scene.units import metres_per_unit
 from ..ui.casting import CastingOperator
 from ..ui.operators import EncounterOperator, JobOperator
 from .bakes import NO_PLAYER, SIMULATION, bake_simulation
+from .mounts import mounted_among
 from .patrol_paths import FRONT, square
 from .posts import move_posts
 
@@ -73,9 +74,13 @@ class ENCOUNTER_OT_add_patrol(CastingOperator):
         new = set(give_role(scene, guards, "patrol"))
         # Once: after each new path, Blender would rebuild the relations of the whole scene.
         depsgraph = context.evaluated_depsgraph_get()
+        mounted = mounted_among(context, depsgraph, guards) if path is None else set()
         for place, guard in enumerate(sorted(guards, key=lambda obj: obj.name)):
             stored = role_of(guard, "patrol")
             kept = path or alive(stored.path, scene)
+            if kept is None and guard in mounted:
+                self.report({"INFO"}, f"'{guard.name}' is high over the floor, so it stays there")
+                continue
             stored.path = kept or _square_path(context, depsgraph, guard)
             if path is not None and guard in new:
                 stored.start = place / len(guards)

@@ -8,7 +8,6 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.movement.timestep import STEP, STEPS_PER_SECOND
-from ...core.movement.walking import Ground
 from ...core.numerics.arrays import Floats
 from ...core.simulation.events import carried
 from ...core.simulation.live import LiveRun
@@ -33,7 +32,7 @@ class Session:
         start = Track(world_matrix, player)
         finish(record(context, cast.clock.frames[:1], [start]))
         self._matrix = start.array()
-        self._ground = Ground(cast.scenario.level, cast.scenario.player.body)
+        self._ground = cast.scenario.ground()
         self.run = self._new_run()
         self._clock_at: float | None = None
         self._jump_waits = False

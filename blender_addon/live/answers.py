@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Generic
 
+from ...core.errors import EncounterError
 from ...core.simulation.rounds import Rounds
 from ...core.stealth.analysis import Analysis, ExposureMap
 from ...core.stealth.route import Route
@@ -27,6 +28,7 @@ class Found(Generic[Result]):
     result: Result | None = None
     problem: str | None = None
     is_draft: bool = False
+    error: EncounterError | None = None  # that gave the problem
 
 
 @dataclass

@@ -12,7 +12,7 @@ from ..scene.roles import role_of, the_player
 from ..scene.settings import peek
 
 SHAPED_TYPES = {"MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD"}
-ACTOR_ROLES = ("spiral", "sector", "footprint", "patrol", "chaser", "turret")
+ACTOR_ROLES = ("spiral", "sector", "footprint", "patrol", "chaser", "turret", "link")
 
 
 class Part(Enum):

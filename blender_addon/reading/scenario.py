@@ -22,6 +22,7 @@ from ..scene.units import Clock, metres, player_body
 from .curves import read_polyline
 from .dragged import Drag, drag_of
 from .guards import AXES, MODEL_FRONT, feet_and_height, gaze_values, gazes_of, target_of
+from .links import end_of, link_between, links_of
 from .motion import custom_value, parent_space, world_matrix
 from .roles import acts, path_of, read_chaser, read_patrol, read_turret
 from .samples import Samples
@@ -107,6 +108,10 @@ def _read(
         for name, obj in markers.items()
         if obj is not None
     }
+    links = {
+        link: [samples.track(feet_and_height, end, first) for end in (link, end_of(link, scene))]
+        for link in links_of(scene)
+    }
     yield from samples.record()
 
     rows = np.broadcast_to(run.array() if run else 0.0, (len(steps), 5))
@@ -123,6 +128,10 @@ def _read(
         Player(player_body(scene), sight_height, speed, heights),
         tuple(actor for actor, _, _ in read),
         tuple(poses for _, poses, _ in read),
+        links=tuple(
+            link_between(link, start.values[0][0], end.values[0][0])
+            for link, (start, end) in links.items()
+        ),
         **{name: Marker(label, track.values[0][0]) for name, (label, track) in placed.items()},
     )
     members = [member for _, _, member in read]

@@ -12,7 +12,7 @@ from .objects import active, alive, owner_of, require_editable, selected
 from .settings import peek, settings
 from .units import convert_defaults
 
-ROLES = ("spiral", "sector", "probe", "floor", "footprint", "patrol", "chaser", "turret")
+ROLES = ("spiral", "sector", "probe", "floor", "footprint", "patrol", "chaser", "turret", "link")
 ANY_ROLE = "any"
 
 _roster: dict[tuple[int, int], dict[str, list[Object]]] = {}

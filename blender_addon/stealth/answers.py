@@ -4,6 +4,8 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.errors import EncounterError
+from ...core.navigation.grid import FINE_SPACING
+from ...core.navigation.obstacles import Unreachable
 from ...core.numerics.arrays import Vec3, true_runs
 from ...core.simulation.rounds import Rounds
 from ...core.stealth.route import Route
@@ -15,9 +17,10 @@ from ..reading.scenario import Cast, read_scenario
 from ..scene import notices
 from ..scene.objects import new_empty
 from ..scene.settings import settings
-from ..scene.units import Clock, metres_per_unit
+from ..scene.units import Clock, metres, metres_per_unit
 from .bakes import EXPOSURE, ROUTE, checked_cell_size, pointed_at
 from .map_mesh import write_map
+from .obstacle_mark import mark_obstacle
 from .route_objects import write_route
 
 SPANS_NAMED = 4
@@ -45,10 +48,17 @@ def bake_map(context: Context, start: Object | None) -> Work[str]:
 
 def bake_route(context: Context, start: Object | None, goal: Object | None) -> Work[str | None]:
     """An end that is missing gets a new marker."""
-    scene, stored, cell_size = context.scene, settings(context.scene), checked_cell_size(context)
+    scene, stored = context.scene, settings(context.scene)
+    # At the usual size no level is too large, because a route keeps to its surroundings.
+    if (cell_size := metres(stored, "cell_size", scene)) < FINE_SPACING:
+        checked_cell_size(context)
     _, rounds = yield from part(read_rounds(context, start=start, goal=goal), 0.0, 0.2)
     work = analysis().route(rounds, cell_size, crouched=stored.route_stance == "CROUCHED")
-    route = yield from part(work, 0.2, 1.0)
+    try:
+        route = yield from part(work, 0.2, 1.0)
+    except Unreachable as refusal:
+        mark_obstacle(context, refusal.with_traceback(None))
+        raise
     with Bake(context, ROUTE, scene) as bake:
         write_route(bake, scene, route)
         _note_longest(scene, rounds)

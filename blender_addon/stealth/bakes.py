@@ -1,4 +1,4 @@
-"""What an exposure map and a route are made from, and when they are out of date."""
+"""What the maps and a route are made from, and when they are out of date."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -14,6 +14,7 @@ from ..context import Context
 from ..reading.dragged import drag_of
 from ..reading.guards import unsimulated
 from ..reading.level import read_level
+from ..reading.links import ways_inputs
 from ..reading.roles import acts
 from ..reading.scenario import cast_of
 from ..scene.objects import alive
@@ -31,14 +32,20 @@ def _sight_inputs(scene: Scene, cast: list[Object], *names: str) -> list[object]
 
 
 def _map_inputs(scene: Scene, cast: list[Object]) -> list[object]:
-    return _sight_inputs(scene, cast, "exposure_start")
+    ways = ways_inputs(scene) if peek(scene, "exposure_start") else []
+    return [_sight_inputs(scene, cast, "exposure_start", *["walk_speed"] * bool(ways)), ways]
 
 
 def _route_inputs(scene: Scene, cast: list[Object]) -> list[object]:
     chasers = [obj for obj in cast if role_of(obj, "chaser")]
     rings = [Fields(settings(chaser).chaser, ("detect_radius",)) for chaser in chasers]
     shared = _sight_inputs(scene, cast, "route_start", "route_goal", "route_stance", "walk_speed")
-    return [shared, chasers, rings]
+    return [shared, chasers, rings, ways_inputs(scene)]
+
+
+def _reach_inputs(context: Context, scene: Scene) -> list[object]:
+    shared = Fields(settings(scene), ("cell_size", "walk_speed", "reach_start"))
+    return [UNDISTURBED, Clock.of(scene), player_body(scene), shared, LEVEL, ways_inputs(scene)]
 
 
 Inputs = Callable[[Scene, list[Object]], list[object]]
@@ -84,6 +91,14 @@ EXPOSURE = _kind(
     "EXPOSURE", "Exposure Map", "encounter.map_exposure", _map_inputs, "exposure_map", "coverage"
 )
 ROUTE = _kind("ROUTE", "Route", "encounter.find_route", _route_inputs, "route")
+REACH = BakeKind(
+    "REACH",
+    "Reach Map",
+    "encounter.map_reach",
+    _reach_inputs,
+    scene_wide=True,
+    cleared=lambda scene: settings(scene).property_unset("reach_map"),
+)
 
 
 def made(scene: Scene, kind: BakeKind, key: str) -> Any:

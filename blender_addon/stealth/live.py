@@ -85,7 +85,7 @@ def _found(work: Work[Result | None]) -> Work[Found[Result]]:
     try:
         return Found((yield from work))
     except EncounterError as error:
-        return Found(problem=str(error))
+        return Found(problem=str(error), error=error.with_traceback(None))
 
 
 def _read(uid: int) -> Work[Scenario | None]:

@@ -8,11 +8,12 @@ import numpy as np
 from bpy.types import Object, Scene
 from mathutils import Matrix
 
-from ...core.drawing.colormap import MEASURES, RAMP, Measure
+from ...core.drawing.colormap import MEASURES, RAMP, Measure, Rgb
 from ...core.errors import EncounterError
 from ...core.numerics.arrays import UP, Floats, Ints, Points, transformed
 from ...core.stealth.analysis import ExposureMap
-from ..baking.bakes import Bake
+from ...core.stealth.cells import Cells
+from ..baking.bakes import Bake, BakeKind
 from ..context import current_context
 from ..scene.meshes import column
 from ..scene.objects import is_editable
@@ -26,18 +27,26 @@ LEAST_LIFT, MOST_LIFT, DEPTH_STEP = 0.03, 0.12, 1.2e-5
 SUFFIXES = {"STANDING": "", "CROUCHED": "_crouched"}
 
 
-def write_map(bake: Bake, scene: Scene, found: ExposureMap, guards: list[Object]) -> Object:
-    cells, result = found.cells, found.exposure
-    mesh: Any = bake.outputs.geometry("mesh", lambda: bpy.data.meshes.new("Exposure Map"))
+def cells_object(
+    bake: Bake, scene: Scene, name: str, cells: Cells, paints: list[tuple[str, Rgb]]
+) -> Any:
+    """The bake's map: a face for each cell, and a material for each of the named `paints`."""
+    mesh: Any = bake.outputs.geometry("mesh", lambda: bpy.data.meshes.new(name))
     _set_faces(mesh, (cells.corners + lift_of(cells.centres) * UP) / metres_per_unit(scene))
     mesh.materials.clear()
-    for band, color in enumerate(RAMP):
-        make = partial(flat_material, f"Exposure {band}", color)
+    for band, named_color in enumerate(paints):
+        make = partial(flat_material, *named_color)
         mesh.materials.append(bake.outputs.data(f"material {band}", make))
-    obj: Any = bake.outputs.object("map", "Exposure Map", mesh, scene.collection)
+    obj: Any = bake.outputs.object("map", name, mesh, scene.collection)
     obj.matrix_world, obj.visible_shadow, obj.display.show_shadows = Matrix(), False, False
     obj.lock_location = obj.lock_rotation = obj.lock_scale = True, True, True
+    return obj
 
+
+def write_map(bake: Bake, scene: Scene, found: ExposureMap, guards: list[Object]) -> Object:
+    cells, result = found.cells, found.exposure
+    paints = [(f"Exposure {band}", color) for band, color in enumerate(RAMP)]
+    obj = cells_object(bake, scene, "Exposure Map", cells, paints)
     stored, cell_area = settings(scene), cells.size**2
     stored.coverage.clear()
     for guard in guards:
@@ -45,7 +54,7 @@ def write_map(bake: Bake, scene: Scene, found: ExposureMap, guards: list[Object]
     obj["cell_size"], obj["area"] = cells.size, found.area
     for row, suffix in enumerate(SUFFIXES.values()):
         for name, values in found.attributes(row).items():
-            _set_attribute(mesh, name + suffix, values)
+            set_attribute(obj.data, name + suffix, values)
         for name, total in found.totals(row).items():
             obj[name + suffix] = total
         stored.coverage.foreach_set(f"area{suffix}", result.covered[row] * cell_area)
@@ -60,14 +69,14 @@ def the_map(scene: Scene) -> Any:
     return made(scene, EXPOSURE, "map")
 
 
-def is_map_shown(scene: Scene) -> bool:
-    obj = the_map(scene)
+def is_map_shown(scene: Scene, kind: BakeKind = EXPOSURE) -> bool:
+    obj = made(scene, kind, "map")
     return obj is not None and obj.visible_get()
 
 
-def show_map(scene: Scene, shown: bool) -> None:
+def show_map(scene: Scene, shown: bool, kind: BakeKind = EXPOSURE) -> None:
     """As the Outliner's eye does."""
-    obj, view_layer = the_map(scene), current_context().view_layer
+    obj, view_layer = made(scene, kind, "map"), current_context().view_layer
     view_layer.update()
     if obj is not None and obj.name in view_layer.objects:
         obj.hide_set(not shown)
@@ -138,7 +147,7 @@ def _bands(mesh: Any, scene: Scene) -> Ints:
 
 
 def _paint(obj: Any, scene: Scene) -> None:
-    _set_attribute(obj.data, "material_index", _bands(obj.data, scene))
+    set_attribute(obj.data, "material_index", _bands(obj.data, scene))
     obj.data.update()
 
 
@@ -160,7 +169,7 @@ def _set_faces(mesh: Any, quads: Points) -> None:
     mesh.shade_flat()
 
 
-def _set_attribute(mesh: Any, name: str, values: Floats | Ints) -> None:
+def set_attribute(mesh: Any, name: str, values: Floats | Ints) -> None:
     kind, dtype = ("INT", np.int32) if values.dtype.kind == "i" else ("FLOAT", np.float32)
     attribute = mesh.attributes.get(name) or mesh.attributes.new(name, kind, "FACE")
     attribute.data.foreach_set("value", values.astype(dtype))

@@ -18,7 +18,7 @@ from ..scene.units import metres_per_unit
 from ..ui.operators import JobOperator
 from ..ui.saving import SaveOperator, file_filter
 from .answers import bake_map, bake_route, read_rounds
-from .bakes import EXPOSURE, ROUTE, pointed_at
+from .bakes import EXPOSURE, REACH, ROUTE, pointed_at
 from .map_mesh import show_map
 from .plan_reader import read_plan
 
@@ -43,6 +43,7 @@ class ENCOUNTER_OT_map_exposure(JobOperator):
         start = named(scene, self.start) if self.start else pointed_at(scene, "exposure_start")
         summary = yield from bake_map(context, start)
         show_map(scene, True)
+        show_map(scene, False, REACH)  # they lie on the same floor
         return summary
 
 

@@ -1,4 +1,4 @@
-"""The Stealth panel: the exposure map, each guard's coverage, the route and the plan."""
+"""The Stealth panel: the exposure map, each guard's coverage, the route, reach and the plan."""
 
 from collections.abc import Callable
 from typing import Any
@@ -14,9 +14,10 @@ from ..scene.objects import alive
 from ..scene.settings import settings
 from ..scene.units import Clock
 from ..ui.panels import EncounterPanel, Layout, bake_row, event_list, fields, paragraph, readout
-from .bakes import EXPOSURE, ROUTE, is_from_keys, pointed_at
+from .bakes import EXPOSURE, REACH, ROUTE, is_from_keys, pointed_at
 from .live import live_answers
 from .map_mesh import shown_suffix, the_map
+from .reach import reach_areas
 from .route_objects import the_walker
 
 GUARDS_LISTED = 40
@@ -217,6 +218,25 @@ def _baked_totals(walker: Any, clock: Clock) -> Totals:
     )
 
 
+class ENCOUNTER_PT_reach(EncounterPanel):
+    bl_label = "Reach"
+    bl_parent_id = "ENCOUNTER_PT_stealth"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def fill(self, context: Context, layout: Layout) -> None:
+        scene, stored = context.scene, settings(context.scene)
+        areas, row = reach_areas(scene), layout.row(align=True)
+        row.prop(stored, "reach_start")
+        if areas:
+            eye = "HIDE_OFF" if stored.show_reach else "HIDE_ON"
+            row.prop(stored, "show_reach", text="", icon=eye, emboss=False)
+        fields(layout, stored, "jump_height", "max_drop")
+        bake_row(context, layout, REACH, scene)
+        column = layout.column(align=True)
+        for label, area in areas:
+            readout(column, label, _area(area))
+
+
 class ENCOUNTER_PT_plan(EncounterPanel):
     bl_label = "Plan"
     bl_parent_id = "ENCOUNTER_PT_stealth"
@@ -226,4 +246,10 @@ class ENCOUNTER_PT_plan(EncounterPanel):
         layout.operator("encounter.save_plan", text="Save Plan…", icon="FILE_IMAGE")
 
 
-CLASSES = (ENCOUNTER_PT_stealth, ENCOUNTER_PT_coverage, ENCOUNTER_PT_route, ENCOUNTER_PT_plan)
+CLASSES = (
+    ENCOUNTER_PT_stealth,
+    ENCOUNTER_PT_coverage,
+    ENCOUNTER_PT_route,
+    ENCOUNTER_PT_reach,
+    ENCOUNTER_PT_plan,
+)

@@ -9,6 +9,7 @@ from ...core.navigation.grid import FINE_SPACING
 from ..context import Context
 from ..ui import props
 from ..ui.props import FIXED
+from .bakes import REACH
 from .map_mesh import is_map_shown, paint, show_map
 
 SHOWN = [
@@ -70,6 +71,18 @@ class LevelFields:
     )
     exposure_map: props.internal(PointerProperty, "The mesh that Map Exposure made", type=Object)
     coverage: props.items("Coverage", "What each guard sees of the exposure map", GuardCoverage)
+    reach_start: props.object_pointer(
+        "Start", "Where the reach map begins. If empty, at the player"
+    )
+    show_reach: props.flag(
+        "Show Reach",
+        "Show the reach map and its legend in the viewport",
+        True,
+        get=lambda self: is_map_shown(self.id_data, REACH),
+        set=lambda self, shown: show_map(self.id_data, shown, REACH),
+        **FIXED,
+    )
+    reach_map: props.internal(PointerProperty, "The mesh that Map Reach made", type=Object)
     route_start: props.object_pointer("Start", "Where the route begins, on the first frame")
     route_goal: props.object_pointer("Goal", "Where the route ends")
     route_stance: props.choice(

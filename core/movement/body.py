@@ -10,6 +10,7 @@ from ..numerics.arrays import Floats
 OFF_THE_FLOOR = 1e-3  # metres; the floor would hide a point that lies in it
 LEAST_STEP = 0.1  # metres; a ramp is a flight of small steps, which every body must be able to take
 GRAVITY = 9.81
+CROUCHED_SPEED = 0.5  # of the walking speed
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,14 @@ class Body:
         return max(self.max_drop, self.step)
 
     @property
+    def drops(self) -> bool:
+        """Whether it walks off ledges."""
+        return bool(self.max_drop > self.step)
+
+    @property
     def leaps(self) -> bool:
         """Whether it ever leaves the floor."""
-        return self.jump_height > 0 or self.max_drop > self.step
+        return bool(self.jump_height > 0) or self.drops
 
     @property
     def jump_speed(self) -> float:

@@ -12,6 +12,7 @@ from .contacts import floor_weights, nearest_rim_points
 FOOT = 1 / 3  # of the radius: how far it stands past a floor's rim
 WIDEST_GAP = 1.0  # of the radius: what it walks across, as between the boards of a bridge
 SEAM = 1e-9  # share of a triangle by which rounding may put a point on its edge outside it
+UPPER = 1e-3  # metres of distance that one of height makes up for
 DIP = 0.1  # metres; a floor that is suddenly lower than this may be the bottom of a gap
 
 # From the worst to the best.
@@ -63,35 +64,35 @@ def footing(
     pairs = np.flatnonzero(unsure[floors.rows])
     rims, rows = nearest_rim_points(corners[pairs]), floors.rows[pairs]
     usable = (rims[:, 2] >= lowest[rows]) & (rims[:, 2] <= above)
+    floors, rims = floors[pairs[usable]], rims[usable]
+    spanned = _spanned(count, floors.rows, rims, WIDEST_GAP * radius)
+    usable = spanned[floors.rows] | (found.kinds[floors.rows] == NO_FLOOR)
     if origins is not None:
-        reach = (WIDEST_GAP - FOOT) * radius
-        usable &= length((rims + (feet - origins)[rows])[:, :2]) <= reach + SEAM
-    _stand_on_rims(found, feet, floors[pairs[usable]], rims[usable], radius)
+        strides = length((rims + (feet - origins)[floors.rows])[:, :2])
+        usable &= spanned[floors.rows] | (strides <= (WIDEST_GAP - FOOT) * radius + SEAM)
+    best = np.flatnonzero(usable)[_nearest(floors.rows[usable], rims[usable])]
+    rows, shifts, foot = floors.rows[best], rims[best], FOOT * radius
+    distances = length(shifts[:, :2])
+    near = np.where(distances <= foot + SEAM, ON_RIM, HELD_BACK)
+    found.kinds[rows] = np.where(spanned[rows], OVER_GAP, near)
+    shifts[:, :2] *= ((1 - foot / np.maximum(distances, foot)) * ~spanned[rows])[:, None]
+    found.places[rows], found.movers[rows] = feet[rows] + shifts, floors.movers[best]
     return found
 
 
-def _stand_on_rims(
-    found: Footing, feet: Points, floors: Pairs, rims: Points, radius: float
-) -> None:
-    distances = length(rims[:, :2])
-    best = greatest_of_each(floors.rows, -distances)
-    rows, foot = floors.rows[best], FOOT * radius
-    nearest = np.zeros((len(feet), 2))
-    nearest[rows] = rims[best, :2]
-    one, other = nearest[floors.rows], rims[:, :2]
-    # The far side of a gap lies within 30° of straight across.
-    across = dot(one, other) < -0.85 * length(one) * distances
-    spanned = np.zeros(len(feet), dtype=bool)
-    spanned[floors.rows[across & (length(one - other) <= WIDEST_GAP * radius + SEAM)]] = True
+def _nearest(rows: Ints, rims: Points) -> Ints:
+    """Each body's nearest of `rims` (p, 3). Of a board's two faces, that is the upper."""
+    return greatest_of_each(rows, UPPER * rims[:, 2] - length(rims[:, :2]))
 
-    chosen = spanned[rows] | (found.kinds[rows] == NO_FLOOR)
-    best, rows = best[chosen], rows[chosen]
-    near = np.where(distances[best] <= foot + SEAM, ON_RIM, HELD_BACK)
-    found.kinds[rows] = np.where(spanned[rows], OVER_GAP, near)
-    shifts = rims[best]
-    shares = 1 - foot / np.maximum(distances[best], foot)
-    shifts[:, :2] *= (shares * ~spanned[rows])[:, None]
-    found.places[rows], found.movers[rows] = feet[rows] + shifts, floors.movers[best]
+
+def _spanned(count: int, rows: Ints, rims: Points, widest: float) -> Bools:
+    """Which of `count` bodies are over a gap, with rims on both sides and near enough together."""
+    best, nearest = _nearest(rows, rims), np.zeros((count, 2))
+    nearest[rows[best]] = rims[best, :2]
+    one, other = nearest[rows], rims[:, :2]
+    # The far side of a gap lies within 60° of straight across.
+    across = dot(one, other) < -0.5 * length(one) * length(other)
+    return np.bincount(rows[across & (length(one - other) <= widest + SEAM)], minlength=count) > 0
 
 
 def relative(pairs: Pairs, feet: Points) -> Floats:

@@ -98,8 +98,7 @@ class Walkers:
         return made.checked & ~made.wedged
 
     def _walk_off(self, who: Ints, moves: Floats, pose: int) -> None:
-        body = self.ground.body
-        if len(who) and body.max_drop > body.step:
+        if len(who) and self.ground.body.drops:
             going = moves.any(axis=1) & self.ground.can_drop(self.feet[who], moves, pose)
             self._leave(who[going], moves[going], 0.0)
 
@@ -126,7 +125,7 @@ class Walkers:
             self._grounded[some] = made.standing
             self._riding[some] = np.where(made.standing, made.movers, FIXED)
             too_far = made.feet[:, 2] < self._ledges[some, 2] - body.longest_fall - TOUCH
-            if len(fallen := some[too_far | (made.wedged & ~made.standing)]):
+            if len(fallen := some[too_far | made.wedged]):
                 self.falls[fallen] += 1
                 self.place(fallen, self._ledges[fallen])
 

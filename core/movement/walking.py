@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -14,7 +13,7 @@ from ..world.level import AnimatedLevel
 from ..world.nearby import Pairs, triangles_around
 from .body import Body
 from .contacts import gaps_to_axis
-from .footing import HELD_BACK, NO_FLOOR, SEAM, Footing, footing, relative, rises_to
+from .footing import HELD_BACK, NO_FLOOR, ON_RIM, SEAM, Footing, footing, relative, rises_to
 from .links import Link
 
 STRIDE = 1 / 3  # of the radius: the longest move tested at once, too short to cross a wall
@@ -54,16 +53,12 @@ class Ground:
             raise EncounterError("The player has no size: raise its radius and height above 0")
         if not body.gravity > 0:
             raise EncounterError("Without gravity a jump never ends: raise Gravity above 0")
-        self.level, self.body, self._links = level, body, links
+        self.level, self.body = level, body
         self._reach = body.radius * (1 + 2 * STRIDE)
         self._least_upright = max(np.cos(body.max_slope), UPRIGHT)
-
-    @cached_property
-    def links(self) -> list[Link]:
-        """With their ends on the floor."""
-        return [
+        self.links = [  # with their ends on the floor
             replace(link, start=self._end_of(link, link.start), end=self._end_of(link, link.end))
-            for link in self._links
+            for link in links
         ]
 
     def floors(
@@ -94,17 +89,18 @@ class Ground:
         ranked = pairwise([*sorted(heights), np.inf])
         return next((low for low, high in ranked if high - low >= self.body.height), None)
 
-    def footing(self, feet: Points, pose: int = 0) -> Footing:
-        """What bodies at `feet` (n, 3) stand on, within a step of them. Walls aside."""
+    def footing(self, feet: Points, pose: int = 0, reach: float = 0.0) -> Footing:
+        """What bodies at `feet` (n, 3) stand on, within a step of them. Walls aside.
+
+        A rim is found within their radius, or else within `reach`.
+        """
         step, radius = self.body.step + TOUCH, self.body.radius
-        pairs = triangles_around(self.level, feet, radius, step, step, pose)
+        pairs = triangles_around(self.level, feet, max(radius, reach), step, step, pose)
         return footing(self._floors_among(pairs), feet, radius, step, step)
 
     def overlaps(self, feet: Points, height: float, pose: int = 0) -> Floats:
         """How deep (n,) each body, `height` tall, is inside walls and ceilings."""
-        pairs = triangles_around(self.level, feet, self.body.radius, 0.0, height, pose)
-        walls = self._walls(pairs, feet, height)
-        return _deepest(len(feet), walls.rows, walls.depths)
+        return np.asarray(self._depths(feet, height, pose).max(axis=1))
 
     def can_drop(self, feet: Points, moves: Floats, pose: int = 0) -> Bools:
         """Who, held back by a ledge at `feet` (n, 3) on its `moves` (n, 2), has a floor below."""
@@ -163,19 +159,23 @@ class Ground:
             bumped = self._deeper(feet, starts, bumped, height, pose)
             starts[bumped, 2] = goals[bumped, 2] = feet[bumped, 2]
             ends, walls = self._pushed(pairs, goals, height)
-        wedged = _left(walls, ends - goals) > TOUCH
+        stopped = _left(walls, ends - goals) > TOUCH
         # In the air it steps up on to nothing: a floor above its feet is in their way.
         heights, inside = rises_to(relative(floors, ends))
-        stopped = wedged.copy()
         stopped[floors.rows[inside & (heights > TOUCH) & (heights < body.step + body.radius)]] = 1
         ends[stopped] = starts[stopped]
 
         fall = np.maximum(-rises, 0.0)
         found = footing(floors, ends, body.radius, fall, TOUCH)
         landed = found.firm & (rises <= 0)
+        if (on_rims := landed & (found.kinds == ON_RIM)).any():
+            # The lower edge of a slab is nothing to land on.
+            upper = footing(floors, ends, body.radius, fall, body.step + body.radius)
+            landed &= ~on_rims | (upper.places[:, 2] <= ends[:, 2] + TOUCH)
         ends[:, 2] = np.where(landed, found.places[:, 2], ends[:, 2] - fall)
-        if wedged.any():
-            wedged[wedged] = self.overlaps(ends[wedged], height, pose) > STRIDE * body.radius
+        wedged = np.zeros(len(feet), dtype=bool)
+        if stopped.any():
+            wedged[stopped] = self.overlaps(ends[stopped], height, pose) > STRIDE * body.radius
         return Stride(ends, landed, found.movers, bumped, wedged)
 
     def _end_of(self, link: Link, point: Vec3) -> Vec3:
@@ -186,13 +186,19 @@ class Ground:
     def _floors_among(self, pairs: Pairs) -> Pairs:
         return pairs[np.abs(pairs.normals[:, 2]) >= self._least_upright]
 
+    def _depths(self, feet: Points, height: float, pose: int) -> Floats:
+        """How deep (n, 2) each body is in what is beside it, and in what is overhead."""
+        pairs = triangles_around(self.level, feet, self.body.radius, 0.0, height, pose)
+        walls = self._walls(pairs, feet, height)
+        return _deepest(2 * len(feet), 2 * walls.rows + walls.overhead, walls.depths).reshape(-1, 2)
+
     def _deeper(self, feet: Points, ends: Points, who: Bools, height: float, pose: int) -> Bools:
         """Which of `who` end in a wall. One that began in it may still move, but no deeper."""
         deeper = who.copy()
         if who.any():
-            both = self.overlaps(np.concatenate([feet[who], ends[who]]), height, pose)
-            before, after = both.reshape(2, -1)
-            deeper[who] = after > np.maximum(before, TOUCH)
+            both = self._depths(np.concatenate([feet[who], ends[who]]), height, pose)
+            before, after = both.reshape(2, -1, 2)
+            deeper[who] = (after > np.maximum(before, TOUCH)).any(axis=1)
         return deeper
 
     def _pushed(self, pairs: Pairs, goals: Points, height: float) -> tuple[Points, _Walls]:

@@ -1,11 +1,14 @@
 """The part of a large level that a walk can use, so that its cells stay small enough for doors."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from ..movement.links import Link
 from ..numerics.arrays import Floats, Points, Vec3
 from ..world.geometry import Geometry
+from ..world.level import AnimatedLevel
 from .grid import FINE_SPACING, walking_cell_size
 
 TILE = 8.0  # metres; a crop keeps its box while what it is about moves within one of these
@@ -20,14 +23,15 @@ def box_around(points: Points, margin: float) -> tuple[Vec3, Vec3]:
     return low, high
 
 
-def surroundings(geometry: Geometry, points: Points) -> Geometry:
-    """The level, less the bare reaches of its ground if it is large, as seen from `points`."""
-    if not len(points) or walking_cell_size(geometry) <= FINE_SPACING:
-        return geometry
-    corners = geometry.triangles.reshape(-1, 3)
+def surroundings(level: AnimatedLevel, points: Points, links: Sequence[Link]) -> AnimatedLevel:
+    """`level`; or if it is too large for fine cells, what stands around `points` and the links."""
+    points = np.vstack([points, *(end for link in links for end in (link.start, link.end))])
+    if not len(points) or walking_cell_size(level.fixed) <= FINE_SPACING:
+        return level
+    corners = level.fixed.triangles.reshape(-1, 3)
     low, high = points.min(axis=0) - WIDEST, points.max(axis=0) + WIDEST
     near = corners[((corners >= low) & (corners <= high))[:, :2].all(axis=1)]
-    return cropped(geometry, *box_around(np.concatenate([points, near]), TILE))
+    return replace(level, fixed=cropped(level.fixed, *box_around(np.vstack([points, near]), TILE)))
 
 
 def cropped(geometry: Geometry, low: Vec3, high: Vec3) -> Geometry:

@@ -1,6 +1,7 @@
-"""The cells that a body can stand on, on every storey, and the steps between them."""
+"""The cells that a body can stand on, on every storey, and the ways between them."""
 
 import math
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,25 +9,35 @@ import numpy as np
 
 from ..errors import EncounterError
 from ..movement.body import Body
+from ..movement.walking import Ground
 from ..numerics.arrays import UP, Bools, Floats, Ints, Points, Vec3, length
 from ..world.geometry import Geometry
-from .grid import KEY_RANGE, Grid, sort_keys
+from ..world.level import AnimatedLevel
+from .grid import KEY_HEIGHT, KEY_RANGE, Grid, keys_of
+from .hops import NO_HOPS, Hops
 
 NO_CELL = -1
 # A body that hugs a wall is off the cells; its cell is sought this many cells past its radius.
 SEARCH_MARGIN = 2
 # Further above the floor than this, a point is not meant to be on it.
 LONGEST_DROP = 100.0
+THINNEST = 0.02  # metres; the mover takes strides in proportion to its radius
 
 
 @dataclass(frozen=True, eq=False)
 class WalkableFloor:
+    """The navigation graph. Steps go both ways, and each of its `hops` one way."""
+
     geometry: Geometry  # what it was found in
     grid: Grid
     body: Body
-    centres: Points  # (n, 3), on the floor, in the order of their sort keys
+    # (n, 3), on the floor, in the order of their sort keys. Where the body fits elsewhere in a
+    # square but not at its centre, as in a narrow door, the cell is there.
+    centres: Points
     slopes: Floats  # (n, 2), the floor's rise a metre along X and Y
     neighbours: Ints  # (n, 8), the cell one step away in each of DIRECTIONS, or NO_CELL
+    cramped: Bools  # (n,); the mover has tried its steps, and no other line near it is safe
+    hops: Hops = NO_HOPS
 
     def __len__(self) -> int:
         return len(self.centres)
@@ -37,8 +48,20 @@ class WalkableFloor:
         return self.grid.squares(self.centres)
 
     @cached_property
+    def on_grid(self) -> Bools:
+        """Which cells are at the centre of their square."""
+        middles = self.grid.centres(self.squares, self.centres[:, 2])
+        return np.asarray((middles == self.centres).all(axis=1))
+
+    @cached_property
+    def ground(self) -> Ground:
+        """For the mover to try steps on. They must do for a body that walks off ledges too."""
+        body = replace(self.body, radius=max(self.body.radius, THINNEST), max_drop=LONGEST_DROP)
+        return Ground(AnimatedLevel(self.geometry), body)
+
+    @cached_property
     def keys(self) -> Ints:
-        return sort_keys(self.squares[:, 0], self.squares[:, 1], self.centres[:, 2])
+        return keys_of(self.squares, self.centres[:, 2])
 
     @cached_property
     def step_lengths(self) -> Floats:
@@ -62,6 +85,30 @@ class WalkableFloor:
         numbered: Ints = (np.cumsum(labels == np.arange(len(self))) - 1)[labels]
         return numbered
 
+    def with_hops(self, hops: Hops) -> "WalkableFloor":
+        _ = self.islands
+        twin = copy(self)  # which, unlike `replace`, keeps what has been worked out
+        vars(twin)["hops"] = hops
+        return twin
+
+    def reached_from(self, cells: Ints | int, *, backwards: bool = False) -> Bools:
+        """The cells (n,) that a way leads to from any of `cells`; `backwards`, that lead to one."""
+        return self._islands_reached(cells, backwards)[self.islands]
+
+    def leading(self, cells: Ints, goal: int) -> Bools:
+        """Whether a way leads from each of `cells` to `goal`."""
+        return self._islands_reached(goal, True)[self.islands[cells]]
+
+    def _islands_reached(self, cells: Ints | int, backwards: bool) -> Bools:
+        sources, targets = self.islands[self.hops.sources], self.islands[self.hops.targets]
+        if backwards:
+            sources, targets = targets, sources
+        reached = np.zeros(len(self), dtype=bool)
+        reached[self.islands[cells]] = True
+        while (onward := reached[sources] & ~reached[targets]).any():
+            reached[targets[onward]] = True
+        return reached
+
     def only(self, kept: Bools) -> "WalkableFloor":
         # The extra last number is where NO_CELL, being -1, looks itself up.
         numbers = np.append(np.where(kept, np.cumsum(kept) - 1, NO_CELL), NO_CELL).astype(np.int32)
@@ -70,6 +117,8 @@ class WalkableFloor:
             centres=self.centres[kept],
             slopes=self.slopes[kept],
             neighbours=numbers[self.neighbours[kept]],
+            cramped=self.cramped[kept],
+            hops=self.hops.renumbered(numbers),
         )
 
     def joins(self, ones: Ints, others: Ints) -> Bools:
@@ -80,11 +129,19 @@ class WalkableFloor:
 
     def under(self, squares: Ints, heights: Floats) -> Ints:
         """The highest cell in each square (..., 2) that is not above its height, or NO_CELL."""
-        keys = sort_keys(squares[..., 0], squares[..., 1], heights)
+        keys = keys_of(squares, heights)
         if not len(self):
             return np.full(keys.shape, NO_CELL)
         cells = np.searchsorted(self.keys, keys, side="right") - 1
         return np.where(self.keys[cells] // KEY_RANGE == keys // KEY_RANGE, cells, NO_CELL)
+
+    def level_with(self, squares: Ints, heights: Floats) -> Ints:
+        """The cell in each square (..., 2) that is within a step of its height, or NO_CELL."""
+        step = self.body.step_height + KEY_HEIGHT
+        cells = self.under(squares, heights + step)
+        if not len(self):
+            return cells
+        return np.where(self.centres[cells, 2] >= heights - step, cells, NO_CELL)
 
     def around(self, feet: Points) -> tuple[Ints, Floats]:
         """The cells (m, k) around and below each of `feet` (m, 3), and how far off; inf if none."""

@@ -7,17 +7,17 @@ from dataclasses import replace
 import numpy as np
 
 from ..movement.body import Body
-from ..numerics.arrays import Bools, Ints, Points
+from ..numerics.arrays import Bools, Ints
 from ..work import Work, part
 from ..world.edits import changed_triangles
 from ..world.geometry import Geometry
 from .floor import NO_CELL, WalkableFloor
-from .floor_search import Candidates, candidates, real_floor, stepping
+from .floor_search import Candidates, candidates, stepping
 from .grid import MAX_INDEX, Grid, grid_for
 
 KEPT_FLOORS = 3  # the map's, a standing route's and a crouched one's
 # A cell depends on the level within twice the body's radius, and this many cells more: one for
-# each of cracks, their rims, steps, bevels, ledges, clearance and walls.
+# each of rims, gaps, steps, ledges, knees, narrows and the mover's trials.
 REACH = 7
 MOST_PATCHES = 16
 MOST_PATCHED = 0.5  # share of the cells, beyond which finding them all is quicker
@@ -29,12 +29,10 @@ class FloorCache:
     def __init__(self) -> None:
         self._kept: deque[Candidates] = deque(maxlen=KEPT_FLOORS)
 
-    def walkable_floor(
-        self, geometry: Geometry, body: Body, cell_size: float, occupied: Points
-    ) -> Work[WalkableFloor]:
-        """The same as `floor_search.walkable_floor`."""
+    def candidates(self, geometry: Geometry, body: Body, cell_size: float) -> Work[Candidates]:
+        """The same as `floor_search.candidates`, on the grid for `cell_size`."""
         (grid, _), body = grid_for(geometry, cell_size), stepping(body)
-        reach = REACH + 2 * math.ceil(body.radius / grid.spacing)
+        reach = _reach(grid, body)
         earlier, windows, least = None, [], MOST_PATCHED
         for kept in list(self._kept)[::-1]:
             if (kept.floor.grid, kept.floor.body) == (grid, body) and len(kept.floor) and least:
@@ -44,13 +42,25 @@ class FloorCache:
                     earlier, windows, least = kept, edited, share
                 yield 0.0
         if earlier is None:
-            found = yield from part(candidates(geometry, grid, body), 0.0, 0.9)
+            found = yield from candidates(geometry, grid, body)
         else:
-            found = yield from part(_patched(earlier, geometry, windows, reach), 0.0, 0.9)
+            found = yield from _patched(earlier, geometry, windows, reach)
             if not windows and earlier in self._kept:
                 self._kept.remove(earlier)
         self._kept.append(found)
-        return (yield from part(real_floor(found, occupied), 0.9, 1.0))
+        return found
+
+
+def edited_cells(floor: WalkableFloor, geometry: Geometry, margin: int) -> Bools:
+    """The cells (n,) within `margin` squares of any that may differ in another `geometry`."""
+    changed, edited = changed_triangles(floor.geometry, geometry), np.zeros(len(floor), dtype=bool)
+    for window in _windows(changed, floor.grid, _reach(floor.grid, floor.body) + margin):
+        edited |= _inside(floor.squares, window)
+    return edited
+
+
+def _reach(grid: Grid, body: Body) -> int:
+    return REACH + 2 * math.ceil(body.radius / grid.spacing)
 
 
 def _windows(changed: tuple[Geometry, Geometry], grid: Grid, reach: int) -> list[Window]:
@@ -99,11 +109,13 @@ def _spliced(parts: list[tuple[Candidates, Bools]], geometry: Geometry) -> Candi
         floor = found.floor
         numbers = np.append(keys.searchsorted(floor.keys), NO_CELL).astype(np.int32)
         steps = numbers[floor.neighbours[used]]
-        rows.append((floor.centres[used], floor.slopes[used], steps, found.signs[used]))
-    centres, slopes, neighbours, signs = (
+        rows.append(
+            (floor.centres[used], floor.slopes[used], steps, floor.cramped[used], found.signs[used])
+        )
+    centres, slopes, neighbours, cramped, signs = (
         np.concatenate(column)[order] for column in zip(*rows, strict=True)
     )
-    floor = WalkableFloor(geometry, floor.grid, floor.body, centres, slopes, neighbours)
+    floor = WalkableFloor(geometry, floor.grid, floor.body, centres, slopes, neighbours, cramped)
     return Candidates(floor, signs)
 
 

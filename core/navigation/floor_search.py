@@ -10,14 +10,14 @@ from ..numerics.groups import first_rows
 from ..numerics.triangles import area_normals
 from ..work import Work, part
 from ..world.geometry import Geometry
-from .clearance import knee_heights, obstructed
+from .clearance import clearance
 from .floor import NO_CELL, WalkableFloor
-from .grid import FINE_SPACING, Grid, grid_for
-from .heightfield import Heightfield, heightfield
-from .steps import bevels, cut_at_ledges, cut_at_walls, link, over_cracks
+from .grid import FINE_SPACING, Grid, grid_for, keys_of
+from .heightfield import EVERYWHERE, heightfield
+from .narrows import squeezed
+from .rims import Rims, beside_cracks, missed_floor
+from .steps import cut_at_ledges, cut_at_thin_walls, cut_where_stuck, link, restore
 
-# On a grid a ramp is a flight of small steps, which every body must be able to take.
-LEAST_STEP = 0.1
 # An island with a smaller share of cells away from its edges is the top of a wall or a rail.
 LEAST_INNER_SHARE = 0.2
 # A sealed inside-out mesh with less floor than this, in m², is a flipped solid and not a room.
@@ -48,54 +48,77 @@ def walkable_floor(
     """
     grid, _ = grid_for(geometry, cell_size)
     found = yield from part(candidates(geometry, grid, stepping(body)), 0.0, 0.9)
-    return (yield from part(real_floor(found, occupied), 0.9, 1.0))
+    return found.floor.only((yield from part(real_cells(found, occupied), 0.9, 1.0)))
 
 
 def stepping(body: Body) -> Body:
-    return replace(body, step_height=max(body.step_height, LEAST_STEP))
+    """All that the cells depend on."""
+    return replace(body.on_foot(), step_height=body.step)
 
 
 def candidates(
-    geometry: Geometry, grid: Grid, body: Body, window: Ints | None = None
+    geometry: Geometry, grid: Grid, body: Body, window: Ints = EVERYWHERE
 ) -> Work[Candidates]:
-    holds = yield from part(heightfield(geometry, grid, body, window), 0.0, 0.3)
-    floor = _unlinked(geometry, grid, body, holds)
-    if not len(floor):
-        return Candidates(floor, np.zeros((0, 4), dtype=bool))
-    holds = over_cracks(floor, holds)
+    holds = yield from part(heightfield(geometry, grid, body, window), 0.0, 0.2)
+    level, solid = ~holds.steep, holds.buried | holds.on_ceiling
+    yield 0.2
+    signs = np.column_stack([solid, level, holds.in_shell, holds.under_back])[level]
+    centres, slopes = grid.centres(holds.squares, holds.heights)[level], holds.slopes[level]
+    floor = _unlinked(geometry, grid, body, centres, slopes)
+    yield 0.2
+    rims = yield from part(Rims.of(floor, window), 0.2, 0.25)
+    missed = yield from part(missed_floor(floor, rims), 0.25, 0.3)
+    keys = np.concatenate([floor.keys, keys_of(grid.squares(missed), missed[:, 2])])
+    order, padding = keys.argsort(kind="stable"), ((0, len(missed)), (0, 0))
     yield 0.3
-    floor = _unlinked(geometry, grid, body, holds)
-    yield from part(link(floor, holds.steep), 0.3, 0.5)
+    centres, slopes = np.concatenate([centres, missed])[order], np.pad(slopes, padding)[order]
+    floor, signs = _unlinked(geometry, grid, body, centres, slopes), np.pad(signs, padding)[order]
+    if not len(floor):
+        return Candidates(floor, signs)
+    yield 0.3
+    yield from part(link(floor), 0.3, 0.4)
+    corners = cut_at_ledges(floor)
+    yield 0.4
+    signs[:, 1] = _inner(floor)
+    yield 0.4
 
-    standing = ~holds.steep | bevels(floor, holds.steep)
-    floor, chosen = floor.only(standing), np.flatnonzero(standing)
-    cut_at_ledges(floor)
-    inner, knees = _inner(floor), knee_heights(floor)
-    clear = ~(yield from part(obstructed(floor, geometry, knees), 0.5, 0.8))
-    floor = floor.only(clear)
-    yield from part(cut_at_walls(floor, knees[clear]), 0.8, 1.0)
-    rows = chosen[clear]
-    solid = (holds.buried | holds.on_ceiling)[rows]
-    signs = np.column_stack([solid, inner[clear], holds.in_shell[rows], holds.under_back[rows]])
-    return Candidates(floor, signs)
+    room = yield from part(clearance(floor), 0.4, 0.7)
+    centres, kept, doubtful = yield from part(squeezed(floor, room), 0.7, 0.8)
+    doubtful |= beside_cracks(floor, rims) | (order >= len(order) - len(missed))
+    # The mover may get round a corner that no pair of straight steps does.
+    ends = corners[:, [0, 2]]
+    moved = (centres != floor.centres).any(axis=1) | ~floor.on_grid
+    tried = (corners[:, 3] > 0) | (moved & doubtful)[ends].any(axis=1)
+    restore(floor, corners[tried])
+    doubtful[ends[tried]] = True
+    yield 0.8
+    floor = replace(floor, centres=centres, cramped=doubtful).only(kept)
+    yield 0.8
+    yield from part(cut_at_thin_walls(floor), 0.8, 0.85)
+    yield from part(cut_where_stuck(floor), 0.85, 1.0)
+    return Candidates(floor, signs[kept])
 
 
-def real_floor(found: Candidates, occupied: Points | None) -> Work[WalkableFloor]:
+def real_cells(found: Candidates, occupied: Points | None) -> Work[Bools]:
+    """Which (n,) of the candidates are floor."""
     floor = found.floor
     if not len(floor):
-        return floor
+        return np.zeros(0, dtype=bool)
     real = _real_islands(floor, found.signs)
     yield 0.5
     if occupied is not None:
         cells = floor.nearest(occupied)
         real[floor.islands[cells[cells != NO_CELL]]] = True
-    return floor.only(real[floor.islands])
+    return real[floor.islands]
 
 
-def _unlinked(geometry: Geometry, grid: Grid, body: Body, holds: Heightfield) -> WalkableFloor:
-    neighbours = np.full((len(holds.heights), 8), NO_CELL, dtype=np.int32)
-    centres = grid.centres(holds.squares, holds.heights)
-    return WalkableFloor(geometry, grid, body, centres, holds.slopes, neighbours)
+def _unlinked(
+    geometry: Geometry, grid: Grid, body: Body, centres: Points, slopes: Floats
+) -> WalkableFloor:
+    neighbours = np.full((len(centres), 8), NO_CELL, dtype=np.int32)
+    return WalkableFloor(
+        geometry, grid, body, centres, slopes, neighbours, np.zeros(len(centres), bool)
+    )
 
 
 def _inner(floor: WalkableFloor) -> Bools:

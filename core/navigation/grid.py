@@ -54,6 +54,11 @@ def sort_keys(i: Ints, j: Ints, heights: Floats | float) -> Ints:
     return keys
 
 
+def keys_of(squares: Ints, heights: Floats) -> Ints:
+    """The `sort_keys` of `squares` (..., 2)."""
+    return sort_keys(squares[..., 0], squares[..., 1], heights)
+
+
 def smallest_cell_size(geometry: Geometry) -> float:
     """The finest spacing at which the level has no more than MAX_CELLS cells."""
     if not np.isfinite(geometry.triangles).all():

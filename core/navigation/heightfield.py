@@ -34,10 +34,9 @@ class Heightfield:
 
 
 def heightfield(
-    geometry: Geometry, grid: Grid, body: Body, window: Ints | None = None
+    geometry: Geometry, grid: Grid, body: Body, window: Ints = EVERYWHERE
 ) -> Work[Heightfield]:
-    """With a `window` (2, 2), only from its first square (i, j) to its last."""
-    window = EVERYWHERE if window is None else window
+    """From the first square (i, j) of the `window` (2, 2) to its last."""
     areas = ground_areas(geometry.triangles)
     i, j, heights, triangles = yield from _crossings(geometry, grid, np.flatnonzero(areas), window)
     columns = sort_keys(i, j, 0.0)

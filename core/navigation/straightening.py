@@ -39,7 +39,12 @@ def straight_line(floor: WalkableFloor, zigzag: Points, ends: Ints) -> tuple[Poi
     around = floor.neighbours[cells]
     chain = np.concatenate([ends[:1], cells, ends[1:]])
     unbroken = floor.joins(chain[:-1], chain[1:]).all()
-    if not unbroken or (weights[around == NO_CELL] > NO_WEIGHT).any():
+    missing = (around == NO_CELL) | floor.cramped[around] | ~floor.on_grid[around]
+    if (
+        not unbroken
+        or (floor.cramped[cells] | ~floor.on_grid[cells]).any()
+        or (weights[missing] > NO_WEIGHT).any()
+    ):
         return None
     heights = floor.centres[:, 2]
     rises = np.where(around == NO_CELL, 0.0, heights[around] - heights[cells, None])

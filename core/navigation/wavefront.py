@@ -3,7 +3,9 @@
 import numpy as np
 
 from ..numerics.arrays import Floats, Ints
+from ..numerics.groups import keep_least
 from ..work import Work
+from .hops import NO_EDGES, Edges
 
 # A way must be shorter by this much to count, or rounding would reopen every tie.
 TIE = 1e-9
@@ -12,9 +14,14 @@ TIE = 1e-9
 class Wavefront:
     """The cost of the cheapest walk between one cell and the others, spread as far as asked."""
 
-    def __init__(self, neighbours: Ints, costs: Floats, source: int) -> None:
-        """`costs` (n, 8) of the steps to `neighbours` (n, 8) are inf where there is no step."""
-        self._neighbours, self._costs = neighbours, costs
+    def __init__(
+        self, neighbours: Ints, costs: Floats, source: int, edges: Edges = NO_EDGES
+    ) -> None:
+        """`costs` (n, 8) of the steps to `neighbours` (n, 8) are inf where there is no step.
+
+        It also spreads along `edges`. For the ways that lead to `source`, pass them backwards.
+        """
+        self._neighbours, self._costs, self._edges = neighbours, costs, edges
         self.source = source
         self.totals = np.full(len(neighbours), np.inf)
         self.totals[source] = 0.0
@@ -25,6 +32,10 @@ class Wavefront:
         """Goes one step further. False once there is nowhere left to go."""
         cells = self._neighbours[self._front].ravel()
         totals = (self.totals[self._front, None] + self._costs[self._front]).ravel()
+        if len(self._edges):
+            rows, edges = self._edges.leaving(self._front)
+            cells = np.append(cells, self._edges.targets[edges])
+            totals = np.append(totals, self.totals[self._front[rows]] + self._edges.costs[edges])
         better = np.flatnonzero(totals < self.totals[cells] - TIE)
         cells = cells[better]
         np.minimum.at(self.totals, cells, totals[better])
@@ -48,8 +59,14 @@ class Wavefront:
     def towards_source(self, cells: Ints) -> Ints:
         """The next cell on the way back from each of `cells`, which must have been reached."""
         around = self._neighbours[cells]
-        best = (self.totals[around] + self._costs[cells]).argmin(axis=1)
-        return np.where(cells == self.source, cells, around[np.arange(len(cells)), best])
+        totals = self.totals[around] + self._costs[cells]
+        onward = around[np.arange(len(cells)), totals.argmin(axis=1)]
+        if len(self._edges):
+            rows, edges = self._edges.backwards.leaving(cells)
+            others = self._edges.sources[edges]
+            options = self.totals[others] + self._edges.costs[edges]
+            keep_least(totals.min(axis=1), onward, rows, options, others)
+        return np.where(cells == self.source, cells, onward)
 
     def way_from(self, cell: int) -> Ints:
         """The cells from `cell` to the source; none if it has not been reached."""

@@ -84,7 +84,7 @@ class Watch:
         fresh = _changes(gazes)
         view = yield from _view(gazes[fresh], self.level.fixed.sight_blockers, tiles, wanted)
         if not len(view.tiles) or not (fresh[1:].any() or any(doors)):
-            return view
+            return View(view.tiles, view.seen[:1])
         seen = view.seen[np.cumsum(fresh) - 1]
         for pieces in filter(None, dict.fromkeys(doors)):
             frames = np.flatnonzero([near == pieces for near in doors])

@@ -7,6 +7,7 @@ import numpy as np
 from ..movement.timestep import STEP
 from ..movement.walkers import Walkers
 from ..movement.walking import Ground
+from ..navigation.hops import LINK
 from ..numerics.arrays import UP, Bools, Floats, Ints, Points, length
 from .detours import Detours
 from .events import Event
@@ -31,8 +32,9 @@ class Chasers:
         homes = (
             np.reshape([actor.origins[0] for actor in actors], (-1, 3))[self.actors] - self._lifts
         )
-        self.detours = Detours(ground, homes)
         chasers = [actor.chaser for actor in actors if actor.chaser]
+        speeds = [chaser.speed for chaser in chasers if chaser.speed > 0]
+        self.detours = Detours(ground, homes, min(speeds, default=0.0))
         self._ground = ground
         self._walkers = Walkers(ground, homes)
         self._turn_limits = turn_limits(chasers)
@@ -102,7 +104,9 @@ class Chasers:
         returning = ~alert & self._returns[rows]
         goals = np.where(alert[:, None], self._last_seen[rows], feet)
         goals[returning] = posts[returning]
-        aims, direct = self.detours.aims(rows, feet, goals, time)
+        aims, direct, free = goals.copy(), np.ones(len(rows), bool), ~self._walkers.busy[rows]
+        if free.any():
+            aims[free], direct[free] = self.detours.aims(rows[free], feet[free], goals[free], time)
         directions: Floats = (aims - feet)[:, :2]
         gaps = length(directions)
         strides = self._strides[rows]
@@ -115,14 +119,20 @@ class Chasers:
         strides = np.maximum(np.minimum(strides, room), 0.0)
         moves = directions * (strides / np.maximum(gaps, SLACK))[:, None]
 
-        going = np.ones(len(rows), bool) if self._ground.level.has_movers else strides > SLACK
+        if due := self.detours.hops_due(rows, feet):
+            hopping, hops = due
+            moves[hopping] = hops.velocities * STEP
+            for hop in np.flatnonzero(hops.kinds == LINK):
+                self._walkers.travel(rows[hopping[hop]], hops.paths[hop], float(hops.seconds[hop]))
+        busy = self._walkers.busy[rows]
+        going = busy | (length(moves) > SLACK) | self._ground.level.has_movers
         if going.any():
             self._walkers.walk(rows[going], moves[going], time, self._ground.body.height)
         reached = self._walkers.feet[rows]
-        self.detours.report(rows, moves, (reached - feet)[:, :2], time)
+        self.detours.report(rows[~busy], moves[~busy], (reached - feet)[~busy, :2], time)
         if returning.any():
             left = posts - reached
             same_floor = np.abs(left[:, 2]) <= self._ground.body.height
             there = length(left[:, :2]) <= self._strides[rows] / 2
-            self.away[rows[returning & there & same_floor]] = False
+            self.away[rows[returning & there & same_floor & ~self._walkers.busy[rows]]] = False
         return directions * (gaps > SLACK)[:, None]

@@ -1,18 +1,22 @@
 """Where a chaser heads when the straight line to its goal is shut."""
 
 import math
+from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ..movement.timestep import STEPS_PER_SECOND
 from ..movement.walking import Ground
+from ..navigation.cropping import surroundings
 from ..navigation.floor import NO_CELL, WalkableFloor
-from ..navigation.floor_search import walkable_floor
+from ..navigation.graph import Navigator
 from ..navigation.grid import FINE_SPACING, walking_cell_size
+from ..navigation.hops import Edges, Hops
+from ..navigation.leaps import Gait
 from ..navigation.wavefront import Wavefront
 from ..numerics.arrays import UP, Bools, Floats, Ints, Points, dot, length
-from ..work import Work, finish
+from ..work import Work, finish, part
 
 REVIEW_STEPS = 12  # everyone looks for a way on the same step, so that they can share a search
 LOOK_AHEAD = 2.5  # cells; heading this far along the way rounds off the grid's zigzag
@@ -20,6 +24,9 @@ STALE_SHARE = 0.3  # a way serves until its goal has moved by this share of what
 BUMPED = 0.9  # a chaser that makes less than this share of its move has met something
 STUCK = 0.2  # the same for one that follows a way, and is expected to brush its corners
 DROP_COST = 10.0  # metres on the level that count as far as one metre past a step down
+AT_HOP = 1e-3  # metres from the start of a hop at which it takes it
+SLOWEST_DROP = 1.0  # m/s; a slower chaser steps off a ledge at this speed, to get clear of it
+NO_HOP = -1
 GRID_EXCESS = 1.09  # the most by which a way over eight-linked cells exceeds a straight line
 
 # Kept for as long as the ground, so that a playtest that starts again need not survey again.
@@ -29,13 +36,19 @@ _floors: WeakKeyDictionary[Ground, WalkableFloor] = WeakKeyDictionary()
 class Detours:
     """The ways of m chasers over the walkable floor, which is surveyed once one needs it."""
 
-    def __init__(self, ground: Ground, homes: Points) -> None:
-        """`homes` (m, 3) is where each starts, which is therefore known to be floor."""
+    def __init__(self, ground: Ground, homes: Points, speed: float) -> None:
+        """`homes` (m, 3) is where each starts, which is therefore known to be floor.
+
+        They take the drops that a body can at `speed`, and links, but they do not jump.
+        """
         count = len(homes)
         self._ground, self._homes = ground, homes
+        self._gait = Gait(replace(ground.body, jump_height=0.0), max(speed, SLOWEST_DROP))
+        self._hops = np.full(count, NO_HOP)  # the one at which its way ends
         self._shut = np.zeros(count, dtype=bool)  # its straight line was found blocked
         self._led = np.zeros(count, dtype=bool)  # it follows a way
-        self._ways: list[list[list[float]]] = [[] for _ in range(count)]  # last point first
+        # Last point first, each with whether it is cramped.
+        self._ways: list[list[tuple[list[float], bool]]] = [[] for _ in range(count)]
         self._aims = np.zeros((count, 3))
         self._planned_goals = np.zeros((count, 3))
 
@@ -45,11 +58,12 @@ class Detours:
 
     def survey(self) -> Work[WalkableFloor]:
         if self._ground not in _floors:
-            level = self._ground.level.fixed
-            spacing = walking_cell_size(level)
-            _floors[self._ground] = yield from walkable_floor(
-                level, self._ground.body, spacing, self._homes
-            )
+            links = self._ground.links
+            level = surroundings(self._ground.level, self._homes, links)
+            spacing = walking_cell_size(level.fixed)
+            work = Navigator().graph(level, [self._gait], links, spacing, self._homes)
+            graph = yield from part(work, 0.0, 0.7)
+            _floors[self._ground] = yield from part(graph.whole(), 0.7, 1.0)
         return _floors[self._ground]
 
     def aims(self, rows: Ints, feet: Points, goals: Points, time: float) -> tuple[Points, Bools]:
@@ -70,6 +84,19 @@ class Detours:
         led = self._led[rows]
         return np.where(led[:, None], self._aims[rows], goals), ~led
 
+    def hops_due(self, rows: Ints, feet: Points) -> tuple[Ints, Hops] | None:
+        """Which of `rows` have come to the hop on their way, and those hops. Their ways end."""
+        hops = self._hops[rows]
+        if (hops == NO_HOP).all():
+            return None
+        every = _floors[self._ground].hops
+        left = every.paths[hops, 0] - feet
+        near = (length(left[:, :2]) <= AT_HOP) & (np.abs(left[:, 2]) <= self._ground.body.step)
+        due = np.flatnonzero(near & (hops != NO_HOP))
+        self.forget(rows[due])
+        self._shut[rows[due]] = True
+        return due, every[hops[due]]
+
     def report(self, rows: Ints, wanted: Floats, made: Floats, time: float) -> None:
         """Takes note of how much of their moves (k, 2) the chasers made."""
         if round(time * STEPS_PER_SECOND) % REVIEW_STEPS == 0:
@@ -78,17 +105,19 @@ class Detours:
 
     def forget(self, rows: Ints) -> None:
         self._led[rows] = self._shut[rows] = False
+        self._hops[rows] = NO_HOP
 
     def _advance(self, row: int, here: list[float], spacing: float) -> None:
         way, step = self._ways[row], self._ground.body.step_height
-        while way and math.dist(way[-1], here) < LOOK_AHEAD * spacing:
-            # No corner is cut up or down: that could be over the side of a staircase.
-            climbs = len(way) > 1 and abs(way[-2][2] - here[2]) > step
-            if climbs and math.dist(way[-1][:2], here[:2]) > spacing / 2:
+        kept = self._hops[row] != NO_HOP  # it must get to the very start of a hop
+        while len(way) > kept and math.dist(way[-1][0], here) < LOOK_AHEAD * spacing:
+            # No corner is cut in a narrow place, or up or down, over the side of a staircase.
+            careful = len(way) > 1 and (way[-2][1] or abs(way[-2][0][2] - here[2]) > step)
+            if (careful or way[-1][1]) and math.dist(way[-1][0][:2], here[:2]) > spacing / 2:
                 break
             way.pop()
         self._led[row] = bool(way)
-        self._aims[row] = way[-1] if way else here
+        self._aims[row] = way[-1][0] if way else here
 
     def _look(self, rows: Ints, feet: Points, goals: Points) -> None:
         step = self._ground.body.step_height
@@ -112,20 +141,36 @@ class Detours:
             return
         starts, ends = _cells_at(floor, np.concatenate([feet, goals])).reshape(2, -1)
         linked = (starts != NO_CELL) & (ends != NO_CELL) & (due | led)
-        linked &= floor.islands[starts] == floor.islands[ends]
+        hops = floor.hops
+        costs = hops.metres(floor.centres) + hops.seconds * self._gait.speed
+        # Steps come first between two cells that have one.
+        costs[floor.joins(hops.sources, hops.targets)] = np.inf
+        edges = Edges(hops.sources, hops.targets, costs)
         for end in np.unique(ends[linked & due]).tolist():
-            wave = Wavefront(floor.neighbours, floor.step_lengths, end)
+            wave = Wavefront(floor.neighbours, floor.step_lengths, end, edges.backwards)
             waiting = starts[linked & due & (ends == end)]
+            waiting = waiting[floor.leading(waiting, end)]
             while np.isinf(wave.totals[waiting]).any() and wave.spread():
                 pass
             # Whoever else the search has reached gets a fresh way too, and so asks again later.
             group = np.flatnonzero(linked & (ends == end) & np.isfinite(wave.totals[starts]))
             who, lengths = rows[group], wave.totals[starts[group]]
             bent = lengths > GRID_EXCESS * length(floor.centres[starts[group]] - floor.centres[end])
-            self._led[who] = shut[group] | bent
             self._aims[who], self._planned_goals[who] = feet[group], goals[group]
             for row, cells in zip(who, _traced(wave, starts[group]), strict=True):
-                self._ways[row] = floor.centres[cells[::-1]].tolist()
+                self._follow(int(row), floor, cells, edges)
+            self._led[who] = shut[group] | bent | (self._hops[who] != NO_HOP)
+
+    def _follow(self, row: int, floor: WalkableFloor, cells: Ints, edges: Edges) -> None:
+        """Makes `cells` its way, as far as their first hop."""
+        points, self._hops[row] = floor.centres[cells], NO_HOP
+        if len(edges):
+            taken = edges.between(cells[:-1], cells[1:])
+            if len(places := np.flatnonzero((taken >= 0) & np.isfinite(edges.costs[taken]))):
+                self._hops[row] = taken[places[0]]
+                points = np.vstack([points[: places[0] + 1], floor.hops.paths[self._hops[row], 0]])
+        cramped = np.append(floor.cramped[cells], True)[: len(points)]
+        self._ways[row] = list(zip(points.tolist(), cramped.tolist(), strict=True))[::-1]
 
 
 def _cells_at(floor: WalkableFloor, feet: Points) -> Ints:

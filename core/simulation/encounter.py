@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..errors import EncounterError
+from ..movement.links import Link
 from ..movement.timestep import STEP, STEPS_PER_SECOND
 from ..movement.walking import Ground
 from ..numerics.arrays import UP, Bools, Floats, Points, Vec3, as_points, wrap_angle
@@ -187,6 +188,7 @@ def simulate(
     player: Player,
     feet: Points,
     crouch: Floats | None = None,
+    links: Sequence[Link] = (),
 ) -> Work[Outcome]:
     """Plays out the player's `feet` (s, 3) and `crouch` (s,), given at `step_times`."""
     feet = as_points(feet, "The player's positions")
@@ -194,4 +196,5 @@ def simulate(
     heights = player.sight_heights.take(np.arange(len(feet)), mode="clip")
     targets = feet + np.outer(heights * player.body.crouch_factor(crouch), UP)
     yield from part(check_shots(level, actors, targets), 0.0, 0.0)
-    return (yield from Encounter(Ground(level, player.body), actors, player).play_out(feet, crouch))
+    encounter = Encounter(Ground(level, player.body, links), actors, player)
+    return (yield from encounter.play_out(feet, crouch))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..movement.body import CROUCHED_SPEED
 from ..movement.links import link_at
 from ..movement.timestep import STEP
 from ..movement.walkers import Walkers
@@ -13,7 +14,6 @@ from ..numerics.arrays import UP, Floats, Points, Vec3, dot, length, wrap_angle
 from ..surfaces.overlap import Floors
 
 CROUCH_TIME = 0.15  # s, from standing to crouched
-CROUCHED_SPEED = 0.5  # of the walking speed
 TURN_RATE = 4 * math.pi  # rad/s
 ONLY = np.zeros(1, dtype=np.intp)
 

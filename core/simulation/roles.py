@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..errors import EncounterError
-from ..movement.body import Body
+from ..movement.body import CROUCHED_SPEED, Body
 from ..movement.timestep import STEP
+from ..navigation.leaps import Gait
 from ..numerics.arrays import Floats, Ints, Points
 from ..perception.gazes import Gazes
 
@@ -108,6 +109,11 @@ class Player:
     speed: float = 3.0  # m/s, upright and without drag
     # Of the object that plays it, which is seen no higher: one, or one for each step.
     model_height: float | Floats = math.inf
+
+    def gait(self, *, crouched: bool = False) -> Gait:
+        if crouched:
+            return Gait(self.body.crouched(), self.speed * CROUCHED_SPEED)
+        return Gait(self.body, self.speed)
 
     @property
     def heights_seen(self) -> tuple[float, float]:

@@ -5,6 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from ..movement.links import Link
+from ..movement.walking import Ground
 from ..numerics.arrays import Floats, Vec3
 from ..perception.gazes import Gazes
 from ..world.level import AnimatedLevel
@@ -42,11 +44,15 @@ class Scenario:
     reach_from: Marker | None = None  # only floor that can be walked to from here is mapped
     start: Marker | None = None
     goal: Marker | None = None
+    links: tuple[Link, ...] = ()
 
     @cached_property
     def times(self) -> Floats:
         """Of the frames, from 0."""
         return np.arange(self.frame_count) / self.fps
+
+    def ground(self) -> Ground:
+        return Ground(self.level, self.player.body, self.links)
 
     @property
     def is_animated(self) -> bool:

@@ -1,25 +1,27 @@
-"""From a scenario to its exposure map and its route, redoing only what an edit has touched."""
+"""From a scenario to its exposure map, reach and route, redoing only what an edit has touched."""
 
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from ..navigation.floor_cache import FloorCache
-from ..navigation.grid import walking_cell_size
+from ..navigation.cropping import surroundings
+from ..navigation.graph import Navigator
+from ..navigation.grid import FINE_SPACING, walking_cell_size
+from ..navigation.obstacles import why_unreachable
 from ..numerics.arrays import UP, Points
 from ..numerics.equality import ByIdentity
 from ..perception.gazes import Gazes
 from ..perception.view_cache import ViewCache
 from ..perception.watch import Watch
-from ..simulation.player import CROUCHED_SPEED
 from ..simulation.rounds import Rounds, RoundsCache
 from ..simulation.scenario import Marker, Scenario
 from ..work import Work, part
 from ..world.level import AnimatedLevel
-from .cells import Cells, map_cells
+from .cells import Cells, map_cells, on_lattice, require_floor
 from .ends import far_ends
 from .exposure import Exposure, exposure
+from .reach import ReachMap, reach_map
 from .route import Route, find_route
 
 DRAFT_FRAMES = 32  # a draft looks at about this many, evenly spread
@@ -58,7 +60,7 @@ class Analysis:
     """Its answers are those of a new one, whatever it was asked before."""
 
     def __init__(self) -> None:
-        self._rounds, self._floors = RoundsCache(), FloorCache()
+        self._rounds, self._navigator = RoundsCache(), Navigator()
         self._views = {draft: ViewCache() for draft in (False, True)}
 
     def rounds(self, scenario: Scenario) -> Work[Rounds]:
@@ -69,42 +71,67 @@ class Analysis:
     ) -> Work[ExposureMap]:
         scenario, start = rounds.scenario, rounds.scenario.reach_from
         watch = self._watch(rounds, list(rounds.gazes.values()), [start], draft)
-        body, occupied = scenario.player.body, _occupied(watch, [start])
-        work = self._floors.walkable_floor(watch.level.fixed, body, cell_size, occupied)
-        floor = yield from part(work, 0.0, 0.2)
-        cells, around, mapped = map_cells(floor, cell_size, start.place if start else None)
-        heights = scenario.player.heights_seen
-        found = yield from part(exposure(watch, around, heights, cell_size, mapped), 0.2, 1.0)
+        gaits, occupied = [scenario.player.gait()], _occupied(watch, [start])
+        links = scenario.links if start else ()
+        work = self._navigator.graph(watch.level, gaits, links, cell_size, occupied)
+        graph = yield from part(work, 0.0, 0.15)
+        require_floor(graph.floor)
+        chosen = graph.real
+        if start is not None:
+            chosen = yield from part(
+                graph.plain_reach(graph.floor.stand(*start.place)[0]), 0.15, 0.2
+            )
+        kept = graph.real | chosen
+        floor = graph.floor.only(kept)
+        cells, mapped = map_cells(floor, cell_size, chosen[kept])
+        every, heights = on_lattice(floor, cell_size), scenario.player.heights_seen
+        yield 0.2
+        seen = exposure(watch, floor.centres[every], heights, cell_size, mapped[every])
+        found = yield from part(seen, 0.2, 1.0)
         return ExposureMap(cells, found, scenario.frame_time * _stride(scenario, draft))
+
+    def reach_map(self, scenario: Scenario, start: Marker, cell_size: float) -> Work[ReachMap]:
+        """For a player who crouches wherever that helps. Moving parts are left out."""
+        player, level = scenario.player, _without(scenario.level, {start.name})
+        gaits = [player.gait(), player.gait(crouched=True)]
+        occupied = start.feet[None]
+        work = self._navigator.graph(level, gaits, scenario.links, cell_size, occupied)
+        graph = yield from part(work, 0.0, 0.3)
+        require_floor(graph.floor)
+        return (yield from part(reach_map(graph, start.place, cell_size), 0.3, 1.0))
 
     def route(
         self, rounds: Rounds, cell_size: float, *, crouched: bool, draft: bool = False
     ) -> Work[Route]:
         """Ends that the scenario lacks are chosen far apart."""
         scenario, player = rounds.scenario, rounds.scenario.player
-        body, speed, height = player.body, player.speed, player.heights_seen[crouched]
-        if crouched:
-            body = replace(body, height=min(body.crouch_height, body.height))
-            speed *= CROUCHED_SPEED
+        gait, height = player.gait(crouched=crouched), player.heights_seen[crouched]
         start, goal = markers = scenario.start, scenario.goal
         guards = [*rounds.gazes.values(), *_rings(rounds, height)]
         watch = self._watch(rounds, guards, list(markers), draft)
-        level, occupied = watch.level.fixed, _occupied(watch, list(markers))
-        work = self._floors.walkable_floor(
-            level, body, walking_cell_size(level, cell_size), occupied
+        occupied = _occupied(watch, list(markers))
+        level = surroundings(watch.level, occupied, scenario.links)
+        cell_size = walking_cell_size(
+            level.fixed, cell_size if cell_size < FINE_SPACING else np.inf
         )
-        floor = yield from part(work, 0.0, 0.1)
+        work = self._navigator.graph(level, [gait], scenario.links, cell_size, occupied)
+        graph = yield from part(work, 0.0, 0.1)
         far: Points = np.zeros((2, 3))
         if start is None or goal is None:
-            known = start or goal
-            far = yield from part(
-                far_ends(floor, watch, speed, height, known.place if known else None), 0.1, 0.2
-            )
+            known, floor = start or goal, graph.floor.only(graph.real)
+            chosen = far_ends(floor, watch, gait.speed, height, known.place if known else None)
+            far = yield from part(chosen, 0.1, 0.15)
             far = far if goal is None else far[::-1]
         first = start.place if start else (far[0], "The start")
         last = goal.place if goal else (far[1], "the goal")
         ends, names = np.array([first[0], last[0]]), (first[1], last[1])
-        search = find_route(floor, watch, ends, speed, height, names, player.heights_seen, draft)
+        source, target = graph.floor.stand(*first)[0], graph.floor.stand(*last)[0]
+        reached = yield from part(graph.reach(source, target), 0.15, 0.2)
+        if not reached[target]:
+            why = why_unreachable(graph.directed, gait.body, reached, graph.real, target, names)
+            raise (yield from part(why, 0.2, 1.0))
+        floor, heights = graph.directed.only(graph.real | reached), player.heights_seen
+        search = find_route(floor, watch, ends, gait.speed, height, names, heights, draft)
         return (yield from part(search, 0.2, 1.0))
 
     def _watch(

@@ -1,4 +1,4 @@
-"""The squares of floor that an exposure map is made of."""
+"""The squares of floor that a map is made of."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from ..errors import EncounterError
 from ..navigation.floor import WalkableFloor
-from ..numerics.arrays import Bools, Points, Vec3
+from ..numerics.arrays import Bools, Points
 
 CORNERS = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 
@@ -18,26 +18,29 @@ class Cells:
     size: float
 
 
-def map_cells(
-    floor: WalkableFloor, cell_size: float, start: tuple[Vec3, str] | None = None
-) -> tuple[Cells, Points, Bools]:
-    """The cells of every storey, or those that can be reached from a named `start`.
+def on_lattice(floor: WalkableFloor, cell_size: float) -> Bools:
+    """The floor was found on a finer grid, of which every so many are the cells asked for."""
+    every: Bools = ~(floor.squares % round(cell_size / floor.grid.spacing)).any(axis=1)
+    return every
 
-    Also the centres (n, 3) of every storey's, and which (n,) those are.
-    """
-    if not len(floor):
-        raise EncounterError(
-            "The level has no floor that the player fits on: add one, or check the player's size"
-        )
-    # The floor was found on a finer grid, of which every so many are the cells asked for.
-    every = ~(floor.squares % round(cell_size / floor.grid.spacing)).any(axis=1)
-    chosen = (
-        every if start is None else every & (floor.islands == floor.islands[floor.stand(*start)[0]])
-    )
-    centres = floor.centres[chosen]
+
+def map_cells(
+    floor: WalkableFloor, cell_size: float, chosen: Bools | None = None
+) -> tuple[Cells, Bools]:
+    """The squares of every storey, or of the `chosen` (n,) cells; and which cells those are."""
+    require_floor(floor)
+    mapped = on_lattice(floor, cell_size) & floor.on_grid & (True if chosen is None else chosen)
+    centres = floor.centres[mapped]
     if not len(centres):
         raise EncounterError(f"No cell of {cell_size:.3g} m is on the floor: use a smaller size")
     corners = np.repeat(centres[:, None], 4, axis=1)
     corners[..., :2] += CORNERS * cell_size
-    corners[..., 2] += floor.slopes[chosen] @ CORNERS.T * cell_size
-    return Cells(centres, corners, cell_size), floor.centres[every], chosen[every]
+    corners[..., 2] += floor.slopes[mapped] @ CORNERS.T * cell_size
+    return Cells(centres, corners, cell_size), mapped
+
+
+def require_floor(floor: WalkableFloor) -> None:
+    if not len(floor):
+        raise EncounterError(
+            "The level has no floor that the player fits on: add one, or check the player's size"
+        )

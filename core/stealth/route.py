@@ -7,12 +7,15 @@ What the replay finds between the cells goes back into the plan.
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from ..errors import EncounterError
 from ..navigation.floor import NO_CELL, WalkableFloor
+from ..navigation.hops import NO_HOPS, Hops
 from ..numerics.arrays import UP, Bools, Floats, Ints, Points, length
+from ..numerics.groups import run_starts
 from ..numerics.polylines import segment_lengths, without_repeats
 from ..perception.watch import Watch
 from ..work import Work, part
@@ -52,6 +55,7 @@ class Route:
     wait_frames: Floats  # (w, 2), when each begins and ends
     latest_start: int | None  # how long the player may stay at the start; None if it is seen
     frame_time: float  # seconds
+    hops: Hops = NO_HOPS  # the jumps, drops and links that it takes, in order
 
     @property
     def length(self) -> float:
@@ -106,6 +110,7 @@ def find_route(
     else:
         seen = watch.sees(positions + sight_height * UP, frames)
     waits = walk.waits[np.diff(walk.times)[walk.waits] * watch.frame_time >= SHORTEST_WAIT]
+    nodes = walk.cells[run_starts(walk.cells)] - len(course.floor)
     return Route(
         positions,
         _corners(walk.points),
@@ -114,6 +119,7 @@ def find_route(
         np.column_stack([walk.times[waits], walk.times[waits + 1]]),
         None if seen.any() else max(_departure(one) for one in (walk, latest) if one is not None),
         watch.frame_time,
+        course.floor.hops[nodes[nodes >= 0]],
     )
 
 
@@ -129,7 +135,8 @@ def _seen_on_course(
         seen[:, end] = watch.sees(
             np.tile(course.points[end] + height * UP, (len(always), 1)), always
         )
-    return seen
+    targets = course.floor.hops.targets
+    return np.hstack([seen, seen[:, targets]]) if len(targets) else seen
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,7 +144,11 @@ class _Planner:
     course: Course
     watch: Watch
     sight_height: float
-    unsafe: Bools  # (frames, n); grows with what replays find
+    unsafe: Bools  # (frames, nodes); grows with what replays find
+
+    @cached_property
+    def hops_looked_at(self) -> Bools:
+        return np.zeros(len(self.course.floor.hops), dtype=bool)
 
     def unseen(self, plan: Callable[[Course, Bools], Work[Walk | None]]) -> Work[Walk | None]:
         looked_at = np.zeros(len(self.course.floor), dtype=bool)
@@ -152,8 +163,13 @@ class _Planner:
             frames = frames[self._at_risk(walk.at(frames), frames)]
             if not len(frames):
                 return walk
-            yield from part(self._learn(walk, frames), shares[1], shares[1])
-            if attempt >= PLAIN_REPLANS:
+            aloft = walk.cells_at(frames) >= len(self.course.floor)
+            if aloft.any():
+                work = self._look_at_hops(walk, frames[aloft], CLOSE_LOOK * (attempt + 1))
+                yield from part(work, shares[1], shares[1])
+            if len(frames := frames[~aloft]):
+                yield from part(self._learn(walk, frames), shares[1], shares[1])
+            if attempt >= PLAIN_REPLANS and len(frames):
                 work = self._look_closely(walk.at(frames), CLOSE_LOOK * (attempt - 1), looked_at)
                 yield from part(work, shares[1], shares[1])
         return None
@@ -164,6 +180,9 @@ class _Planner:
         return Walk.through(self.course, cells, np.zeros(len(cells) - 1))
 
     def least_exposed(self, names: tuple[str, str]) -> Work[Walk]:
+        floor = self.course.floor
+        if len(floor.hops):  # what is seen of the paths decides between them
+            yield from part(self._see_hops(np.arange(len(floor.hops))), 0.0, 0.0)
         careful = yield from least_exposed_walk(self.course, self.unsafe)
         walks = [
             walk for walk in (self.direct, careful) if walk and walk.last_frame < len(self.watch)
@@ -199,13 +218,40 @@ class _Planner:
             self.unsafe[:, cell] |= self._at_risk(np.tile(feet, (len(always), 1)), always)
             yield 0.0
         self.unsafe[frames, cells] = True
+        self._share_with_hops()
+
+    def _look_at_hops(self, walk: Walk, frames: Ints, radius: float) -> Work[None]:
+        """Makes the hops near where `walk` was seen on one unsafe whenever their paths are seen."""
+        count, hops = len(self.course.floor), self.course.floor.hops
+        nodes, places = walk.cells_at(frames), walk.at(frames)
+        self.unsafe[frames, nodes] = True
+        near = np.isin(count + np.arange(len(hops)), nodes)
+        for place in places[run_starts(nodes)]:
+            near |= length(hops.paths[:, 0] - place) <= radius
+        yield from self._see_hops(np.flatnonzero(near))
+        always = np.arange(len(self.watch))
+        for node, feet in dict(zip(nodes, places, strict=True)).items():
+            self.unsafe[:, node] |= self._at_risk(np.tile(feet, (len(always), 1)), always)
+            yield 1.0
+
+    def _see_hops(self, rows: Ints) -> Work[None]:
+        floor, rows = self.course.floor, rows[~self.hops_looked_at[rows]]
+        self.hops_looked_at[rows] = True
+        if len(rows):
+            points = floor.hops.paths[rows, 2::4].reshape(-1, 3) + self.sight_height * UP
+            seen = yield from seen_by_frame(self.watch, points, floor.grid.spacing)
+            self.unsafe[:, len(floor) + rows] |= seen.reshape(len(seen), len(rows), -1).any(axis=2)
+
+    def _share_with_hops(self) -> None:
+        floor = self.course.floor
+        self.unsafe[:, len(floor) :] |= self.unsafe[:, floor.hops.targets]
 
     def _look_closely(self, places: Points, radius: float, looked_at: Bools) -> Work[None]:
         """Makes the cells near `places` unsafe whenever a third of a step from them is seen."""
         course = self.course
         near = np.zeros(len(looked_at), dtype=bool)
         for place in places:
-            near |= length(course.points - place) <= radius
+            near |= length(course.points[: len(near)] - place) <= radius
         cells = np.flatnonzero(near & ~looked_at)
         looked_at[cells] = True
         for others in course.floor.neighbours[cells].T if len(cells) else ():
@@ -213,6 +259,7 @@ class _Planner:
             points = (2 * course.points[cells] + ends) / 3 + self.sight_height * UP
             seen = yield from seen_by_frame(self.watch, points, course.floor.grid.spacing)
             self.unsafe[:, cells] |= seen
+        self._share_with_hops()
 
 
 def _departure(walk: Walk) -> int:

@@ -62,7 +62,7 @@ def latest_walk(course: Course, unsafe: Bools) -> Work[Walk | None]:
     backwards, order = spells.backwards()
     sources = np.flatnonzero(backwards.cells == course.goal)
     first = order == np.searchsorted(spells.cells, course.start)
-    chain = yield from part(_search(course, backwards, sources, first), 0.3, 1.0)
+    chain = yield from part(_search(course, backwards, sources, first, backwards=True), 0.3, 1.0)
     if chain is None:
         return None
     chain = order[chain[::-1]]
@@ -87,7 +87,9 @@ def _spells(course: Course, unsafe: Bools) -> Work[Spells]:
     return Spells(cells, opens, np.where(cells == course.goal, closes // 1, closes), frames - 1)
 
 
-def _search(course: Course, spells: Spells, sources: Ints, targets: Bools) -> Work[Ints | None]:
+def _search(
+    course: Course, spells: Spells, sources: Ints, targets: Bools, backwards: bool = False
+) -> Work[Ints | None]:
     """The chain of spells by which any of `sources` first leads to a target."""
     arrivals = np.full(len(spells.cells), np.inf)
     parents = np.full(len(arrivals), NO_SPELL)
@@ -105,11 +107,8 @@ def _search(course: Course, spells: Spells, sources: Ints, targets: Bools) -> Wo
             break
         due = arrivals[pending] <= now + window
         current, pending = pending[due], pending[~due]
-        row, direction = np.nonzero(np.isfinite(course.durations[spells.cells[current]]))
-        current = current[row]
-        cells = spells.cells[current]
-        durations = course.durations[cells, direction]
-        base = course.floor.neighbours[cells, direction].astype(np.int64) * stride
+        row, others, durations = course.moves_from(spells.cells[current], backwards=backwards)
+        current, base = current[row], others.astype(np.int64) * stride
         ready, last = arrivals[current] + durations, spells.closes[current]
         # The neighbour's spells that are open for a whole step before this one closes.
         first = np.searchsorted(closes, base + ready - TIE)

@@ -8,8 +8,8 @@ from itertools import pairwise
 import numpy as np
 
 from ..navigation.straightening import longest_shortcut, straight_line
-from ..numerics.arrays import Floats, Ints, Points
-from ..numerics.polylines import interpolated, segment_lengths, total_along
+from ..numerics.arrays import Floats, Ints, Points, length
+from ..numerics.polylines import interpolated, running_total, segment_lengths, total_along
 from ..work import Work
 from .course import Course
 
@@ -23,7 +23,7 @@ class Walk:
 
     points: Points  # (k, 3)
     times: Floats  # (k,), in frames, ascending
-    cells: Ints  # (k,), the cell of each point
+    cells: Ints  # (k,), the node of each point: its cell, or the hop that it is on
 
     @classmethod
     def through(cls, course: Course, cells: Ints, delays: Floats) -> "Walk":
@@ -33,7 +33,31 @@ class Walk:
         departures = unhindered + np.append(delays, delays[-1])
         wanted = np.column_stack([np.full(len(cells), True), departures > arrivals + ROUNDING])
         cells = cells.repeat(wanted.sum(axis=1))
-        return cls(course.points[cells], np.column_stack([arrivals, departures])[wanted], cells)
+        return cls.over(course, cells, np.column_stack([arrivals, departures])[wanted])
+
+    @classmethod
+    def over(cls, course: Course, nodes: Ints, times: Floats) -> "Walk":
+        """At each of `nodes` (k,) at its time, and along the path of each hop on the way."""
+        count, hops = len(course.floor), course.floor.hops
+        cells = np.append(np.arange(count), hops.targets)[nodes]
+        points, hopping = course.points[cells], nodes >= count
+        # A hop's node is at its target, so one point stands for both unless the walk waits there.
+        kept = np.append(True, ~hopping[:-1] | (np.diff(times) > ROUNDING))
+        rows = np.flatnonzero(hopping & (np.roll(nodes, 1) != nodes))
+        taken = nodes[rows] - count
+        paths = hops.paths[taken]
+        moments = times[rows, None] - course.edges.costs[taken, None] + course.hop_times[taken]
+        earlier = np.concatenate([points[rows - 1, None], paths[:, :-1]], axis=1)
+        fresh = (length(paths - earlier) > ROUNDING) & (
+            length(paths - points[rows, None]) > ROUNDING
+        )
+        hop = np.nonzero(fresh)[0]
+        places = np.cumsum(kept)[rows - 1][hop]
+        return cls(
+            np.insert(points[kept], places, paths[fresh], axis=0),
+            np.insert(times[kept], places, moments[fresh]),
+            np.insert(cells[kept], places, count + taken[hop]),
+        )
 
     def __getitem__(self, chosen: slice) -> "Walk":
         return Walk(self.points[chosen], self.times[chosen], self.cells[chosen])
@@ -73,11 +97,16 @@ def polished(walk: Walk, course: Course, harm: Harm) -> Work[Walk]:
     for first, stop in pairwise([0, *(walk.waits + 1).tolist(), len(walk.times)]):
         leg = walk[first:stop]
         straight, anchor = leg[:1], 0
+        # No shortcut begins on a hop, or passes one.
+        hopping = np.append(np.flatnonzero(leg.cells >= len(course.floor)), len(leg.times))
         while anchor < len(leg.times) - 1:
-            piece, steps = _longest_shortcut(leg[anchor:], course, harm)
+            end = max(hopping[hopping.searchsorted(anchor)], anchor + 2)
+            piece, steps = _longest_shortcut(leg[anchor:end], course, harm)
             straight, anchor = straight.then(piece[1:]), anchor + steps
             yield (first + anchor) / len(walk.times)
-        times = leg.times[0] + total_along(straight.points, course.pace[straight.cells])
+        walked = np.diff(total_along(straight.points, course.pace[straight.cells]))
+        aloft = np.maximum(straight.cells[:-1], straight.cells[1:]) >= len(course.floor)
+        times = leg.times[0] + running_total(np.where(aloft, np.diff(straight.times), walked))
         brisk = Walk(straight.points, np.minimum(times, straight.times), straight.cells)
         if stop == len(walk.times):
             better = harm(brisk, brisk.last_frame) <= harm(straight, straight.last_frame)

@@ -50,10 +50,10 @@ def tour(floor: WalkableFloor, duration: float) -> Points:
     return np.stack([np.interp(times, arrivals, axis) for axis in points.T], axis=1)
 
 
-def cast(floor: WalkableFloor, hunting: bool) -> list[roles.Actor]:
+def cast(floor: WalkableFloor, hunting: bool, count: int = ACTORS) -> list[roles.Actor]:
     """A third each of patrols, chasers and turrets; or all three at once, never giving up."""
     random, actors = np.random.default_rng(2), []
-    for index in range(ACTORS):
+    for index in range(count):
         start, end = random.integers(len(floor), size=2).tolist()
         origin, forward = floor.centres[[start]], np.append(random.normal(size=2), 0.0)[None]
         patrol = roles.Patrol(floor.centres[way(floor, start, end)[:60]], pause=1.0)

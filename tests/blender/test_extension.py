@@ -9,6 +9,7 @@ import zipfile
 from pathlib import Path
 
 import bpy
+import numpy as np
 import pytest
 from build import build
 from checkout import ROOT
@@ -84,6 +85,16 @@ def test_an_unused_scene_draws_nothing_until_a_guard_is_linked_into_it(scene):
     bpy.context.view_layer.update()
 
     assert any(drawing.lines for drawing in drawings(bpy.context))
+
+
+@pytest.mark.skipif(bpy.app.version[:2] != (4, 5), reason="a slow render; 4.5 is the demo's own")
+def test_the_demo_follows_rolling_ground(tmp_path, levels):
+    run("demo_run.py", tmp_path / "profile", tmp_path, levels / "recast" / "undulating.obj")
+
+    with (tmp_path / "areas.csv").open(encoding="utf-8") as file:
+        areas = [float(row["area_level"]) + float(row["area_ice"]) for row in csv.DictReader(file)]
+    assert areas == pytest.approx([math.pi * 0.6**2] * 120, rel=0.01)
+    assert np.std(bpy.data.images.load(str(tmp_path / "demo.png")).pixels[:][::4]) > 0.02
 
 
 @pytest.mark.skipif(bpy.app.version[:2] != (4, 5), reason="a slow render; 4.5 is the demo's own")

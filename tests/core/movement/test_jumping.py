@@ -124,9 +124,25 @@ def test_a_gap_narrower_than_the_radius_is_walked_over_at_any_speed(width, cross
     assert (player.feet[0] > 0.5) == crossed
 
 
+def test_a_body_that_drops_does_not_fall_into_such_a_gap():
+    level = AnimatedLevel(geometry(gap(0.29).fixed.triangles, plane((-3, -2), (9, 2), -1)))
+
+    assert not run_east(level, 0.5, start=(-0.33, 0, 0), max_drop=3)[1][:, 2].any()
+
+
 def test_boards_are_walked_level_over_ground_that_is_within_a_step():
     boards = [box((x, -1, 0.25), (x + 0.2, 1, 0.3)) for x in np.arange(-2, 4, 0.28)]
 
     _, way = run_east(room(*boards), 1, start=(-1, 0, 0.3))
 
     np.testing.assert_allclose(way[:, 2], 0.3)
+
+
+def test_the_underside_of_a_board_is_not_stood_on():
+    boards = [box((x, -1, -0.05), (x + 0.1, 1, 0)) for x in np.arange(-2, 4, 0.28)]
+
+    _, way = run_east(AnimatedLevel(geometry(*boards)), 1)
+    player, _ = run_east(room(box((0, -3, 0.9), (9, 3, 1.1))), 2, -0.9, jump_height=1)
+
+    np.testing.assert_allclose(way[:, 2], 0, atol=1e-9)
+    assert player.feet[2] == 0

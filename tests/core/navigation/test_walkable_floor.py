@@ -49,7 +49,8 @@ def test_cells_keep_exactly_one_radius_from_walls_at_any_angle():
     plan = shapely.union_all([shapely.MultiPoint(w.reshape(-1, 3)).convex_hull for w in walls])
     everywhere = floor_of([GROUND]).centres
     expected = everywhere[shapely.distance(plan, shapely.points(everywhere[:, :2])) >= 0.4]
-    assert np.array_equal(floor.centres, expected)
+    assert np.array_equal(floor.centres[floor.on_grid], expected)
+    assert shapely.distance(plan, shapely.points(floor.centres[:, :2])).min() > 0.399
 
 
 @pytest.mark.parametrize("angle", np.linspace(0, np.pi / 2, 7))
@@ -101,9 +102,11 @@ def test_a_crack_between_two_floors_is_walked_over_and_a_trench_is_not(gap, walk
     assert len(np.unique(floor.squares, axis=0)) == len(floor)
 
 
-def test_floors_that_touch_only_at_a_corner_are_apart():
-    floor = floor_of([slab((-5, -5), (0, 0)), slab((0, 0), (5, 5))])
-    assert not connected(floor, (-2, -2, 0), (2, 2, 0))
+@pytest.mark.parametrize(("apart", "walkable"), [(0.0, True), (0.23, False)])
+def test_two_corners_are_joined_only_where_a_body_can_step_across(apart, walkable):
+    near, far = 0.001 - apart / 2, apart / 2 - 0.001
+    floor = floor_of([slab((-5, -5), (near, near)), slab((far, far), (5, 5))])
+    assert connected(floor, (-2, -2, 0), (2, 2, 0)) == walkable
 
 
 def test_the_steep_bevel_of_a_step_does_not_cut_the_floor():

@@ -2,10 +2,15 @@ import math
 
 import numpy as np
 import pytest
-from support.shapes import box, geometry, plane
-from support.simulation import actor, play, room, stairs, times_of
+from support.levels import doorway, wall
+from support.shapes import box, geometry, plane, quad, turned
+from support.simulation import FLOOR, actor, play, room, stairs, times_of
 
-from encounter_kit.core.simulation.roles import Chaser, Patrol
+from encounter_kit.core.movement.body import Body
+from encounter_kit.core.movement.links import Link
+from encounter_kit.core.simulation.encounter import simulate
+from encounter_kit.core.simulation.roles import Chaser, Patrol, Player
+from encounter_kit.core.work import finish
 from encounter_kit.core.world.level import AnimatedLevel
 
 FAR = (100, 100, 0)
@@ -144,3 +149,52 @@ def test_it_finds_the_stairs_to_a_player_above():
 
     assert outcome.tally.catches == 1
     assert places[-1, 2] == pytest.approx(1.6)
+
+
+def hunt(meshes, at, player, duration, links=(), **body):
+    chaser = actor(at, chaser=Chaser(detect_radius=20))
+    feet = np.tile(np.array(player, float), (60 * duration, 1))
+    level, rules = AnimatedLevel(geometry(*meshes)), Player(Body(**body))
+    return finish(simulate(level, [chaser], rules, feet, links=links))
+
+
+@pytest.mark.parametrize("half", [6, 250])
+def test_it_comes_in_by_the_door_however_large_the_ground_is(half):
+    walls = [*doorway(1.0, at=2, reach=3), wall((0, -3), (5, -2.8)), wall((0, 2.8), (5, 3))]
+    meshes = [plane((-half, -half), (half, half)), *walls, wall((5, -3), (5.2, 3))]
+
+    assert hunt(meshes, (-2, -1, 0), (2, -1, 0), 5).tally.catches == 1
+
+
+@pytest.mark.parametrize("angle", [0, 0.5])
+def test_it_gets_through_a_door_that_it_only_just_fits(angle):
+    meshes = [turned(mesh, angle) for mesh in (FLOOR, *doorway(0.64, at=2, reach=13))]
+
+    assert hunt(meshes, *turned([(-2, -1, 0), (2, -1, 0)], angle), 6).tally.catches == 1
+
+
+def test_it_stays_out_of_the_slab_over_a_ramp():
+    ramp = quad((0, -2, 0), (8, -2, 2.4), (8, 2, 2.4), (0, 2, 0))
+
+    outcome = hunt([FLOOR, ramp, box((-2, -3, 2.5), (9, 3, 2.7))], (-1, 0, 0), (7, 0, 2.7), 4)
+
+    assert 0.6 < outcome.origins[:, 0, 2].max() <= 0.701
+
+
+@pytest.mark.parametrize(("max_drop", "catches"), [(0, 0), (3, 1)])
+def test_it_finds_the_gap_in_the_railing_and_drops_to_the_player(max_drop, catches):
+    meshes = [FLOOR, box((-4, -4, 0), (0, 4, 2)), box((-0.1, -4, 2), (0, 2.5, 3.2))]
+
+    outcome = hunt(meshes, (-2, 0, 2), (3, 0, 0), 6, max_drop=max_drop, jump_height=2)
+
+    assert outcome.tally.catches == catches
+    assert outcome.origins[:, 0, 2].max() <= 2 + 1e-9
+
+
+def test_it_climbs_a_ladder_to_the_player_in_the_time_that_takes():
+    ladder = Link("Ladder", np.array([0.5, 3, 0]), np.array([-0.5, 3, 4]), duration=2.0)
+
+    outcome = hunt([FLOOR, box((-4, -4, 0), (0, 4, 4))], (3, 0, 0), (-2, 0, 4), 8, [ladder])
+
+    on_foot = (math.hypot(2.5, 3) + math.hypot(1.5, 3) - 0.4) / 2
+    assert times_of(outcome, "CAUGHT") == pytest.approx([on_foot + 2], abs=0.5)

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from support.shapes import box
 from support.simulation import actor, room, stairs
 
@@ -12,7 +13,8 @@ from encounter_kit.core.work import finish
 START, FACING = np.array([-2.0, 0, 0]), np.array([0, -1.0, 0])
 
 
-def test_a_live_run_kept_as_float32_simulates_to_the_same_bits():
+@pytest.mark.parametrize("body", [Body(), Body(jump_height=1, max_drop=3)], ids=["walk", "jump"])
+def test_a_live_run_kept_as_float32_simulates_to_the_same_bits(body):
     level = room(stairs(6), box((-4, -2, 0), (-3.8, 2, 3)), box((-2, 3, 0), (2, 3.3, 1)))
     path = np.array([[-6.0, -5, 0], [6, -5, 0]])
     actors = [
@@ -21,20 +23,20 @@ def test_a_live_run_kept_as_float32_simulates_to_the_same_bits():
         actor(sector={}, patrol=Patrol(path), chaser=Chaser(eased=True), turret=Turret()),
     ]
     run, random = (
-        LiveRun(Ground(level, Body()), actors, Player(), START, FACING, 3),
+        LiveRun(Ground(level, body), actors, Player(body), START, FACING, 3),
         np.random.default_rng(3),
     )
     finish(run.encounter.prepare())
     for step in range(840):
         if step % 40 == 0:
             direction, crouching = random.integers(-1, 2, 2).astype(float), random.random() < 0.3
-        run.step(direction, crouching)
+        run.step(direction, crouching, step % 100 == 50)
     live = finish(run.played_out(15))
 
     kept = np.array(run.track + run.track[-1:] * 60)
     keyed = (kept / 0.01 + 7).astype(np.float32)  # in centimetres, under a parent
     kept = (keyed.astype(float) - 7) * 0.01
-    replay = finish(simulate(level, actors, Player(), kept[:, :3], kept[:, 4]))
+    replay = finish(simulate(level, actors, Player(body), kept[:, :3], kept[:, 4]))
 
     assert {event.kind for event in live.events} == {"SPOTTED", "LOST", "FIRED", "HIT", "CAUGHT"}
     assert replay.events == live.events

@@ -1,0 +1,48 @@
+"""Marks the nearest point to a goal that cannot be reached, with the reason."""
+
+from functools import lru_cache
+
+from bpy.types import Scene
+
+from ...core.navigation.obstacles import WALL, Unreachable
+from ...core.numerics.arrays import UP
+from ..context import Context
+from ..live.answers import answers
+from ..scene import changes
+from ..scene.settings import peek
+from ..viewport.drawing import ALERT, Drawing, circle
+from ..viewport.overlays import Overlay
+
+RING, POLE, LIFT = 0.4, 1.5, 0.15  # metres
+
+# By scene: what Find Route last ran into, and the revision of edits for which that holds.
+_refusals: dict[int, tuple[Unreachable, int]] = {}
+changes.forget_on_load(_refusals.clear)
+
+
+def mark_obstacle(context: Context, refusal: Unreachable) -> None:
+    """Until the next edit."""
+    context.evaluated_depsgraph_get()
+    _refusals[context.scene.session_uid] = refusal, changes.revisions.edits
+
+
+def _shown(context: Context, scene: Scene) -> Drawing | None:
+    refusal, revision = _refusals.get(scene.session_uid, (None, None))
+    if peek(scene, "use_live"):
+        error = answers(scene.session_uid).route.error
+        return _draw(error) if isinstance(error, Unreachable) else None
+    return _draw(refusal) if refusal and revision == changes.revisions.edits else None
+
+
+@lru_cache(maxsize=2)
+def _draw(refusal: Unreachable) -> Drawing:
+    drawing, place, words = Drawing(), refusal.place + LIFT * UP, refusal.reason
+    drawing.polyline(circle(place, RING, sides=32), ALERT, width=3.0, hidden_alpha=0.6)
+    drawing.segments([place, place + POLE * UP], ALERT, width=3.0, hidden_alpha=0.6)
+    if words != WALL:
+        drawing.arrow(place, refusal.beyond + LIFT * UP, ALERT, head=0.25)
+    drawing.label(place + POLE * UP, words[0].upper() + words[1:], ALERT)
+    return drawing
+
+
+OBSTACLE_MARK = Overlay(None, _shown)

@@ -1,0 +1,104 @@
+"""Map Reach: the floor that the player can get to, and back from, as a mesh."""
+
+from typing import Any
+
+from bpy.props import StringProperty
+from bpy.types import Object, Scene
+
+from ...core.drawing.colormap import Rgb
+from ...core.errors import EncounterError
+from ...core.stealth.reach import AREAS, ReachMap
+from ...core.work import Work, part
+from ..baking.bakes import Bake
+from ..context import Context
+from ..live.answers import analysis
+from ..live.results import Live
+from ..reading.scenario import read_scenario
+from ..scene import notices
+from ..scene.objects import named
+from ..scene.roles import the_player
+from ..scene.settings import peek, settings
+from ..ui.operators import JobOperator
+from ..viewport.drawing import Drawing, faded
+from ..viewport.overlays import Overlay
+from .bakes import EXPOSURE, REACH, checked_cell_size, made, pointed_at
+from .map_mesh import cells_object, is_map_shown, set_attribute, show_map
+
+# By the value of `reach`. They differ in lightness too, for any colour vision.
+SHADES: tuple[tuple[str, Rgb], ...] = (
+    ("Never", (0.42, 0.16, 0.36)),
+    ("No Way Back", (0.98, 0.66, 0.18)),
+    ("There and Back", (0.22, 0.66, 0.72)),
+)
+
+
+class ENCOUNTER_OT_map_reach(JobOperator):
+    """Colour the floor by whether the player can get there, and back again"""
+
+    bl_idname = "encounter.map_reach"
+    bl_label = "Map Reach"
+
+    start: StringProperty(
+        name="Start", description="The object to start from", options={"SKIP_SAVE"}
+    )
+
+    def work(self, context: Context) -> Work[str]:
+        scene = context.scene
+        summary = yield from bake_reach(
+            context, scene, named(scene, self.start) if self.start else None
+        )
+        show_map(scene, True, REACH)
+        show_map(scene, False, EXPOSURE)  # they lie on the same floor
+        return summary
+
+
+def bake_reach(context: Context, scene: Scene, start: Object | None = None) -> Work[str]:
+    start = start or pointed_at(scene, "reach_start") or the_player(scene)
+    if (start := start or pointed_at(scene, "route_start")) is None:
+        raise EncounterError("There is nowhere to start from: add a player, or choose a Start")
+    cell_size = checked_cell_size(context)
+    scenario = (yield from part(read_scenario(context, {"start": start}), 0.0, 0.2)).scenario
+    assert scenario.start is not None
+    found = yield from part(analysis().reach_map(scenario, scenario.start, cell_size), 0.2, 1.0)
+    with Bake(context, REACH, scene) as bake:
+        settings(scene).reach_map, settings(scene).reach_start = _write(bake, scene, found), start
+    never, one_way, two_way = found.totals.values()
+    if scenario.level.has_movers and (never or one_way):
+        notices.tell("The reach map takes every moving door as open, and rides no moving platform")
+    return (
+        f"'{start.name}' can reach {one_way + two_way:,.0f} m², of which {one_way:,.0f} with no way"
+        f" back, and never {never:,.0f}"
+    )
+
+
+def _write(bake: Bake, scene: Scene, found: ReachMap) -> Any:
+    paints = [(f"Reach: {label}", color) for label, color in SHADES]
+    obj = cells_object(bake, scene, "Reach Map", found.cells, paints)
+    for name in ("reach", "material_index"):
+        set_attribute(obj.data, name, found.reach)
+    obj.data.update()
+    for name, area in found.totals.items():
+        obj[name] = area
+    return obj
+
+
+def reach_areas(scene: Scene) -> list[tuple[str, float]]:
+    """Each kind of floor on the baked map with its m², the best first."""
+    obj = made(scene, REACH, "map")
+    rows = zip(SHADES, AREAS, strict=True)
+    return [] if obj is None else [(label, obj.get(name, 0.0)) for (label, _), name in rows][::-1]
+
+
+def _legend(shown: bool) -> Drawing | None:
+    drawing = Drawing()
+    drawing.note("Reach")
+    for label, color in SHADES[::-1]:
+        drawing.note(label.capitalize(), faded(color, 1.0))
+    return drawing if shown else None
+
+
+def _is_shown(context: Context, scene: Scene) -> bool:
+    return bool(peek(scene, "reach_map")) and is_map_shown(scene, REACH)
+
+
+REACH_LEGEND = Overlay(None, Live(_is_shown, _legend))

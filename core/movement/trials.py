@@ -1,0 +1,65 @@
+"""Many bodies try a move at once, to learn what the mover can do."""
+
+import numpy as np
+
+from ..numerics.arrays import Bools, Points, length
+from ..numerics.groups import chunks
+from ..work import Work
+from .walking import STRIDE, TOUCH, Ground
+
+AT_ONCE = 100  # bodies; their stride takes a few milliseconds
+ARRIVED = 0.1  # of the radius
+STUCK = 0.02  # a body that gains less than this share of a stride gives up
+PATIENCE = 3  # times the strides of the straight way
+
+
+def walked(
+    ground: Ground,
+    starts: Points,
+    goals: Points,
+    trail: list[Points] | None = None,
+    share: float = 1.0,
+) -> Work[Points]:
+    """Where (n, 3) bodies end that walk from `starts` straight for `goals`, sliding on walls.
+
+    Their strides are this `share` of the longest, and after each all places join `trail`.
+    """
+    body, feet = ground.body, starts.astype(float)
+    longest = share * STRIDE * body.radius
+    for batch in chunks(len(feet), AT_ONCE):
+        who = np.arange(batch.start, batch.stop)
+        gaps = length((goals - starts)[who, :2])
+        strides_left = PATIENCE * np.ceil(gaps / longest) + 1
+        while len(who):
+            moves = (goals[who] - feet[who])[:, :2] * (longest / np.maximum(gaps, longest))[:, None]
+            made = ground.stride(feet[who], moves, np.ones(len(who), bool), body.height)
+            feet[who] = made.feet
+            left = length((goals[who] - feet[who])[:, :2])
+            if trail is not None:
+                trail.append(feet.copy())
+            strides_left -= 1
+            going = (left > TOUCH) & (gaps - left > STUCK * longest) & (strides_left > 0)
+            going &= ~(made.checked & ground.body.drops)  # it would go over the rim
+            who, gaps, strides_left = who[going], left[going], strides_left[going]
+            yield batch.start / len(feet)
+    return feet
+
+
+def can_walk(ground: Ground, starts: Points, goals: Points) -> Work[Bools]:
+    """Whether (n,) each such walk arrives."""
+    misses = (yield from walked(ground, starts, goals)) - goals
+    near = length(misses[:, :2]) <= ARRIVED * ground.body.radius
+    arrived: Bools = near & (np.abs(misses[:, 2]) <= ground.body.step + TOUCH)
+    return arrived
+
+
+def fitted(ground: Ground, places: Points) -> Work[tuple[Points, Bools]]:
+    """`places` (n, 3) pushed out of the walls, and whether (n,) a body then stands there freely."""
+    feet, fits, height = places.astype(float), np.zeros(len(places), bool), ground.body.height
+    for batch in chunks(len(feet), AT_ONCE):
+        count = batch.stop - batch.start
+        made = ground.stride(feet[batch], np.zeros((count, 2)), np.zeros(count, bool), height)
+        feet[batch] = made.feet
+        fits[batch] = made.standing & (ground.overlaps(made.feet, height) <= TOUCH)
+        yield batch.stop / len(feet)
+    return feet, fits

@@ -1,0 +1,187 @@
+"""The navigation graph of a level: its floor, with the hops that a body can make on it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..errors import EncounterError
+from ..movement.links import Link
+from ..movement.timestep import STEP
+from ..movement.walking import Ground
+from ..numerics.arrays import Bools, Ints, Points, length
+from ..numerics.polylines import interpolated, running_total, segment_lengths
+from ..surfaces.overlap import Floors
+from ..work import Work, part
+from ..world.level import AnimatedLevel
+from .floor import WalkableFloor
+from .floor_cache import FloorCache, edited_cells
+from .floor_search import real_cells
+from .hops import LINK, NO_HOPS, POINTS, Hops
+from .leaps import Gait, leap_cells, leaps_from
+from .stunts import speeds_at, stunts
+
+KEPT_GAITS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class _Leaps:
+    """Those that have been found on a floor so far."""
+
+    floor: WalkableFloor
+    searched: Bools  # (n,)
+    hops: Hops
+    owners: Ints  # (h,), the cell that each was found from
+
+
+class Navigator:
+    """Its graphs are those of a new one, but after an edit it looks only at what is around that."""
+
+    def __init__(self) -> None:
+        self._floors = FloorCache()
+        self._leaps: dict[Gait, _Leaps] = {}
+
+    def graph(
+        self,
+        level: AnimatedLevel,
+        gaits: Sequence[Gait],
+        links: Sequence[Link],
+        cell_size: float,
+        occupied: Points,
+    ) -> Work["Graph"]:
+        """Of the floor that the last of `gaits` fits on. See `walkable_floor` for `occupied`."""
+        body = gaits[-1].body
+        work = self._floors.candidates(level.fixed, body, cell_size)
+        found = yield from part(work, 0.0, 0.9)
+        ways = [way for link in Ground(level, body, links).links for way in link.directions()]
+        occupied = np.vstack([occupied, *(end for way in ways for end in (way.start, way.end))])
+        real = yield from part(real_cells(found, occupied), 0.9, 1.0)
+        return Graph(self, level, gaits, ways, found.floor, real)
+
+    def leaps(self, floor: WalkableFloor, gait: Gait, wanted: Bools) -> Work[Hops]:
+        """Those from the `wanted` (n,) cells of `floor`, which holds every candidate."""
+        known = self._leaps.pop(gait, None)
+        if known is None or (known.floor.grid, known.floor.body) != (floor.grid, floor.body):
+            known = _Leaps(floor, np.zeros(len(floor), dtype=bool), NO_HOPS, NO_HOPS.sources)
+        elif known.floor is not floor:
+            known = _carried_over(known, floor, gait)
+        self._leaps = dict(list(self._leaps.items())[1 - KEPT_GAITS :]) | {gait: known}
+        yield 0.0
+        if len(cells := np.flatnonzero(wanted & ~known.searched)):
+            hops, owners = yield from leaps_from(floor, gait, cells)
+            hops, owners = Hops.joined([known.hops, hops]), np.append(known.owners, owners)
+            known = self._leaps[gait] = _Leaps(floor, known.searched | wanted, hops, owners)
+        rows = np.flatnonzero(wanted[known.owners])
+        return known.hops[rows[known.owners[rows].argsort(kind="stable")]]
+
+
+class Graph:
+    """Finds hops as they are asked for, and so only on floor that a body can get to."""
+
+    def __init__(
+        self,
+        navigator: Navigator,
+        level: AnimatedLevel,
+        gaits: Sequence[Gait],
+        links: list[Link],
+        floor: WalkableFloor,
+        real: Bools,
+    ) -> None:
+        """`floor` has every cell that a body fits on, such as those on top of walls."""
+        self._navigator, self._level, self._gaits, self._links = navigator, level, gaits, links
+        self.floor, self.real = floor, real
+        self._searched = np.zeros(len(floor), dtype=bool)
+        self._hops: Hops | None = None
+        self._tried: dict[Gait, set[int]] = {gait: set() for gait in gaits}
+
+    @property
+    def directed(self) -> WalkableFloor:
+        """`floor` with the hops that have been found."""
+        return self.floor.with_hops(self._hops or NO_HOPS)
+
+    def whole(self) -> Work[WalkableFloor]:
+        """The real floor, with the hops on it that need no stunt."""
+        yield from self._search(self.real)
+        return self.directed.only(self.real)
+
+    def plain_reach(self, start: int) -> Work[Bools]:
+        """The cells (n,) that can be got to from `start` with no further stunt."""
+        while True:
+            reached = self.directed.reached_from(start)
+            if self._hops is not None and not (reached & ~self._searched).any():
+                return reached
+            yield from self._search(reached)
+
+    def reach(self, start: int, goal: int | None = None) -> Work[Bools]:
+        """The cells (n,) that can be got to from `start`. No stunt is tried once `goal` is one."""
+        while True:
+            reached = yield from part(self.plain_reach(start), 0.0, 0.5)
+            if goal is not None and reached[goal]:
+                return reached
+            if not (yield from part(self._try_stunts(reached, ~reached), 0.5, 1.0)):
+                return reached
+
+    def ways_back(self, start: int, reached: Bools) -> Work[Bools]:
+        """Which (n,) of the cells that are `reached` from `start` lead back to it."""
+        while True:
+            back = self.directed.reached_from(start, backwards=True) & reached
+            if not (yield from self._try_stunts(reached & ~back, back)):
+                return back
+
+    @cached_property
+    def _drags(self) -> Floors:
+        return Floors(self._level)
+
+    def _search(self, wanted: Bools) -> Work[None]:
+        parts = [_link_hops(self.floor, self._links) if self._hops is None else self._hops]
+        for gait in self._gaits:
+            if gait.body.leaps and gait.speed > 0:
+                hops = yield from self._navigator.leaps(self.floor, gait, wanted & ~self._searched)
+                speeds = yield from part(speeds_at(hops.paths[:, 0], gait, self._drags), 1.0, 1.0)
+                parts.append(hops[length(hops.velocities) <= speeds])
+        self._hops = Hops.joined(parts).distinct()
+        self._searched |= wanted
+
+    def _try_stunts(self, here: Bools, there: Bools) -> Work[bool]:
+        gaits = [gait for gait in self._gaits if gait.body.leaps] or self._gaits[-1:]
+        for gait in gaits if here.any() and there.any() and gaits[0].speed > 0 else ():
+            if len(
+                hops := (
+                    yield from stunts(self.floor, gait, self._drags, here, there, self._tried[gait])
+                )
+            ):
+                self._hops = Hops.joined([self._hops or NO_HOPS, hops]).distinct()
+                return True
+        return False
+
+
+def _carried_over(known: _Leaps, floor: WalkableFloor, gait: Gait) -> _Leaps:
+    """What still holds of `known` on the `floor` of an edited level."""
+    kept = known.searched & ~edited_cells(known.floor, floor.geometry, leap_cells(floor, gait) + 5)
+    numbers = floor.keys.searchsorted(known.floor.keys)
+    searched, rows = np.zeros(len(floor), dtype=bool), kept[known.owners]
+    searched[numbers[kept]] = True
+    return _Leaps(
+        floor, searched, known.hops[rows].renumbered(numbers), numbers[known.owners[rows]]
+    )
+
+
+def _link_hops(floor: WalkableFloor, links: list[Link]) -> Hops:
+    parts = []
+    for link in links:
+        first, last = floor.stand_at(link.start), floor.stand_at(link.end)
+        if first is None or last is None:
+            raise EncounterError(
+                f"An end of the link '{link.name}' is not over walkable floor: move it to where "
+                "the player fits"
+            )
+        corners = link.path_from(link.start)
+        marks = running_total(segment_lengths(corners))
+        halves = np.interp(np.linspace(0, 2, POINTS), np.arange(3), marks)
+        times = halves / max(marks[-1], 1e-9) * max(link.duration, STEP)
+        cells, path = np.array([[first[0]], [last[0]]]), interpolated(halves, marks, corners)
+        parts.append(
+            Hops(cells[0], cells[1], np.array([LINK]), path[None], times[None], np.zeros((1, 2)))
+        )
+    return Hops.joined(parts)

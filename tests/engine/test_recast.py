@@ -1,0 +1,32 @@
+"""Routes on foot, beside those on the navigation mesh that a real Godot bakes with Recast."""
+
+import os
+
+import numpy as np
+import pytest
+from support.courses import bank
+from support.levels import doorway, slab
+from support.recast import compared
+from support.shapes import read_obj
+
+pytestmark = pytest.mark.skipif(not os.environ.get("GODOT"), reason="GODOT is not set")
+
+
+def check(triangles, count, folder):
+    ours, theirs = compared(triangles, count, folder)[1].T
+    np.testing.assert_array_equal(np.isfinite(ours), np.isfinite(theirs))
+    assert (ours <= 1.06 * theirs).all()
+    return np.isfinite(ours)
+
+
+@pytest.mark.parametrize(
+    ("name", "count"), [("godot/level_mesh.obj", 8), ("recast/dungeon.obj", 4)]
+)
+def test_the_same_places_can_be_reached_by_ways_as_short(levels, tmp_path, name, count):
+    assert check(read_obj(levels / name), count, tmp_path).any()
+
+
+def test_a_door_is_open_and_a_steep_bank_is_shut_to_both(tmp_path):
+    meshes = [slab((-9, -3), (4, 3)), *doorway(0.9, x=-4, reach=3), bank(0.5, 80, 4, 3)]
+
+    assert 0 < check(np.concatenate(meshes), 10, tmp_path).mean() < 1
