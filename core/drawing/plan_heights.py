@@ -57,7 +57,8 @@ class Relief:
 
     def ramps(self, spacing: float) -> tuple[Points, Points]:
         """Places (k, 3) on sloping floor, about `spacing` apart, and the way up at each."""
-        places = self.cells[np.unique(self.cells[:, :2] // (spacing / 3), True, axis=0)[1]]
+        squares = _keys((self.cells - self.cells[0]) * (1, 1, 0) // (spacing / 3))
+        places = self.cells[np.unique(squares, return_index=True)[1]]
         lift = UP * self.body.step_height
         hits = self.geometry.solid_blockers.first_hit(places + lift, places - lift)
         tilts = np.arccos(hits.normals[:, 2].clip(0.0, 1.0))
@@ -118,14 +119,15 @@ class Relief:
         """Whether a cell is in or next to each point's box, `reach` wide and a step tall."""
         box = np.array([reach, reach, max(self.body.step_height, LEAST_RISE)])
         around = np.mgrid[-1:2, -1:2, -1:2].reshape(3, -1).T
-        held = np.unique(self.cells // box, axis=0)[:, None] + around
+        origin = self.cells[0]
+        held = np.unique(_keys((self.cells - origin) // box))[:, None] + _keys(around)
+        return np.isin(_keys((points - origin) // box), held)
 
-        def keys(boxes: Floats) -> Ints:
-            whole = (boxes - held[0, 0]).astype(np.int64)
-            packed: Ints = (whole[..., 0] << 42) + (whole[..., 1] << 21) + whole[..., 2]
-            return packed
 
-        return np.isin(keys(points // box), keys(held))
+def _keys(boxes: Floats | Ints) -> Ints:
+    """One number for each row of three small whole numbers. Keys add as their rows do."""
+    keys: Ints = boxes.astype(np.int64) @ np.array([1 << 42, 1 << 21, 1], dtype=np.int64)
+    return keys
 
 
 def spread_out(points: Points, spacing: float) -> list[int]:
