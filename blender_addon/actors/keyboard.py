@@ -40,7 +40,8 @@ class Keyboard:
             return []
         if is_repeat and kind == UNNAMED:
             self.release(kind)  # the last release was another key's, after all
-        self._down.append(pressed)
+        if not kind.startswith("WHEEL"):  # which is never released
+            self._down.append(pressed)
         return [] if is_repeat else self.actions_of(pressed[1])
 
     def release(self, kind: str) -> None:

@@ -43,7 +43,10 @@ def set_up():
 
 
 def state():
-    objects = {obj.name: (len(obj.constraints), "crouch" in obj) for obj in bpy.data.objects}
+    objects = (
+        {obj.name: (len(obj.constraints), "crouch" in obj) for obj in bpy.data.objects},
+        bpy.data.objects["Player"].hide_get(),
+    )
     return objects, bpy.context.scene.frame_current_final, len(bpy.data.actions)
 
 
@@ -96,6 +99,7 @@ def test_keys_in_a_second_window_end_a_playtest_first(ui):
 
 def test_a_script_that_saves_undoes_or_loads_ends_a_job_first(ui):
     set_up()
+    bpy.context.scene.encounter.playtest_view = "FIRST_PERSON"
     before = state()
     with tempfile.TemporaryDirectory() as folder, second_window(ui, "INFO"):
         path = str(Path(folder) / "level.blend")

@@ -56,3 +56,10 @@ def test_an_action_lasts_while_either_of_its_keys_is_down(keyboard):
     keyboard.release("W")
 
     assert held(keyboard) == ["forward"]
+
+
+def test_each_notch_of_the_wheel_is_a_tap():
+    keyboard = Keyboard({"jump": ["WHEELDOWNMOUSE"]})
+
+    assert [keyboard.press("WHEELDOWNMOUSE") for _ in range(2)] == [["jump"], ["jump"]]
+    assert not keyboard.holds("jump")
