@@ -23,6 +23,7 @@ class Walkers:
         self.feet = feet.astype(float)  # (n, 3)
         self.airborne = np.zeros(count, dtype=bool)
         self.falls = np.zeros(count, dtype=np.intp)  # that were too long, and put it back
+        self.daring = np.ones(count, dtype=bool)  # who walks off a ledge that it can drop from
         self._grounded = np.zeros(count, dtype=bool)
         self._jumping = np.zeros(count, dtype=bool)
         self._riding = np.full(count, FIXED)
@@ -99,7 +100,8 @@ class Walkers:
 
     def _walk_off(self, who: Ints, moves: Floats, pose: int) -> None:
         if len(who) and self.ground.body.drops:
-            going = moves.any(axis=1) & self.ground.can_drop(self.feet[who], moves, pose)
+            going = self.daring[who] & moves.any(axis=1)
+            going &= self.ground.can_drop(self.feet[who], moves, pose)
             self._leave(who[going], moves[going], 0.0)
 
     def _leave(self, who: Ints, moves: Floats, upwards: float) -> None:

@@ -119,9 +119,10 @@ class Chasers:
         strides = np.maximum(np.minimum(strides, room), 0.0)
         moves = directions * (strides / np.maximum(gaps, SLACK))[:, None]
 
+        self._walkers.daring[:] = False  # or it would run into a pit that it could go round
         if due := self.detours.hops_due(rows, feet):
             hopping, hops = due
-            moves[hopping] = hops.velocities * STEP
+            moves[hopping], self._walkers.daring[rows[hopping]] = hops.velocities * STEP, True
             for hop in np.flatnonzero(hops.kinds == LINK):
                 self._walkers.travel(rows[hopping[hop]], hops.paths[hop], float(hops.seconds[hop]))
         busy = self._walkers.busy[rows]

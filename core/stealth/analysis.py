@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..errors import EncounterError
 from ..navigation.cropping import surroundings
 from ..navigation.graph import Navigator
 from ..navigation.grid import FINE_SPACING, walking_cell_size
@@ -126,7 +127,10 @@ class Analysis:
         last = goal.place if goal else (far[1], "the goal")
         ends, names = np.array([first[0], last[0]]), (first[1], last[1])
         source, target = graph.floor.stand(*first)[0], graph.floor.stand(*last)[0]
-        reached = yield from part(graph.reach(source, target), 0.15, 0.2)
+        reach = graph.plain_reach(source) if draft else graph.reach(source, target)
+        reached = yield from part(reach, 0.15, 0.2)
+        if draft and not reached[target]:  # stunts, and the search for the reason, take too long
+            raise EncounterError(f"The draft finds no way from {names[0]} to {names[1]}")
         if not reached[target]:
             why = why_unreachable(graph.directed, gait.body, reached, graph.real, target, names)
             raise (yield from part(why, 0.2, 1.0))

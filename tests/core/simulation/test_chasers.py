@@ -191,6 +191,13 @@ def test_it_finds_the_gap_in_the_railing_and_drops_to_the_player(max_drop, catch
     assert outcome.origins[:, 0, 2].max() <= 2 + 1e-9
 
 
+def test_it_goes_round_a_pit_that_it_could_drop_into():
+    slabs = [((-3, -3), (0, 3)), ((2, -3), (5, 3)), ((0, 2), (2, 3))]
+    meshes = [*(plane(*slab) for slab in slabs), plane((0, -3), (2, 2), -2)]
+
+    assert hunt(meshes, (-1, 0, 0), (3, 0, 0), 5, max_drop=3).tally.catches == 1
+
+
 def test_it_climbs_a_ladder_to_the_player_in_the_time_that_takes():
     ladder = Link("Ladder", np.array([0.5, 3, 0]), np.array([-0.5, 3, 4]), duration=2.0)
 
