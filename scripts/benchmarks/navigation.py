@@ -34,8 +34,9 @@ def beside_recast() -> None:
 
 
 def with_and_without_jumps() -> None:
-    ops, scene = bpy.ops.encounter, bpy.context.scene
+    ops = bpy.ops.encounter
     ops.add_demo()
+    scene = bpy.context.scene
     crate = next(obj for obj in scene.objects if obj.name.startswith("Crate"))
 
     def answer() -> None:
