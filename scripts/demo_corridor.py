@@ -11,8 +11,8 @@ STARTS, HEADINGS = 400, 16
 DOWN = Vector((0, 0, -1))
 # How upright a floor to start on must be, and by how many metres a person's way may rise or fall
 # in one step or to one side. Rolling ground will do where no level stretch is long enough.
-LEVEL, ROLLING = (0.99, 0.05), (0.9, 0.3)
-LONG_ENOUGH = 6.0  # metres, for a real person
+LEVEL, ROLLING = (0.99, 0.05), (0.9, 0.5)
+LONG_ENOUGH = 8.0  # metres, for a real person
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,9 @@ def _walk(tree: BVHTree, start: Vector, along: Vector, size: float, bump: float)
         lift = -DOWN * rises[-1]
         heads = [probe.at(len(rises), side, 1.9) + lift for side in (-0.9, 0, 0.9)]
         bumps = [1.9 * size - (tree.ray_cast(head, DOWN)[3] or math.inf) for head in heads]
-        ahead = tree.ray_cast(probe.at(len(rises) - 1, 0, 0.4) + lift, along, 1.5 * size)[3]
+        ahead = tree.ray_cast(
+            probe.at(len(rises) - 1, 0, 0.3 + 2 * bump) + lift, along, 1.5 * size
+        )[3]
         if ahead is not None or max(map(abs, bumps)) > bump * size:
             break
         rises.append(rises[-1] + bumps[1] * (bump > LEVEL[1]))

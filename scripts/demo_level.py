@@ -110,8 +110,10 @@ def _light_and_frame(shop: Any, corridor: Corridor) -> None:
     camera.location = middle + (corridor.at(0.5, -0.35, 0.94) - middle) / size * away
     camera.rotation_euler = (middle - camera.location).to_track_quat("-Z", "Y").to_euler()
     camera.data.clip_start, camera.data.clip_end = max(away - 3.6 * size, away / 10), away * 20
+    if any(corridor.rises):  # there is no roof to look through, and a hill must not be cut off
+        camera.data.clip_start = away / 10
     scene.view_settings.view_transform = "Standard"
-    for share in (0.1, 0.5, 0.9):
+    for share in () if any(corridor.rises) else (0.1, 0.5, 0.9):  # rolling ground has the sun
         lamp = bpy.data.lights.new("Lamp", "POINT")
         lamp.energy, lamp.shadow_soft_size = 80 * size**2, 0.1 * size
         shop.place("Lamp", lamp, corridor.at(share, -0.8, 1.8))

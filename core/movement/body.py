@@ -51,6 +51,13 @@ class Body:
         """Upwards, as it leaves the floor."""
         return math.sqrt(2 * self.gravity * self.jump_height)
 
+    def legs_at(self, heights: Floats) -> Floats:
+        """Its radius at most, against a thing that ends at `heights` above its feet.
+
+        The legs narrow, or the second stair ahead would stop it on a steep flight.
+        """
+        return (heights / (2 * math.tan(self.max_slope) + 1e-9)).clip(self.radius / 2, self.radius)
+
     def crouched(self) -> "Body":
         return replace(self, height=min(self.crouch_height, self.height))
 

@@ -4,12 +4,13 @@ import numpy as np
 
 from ..numerics.arrays import Bools, Points, length
 from ..numerics.groups import chunks
-from ..work import Work
+from ..work import Work, part
 from .walking import STRIDE, TOUCH, Ground
 
 AT_ONCE = 100  # bodies; their stride takes a few milliseconds
 ARRIVED = 0.1  # of the radius
 STUCK = 0.02  # a body that gains less than this share of a stride gives up
+SLOWLY = 0.3  # of the longest stride
 PATIENCE = 3  # times the strides of the straight way
 
 
@@ -19,12 +20,12 @@ def walked(
     goals: Points,
     trail: list[Points] | None = None,
     share: float = 1.0,
-) -> Work[Points]:
-    """Where (n, 3) bodies end that walk from `starts` straight for `goals`, sliding on walls.
+) -> Work[tuple[Points, Bools]]:
+    """Where (n, 3) bodies end that walk from `starts` straight for `goals`, and who met a wall.
 
     Their strides are this `share` of the longest, and after each all places join `trail`.
     """
-    body, feet = ground.body, starts.astype(float)
+    body, feet, brushed = ground.body, starts.astype(float), np.zeros(len(starts), dtype=bool)
     longest = share * STRIDE * body.radius
     for batch in chunks(len(feet), AT_ONCE):
         who = np.arange(batch.start, batch.stop)
@@ -33,24 +34,31 @@ def walked(
         while len(who):
             moves = (goals[who] - feet[who])[:, :2] * (longest / np.maximum(gaps, longest))[:, None]
             made = ground.stride(feet[who], moves, np.ones(len(who), bool), body.height)
+            brushed[who] |= length((made.feet - feet[who])[:, :2] - moves) > TOUCH
             feet[who] = made.feet
             left = length((goals[who] - feet[who])[:, :2])
             if trail is not None:
                 trail.append(feet.copy())
             strides_left -= 1
             going = (left > TOUCH) & (gaps - left > STUCK * longest) & (strides_left > 0)
-            going &= ~(made.checked & ground.body.drops)  # it would go over the rim
+            going &= ~(made.checked & body.drops)  # it would go over the rim
             who, gaps, strides_left = who[going], left[going], strides_left[going]
             yield batch.start / len(feet)
-    return feet
+    return feet, brushed
 
 
 def can_walk(ground: Ground, starts: Points, goals: Points) -> Work[Bools]:
-    """Whether (n,) each such walk arrives."""
-    misses = (yield from walked(ground, starts, goals)) - goals
-    near = length(misses[:, :2]) <= ARRIVED * ground.body.radius
-    arrived: Bools = near & (np.abs(misses[:, 2]) <= ground.body.step + TOUCH)
-    return arrived
+    """Whether (n,) each such walk arrives, at a run and slowly."""
+
+    def arrived(ends: Points) -> Bools:
+        near = length((ends - goals)[:, :2]) <= ARRIVED * ground.body.radius
+        return np.asarray(near & (np.abs(ends - goals)[:, 2] <= ground.body.step + TOUCH))
+
+    ends, brushed = yield from part(walked(ground, starts, goals), 0.0, 0.8)
+    # A long stride can carry a body past what stops a short one.
+    rows = np.flatnonzero(brushed & arrived(ends))
+    ends[rows], _ = yield from part(walked(ground, starts[rows], goals[rows], share=SLOWLY), 0.8, 1)
+    return arrived(ends)
 
 
 def fitted(ground: Ground, places: Points) -> Work[tuple[Points, Bools]]:

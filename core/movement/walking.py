@@ -229,8 +229,7 @@ class Ground:
         rows, gaps = pairs.rows[tall[level]], gaps[level]
         sideways, lifts = length(gaps[:, :2]), gaps[:, 2]
         widths = np.sqrt(radius**2 - lifts**2)
-        # The legs narrow, or the second stair ahead would stop it on a steep flight.
-        legs = np.maximum((low - lifts) / (2 * np.tan(body.max_slope) + SEAM), radius / 2)
+        legs = body.legs_at(low - lifts)
         depths = np.where(lifts > TOUCH, np.minimum(widths, legs), widths) - sideways
         beside = sideways > SEAM
         normals = gaps[:, :2] * (beside / np.maximum(sideways, SEAM))[:, None]

@@ -19,7 +19,6 @@ TOUCH_SLACK = 1e-5
 # A body of radius 0 still cannot stand in the plane of a wall.
 LEAST_RADIUS = 1e-3
 HALF_DIAGONAL = 0.71  # of a cell
-TOUCHING = 0.85  # of the radius: the width of the body two stairs above its feet
 SLIM_LEGS = 0.25  # of the radius: so far above a step, the body is still much narrower
 
 
@@ -45,8 +44,7 @@ def clearance(floor: WalkableFloor) -> Work[Clearance]:
     found: list[Ints] = [np.zeros(0, np.intp)]
     offsets, sheer = [np.zeros(0, complex)], [tight[:0]]
     # If the middle of a door is in the square, its far side is within a diagonal of the near one.
-    close = radius + HALF_DIAGONAL * floor.grid.spacing
-    reach = close + HALF_DIAGONAL * floor.grid.spacing
+    reach = radius + 2 * HALF_DIAGONAL * floor.grid.spacing
     for done, cells, corners in _nearby(floor, geometry, reach, ankles, crowns):
         widest = _offsets(floor, cells, corners, ankles, crowns)
         near = np.flatnonzero(np.abs(widest) < reach)
@@ -56,9 +54,10 @@ def clearance(floor: WalkableFloor) -> Work[Clearance]:
         widest[uneven] = _offsets(floor, cells[uneven], corners[uneven], knees, heads)
         # On its way to the next tread, it comes nearer to what only that tread lifts it over.
         low = _offsets(floor, cells[uneven], corners[uneven], shins, heads)
-        nearer = np.abs(low) < np.minimum(np.abs(widest[uneven]) - LEAST_RADIUS, close)
+        nearer = np.abs(low) < np.minimum(np.abs(widest[uneven]) - LEAST_RADIUS, reach)
         nearer &= ~tight[cells[uneven]]
-        tight[_met_from_below(floor, cells[uneven[nearer]], low[nearer])] = True
+        rows = uneven[nearer]
+        tight[_met_from_below(floor, cells[rows], corners[rows], low[nearer])] = True
         near = np.flatnonzero(np.abs(widest) < reach)
         cells, corners = cells[near], corners[near]
         found.append(cells)
@@ -81,9 +80,10 @@ def obstructed(floor: WalkableFloor, geometry: Geometry, knees: Floats) -> Work[
     return blocked
 
 
-def _met_from_below(floor: WalkableFloor, cells: Ints, offsets: Flat) -> Ints:
-    """Those of `cells` from which a body touches the thing at its offset before it steps up."""
-    moves = offsets * (1 - TOUCHING * floor.body.radius / np.abs(offsets))
+def _met_from_below(floor: WalkableFloor, cells: Ints, corners: Floats, offsets: Flat) -> Ints:
+    """Those of `cells` from which a body touches its triangle before it steps up."""
+    widths = floor.body.legs_at(corners[..., 2].max(axis=1) - floor.centres[cells, 2])
+    moves = offsets * (1 - widths / np.abs(offsets))
     places = floor.centres[cells] + np.column_stack([moves.real, moves.imag, 0 * cells])
     tops, bottoms = (places + UP * share * floor.body.step_height for share in (1.0, 0.25))
     return cells[~floor.geometry.solid_blockers.blocked(tops, bottoms)]

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..movement.footing import FOOT
 from ..movement.timestep import STEP
-from ..movement.trials import AT_ONCE, can_walk, walked
+from ..movement.trials import AT_ONCE, SLOWLY, can_walk, walked
 from ..movement.walkers import Walkers
 from ..movement.walking import TOUCH, Ground
 from ..numerics.arrays import Bools, Floats, Ints, Points, length, unit
@@ -50,7 +50,7 @@ def stunts(
 
     sources, targets, starts, goals = sources[left], targets[left], starts[left], goals[left]
     times, kinds = np.zeros((len(sources), POINTS)), np.zeros(len(sources), dtype=np.intp)
-    rims = yield from part(walked(ground, starts, goals), 0.4, 0.5)
+    rims, _ = yield from part(walked(ground, starts, goals), 0.4, 0.5)
     tries = [(JUMP, rims), (JUMP, starts)] * bool(gait.body.jump_height > 0)
     tries += [(DROP, rims)] * gait.body.drops
     parts = []
@@ -128,7 +128,7 @@ def _squeezes(
     kinds = np.full(len(sources), SQUEEZE)
     # A way that hangs on where each stride happens to end is none.
     legs = paths[:, :-1].reshape(-1, 3), paths[:, 1:].reshape(-1, 3)
-    ends = yield from part(walked(ground, *legs, share=0.3), 1.0, 1.0)
+    ends, _ = yield from part(walked(ground, *legs, share=SLOWLY), 1.0, 1.0)
     sure = (length(ends - legs[1]).reshape(-1, POINTS - 1) <= 2 * TOUCH).all(axis=1)
     return Hops(sources, targets, kinds, paths, times, np.zeros((len(sources), 2)))[sure]
 

@@ -57,7 +57,7 @@ def compared(triangles, count, folder, farthest=40.0):
     pairs = random.choice(floor.centres[inner], (20 * count, 2))
     apart = np.linalg.norm(pairs[:, 1] - pairs[:, 0], axis=1)
     pairs = pairs[(apart > 2) & (apart < farthest)][:count]
-    scenario, analysis, lengths = scenario_of([triangles], frames=1000), Analysis(), []
+    scenario, analysis, lengths = scenario_of([triangles], frames=600), Analysis(), []
     for (start, goal), walk in zip(pairs, recast_walks(triangles, pairs, folder), strict=True):
         asked = replace(scenario, start=Marker("start", start), goal=Marker("goal", goal))
         try:
