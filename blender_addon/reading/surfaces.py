@@ -52,11 +52,12 @@ class SurfaceRules:
         return np.take(of_slot, mesh.material_slots, mode="clip")
 
     def surface_of(self, *candidates: Object) -> int:
-        names = [surface.name for surface in self.table]
-        for floor in filter(None, (role_of(obj, "floor") for obj in candidates)):
-            if floor.surface in names:
-                return names.index(floor.surface)
-        members = self.by_collection_member
-        return next(
-            (members[o.session_uid] for o in candidates if o.session_uid in members), UNTAGGED
-        )
+        for obj in candidates:
+            if floor := role_of(obj, "floor"):
+                names = [surface.name for surface in self.table]
+                if floor.surface in names:
+                    return names.index(floor.surface)
+        for obj in candidates if self.by_collection_member else ():
+            if obj.session_uid in self.by_collection_member:
+                return self.by_collection_member[obj.session_uid]
+        return UNTAGGED

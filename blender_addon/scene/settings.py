@@ -12,8 +12,10 @@ def settings(block: ID) -> Any:
 
 def peek(block: ID, *names: str) -> Any:
     """`block.encounter.<names…>` if it was ever stored, else None."""
-    found: Any = block
-    for name in ("encounter", *names):
+    if not block.is_property_set("encounter"):
+        return None
+    found = settings(block)
+    for name in names:
         if not found.is_property_set(name):
             return None
         found = getattr(found, name)

@@ -57,6 +57,8 @@ def _with_rounds(inputs: Inputs, context: Context, scene: Scene) -> Iterator[obj
     for obj in filter(acts, cast):
         patrol, hunts = role_of(obj, "patrol"), role_of(obj, "chaser") or role_of(obj, "turret")
         yield obj, patrol, hunts and Fields(hunts, ("turn_rate",))
+        if patrol and patrol.path and patrol.path.type == "CURVE":
+            yield [(spline.type, spline.use_bezier_u) for spline in patrol.path.data.splines]
         if not (patrol and patrol.path) and (
             drag := drag_of(obj, context.evaluated_depsgraph_get())
         ):

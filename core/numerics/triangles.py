@@ -3,11 +3,18 @@
 import numpy as np
 
 from .arrays import Bools, Floats, Points, dot, length, unit
+from .groups import chunks
+
+BATCH = 1 << 13  # triangles that stay in the processor's cache
 
 
 def area_normals(triangles: Floats) -> Points:
     """Normals (n, 3) on the side from which the corners run anticlockwise, twice the area long."""
-    return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    normals = np.empty((len(triangles), 3))
+    for batch in chunks(len(triangles), BATCH):
+        first, second, third = triangles[batch].transpose(1, 0, 2)
+        normals[batch] = np.cross(second - first, third - first)
+    return normals
 
 
 def ground_areas(triangles: Floats) -> Floats:

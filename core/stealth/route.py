@@ -187,7 +187,11 @@ class _Planner:
         walks = [
             walk for walk in (self.direct, careful) if walk and walk.last_frame < len(self.watch)
         ]
-        harms = [self.harm(walk, walk.last_frame) for walk in walks]
+        harms = []
+        for walk in walks:
+            yield 1.0
+            harms.append(self.harm(walk, walk.last_frame))
+        yield 1.0
         if min(harms, default=math.inf) == math.inf:
             raise blocked_by_movers(names)
         return walks[int(np.argmin(harms))]

@@ -34,7 +34,10 @@ class Piece:
     def world_triangles(self) -> Floats:
         """The placed triangles, wound as before any mirroring so that floors still face up."""
         placed = transformed(self.matrix, self.triangles.reshape(-1, 3)).reshape(-1, 3, 3)
-        return placed[:, ::-1] if np.linalg.det(self.matrix[:3, :3]) < 0 else placed
+        # The determinant by hand: numpy's takes longer than placing a small mesh.
+        (a, b, c), (d, e, f), (g, h, i) = self.matrix[:3, :3].tolist()
+        is_mirrored = a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g) < 0
+        return placed[:, ::-1] if is_mirrored else placed
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,12 +4,12 @@ import contextlib
 
 import bpy
 import numpy as np
-from support.scenes import cube, empty, plane, select
+from support.scenes import animate, cube, empty, plane, select
 from support.window import count_color
 
 from encounter_kit.blender_addon.live.results import Live
 from encounter_kit.blender_addon.live.scheduler import running_jobs
-from encounter_kit.blender_addon.reading.motion import record
+from encounter_kit.blender_addon.reading.motion import Track, record, world_position
 from encounter_kit.blender_addon.scene.roles import give_role
 from encounter_kit.blender_addon.ui.operators import JobOperator
 from encounter_kit.blender_addon.viewport import drawing, overlays
@@ -98,14 +98,16 @@ class TEST_OT_long_job(JobOperator):
     bl_label = "Long Job"
 
     def work(self, context):
+        walker = Track(world_position, bpy.data.objects["Walker"])
         while "enough" not in context.scene:
-            yield from record(context, np.arange(100.0, 200.0), [])
+            yield from record(context, np.arange(100.0, 200.0), [walker])
         context.scene["written"] = True
         return "Done"
 
 
 def test_esc_stops_a_job_and_leaves_the_frame_as_it_was(ui):
     scene = bpy.context.scene
+    animate(empty("Walker"), "location", {1: (0, 0, 0), 200: (9, 0, 0)})
     scene.frame_set(7)
     with registered(TEST_OT_long_job):
         with ui.in_viewport():

@@ -262,3 +262,10 @@ def test_a_path_that_cannot_follow_its_guard_is_named_and_stays(hindrance):
         ops.move_post()
 
     assert path.location[:] == before
+
+
+def test_making_a_path_smooth_outdates_the_map():
+    path = the_room(10).encounter.patrol.path
+    ops.map_exposure()
+    path.data.splines[0].type = "NURBS"
+    assert stale() == {"EXPOSURE"}
