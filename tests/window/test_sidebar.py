@@ -28,7 +28,9 @@ def one_of_each():
     ops.add_probe()
     probe = bpy.context.object
     ops.simulate(), ops.bake_sightings(), ops.bake_floor_areas(), ops.map_exposure()
-    return floor, ball, spiral, probe, guard
+    select()
+    ops.add_link()
+    return floor, ball, spiral, probe, bpy.context.object, guard
 
 
 def use_theme(name):
