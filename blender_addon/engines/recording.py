@@ -16,7 +16,7 @@ from ..context import Context
 from ..reading.dependencies import may_move
 from ..reading.guards import gaze_values, gazes_of, read_gaze
 from ..reading.hidden import evaluated_even_if_hidden
-from ..reading.motion import Recorder, Track, custom_value, record
+from ..reading.motion import PropertyTrack, Recorder, Track, record
 from ..scene.units import Clock
 from .contents import Contents
 from .keyed import all_keys_are, keyed_motion
@@ -63,7 +63,7 @@ def record_cast(context: Context, contents: Contents, extras: list[Object]) -> W
     paths = {obj: Track(engine_matrix, obj) for obj in movers}
     gazes = {guard: Track(gaze_values, guard) for guard in guards}
     values = {
-        (obj, name): Track(custom_value, obj, name)
+        (obj, name): PropertyTrack(obj, name)
         for obj in contents.objects
         for name in _animated_properties(obj)
     }

@@ -54,6 +54,16 @@ class Track(Generic[Value]):
         return np.array(self.values, dtype=np.float64)
 
 
+class PropertyTrack(Track[float]):
+    """Of a custom property that is keyed. Baked ones are, though they count as no motion."""
+
+    def __init__(self, obj: Object, name: str) -> None:
+        super().__init__(custom_value, obj, name)
+
+    def prepare(self, context: Context) -> Motion:
+        return max(super().prepare(context), Motion.KEYED)
+
+
 def record(context: Context, frames: Floats, recorders: Sequence[Recorder]) -> Work[None]:
     """Lets each recorder read each frame, whole or not. The scene is left as it was found."""
     require_few_enough(frames)

@@ -23,6 +23,16 @@ def second_window(ui, editor):
             bpy.ops.wm.window_close()
 
 
+@contextmanager
+def scratch_folder():
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            yield folder
+        finally:
+            # Blender remembers load_ui=False, and would hand later tests this one's layout.
+            bpy.ops.wm.open_mainfile(filepath=str(Path(folder) / "level.blend"), load_ui=True)
+
+
 def in_second_window():
     return bpy.context.temp_override(window=bpy.context.window_manager.windows[1])
 
@@ -68,7 +78,7 @@ def wait_for_the_end(ui):
 def test_keys_in_a_second_window_end_a_playtest_first(ui):
     set_up()
     before = state()
-    with tempfile.TemporaryDirectory() as folder:
+    with scratch_folder() as folder:
         path = str(Path(folder) / "level.blend")
         with second_window(ui, "VIEW_3D"):
             yield from ui.settle()
@@ -101,7 +111,7 @@ def test_a_script_that_saves_undoes_or_loads_ends_a_job_first(ui):
     set_up()
     bpy.context.scene.encounter.playtest_view = "FIRST_PERSON"
     before = state()
-    with tempfile.TemporaryDirectory() as folder, second_window(ui, "INFO"):
+    with scratch_folder() as folder, second_window(ui, "INFO"):
         path = str(Path(folder) / "level.blend")
         yield from ui.settle()
         ui.mark_undo()

@@ -66,5 +66,5 @@ def test_every_panel_draws_in_a_light_theme_at_twice_the_scale(ui):
         bpy.context.preferences.view.ui_scale = 1
         bpy.ops.preferences.reset_default_theme()
 
-    assert drawn == set(panels)
+    assert drawn == set(panels), set(panels) - drawn
     assert count_color(shot, YELLOW) > 100

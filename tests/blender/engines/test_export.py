@@ -311,3 +311,13 @@ def test_the_add_ons_own_marks_are_no_custom_properties(tmp_path):
     select(missile := add_volley().encounter.spiral.output.objects[0])
     properties = by_name(export(tmp_path)["objects"])[missile.name]["properties"]
     assert list(by_name(properties)) == ["hit_frame", "launch_frame", "missile"]
+
+
+def test_a_baked_property_of_a_guard_that_stands_still_is_exported_over_time(scene, tmp_path):
+    animate(player := empty("Player"), "location", {1: (0, -5, 0), 250: (0, -15, 0)})
+    scene.encounter.player = player
+    select(empty("Guard"))
+    bpy.ops.encounter.add_sector()
+    bpy.ops.encounter.bake_sightings()
+    (curve,) = (one for one in export(tmp_path)["curves"] if one["property"] == "sees_target")
+    assert set(curve["values"]) == {0, 1}
