@@ -37,6 +37,7 @@ def drag(obj: Any, spiral: Any) -> tuple[float, float]:
         bpy.context.view_layer.update()
         gizmos.OVERLAY.drawing(bpy.context, obj)
 
+    step()  # the preview shows once the bake is known to be out of date
     # Without a window there are no timers, so the add-on would do their work at once.
     with patch.object(scheduler, "catch_up_without_window"):
         dragging = timed(step, 10)[0]
