@@ -15,6 +15,7 @@ from support.scenes import animate, cube, empty, fcurves, play, poly_curve, push
 from support.users_data import claim_new_actions, has_baked_curves, mark, marks_in_use, snapshot
 
 import encounter_kit
+from encounter_kit.blender_addon.live import scheduler
 from encounter_kit.blender_addon.missiles.live import catch_up
 from encounter_kit.blender_addon.scene import changes
 from encounter_kit.blender_addon.scene.roles import roles_of
@@ -368,11 +369,15 @@ class User:
                 assert np.isfinite([key.co.y for key in curve.keyframe_points]).all()
 
     def check_overlays(self):
-        catch_up()
-        words, extents = drawn()
+        def drawn_at_rest():
+            catch_up()
+            drawn()  # starts the work that replaces drafts
+            scheduler.catch_up_without_window()
+            return drawn()
+
+        words, extents = drawn_at_rest()
         changes.forget_everything()
-        catch_up()
-        fresh_words, fresh_extents = drawn()
+        fresh_words, fresh_extents = drawn_at_rest()
         assert (words, extents.keys()) == (fresh_words, fresh_extents.keys()), "an overlay is stale"
         for color, extent in extents.items():
             np.testing.assert_allclose(extent, fresh_extents[color], atol=0.05, err_msg="stale")
