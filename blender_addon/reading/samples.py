@@ -127,10 +127,10 @@ class Samples:
             actors = {actor for source in sources for actor in source.actors}
             # Physics and other add-ons' handlers must see every frame in one run.
             can_pause = self._is_predictable and max(one.motion for one in sources) < Motion.SCENE
-            work = (self._bursts if self._in_bursts else self._run)(frames, recorders, actors)
             if self._in_bursts and not can_pause:
                 finish(self._run(frames, recorders, actors))
             else:
+                work = (self._bursts if self._in_bursts else self._run)(frames, recorders, actors)
                 yield from part(work, done / total, (done + len(frames)) / total)
             done += len(frames)
         _kept.edits.clear()
@@ -144,12 +144,9 @@ class Samples:
                 _kept.recorders[key] = entry
 
     def _source(self, objects: Sequence[Object], settings: list[object]) -> _Source:
-        found, scene = (
-            closure(list(objects), None if self._as_played else is_actor),
-            self._context.scene,
-        )
+        found = closure(list(objects), None if self._as_played else is_actor)
         parts = [block for block in found.blocks if isinstance(block, Object)]
-        timing = self._clock, self._clock.stretch, metres_per_unit(scene)
+        timing = self._clock, self._clock.stretch, metres_per_unit(self._context.scene)
         return _Source(
             digest_of([timing, *settings, *(obj.session_uid for obj in parts), *found.values]),
             found.motion,
