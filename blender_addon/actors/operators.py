@@ -1,6 +1,5 @@
 """Add Patrol, Add Chaser, Add Turret, Simulate and Move Post Here."""
 
-from bpy.props import StringProperty
 from bpy.types import Object
 
 from ...core.errors import EncounterError
@@ -18,6 +17,7 @@ from ..scene.settings import settings
 from ..scene.units import metres_per_unit
 from ..ui.casting import CastingOperator
 from ..ui.operators import EncounterOperator, JobOperator
+from ..ui.props import object_name
 from .bakes import NO_PLAYER, SIMULATION, bake_simulation
 from .mounts import mounted_among
 from .patrol_paths import FRONT, square
@@ -58,7 +58,7 @@ class ENCOUNTER_OT_add_patrol(CastingOperator):
     bl_idname = "encounter.add_patrol"
     bl_label = "Add Patrol"
 
-    path: StringProperty(name="Path", description="The curve to walk", options={"SKIP_SAVE"})
+    path: object_name("Path", "The curve to walk")
 
     def run(self, context: Context) -> None:
         scene, chosen = context.scene, selected(context)

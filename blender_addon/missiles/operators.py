@@ -3,7 +3,7 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
+from bpy.props import BoolProperty, FloatProperty, IntProperty
 from bpy.types import Event, Object
 
 from ...core.errors import EncounterError
@@ -19,6 +19,7 @@ from ..scene.settings import settings
 from ..scene.units import Clock
 from ..ui.operators import EncounterOperator, JobOperator, Status
 from ..ui.panels import fields
+from ..ui.props import object_name
 from .bake import FLIGHT, Flown, fly_volley, inputs_digest
 from .cameras import follow_bake
 from .curve import forget_edits
@@ -44,12 +45,8 @@ class ENCOUNTER_OT_add_spiral(EncounterOperator):
     bl_idname = "encounter.add_spiral"
     bl_label = "Add Spiral"
 
-    launcher: StringProperty(
-        name="Launcher", description="The object that missiles leave from", options={"SKIP_SAVE"}
-    )
-    target: StringProperty(
-        name="Target", description="The object that missiles hit", options={"SKIP_SAVE"}
-    )
+    launcher: object_name("Launcher", "The object that missiles leave from")
+    target: object_name("Target", "The object that missiles hit")
 
     count: IntProperty(
         name="Count", description="How many missiles fly", default=1,

@@ -1,7 +1,6 @@
 """Add Probe and Probe to Mesh."""
 
 import numpy as np
-from bpy.props import StringProperty
 from bpy.types import Object
 
 from ...core.errors import EncounterError
@@ -13,6 +12,7 @@ from ..scene.roles import give_role, role_of, subjects
 from ..scene.settings import settings
 from ..scene.units import metres_per_unit
 from ..ui.operators import EncounterOperator
+from ..ui.props import object_name
 from .mesh import read_for_mesh, write_mesh
 
 # From the origin, in metres: 60° apart, with a cross product about as long as they are.
@@ -25,11 +25,9 @@ class ENCOUNTER_OT_add_probe(EncounterOperator):
     bl_idname = "encounter.add_probe"
     bl_label = "Add Probe"
 
-    origin: StringProperty(
-        name="Origin", description="The object where both vectors start", options={"SKIP_SAVE"}
-    )
-    a: StringProperty(name="A", description="The object at the first tip", options={"SKIP_SAVE"})
-    b: StringProperty(name="B", description="The object at the second tip", options={"SKIP_SAVE"})
+    origin: object_name("Origin", "The object where both vectors start")
+    a: object_name("A", "The object at the first tip")
+    b: object_name("B", "The object at the second tip")
 
     def run(self, context: Context) -> None:
         chosen = self._chosen(context)

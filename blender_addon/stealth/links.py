@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from bpy.props import StringProperty
 from bpy.types import Object
 
 from ...core.errors import EncounterError
@@ -19,7 +18,7 @@ from ..scene.units import metres_per_unit, player_body
 from ..ui import props
 from ..ui.operators import EncounterOperator
 from ..ui.panels import Layout, RolePanel, fields
-from ..ui.props import FIXED
+from ..ui.props import FIXED, object_name
 from ..viewport.drawing import VIOLET, Drawing, circle
 from ..viewport.overlays import Overlay
 
@@ -42,10 +41,8 @@ class ENCOUNTER_OT_add_link(EncounterOperator):
     bl_idname = "encounter.add_link"
     bl_label = "Add Link"
 
-    start: StringProperty(
-        name="Start", description="The object at its start", options={"SKIP_SAVE"}
-    )
-    end: StringProperty(name="End", description="The object at its end", options={"SKIP_SAVE"})
+    start: object_name("Start", "The object at its start")
+    end: object_name("End", "The object at its end")
 
     def run(self, context: Context) -> None:
         scene = context.scene

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bpy.props import IntProperty, StringProperty
+from bpy.props import IntProperty
 from bpy.types import Object
 
 from ...core.drawing.plan import plan_svg
@@ -16,6 +16,7 @@ from ..scene.objects import is_output, named, selected
 from ..scene.roles import roles_of, the_player
 from ..scene.units import metres_per_unit
 from ..ui.operators import JobOperator
+from ..ui.props import object_name
 from ..ui.saving import SaveOperator, file_filter
 from .answers import bake_map, bake_route, read_rounds
 from .bakes import EXPOSURE, REACH, ROUTE, pointed_at
@@ -26,17 +27,13 @@ LAST_FRAME = 1_048_574  # that Blender has
 LARGEST_MARKER = 2.5  # metres; anything larger is a wall or floor that happens to be selected
 
 
-def _object_name(name: str, description: str) -> Any:
-    return StringProperty(name=name, description=description, options={"SKIP_SAVE"})
-
-
 class ENCOUNTER_OT_map_exposure(JobOperator):
     """Colour the walkable floor by how much the guards see it over the scene's range"""
 
     bl_idname = "encounter.map_exposure"
     bl_label = "Map Exposure"
 
-    start: _object_name("Start", "Map only the floor that can be walked to from this object")
+    start: object_name("Start", "Map only the floor that can be walked to from this object")
 
     def work(self, context: Context) -> Work[str]:
         scene = context.scene
@@ -53,8 +50,8 @@ class ENCOUNTER_OT_find_route(JobOperator):
     bl_idname = "encounter.find_route"
     bl_label = "Find Route"
 
-    start: _object_name("Start", "The object to start from")
-    goal: _object_name("Goal", "The object to reach")
+    start: object_name("Start", "The object to start from")
+    goal: object_name("Goal", "The object to reach")
 
     def work(self, context: Context) -> Work[str | None]:
         return bake_route(context, *self._ends(context))

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from bpy.props import StringProperty
 from bpy.types import Object, Scene
 
 from ...core.drawing.colormap import Rgb
@@ -19,6 +18,7 @@ from ..scene.objects import named
 from ..scene.roles import the_player
 from ..scene.settings import peek, settings
 from ..ui.operators import JobOperator
+from ..ui.props import object_name
 from ..viewport.drawing import Drawing, faded
 from ..viewport.overlays import Overlay
 from .bakes import EXPOSURE, REACH, checked_cell_size, made, pointed_at
@@ -38,9 +38,7 @@ class ENCOUNTER_OT_map_reach(JobOperator):
     bl_idname = "encounter.map_reach"
     bl_label = "Map Reach"
 
-    start: StringProperty(
-        name="Start", description="The object to start from", options={"SKIP_SAVE"}
-    )
+    start: object_name("Start", "The object to start from")
 
     def work(self, context: Context) -> Work[str]:
         scene = context.scene

@@ -41,6 +41,11 @@ def _declare(
     return kind(name=name, description=description, update=changed, override=OVERRIDABLE, **options)
 
 
+def object_name(name: str, description: str) -> Any:
+    """An operator's argument that names an object. It is not remembered for the next call."""
+    return bpy.props.StringProperty(name=name, description=description, options={"SKIP_SAVE"})
+
+
 def number(name: str, description: str, default: float, **options: Any) -> Any:
     return _declare(bpy.props.FloatProperty, name, description, default=default, **options)
 
