@@ -20,6 +20,7 @@ from ..reading.dragged import drag_of
 from ..reading.links import ways_inputs
 from ..reading.roles import ACTOR_ROLES, SIMULATION_NAME, path_of
 from ..reading.scenario import Cast, cast_of, reacts, read_cast
+from ..reading.surfaces import surface_inputs
 from ..scene import notices
 from ..scene.roles import role_of, the_player
 from ..scene.settings import peek, settings
@@ -33,6 +34,7 @@ NO_PLAYER = "There is no player: choose one in the Actors panel, or click Add Pl
 def _inputs(context: Context, scene: Scene) -> Iterator[object]:
     yield from (Clock.of(scene), LEVEL, player_body(scene), ways_inputs(scene))
     yield Fields(settings(scene), ("player", "sight_height"))
+    yield surface_inputs(scene, "noise", "concealment")
     for obj in cast_of(scene):
         if reacts(obj, scene):
             yield obj, [role_of(obj, role) for role in ("sector", *ACTOR_ROLES)]

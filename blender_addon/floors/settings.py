@@ -67,6 +67,14 @@ class SurfaceSettings(PropertyGroup):
         "Drag", "In 1/s: a ball rolls as far as speed / drag; a player is 1 + drag times slower",
         0.0, min=0.0, soft_max=10.0, structure=True, **FIXED,
     )  # fmt: skip
+    noise: props.number(
+        "Noise", "Multiplies how far guards hear steps on it: 2 for gravel, 0 for silence",
+        1.0, min=0.0, max=100.0, soft_max=4.0, structure=True, **FIXED,
+    )  # fmt: skip
+    concealment: props.share(
+        "Concealment", "The share by which guards see less far when the player is on it",
+        0.0, structure=True, **FIXED,
+    )  # fmt: skip
     priority: props.integer(
         "Priority", "Of coplanar floors, the higher counts", 0, structure=True, **FIXED
     )

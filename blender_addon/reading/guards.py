@@ -8,7 +8,8 @@ from bpy.types import Object, Scene
 from numpy.typing import ArrayLike
 
 from ...core.drawing.sector_profiles import Stances
-from ...core.numerics.arrays import UP, Vec3, unit
+from ...core.movement.body import Body
+from ...core.numerics.arrays import UP, Floats, Points, Vec3, unit
 from ...core.perception.gazes import Gazes, with_heading
 from ..context import Context, Depsgraph
 from ..scene.meshes import column
@@ -31,6 +32,7 @@ EMPTY_EYE_HEIGHT = 1.6  # metres
 LEVEL_BOX = 1e-3  # metres by which the lower corners of an upright bounding box may differ
 MODEL_FRONT = "TRACK_NEGATIVE_Y"
 LENS_TYPES = {"CAMERA", "LIGHT"}
+SENSE_SETTINGS = ("notice_time", "forget_time", "hearing_radius", "alarm_radius")
 
 GazeValues = tuple[float, ...]
 
@@ -125,6 +127,22 @@ def feet_and_height(obj: Object, depsgraph: Depsgraph) -> tuple[Vec3, float]:
             heights = [float(exact.min()), float(exact.max())]
     feet[2] += heights[0]
     return feet, heights[-1] - heights[0]
+
+
+def body_size(
+    guard: Object, bounds: Points | None, matrix: Floats, forward: Vec3, player: Body
+) -> tuple[float, float]:
+    """The radius and height of a guard with these local `bounds`; without any, the player's.
+
+    Only its width counts, so that a gun or a tail does not make it fat.
+    """
+    if guard.type in LENS_TYPES:
+        return 0.0, 0.0
+    if bounds is None:
+        return player.radius, player.height
+    corners = bounds @ matrix[:3, :3].T
+    side = unit(np.cross(UP, forward), (1.0, 0.0, 0.0))
+    return float(np.ptp(corners @ side)) / 2, float(np.ptp(corners[:, 2]))
 
 
 def stances_of(scene: Scene) -> Stances:

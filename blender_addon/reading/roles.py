@@ -7,6 +7,7 @@ from bpy.types import Object, Scene
 
 from ...core.errors import EncounterError
 from ...core.numerics.arrays import length
+from ...core.perception.senses import Senses
 from ...core.simulation.roles import Chaser, Patrol, Turret
 from ..scene.objects import alive
 from ..scene.records import record_of
@@ -64,6 +65,17 @@ def read_patrol(obj: Object, scene: Scene, line: Polyline | None) -> Patrol | No
         sweep_period=as_typed(stored.sweep_period),
         follow_floor=stored.follow_floor,
         navigates=navigates,
+    )
+
+
+def read_senses(obj: Object, scene: Scene) -> Senses:
+    if (stored := role_of(obj, "sector")) is None:
+        return Senses()
+    return Senses(
+        notice_time=as_typed(stored.notice_time),
+        forget_time=as_typed(stored.forget_time),
+        hearing_radius=metres(stored, "hearing_radius", scene),
+        alarm_radius=metres(stored, "alarm_radius", scene),
     )
 
 

@@ -15,16 +15,16 @@ from ...core.simulation.scenario import Marker, Poses, Scenario
 from ...core.work import Work
 from ..animation.channels import own_state, require_keyable
 from ..context import Context, Depsgraph
-from ..scene.objects import lineage
+from ..scene.objects import alive, lineage
 from ..scene.roles import role_of, roster, the_player
-from ..scene.settings import settings
+from ..scene.settings import peek, settings
 from ..scene.units import Clock, metres, player_body
 from .curves import read_polyline
 from .dragged import Drag, drag_of
-from .guards import AXES, MODEL_FRONT, feet_and_height, gaze_values, gazes_of, target_of
+from .guards import AXES, MODEL_FRONT, body_size, feet_and_height, gaze_values, gazes_of, target_of
 from .links import end_of, link_between, links_of
-from .motion import custom_value, parent_space, world_matrix
-from .roles import acts, path_of, read_chaser, read_patrol, read_turret
+from .motion import custom_value, local_bounds, parent_space, world_matrix
+from .roles import acts, path_of, read_chaser, read_patrol, read_senses, read_turret
 from .samples import Samples
 
 HOLDING_CONSTRAINTS = {"CHILD_OF", "COPY_TRANSFORMS"}
@@ -65,6 +65,13 @@ def reacts(obj: Object, scene: Scene) -> bool:
     return acts(obj) or (player is not None and target_of(obj, scene) == player)
 
 
+def stops_of(scene: Scene) -> list[Object]:
+    """The objects that a route visits on its way, in name order."""
+    collection = peek(scene, "route_stops")
+    stops = (alive(obj, scene) for obj in collection.all_objects) if collection else ()
+    return sorted(filter(None, stops), key=lambda obj: obj.name)
+
+
 def forward_of(obj: Object, matrices: Floats) -> Points:
     """The way (..., 3) that the object faces: its sector's axis, or else a model's front."""
     sector = role_of(obj, "sector")
@@ -84,18 +91,30 @@ def read_cast(context: Context, *, live: bool = False) -> Work[Cast]:
     return _read(context, {}, 1 if live else np.iinfo(np.int32).max, False)
 
 
+def read_whole(context: Context, markers: Mapping[str, Object | None]) -> Work[Cast]:
+    """To export: as a live `read_cast`, but of every guard, and of those that take no keys."""
+    return _read(context, markers, 1, False, whole=True)
+
+
 def _read(
-    context: Context, markers: Mapping[str, Object | None], player_steps: int | None, bursts: bool
+    context: Context,
+    markers: Mapping[str, Object | None],
+    player_steps: int | None,
+    bursts: bool,
+    *,
+    whole: bool = False,
 ) -> Work[Cast]:
     scene, samples = context.scene, Samples(context, in_bursts=bursts)
     clock, player, stepwise = Clock.of(scene), the_player(scene), player_steps is not None
     objects = sorted(cast_of(scene), key=lambda obj: obj.name)
     movers = {obj: index for index, obj in enumerate(objects) if acts(obj)}
-    stepped = {obj for obj in objects if (reacts(obj, scene) if stepwise else obj in movers)}
+    stepped = {
+        obj for obj in objects if (whole or reacts(obj, scene) if stepwise else obj in movers)
+    }
     duration = float(clock.seconds(clock.last)) if stepped or stepwise else 0.0
     steps, first = clock.frames_at(step_times(duration, len(stepped))), clock.frames[:1]
 
-    for obj in movers if stepwise else ():
+    for obj in movers if stepwise and not whole else ():
         require_keyable(obj)
     readers = [
         _ActorReader(obj, context, samples, movers, steps if obj in stepped else first, stepwise)
@@ -108,6 +127,7 @@ def _read(
         for name, obj in markers.items()
         if obj is not None
     }
+    stops = [(obj.name, samples.track(feet_and_height, obj, first)) for obj in stops_of(scene)]
     links = {
         link: [samples.track(feet_and_height, end, first) for end in (link, end_of(link, scene))]
         for link in links_of(scene)
@@ -132,6 +152,7 @@ def _read(
             link_between(link, start.values[0][0], end.values[0][0])
             for link, (start, end) in links.items()
         ),
+        stops=tuple(Marker(name, track.values[0][0]) for name, track in stops),
         **{name: Marker(label, track.values[0][0]) for name, (label, track) in placed.items()},
     )
     members = [member for _, _, member in read]
@@ -185,6 +206,7 @@ class _ActorReader:
         self._drag = drag_of(obj, context.evaluated_depsgraph_get())
         self._line = path and samples.track(read_polyline, path, frames[:1])
         self._feet = samples.track(feet_and_height, obj, frames[:1])
+        self._bounds = samples.track(local_bounds, obj, frames[:1])
         self._on_steps = samples.track(world_matrix, obj, steps)
         # Each answer reads only the samples that it uses; of the others, the first.
         keyed = frames if stepwise and obj in movers else frames[:1]
@@ -201,10 +223,12 @@ class _ActorReader:
         on_steps, on_frames = (move @ track.array() for track in (self._on_steps, self._on_frames))
         gazes: list[Gazes | None] = [gazes_of(one.values).moved(move) for one in self._gazes]
         gazes_on_steps, gazes_on_frames = gazes or (None, None)
+        forwards, bounds = forward_of(obj, on_steps), self._bounds.values[0]
+        radius, height = body_size(obj, bounds, on_steps[0], forwards[0], player_body(scene))
         actor = Actor(
             obj.name,
             on_steps[:, :3, 3],
-            forward_of(obj, on_steps),
+            forwards,
             gazes_on_steps,
             origin_height=float(self._origin[2] - self._feet.values[0][0][2]),
             carrier=self._carrier,
@@ -212,6 +236,9 @@ class _ActorReader:
             chaser=read_chaser(obj, scene),
             turret=read_turret(obj, scene),
             reacts=reacts(obj, scene),
+            senses=read_senses(obj, scene),
+            body_radius=radius,
+            body_height=height,
         )
         parents = self._parents.array()
         parents = parents if self._parent_carrier is None else move @ parents

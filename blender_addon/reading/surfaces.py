@@ -1,6 +1,7 @@
 """Which surface each face of the level has: by material, else by tag, else by collection."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -14,6 +15,21 @@ from ..scene.settings import peek
 from ..scene.units import as_typed
 
 
+def _surface(stored: Any) -> Surface:
+    drag, noise, concealment = map(as_typed, (stored.drag, stored.noise, stored.concealment))
+    return Surface(stored.name, drag, stored.priority, noise, concealment)
+
+
+def surface_inputs(scene: Scene, *names: str) -> list[object]:
+    """For a fingerprint: the surfaces' settings `names` that are not at their defaults."""
+    return [
+        (index, name, getattr(stored, name))
+        for index, stored in enumerate(peek(scene, "surfaces") or ())
+        for name in names
+        if getattr(stored, name) != getattr(Surface, name)
+    ]
+
+
 @dataclass(frozen=True)
 class SurfaceRules:
     """The scene's surfaces, and indices into them by session_uid."""
@@ -25,7 +41,7 @@ class SurfaceRules:
     @classmethod
     def of(cls, scene: Scene) -> "SurfaceRules":
         stored = list(peek(scene, "surfaces") or ())
-        rules = cls(tuple(Surface(s.name, as_typed(s.drag), s.priority) for s in stored))
+        rules = cls(tuple(map(_surface, stored)))
         for index, surface in sorted(enumerate(stored), key=lambda pair: pair[1].priority):
             if surface.material is not None:
                 rules.by_material[surface.material.session_uid] = index

@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from ...core.perception.senses import Senses
 from ..context import Context
-from ..reading.guards import AXES, MODEL_FRONT, usual_eye_height
+from ..reading.guards import AXES, MODEL_FRONT, SENSE_SETTINGS, usual_eye_height
 from ..ui import props
+from ..ui.props import FIXED
 
 
 def _follow_bone(sector: Any, context: Context) -> None:
@@ -48,3 +50,26 @@ class SectorSettings(props.RoleSettings):
     )
     target: props.object_pointer("Target", "Whom the guard looks for; the player if empty")
     use_occlusion: props.flag("Walls Block", "Let the level block the guard's sight", True)
+    notice_time: props.seconds(
+        "Notice Time",
+        "How long it takes to spot a player at the edge of its range; nearer is quicker."
+        " 0 spots at once",
+        Senses.notice_time,
+        **FIXED,
+    )
+    forget_time: props.seconds(
+        "Forget Time", "How long a full suspicion meter takes to drain", Senses.forget_time, **FIXED
+    )
+    hearing_radius: props.length(
+        "Hearing",
+        "It hears a player who moves upright this near to its eye, and half as far through walls",
+        Senses.hearing_radius,
+        **FIXED,
+    )
+    alarm_radius: props.length(
+        "Alarm",
+        "When it spots the player, it alerts the guards that are this near",
+        Senses.alarm_radius,
+        **FIXED,
+    )
+    newer_settings = SENSE_SETTINGS

@@ -15,9 +15,18 @@ from ..baking.bakes import Bake, BakeKind
 from ..baking.events import Event
 from ..baking.fingerprints import LEVEL, Fields
 from ..context import Context
-from ..reading.guards import gaze_values, gazes_of, sight_point, stances_of, target_of, unsimulated
+from ..reading.guards import (
+    SENSE_SETTINGS,
+    gaze_values,
+    gazes_of,
+    sight_point,
+    stances_of,
+    target_of,
+    unsimulated,
+)
 from ..reading.motion import Track
 from ..reading.samples import record_with_level
+from ..reading.surfaces import surface_inputs
 from ..scene import notices
 from ..scene.roles import objects_with, role_of, roster
 from ..scene.settings import settings
@@ -31,12 +40,12 @@ READING_SHARE = 0.85  # of the bake's time
 
 
 def _inputs(context: Context, scene: Scene) -> Iterator[object]:
-    yield from (Clock.of(scene), LEVEL)
+    yield from (Clock.of(scene), LEVEL, surface_inputs(scene, "concealment"))
     yield Fields(settings(scene), ("sight_height", "player_height", "crouch_height"))
     # Not by name: a rename must not outdate the bake.
     for guard in roster(scene):
         if (sector := role_of(guard, "sector")) and (target := target_of(guard, scene)):
-            yield from (guard, target, sector)
+            yield from (guard, target, Fields(sector, skip=SENSE_SETTINGS))
 
 
 SIGHTINGS = BakeKind(

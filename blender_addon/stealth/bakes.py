@@ -12,11 +12,12 @@ from ..baking.fingerprints import LEVEL, OF_ROUNDS, UNDISTURBED, Fields
 from ..baking.outputs import outputs_of
 from ..context import Context
 from ..reading.dragged import drag_of
-from ..reading.guards import unsimulated
+from ..reading.guards import SENSE_SETTINGS, unsimulated
 from ..reading.level import read_level
 from ..reading.links import ways_inputs
 from ..reading.roles import acts
 from ..reading.scenario import cast_of
+from ..reading.surfaces import surface_inputs
 from ..scene.objects import alive
 from ..scene.records import record_of
 from ..scene.roles import in_use, role_of, roster
@@ -26,9 +27,10 @@ from ..scene.units import Clock, metres, player_body
 
 def _sight_inputs(scene: Scene, cast: list[Object], *names: str) -> list[object]:
     guards = [obj for obj in cast if role_of(obj, "sector")]
-    sectors = [Fields(settings(guard).sector, skip=("target",)) for guard in guards]
+    sectors = [Fields(settings(guard).sector, skip=("target", *SENSE_SETTINGS)) for guard in guards]
     shared = Fields(settings(scene), ("cell_size", "sight_height", *names))
-    return [Clock.of(scene), player_body(scene), shared, LEVEL, guards, sectors]
+    cover = surface_inputs(scene, "concealment")
+    return [Clock.of(scene), player_body(scene), shared, LEVEL, guards, sectors, cover]
 
 
 def _map_inputs(scene: Scene, cast: list[Object]) -> list[object]:
@@ -40,7 +42,9 @@ def _route_inputs(scene: Scene, cast: list[Object]) -> list[object]:
     chasers = [obj for obj in cast if role_of(obj, "chaser")]
     rings = [Fields(settings(chaser).chaser, ("detect_radius",)) for chaser in chasers]
     shared = _sight_inputs(scene, cast, "route_start", "route_goal", "route_stance", "walk_speed")
-    return [shared, chasers, rings, ways_inputs(scene)]
+    hearing = [getattr(role_of(obj, "sector"), "hearing_radius", 0) for obj in cast]
+    sounds = [hearing, surface_inputs(scene, "noise")] if any(hearing) else []
+    return [shared, chasers, rings, ways_inputs(scene), sounds]
 
 
 def _reach_inputs(context: Context, scene: Scene) -> list[object]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from bpy.props import FloatProperty, PointerProperty, StringProperty
-from bpy.types import Object, PropertyGroup
+from bpy.types import Collection, Object, PropertyGroup
 
 from ...core.navigation.grid import FINE_SPACING
 from ..context import Context
@@ -85,6 +85,9 @@ class LevelFields:
     reach_map: props.internal(PointerProperty, "The mesh that Map Reach made", type=Object)
     route_start: props.object_pointer("Start", "Where the route begins, on the first frame")
     route_goal: props.object_pointer("Goal", "Where the route ends")
+    route_stops: props.pointer(
+        "Stops", "The route visits this collection's objects on its way, in name order", Collection
+    )
     route_stance: props.choice(
         "Stance", "How the player goes all the way. Crouched is half as fast", STANCES, **FIXED
     )

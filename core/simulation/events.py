@@ -10,7 +10,7 @@ from ..numerics.arrays import UP, Bools, Floats, Points, Vec3, transformed, wrap
 from ..numerics.polylines import interpolated
 from ..numerics.rotations import turn_about
 
-Kind: TypeAlias = Literal["SPOTTED", "LOST", "FIRED", "HIT", "CAUGHT"]
+Kind: TypeAlias = Literal["SPOTTED", "LOST", "FIRED", "HIT", "CAUGHT", "SUSPICIOUS", "ALERTED"]
 
 
 @dataclass(frozen=True)

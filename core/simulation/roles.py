@@ -11,6 +11,7 @@ from ..movement.timestep import STEP
 from ..navigation.leaps import Gait
 from ..numerics.arrays import Floats, Ints, Points
 from ..perception.gazes import Gazes
+from ..perception.senses import Senses
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,11 +76,15 @@ class Actor:
     chaser: Chaser | None = None
     turret: Turret | None = None
     reacts: bool = True  # False for a guard that looks for something other than the player
+    senses: Senses = field(default_factory=Senses)
+    # Its body is an upright cylinder from its lowest point. With a radius of 0 it has none.
+    body_radius: float = 0.0
+    body_height: float = 0.0
 
     def __post_init__(self) -> None:
         if not (np.isfinite(self.origins).all() and np.isfinite(self.forwards).all()):
             raise EncounterError(f"'{self.name}' has no finite place: check its transform")
-        for role in filter(None, (self.patrol, self.chaser, self.turret)):
+        for role in filter(None, (self.patrol, self.chaser, self.turret, self.senses)):
             for setting, value in vars(role).items():
                 if isinstance(value, int | float) and not 0 <= value < math.inf:
                     label = setting.replace("_", " ")

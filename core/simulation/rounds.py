@@ -119,7 +119,7 @@ class RoundsCache:
             if actor.patrol and actor.patrol.navigates:
                 done = len(solos) / len(actors)
                 actor = yield from part(self._navigated(actor, scenario), done, done)
-            rules = {**vars(actor), "gazes": None}.values()  # its sector steers nothing
+            rules = {**vars(actor), "gazes": None, "senses": None}.values()  # these steer nothing
             inputs = *rules, steps, _floor_digest(actor, scenario)
             known = self._solos.get(actor.name)
             if known is None or not same(known[0], inputs):

@@ -45,6 +45,7 @@ class Scenario:
     start: Marker | None = None
     goal: Marker | None = None
     links: tuple[Link, ...] = ()
+    stops: tuple[Marker, ...] = ()  # that a route visits in turn, between its start and its goal
 
     @cached_property
     def times(self) -> Floats:
