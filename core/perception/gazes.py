@@ -29,6 +29,7 @@ class Gazes:
     """n sectors: one guard over n frames, or n guards at one moment.
 
     Against points (..., n, 3) each gaze takes its own; a single gaze takes any number.
+    `ranges` multiplies the radius for each point: it is 1 less the concealment there.
     """
 
     eyes: Points  # (n, 3)
@@ -78,6 +79,30 @@ class Gazes:
         forwards = np.einsum("...ij,...j->...i", moves[..., :3, :3], self.forwards)
         return replace(self, eyes=transformed(moves, self.eyes), forwards=forwards)
 
+    def blended(self, places: Floats) -> "Gazes":
+        """At fractional indices, past the last of which it holds."""
+        places = places.clip(0, len(self) - 1)
+        before, after = (
+            self[np.floor(places).astype(np.intp)],
+            self[np.ceil(places).astype(np.intp)],
+        )
+        shares = places % 1
+
+        def between(name: str) -> Floats:
+            first, second = getattr(before, name), getattr(after, name)
+            return np.asarray(first + ((second - first).T * shares).T)
+
+        return Gazes(
+            between("eyes"),
+            unit(between("forwards"), (1.0, 0.0, 0.0)),
+            between("radius"),
+            between("inner_radius"),
+            between("angle"),
+            between("vertical_angle"),
+            before.cone,
+            before.occlusion,
+        )
+
     def table(self) -> Floats:
         """All the numbers of each gaze as one row, to tell which gazes are equal."""
         return np.column_stack([getattr(self, column.name) for column in fields(self)])
@@ -99,7 +124,7 @@ class Gazes:
     def limited_vertically(self) -> Bools:
         return ~self.cone & (self.vertical_angle < np.pi - LIMIT_SLACK)
 
-    def limits(self, points: Points) -> Limits:
+    def limits(self, points: Points, ranges: Floats | float = 1.0) -> Limits:
         """Which of the sector's limits each point breaks."""
         x, y, z = (points[..., axis] - self.eyes[:, axis] for axis in range(3))
         ground = np.sqrt(x * x + y * y)
@@ -121,20 +146,26 @@ class Gazes:
         # The sine of the angle by which the point is past the edge, times its distance.
         past_edge = np.abs(aside) * np.cos(half) - ahead * np.sin(half)
         return Limits(
-            ~(distance <= self.radius * (1 + LIMIT_SLACK)),
+            ~(distance <= self.radius * (1 + LIMIT_SLACK) * ranges) | (ranges == 0),
             distance < self.inner_radius * (1 - LIMIT_SLACK),
             (past_edge > OVERHEAD * distance) & (half < np.pi),
             too_steep,
         )
 
-    def contains(self, points: Points) -> Bools:
+    def contains(self, points: Points, ranges: Floats | float = 1.0) -> Bools:
         """Whether each point is in range and in view, walls aside."""
-        too_far, too_near, too_wide, too_steep = self.limits(points)
+        too_far, too_near, too_wide, too_steep = self.limits(points, ranges)
         return ~(too_far | too_near | too_wide | too_steep)
 
-    def sees(self, points: Points, level: AnimatedLevel, times: ArrayLike = 0.0) -> Bools:
+    def sees(
+        self,
+        points: Points,
+        level: AnimatedLevel,
+        times: ArrayLike = 0.0,
+        ranges: Floats | float = 1.0,
+    ) -> Bools:
         """Whether each point (m, 3) is inside and in the open. m is n, or either of them is 1."""
-        seen = self.contains(points)
+        seen = self.contains(points, ranges)
         rays = np.flatnonzero(seen & self.occlusion)
         if len(rays):
             eyes = self.eyes[0] if len(self) == 1 else self.eyes[rays]

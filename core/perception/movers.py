@@ -17,9 +17,12 @@ class Movers:
         self._poses = level.poses
         self._found: dict[Piece, tuple[Points, bytes]] = {}
 
-    def within_reach(self, gazes: Gazes, poses: Ints, slack: float) -> list[tuple[Piece, ...]]:
-        """For each of `gazes` (b,), the pieces of its pose that any of them could see."""
-        reach = gazes.radius.max() * (1 + slack)
+    def within_reach(self, gazes: Gazes, poses: Ints, stretch: float) -> list[tuple[Piece, ...]]:
+        """For each of `gazes` (b,), the pieces of its pose that any of them could see.
+
+        `stretch` multiplies their radii.
+        """
+        reach = gazes.radius.max() * stretch
         box = np.concatenate([gazes.eyes.max(axis=0) + reach, reach - gazes.eyes.min(axis=0)])
         near = {
             pose: tuple(p for p in self._poses[pose] if p.opaque and (self._of(p)[0] <= box).all())

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ..numerics.arrays import Bools, Ints, Points, length
+from ..numerics.arrays import Bools, Floats, Ints, Points, length
 
 # One bit for each place in a tile.
 Masks: TypeAlias = NDArray[np.uint64]
@@ -24,9 +24,10 @@ class Tiles:
     """`points` (n, layers, 3), such as a standing and a crouched height over each of n cells.
 
     The points lie about `spacing` apart. A tile with fewer than PLACES repeats its first.
+    `ranges` (n,) multiply the guards' radii at each place.
     """
 
-    def __init__(self, points: Points, spacing: float) -> None:
+    def __init__(self, points: Points, spacing: float, ranges: Floats | None = None) -> None:
         width = SIDE * spacing
         bins = np.floor(points[:, 0] / np.array([width, width, BAND * width]))
         order = np.lexsort(bins.T)
@@ -50,14 +51,24 @@ class Tiles:
         # (tiles, 4, layers * PLACES): each point from its tile's centre, and 1
         self.offsets = np.ones((len(members), 4, self.layers * PLACES), dtype=np.float32)
         self.offsets[:, :3] = self.points - self.centres[..., None]
+        self.ranges: Floats | None = None  # (tiles, layers * PLACES), unless all are 1
+        self.least_ranges: Floats = np.ones(len(members))
+        self.most_ranges = self.least_ranges
+        if ranges is not None and (ranges != 1).any():
+            self.ranges = np.tile(ranges[members], self.layers)
+            self.least_ranges, self.most_ranges = self.ranges.min(axis=1), self.ranges.max(axis=1)
 
     def __len__(self) -> int:
         return len(self.points)
 
     @cached_property
     def keys(self) -> list[bytes]:
-        """Equal for tiles of the very same points."""
-        return [hashlib.sha1(points).digest() for points in self.points]
+        """Equal for tiles of the very same points and ranges."""
+        keys = [hashlib.sha1(points).digest() for points in self.points]
+        if self.ranges is not None:
+            for tile in np.flatnonzero((self.ranges != 1).any(axis=1)).tolist():
+                keys[tile] += hashlib.sha1(self.ranges[tile]).digest()
+        return keys
 
     def holding(self, points: Bools) -> Bools:
         """Which tiles hold any of the chosen points."""

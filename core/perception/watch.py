@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..numerics.arrays import Bools, Floats, Ints, Points, length
 from ..numerics.groups import chunks
@@ -18,7 +19,7 @@ from ..world.level import AnimatedLevel
 from .gazes import Gazes
 from .movers import Movers
 from .shadows import shade
-from .tiles import EVERY_PLACE, Masks, Tiles, View, packed
+from .tiles import EVERY_PLACE, Masks, Tiles, View, packed, unpacked
 from .view_cache import ViewCache
 
 # Frames that share one culling of the triangles. A walking guard moves about a tile in that time.
@@ -61,12 +62,13 @@ class Watch:
         sweep = (self.cache or ViewCache()).begin(self.level.fixed, tiles, wanted)
         yield 0.0
         movers, poses = Movers(self.level), self.level.pose_at(self.times)
+        stretch = float(tiles.most_ranges.max(initial=1.0)) * (1 + CLEARANCE)
         for block in chunks(len(self), BLOCK):
             shares = np.linspace(block.start, block.stop, len(self.guards) + 1) / len(self)
             views = []
             for guard, whole in enumerate(self.guards):
                 gazes = whole[block]
-                doors = movers.within_reach(gazes, poses[block], CLEARANCE)
+                doors = movers.within_reach(gazes, poses[block], stretch)
                 if not (_changes(gazes)[1:].any() or any(doors)):
                     gazes, doors = gazes[:1], doors[:1]  # one view then serves every block
                 key = gazes.table().tobytes(), tuple(movers.keys(near) for near in doors)
@@ -77,6 +79,20 @@ class Watch:
             take(block, views)
             yield block.stop / len(self)
         sweep.finished = True
+
+    def mark(
+        self, tiles: Tiles, chosen: Bools, flags: NDArray[np.uint8], bits: Sequence[int]
+    ) -> Work[None]:
+        """Sets one of `bits` for each layer in `flags` (frames, k), where `chosen` are seen."""
+        slots = tiles.slots[chosen]
+
+        def take(block: slice, views: list[View]) -> None:
+            masks = union(tiles, block, views)
+            for layer, bit in enumerate(bits):
+                seen = unpacked(masks[..., layer]).reshape(len(masks), -1).take(slots, axis=1)
+                flags[block] |= seen.view(np.uint8) * np.uint8(bit)
+
+        return self.sweep(tiles, tiles.holding(chosen), take)
 
     def _look(
         self, gazes: Gazes, doors: list[tuple[Piece, ...]], tiles: Tiles, wanted: Bools
@@ -95,6 +111,14 @@ class Watch:
         return View(view.tiles, seen)
 
 
+def union(tiles: Tiles, block: slice, views: list[View]) -> Masks:
+    """What any of `views` sees, as (frames, tiles, layers)."""
+    masks = tiles.blank(block.stop - block.start, len(tiles))
+    for view in views:
+        masks[:, view.tiles] |= view.seen
+    return masks
+
+
 def _changes(gazes: Gazes) -> Bools:
     """Which gazes differ from the one before."""
     table = gazes.table()
@@ -104,7 +128,9 @@ def _changes(gazes: Gazes) -> Bools:
 def _view(gazes: Gazes, blockers: Blockers, tiles: Tiles, wanted: Bools) -> Work[View]:
     """What one guard's `gazes` (b,) see of the `wanted` tiles, past the fixed `blockers`."""
     middle = gazes.eyes.mean(axis=0)
-    reach = (gazes.radius * (1 + CLEARANCE) + length(gazes.eyes - middle)).max()
+    reach = gazes.radius.max() * (1 + CLEARANCE) * tiles.most_ranges
+    reach += length(gazes.eyes - middle).max()
+    wanted = wanted & (tiles.most_ranges > 0)
     offsets = tiles.centres - middle
     near = np.flatnonzero((length(offsets) <= reach + tiles.radii) & wanted)
     if not len(near):
@@ -143,21 +169,23 @@ def _overlaps(gazes: Gazes, tiles: Tiles, chosen: Ints) -> tuple[Bools, Bools]:
     """
     each = gazes[np.arange(len(gazes)).repeat(len(chosen))]
     centres = np.tile(tiles.centres[chosen], (len(gazes), 1))
-    size = np.tile(tiles.radii[chosen], len(gazes)) + CLEARANCE * (1 + each.radius)
+    shortest = each.radius * np.tile(tiles.least_ranges[chosen], len(gazes))
+    longest = each.radius * np.tile(tiles.most_ranges[chosen], len(gazes))
+    size = np.tile(tiles.radii[chosen], len(gazes)) + CLEARANCE * (1 + longest)
     ground = length((centres - each.eyes)[:, :2])
     # The angle that the tile spans as seen from above; all round if it may be over the eye.
     width = np.where(ground > size, 2 * np.arcsin(size / np.maximum(ground, size)), 2 * np.pi)
     width += CLEARANCE
     grown = replace(
         each,
-        radius=each.radius + size,
+        radius=longest + size,
         inner_radius=np.maximum(each.inner_radius - size, 0.0),
         angle=np.minimum(each.angle + width, 2 * np.pi),
         vertical_angle=np.minimum(each.vertical_angle + width, np.pi),
     )
     shrunk = replace(
         each,
-        radius=each.radius - size,
+        radius=shortest - size,
         inner_radius=each.inner_radius + size,
         angle=np.where(each.angle >= 2 * np.pi, each.angle, each.angle - width),
         vertical_angle=np.where(each.vertical_angle >= np.pi, np.pi, each.vertical_angle - width),
@@ -173,4 +201,5 @@ def _clip_to_sectors(seen: Masks, covered: Bools, gazes: Gazes, tiles: Tiles, ch
     for batch in chunks(len(frames), ROW_BATCH):
         frame, column = frames[batch], columns[batch]
         points = tiles.points[chosen[column]].transpose(2, 0, 1)
-        seen[frame, column] &= packed(gazes[frame].contains(points).T)
+        ranges = 1.0 if tiles.ranges is None else tiles.ranges[chosen[column]].T
+        seen[frame, column] &= packed(gazes[frame].contains(points, ranges).T)

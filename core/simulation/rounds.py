@@ -11,7 +11,9 @@ from ..movement.walking import Ground
 from ..navigation.waypoints import WaypointWalk
 from ..numerics.arrays import UP, Floats, Points, Vec3, transformed
 from ..numerics.equality import same
+from ..numerics.polylines import interpolated
 from ..perception.gazes import Gazes
+from ..perception.perception import Caches, Perception, Watcher
 from ..work import Work, part
 from ..world.edits import digest_within
 from ..world.level import AnimatedLevel
@@ -33,6 +35,7 @@ class Solo:
     origins: Points  # (s, 3)
     headings: Floats  # (s,)
     period: float  # seconds of one round; 0 if it has none
+    lift: float  # of its origin over the floor that it would chase on
     notes: list[str]
 
 
@@ -41,6 +44,7 @@ class Rounds:
     scenario: Scenario
     outcome: Outcome
     periods: list[float]  # of each actor
+    lifts: list[float]
     _moves: dict[int, Floats] = field(default_factory=dict, init=False, repr=False)
 
     def moves(self, actor: int) -> Floats:
@@ -74,6 +78,59 @@ class Rounds:
             if poses.gazes is not None:
                 found[actor] = poses.gazes[frames % len(poses.gazes)].moved(self.moves(actor))
         return found
+
+    def perception(
+        self, level: AnimatedLevel, caches: Caches | None = None, stride: int = 1
+    ) -> Perception:
+        """Of the guards on every `stride`th frame. `level` may lack the markers' meshes."""
+        frames = slice(None, None, stride)
+        gazes = {actor: own[frames] for actor, own in self.gazes.items()}
+        feet = [self.feet(actor)[frames] for actor in range(len(self.lifts))]
+        return self._perception(level, self.scenario.times[frames], feet, gazes, caches)
+
+    def perception_on_steps(self, level: AnimatedLevel) -> Perception:
+        """Of the guards on the simulation's steps. Own animation is blended between frames."""
+        scenario, feet, gazes = self.scenario, [], {}
+        times = step_times(float(scenario.times[-1]), len(scenario.actors))
+
+        def own_origins(index: int) -> Points:
+            origins = scenario.poses[index].matrices[:, :3, 3]
+            return interpolated(times, scenario.times[: len(origins)], origins)
+
+        for index, (actor, poses) in enumerate(zip(scenario.actors, scenario.poses, strict=True)):
+            moves: Floats = np.eye(4)
+            if (mover := index if actor.has_role else actor.carrier) is not None:
+                moves = self.outcome.carried(mover, own_origins(mover), moves, times)
+            feet.append(transformed(moves, own_origins(index)) - UP * actor.origin_height)
+            if poses.gazes is not None:
+                gazes[index] = poses.gazes.blended(times * scenario.fps).moved(moves)
+        return self._perception(level, times, feet, gazes, None)
+
+    def _perception(
+        self,
+        level: AnimatedLevel,
+        times: Floats,
+        feet: list[Points],
+        gazes: dict[int, Gazes],
+        caches: Caches | None,
+    ) -> Perception:
+        player = self.scenario.player
+        watchers = [
+            Watcher(
+                index,
+                actor.name,
+                feet[index],
+                gazes.get(index),
+                actor.senses.hearing_radius,
+                actor.chaser.detect_radius if actor.chaser else None,
+                self.lifts[index] - actor.origin_height,
+                # A chaser catches whoever comes within its reach, noticed or not.
+                max(actor.body_radius, actor.chaser.stop_distance if actor.chaser else 0.0),
+                max(actor.body_height, player.body.height if actor.chaser else 0.0),
+            )
+            for index, actor in enumerate(self.scenario.actors)
+        ]
+        return Perception(level, watchers, times, player.body, player.sight_height, caches)
 
     @property
     def longest(self) -> "Lap":
@@ -130,7 +187,8 @@ class RoundsCache:
         for name in self._solos.keys() - {actor.name for actor in actors}:
             del self._solos[name]
             self._walks.pop(name, None)
-        return Rounds(scenario, _together(actors, solos, steps), [solo.period for solo in solos])
+        periods, lifts = [solo.period for solo in solos], [solo.lift for solo in solos]
+        return Rounds(scenario, _together(actors, solos, steps), periods, lifts)
 
     def _navigated(self, actor: Actor, scenario: Scenario) -> Work[Actor]:
         patrol, level, body = actor.patrol, scenario.level, scenario.player.body.on_foot()
@@ -164,7 +222,8 @@ def _digests(level: AnimatedLevel, low: Vec3, high: Vec3) -> list[int]:
 def _solo(actor: Actor, ground: Ground, steps: int) -> Solo:
     routines = Routines([actor], ground)
     origins, headings = routines.undisturbed(steps)
-    return Solo(origins[:, 0], headings[:, 0], float(routines.periods[0]), routines.notes)
+    period, lift = float(routines.periods[0]), float(routines.lifts[0])
+    return Solo(origins[:, 0], headings[:, 0], period, lift, routines.notes)
 
 
 def _together(actors: Sequence[Actor], solos: list[Solo], steps: int) -> Outcome:

@@ -13,7 +13,7 @@ from ..navigation.obstacles import why_unreachable
 from ..numerics.arrays import UP, Points
 from ..numerics.equality import ByIdentity
 from ..perception.gazes import Gazes
-from ..perception.view_cache import ViewCache
+from ..perception.perception import Caches, Perception
 from ..perception.watch import Watch
 from ..simulation.rounds import Rounds, RoundsCache
 from ..simulation.scenario import Marker, Scenario
@@ -62,7 +62,7 @@ class Analysis:
 
     def __init__(self) -> None:
         self._rounds, self._navigator = RoundsCache(), Navigator()
-        self._views = {draft: ViewCache() for draft in (False, True)}
+        self._caches = {draft: Caches() for draft in (False, True)}
 
     def rounds(self, scenario: Scenario) -> Work[Rounds]:
         return self._rounds.rounds(scenario)
@@ -71,7 +71,7 @@ class Analysis:
         self, rounds: Rounds, cell_size: float, *, draft: bool = False
     ) -> Work[ExposureMap]:
         scenario, start = rounds.scenario, rounds.scenario.reach_from
-        watch = self._watch(rounds, list(rounds.gazes.values()), [start], draft)
+        watch = self._perception(rounds, [start], draft).sight
         gaits, occupied = [scenario.player.gait()], _occupied(watch, [start])
         links = scenario.links if start else ()
         work = self._navigator.graph(watch.level, gaits, links, cell_size, occupied)
@@ -145,8 +145,15 @@ class Analysis:
         frames = slice(None, None, _stride(scenario, draft))
         level = _without(scenario.level, {marker.name for marker in markers if marker})
         return Watch(
-            level, [gazes[frames] for gazes in guards], scenario.times[frames], self._views[draft]
+            level,
+            [gazes[frames] for gazes in guards],
+            scenario.times[frames],
+            self._caches[draft].sights,
         )
+
+    def _perception(self, rounds: Rounds, markers: list[Marker | None], draft: bool) -> Perception:
+        level = _without(rounds.scenario.level, {marker.name for marker in markers if marker})
+        return rounds.perception(level, self._caches[draft], _stride(rounds.scenario, draft))
 
 
 def _stride(scenario: Scenario, draft: bool) -> int:

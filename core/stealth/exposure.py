@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..numerics.arrays import UP, Bools, Floats, Ints, Points
-from ..perception.tiles import PLACES, Masks, Tiles, View, unpacked
-from ..perception.watch import Watch
-from ..work import Work
+from ..numerics.arrays import Bools, Floats, Ints, Points
+from ..perception.perception import floor_tiles
+from ..perception.tiles import PLACES, Tiles, View, unpacked
+from ..perception.watch import Watch, union
+from ..work import Work, part
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,7 @@ def exposure(
 
     The answer is for the `chosen` (n,) of them. Passing the others too lets a cache know the tiles.
     """
-    tiles = Tiles(feet[:, None] + np.multiply.outer(heights, UP), spacing)
+    tiles = yield from part(floor_tiles(watch.level, feet, heights, spacing), 0.0, 0.0)
     chosen = np.ones(len(feet), dtype=bool) if chosen is None else chosen
     slots = tiles.slots[chosen]
     shape = len(tiles), len(heights), PLACES
@@ -44,9 +45,9 @@ def exposure(
     def take(block: slice, views: list[View]) -> None:
         for guard, view in enumerate(views):
             ever[guard, view.tiles] |= np.bitwise_or.reduce(view.seen, axis=0)
-        union = _union(tiles, block, views)
-        touched = np.flatnonzero(np.bitwise_or.reduce(union, axis=0).any(axis=1))
-        seen = unpacked(union[:, touched])
+        masks = union(tiles, block, views)
+        touched = np.flatnonzero(np.bitwise_or.reduce(masks, axis=0).any(axis=1))
+        seen = unpacked(masks[:, touched])
         frames_seen[touched] += seen.sum(axis=0, dtype=np.uint8)
         # Within a block every count fits a byte, which is four times less to move.
         # Unseen frames in a row: from the block's start, up to now, and the most.
@@ -97,19 +98,6 @@ def seen_by_frame(
     """
     tiles = Tiles(points if points.ndim == 3 else points[:, None], spacing)
     chosen = np.ones(len(points), dtype=bool) if chosen is None else chosen
-    slots = tiles.slots[chosen]
-    seen = np.empty((len(watch), len(slots)), dtype=bool)
-
-    def take(block: slice, views: list[View]) -> None:
-        flags = unpacked(_union(tiles, block, views)[..., layer])
-        seen[block] = flags.reshape(len(flags), -1).take(slots, axis=1)
-
-    yield from watch.sweep(tiles, tiles.holding(chosen), take)
-    return seen
-
-
-def _union(tiles: Tiles, block: slice, views: list[View]) -> Masks:
-    union = tiles.blank(block.stop - block.start, len(tiles))
-    for view in views:
-        union[:, view.tiles] |= view.seen
-    return union
+    seen = np.zeros((len(watch), int(chosen.sum())), dtype=np.uint8)
+    yield from watch.mark(tiles, chosen, seen, [0] * layer + [1])
+    return seen.view(np.bool_)

@@ -93,6 +93,12 @@ class Geometry(ByIdentity):
         return self.solid_blockers if self.opaque.all() else self.only(self.opaque).solid_blockers
 
     @cached_property
+    def glass_made_opaque(self) -> "Geometry":
+        opaque = replace(self, opaque=np.ones_like(self.opaque))
+        vars(opaque)["solid_blockers"] = self.solid_blockers  # one BVH serves both
+        return opaque
+
+    @cached_property
     def boxes(self) -> tuple[Points, Points]:
         """The low and high corners (n, 3) of each triangle's bounds."""
         return corner_bounds(self.triangles)

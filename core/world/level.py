@@ -1,7 +1,8 @@
 """A level over time: what stands still, and the doors and platforms that move."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -28,6 +29,20 @@ class AnimatedLevel(ByIdentity):
     @property
     def has_movers(self) -> bool:
         return any(self.poses)
+
+    @property
+    def all_opaque(self) -> "AnimatedLevel":
+        """As sound meets it: glass blocks too."""
+        return self._glass_made_opaque or self
+
+    @cached_property
+    def _glass_made_opaque(self) -> "AnimatedLevel | None":
+        panes = {p: replace(p, opaque=True) for pose in self.poses for p in pose if not p.opaque}
+        fixed = self.fixed if self.fixed.opaque.all() else self.fixed.glass_made_opaque
+        if fixed is self.fixed and not panes:
+            return None
+        poses = tuple(tuple(panes.get(piece, piece) for piece in pose) for pose in self.poses)
+        return replace(self, fixed=fixed, poses=poses)
 
     def pose_at(self, times: ArrayLike) -> Ints:
         """The pose of the sample nearest to each time."""

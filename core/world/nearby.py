@@ -19,11 +19,10 @@ class Pairs:
     corners: Floats  # (p, 3, 3)
     normals: Points  # (p, 3), unit, or 0 for a moving triangle without area
     movers: Ints  # (p,), the triangle's index among those that move, or FIXED
+    triangles: Ints  # (p,), its index among those that move, or else among those that do not
 
     def __getitem__(self, chosen: Bools | Ints) -> "Pairs":
-        return Pairs(
-            self.rows[chosen], self.corners[chosen], self.normals[chosen], self.movers[chosen]
-        )
+        return Pairs(*[column[chosen] for column in vars(self).values()])
 
 
 def triangles_around(
@@ -34,7 +33,8 @@ def triangles_around(
     blockers = level.fixed.solid_blockers
     rows, found = blockers.near_each(lows, highs)
     normals = blockers.facets.planes[:3].take(found, axis=1).T
-    fixed = Pairs(rows, blockers.triangles.take(found, axis=0), normals, np.full(len(rows), FIXED))
+    corners = blockers.triangles.take(found, axis=0)
+    fixed = Pairs(rows, corners, normals, np.full(len(rows), FIXED), found)
     if not level.has_movers:
         return fixed
 
@@ -52,4 +52,5 @@ def triangles_around(
         np.concatenate([fixed.corners, corners]),
         np.concatenate([fixed.normals, unit(area_normals(corners))]),
         np.concatenate([fixed.movers, close[found]]),
+        np.concatenate([fixed.triangles, close[found]]),
     )
