@@ -7,7 +7,15 @@ from pathlib import Path
 
 from checkout import ROOT
 
-SHIPPED = ("__init__.py", "blender_manifest.toml", "LICENSE", "blender_addon", "core")
+SHIPPED = (
+    "__init__.py",
+    "blender_manifest.toml",
+    "LICENSE",
+    "blender_addon",
+    "core",
+    "runtime",
+    "scripts/godot",
+)
 
 
 def build(folder: Path) -> Path:

@@ -2,7 +2,18 @@
 
 from ..feature import Feature
 from ..viewport.overlays import Overlay
-from . import export_operator, operators, overlay, panel, settings
+from . import export_operator, ids, operators, overlay, panel, settings
+
+
+def _register() -> None:
+    ids.register()
+    export_operator.add_to_menu()
+
+
+def _unregister() -> None:
+    export_operator.remove_from_menu()
+    ids.unregister()
+
 
 FEATURE = Feature(
     classes=(
@@ -13,6 +24,6 @@ FEATURE = Feature(
     ),
     scene_fields=settings.EngineFields,
     overlays=(Overlay(None, overlay.tripod_drawing),),
-    register=export_operator.add_to_menu,
-    unregister=export_operator.remove_from_menu,
+    register=_register,
+    unregister=_unregister,
 )

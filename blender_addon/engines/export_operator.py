@@ -12,17 +12,16 @@ from ...core.engines.files import Drafts
 from ...core.engines.table import table_chunks
 from ...core.errors import EncounterError
 from ...core.work import Work, part
-from ..baking.bakes import registered_kinds
-from ..baking.freshness import is_out_of_date
 from ..context import Context
 from ..scene.engine import engine_of
-from ..scene.records import records_of
 from ..scene.settings import settings
 from ..ui.operators import Status
 from ..ui.saving import SaveOperator, file_filter
 from . import model
 from .contents import Contents
+from .ids import remember_ids
 from .recording import record_cast
+from .rules import Rules, read_rules
 from .sections import Sections
 from .settings import ENGINES
 
@@ -49,6 +48,10 @@ class ENCOUNTER_OT_export(SaveOperator):
         name="Animated .glb",
         description="Also write the models and their motion as a .glb beside it",
     )
+    keep_ids: BoolProperty(
+        name="Keep IDs",
+        description="Store each object's ID in the .blend, so that renaming it does not change it",
+    )
     filter_glob: file_filter(SUFFIX)
 
     def invoke(self, context: Context, event: Event) -> Status:
@@ -70,6 +73,7 @@ class ENCOUNTER_OT_export(SaveOperator):
                     and (beside := self.destination().with_suffix(suffix)).exists()
                 ):
                     column.label(text=f"Replaces {beside.name}", icon="ERROR")
+        layout.prop(self, "keep_ids")
 
     def work(self, context: Context) -> Work[str | None]:
         scene, path = context.scene, self.destination()
@@ -82,14 +86,16 @@ class ENCOUNTER_OT_export(SaveOperator):
         if self.use_glb:
             model.require_exporter(context)
         modelled = model.model_objects(scene, contents) if self.use_glb else []
-        self._warn_of_stale_bakes(context, contents)
 
         with Drafts() as drafts:
             with drafts.open(path) as file:  # first, so that a bad path is refused at once
                 playing = record_cast(context, contents, model.self_moving(modelled))
-                recording = yield from part(playing, 0.0, 0.6)
+                recording = yield from part(playing, 0.0, 0.4)
+                rules = yield from part(read_rules(context, engine), 0.4, 0.7)
+                self._warn_of(rules)
                 sections = Sections(context, Records(engine), contents, recording, self.warn)
-                for chunk in document_chunks(sections.header(), sections.arrays()):
+                arrays = {**sections.arrays(), "rules": rules.record}
+                for chunk in document_chunks(sections.header(), arrays):
                     file.write(chunk)
                     yield 0.7
             written = [path]
@@ -101,21 +107,18 @@ class ENCOUNTER_OT_export(SaveOperator):
                 written.append(path.with_suffix(".glb"))
                 with drafts.open(written[-1]) as file:
                     yield 0.8
-                    file.writelines(model.model_chunks(context, contents, modelled, recording))
+                    file.writelines(
+                        model.model_chunks(context, contents, modelled, recording, rules.ids)
+                    )
+        if self.keep_ids:
+            remember_ids(rules.ids, {*rules.objects, *modelled})
         return f"Wrote {', '.join(each.name for each in written)} for {engine.label}"
 
-    def _warn_of_stale_bakes(self, context: Context, contents: Contents) -> None:
-        for owner in (context.scene, *contents.objects):
-            for name in [record.name for record in records_of(owner)]:
-                kind = registered_kinds.get(name)
-                if kind is None or kind.scene_wide != (owner == context.scene):
-                    continue
-                try:
-                    stale = is_out_of_date(context, owner, kind)
-                except EncounterError:
-                    stale = True
-                if stale:
-                    self.warn(f"The {kind.label} bake of '{owner.name}' is out of date: bake again")
+    def _warn_of(self, rules: Rules) -> None:
+        for warning in rules.stale:
+            self.warn(warning)
+        if rules.problem:
+            self.warn(f"The file has no rules. {rules.problem}")
 
 
 def _menu_entry(menu: Any, context: object = None) -> None:

@@ -5,7 +5,7 @@ Blender's own clips lose keys between frames, start late, and ignore the unit sc
 
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -24,7 +24,7 @@ from ..context import Context
 from ..reading.guards import LENS_TYPES
 from ..reading.hidden import evaluated_even_if_hidden
 from ..scene.objects import lineage
-from ..scene.units import metres_per_unit
+from ..scene.units import Clock, metres_per_unit
 from .contents import Contents
 from .keyed import trail_channels
 from .recording import Recording
@@ -68,7 +68,11 @@ def _rides(obj: Any) -> bool:
 
 
 def model_chunks(
-    context: Context, contents: Contents, objects: list[Object], recording: Recording
+    context: Context,
+    contents: Contents,
+    objects: list[Object],
+    recording: Recording,
+    ids: Mapping[Object, str],
 ) -> list[bytes]:
     with ExitStack() as stack:
         ribbons = [
@@ -82,21 +86,36 @@ def model_chunks(
         ]
         rigs = [obj for obj in ribbons if obj.type == "ARMATURE"]
         contents = replace(contents, trails=[*contents.trails, *rigs])
-        return _chunks(context, contents, [*objects, *ribbons], recording)
+        glb = _animated_model(context, contents, [*objects, *ribbons], recording)
+    glb.mark({obj.name: ids[obj] for obj in objects})
+    return glb.chunks()
 
 
-def _chunks(
+def _animated_model(
     context: Context, contents: Contents, objects: list[Object], recording: Recording
-) -> list[bytes]:
+) -> Glb:
     scene = context.scene
     copies, repeated = _repeated_trails(contents, objects)
     motions = _motions(objects, recording)
     with _at_full_size({*contents.shots, *(obj for obj in motions if not all(obj.scale[:]))}):
-        glb = Glb(_still_model(context, [obj for obj in objects if obj not in repeated]))
+        glb = Glb(still_model(context, [obj for obj in objects if obj not in repeated]))
     glb.repeat(copies)
     glb.rescale(metres_per_unit(scene))
-    glb.animate(_channels(scene, contents, motions), float(recording.times[-1]))
-    return glb.chunks()
+    now = float(Clock.of(scene).seconds(scene.frame_current + scene.frame_subframe))
+    glb.animate(_channels(scene, contents, motions), float(recording.times[-1]), now)
+    glb.place(_resting_poses(motions, recording))
+    return glb
+
+
+def _resting_poses(motions: dict[Object, Motion], recording: Recording) -> Iterator[Channel]:
+    """As the JSON has them, also between two frames or outside the range."""
+    for obj in filter(recording.poses.__contains__, motions):
+        yield from _held(obj, recording).channels()
+
+
+def _held(obj: Object, recording: Recording) -> Motion:
+    pose = recording.poses[obj]
+    return Motion(obj.name, np.zeros(1), pose.position[None], pose.axes[None])
 
 
 def _motions(objects: list[Object], recording: Recording) -> dict[Object, Motion]:
@@ -106,8 +125,7 @@ def _motions(objects: list[Object], recording: Recording) -> dict[Object, Motion
             motions[obj] = replace(recording.motions[obj], name=obj.name)
         elif _is_under(obj.parent, exported):
             # It stands still, but the file's hierarchy would carry it off, or to a bone's rest.
-            pose = recording.poses[obj]
-            motions[obj] = Motion(obj.name, np.zeros(1), pose.position[None], pose.axes[None])
+            motions[obj] = _held(obj, recording)
     return motions
 
 
@@ -170,7 +188,7 @@ def _room_to_recurse(depth: int) -> Iterator[None]:
         sys.setrecursionlimit(limit)
 
 
-def _still_model(context: Context, objects: list[Object]) -> bytes:
+def still_model(context: Context, objects: list[Object]) -> bytes:
     active, mode = context.view_layer.objects.active, context.mode
     left_mode = active.mode if active is not None and mode != "OBJECT" else None
     collection = bpy.data.collections.new("Encounter Export")

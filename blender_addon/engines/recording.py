@@ -1,9 +1,7 @@
 """Plays the scene through once, and keeps all that an export says about time."""
 
 from dataclasses import dataclass
-from typing import Any
 
-import numpy as np
 from bpy.types import Object
 
 from ...core.engines.motions import Curve, Motion
@@ -19,6 +17,7 @@ from ..reading.hidden import evaluated_even_if_hidden
 from ..reading.motion import PropertyTrack, Recorder, Track, record
 from ..scene.units import Clock
 from .contents import Contents
+from .fields import numeric_properties
 from .keyed import all_keys_are, keyed_motion
 from .poses import Pose, engine_matrix, read_pose
 
@@ -94,22 +93,6 @@ def _check_size(movers: int, frames: int, keys: int) -> None:
             f"That is at least {count:,} poses to export, over the limit of {MAX_POSES:,}:"
             " shorten the frame range, or select fewer objects"
         )
-
-
-def numeric_properties(obj: Object) -> dict[str, float]:
-    """The object's custom properties that hold one finite number, by name."""
-    numbers = ((name, value) for name, value in obj.items() if isinstance(value, int | float))
-    return {
-        name: float(value)
-        for name, value in sorted(numbers)
-        if np.isfinite(value) and not _is_setting(obj, name)
-    }
-
-
-def _is_setting(obj: Any, name: str) -> bool:
-    """Before Blender 5, add-ons' settings are listed among the custom properties."""
-    prop = obj.bl_rna.properties.get(name)
-    return prop is not None and prop.is_runtime
 
 
 def _animated_properties(obj: Object) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ...core.engines.document import Record, Records, curve_record, degrees, number
+from ...core.engines.document import Record, Records, curve_record, number
 from ...core.errors import EncounterError
 from ..animation.fcurves import keyed_span
 from ..baking.events import events_of
@@ -19,9 +19,11 @@ from ..reading.surfaces import SurfaceRules
 from ..scene.objects import alive
 from ..scene.roles import role_of, roles_of, the_player
 from ..scene.settings import peek, settings
-from ..scene.units import SCALED_UNITS, Clock, as_typed, metres
+from ..scene.units import Clock, as_typed
 from .contents import Contents, name_of
-from .recording import Recording, numeric_properties
+from .fields import numeric_properties, setting_of
+from .recording import Recording
+from .spirals import spiral_settings
 
 # Listed, so that a new setting does not slip into the format before the schema has it.
 SETTINGS = {
@@ -150,6 +152,7 @@ class Sections:
         ):
             if role_of(spiral, "spiral").pattern != "TARGET":
                 record["target"] = ""
+            record |= spiral_settings(spiral, self.context.scene, self.records)
             yield record | {"points": self.records.points(self._line(spiral).points)}
 
     def _patrols(self) -> Iterator[Record]:
@@ -201,17 +204,7 @@ class Sections:
             }
 
     def _settings(self, group: Any, names: tuple[str, ...]) -> Record:
-        return {name: self._setting(group, name) for name in names}
-
-    def _setting(self, group: Any, name: str) -> object:
-        prop, value = group.bl_rna.properties[name], getattr(group, name)
-        if prop.type == "POINTER":
-            return name_of(value, self.context.scene)
-        if prop.unit in SCALED_UNITS:
-            return self.records.length(metres(group, name, self.context.scene))
-        if prop.unit == "ROTATION":
-            return degrees(value)
-        return as_typed(value) if prop.type == "FLOAT" else value
+        return {name: setting_of(group, name, self.context.scene, self.records) for name in names}
 
     def _time(self, frame: float) -> float:
         return number(Clock.of(self.context.scene).seconds(frame))

@@ -27,8 +27,8 @@ from ..reading.samples import record_with_level
 from ..reading.scratch import record_aside
 from ..scene.objects import require_editable
 from ..scene.settings import settings
+from ..scene.spiral_curves import is_edited
 from ..scene.units import Clock
-from .curve import is_edited
 from .export_ribbons import ribbons_for_smoke
 from .flight_settings import FlightSettings, flight_inputs
 from .look import Look

@@ -11,6 +11,7 @@ from ..live.staleness import is_stale
 from ..scene.objects import active
 from ..scene.roles import roster, subject
 from ..scene.settings import settings
+from ..scene.spiral_curves import is_edited
 from ..scene.units import Clock
 from ..ui.panels import (
     EncounterPanel,
@@ -26,7 +27,6 @@ from ..ui.panels import (
     warn_out_of_date,
 )
 from .bake import FLIGHT
-from .curve import is_edited
 from .live import shot_of
 from .preset_menu import ENCOUNTER_MT_spiral_presets
 from .preview import MOST_PREVIEWED, preview_of

@@ -24,8 +24,9 @@ from ..reading.guards import AXES
 from ..scene.objects import alive, is_output, owner_of
 from ..scene.roles import role_of, roster
 from ..scene.settings import settings
+from ..scene.spiral_curves import is_edited
 from ..scene.units import Clock, as_typed, metres
-from .curve import is_edited, read_bezier
+from .curve import read_bezier
 
 FRAME_DECIMALS = 6  # a whole frame comes back from seconds a hair off
 

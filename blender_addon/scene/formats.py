@@ -11,7 +11,13 @@ from .settings import peek, settings
 from .units import convert_defaults
 
 FORMAT_VERSION = 2
-STORED_NAMES = ("encounter", "encounter_baked", "encounter_owner", "encounter_written")
+STORED_NAMES = (
+    "encounter",
+    "encounter_baked",
+    "encounter_owner",
+    "encounter_written",
+    "encounter_id",
+)
 HOLDERS = (
     *("scenes", "collections", "objects", "meshes", "curves", "armatures", "materials"),
     *("actions", "node_groups", "cameras", "lights"),

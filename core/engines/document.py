@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..numerics.arrays import UP, Floats, Points
+from ..numerics.arrays import UP, Bools, Floats, Points
 from ..numerics.polylines import outside_holds
 from ..numerics.rotations import without_sign_flips
 from ..perception.gazes import Gazes
@@ -76,6 +76,24 @@ class Records:
             columns["scale"] = _named("xyz", self.engine.scale(motion.axes), VECTOR_DECIMALS)
         return _rows(**columns)
 
+    def transforms(self, matrices: Floats) -> list[Record]:
+        """Of matrices (n, 4, 4) whose translation is in metres."""
+        if not len(matrices):
+            return []
+        return _rows(
+            position=self.points(matrices[:, :3, 3]),
+            rotation=_named("xyzw", self.engine.quaternion(matrices), QUATERNION_DECIMALS),
+            scale=_named("xyz", self.engine.scale(matrices), VECTOR_DECIMALS),
+        )
+
+    def transform_keys(self, times: Floats, matrices: Floats, present: Bools) -> list[Record]:
+        kept = outside_holds(np.column_stack([matrices.reshape(-1, 16), present]))
+        columns = _rounded(times[kept]), self.transforms(matrices[kept]), present[kept].tolist()
+        return [
+            {"time": time} | transform | {"present": is_present}
+            for time, transform, is_present in zip(*columns, strict=True)
+        ]
+
     def sector(self, now: Gazes, times: Floats, over_time: Gazes) -> Record:
         """A guard's gaze as it is `now`, and keys from its gazes at `times` if they differ."""
         samples = over_time.table()
@@ -127,16 +145,31 @@ def curve_record(curve: Curve) -> Record:
     }
 
 
-def document_chunks(header: Record, sections: Mapping[str, Iterable[Record]]) -> Iterator[bytes]:
-    """The UTF-8 file, a record at a time and a record to a line, so that it diffs well."""
+def document_chunks(header: Record, sections: Mapping[str, object]) -> Iterator[bytes]:
+    """The UTF-8 file, a record at a time and a record to a line, so that it diffs well.
+
+    A section is an iterable of records, or a mapping of further sections and plain values.
+    """
     yield ("{\n" + ",\n".join(f'  "{key}": {_json(header[key])}' for key in header)).encode()
-    for name, records in sections.items():
-        yield f',\n  "{name}": ['.encode()
-        count = 0
-        for count, record in enumerate(records, 1):
-            yield f"{',' if count > 1 else ''}\n    {_json(record)}".encode()
-        yield b"\n  ]" if count else b"]"
+    yield from _members(sections, "  ", ",")
     yield b"\n}\n"
+
+
+def _members(sections: Mapping[str, object], indent: str, comma: str) -> Iterator[bytes]:
+    for name, section in sections.items():
+        yield f'{comma}\n{indent}"{name}": '.encode()
+        comma = ","
+        if isinstance(section, Mapping) and any(isinstance(v, list) for v in section.values()):
+            yield b"{"
+            yield from _members(section, indent + "  ", "")
+            yield f"\n{indent}}}".encode()
+        elif isinstance(section, list | Iterator):
+            count = 0
+            for count, record in enumerate(section, 1):
+                yield f"{',' if count > 1 else '['}\n{indent}  {_json(record)}".encode()
+            yield f"\n{indent}]".encode() if count else b"[]"
+        else:
+            yield _json(section).encode()
 
 
 def _json(value: object) -> str:

@@ -13,6 +13,7 @@ from ..numerics.polylines import interpolated
 from ..numerics.rotations import rotations_of
 
 CLIP_NAME = "Encounter"
+ID_EXTRA = "encounter_id"
 # Godot cannot import a node that rests at a scale of 0. Keys may still be 0.
 HIDDEN_SCALE = 1e-4
 FLOAT = 5126
@@ -71,8 +72,8 @@ class Glb:
                 nodes += [self._twin(nodes[index], twins, names) for index in family]
                 roots.append(twins[root])
 
-    def animate(self, channels: Iterable[Channel], duration: float) -> None:
-        """Adds the clip, cut to the time from 0 to `duration`."""
+    def animate(self, channels: Iterable[Channel], duration: float, rest_time: float = 0.0) -> None:
+        """Adds the clip, cut to the time from 0 to `duration`. Objects rest as at `rest_time`."""
         nodes, parents = self._find_nodes()
         samplers: list[object] = []
         targets: list[object] = []
@@ -87,8 +88,7 @@ class Glb:
                 values = values @ rest.T + node.get("translation", 0.0)
             else:
                 self._move_to_root(index, parents)
-                hidden = channel.path == "scale" and not values[0].all()
-                node[channel.path] = [HIDDEN_SCALE] * 3 if hidden else values[0].tolist()
+                _rest(node, channel, rest_time)
             target = {"node": index, "path": channel.path}
             targets.append({"sampler": len(samplers), "target": target})
             samplers.append(
@@ -102,6 +102,19 @@ class Glb:
             self.gltf["animations"] = [
                 {"name": CLIP_NAME, "channels": targets, "samplers": samplers}
             ]
+
+    def place(self, channels: Iterable[Channel]) -> None:
+        """Rests objects that the clip moves on the first keys of `channels`."""
+        nodes, _ = self._find_nodes()
+        for channel in channels:
+            if (channel.owner, "") in nodes:
+                _rest(self.gltf["nodes"][nodes[channel.owner, ""]], channel, channel.times[0])
+
+    def mark(self, ids: Mapping[str, str]) -> None:
+        """Gives each object's node, by name, its id as an extra: importers change names."""
+        for (owner, bone), index in self._find_nodes()[0].items():
+            if owner in ids and not bone:
+                self.gltf["nodes"][index].setdefault("extras", {})[ID_EXTRA] = ids[owner]
 
     def chunks(self) -> list[bytes]:
         """The file, in pieces to write one after another."""
@@ -193,7 +206,19 @@ def _clipped(channel: Channel, duration: float) -> tuple[Floats, Floats]:
     exact = np.concatenate([[0.0], inside, [duration]])
     stored = exact.astype(np.float32)
     times = exact[np.append(stored[1:] > stored[:-1], True)]
+    return times, _values_at(channel, times)
+
+
+def _values_at(channel: Channel, times: Floats) -> Floats:
     if channel.is_stepped:
-        return times, channel.values[(np.searchsorted(channel.times, times, "right") - 1).clip(0)]
+        return channel.values.take(
+            np.searchsorted(channel.times, times, "right") - 1, 0, mode="clip"
+        )
     values = interpolated(times, channel.times, channel.values)
-    return times, unit(values) if channel.path == "rotation" else values
+    return unit(values) if channel.path == "rotation" else values
+
+
+def _rest(node: dict[str, Any], channel: Channel, time: float) -> None:
+    (value,) = _values_at(channel, np.array([time]))
+    hidden = channel.path == "scale" and not value.all()
+    node[channel.path] = [HIDDEN_SCALE] * 3 if hidden else value.tolist()

@@ -157,11 +157,8 @@ class Volley:
     @cached_property
     def traits(self) -> Traits:
         vary = self.variation
-        # A row for each missile, filled in order, so more missiles leave the earlier rows alone.
-        draws = np.random.default_rng(vary.seed).random((self.total, 4 + 4 * WANDER_WAVES))
-        draws[0, :4] = 0.5, 0.5, 0.0, 0.0
+        draws, luck = random_draws(vary.seed, self.total)
         draws[:: self.count, 2:4] = 0.0  # each salvo starts on time
-        luck = np.random.default_rng([vary.seed, 1]).random((self.total, 5))
         ranks = luck[:, 0].argsort().argsort()
         return Traits(
             widen=1.0 + vary.radius * (2.0 * draws[:, 0] - 1.0),
@@ -173,3 +170,11 @@ class Volley:
             misses=ranks < math.floor(self.accuracy.misses * self.total + 0.5),
             luck=luck[:, 1:],
         )
+
+
+def random_draws(seed: int, missiles: int) -> tuple[Floats, Floats]:
+    """From 0 to 1: each missile's numbers for its path, and those for where it ends."""
+    # A row for each missile, filled in order, so more missiles leave the earlier rows alone.
+    draws = np.random.default_rng(seed).random((missiles, 4 + 4 * WANDER_WAVES))
+    draws[0, :4] = 0.5, 0.5, 0.0, 0.0
+    return draws, np.random.default_rng([seed, 1]).random((missiles, 5))

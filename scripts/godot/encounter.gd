@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: MIT
 class_name Encounter
 extends Node3D
 ## Turns an Encounter Kit export for Godot into paths, sectors and curves.

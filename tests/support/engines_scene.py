@@ -1,6 +1,7 @@
 """A small encounter with something for every part of the export."""
 
 import json
+import struct
 
 import bpy
 import numpy as np
@@ -75,3 +76,8 @@ def build_encounter(unit_scale=1.0):
 def flying(scene):
     """The scene's missiles and bullets."""
     return [obj for obj in scene.objects if "launch_frame" in obj and "hit_frame" in obj]
+
+
+def glb_tree(folder):
+    data = (folder / "level.glb").read_bytes()
+    return json.loads(data[20 : 20 + struct.unpack_from("<I", data, 12)[0]])

@@ -1,6 +1,4 @@
 import csv
-import json
-import struct
 
 import bpy
 import numpy as np
@@ -8,7 +6,7 @@ import pytest
 from jsonschema import Draft202012Validator
 from numpy.testing import assert_allclose
 from support.engines import SCHEMA, closed, xyz
-from support.engines_scene import add_volley, build_encounter, by_name, export
+from support.engines_scene import add_volley, build_encounter, by_name, export, glb_tree
 from support.scenes import (
     animate,
     cube,
@@ -40,11 +38,6 @@ def leaves(value, path=""):
             yield from leaves(item, f"{path}[{index}]")
     else:
         yield path, value
-
-
-def glb_tree(folder):
-    data = (folder / "level.glb").read_bytes()
-    return json.loads(data[20 : 20 + struct.unpack_from("<I", data, 12)[0]])
 
 
 def at_time(keys, time):
@@ -230,7 +223,7 @@ def test_the_glb_is_in_metres_with_children_materials_and_no_settings(scene, tmp
     assert nodes["Hat"]["translation"] == pytest.approx([0, 1.8, 0])
     positions = tree["accessors"][tree["meshes"][0]["primitives"][0]["attributes"]["POSITION"]]
     assert positions["max"] == pytest.approx([0.005] * 3)
-    assert "extras" not in json.dumps(tree)
+    assert [list(node["extras"]) for node in nodes.values()] == [["encounter_id"]] * 2
 
 
 def test_a_child_in_the_glb_starts_where_its_unexported_parent_holds_it(tmp_path):

@@ -1,0 +1,173 @@
+import dataclasses
+
+import bpy
+import numpy as np
+import pytest
+from jsonschema import Draft202012Validator
+from numpy.testing import assert_allclose
+from support.engines import SCHEMA, closed, xyz
+from support.engines_scene import add_volley, build_encounter, by_name, export, glb_tree
+from support.scenes import animate, cube, duplicate, empty, plane, poly_curve, reopen, select
+from support.simulation_scenes import arena, cast_as
+
+from encounter_kit.blender_addon.engines import spirals
+from encounter_kit.core.simulation.roles import Actor, Player
+from encounter_kit.core.simulation.scenario import Scenario
+
+
+def rules_of(folder, engine="GODOT", **options):
+    file = export(folder, engine, **options)
+    Draft202012Validator(closed(SCHEMA)).validate(file)
+    return file["rules"]
+
+
+def test_no_part_of_the_scenario_or_of_a_spiral_is_left_out(scene):
+    """The settings of roles, body, senses, surfaces and links are written field by field."""
+
+    def missing(cls, record):
+        described = SCHEMA["$defs"][record]["properties"]
+        return {field.name for field in dataclasses.fields(cls)} - set(described)
+
+    # What is left goes under other names; `reach_from` only trims a map.
+    assert missing(Scenario, "rules") == {"level", "frame_count", "fps", "poses", "reach_from"}
+    assert missing(Actor, "actor") == {"origins", "forwards", "gazes", "carrier", "senses"}
+    assert missing(Player, "player_rule") == {"body", "speed", "model_height"}
+    shown = empty().encounter.spiral.bl_rna.properties
+    written = {*SCHEMA["$defs"]["spiral_rule"]["properties"], *spirals.LOOKS}
+    left = {prop.identifier for prop in shown if not prop.is_hidden} - written
+    as_ids, as_times = {"launcher", "muzzles", "target", "targets"}, {"launch_frame", "hit_frame"}
+    assert left - {"rna_type", "enabled", "reach"} == as_ids | as_times
+
+
+def test_the_rules_hold_the_level_the_body_and_text_in_the_engines_units(scene, tmp_path):
+    arena(player_at=(1, -5, 0))
+    stored = scene.encounter
+    stored.step_height, stored.max_slope, stored.jump_height = 0.2, np.radians(30), 1
+    cube("Wall", (3, 0, 1))["loot"] = 'a "key" ☃'
+    cube("Pane", (5, 0, 1)).encounter.blocking = "GLASS"
+    cube("Bush", (7, 0, 1)).encounter.blocking = "IGNORE"
+    select(mud := plane("Mud", (0, 9, 0)))
+    bpy.ops.encounter.tag_floor(surface="Mud", drag=2)
+    surface = stored.surfaces["Mud"]
+    surface.material, surface.noise, surface.concealment = bpy.data.materials.new("Wet"), 2, 0.5
+    scene.objects["Wall"].data.materials.append(surface.material)
+    stored.route_goal, stored.route_stops = empty("Exit", (0, 8, 0)), bpy.data.collections.new("S")
+    for name in ("Stop B", "Stop A"):
+        stored.route_stops.objects.link(empty(name, (2, 2, 0)))
+    bpy.ops.encounter.add_link(start=empty("Foot").name, end=empty("Top", (0, 0, 3)).name)
+    rules = rules_of(tmp_path, "UNREAL")
+
+    player, blockers = rules["player"], by_name(rules["blockers"])
+    assert (player["step_height"], player["max_slope"], player["jump_height"]) == (20, 30, 100)
+    assert xyz(player["position"]).tolist() == [100, 500, 0]
+    assert (blockers["Wall"]["part"], blockers["Pane"]["part"]) == ("SOLID", "GLASS")
+    assert "Bush" not in blockers
+    assert (blockers["Wall"]["surface"], blockers["Wall"]["face_surfaces"]) == ("", ["Mud"])
+    assert blockers[mud.name]["surface"] == "Mud"
+    assert rules["surfaces"] == [
+        {"name": "Mud", "drag": 2, "priority": 0, "noise": 2, "concealment": 0.5, "material": "Wet"}
+    ]
+    objects = by_name(rules["objects"])
+    assert objects["Wall"]["texts"] == [{"name": "loot", "value": 'a "key" ☃'}]
+    assert [stop["id"] for stop in rules["stops"]] == [objects[f"Stop {n}"]["id"] for n in "AB"]
+    assert xyz(rules["goal"]["position"]).tolist() == [0, -800, 0]
+    assert xyz(rules["links"][0]["end"]).tolist() == [0, 0, 300]
+
+
+def test_neither_the_selection_nor_the_frame_nor_a_bake_changes_the_rules(scene, tmp_path):
+    build_encounter()
+    animate(cube("Door", (9, 9, 1)), "location", {15: (9, 9, 1), 20: (9, 9, 3)})
+    animate(cube("Trap", (9, 5, 1)), "hide_viewport", {11: False, 25: True}, "CONSTANT")
+    animate(scene.objects["Lookout"], "encounter.sector.radius", {11: 4, 34: 8})
+    first = rules_of(tmp_path)
+    select(*scene.objects)
+    scene.frame_set(30)
+    assert rules_of(tmp_path) == first
+    bpy.ops.encounter.clear_bake(kind="SIMULATION")
+    assert rules_of(tmp_path)["actors"] == first["actors"]
+
+    door, trap = (by_name(first["blockers"])[name] for name in ("Door", "Trap"))
+    times, heights = np.array([(key["time"], key["position"]["y"]) for key in door["keys"]]).T
+    assert np.interp([0, 6.5 / 24, 1], times, heights) == pytest.approx([1, 2, 3], abs=1e-4)
+    assert door["moves"] and not door["deforms"]
+    gone = next(key["time"] for key in trap["keys"] if not key["present"])
+    assert gone == pytest.approx(14 / 24, abs=1 / 60)
+    assert by_name(first["actors"])["Lookout"]["sector"]["keys"][-1]["radius"] == 8
+
+
+def test_a_patrol_is_exported_as_it_is_walked_and_a_rider_names_its_carrier(scene, tmp_path):
+    arena()
+    cube("Wall", (0, 4, 1), (0.5, 2, 2))
+    beat = poly_curve("Beat", [(-3, 4, 1), (3, 4, 1)])
+    cast_as(guard := empty("Guard", (-3, 4, 0)), "patrol", path=beat, speed=2)
+    cast_as(gun := empty("Gun", (0, 0, 1)), "turret", cooldown=0.25)
+    gun.parent = guard
+    actors = by_name(rules_of(tmp_path)["actors"])
+    legs = actors["Guard"]["patrol"]["legs"]
+    assert [(*xyz(leg["end"]), leg["length"], leg["pauses"]) for leg in legs] == [
+        (3, 0, -4, 6, True),
+        (-3, 0, -4, 6, True),
+    ]
+    assert actors["Gun"]["carrier_id"] == actors["Guard"]["id"]
+    assert actors["Gun"]["turret"]["cooldown"] == 0.25 and not actors["Gun"]["patrol"]["enabled"]
+
+    guard.encounter.patrol.use_navigation = True
+    legs = by_name(rules_of(tmp_path)["actors"])["Guard"]["patrol"]["legs"]
+    assert max(abs(leg["end"]["z"] + 4) for leg in legs) >= 1.29  # half the wall, and the body
+
+
+def test_spirals_have_their_settings_and_the_file_says_what_is_out_of_date(scene, tmp_path):
+    spiral = add_volley(radius=0.5, stagger=3, fan_out=np.radians(20))
+    assert rules_of(tmp_path)["stale_bakes"] == []
+    spiral.encounter.spiral.turns = 2
+    file = export(tmp_path, "UNREAL")
+    (rule,) = file["rules"]["spirals"]
+    for record in (file["spirals"][0], rule):
+        names = "radius", "turns", "count", "fan_out", "stagger", "flight_time"
+        assert [record[name] for name in names] == [50, 2, 2, 20, 0.125, 0.5]
+    assert rule["target_ids"] == [by_name(file["rules"]["objects"])["Drone"]["id"]]
+    assert len(rule["draws"]) == 2
+    assert file["rules"]["stale_bakes"] == [
+        {"owner": spiral.name, "owner_id": rule["id"], "kind": "FLIGHT"}
+    ]
+
+
+def test_a_scenario_that_cannot_be_read_leaves_the_rest_of_the_export(scene, tmp_path, capfd):
+    cast_as(turret := empty("Turret"), "turret")
+    turret.encounter.sector.enabled = False
+    rules = rules_of(tmp_path)
+    assert "'Turret' cannot see" in rules["problem"] and rules["actors"] == []
+    assert rules["problem"] in capfd.readouterr().out
+    assert export(tmp_path)["turrets"][0]["name"] == "Turret"
+
+
+def test_kept_ids_outlive_a_rename_and_a_copy_gets_its_own(scene, tmp_path):
+    def ids(**options):
+        return {each["name"]: each["id"] for each in rules_of(tmp_path, **options)["objects"]}
+
+    select(cube("Wall"), cube("Crate"))
+    first = ids()
+    assert ids(keep_ids=True) == first
+    duplicate(scene.objects["Crate"]).name = "A Copy"
+    scene.objects["Wall"].name = "Gate"
+    cube("Wall")
+    reopen(tmp_path)
+    select(bpy.data.objects["Gate"])
+    now = ids(use_glb=True)
+    assert (now["Gate"], now["Crate"]) == (first["Wall"], first["Crate"])
+    assert len(set(now.values())) == 4
+    assert by_name(glb_tree(tmp_path)["nodes"])["Gate"]["extras"] == {"encounter_id": now["Gate"]}
+    assert all(each["texts"] == [] for each in rules_of(tmp_path)["objects"])
+
+
+@pytest.mark.parametrize("frame", [25, 60])
+def test_both_files_show_the_pose_of_the_current_frame(scene, tmp_path, frame):
+    scene.frame_end = 40
+    select(cart := cube("Cart"))
+    animate(cart, "location", {1: (0, 0, 0), 101: (100, 0, 0)})
+    scene.frame_set(frame)
+    (in_json,) = export(tmp_path, use_glb=True)["objects"]
+    assert_allclose(xyz(in_json["position"]), (frame - 1, 0, 0), atol=1e-4)
+    assert_allclose(
+        by_name(glb_tree(tmp_path)["nodes"])[cart.name]["translation"], (frame - 1, 0, 0), atol=1e-4
+    )
