@@ -12,11 +12,13 @@ from .baking import upgrade
 from .baking.bakes import registered_kinds
 from .features import BAKE_KINDS, FEATURES
 from .scene import changes, formats
+from .scene.preferences import ADD_ON
 from .shell.settings import ObjectFields, SceneFields
 from .ui import interruptions
 from .ui.operators import stop_running_jobs
 from .ui.props import OVERRIDABLE, internal
 from .viewport import overlays
+from .viewport.palette import PalettePreferences
 
 ALL_FEATURES = (shell.FEATURE, demo.FEATURE, *FEATURES, shell.CLOSING_PANELS)
 
@@ -42,6 +44,7 @@ def _register_features() -> None:
             _register_class(cls)
     _register_class(interruptions.WM_OT_encounter_watch_window)
     _attach_settings()
+    _register_class(_preferences_class())
     registered_kinds.update(BAKE_KINDS)
     _undo.callback(registered_kinds.clear)
     _undo.callback(changes.forget_everything)
@@ -82,6 +85,19 @@ def _attach_settings() -> None:
     ):
         setattr(owner, name, prop)
         _undo.callback(delattr, owner, name)
+
+
+def _preferences_class() -> type:
+    sections: list[Any] = [feature.preferences for feature in ALL_FEATURES if feature.preferences]
+    sections.insert(0, PalettePreferences)
+
+    def draw(self: Any, context: Any) -> None:
+        self.layout.use_property_split = True
+        for section in sections:
+            section.draw_section(self, self.layout.box())
+
+    bases = (*sections, bpy.types.AddonPreferences)
+    return type("EncounterPreferences", bases, {"bl_idname": ADD_ON, "draw": draw})
 
 
 def _register_class(cls: Any) -> None:

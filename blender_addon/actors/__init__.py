@@ -10,7 +10,7 @@ from .draw_patrol import ENCOUNTER_OT_draw_patrol
 from .gizmos import OVERLAYS, ENCOUNTER_GGT_chaser
 from .mouse import WM_OT_encounter_hold_mouse
 from .playtest import ENCOUNTER_OT_playtest
-from .preferences import EncounterPreferences
+from .preferences import PlaytestPreferences
 from .settings import ActorFields, ChaserSettings, PatrolSettings, TallySettings, TurretSettings
 
 FEATURE = Feature(
@@ -24,13 +24,13 @@ FEATURE = Feature(
         *(ENCOUNTER_OT_add_player, ENCOUNTER_OT_add_guard, ENCOUNTER_OT_draw_patrol),
         ENCOUNTER_OT_playtest,
         WM_OT_encounter_hold_mouse,
-        EncounterPreferences,
         ENCOUNTER_GGT_chaser,
         *panel.CLASSES,
         ENCOUNTER_PT_cutaway,
     ),
     roles={"patrol": PatrolSettings, "chaser": ChaserSettings, "turret": TurretSettings},
     scene_fields=ActorFields,
+    preferences=PlaytestPreferences,
     bakes={SIMULATION: bake_simulation, PLAYTEST: None},
     overlays=(*OVERLAYS, Overlay(None, cutaway.section_lines)),
     register=cutaway.register,

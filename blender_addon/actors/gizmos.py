@@ -18,7 +18,7 @@ from ..reading.scenario import forward_of
 from ..scene.objects import active
 from ..scene.roles import role_of, the_player
 from ..scene.units import metres_per_unit, player_body
-from ..viewport.drawing import CAUTION, SAFE, VIOLET, Drawing, circle, faded, fan
+from ..viewport.drawing import CAUTION, PATH, SAFE, Drawing, circle, faded, fan
 from ..viewport.handles import Handle, HandleGroup
 from ..viewport.overlays import Overlay
 from . import hud
@@ -64,13 +64,13 @@ def _draw_path(path: tuple[Points, bool] | None) -> Drawing | None:
     (points, loop), drawing = path, Drawing()
     if loop:
         points = np.concatenate([points, points[:1]])
-    drawing.polyline(points, VIOLET)
+    drawing.polyline(points, PATH)
     tips, along = spaced_along(points, CHEVRON_SPACING, MOST_CHEVRONS)
     if not loop:
         along[1::2] *= -1
     aside = np.cross(along, (0, 0, 1))
     for side in (aside, -aside):
-        drawing.segments(np.stack([tips, tips + (side - along) * CHEVRON_SIZE], axis=1), VIOLET)
+        drawing.segments(np.stack([tips, tips + (side - along) * CHEVRON_SIZE], axis=1), PATH)
     return drawing
 
 
@@ -108,9 +108,9 @@ def _draw_ghost(ghost: tuple[Vec3, Vec3, float, float] | None) -> Drawing | None
     if ghost is None:
         return None
     (feet, ahead, radius, height), drawing = ghost, Drawing()
-    hud.capsule(drawing, feet, radius, height, VIOLET)
+    hud.capsule(drawing, feet, radius, height, PATH)
     middle = feet + UP * height / 2
-    drawing.arrow(middle, middle + ahead * 3 * radius, VIOLET, radius)
+    drawing.arrow(middle, middle + ahead * 3 * radius, PATH, radius)
     return drawing
 
 

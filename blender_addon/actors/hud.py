@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.numerics.arrays import UP, Vec3
 from ...core.simulation.live import LiveRun
-from ..viewport.drawing import ALERT, CAUTION, SAFE, YELLOW, Color, Drawing, circle
+from ..viewport.drawing import ACCENT, ALERT, CAUTION, SAFE, Color, Drawing, circle
 from .bakes import summary
 from .play_views import FreeView
 from .preferences import Controls
@@ -60,7 +60,7 @@ def playing(run: LiveRun, hints: str, view: FreeView, has_tried_to_jump: bool) -
     for marked, sign, tint in ((noticing, "!", ALERT), (searching, "?", CAUTION)):
         for head in heads[marked]:
             drawing.label(head, sign, tint)
-    drawing.segments(encounter.bullets.streaks(now, TRACER_SECONDS), YELLOW, width=3)
+    drawing.segments(encounter.bullets.streaks(now, TRACER_SECONDS), ACCENT, width=3)
     for event in reversed(encounter.events):
         if event.time < now - FLASH_SECONDS:
             break

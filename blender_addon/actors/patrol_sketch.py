@@ -10,7 +10,7 @@ from ...core.navigation.waypoints import WaypointWalk, walk_through
 from ...core.numerics.arrays import Points, Vec3
 from ...core.numerics.polylines import segment_lengths
 from ...core.work import Work
-from ..viewport.drawing import ALERT, INK, NEUTRAL, VIOLET, Drawing, circle, faded, fan
+from ..viewport.drawing import ALERT, INK, NEUTRAL, PATH, Drawing, circle, faded, fan
 from .patrol_marks import mark
 
 Place = tuple[float, float, float]
@@ -63,14 +63,14 @@ class PatrolSketch:
             else:
                 width = 4 if is_placed else 2
                 drawing.polyline(line, INK, width + 2, hidden_alpha=0.0)  # against a pale floor
-                drawing.polyline(line, VIOLET, width, hidden_alpha=0.4)
+                drawing.polyline(line, PATH, width, hidden_alpha=0.4)
         for number, point in enumerate(np.array(self.points), 1):
-            drawing.fill(fan(circle(point, body.radius / 2, sides=24), point), VIOLET, on_top=True)
-            drawing.label(point, str(number), VIOLET)
+            drawing.fill(fan(circle(point, body.radius / 2, sides=24), point), PATH, on_top=True)
+            drawing.label(point, str(number), PATH)
         if self.pointed_at is not None:
             drawing.polyline(circle(np.array(self.pointed_at), body.radius, sides=32), NEUTRAL)
         if self.points:
-            drawing.note(f"{metres:.1f} m", VIOLET)
+            drawing.note(f"{metres:.1f} m", PATH)
         drawing.note(hints)
         return drawing
 

@@ -1,15 +1,15 @@
-"""The add-on's preferences: the keys and the mouse of a playtest."""
+"""The preferences for a playtest: its keys and its mouse."""
 
 import math
 from dataclasses import dataclass, field
 from typing import Any
 
 from bpy.props import BoolProperty, EnumProperty, FloatProperty
-from bpy.types import AddonPreferences, Event
+from bpy.types import Event
 
 from ..context import Context
+from ..scene.preferences import stored_preferences
 
-ADD_ON = __name__.partition(".blender_addon.")[0]
 SLOTS = 3
 # Z and Q are where W and A are on an AZERTY keyboard.
 ACTIONS = {
@@ -58,9 +58,8 @@ def _controls_in(stored: Any) -> Controls:
 
 
 def controls(context: Context) -> Controls:
-    """A script that only calls `register` has no preferences, and gets the defaults."""
-    add_on = context.preferences.addons.get(ADD_ON)
-    return Controls() if add_on is None else _controls_in(add_on.preferences)
+    stored = stored_preferences(context)
+    return Controls() if stored is None else _controls_in(stored)
 
 
 class _Keys:
@@ -76,9 +75,7 @@ class _Keys:
     }
 
 
-class EncounterPreferences(_Keys, AddonPreferences):
-    bl_idname = ADD_ON
-
+class PlaytestPreferences(_Keys):
     mouse_speed: FloatProperty(
         name="Mouse Speed",
         description="How fast the mouse turns the view in first and third person",
@@ -99,9 +96,7 @@ class EncounterPreferences(_Keys, AddonPreferences):
         step=100,
     )
 
-    def draw(self, context: Context) -> None:
-        layout: Any = self.layout
-        layout.use_property_split = True
+    def draw_section(self, layout: Any) -> None:
         layout.label(text="Playtest", icon="PLAY")
         bound = [key for keys in _controls_in(self).keys.values() for key in set(keys)]
         column = layout.column(align=True)

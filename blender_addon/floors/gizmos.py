@@ -20,7 +20,7 @@ from ..scene.objects import active
 from ..scene.roles import role_of
 from ..scene.settings import peek, settings
 from ..scene.units import metres_per_unit
-from ..viewport.drawing import NEUTRAL, YELLOW, Color, Drawing, circle, faded
+from ..viewport.drawing import ACCENT, NEUTRAL, Color, Drawing, circle, faded
 from ..viewport.handles import Handle, HandleGroup
 from ..viewport.overlays import Overlay
 from .balls import (
@@ -120,7 +120,7 @@ def _draw_arrow(roll: Roll | None) -> Drawing | None:
     if roll is None:
         return None
     drawing = Drawing()
-    drawing.arrow(roll.start, _arrow_tip(roll), YELLOW, head=0.7 * roll.radius)
+    drawing.arrow(roll.start, _arrow_tip(roll), ACCENT, head=0.7 * roll.radius)
     return drawing
 
 
@@ -136,10 +136,10 @@ def _draw_trajectory(trajectory: Trajectory | None) -> Drawing | None:
     if trajectory is None:
         return None
     drawing, track = Drawing(), trajectory.points - UP * trajectory.radius
-    drawing.polyline(track, faded(YELLOW, 0.9), hidden_alpha=0.35)
+    drawing.polyline(track, faded(ACCENT, 0.9), hidden_alpha=0.35)
     if trajectory.ending is not Ending.ROLLS_ON:
-        drawing.polyline(circle(track[-1], trajectory.radius), YELLOW)
-    drawing.label(track[-1], stopping_distance(trajectory), YELLOW)
+        drawing.polyline(circle(track[-1], trajectory.radius), ACCENT)
+    drawing.label(track[-1], stopping_distance(trajectory), ACCENT)
     return drawing
 
 
@@ -174,5 +174,5 @@ class ENCOUNTER_GGT_footprint(HandleGroup):
         # On the west, since a first velocity is most often dragged or typed along +X.
         return (
             Handle(centre - EAST * footprint.radius, stored, "radius", radius_at, axis=EAST),
-            Handle(_arrow_tip(roll), stored, "velocity", velocity_at, normal=UP, color=YELLOW),
+            Handle(_arrow_tip(roll), stored, "velocity", velocity_at, normal=UP, color=ACCENT),
         )

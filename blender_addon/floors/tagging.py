@@ -17,10 +17,10 @@ from ..scene.objects import selected
 from ..scene.roles import give_role, role_of
 from ..scene.settings import peek, settings
 from ..ui.operators import EncounterOperator, Status
-from ..viewport.drawing import CALM, CAUTION, SAFE, VIOLET
+from ..viewport.drawing import CALM, CAUTION, PATH, SAFE
 from .settings import DEFAULT_SURFACE, active_surface, floor_tags
 
-SURFACE_COLORS = CALM, CAUTION, SAFE, VIOLET, (0.95, 0.45, 0.7), (0.3, 0.45, 1.0)
+SURFACE_COLORS = CALM, CAUTION, SAFE, PATH, (0.85, 0.3, 0.15), (0.45, 0.2, 0.6)
 NO_SURFACE = "There is no surface yet: select a floor and press Tag Floor"
 
 

@@ -16,6 +16,7 @@ from ..reading.hidden import evaluated_even_if_hidden
 from ..scene.meshes import fill_mesh, new_material
 from ..scene.objects import require_editable
 from ..scene.units import metres_per_unit
+from ..viewport.palette import preferred
 from .overlay import COLORS
 from .reading import Reading, read_probe, tip_of
 
@@ -67,7 +68,7 @@ def write_mesh(context: Context, obj: Object, reading: Reading) -> Object:
 
 
 def _material(part: Part) -> bpy.types.Material:
-    linear = Color(COLORS[part][:3]).from_srgb_to_scene_linear()
+    linear = Color(preferred(COLORS[part])[:3]).from_srgb_to_scene_linear()
     alpha = AREA_ALPHA if part == "area" else 1.0
     name = f"Probe {part.replace('_', ' ').title()}"
     return new_material(name, (linear.r, linear.g, linear.b, alpha), glow=0.4)

@@ -13,12 +13,12 @@ from .reading import Reading, read_probe
 COLORS: dict[Part, Color] = {
     "a": drawing.ALERT,
     "b": drawing.CALM,
-    "cross": drawing.YELLOW,
+    "cross": drawing.ACCENT,
     "engine_cross": drawing.CAUTION,
-    "area": drawing.YELLOW,
+    "area": drawing.ACCENT,
     "angle": drawing.NEUTRAL,
     "projection": drawing.SAFE,
-    "mirror": drawing.VIOLET,
+    "mirror": drawing.PATH,
     "gap": drawing.NEUTRAL,
 }
 AREA_ALPHA = 0.16

@@ -13,7 +13,7 @@ from ..scene.objects import active
 from ..scene.roles import role_of
 from ..scene.settings import peek
 from ..scene.units import metres_per_unit
-from ..viewport.drawing import CALM, VIOLET, YELLOW, Drawing
+from ..viewport.drawing import ACCENT, CALM, PATH, Drawing
 from ..viewport.handles import Handle, HandleGroup
 from ..viewport.overlays import Overlay
 from .pictures import sector_picture, sight_picture
@@ -74,7 +74,7 @@ class ENCOUNTER_GGT_sector(HandleGroup):
 
         def edge(name: str, plane: Guide, angle: float, side: int) -> Handle:
             position = plane.at(side * angle / 2, EDGE_SHARE * radius)
-            color = YELLOW if name == "angle" else VIOLET
+            color = ACCENT if name == "angle" else PATH
             opening_at = partial(plane.opening_at, side=side)
             return Handle(position, sector, name, opening_at, normal=plane.normal, color=color)
 

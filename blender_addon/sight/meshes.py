@@ -19,6 +19,7 @@ from ..scene.objects import new_object
 from ..scene.settings import settings
 from ..scene.units import metres_per_unit
 from ..viewport.drawing import ALERT, CALM
+from ..viewport.palette import preferred
 from .watching import verdict, watch
 
 LIFT = 0.01  # metres above the floor, so that the two do not flicker
@@ -96,5 +97,5 @@ def _attach(context: Context, obj: Object, guard: Object) -> None:
 
 def _material(look: str, alert: bool) -> Material:
     name, (alpha, glow) = f"Sector{' Alert' * alert}{look}", LOOKS[look]
-    linear = Color((ALERT if alert else CALM)[:3]).from_srgb_to_scene_linear()
+    linear = Color(preferred(ALERT if alert else CALM)[:3]).from_srgb_to_scene_linear()
     return bpy.data.materials.get(name) or new_material(name, (*linear[:], alpha), glow=glow)

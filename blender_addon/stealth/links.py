@@ -19,7 +19,7 @@ from ..ui import props
 from ..ui.operators import EncounterOperator
 from ..ui.panels import Layout, RolePanel, fields
 from ..ui.props import FIXED, object_name
-from ..viewport.drawing import VIOLET, Drawing, circle
+from ..viewport.drawing import PATH, Drawing, circle
 from ..viewport.overlays import Overlay
 
 LARGEST_END = 2.5  # metres across; anything wider is a wall or a floor
@@ -103,13 +103,13 @@ def _read(context: Context, obj: Object) -> tuple[Link, float]:
 def _draw(read: tuple[Link, float]) -> Drawing:
     (link, reach), drawing = read, Drawing()
     path = link.path_from(link.start) + LIFT * UP
-    drawing.polyline(path, VIOLET, width=3.0, hidden_alpha=0.5)
+    drawing.polyline(path, PATH, width=3.0, hidden_alpha=0.5)
     for way in link.directions():
         corners = way.path_from(way.start) + LIFT * UP
-        drawing.polyline(circle(corners[0], reach, sides=32), VIOLET, hidden_alpha=0.5)
+        drawing.polyline(circle(corners[0], reach, sides=32), PATH, hidden_alpha=0.5)
         before = corners[1 if length(corners[2] - corners[1]) > ARROW_HEAD else 0]
-        drawing.arrow(before, corners[2], VIOLET, ARROW_HEAD)
-    drawing.label(path[1], f"{link.name}, {link.duration:g} s", VIOLET)
+        drawing.arrow(before, corners[2], PATH, ARROW_HEAD)
+    drawing.label(path[1], f"{link.name}, {link.duration:g} s", PATH)
     return drawing
 
 

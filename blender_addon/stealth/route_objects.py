@@ -21,6 +21,7 @@ from ..scene.objects import alive
 from ..scene.settings import settings
 from ..scene.units import Clock, in_metres, metres_per_unit, player_body
 from ..viewport.drawing import ALERT, SAFE
+from ..viewport.palette import preferred
 from .bakes import ROUTE, made
 from .paints import flat_material
 
@@ -41,7 +42,7 @@ def write_route(bake: Bake, scene: Scene, route: Route) -> Object:
     curve.dimensions, curve.bevel_depth, curve.use_fill_caps = "3D", radius / scale, True
     curve.splines.clear()
     curve.materials.clear()
-    for name, color in (("Route", SAFE), ("Route Seen", ALERT)):
+    for name, color in (("Route", preferred(SAFE)), ("Route Seen", preferred(ALERT))):
         curve.materials.append(bake.outputs.data(name, partial(flat_material, name, color[:3])))
     _add_spline(curve, (route.path + LIFT * UP) / scale, UNSEEN)
     bake.outputs.object("path", "Route Path", curve, group).matrix_world = Matrix()

@@ -9,14 +9,16 @@ from ...core.numerics.arrays import Floats, Points, Vec3, length, unit
 
 Color = tuple[float, float, float, float]  # sRGB and alpha
 
-# One palette for all features, told apart with any colour vision.
-CALM: Color = (0.20, 0.78, 0.90, 1.0)
-ALERT: Color = (1.00, 0.30, 0.22, 1.0)
+# One palette for all features, told apart with any colour vision. These are the defaults of the
+# preferences in palette.py, and stand for the user's choice: fade them, but do not mix them.
+CALM: Color = (0.20, 0.72, 0.80, 1.0)
+ALERT: Color = (0.98, 0.27, 0.22, 1.0)
 CAUTION: Color = (1.00, 0.62, 0.16, 1.0)
-SAFE: Color = (0.35, 0.90, 0.55, 1.0)
-YELLOW: Color = (1.00, 0.88, 0.15, 1.0)
-VIOLET: Color = (0.72, 0.55, 1.00, 1.0)
-NEUTRAL: Color = (0.92, 0.92, 0.94, 1.0)
+SAFE: Color = (0.24, 0.90, 0.68, 1.0)
+ACCENT: Color = (1.00, 0.91, 0.10, 1.0)
+PATH: Color = (0.62, 0.46, 1.00, 1.0)
+NEUTRAL: Color = (0.98, 0.99, 1.00, 1.0)
+YELLOW, VIOLET = ACCENT, PATH
 INK: Color = (0.07, 0.08, 0.10, 1.0)
 
 ARROW_SIDES = 16

@@ -19,6 +19,7 @@ from ..scene.roles import subject
 from ..scene.settings import peek
 from ..scene.units import SCALED_UNITS, metres_per_unit
 from .drawing import NEUTRAL, Color, circle, fan
+from .palette import preferred
 
 GRAB_PIXELS = 12
 PRECISE_SHARE = 0.1  # of the mouse's movement, while Shift is held
@@ -81,7 +82,7 @@ class HandleGroup(GizmoGroup):
             if not gizmo.hide:
                 position = handles[index].position / metres_per_unit(context.scene)
                 gizmo.matrix_basis = Matrix.Translation(position.tolist()) @ facing
-                gizmo.tint = handles[index].color[:3]
+                gizmo.tint = preferred(handles[index].color)[:3]
 
 
 class ENCOUNTER_GT_handle(Gizmo):

@@ -16,6 +16,7 @@ from ..scene.units import metres_per_unit
 from . import lettering, painter
 from .clipping import shown_cut, under_cut
 from .drawing import Drawing
+from .palette import chosen_swaps, recolored
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,8 @@ def drawings(context: Context) -> list[Drawing]:
                 if (report := traceback.format_exc()) not in _state.reported:
                     _state.reported.add(report)
                     print(report)
-    return [drawing for drawing in found if drawing is not None]
+    swaps = chosen_swaps()
+    return [recolored(drawing, swaps) for drawing in found if drawing is not None]
 
 
 def _draw_in_view() -> None:

@@ -112,4 +112,4 @@ def test_esc_leaves_the_scene_as_it_was_and_a_ring_is_dragged(ui):
     bpy.ops.encounter.clear_bake()
     yield from ui.open_panels("Actors", "Patrol", "Round", "Chaser", "Pursuit", "Turret", "Bullets")
     shot = yield from ui.screenshot("roles")
-    assert min(count_color(shot, color) for color in (drawing.CAUTION, drawing.VIOLET)) > 100
+    assert min(count_color(shot, color) for color in (drawing.CAUTION, drawing.PATH)) > 100

@@ -2,7 +2,7 @@ import bpy
 from support.window import count_color
 
 from encounter_kit.blender_addon.live.scheduler import running_jobs
-from encounter_kit.blender_addon.viewport.drawing import YELLOW
+from encounter_kit.blender_addon.viewport.drawing import ACCENT
 
 
 def test_add_demo_can_be_stopped_and_otherwise_shows_its_level(ui):
@@ -18,4 +18,4 @@ def test_add_demo_can_be_stopped_and_otherwise_shows_its_level(ui):
     shot = yield from ui.screenshot("demo")
 
     assert ui.window.scene.name == "Encounter Demo"
-    assert count_color(shot, YELLOW) > 30
+    assert count_color(shot, ACCENT) > 30

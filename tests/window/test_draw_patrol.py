@@ -42,11 +42,11 @@ def test_clicks_under_a_roof_make_a_guard_who_walks_round_the_wall(ui):
     yield from ui.click(ui.pixel((4, 0, 0)))
     yield from ui.move(ui.pixel((-3, -4, 0)))
     yield from ui.wait_until(
-        lambda: [line.color for line in sketch.drawing("").lines].count(drawing.VIOLET) == 2
+        lambda: [line.color for line in sketch.drawing("").lines].count(drawing.PATH) == 2
     )
     shot = yield from ui.screenshot("draw_patrol")
     x, y = ui.pixel((0, 2.4, 0)).astype(int)
-    assert count_color(shot[y - 25 : y + 25, x - 40 : x + 40], drawing.VIOLET) > 30
+    assert count_color(shot[y - 25 : y + 25, x - 40 : x + 40], drawing.PATH) > 30
     yield from ui.press("RET")
     yield from ui.wait_until(lambda: not running_jobs)
 

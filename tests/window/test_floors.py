@@ -4,7 +4,7 @@ from support.floors_scenes import tag
 from support.scenes import cube, plane
 from support.window import count_color
 
-from encounter_kit.blender_addon.viewport.drawing import YELLOW
+from encounter_kit.blender_addon.viewport.drawing import ACCENT
 
 
 def ice_and_mud():
@@ -33,7 +33,7 @@ def test_the_disc_shows_each_surface_and_both_handles_drag_and_undo(ui):
     yield from ui.look((2.5, 0, 0), distance=15, turn=-15)
     shot = yield from ui.screenshot("floors_disc")
     for point, color in (((-0.4, -0.75, 0), ice), ((0.4, -0.75, 0), mud)):
-        assert np.allclose(ui.color_at(shot, point), color, atol=0.16)
+        np.testing.assert_allclose(ui.color_at(shot, point), color, atol=0.16)
     red, _, blue = ui.color_at(shot, (-0.9, -0.9, 0))
     assert 0.04 < blue - red < 0.2  # beside the disc, the ice is only tinted
 
@@ -46,7 +46,7 @@ def test_the_disc_shows_each_surface_and_both_handles_drag_and_undo(ui):
     yield from ui.drag((0, 0, 1), (2, 1, 1))
     assert np.allclose(footprint().velocity, (4, 2, 0), atol=0.1)
     rolling = yield from ui.screenshot("floors_roll")
-    assert count_color(rolling, YELLOW) > count_color(shot, YELLOW) + 300
+    assert count_color(rolling, ACCENT) > count_color(shot, ACCENT) + 300
     yield from ui.undo()
     assert not any(footprint().velocity)
 

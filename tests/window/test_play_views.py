@@ -8,8 +8,8 @@ from support.scenes import cube, empty, position_at, select
 from support.simulation_scenes import arena, events
 from support.window import count_color
 
-from encounter_kit.blender_addon.actors.preferences import ADD_ON
 from encounter_kit.blender_addon.live.scheduler import running_jobs
+from encounter_kit.blender_addon.scene.preferences import ADD_ON
 from encounter_kit.blender_addon.viewport import drawing
 
 HALL = 9.998  # the height of the dungeon's middle storey
@@ -177,9 +177,7 @@ def test_the_cutaway_hides_what_is_above_the_player_or_a_storey(ui):
         yield from ui.redraw()
         yield from ui.wait_until(lambda: any(abs(plane[3] - cut) < 0.02 for plane in planes))
         shot = yield from ui.screenshot()
-        return int(ui.color_at(shot, (4.5, -4.5, 0)).argmax()), count_color(
-            shot, drawing.VIOLET
-        ) > 50
+        return int(ui.color_at(shot, (4.5, -4.5, 0)).argmax()), count_color(shot, drawing.PATH) > 50
 
     scene.encounter.use_cutaway = True
     assert (yield from shown(1.944)) == (0, False)

@@ -15,9 +15,9 @@ def test_the_probe_is_drawn_and_each_tip_drags_and_undoes(ui):
     yield from ui.look(at=(0.8, 0.5, 0.5), distance=7, tilt=62, turn=20)
     yield from ui.open_panels("Probe", "Show")
     shot = yield from ui.screenshot("probe")
-    for color in (drawing.ALERT, drawing.CALM, drawing.YELLOW):
+    for color in (drawing.ALERT, drawing.CALM, drawing.ACCENT):
         assert count_color(shot, color) > 200
-    assert np.allclose(ui.color_at(shot, (0, 0, 1.85)), drawing.YELLOW[:3], atol=0.05)
+    assert np.allclose(ui.color_at(shot, (0, 0, 1.85)), drawing.ACCENT[:3], atol=0.05)
 
     yield from ui.look(distance=10, tilt=0, ortho=True)
     for name, goal in (("Probe A", (2, -1, 0)), ("Probe B", (-1, 2, 0))):
@@ -41,5 +41,5 @@ def test_the_probes_options_and_its_engine_panel_are_drawn(ui):
     yield from ui.look(at=(0.8, 0.5, 0), distance=9, tilt=62, turn=70)
     yield from ui.open_panels("Probe", "In the Engine")
     shot = yield from ui.screenshot("probe_options")
-    for color in (drawing.SAFE, drawing.VIOLET, drawing.CAUTION):
+    for color in (drawing.SAFE, drawing.PATH, drawing.CAUTION):
         assert count_color(shot, color) > 100

@@ -8,7 +8,7 @@ from support.scenes import empty
 from support.window import count_color
 
 from encounter_kit.blender_addon.stealth.reach import SHADES
-from encounter_kit.blender_addon.viewport.drawing import ALERT, VIOLET
+from encounter_kit.blender_addon.viewport.drawing import ALERT, PATH
 
 
 def test_reach_links_arcs_and_obstacles_all_show(ui):
@@ -30,4 +30,4 @@ def test_reach_links_arcs_and_obstacles_all_show(ui):
     yield from ui.look(at=(4, 0, 0), distance=30, tilt=48, turn=-8)
     shot = yield from ui.screenshot("reach")
 
-    assert all(count_color(shot, color) > 30 for color in (*dict(SHADES).values(), VIOLET, ALERT))
+    assert all(count_color(shot, color) > 30 for color in (*dict(SHADES).values(), PATH, ALERT))

@@ -6,7 +6,7 @@ from support.window import count_color
 
 from encounter_kit.blender_addon.registration import ALL_FEATURES
 from encounter_kit.blender_addon.ui.panels import EncounterPanel
-from encounter_kit.blender_addon.viewport.drawing import YELLOW
+from encounter_kit.blender_addon.viewport.drawing import ACCENT
 
 ops = bpy.ops.encounter
 
@@ -67,4 +67,4 @@ def test_every_panel_draws_in_a_light_theme_at_twice_the_scale(ui):
         bpy.ops.preferences.reset_default_theme()
 
     assert drawn == set(panels), set(panels) - drawn
-    assert count_color(shot, YELLOW) > 100
+    assert count_color(shot, ACCENT) > 100

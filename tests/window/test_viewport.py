@@ -38,9 +38,9 @@ def sampler(_):
     picture = drawing.Drawing()
     picture.fill([(-4, -4, 0), (4, -4, 0), (0, 4, 0)], drawing.CALM)
     picture.polyline(drawing.circle(np.zeros(3), 4.5), drawing.ALERT, 3)
-    picture.arrow(np.zeros(3), np.array([3.0, 0, 3]), drawing.YELLOW, head=0.5)
+    picture.arrow(np.zeros(3), np.array([3.0, 0, 3]), drawing.ACCENT, head=0.5)
     picture.label(np.array([3.0, 0, 3]), "a × b\n4.24 m²")
-    picture.note("never to always", drawing.SAFE, drawing.CAUTION, drawing.VIOLET)
+    picture.note("never to always", drawing.SAFE, drawing.CAUTION, drawing.PATH)
     return picture
 
 
@@ -56,7 +56,7 @@ def test_a_fill_wins_against_its_floor_but_not_against_a_wall(ui):
             for point in ((-2, -3, 0), (2.2, -2.5, 0), (0.4, -1.5, 0)):
                 assert np.allclose(ui.color_at(shot, point), drawing.CALM[:3], atol=0.03)
             assert not np.allclose(ui.color_at(shot, (0, 0.5, 0.7)), drawing.CALM[:3], atol=0.1)
-            for color in (drawing.ALERT, drawing.YELLOW, drawing.VIOLET):
+            for color in (drawing.ALERT, drawing.ACCENT, drawing.PATH):
                 assert count_color(shot, color) > 100
     assert live.computations == 1
 

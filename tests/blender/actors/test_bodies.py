@@ -8,7 +8,7 @@ from support.scenes import animate, cube, empty, plane, poly_curve, position_at,
 from support.simulation_scenes import cast_as, events
 
 from encounter_kit.blender_addon.actors.patrol_marks import marks_of
-from encounter_kit.blender_addon.viewport.drawing import VIOLET
+from encounter_kit.blender_addon.viewport.drawing import PATH
 from encounter_kit.blender_addon.viewport.overlays import drawings
 
 
@@ -99,7 +99,7 @@ def test_a_patrol_that_finds_its_way_is_drawn_round_the_wall():
     path = poly_curve("Path", [(-4, 0, 0), (4, 0, 0)])
     cast_as(empty("Guard", (-4, 0, 0)), "patrol", path=path, use_navigation=True)
 
-    lines = [line for each in drawings(bpy.context) for line in each.lines if line.color == VIOLET]
+    lines = [line for each in drawings(bpy.context) for line in each.lines if line.color == PATH]
 
     assert marks() == {} and 2.25 < lines[0].segments[..., 1].max() < 2.8
 

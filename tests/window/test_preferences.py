@@ -1,0 +1,38 @@
+import sys
+
+import bpy
+import numpy as np
+from support.window import count_color
+
+from encounter_kit.blender_addon.scene.preferences import ADD_ON
+from encounter_kit.blender_addon.viewport.drawing import ALERT
+
+PINK = (1.0, 0.0, 1.0)
+
+
+def test_a_chosen_colour_shows_in_the_overlay_its_handle_and_the_preferences(ui):
+    with ui.in_viewport():
+        bpy.ops.encounter.add_probe()
+    yield from ui.look(distance=7)
+    stored, area = bpy.context.preferences.addons[ADD_ON].preferences, ui.area
+    # Blender would fill the page with warnings about the runner's second names for our modules.
+    aliases = {
+        name: sys.modules.pop(name)
+        for name in list(sys.modules)
+        if name.startswith("encounter_kit")
+    }
+    try:
+        stored.color_alert = PINK
+        shot = yield from ui.screenshot("chosen_color")
+        assert count_color(shot, PINK) > 200 > 20 > count_color(shot, ALERT, 0.02)
+        assert np.allclose(ui.color_at(shot, (1.5, 0, 0)), PINK, atol=0.05)
+
+        area.type = "PREFERENCES"
+        bpy.context.preferences.active_section = "ADDONS"
+        bpy.context.window_manager.addon_search = "Encounter Kit"
+        bpy.ops.preferences.addon_expand(module=ADD_ON)
+        assert count_color((yield from ui.screenshot("preferences")), PINK) > 2000
+    finally:
+        sys.modules.update(aliases)
+        area.type = "VIEW_3D"
+        stored.property_unset("color_alert")
