@@ -1,18 +1,21 @@
-"""What a playtest draws over the viewport: the player, bullets, alarms, the keys and the tally."""
+"""What a playtest draws over the viewport: the player, bullets, alarms, the mission, the tally."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.numerics.arrays import UP, Vec3
+from ...core.numerics.arrays import UP, Vec3, length
 from ...core.simulation.live import LiveRun
 from ..viewport.drawing import ACCENT, ALERT, CAUTION, SAFE, Color, Drawing, circle
 from .bakes import summary
+from .challenge import Challenge
 from .play_views import FreeView
 from .preferences import Controls
 
 TRACER_SECONDS = 0.04  # of its flight that a bullet's streak covers
 FLASH_SECONDS = 0.7  # for which a hit or a catch is called out
+BEACON_LIFT, BEACON_HEIGHT, BEACON_RING = 0.1, 2.6, 0.6  # metres
+POINTER = 0.7, 1.3  # metres from the player, of the ends of the arrow to the next stop
 
 
 @dataclass
@@ -43,7 +46,30 @@ def key_hints(controls: Controls, view: FreeView) -> str:
     )
 
 
-def playing(run: LiveRun, hints: str, view: FreeView, has_tried_to_jump: bool) -> Drawing:
+def _mission(drawing: Drawing, challenge: Challenge, feet: Vec3, view: FreeView) -> None:
+    progress = challenge.progress
+    if (target := progress.next) is None:
+        drawing.label(view.callout_place, "You win!", SAFE)
+        drawing.note(f"You win, in {progress.times[-1]:.1f} s", color=SAFE)
+        drawing.note(challenge.comparison or "Seeking the best route…")
+        return
+    done, stops = len(progress.times), len(progress.objectives) - 1
+    name = f"Stop {done + 1} of {stops}: {target.name}" if done < stops else f"Goal: {target.name}"
+    base, top = target.feet + UP * BEACON_LIFT, target.feet + UP * BEACON_HEIGHT
+    drawing.polyline(circle(base, BEACON_RING, sides=32), ACCENT, width=4, hidden_alpha=0.7)
+    drawing.segments([base, top], ACCENT, width=4, hidden_alpha=0.7)
+    drawing.label(top, name, ACCENT)
+    # The beacon may be off the screen.
+    way = (target.feet - feet) * (1, 1, 0)
+    if (distance := float(length(way))) > 2 * POINTER[1]:
+        start, end = feet + UP * BEACON_LIFT + np.outer(POINTER, way / distance)
+        drawing.arrow(start, end, ACCENT, head=0.3)
+    drawing.note(f"{name}, {length(target.feet - feet):.0f} m away", color=ACCENT)
+
+
+def playing(
+    run: LiveRun, challenge: Challenge | None, hints: str, view: FreeView, has_tried_to_jump: bool
+) -> Drawing:
     drawing, encounter, player = Drawing(), run.encounter, run.player
     now, noticing = encounter.time, encounter.latest[2]
     searching = encounter.aware & ~noticing
@@ -69,6 +95,8 @@ def playing(run: LiveRun, hints: str, view: FreeView, has_tried_to_jump: bool) -
             break
 
     drawing.note(f"{state}    {now:.1f} s    {summary(encounter.tally)}", color)
+    if challenge:
+        _mission(drawing, challenge, player.feet, view)
     if run.is_over:
         drawing.note("Time is up: the scene's animation ends here", color=CAUTION)
     if not player.has_floor:

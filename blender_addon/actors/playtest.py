@@ -18,6 +18,7 @@ from ..viewport.borrowing import overridden
 from . import cutaway, hud
 from .bakes import NO_PLAYER, summary
 from .bullets import bullets_put_away
+from .challenge import read_challenge
 from .keyboard import Keyboard
 from .play_views import VIEWS, FreeView
 from .preferences import controls
@@ -43,8 +44,9 @@ class ENCOUNTER_OT_playtest(ViewportJob):
         scene, player = context.scene, the_player(context.scene)
         assert player is not None
         require_keyable(player)
-        cast = yield from part(read_cast(context, live=True), 0.0, 0.7)
-        session = Session(context, cast, player)
+        cast = yield from part(read_cast(context, live=True), 0.0, 0.5)
+        challenge = yield from part(read_challenge(context, player), 0.5, 0.7)
+        session = Session(context, cast, player, challenge)
         yield from part(session.run.encounter.prepare(), 0.7, 1.0)
 
         self._controls, self._view_name = controls(context), settings(scene).playtest_view
@@ -68,7 +70,8 @@ class ENCOUNTER_OT_playtest(ViewportJob):
         yield from session.keep(context)
         for note in session.run.encounter.notes:
             self.warn(note)
-        return f"Kept the run. {summary(session.run.encounter.tally)}"
+        told = ["Kept the run", summary(session.run.encounter.tally)]
+        return ". ".join(filter(None, [*told, challenge.comparison if challenge else None]))
 
     def steer(self, context: Context, event: Event) -> bool:
         session, keyboard, kind = self.session, self._keyboard, event.type
@@ -83,8 +86,10 @@ class ENCOUNTER_OT_playtest(ViewportJob):
             session.show(self._poses)
             cutaway.catch_up()
             view.follow(context)
+            if session.challenge:
+                session.challenge.think()
             hud.current.drawing = hud.playing(
-                session.run, self._hints, view, self._has_tried_to_jump
+                session.run, session.challenge, self._hints, view, self._has_tried_to_jump
             )
             redraw()
             return False

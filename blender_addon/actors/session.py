@@ -18,6 +18,7 @@ from ..context import Context
 from ..reading.motion import Track, parent_space, record, world_matrix
 from ..reading.scenario import Cast, forward_of
 from .bakes import PLAYTEST, actor_keys, write_simulation
+from .challenge import Challenge
 from .preview_poses import PreviewPoses
 
 # Past this many steps behind, a slow viewport slows the game rather than making it jump.
@@ -25,9 +26,11 @@ MOST_STEPS_AT_ONCE = 20
 
 
 class Session:
-    def __init__(self, context: Context, cast: Cast, player: Object) -> None:
+    def __init__(
+        self, context: Context, cast: Cast, player: Object, challenge: Challenge | None = None
+    ) -> None:
         assert cast.feet is not None
-        self.cast, self.player = cast, player
+        self.cast, self.player, self.challenge = cast, player, challenge
         self._feet = cast.feet[0]
         start = Track(world_matrix, player)
         finish(record(context, cast.clock.frames[:1], [start]))
@@ -39,20 +42,27 @@ class Session:
 
     def restart(self) -> None:
         self.run, self._clock_at = self._new_run(), None
+        if self.challenge:
+            self.challenge.restart()
 
     def jump(self) -> None:
         """On the next step, even if the key is up again by then."""
         self._jump_waits = True
 
     def catch_up(self, direction: Floats, crouching: bool, jumping: bool) -> None:
-        """Steps as far as the wall clock has gone since the last call."""
+        """Steps as far as the wall clock has gone since the last call. A win ends the run."""
         now = time.perf_counter()
         since = max(self._clock_at or now, now - MOST_STEPS_AT_ONCE * STEP)
         steps = int((now - since) * STEPS_PER_SECOND)
         self._clock_at = since + steps * STEP
+        progress = self.challenge.progress if self.challenge else None
         for _ in range(steps):
+            if progress and progress.is_won:
+                return
             self.run.step(direction, crouching, jumping or self._jump_waits)
             self._jump_waits = False
+            if progress:
+                progress.visit(self.run.player.feet, self.run.encounter.time)
 
     def show(self, preview_poses: PreviewPoses) -> None:
         encounter, clock = self.run.encounter, self.cast.clock

@@ -7,7 +7,8 @@ from typing import Generic
 from ...core.errors import EncounterError
 from ...core.simulation.rounds import Rounds
 from ...core.stealth.analysis import Analysis, ExposureMap
-from ...core.stealth.route import Route
+from ...core.stealth.route import Difficulty, Route
+from ...core.stealth.ways import Ways
 from ...core.work import Result
 from ..scene import changes
 
@@ -40,6 +41,8 @@ class Answers:
     rounds: Found[Rounds] = field(default_factory=Found)
     exposure: Found[ExposureMap] = field(default_factory=Found)
     route: Found[Route] = field(default_factory=Found)
+    ways: Found[Ways] = field(default_factory=Found)
+    difficulty: Found[Difficulty] = field(default_factory=Found)  # which has no draft
 
 
 @cache

@@ -8,7 +8,8 @@ from ...core.navigation.grid import FINE_SPACING
 from ...core.navigation.obstacles import Unreachable
 from ...core.numerics.arrays import Vec3, true_runs
 from ...core.simulation.rounds import Rounds
-from ...core.stealth.route import Route
+from ...core.stealth.margins import margin_frames
+from ...core.stealth.route import Difficulty, Route
 from ...core.work import Work, part
 from ..baking.bakes import Bake
 from ..context import Context
@@ -19,7 +20,7 @@ from ..scene.objects import new_empty
 from ..scene.settings import settings
 from ..scene.units import Clock, metres, metres_per_unit
 from .bakes import EXPOSURE, ROUTE, checked_cell_size, pointed_at
-from .map_mesh import write_map
+from .map_mesh import paint, write_map
 from .obstacle_mark import mark_obstacle
 from .route_objects import write_route
 
@@ -53,21 +54,27 @@ def bake_route(context: Context, start: Object | None, goal: Object | None) -> W
     if (cell_size := metres(stored, "cell_size", scene)) < FINE_SPACING:
         checked_cell_size(context)
     _, rounds = yield from part(read_rounds(context, start=start, goal=goal), 0.0, 0.2)
-    work = analysis().route(rounds, cell_size, crouched=stored.route_stance == "CROUCHED")
+    work = analysis().mission(rounds, cell_size, stored.route_stance, stored.route_margin)
     try:
-        route = yield from part(work, 0.2, 1.0)
+        mission = yield from part(work, 0.2, 0.7)
     except Unreachable as refusal:
         mark_obstacle(context, refusal.with_traceback(None))
         raise
+    route = yield from part(mission.route(), 0.7, 0.85)
+    difficulty = yield from part(mission.difficulty(route), 0.85, 0.97)
+    ways = yield from part(mission.ways(route), 0.97, 1.0)
     with Bake(context, ROUTE, scene) as bake:
-        write_route(bake, scene, route)
+        write_route(bake, scene, route, difficulty, ways)
         _note_longest(scene, rounds)
         stored.route_start = start or _marker(context, "Start", route.path[0], "SPHERE")
         stored.route_goal = goal or _marker(context, "Goal", route.path[-1], "CUBE")
+    paint(scene)
     warn_of(rounds)
-    if route.seen.any():
+    if difficulty is None:
         notices.tell(_seen_summary(route, Clock.of(scene)))
         return None
+    if warning := margin_warning(stored.route_margin, difficulty, route.frame_time):
+        notices.tell(warning)
     return _unseen_summary(route, Clock.of(scene))
 
 
@@ -85,6 +92,15 @@ def bake_route_again(context: Context, scene: Scene) -> Work[str | None]:
 def warn_of(rounds: Rounds) -> None:
     for warning in filter(None, (rounds.range_warning, *rounds.outcome.notes)):
         notices.tell(warning)
+
+
+def margin_warning(asked: float, found: Difficulty, frame_time: float) -> str | None:
+    if margin_frames(asked, frame_time) <= margin_frames(found.best_margin, frame_time):
+        return None
+    return (
+        f"No route keeps a margin of {asked:.2f} s: the best that the level allows is"
+        f" {found.best_margin:.2f} s"
+    )
 
 
 def _note_longest(scene: Scene, rounds: Rounds) -> None:
@@ -112,7 +128,10 @@ def _seen_summary(route: Route, clock: Clock) -> str:
     runs = (true_runs(route.seen) + clock.first).tolist()
     spans = [f"{first}–{last}" if last > first else f"{first}" for first, last in runs]
     listed = ", ".join(spans[:SPANS_NAMED]) + (" and more" if len(spans) > SPANS_NAMED else "")
+    body = f", and cannot get past '{route.bumps_into}' without touching it" * bool(
+        route.bumps_into
+    )
     return (
         f"There is no unseen route: the least exposed is seen on {route.seen.sum()} of its"
-        f" {len(route.seen)} frames ({listed})"
+        f" {len(route.seen)} frames ({listed}){body}"
     )

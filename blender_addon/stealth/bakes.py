@@ -16,7 +16,7 @@ from ..reading.guards import SENSE_SETTINGS, unsimulated
 from ..reading.level import read_level
 from ..reading.links import ways_inputs
 from ..reading.roles import acts
-from ..reading.scenario import cast_of
+from ..reading.scenario import cast_of, stops_of
 from ..reading.surfaces import surface_inputs
 from ..scene.objects import alive
 from ..scene.records import record_of
@@ -44,7 +44,8 @@ def _route_inputs(scene: Scene, cast: list[Object]) -> list[object]:
     shared = _sight_inputs(scene, cast, "route_start", "route_goal", "route_stance", "walk_speed")
     hearing = [getattr(role_of(obj, "sector"), "hearing_radius", 0) for obj in cast]
     sounds = [hearing, surface_inputs(scene, "noise")] if any(hearing) else []
-    return [shared, chasers, rings, ways_inputs(scene), sounds]
+    margin = [("margin", seconds)] if (seconds := peek(scene, "route_margin")) else []
+    return [shared, chasers, rings, ways_inputs(scene), sounds, stops_of(scene), margin]
 
 
 def _reach_inputs(context: Context, scene: Scene) -> list[object]:
@@ -81,6 +82,9 @@ def _kind(name: str, label: str, operator: str, inputs: Inputs, *results: str) -
     def forget(scene: Scene) -> None:
         for result in results:
             settings(scene).property_unset(result)
+        # The setting's update repaints the map, whose ways through come from the route.
+        if peek(scene, "exposure_shown") == "WAYS_THROUGH":
+            settings(scene).exposure_shown = "WAYS_THROUGH"
 
     return BakeKind(
         name,
@@ -96,7 +100,7 @@ def _kind(name: str, label: str, operator: str, inputs: Inputs, *results: str) -
 EXPOSURE = _kind(
     "EXPOSURE", "Exposure Map", "encounter.map_exposure", _map_inputs, "exposure_map", "coverage"
 )
-ROUTE = _kind("ROUTE", "Route", "encounter.find_route", _route_inputs, "route")
+ROUTE = _kind("ROUTE", "Route", "encounter.find_route", _route_inputs, "route", "tightest_cause")
 REACH = BakeKind(
     "REACH",
     "Reach Map",

@@ -7,6 +7,8 @@ from ...core.errors import EncounterError
 from ...core.numerics.equality import same
 from ...core.simulation.rounds import Rounds
 from ...core.simulation.scenario import Scenario
+from ...core.stealth.layers import Stance
+from ...core.stealth.route import Mission, Route
 from ...core.work import Result, Work
 from ..context import Context, current_context
 from ..live import scheduler
@@ -44,11 +46,13 @@ def _draft(uid: int) -> Work[None]:
     if read.result is None:
         scheduler.cancel((_answer, uid))
         live.question, live.exposure, live.route = None, Found(), Found()
+        live.ways, live.difficulty = Found(), Found()
         live.rounds = Found(problem=read.problem)
         scheduler.show_result()
         return
     scenario, stored = read.result, settings(current_context().scene)
-    options = metres(stored, "cell_size", stored.id_data), stored.route_stance == "CROUCHED"
+    cell_size = metres(stored, "cell_size", stored.id_data)
+    options = cell_size, stored.route_stance, stored.route_margin
     level = scenario.level
     over_time = level.fixed, level.poses, level.pose_of_sample
     question = over_time, {**vars(scenario), "level": None}, options
@@ -67,18 +71,34 @@ def _draft(uid: int) -> Work[None]:
 
 
 def _answer(
-    live: Answers, rounds: Rounds, cell_size: float, crouched: bool, *, draft: bool
+    live: Answers, rounds: Rounds, cell_size: float, stance: Stance, margin: float, *, draft: bool
 ) -> Work[None]:
     work = analysis().exposure_map(rounds, cell_size, draft=draft)
     live.exposure = replace((yield from _found(work)), is_draft=draft)
-    live.route = replace(live.route, is_draft=True)
+    live.route, live.ways = replace(live.route, is_draft=True), replace(live.ways, is_draft=True)
+    live.difficulty = Found()
     scheduler.show_result()
     if rounds.scenario.start is None or rounds.scenario.goal is None:
-        live.route = Found()
+        live.route, live.ways = Found(), Found()
         return
-    search = analysis().route(rounds, cell_size, crouched=crouched, draft=draft)
-    live.route = replace((yield from _found(search)), is_draft=draft)
+
+    def search() -> Work[tuple[Mission, Route]]:
+        mission = yield from analysis().mission(rounds, cell_size, stance, margin, draft=draft)
+        return mission, (yield from mission.route())
+
+    found = yield from _found(search())
+    mission, route = found.result or (None, None)
+    live.route = Found(route, found.problem, draft, found.error)
     scheduler.show_result()
+    if mission is None or route is None:
+        live.ways = Found(is_draft=draft)
+        return
+    if not draft or peek(current_context().scene, "exposure_shown") == "WAYS_THROUGH":
+        live.ways = Found((yield from mission.ways(route)), is_draft=draft)
+        scheduler.show_result()
+    if not draft:
+        live.difficulty = Found((yield from mission.difficulty(route)))
+        scheduler.show_result()
 
 
 def _found(work: Work[Result | None]) -> Work[Found[Result]]:

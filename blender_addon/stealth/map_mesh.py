@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Object, Scene
 from mathutils import Matrix
 
-from ...core.drawing.colormap import MEASURES, RAMP, Measure, Rgb
+from ...core.drawing.colormap import MEASURES, RAMP, WAYS_THROUGH, Measure, Rgb
 from ...core.errors import EncounterError
 from ...core.numerics.arrays import UP, Floats, Ints, Points, transformed
 from ...core.stealth.analysis import ExposureMap
@@ -21,6 +21,7 @@ from ..scene.settings import settings
 from ..scene.units import in_metres, metres_per_unit
 from .bakes import EXPOSURE, made
 from .paints import flat_material
+from .ways import read_ways
 
 # Metres over the floor, and the viewport's depth step at a distance of 1 m, with a margin.
 LEAST_LIFT, MOST_LIFT, DEPTH_STEP = 0.03, 0.12, 1.2e-5
@@ -88,6 +89,12 @@ def shown_suffix(scene: Scene) -> str:
     return SUFFIXES[settings(scene).exposure_stance]
 
 
+def shown_stance(scene: Scene) -> str:
+    """In a word. The ways through are those of the route's stance."""
+    is_routes = shown_measure(scene) is WAYS_THROUGH
+    return str(getattr(settings(scene), "route_stance" if is_routes else "exposure_stance")).lower()
+
+
 def shown_measure(scene: Scene) -> Measure:
     return MEASURES[settings(scene).exposure_shown]
 
@@ -127,7 +134,9 @@ def lift_of(centres: Points) -> float:
 
 
 def _names_shown(scene: Scene) -> list[str]:
-    return [name + shown_suffix(scene) for name in (shown_measure(scene).attribute, "exposure")]
+    measure = shown_measure(scene)
+    names = ["exposure"] if measure is WAYS_THROUGH else [measure.attribute, "exposure"]
+    return [name + shown_suffix(scene) for name in names]
 
 
 def _is_whole(obj: Any, scene: Scene) -> bool:
@@ -143,7 +152,12 @@ def _bands(mesh: Any, scene: Scene) -> Ints:
         dtype = np.int32 if attribute.data_type == "INT" else np.float32
         return column(attribute.data, "value", dtype=dtype).astype(np.float64)
 
-    return shown_measure(scene).bands(*map(read, _names_shown(scene)))
+    values = [read(name) for name in _names_shown(scene)]
+    if shown_measure(scene) is WAYS_THROUGH:
+        centres = column(mesh.polygons, "center", 3).astype(np.float64) * metres_per_unit(scene)
+        ways = read_ways(scene)
+        values.insert(0, ways.holds(centres) * 1.0 if ways else np.zeros(len(centres)))
+    return shown_measure(scene).bands(*values)
 
 
 def _paint(obj: Any, scene: Scene) -> None:

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from bpy.types import Scene
 
-from ...core.drawing.colormap import RAMP, Measure
+from ...core.drawing.colormap import RAMP, WAYS_THROUGH, Measure
 from ...core.errors import EncounterError
 from ...core.numerics.arrays import UP, Floats, Ints, Points, length
 from ...core.numerics.equality import same
 from ...core.stealth.analysis import ExposureMap
+from ...core.stealth.ways import Ways
 from ..context import Context
 from ..live.results import Live
 from ..scene import changes
@@ -39,21 +40,27 @@ def _squares(corners: Points, bands: Ints, colors: Floats) -> Drawing:
     return drawing
 
 
-def _read_live(context: Context, scene: Scene) -> tuple[ExposureMap, bool, Measure, int] | None:
-    live = live_answers(context)
+Shown = tuple[ExposureMap, bool, Measure, int, Ways | None]
+
+
+def _read_live(context: Context, scene: Scene) -> Shown | None:
+    live, measure = live_answers(context), shown_measure(scene)
     if live is None or live.exposure.result is None:
         return None
     stance = list(SUFFIXES.values()).index(shown_suffix(scene))
-    return live.exposure.result, live.exposure.is_draft, shown_measure(scene), stance
+    if measure is WAYS_THROUGH:
+        return live.exposure.result, live.ways.is_draft, measure, stance, live.ways.result
+    return live.exposure.result, live.exposure.is_draft, measure, stance, None
 
 
-def _draw_live(shown: tuple[ExposureMap, bool, Measure, int] | None) -> Drawing | None:
+def _draw_live(shown: Shown | None) -> Drawing | None:
     if shown is None:
         return None
-    found, is_draft, measure, stance = shown
-    values = found.attributes(stance)
+    found, is_draft, measure, stance, ways = shown
+    values, centres = found.attributes(stance), found.cells.centres
+    values[WAYS_THROUGH.attribute] = ways.holds(centres) if ways else np.zeros(len(centres))
     bands = measure.bands(values[measure.attribute], values["exposure"])
-    corners = found.cells.corners + lift_of(found.cells.centres) * UP
+    corners = found.cells.corners + lift_of(centres) * UP
     return _squares(corners, bands, COLORS + (1 - COLORS) * DRAFT_PALING * is_draft)
 
 
@@ -74,6 +81,7 @@ class _Baked:
 
 
 _baked = _Baked()
+changes.forget_on_load(lambda: vars(_baked).update(vars(_Baked())))
 
 
 def baked_map(context: Context, scene: Scene) -> Drawing | None:

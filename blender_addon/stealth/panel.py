@@ -6,7 +6,8 @@ from typing import Any
 from bpy.types import Scene
 
 from ...core.simulation.rounds import Lap
-from ...core.stealth.route import Totals
+from ...core.stealth.margins import LONGEST_MARGIN
+from ...core.stealth.route import Difficulty, Totals
 from ..baking.bakes import has_bake
 from ..context import Context
 from ..live.answers import Answers
@@ -14,11 +15,12 @@ from ..scene.objects import alive
 from ..scene.settings import settings
 from ..scene.units import Clock
 from ..ui.panels import EncounterPanel, Layout, bake_row, event_list, fields, paragraph, readout
+from .answers import margin_warning
 from .bakes import EXPOSURE, REACH, ROUTE, is_from_keys, pointed_at
 from .live import live_answers
 from .map_mesh import shown_suffix, the_map
 from .reach import reach_areas
-from .route_objects import the_walker
+from .route_objects import baked_difficulty, the_walker
 
 GUARDS_LISTED = 40
 NOTES_SHOWN = 3
@@ -68,6 +70,9 @@ class ENCOUNTER_PT_stealth(EncounterPanel):
         if obj is not None:
             eye = "HIDE_OFF" if stored.show_exposure else "HIDE_ON"
             row.prop(stored, "show_exposure", text="", icon=eye, emboss=False)
+        if stored.exposure_shown == "WAYS_THROUGH":
+            self._ways(layout, scene, live)
+            return
         layout.prop(stored, "exposure_stance")
         column, suffix = layout.column(align=True), shown_suffix(scene)
         totals = {"area": found.area, **found.totals(int(bool(suffix)))} if found else None
@@ -77,6 +82,17 @@ class ENCOUNTER_PT_stealth(EncounterPanel):
             _total(column, label, shown, value, baked, bool(live and live.exposure.is_draft))
         if found is not None and obj is not None:
             paragraph(column, "In brackets: the change since the last bake")
+
+    def _ways(self, layout: Layout, scene: Scene, live: Answers | None) -> None:
+        walker = the_walker(scene)
+        baked = None if walker is None else walker.get("area_ways_through")
+        if live is not None and live.ways.result is not None:
+            _total(layout, "On a Route", _area, live.ways.result.area, baked, live.ways.is_draft)
+        elif live is None and baked is not None:
+            readout(layout, "On a Route", _area(baked))
+        else:
+            cure = "choose a Start and a Goal" if live else "click Find Route"
+            paragraph(layout, f"Ways Through needs a route: {cure}", "INFO")
 
     def _warnings(self, layout: Layout, scene: Scene, live: Answers | None) -> None:
         stored, clock, notes = settings(scene), Clock.of(scene), list[str | None]()
@@ -153,8 +169,8 @@ class ENCOUNTER_PT_route(EncounterPanel):
 
     def fill(self, context: Context, layout: Layout) -> None:
         scene, stored = context.scene, settings(context.scene)
-        fields(layout, stored, "route_start", "route_goal")
-        layout.prop(stored, "route_stance")
+        fields(layout, stored, "route_start", "route_stops", "route_goal")
+        fields(layout, stored, "route_stance", "route_margin")
         layout.prop(stored, "walk_speed", text="Speed")
         button = bake_row(context, layout, ROUTE, scene)
         # What the fields show wins over whatever happens to be selected.
@@ -166,11 +182,13 @@ class ENCOUNTER_PT_route(EncounterPanel):
         if live is None:
             if baked is not None:
                 self._result(layout, baked, None, clock)
+                self._difficulty(layout, scene, baked_difficulty(scene), None)
                 event_list(context, layout, ROUTE)
         elif live.route.problem is not None:
             paragraph(layout.box(), live.route.problem, "ERROR")
         elif live.route.result is not None:
             self._result(layout, live.route.result.totals, baked, clock, live.route.is_draft)
+            self._difficulty(layout, scene, live.difficulty.result, baked_difficulty(scene))
         elif pointed_at(scene, "route_goal") is None:
             paragraph(layout, "Choose a Start and a Goal to see the route live", "INFO")
 
@@ -206,6 +224,28 @@ class ENCOUNTER_PT_route(EncounterPanel):
         _total(
             column, "Length", "{:.1f} m".format, now.length, baked.length if baked else None, draft
         )
+
+    def _difficulty(
+        self, layout: Layout, scene: Scene, now: Difficulty | None, baked: Difficulty | None
+    ) -> None:
+        if now is None:
+            return
+
+        def seconds(margin: float) -> str:
+            return f"{margin:.2f} s" + " or more" * (margin > LONGEST_MARGIN - 0.5 / clock.fps)
+
+        column, clock, tightest = layout.column(align=True), Clock.of(scene), now.tightest
+        _total(column, "Its Margin", seconds, now.margin, baked.margin if baked else None, False)
+        best = baked.best_margin if baked else None
+        _total(column, "Best Margin", seconds, now.best_margin, best, False)
+        if tightest is not None:
+            if tightest.cause:
+                readout(column, "Set By", tightest.cause)
+            readout(column, "Tightest On", f"frame {clock.first + tightest.frame}")
+            if tightest.lacks_time:
+                paragraph(layout, "A longer range may allow a better margin", "INFO")
+        if warning := margin_warning(settings(scene).route_margin, now, 1 / clock.fps):
+            paragraph(layout.box(), warning, "ERROR")
 
 
 def _baked_totals(walker: Any, clock: Clock) -> Totals:

@@ -8,12 +8,11 @@ import numpy as np
 
 from ...core.drawing.plan import Plan, PlanGuard
 from ...core.drawing.sector_view import floor_view
-from ...core.navigation.floor_search import walkable_floor
 from ...core.numerics.arrays import UP
 from ...core.simulation.rounds import Rounds
-from ...core.stealth.cells import map_cells
 from ...core.work import Work, part
 from ..context import Context
+from ..live.answers import analysis
 from ..reading.guards import feet_and_height, stances_of
 from ..reading.level import read_level
 from ..scene.roles import the_player
@@ -21,7 +20,7 @@ from ..scene.settings import settings
 from ..scene.units import Clock
 from .answers import read_rounds, warn_of
 from .bakes import checked_cell_size
-from .map_mesh import read_cells, shown_measure, shown_suffix, the_map
+from .map_mesh import read_cells, shown_measure, shown_stance, the_map
 from .route_objects import read_route
 
 TRACK_SAMPLES_A_SECOND = 8
@@ -39,13 +38,12 @@ def read_plan(context: Context) -> Work[Plan]:
     if (exposure_map := the_map(scene)) is None:
         occupied = np.reshape([*(guard.feet for guard in guards), *[feet] * bool(player)], (-1, 3))
         cell_size = checked_cell_size(context)
-        floor = yield from part(walkable_floor(level, stances.body, cell_size, occupied), 0.7, 1.0)
-        centres = map_cells(floor, cell_size)[0].centres
+        work = analysis().floor_cells(rounds.scenario, cell_size, occupied)
+        centres = (yield from part(work, 0.7, 1.0)).centres
     else:
         centres, cell_size, bands = read_cells(exposure_map, scene)
         shading = shown_measure(scene), bands
-        stance = "crouched" if shown_suffix(scene) else "standing"
-        caption.insert(0, f"{stance}, over frames {clock.first}–{clock.last}")
+        caption.insert(0, f"{shown_stance(scene)}, over frames {clock.first}–{clock.last}")
     surfaces: Any = settings(scene).surfaces if level.surface_table else ()
     return Plan(
         f"{Path(bpy.data.filepath).stem}: {scene.name}" if bpy.data.filepath else scene.name,
@@ -58,7 +56,7 @@ def read_plan(context: Context) -> Work[Plan]:
         shading,
         [tuple(surface.color[:3]) for surface in surfaces],
         guards,
-        read_route(scene),
+        read_route(scene, rounds.scenario.stops),
         feet,
     )
 

@@ -1,6 +1,7 @@
 """A route as plain objects: a curve, a ring at each wait, and a keyed empty to scrub."""
 
 import math
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -9,32 +10,39 @@ import numpy as np
 from bpy.types import Object, Scene
 from mathutils import Matrix
 
-from ...core.drawing.plan import PlanRoute
-from ...core.numerics.arrays import UP, Points, transformed, true_runs
-from ...core.stealth.route import Route
+from ...core.drawing.plan_route import PlanRoute
+from ...core.numerics.arrays import UP, Points, Vec3, transformed, true_runs
+from ...core.simulation.scenario import Marker
+from ...core.stealth.margins import Tightest
+from ...core.stealth.route import Difficulty, Route
+from ...core.stealth.ways import Ways
 from ..animation.keys import Keys, property_keys
 from ..baking.bakes import Bake
 from ..baking.events import Event
 from ..baking.outputs import outputs_of
 from ..reading.curves import add_poly_spline
+from ..reading.scenario import stops_of
 from ..scene.objects import alive
 from ..scene.settings import settings
 from ..scene.units import Clock, in_metres, metres_per_unit, player_body
-from ..viewport.drawing import ALERT, SAFE
+from ..viewport.drawing import ALERT, CALM, SAFE
 from ..viewport.palette import preferred
-from .bakes import ROUTE, made
+from .bakes import ROUTE, made, pointed_at
 from .paints import flat_material
+from .ways import read_ways, write_ways
 
 # Metres. The curve floats, so that it shows over the exposure map and the edges of stairs.
 LIFT = 0.2
 # Its radius grows with its length, as a longer route is looked at from further off.
 THINNEST, THICKEST, RADIUS_A_METRE = 0.05, 0.15, 1e-3
-SEEN_THICKENING = 1.8
+THICKENINGS = 1.0, 1.8, 1.3  # of each slot
 WAIT_RING = 0.4
-UNSEEN, SEEN = range(2)  # material slots
+UNSEEN, SEEN, CROUCHED = range(3)  # material slots
 
 
-def write_route(bake: Bake, scene: Scene, route: Route) -> Object:
+def write_route(
+    bake: Bake, scene: Scene, route: Route, difficulty: Difficulty | None, ways: Ways
+) -> None:
     clock, scale = Clock.of(scene), metres_per_unit(scene)
     group = bake.outputs.collection("collection", "Route")
     curve: Any = bake.outputs.geometry("curve", lambda: bpy.data.curves.new("Route Path", "CURVE"))
@@ -42,9 +50,13 @@ def write_route(bake: Bake, scene: Scene, route: Route) -> Object:
     curve.dimensions, curve.bevel_depth, curve.use_fill_caps = "3D", radius / scale, True
     curve.splines.clear()
     curve.materials.clear()
-    for name, color in (("Route", preferred(SAFE)), ("Route Seen", preferred(ALERT))):
-        curve.materials.append(bake.outputs.data(name, partial(flat_material, name, color[:3])))
+    paints = [("Route", SAFE), ("Route Seen", ALERT), ("Route Crouched", CALM)]
+    for name, color in paints[: CROUCHED + bool(route.crouched_stretches)]:
+        make = partial(flat_material, name, preferred(color)[:3])
+        curve.materials.append(bake.outputs.data(name, make))
     _add_spline(curve, (route.path + LIFT * UP) / scale, UNSEEN)
+    for stretch in route.crouched_stretches:
+        _add_spline(curve, (stretch + LIFT * UP) / scale, CROUCHED)
     bake.outputs.object("path", "Route Path", curve, group).matrix_world = Matrix()
 
     walker: Any = bake.outputs.object("walker", "Route", None, group)
@@ -53,11 +65,14 @@ def write_route(bake: Bake, scene: Scene, route: Route) -> Object:
     walker.parent, walker.location = None, (route.positions[0] / scale).tolist()
     frames = clock.frames[: len(route.positions)]
     seen = property_keys("seen", frames, route.seen, "CONSTANT").thinned()
-    bake.key(walker, [Keys("location", frames, route.positions / scale), seen])
-    walker["crouch"] = float(settings(scene).route_stance == "CROUCHED")
+    times = route.key_frames
+    places = Keys("location", clock.first + times, route.walk.at(times) / scale)
+    crouch = property_keys("crouch", clock.first + times, route.walk.crouch_at(times)).thinned()
+    bake.key(walker, [places, seen, crouch])
     walker["arrival_frame"], walker["frames_seen"] = int(frames[-1]), int(route.seen.sum())
-    walker["length"] = route.length
-    walker.pop("latest_start_frame", None)
+    walker["length"], walker["area_ways_through"] = route.length, ways.area
+    for name in ("latest_start_frame", "margin", "best_margin"):
+        walker.pop(name, None)
     if route.latest_start is not None:
         walker["latest_start_frame"] = clock.first + route.latest_start
 
@@ -66,18 +81,48 @@ def write_route(bake: Bake, scene: Scene, route: Route) -> Object:
         _add_spline(curve, (stretch + LIFT * UP) / scale, SEEN)
         bake.events.append(Event("seen", frames[first], walker, frames[last], marker=False))
     for index, (point, span) in enumerate(zip(route.wait_points, route.wait_frames, strict=True)):
-        ring: Any = bake.outputs.object(f"wait {index}", "Route Wait", None, group)
-        ring.empty_display_type, ring.empty_display_size = "CIRCLE", WAIT_RING / scale
-        ring.location, ring.rotation_euler = (
-            ((point + LIFT * UP) / scale).tolist(),
-            (math.pi / 2, 0, 0),
-        )
+        ring = _ring(bake.outputs.object(f"wait {index}", "Route Wait", None, group), point, scale)
         ring["seconds"] = float(span[1] - span[0]) / clock.fps
         first, last = clock.first + math.ceil(span[0]), clock.first + math.floor(span[1])
         bake.events.append(Event("waits", first, walker, last, marker=False))
-    settings(scene).route = walker
-    keyed: Object = walker
-    return keyed
+    for stop, frame in zip(stops_of(scene), route.stop_frames, strict=True):
+        bake.events.append(Event("reached", clock.first + frame, stop, other=walker, marker=False))
+    write_ways(bake, ways)
+    stored = settings(scene)
+    stored.route, stored.tightest_cause = walker, None
+    if difficulty is not None:
+        walker["margin"], walker["best_margin"] = difficulty.margin, difficulty.best_margin
+        if (tightest := difficulty.tightest) is not None:
+            ring = bake.outputs.object("tightest", "Route Tightest", None, group)
+            _ring(ring, tightest.place, scale)
+            ring["frame"], ring["lacks_time"] = clock.first + tightest.frame, tightest.lacks_time
+            stored.tightest_cause = scene.objects.get(tightest.cause)
+
+
+def _ring(empty: Any, feet: Vec3, scale: float) -> Any:
+    empty.empty_display_type, empty.empty_display_size = "CIRCLE", WAIT_RING / scale
+    empty.location = ((feet + LIFT * UP) / scale).tolist()
+    empty.rotation_euler = math.pi / 2, 0, 0
+    return empty
+
+
+def _feet_of(ring: Object, scene: Scene) -> Vec3:
+    return np.asarray(in_metres(ring.matrix_world, metres_per_unit(scene))[:3, 3] - LIFT * UP)
+
+
+def the_tightest(scene: Scene) -> Any:
+    return made(scene, ROUTE, "tightest")
+
+
+def baked_difficulty(scene: Scene) -> Difficulty | None:
+    walker, ring, tightest = the_walker(scene), the_tightest(scene), None
+    if walker is None or "best_margin" not in walker:
+        return None
+    if ring is not None:
+        cause, first = pointed_at(scene, "tightest_cause"), Clock.of(scene).first
+        frame, name = ring.get("frame", first) - first, cause.name if cause else ""
+        tightest = Tightest(_feet_of(ring, scene), frame, name, bool(ring.get("lacks_time")))
+    return Difficulty(walker.get("margin", 0.0), walker["best_margin"], tightest)
 
 
 def the_walker(scene: Scene) -> Any:
@@ -90,23 +135,30 @@ def wait_rings(scene: Scene) -> list[Any]:
     return [ring for ring in rings if ring is not None and ring.get("seconds")]
 
 
-def read_route(scene: Scene) -> PlanRoute | None:
+def read_route(scene: Scene, stops: Sequence[Marker]) -> PlanRoute | None:
     """The route as it now stands in the scene, in metres on the floor."""
     path, scale = made(scene, ROUTE, "path"), metres_per_unit(scene)
-    lines: dict[int, list[Points]] = {UNSEEN: [], SEEN: []}
+    lines: dict[int, list[Points]] = {UNSEEN: [], SEEN: [], CROUCHED: []}
     for spline in path.data.splines if path is not None else ():
         if len(spline.points) > 1 and spline.material_index in lines:
             points = np.array([point.co[:3] for point in spline.points])
             placed = transformed(in_metres(path.matrix_world, scale), points)
             lines[spline.material_index].append(placed - LIFT * UP)
-    waits = [
-        (in_metres(ring.matrix_world, scale)[:3, 3] - LIFT * UP, ring["seconds"])
-        for ring in wait_rings(scene)
-    ]
-    return PlanRoute(lines[UNSEEN][0], lines[SEEN], waits) if lines[UNSEEN] else None
+    if not lines[UNSEEN]:
+        return None
+    waits = [(_feet_of(ring, scene), ring["seconds"]) for ring in wait_rings(scene)]
+    return PlanRoute(
+        lines[UNSEEN][0],
+        lines[SEEN],
+        waits,
+        lines[CROUCHED],
+        stops,
+        read_ways(scene),
+        baked_difficulty(scene),
+    )
 
 
 def _add_spline(curve: Any, points: Points, material: int) -> None:
     spline = add_poly_spline(curve, points)
-    spline.points.foreach_set("radius", [SEEN_THICKENING if material == SEEN else 1] * len(points))
+    spline.points.foreach_set("radius", [THICKENINGS[material]] * len(points))
     spline.material_index = material

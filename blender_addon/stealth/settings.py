@@ -6,6 +6,7 @@ from bpy.props import FloatProperty, PointerProperty, StringProperty
 from bpy.types import Collection, Object, PropertyGroup
 
 from ...core.navigation.grid import FINE_SPACING
+from ...core.stealth.margins import LONGEST_MARGIN
 from ..context import Context
 from ..ui import props
 from ..ui.props import FIXED
@@ -16,11 +17,13 @@ SHOWN = [
     ("TIME_SEEN", "Time Seen", "The share of the frames on which any guard sees each cell"),
     ("SAFE_WINDOW", "Safe Window", "The longest time for which no guard sees each cell"),
     ("GUARDS", "Guards", "How many guards see each cell at some time"),
+    ("WAYS_THROUGH", "Ways Through", "The floor that lies on some clean route. Needs a route"),
 ]
 STANCES = [
     ("STANDING", "Standing", "The player stands upright"),
     ("CROUCHED", "Crouched", "The player crouches, and so is hidden by lower cover"),
 ]
+MIXED = "MIXED", "Mixed", "The player runs, and crouches wherever that helps"
 
 
 class GuardCoverage(PropertyGroup):
@@ -89,6 +92,14 @@ class LevelFields:
         "Stops", "The route visits this collection's objects on its way, in name order", Collection
     )
     route_stance: props.choice(
-        "Stance", "How the player goes all the way. Crouched is half as fast", STANCES, **FIXED
+        "Stance", "How the player goes. Crouched is half as fast", [*STANCES, MIXED], **FIXED
     )
+    route_margin: props.seconds(
+        "Margin",
+        "The route stays clean when it is walked this much early or late",
+        0.0,
+        max=LONGEST_MARGIN,
+        **FIXED,
+    )
+    tightest_cause: props.internal(PointerProperty, "What sets the best margin", type=Object)
     route: props.internal(PointerProperty, "The empty that Find Route keyed", type=Object)

@@ -33,8 +33,13 @@ class Measure:
     bounds: tuple[float, ...]  # between those colours; a value on one takes the safer colour
 
     @property
+    def names(self) -> dict[int, str]:
+        """Of each index into RAMP that it uses."""
+        return dict(enumerate(("Never seen", *self.labels)))
+
+    @property
     def legend(self) -> list[tuple[str, Rgb]]:
-        return list(zip(("Never seen", *self.labels), RAMP, strict=True))
+        return [(name, RAMP[band]) for band, name in self.names.items()]
 
     def bands(self, values: Floats, share_seen: Floats) -> Ints:
         """The index into RAMP of each value."""
@@ -44,6 +49,18 @@ class Measure:
         return np.where(share_seen > 0, bands, 0)
 
 
+class YesOrNo(Measure):
+    """Takes the safest colour where its value is not 0, and the darkest elsewhere."""
+
+    @property
+    def names(self) -> dict[int, str]:
+        return dict(zip((0, len(RAMP) - 1), self.labels, strict=True))
+
+    def bands(self, values: Floats, share_seen: Floats) -> Ints:
+        return np.where(values, 0, len(RAMP) - 1)
+
+
+WAYS_THROUGH = YesOrNo("way_through", "Ways through", ("On a clean route", "On none"), ())
 MEASURES = {
     "TIME_SEEN": Measure(
         "exposure",
@@ -60,4 +77,5 @@ MEASURES = {
     "GUARDS": Measure(
         "guards", "Guards that see it", ("1", "2", "3", "4", "5", "6 or more"), (1, 2, 3, 4, 5)
     ),
+    "WAYS_THROUGH": WAYS_THROUGH,
 }

@@ -8,12 +8,13 @@ import numpy as np
 from ..errors import EncounterError
 from ..movement.body import Body
 from ..navigation.storeys import Storey, storeys_of
-from ..numerics.arrays import Floats, Ints, Points, Vec3, length, true_runs, unit
+from ..numerics.arrays import Floats, Ints, Points, Vec3, length, unit
 from ..numerics.triangles import ground_areas, steeper_than
 from ..world.geometry import Geometry
 from . import plan_key as key
 from .colormap import RAMP, Measure, Rgb
 from .plan_heights import Edges, Relief, spread_out
+from .plan_route import PlanRoute, draw_route, draw_ways, stretches
 from .plan_sections import cuts, over_ground, solids_among
 from .svg import HEADING, MARGIN, PAPER, Sheet, hex_color
 
@@ -32,13 +33,6 @@ class PlanGuard:
     track: Points  # (k, 3), of its feet over the scene's range
     sector: Points  # (q, 4, 3), the floor that it covers now
     outline: Points  # (e, 2, 3)
-
-
-@dataclass(frozen=True, eq=False)
-class PlanRoute:
-    path: Points  # (k, 3)
-    seen: Sequence[Points]  # the stretches on which it is seen
-    waits: Sequence[tuple[Vec3, float]]  # where, and for how many seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +85,7 @@ def plan_svg(plan: Plan, storey: Storey) -> str:
         below, size = relief.floor_below(low, high, under)
         with sheet.group(id="below"):
             if len(below):
-                _squares(
+                key.squares(
                     sheet,
                     below,
                     size,
@@ -112,6 +106,8 @@ def plan_svg(plan: Plan, storey: Storey) -> str:
                 sheet.lines(solids, fill=entry.style["fill"])
                 sheet.lines(lines, **{**entry.style, "fill": "none"})
         entries = _floor(sheet, plan, shown) + _surfaces(sheet, plan, storey)
+        if plan.route is not None and plan.route.ways is not None:
+            entries += draw_ways(sheet, plan.route.ways, storey, filled=plan.shading is None)
         with sheet.group(id="outlines"):
             sheet.lines(solid_cover, **{**key.COVER.style, "fill": "none"})
             if plan.cell_size > 2 * plan.body.radius:  # such cells reach over thin walls
@@ -122,7 +118,7 @@ def plan_svg(plan: Plan, storey: Storey) -> str:
         guards = [guard for guard in plan.guards if storey.holds(guard.feet[2:]).all()]
         entries += _guards(sheet, plan, storey)
     if plan.route is not None:
-        entries += _route(sheet, plan.route, storey)
+        entries += draw_route(sheet, plan.route, storey)
     with sheet.group(id="guards"):
         for guard in guards:
             key.mark(sheet, guard.feet, key.GUARD, guard.name)
@@ -142,34 +138,18 @@ def _outlines(plan: Plan, storey: Storey, shown: Ints) -> tuple[list[Floats], li
     return cuts(steep, heights - plan.body.step_height), cuts(steep, heights - plan.sight_height)
 
 
-def _squares(sheet: Sheet, cells: Points, size: float, bands: Ints, colors: list[str]) -> None:
-    """Each in the colour of its band, with each row's runs of one colour as one rectangle."""
-    i, j = np.rint((cells[:, :2] - cells[0, :2]) / size).T
-    order = np.lexsort((-cells[:, 2], i, j))
-    # Of cells over one another, only the highest.
-    order = order[np.append(True, (np.diff(i[order]) != 0) | (np.diff(j[order]) != 0))]
-    i, j, bands, places = i[order], j[order], bands[order], cells[order, :2]
-    breaks = (np.diff(i) != 1) | (np.diff(j) != 0) | (np.diff(bands) != 0)
-    firsts, lasts = np.append(True, breaks), np.append(breaks, True)
-    (west, south), (east, north) = (places[firsts] - size / 2).T, (places[lasts] + size / 2).T
-    runs = np.array([(west, south), (east, south), (east, north), (west, north)]).transpose(2, 0, 1)
-    for band, color in enumerate(colors):
-        # The hairline closes the seams that anti-aliasing leaves between colours.
-        sheet.lines(runs[bands[firsts] == band], fill=color, stroke=color, stroke_width=0.5)
-
-
 def _floor(sheet: Sheet, plan: Plan, shown: Ints) -> list[key.Entry]:
     bands = np.zeros(len(shown), dtype=np.intp) if plan.shading is None else plan.shading[1][shown]
     colors = [PAPER] if plan.shading is None else [hex_color(color) for color in RAMP]
     with sheet.group(id="floor" if plan.shading is None else "exposure"):
-        _squares(sheet, plan.cells[shown], plan.cell_size, bands, colors)
+        key.squares(sheet, plan.cells[shown], plan.cell_size, bands, colors)
     if plan.shading is None:
         return [key.FLOOR]
     measure, every_band = plan.shading
     areas = np.bincount(every_band[shown], minlength=len(RAMP)) * plan.cell_size**2
     return [
-        key.Entry(measure.title, label, "box", {"fill": color}, f"{area:,.0f} m²")
-        for (label, _), color, area in zip(measure.legend, colors, areas, strict=True)
+        key.Entry(measure.title, label, "box", {"fill": colors[band]}, f"{areas[band]:,.0f} m²")
+        for band, label in measure.names.items()
     ]
 
 
@@ -236,7 +216,7 @@ def _guards(sheet: Sheet, plan: Plan, storey: Storey) -> list[key.Entry]:
     tracks = [
         stretch
         for guard in plan.guards
-        for stretch in _stretches(_first_pass(guard.track), storey)
+        for stretch in stretches(_first_pass(guard.track), storey)
         if np.ptp(stretch[:, :2], axis=0).max() > plan.body.radius
     ]
     with sheet.group(id="patrols"):
@@ -263,39 +243,6 @@ def _directions(track: Points, spacing: float) -> tuple[Points, Points]:
         marks += [places[one] + sign * ways[one] * spacing / 16 for sign in signs]
         headings += [sign * ways[one] for sign in signs]
     return np.reshape(marks, (-1, 3)), np.reshape(headings, (-1, 3))
-
-
-def _route(sheet: Sheet, route: PlanRoute, storey: Storey) -> list[key.Entry]:
-    here = _stretches(route.path, storey)
-    if not here:
-        return []
-    seen = [stretch for points in route.seen for stretch in _stretches(points, storey)]
-    waits = [(point, seconds) for point, seconds in route.waits if storey.holds(point[2:]).all()]
-    leaves = not storey.holds(route.path[:, 2]).all()
-    with sheet.group(id="route"):
-        with sheet.group(clip_path="url(#frame)"):
-            sheet.lines([route.path] * leaves, **key.ELSEWHERE.style)
-        key.cased(sheet, here, key.ROUTE)
-        key.cased(sheet, seen, key.SEEN)
-        names = {0: "Start", -1: "Goal"}
-        for point, seconds in waits:
-            if length((point - route.path[0])[:2]) < 1e-3:
-                names[0] = f"Start, wait {seconds:.1f} s"
-            else:
-                key.mark(sheet, point, key.WAIT, f"{seconds:.1f} s")
-        for end, name in names.items():
-            if storey.holds(route.path[end, 2:]).all():
-                key.mark(sheet, route.path[end], key.END, name)
-    on_the_way = len(waits) > (names[0] != "Start")
-    return (
-        [key.ROUTE] + [key.ELSEWHERE] * leaves + [key.SEEN] * bool(seen) + [key.WAIT] * on_the_way
-    )
-
-
-def _stretches(points: Points, storey: Storey) -> list[Points]:
-    """The parts of a line that are on `storey`, each with the step on to it and off it."""
-    runs = true_runs(storey.holds(points[:, 2]))
-    return [points[max(first - 1, 0) : last + 2] for first, last in runs]
 
 
 def _first_pass(track: Points) -> Points:

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..numerics.arrays import UP, Floats, Points
+from ..numerics.arrays import UP, Floats, Ints, Points
 from .svg import HEADING, INK, LETTER_WIDTH, MARGIN, PAPER, Sheet, Style
 
 GROUND, FAINT, GUARD_BLUE = "#e4e6ea", "#6b7280", "#12499c"
@@ -67,6 +67,11 @@ ELSEWHERE = Entry(
 )
 SEEN = Entry("Route", "Seen here", "line", {"stroke": "#e8112d", "stroke_width": 8})
 WAIT = Entry("Route", "Wait", "dot", {**ROUTE.style, "fill": PAPER, "stroke_width": 3})
+CROUCHED = Entry("Route", "Crouched", "line", {"stroke": "#00b5d8", "stroke_width": 3.5})
+STOP = Entry("Route", "Stop", "dot", {"fill": "#ffd60a", "stroke": INK, "stroke_width": 2})
+TIGHTEST = Entry("Route", "Tightest place", "dot", {**GUARD.style, "fill": "#e8112d"})
+WAYS_EDGE = Entry("Route", "Ways through", "line", {"stroke": "#00a870", "stroke_width": 1.6})
+WAYS = Entry("Route", "Ways through", "box", {**WAYS_EDGE.style, "fill": "#c9f0dc"})
 END = Entry("Route", "End", "dot", {**GUARD.style, "fill": ROUTE.style["stroke"]})
 
 
@@ -74,6 +79,22 @@ def mark(sheet: Sheet, point: Floats, entry: Entry, words: str) -> None:
     x, y = sheet.pixels(point).tolist()
     sheet.add("circle", cx=x, cy=y, r=DOT, **entry.style)
     sheet.label(point, words)
+
+
+def squares(sheet: Sheet, cells: Points, size: float, bands: Ints, colors: list[str]) -> None:
+    """Each in the colour of its band, with each row's runs of one colour as one rectangle."""
+    i, j = np.rint((cells[:, :2] - cells[0, :2]) / size).T
+    order = np.lexsort((-cells[:, 2], i, j))
+    # Of cells over one another, only the highest.
+    order = order[np.append(True, (np.diff(i[order]) != 0) | (np.diff(j[order]) != 0))]
+    i, j, bands, places = i[order], j[order], bands[order], cells[order, :2]
+    breaks = (np.diff(i) != 1) | (np.diff(j) != 0) | (np.diff(bands) != 0)
+    firsts, lasts = np.append(True, breaks), np.append(breaks, True)
+    (west, south), (east, north) = (places[firsts] - size / 2).T, (places[lasts] + size / 2).T
+    runs = np.array([(west, south), (east, south), (east, north), (west, north)]).transpose(2, 0, 1)
+    for band, color in enumerate(colors):
+        # The hairline closes the seams that anti-aliasing leaves between colours.
+        sheet.lines(runs[bands[firsts] == band], fill=color, stroke=color, stroke_width=0.5)
 
 
 def cased(sheet: Sheet, lines: Sequence[Points], entry: Entry) -> None:

@@ -105,7 +105,7 @@ class Graph:
         yield from self._search(self.real)
         return self.directed.only(self.real)
 
-    def plain_reach(self, start: int) -> Work[Bools]:
+    def plain_reach(self, start: Ints | int) -> Work[Bools]:
         """The cells (n,) that can be got to from `start` with no further stunt."""
         while True:
             reached = self.directed.reached_from(start)
@@ -113,7 +113,7 @@ class Graph:
                 return reached
             yield from self._search(reached)
 
-    def reach(self, start: int, goal: int | None = None) -> Work[Bools]:
+    def reach(self, start: Ints | int, goal: int | None = None) -> Work[Bools]:
         """The cells (n,) that can be got to from `start`. No stunt is tried once `goal` is one."""
         while True:
             reached = yield from part(self.plain_reach(start), 0.0, 0.5)

@@ -5,14 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import EncounterError
 from ..navigation.cropping import surroundings
 from ..navigation.graph import Navigator
 from ..navigation.grid import FINE_SPACING, walking_cell_size
-from ..navigation.obstacles import why_unreachable
-from ..numerics.arrays import UP, Points
+from ..numerics.arrays import Points
 from ..numerics.equality import ByIdentity
-from ..perception.gazes import Gazes
 from ..perception.perception import Caches, Perception
 from ..perception.watch import Watch
 from ..simulation.rounds import Rounds, RoundsCache
@@ -22,8 +19,10 @@ from ..world.level import AnimatedLevel
 from .cells import Cells, map_cells, on_lattice, require_floor
 from .ends import far_ends
 from .exposure import Exposure, exposure
+from .layers import CROUCHES, Layer, Stance, reachable
+from .planner import planner_for
 from .reach import ReachMap, reach_map
-from .route import Route, find_route
+from .route import Mission
 
 DRAFT_FRAMES = 32  # a draft looks at about this many, evenly spread
 LONGEST_DRAFT_GAP = 1.0  # seconds; a longer range gets more frames
@@ -101,55 +100,53 @@ class Analysis:
         require_floor(graph.floor)
         return (yield from part(reach_map(graph, start.place, cell_size), 0.3, 1.0))
 
-    def route(
-        self, rounds: Rounds, cell_size: float, *, crouched: bool, draft: bool = False
-    ) -> Work[Route]:
-        """Ends that the scenario lacks are chosen far apart."""
-        scenario, player = rounds.scenario, rounds.scenario.player
-        gait, height = player.gait(crouched=crouched), player.heights_seen[crouched]
-        start, goal = markers = scenario.start, scenario.goal
-        guards = [*rounds.gazes.values(), *_rings(rounds, height)]
-        watch = self._watch(rounds, guards, list(markers), draft)
-        occupied = _occupied(watch, list(markers))
-        level = surroundings(watch.level, occupied, scenario.links)
+    def floor_cells(self, scenario: Scenario, cell_size: float, occupied: Points) -> Work[Cells]:
+        """Those that a map of every storey would have."""
+        gaits = [scenario.player.gait()]
+        graph = yield from self._navigator.graph(scenario.level, gaits, (), cell_size, occupied)
+        return map_cells(graph.floor.only(graph.real), cell_size)[0]
+
+    def mission(
+        self,
+        rounds: Rounds,
+        cell_size: float,
+        stance: Stance = "STANDING",
+        margin: float = 0.0,
+        *,
+        draft: bool = False,
+    ) -> Work[Mission]:
+        """From the start, by the stops, to the goal. Missing ends are chosen far apart."""
+        scenario = rounds.scenario
+        markers = [scenario.start, *scenario.stops, scenario.goal]
+        perception = self._perception(rounds, markers, draft)
+        occupied = _occupied(perception.sight, markers)
+        level = surroundings(perception.level, occupied, scenario.links)
         cell_size = walking_cell_size(
             level.fixed, cell_size if cell_size < FINE_SPACING else np.inf
         )
-        work = self._navigator.graph(level, [gait], scenario.links, cell_size, occupied)
-        graph = yield from part(work, 0.0, 0.1)
-        far: Points = np.zeros((2, 3))
-        if start is None or goal is None:
-            known, floor = start or goal, graph.floor.only(graph.real)
-            chosen = far_ends(floor, watch, gait.speed, height, known.place if known else None)
-            far = yield from part(chosen, 0.1, 0.15)
-            far = far if goal is None else far[::-1]
-        first = start.place if start else (far[0], "The start")
-        last = goal.place if goal else (far[1], "the goal")
-        ends, names = np.array([first[0], last[0]]), (first[1], last[1])
-        source, target = graph.floor.stand(*first)[0], graph.floor.stand(*last)[0]
-        reach = graph.plain_reach(source) if draft else graph.reach(source, target)
-        reached = yield from part(reach, 0.15, 0.2)
-        if draft and not reached[target]:  # stunts, and the search for the reason, take too long
-            raise EncounterError(f"The draft finds no way from {names[0]} to {names[1]}")
-        if not reached[target]:
-            why = why_unreachable(graph.directed, gait.body, reached, graph.real, target, names)
-            raise (yield from part(why, 0.2, 1.0))
-        floor, heights = graph.directed.only(graph.real | reached), player.heights_seen
-        search = find_route(floor, watch, ends, gait.speed, height, names, heights, draft)
-        return (yield from part(search, 0.2, 1.0))
-
-    def _watch(
-        self, rounds: Rounds, guards: list[Gazes], markers: list[Marker | None], draft: bool
-    ) -> Watch:
-        scenario = rounds.scenario
-        frames = slice(None, None, _stride(scenario, draft))
-        level = _without(scenario.level, {marker.name for marker in markers if marker})
-        return Watch(
-            level,
-            [gazes[frames] for gazes in guards],
-            scenario.times[frames],
-            self._caches[draft].sights,
-        )
+        crouches, graphs = CROUCHES[stance], []
+        gaits = [scenario.player.gait(crouched=crouched) for crouched in crouches]
+        for done, gait in enumerate(gaits):
+            work = self._navigator.graph(level, [gait], scenario.links, cell_size, occupied)
+            graphs.append((yield from part(work, *np.array([done, done + 1]) * 0.15 / len(gaits))))
+        places = [marker.place if marker else None for marker in markers]
+        if None in (scenario.start, scenario.goal):
+            layer = Layer(graphs[0].floor.only(graphs[0].real), gaits[0].speed, crouches[0])
+            known = places[0] or places[-1]
+            far = yield from part(far_ends(layer, perception, known), 0.15, 0.2)
+            far = far if scenario.goal is None else far[::-1]
+            places[0] = places[0] or (far[0], "The start")
+            places[-1] = places[-1] or (far[1], "the goal")
+        visited = [*filter(None, places)]
+        reach = reachable(graphs, gaits[-1].body, visited, draft=draft)
+        reached = yield from part(reach, 0.2, 0.25)
+        layers = [
+            Layer(graph.directed.only(graph.real | cells), gait.speed, crouched)
+            for graph, cells, gait, crouched in zip(graphs, reached, gaits, crouches, strict=True)
+        ]
+        on_steps = None if draft else rounds.perception_on_steps(perception.level)
+        planner = yield from part(planner_for(layers, perception, on_steps, visited), 0.25, 1.0)
+        return Mission(planner, margin)
 
     def _perception(self, rounds: Rounds, markers: list[Marker | None], draft: bool) -> Perception:
         level = _without(rounds.scenario.level, {marker.name for marker in markers if marker})
@@ -159,21 +156,6 @@ class Analysis:
 def _stride(scenario: Scenario, draft: bool) -> int:
     longest = int(LONGEST_DRAFT_GAP / scenario.frame_time)
     return max(min(-(-len(scenario.times) // DRAFT_FRAMES), longest), 1) if draft else 1
-
-
-def _rings(rounds: Rounds, height: float) -> list[Gazes]:
-    """Each chaser's detection ring, as a sector all round it at `height` over its feet."""
-    return [
-        Gazes.of(
-            rounds.feet(index) + height * UP,
-            (1, 0, 0),
-            radius=actor.chaser.detect_radius,
-            angle=2 * np.pi,
-            occlusion=False,
-        )
-        for index, actor in enumerate(rounds.scenario.actors)
-        if actor.chaser
-    ]
 
 
 def _occupied(watch: Watch, markers: list[Marker | None]) -> Points:

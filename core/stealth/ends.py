@@ -3,13 +3,13 @@
 import numpy as np
 
 from ..errors import EncounterError
-from ..navigation.floor import WalkableFloor
 from ..navigation.wavefront import Wavefront
-from ..numerics.arrays import UP, Floats, Points, Vec3
+from ..numerics.arrays import Floats, Points
 from ..numerics.polylines import total_along
-from ..perception.watch import Watch
+from ..perception.perception import Perception
 from ..work import Work, part
 from .course import slowness
+from .layers import Layer, Place
 
 # The walk between them takes at most this share of the time, which leaves the rest for waiting.
 WALKING_SHARE = 0.6
@@ -17,18 +17,14 @@ WALKING_SHARE = 0.6
 WORTH_IF_SEEN = 0.1
 
 
-def far_ends(
-    floor: WalkableFloor,
-    watch: Watch,
-    speed: float,
-    sight_height: float,
-    known: tuple[Vec3, str] | None,
-) -> Work[Points]:
+def far_ends(layer: Layer, perception: Perception, known: Place | None) -> Work[Points]:
     """Two places (2, 3) far apart and out of sight, the first of them `known` if that is given."""
+    floor, speed = layer.floor, layer.speed
     if not len(floor):
         raise EncounterError("The level has no floor that the player fits on: add one")
-    hidden = ~watch.sees(floor.centres + sight_height * UP, np.zeros(len(floor), dtype=np.intp))
-    worth = np.where(hidden, 1.0, WORTH_IF_SEEN)
+    first_frame = np.zeros(len(floor), dtype=np.intp)
+    noticed = perception.notices(floor.centres, float(layer.crouched), False, first_frame)
+    worth = np.where(noticed, WORTH_IF_SEEN, 1.0)
 
     def wave_from(cell: int) -> Work[Wavefront]:
         return Wavefront(floor.neighbours, floor.step_lengths, cell).completed()
@@ -39,13 +35,13 @@ def far_ends(
         first = _farthest(wave.totals, worth, np.inf)
     else:
         first, _ = floor.stand(*known)
-    reach = max(WALKING_SHARE * speed * float(np.ptp(watch.times)), 2 * floor.grid.spacing)
+    reach = max(WALKING_SHARE * speed * float(np.ptp(perception.times)), 2 * floor.grid.spacing)
     wave = yield from part(wave_from(first), 0.4, 0.8)
     way = wave.way_from(_farthest(wave.totals, worth, reach))[::-1]
 
     # Drag may end the walk sooner. It is costly to measure, so only this one way is.
     points = floor.centres[way]
-    efforts = total_along(points, (yield from part(slowness(floor, watch, points), 0.8, 1.0)))
+    efforts = total_along(points, (yield from part(slowness(floor, perception, points), 0.8, 1.0)))
     reach = max(reach, float(efforts[:2].max()))  # one step at least
     return floor.centres[[first, way[_farthest(efforts, worth[way], reach)]]]
 

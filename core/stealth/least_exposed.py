@@ -2,83 +2,110 @@
 
 import numpy as np
 
-from ..numerics.arrays import Bools, Ints
+from ..numerics.arrays import Ints
+from ..perception.perception import Flags
 from ..work import Work
-from .course import Course
+from .course import Course, check_size
+from .risks import weights
 from .walks import Walk
 
 # A cost is one integer: ticks seen, then ticks walked, then the move that led here. Its minimum
 # is so the least seen, does not wander, and remembers its way.
 SEEN, WALKED = 1 << 28, 1 << 4
 NEVER = 1 << 60
-STAY, HOP = 8, 9
+STAY, EDGE, ONWARD = 8, 9, 10  # the last goes from a stop to the same cell on the next leg
 # A step slower than this many ticks is planned as if it took that long, and then walked in full.
 LONGEST_STEP = 64
 
 
-def least_exposed_walk(course: Course, unsafe: Bools) -> Work[Walk | None]:
-    """The earliest of the least seen walks, by ticks of half a straight step."""
-    count, hops = len(course.floor), course.floor.hops
+def least_exposed_walk(course: Course, risks: Flags) -> Work[Walk | None]:
+    """The earliest of the least seen walks, by ticks of half a straight step.
+
+    Its states are the cells, once for each leg of the way.
+    """
+    count, legs = course.cell_count, len(course.places) - 1
     steps = course.durations[:count].T
-    tick = course.floor.grid.spacing * float(course.pace.min()) / 2
-    frames = np.rint(np.arange(0, len(unsafe) - 1, tick)).astype(np.intp)
-    # Tables of (moves, n): the 8 steps on to each cell, then staying on it.
-    usable = np.vstack([np.isfinite(steps), np.full(count, True)])
-    sources = np.vstack([course.floor.neighbours.T, np.arange(count)])
-    ticks = np.vstack([np.rint(steps / tick), np.ones(count)])
+    tick = course.spacing * float(course.pace.min()) / 2
+    frames = np.rint(np.arange(0, len(risks) - 1, tick)).astype(np.intp)
+    check_size(size := count * legs, len(frames))
+    bases = np.arange(legs) * count
+
+    def on_each_leg(cells: Ints) -> Ints:
+        return np.concatenate([cells + base for base in bases], axis=-1)
+
+    # Tables of (moves, states): the 8 steps on to each cell, then staying on it.
+    usable = np.tile(np.vstack([np.isfinite(steps), np.full(count, True)]), legs)
+    sources = on_each_leg(np.vstack([course.neighbours[:count].T, np.arange(count)]))
+    ticks = np.tile(np.vstack([np.rint(steps / tick), np.ones(count)]), legs)
     ticks = np.where(usable, ticks.clip(1, LONGEST_STEP), 1).astype(np.int64)
     moves = np.arange(STAY + 1)[:, None]
     efforts = np.where(usable, ticks * WALKED * (moves != STAY) + moves, NEVER)
-    exposed = efforts + ticks * SEEN
-    hop_ticks = (
-        np.rint(course.edges.costs[: len(hops)] / tick).clip(1, LONGEST_STEP).astype(np.int64)
-    )
+    exposed = ticks[:STAY] * SEEN
+    cells, rests = np.tile(np.arange(count), legs), np.tile(course.rests, legs)
+
+    # Hops and bends, each with the node that says whether it is seen.
+    hops, bends = course.hops, course.bends
+    durations = np.append(course.edges.costs[: len(hops)], bends.costs)
+    open_ever = np.isfinite(durations)
+    edge_sources = on_each_leg(np.append(hops.sources, bends.sources)[open_ever])
+    edge_targets = on_each_leg(np.append(hops.targets, bends.targets)[open_ever])
+    edge_nodes = np.tile(np.append(count + np.arange(len(hops)), bends.targets)[open_ever], legs)
+    edge_ticks = np.tile(np.rint(durations[open_ever] / tick).clip(1, LONGEST_STEP), legs)
+    edge_ticks = edge_ticks.astype(np.int64)
+    stops = [base + some for base, some in zip(bases, course.places[1:-1], strict=False)]
+    goals = bases[-1] + course.places[-1]
 
     # Each tick's costs are stored twice, so that the last few ticks are always one stretch.
-    depth = int(hop_ticks.max(initial=ticks.max()))
-    history = np.full((2 * depth, count), NEVER)
-    history[[0, depth], course.start] = 0
+    depth = int(edge_ticks.max(initial=ticks.max()))
+    history = np.full((2 * depth, size), NEVER)
+    history[[0, depth], course.places[0][0]] = 0
     # Where in that stretch each move finds the cost of its source when it set out.
-    earlier = (depth - ticks) * count + np.where(usable, sources, 0)
-    before_hops, hopped = (depth - hop_ticks) * count + hops.sources, [np.zeros(0, np.intp)]
-    chosen = np.zeros((len(frames), count), dtype=np.uint8)
-    at_goal = np.full(len(frames), NEVER)
+    earlier = (depth - ticks) * size + np.where(usable, sources, 0)
+    before_edges, taken = (depth - edge_ticks) * size + edge_sources, [np.zeros(0, np.int32)]
+    chosen = np.zeros((len(frames), size), dtype=np.uint8)
+    at_goal = np.full((len(frames), len(goals)), NEVER)
     for now, frame in enumerate(frames[1:], start=1):
-        row = now % depth
+        row, seen = now % depth, weights(risks[frame]).astype(np.int64)
         past, shut = history[row : row + depth].ravel(), course.shut[course.poses[frame]]
         options = past.take(earlier)
-        options += np.where(unsafe[frame, :count], exposed, efforts)
+        options[:STAY] += efforts[:STAY] + exposed * seen[cells]
+        options[STAY] += STAY + SEEN * seen[rests]
         costs = np.minimum(options.min(axis=0), NEVER)
-        if len(hops):
-            leaps = (
-                past.take(before_hops) + hop_ticks * (WALKED + SEEN * unsafe[frame, count:]) + HOP
-            )
-            better = np.flatnonzero((leaps < costs[hops.targets]) & ~shut[count:])
-            np.minimum.at(costs, hops.targets[better], leaps[better])
-            hopped.append(better[costs[hops.targets[better]] == leaps[better]])
-        costs[shut[:count]] = NEVER
+        if len(edge_nodes):
+            leaps = past.take(before_edges) + edge_ticks * (WALKED + SEEN * seen[edge_nodes]) + EDGE
+            better = np.flatnonzero((leaps < costs[edge_targets]) & ~shut[edge_nodes])
+            np.minimum.at(costs, edge_targets[better], leaps[better])
+            taken.append(better[costs[edge_targets[better]] == leaps[better]].astype(np.int32))
+        costs[shut[cells]] = NEVER
+        for stop in stops:
+            costs[stop + count] = np.minimum(costs[stop + count], costs[stop] & -WALKED | ONWARD)
         chosen[now] = costs & (WALKED - 1)
         history[row] = history[row + depth] = costs - chosen[now]
-        at_goal[now] = costs[course.goal]
+        at_goal[now] = costs[goals]
         yield now / len(frames)
 
-    now = int((at_goal // SEEN).argmin())
-    if at_goal[now] >= NEVER:
+    now = int((at_goal // SEEN).min(axis=1).argmin())
+    if at_goal[now].min() >= NEVER:
         return None
     # Back from the goal, along the moves that were chosen.
-    cells, stops = [course.goal], [now]
+    state = goals[at_goal[now].argmin()]
+    nodes, moments = [state % count], [now]
     while now > 0:
-        move, cell = chosen[now, cells[-1]], cells[-1]
-        if move == HOP:
-            hop = hopped[now][hops.targets[hopped[now]] == cell][0]
-            cells += [count + hop, hops.sources[hop]]
-            stops.append(now)
-            now -= hop_ticks[hop]
+        move = chosen[now, state]
+        if move == ONWARD:
+            state -= count
+            continue
+        if move == EDGE:
+            edge = taken[now][edge_targets[taken[now]] == state][0]
+            if edge_nodes[edge] >= count:
+                nodes.append(edge_nodes[edge])
+                moments.append(now)
+            now, state = now - edge_ticks[edge], edge_sources[edge]
         else:
-            now -= ticks[move, cell]
-            cells.append(sources[move, cell])
-        stops.append(now)
-    return _timed(course, np.array(cells[::-1]), np.array(stops[::-1]), tick)
+            now, state = now - ticks[move, state], sources[move, state]
+        nodes.append(state % count)
+        moments.append(now)
+    return _timed(course, np.array(nodes[::-1]), np.array(moments[::-1]), tick)
 
 
 def _timed(course: Course, cells: Ints, stops: Ints, tick: float) -> Walk:

@@ -1,37 +1,27 @@
-"""The earliest way from a start to a goal on which no guard sees the player.
-
-A route is planned on cells, and then replayed on every frame from where the player really is.
-What the replay finds between the cells goes back into the plan.
-"""
+"""The earliest way from a start, by any stops, to a goal on which no guard notices the player."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 
-from ..errors import EncounterError
-from ..navigation.floor import NO_CELL, WalkableFloor
-from ..navigation.hops import NO_HOPS, Hops
-from ..numerics.arrays import UP, Bools, Floats, Ints, Points, length
+from ..navigation.hops import Hops
+from ..numerics.arrays import Bools, Floats, Points, length, true_runs
 from ..numerics.groups import run_starts
 from ..numerics.polylines import segment_lengths, without_repeats
-from ..perception.watch import Watch
 from ..work import Work, part
-from .course import Course, blocked_by_movers, course_between
-from .exposure import seen_by_frame
+from .course import blocked_by_movers
 from .least_exposed import least_exposed_walk
-from .sipp import earliest_walk, latest_walk
+from .margins import BestMargin, Tightest, best_margin, margin_frames
+from .planner import Planner
+from .risks import TOUCHED
+from .sipp import Spells
 from .walks import ROUNDING, Walk, polished
+from .ways import Ways, ways_through
 
-# A route is unseen from 2 mm around too, so that keys rounded to float32 cannot graze a sight line.
-MARGIN = 0.002 * np.array([(0, 0, 0), (1, 1, 1), (1, -1, -1), (-1, 1, -1), (-1, -1, 1)])
-MOST_REPLANS = 30
-# Once replans have failed this often, the steps around each failure are looked at closely.
-PLAIN_REPLANS = 2
-CLOSE_LOOK = 2.0  # metres
 SHORTEST_WAIT = 0.15  # seconds; a shorter one is a check in the stride, not worth a mark
+KEY_GAP = 0.02  # frames; keys that are much nearer count as one
 
 
 @dataclass(frozen=True)
@@ -48,14 +38,55 @@ class Totals:
 class Route:
     """Times are in frames from the first."""
 
-    positions: Points  # (f, 3), of the feet on each frame until the arrival
-    path: Points  # (k, 3), its corners
-    seen: Bools  # (f,)
+    walk: Walk
+    seen: Bools  # (f,), on each frame until the arrival: whether it is noticed in any way
     wait_points: Points  # (w, 3)
     wait_frames: Floats  # (w, 2), when each begins and ends
+    stop_frames: Floats  # when it is at each stop
     latest_start: int | None  # how long the player may stay at the start; None if it is seen
+    margin: int  # that it was planned with: the one asked for, or else the best
     frame_time: float  # seconds
-    hops: Hops = NO_HOPS  # the jumps, drops and links that it takes, in order
+    hops: Hops  # the jumps, drops and links that it takes, in order
+    bumps_into: str  # the first guard whose body it touches, if there is no way round
+
+    @cached_property
+    def positions(self) -> Points:
+        """(f, 3), of the feet."""
+        return self.walk.at(np.arange(len(self.seen)))
+
+    @cached_property
+    def crouch(self) -> Floats:
+        """(f,)."""
+        return self.walk.crouch_at(np.arange(len(self.seen)))
+
+    @cached_property
+    def path(self) -> Points:
+        """(k, 3), its corners."""
+        points = without_repeats(self.walk.points)
+        steps = np.diff(points, axis=0)
+        steps /= length(steps)[:, None]
+        turns = length(np.diff(steps, axis=0)) > ROUNDING
+        corners: Points = points[np.pad(turns, 1, constant_values=True)]
+        return corners
+
+    @property
+    def key_frames(self) -> Floats:
+        """Every frame until it arrives, and the moments between at which its motion changes."""
+        walk, frames = self.walk, np.arange(len(self.seen), dtype=float)
+        lasting = np.append(True, np.diff(walk.times) > ROUNDING)
+        times, values = walk.times[lasting], np.column_stack([walk.points, walk.crouch])[lasting]
+        rates = np.vstack([np.diff(values, axis=0) / np.diff(times)[:, None], np.zeros(4)])
+        changes = times[1:][length(np.diff(rates, axis=0)) > 1e-5]
+        changes = changes[np.abs(changes - np.rint(changes)) > KEY_GAP]
+        return np.union1d(frames, changes[np.diff(changes, prepend=-1) > KEY_GAP])
+
+    @property
+    def crouched_stretches(self) -> list[Points]:
+        """Of a route that is upright elsewhere."""
+        walk = self.walk
+        runs = true_runs(walk.crouch > 0) if (walk.crouch == 0).any() else ()
+        stretches = (without_repeats(walk.points[first : last + 1]) for first, last in runs)
+        return [stretch for stretch in stretches if len(stretch) > 1]
 
     @property
     def length(self) -> float:
@@ -68,213 +99,126 @@ class Route:
         return Totals(arrival, None if latest is None else latest * step, self.length, seen)
 
 
-def find_route(
-    floor: WalkableFloor,
-    watch: Watch,
-    ends: Points,
-    speed: float,
-    sight_height: float,
-    names: tuple[str, str] = ("The start", "the goal"),
-    mapped_heights: Sequence[float] = (),
-    draft: bool = False,
-) -> Work[Route]:
-    """The earliest unseen route between `ends` (2, 3), or failing that the least exposed.
-
-    What the watch's cache knows of the floor at `mapped_heights` is not worked out again. A `draft`
-    keeps to the cells' centres, is not replayed, and where it is seen takes the quickest way.
-    """
-    if not 0 < speed < math.inf:
-        raise EncounterError("The walk speed must be more than 0")
-    if len(watch) < 2:
-        raise EncounterError("A route needs time to walk in: lengthen the scene's range")
-    course = yield from part(course_between(floor, watch, ends, names, speed), 0.0, 0.1)
-    work = _seen_on_course(floor, course, watch, sight_height, mapped_heights or [sight_height])
-    unsafe = yield from part(work, 0.1, 0.6)
-    for frame, pose in enumerate(course.poses if course.shut.any() else ()):
-        unsafe[frame] |= course.shut[pose]
-    planner, latest = _Planner(course, replace(watch, cache=None), sight_height, unsafe), None
-
-    if draft:
-        walk = (yield from part(earliest_walk(course, unsafe), 0.6, 1.0)) or planner.direct
-    else:
-        if (unseen := (yield from part(planner.unseen(earliest_walk), 0.6, 0.75))) is None:
-            walk = yield from part(planner.least_exposed(names), 0.75, 0.9)
-        else:
-            walk, latest = unseen, (yield from part(planner.unseen(latest_walk), 0.75, 0.9))
-        walk = yield from part(polished(walk, course, planner.harm), 0.9, 1.0)
-
-    frames = np.arange(walk.last_frame + 1)
-    positions = walk.at(frames)
-    if draft:
-        seen = unsafe[frames, walk.cells_at(frames)]
-    else:
-        seen = watch.sees(positions + sight_height * UP, frames)
-    waits = walk.waits[np.diff(walk.times)[walk.waits] * watch.frame_time >= SHORTEST_WAIT]
-    nodes = walk.cells[run_starts(walk.cells)] - len(course.floor)
-    return Route(
-        positions,
-        _corners(walk.points),
-        seen,
-        walk.points[waits],
-        np.column_stack([walk.times[waits], walk.times[waits + 1]]),
-        None if seen.any() else max(_departure(one) for one in (walk, latest) if one is not None),
-        watch.frame_time,
-        course.floor.hops[nodes[nodes >= 0]],
-    )
-
-
-def _seen_on_course(
-    floor: WalkableFloor, course: Course, watch: Watch, height: float, heights: Sequence[float]
-) -> Work[Bools]:
-    chosen = np.zeros(len(floor), dtype=bool)
-    chosen[floor.keys.searchsorted(course.floor.keys)] = True
-    points, layer = floor.centres[:, None] + np.multiply.outer(heights, UP), heights.index(height)
-    seen = yield from seen_by_frame(watch, points, floor.grid.spacing, chosen, layer)
-    always = np.arange(len(watch))
-    for end in (course.start, course.goal):  # these two are off their cells' centres
-        seen[:, end] = watch.sees(
-            np.tile(course.points[end] + height * UP, (len(always), 1)), always
-        )
-    targets = course.floor.hops.targets
-    return np.hstack([seen, seen[:, targets]]) if len(targets) else seen
-
-
 @dataclass(frozen=True, eq=False)
-class _Planner:
-    course: Course
-    watch: Watch
-    sight_height: float
-    unsafe: Bools  # (frames, nodes); grows with what replays find
+class Difficulty:
+    """In seconds."""
 
-    @cached_property
-    def hops_looked_at(self) -> Bools:
-        return np.zeros(len(self.course.floor.hops), dtype=bool)
+    margin: float  # by which the route may be walked early or late
+    best_margin: float  # of any route
+    tightest: Tightest | None
 
-    def unseen(self, plan: Callable[[Course, Bools], Work[Walk | None]]) -> Work[Walk | None]:
-        looked_at = np.zeros(len(self.course.floor), dtype=bool)
-        looked_at[[self.course.start, self.course.goal]] = True
-        for attempt in range(MOST_REPLANS):
-            # Nobody knows how many attempts it takes, so each gets half of the progress left.
-            shares = 1 - 0.5**attempt, 1 - 0.5 ** (attempt + 1)
-            walk = yield from part(plan(self.course, self.unsafe), *shares)
-            if walk is None:
-                return None
-            frames = np.arange(walk.last_frame + 1)
-            frames = frames[self._at_risk(walk.at(frames), frames)]
-            if not len(frames):
-                return walk
-            aloft = walk.cells_at(frames) >= len(self.course.floor)
-            if aloft.any():
-                work = self._look_at_hops(walk, frames[aloft], CLOSE_LOOK * (attempt + 1))
-                yield from part(work, shares[1], shares[1])
-            if len(frames := frames[~aloft]):
-                yield from part(self._learn(walk, frames), shares[1], shares[1])
-            if attempt >= PLAIN_REPLANS and len(frames):
-                work = self._look_closely(walk.at(frames), CLOSE_LOOK * (attempt - 1), looked_at)
-                yield from part(work, shares[1], shares[1])
-        return None
+
+class Mission:
+    """The answers about one planner's places, for a `margin` in seconds."""
+
+    def __init__(self, planner: Planner, margin: float = 0.0) -> None:
+        self._planner, self._course, self._replay = planner, planner.course, planner.replay
+        self._margin = margin_frames(margin, planner.course.frame_time)
+        self._draft_margin = margin / planner.course.frame_time
+        self._best: list[BestMargin | None] = []
+
+    def route(self) -> Work[Route]:
+        """The earliest with the margin; else with the best margin; else the least exposed.
+
+        A draft keeps to the cells' centres, and where it is seen takes the quickest way.
+        """
+        return self._draft() if self._planner.is_draft else self._exact()
+
+    def difficulty(self, route: Route) -> Work[Difficulty | None]:
+        """None unless `route` is clean."""
+        if route.latest_start is None:
+            return None
+        best = yield from part(self._best_margin(), 0.0, 0.9)
+        frames = max(route.margin, best.frames if best else 0)
+        kept = yield from part(self._replay.margin_of(route.walk, route.margin, frames), 0.9, 1.0)
+        step = route.frame_time
+        return Difficulty(kept * step, frames * step, best.tightest if best else None)
+
+    def ways(self, route: Route) -> Work[Ways]:
+        """Of routes that keep the margin, as far as the cells' centres tell."""
+        if route.latest_start is None or (
+            route.margin < self._margin and not self._planner.is_draft
+        ):
+            return Ways(np.zeros((0, 3)), self._course.spacing)
+        margin = self._draft_margin if self._planner.is_draft else self._margin
+        return (yield from ways_through(self._planner.spells_of_cells, margin))
+
+    def _best_margin(self) -> Work[BestMargin | None]:
+        if not self._best:
+            self._best.append((yield from best_margin(self._planner)))
+        return self._best[0]
+
+    def _exact(self) -> Work[Route]:
+        planner, margin, latest = self._planner, self._margin, None
+        planner.forget()
+        walk = yield from part(planner.clean(Spells.earliest_walk, margin), 0.0, 0.4)
+        if walk is None and margin and (best := (yield from part(self._best_margin(), 0.4, 0.5))):
+            walk, margin = best.walk, min(best.frames, margin)
+        if walk is None:
+            planner.forget()
+            walk = yield from part(self._least_exposed(), 0.5, 0.8)
+            harm = partial(self._replay.harm, margin=None)
+        else:
+            latest = (yield from part(planner.clean(Spells.latest_walk, margin), 0.5, 0.8)) or walk
+            harm = partial(self._replay.harm, margin=margin)
+        walk = yield from part(polished(walk, self._course, harm), 0.8, 1.0)
+
+        frames = np.arange(walk.last_frame + 1)
+        flags = self._replay.by_guard(self._replay.stances(walk, frames), frames)
+        _, bumped = np.nonzero(flags.T & TOUCHED)
+        name = self._replay.on_frames.watchers[bumped[0]].name if len(bumped) else ""
+        return self._route(walk, latest, flags.any(axis=0), margin if latest else 0, name)
+
+    def _draft(self) -> Work[Route]:
+        spells = self._planner.spells_of_cells
+        for margin in dict.fromkeys((self._draft_margin, 0.0)):
+            if (walk := (yield from spells.earliest_walk(margin))) is not None:
+                return self._route(walk, None, np.zeros(walk.last_frame + 1, dtype=bool), 0)
+        walk = self._direct
+        frames = np.arange(walk.last_frame + 1)
+        return self._route(walk, None, self._planner.risks[frames, walk.cells_at(frames)] != 0, 0)
 
     @property
-    def direct(self) -> Walk:
-        cells = self.course.quickest
-        return Walk.through(self.course, cells, np.zeros(len(cells) - 1))
+    def _direct(self) -> Walk:
+        cells = self._course.quickest
+        return Walk.through(self._course, cells, np.zeros(len(cells) - 1))
 
-    def least_exposed(self, names: tuple[str, str]) -> Work[Walk]:
-        floor = self.course.floor
-        if len(floor.hops):  # what is seen of the paths decides between them
-            yield from part(self._see_hops(np.arange(len(floor.hops))), 0.0, 0.0)
-        careful = yield from least_exposed_walk(self.course, self.unsafe)
+    def _least_exposed(self) -> Work[Walk]:
+        planner, course = self._planner, self._course
+        # What is seen of the hops' paths decides between them.
+        yield from part(planner.see_hops(course.cell_count + np.arange(len(course.hops))), 0.0, 0.0)
+        careful = yield from least_exposed_walk(course, planner.risks)
         walks = [
-            walk for walk in (self.direct, careful) if walk and walk.last_frame < len(self.watch)
+            one for one in (self._direct, careful) if one and one.last_frame < len(course.poses)
         ]
         harms = []
         for walk in walks:
             yield 1.0
-            harms.append(self.harm(walk, walk.last_frame))
+            harms.append(self._replay.harm(walk, walk.last_frame, None))
         yield 1.0
         if min(harms, default=math.inf) == math.inf:
-            raise blocked_by_movers(names)
+            raise blocked_by_movers(course.names)
         return walks[int(np.argmin(harms))]
 
-    def harm(self, walk: Walk, until: float) -> float:
-        """The frames up to `until` on which `walk` may be seen; inf if it meets a moving part."""
-        frames = np.arange(math.ceil(walk.times[0] - ROUNDING), math.floor(until + ROUNDING) + 1)
-        if self.course.shut[self.course.poses[frames], walk.cells_at(frames)].any():
-            return math.inf
-        return float(self._at_risk(walk.at(frames), frames).sum())
-
-    def _at_risk(self, feet: Points, frames: Ints) -> Bools:
-        points = (feet + self.sight_height * UP + MARGIN[:, None]).reshape(-1, 3)
-        seen = self.watch.sees(points, np.tile(frames, len(MARGIN)))
-        at_risk: Bools = seen.reshape(len(MARGIN), -1).any(axis=0)
-        return at_risk
-
-    def _learn(self, walk: Walk, frames: Ints) -> Work[None]:
-        """Makes cells unsafe whenever the places where `walk` was seen, on `frames`, are seen."""
-        after = np.searchsorted(walk.times, frames).clip(1, len(walk.times) - 1)
-        cells = walk.cells_at(frames)
-        # Either end of a step will stop it, and every route needs the start and the goal.
-        needed = np.isin(cells, [self.course.start, self.course.goal])
-        needed &= (walk.at(frames) != self.course.points[cells]).any(axis=1)
-        cells = np.where(needed, walk.cells[after] + walk.cells[after - 1] - cells, cells)
-        always = np.arange(len(self.watch))
-        for cell, feet in dict(zip(cells, walk.at(frames), strict=True)).items():
-            self.unsafe[:, cell] |= self._at_risk(np.tile(feet, (len(always), 1)), always)
-            yield 0.0
-        self.unsafe[frames, cells] = True
-        self._share_with_hops()
-
-    def _look_at_hops(self, walk: Walk, frames: Ints, radius: float) -> Work[None]:
-        """Makes the hops near where `walk` was seen on one unsafe whenever their paths are seen."""
-        count, hops = len(self.course.floor), self.course.floor.hops
-        nodes, places = walk.cells_at(frames), walk.at(frames)
-        self.unsafe[frames, nodes] = True
-        near = np.isin(count + np.arange(len(hops)), nodes)
-        for place in places[run_starts(nodes)]:
-            near |= length(hops.paths[:, 0] - place) <= radius
-        yield from self._see_hops(np.flatnonzero(near))
-        always = np.arange(len(self.watch))
-        for node, feet in dict(zip(nodes, places, strict=True)).items():
-            self.unsafe[:, node] |= self._at_risk(np.tile(feet, (len(always), 1)), always)
-            yield 1.0
-
-    def _see_hops(self, rows: Ints) -> Work[None]:
-        floor, rows = self.course.floor, rows[~self.hops_looked_at[rows]]
-        self.hops_looked_at[rows] = True
-        if len(rows):
-            points = floor.hops.paths[rows, 2::4].reshape(-1, 3) + self.sight_height * UP
-            seen = yield from seen_by_frame(self.watch, points, floor.grid.spacing)
-            self.unsafe[:, len(floor) + rows] |= seen.reshape(len(seen), len(rows), -1).any(axis=2)
-
-    def _share_with_hops(self) -> None:
-        floor = self.course.floor
-        self.unsafe[:, len(floor) :] |= self.unsafe[:, floor.hops.targets]
-
-    def _look_closely(self, places: Points, radius: float, looked_at: Bools) -> Work[None]:
-        """Makes the cells near `places` unsafe whenever a third of a step from them is seen."""
-        course = self.course
-        near = np.zeros(len(looked_at), dtype=bool)
-        for place in places:
-            near |= length(course.points[: len(near)] - place) <= radius
-        cells = np.flatnonzero(near & ~looked_at)
-        looked_at[cells] = True
-        for others in course.floor.neighbours[cells].T if len(cells) else ():
-            ends = course.points[np.where(others == NO_CELL, cells, others)]
-            points = (2 * course.points[cells] + ends) / 3 + self.sight_height * UP
-            seen = yield from seen_by_frame(self.watch, points, course.floor.grid.spacing)
-            self.unsafe[:, cells] |= seen
-        self._share_with_hops()
-
-
-def _departure(walk: Walk) -> int:
-    return math.floor(walk.times[1] + ROUNDING) if 0 in walk.waits else 0
-
-
-def _corners(points: Points) -> Points:
-    """`points` without the repeats, and without those that lie along a straight stretch."""
-    points = without_repeats(points)
-    steps = np.diff(points, axis=0)
-    steps /= length(steps)[:, None]
-    turns: Bools = length(np.diff(steps, axis=0)) > ROUNDING
-    corners: Points = points[np.pad(turns, 1, constant_values=True)]
-    return corners
+    def _route(
+        self, walk: Walk, latest: Walk | None, seen: Bools, margin: int, bumps_into: str = ""
+    ) -> Route:
+        course, stays = self._course, walk.standstills
+        stays = stays[np.ptp(walk.times[stays], axis=1) * course.frame_time >= SHORTEST_WAIT]
+        nodes = walk.cells[run_starts(walk.cells)]
+        stops, row = [], 0
+        for cells in course.places[1:-1]:
+            row += int((walk.points[row:] == course.points[cells[0]]).all(axis=1).argmax())
+            stops.append(walk.times[row])
+        return Route(
+            walk,
+            seen,
+            walk.points[stays[:, 0]],
+            walk.times[stays],
+            np.array(stops),
+            None if seen.any() else max(one.departure for one in (walk, latest) if one),
+            margin,
+            course.frame_time,
+            course.hops[nodes[course.is_hop(nodes)] - course.cell_count],
+            bumps_into,
+        )

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
 from ..navigation.straightening import longest_shortcut, straight_line
-from ..numerics.arrays import Floats, Ints, Points, length
+from ..numerics.arrays import Bools, Floats, Ints, Points, length, true_runs
 from ..numerics.polylines import interpolated, running_total, segment_lengths, total_along
 from ..work import Work
 from .course import Course
@@ -19,11 +19,12 @@ ROUNDING = 1e-7
 
 @dataclass(frozen=True, eq=False)
 class Walk:
-    """Straight from each point to the next. A wait is a point given twice."""
+    """Straight from each point to the next. A point given twice is a wait, or a bend."""
 
     points: Points  # (k, 3)
     times: Floats  # (k,), in frames, ascending
     cells: Ints  # (k,), the node of each point: its cell, or the hop that it is on
+    crouch: Floats  # (k,), 0 or 1
 
     @classmethod
     def through(cls, course: Course, cells: Ints, delays: Floats) -> "Walk":
@@ -38,9 +39,8 @@ class Walk:
     @classmethod
     def over(cls, course: Course, nodes: Ints, times: Floats) -> "Walk":
         """At each of `nodes` (k,) at its time, and along the path of each hop on the way."""
-        count, hops = len(course.floor), course.floor.hops
-        cells = np.append(np.arange(count), hops.targets)[nodes]
-        points, hopping = course.points[cells], nodes >= count
+        count, hops, cells = course.cell_count, course.hops, course.cells[nodes]
+        points, hopping = course.points[cells], course.is_hop(nodes)
         # A hop's node is at its target, so one point stands for both unless the walk waits there.
         kept = np.append(True, ~hopping[:-1] | (np.diff(times) > ROUNDING))
         rows = np.flatnonzero(hopping & (np.roll(nodes, 1) != nodes))
@@ -53,20 +53,25 @@ class Walk:
         )
         hop = np.nonzero(fresh)[0]
         places = np.cumsum(kept)[rows - 1][hop]
+        cells = np.insert(cells[kept], places, count + taken[hop])
         return cls(
             np.insert(points[kept], places, paths[fresh], axis=0),
             np.insert(times[kept], places, moments[fresh]),
-            np.insert(cells[kept], places, count + taken[hop]),
+            cells,
+            course.crouch[cells],
         )
 
     def __getitem__(self, chosen: slice) -> "Walk":
-        return Walk(self.points[chosen], self.times[chosen], self.cells[chosen])
+        return Walk(
+            self.points[chosen], self.times[chosen], self.cells[chosen], self.crouch[chosen]
+        )
 
     def then(self, other: "Walk") -> "Walk":
         return Walk(
             np.concatenate([self.points, other.points]),
             np.concatenate([self.times, other.times]),
             np.concatenate([self.cells, other.cells]),
+            np.concatenate([self.crouch, other.crouch]),
         )
 
     @property
@@ -76,18 +81,35 @@ class Walk:
 
     @property
     def waits(self) -> Ints:
-        """The points that are repeated by the next."""
-        return np.flatnonzero(segment_lengths(self.points) == 0)
+        """The points that are repeated by the next, in the same stance."""
+        return np.flatnonzero((segment_lengths(self.points) == 0) & (np.diff(self.crouch) == 0))
 
-    def at(self, frames: Ints) -> Points:
+    @property
+    def standstills(self) -> Ints:
+        """The first and last point (w, 2) of each stay on one spot that is more than a bend."""
+        runs = true_runs(segment_lengths(self.points) == 0) + np.array([0, 1])
+        waits = self.waits.searchsorted(runs)
+        standstills: Ints = runs[waits[:, 1] > waits[:, 0]]
+        return standstills
+
+    @property
+    def departure(self) -> int:
+        """The last whole frame on which it has not left its first point."""
+        last = int((self.points != self.points[0]).any(axis=1).argmax()) - 1
+        return math.floor(float(self.times[last]) + ROUNDING)
+
+    def at(self, frames: Floats | Ints) -> Points:
         return interpolated(frames, self.times, self.points)
 
-    def cells_at(self, frames: Ints) -> Ints:
+    def crouch_at(self, frames: Floats | Ints) -> Floats:
+        return np.interp(frames, self.times, self.crouch)
+
+    def cells_at(self, frames: Floats | Ints) -> Ints:
         nearest = np.rint(np.interp(frames, self.times, np.arange(len(self.times))))
         return self.cells[nearest.astype(np.intp)]
 
 
-# How bad a walk is up to a frame: the frames on which it may be seen, or inf through a door.
+# How bad a walk is up to a frame: how often it may be noticed, or inf through a door.
 Harm = Callable[[Walk, float], float]
 
 
@@ -97,23 +119,31 @@ def polished(walk: Walk, course: Course, harm: Harm) -> Work[Walk]:
     for first, stop in pairwise([0, *(walk.waits + 1).tolist(), len(walk.times)]):
         leg = walk[first:stop]
         straight, anchor = leg[:1], 0
-        # No shortcut begins on a hop, or passes one.
-        hopping = np.append(np.flatnonzero(leg.cells >= len(course.floor)), len(leg.times))
+        # No shortcut passes a hop, a bend or a stop, or begins on one of the first two.
+        fixed = _timed_moves(leg, course)
+        ends = np.flatnonzero(np.append(fixed, True) | course.is_place(leg.cells))
         while anchor < len(leg.times) - 1:
-            end = max(hopping[hopping.searchsorted(anchor)], anchor + 2)
-            piece, steps = _longest_shortcut(leg[anchor:end], course, harm)
+            end = anchor + 1 if fixed[anchor] else ends[ends.searchsorted(anchor, side="right")]
+            piece, steps = _longest_shortcut(leg[anchor : end + 1], course, harm)
             straight, anchor = straight.then(piece[1:]), anchor + steps
             yield (first + anchor) / len(walk.times)
         walked = np.diff(total_along(straight.points, course.pace[straight.cells]))
-        aloft = np.maximum(straight.cells[:-1], straight.cells[1:]) >= len(course.floor)
-        times = leg.times[0] + running_total(np.where(aloft, np.diff(straight.times), walked))
-        brisk = Walk(straight.points, np.minimum(times, straight.times), straight.cells)
+        taken = np.where(_timed_moves(straight, course), np.diff(straight.times), walked)
+        brisk = replace(
+            straight, times=np.minimum(leg.times[0] + running_total(taken), straight.times)
+        )
         if stop == len(walk.times):
             better = harm(brisk, brisk.last_frame) <= harm(straight, straight.last_frame)
         else:
             better = harm(brisk, leg.times[-1]) <= harm(straight, leg.times[-1])
         done = done.then(brisk if better else straight)
     return done
+
+
+def _timed_moves(walk: Walk, course: Course) -> Bools:
+    """Which of its moves (k - 1,) take a time of their own: bends, and those of a hop."""
+    aloft = course.is_hop(walk.cells)
+    return np.asarray(aloft[:-1] | aloft[1:] | (np.diff(walk.crouch) != 0))
 
 
 def _longest_shortcut(leg: Walk, course: Course, harm: Harm) -> tuple[Walk, int]:
@@ -132,10 +162,15 @@ def _longest_shortcut(leg: Walk, course: Course, harm: Harm) -> tuple[Walk, int]
 
 def _line(zigzag: Walk, course: Course) -> Walk | None:
     """The straight walk with the same ends and times, if there is room and time for it."""
-    if (line := straight_line(course.floor, zigzag.points, zigzag.cells[[0, -1]])) is None:
+    ends = zigzag.cells[[0, -1]]
+    layer = course.layer_of(ends)[0]
+    floor, first = course.layers[layer].floor, course.firsts[layer]
+    if (line := straight_line(floor, zigzag.points, ends - first)) is None:
         return None
-    points, chain = line
+    points, chain = line[0], line[1] + first
     needed, allowed = total_along(points, course.pace[chain]), zigzag.times[-1] - zigzag.times[0]
     if needed[-1] > allowed + ROUNDING:
         return None
-    return Walk(points, zigzag.times[0] + needed * allowed / needed[-1], chain)
+    return Walk(
+        points, zigzag.times[0] + needed * allowed / needed[-1], chain, course.crouch[chain]
+    )

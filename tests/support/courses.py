@@ -22,9 +22,13 @@ def scenario_of(meshes, start=None, goal=None, links=(), frames=600, speed=3.0, 
     return Scenario(level, frames, 10.0, player, (), (), links=tuple(links), **markers)
 
 
-def route_of(scenario, analysis=None, crouched=False):
+def mission_of(scenario, stance="STANDING", margin=0.0, analysis=None):
     analysis = analysis or Analysis()
-    return finish(analysis.route(finish(analysis.rounds(scenario)), 0.25, crouched=crouched))
+    return finish(analysis.mission(finish(analysis.rounds(scenario)), 0.25, stance, margin))
+
+
+def route_of(scenario, analysis=None, crouched=False):
+    return finish(mission_of(scenario, "CROUCHED" if crouched else "STANDING", 0, analysis).route())
 
 
 def reach_of(scenario, analysis=None):

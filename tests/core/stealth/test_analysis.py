@@ -46,7 +46,8 @@ def answers(analysis, scenario):
     walked = finish(analysis.rounds(scenario))
     found = finish(analysis.exposure_map(walked, 0.25))
     try:
-        route = finish(analysis.route(walked, 0.25, crouched=False))
+        mission = finish(analysis.mission(walked, 0.25, "MIXED"))
+        route = finish(mission.route())
     except EncounterError as error:
         route = str(error)
     return walked.outcome, found.cells, found.exposure, route

@@ -1,15 +1,17 @@
 import numpy as np
 import pytest
 import shapely
-from support.levels import doorway, floor_of, patrol, sentry, slab, two_storeys, wall, watch_of
+from support.levels import doorway, patrol, sentry, slab, two_storeys, wall
 from support.shapes import geometry, plane
 
 from encounter_kit.core import EncounterError
 from encounter_kit.core.movement.body import Body
 from encounter_kit.core.navigation.floor_search import walkable_floor
-from encounter_kit.core.perception.watch import Watch
+from encounter_kit.core.perception.perception import Perception, Watcher
 from encounter_kit.core.stealth.ends import far_ends
-from encounter_kit.core.stealth.route import find_route
+from encounter_kit.core.stealth.layers import Layer
+from encounter_kit.core.stealth.planner import planner_for
+from encounter_kit.core.stealth.route import Mission
 from encounter_kit.core.work import finish
 from encounter_kit.core.world.geometry import Geometry, Piece, Surface
 from encounter_kit.core.world.level import AnimatedLevel
@@ -20,17 +22,23 @@ CORRIDOR = [slab((-6, -1), (6, 1))]
 SPEED, FPS, HEIGHT = 3.0, 24, 1.2
 
 
-def route_in(meshes, guards=(), start=WEST, goal=EAST, frames=240, speed=SPEED):
-    watch = watch_of(meshes, guards, frames)
-    return finish(
-        find_route(floor_of(meshes), watch, np.array([start, goal], float), speed, HEIGHT)
-    )
+def perception_of(level, guards=(), frames=240, rate=FPS):
+    """Of guards that are only their gazes, `rate` times a second."""
+    times = np.arange(int((frames - 1) * rate / FPS) + 1) / rate
+    gazes = [own.blended(times * FPS) for own in guards]
+    watchers = [Watcher(0, "Guard", own.eyes, own) for own in gazes]
+    return Perception(level, watchers, times, Body(), HEIGHT)
 
 
-def route_on(level, frames=240):
-    floor = finish(walkable_floor(level.fixed, Body()))
-    watch = Watch(level, [], np.arange(frames) / FPS)
-    return finish(find_route(floor, watch, np.array([WEST, EAST], float), SPEED, HEIGHT))
+def route_on(level, guards=(), start=WEST, goal=EAST, frames=240, speed=SPEED):
+    layer = Layer(finish(walkable_floor(level.fixed, Body())), speed)
+    places = (np.array(start, float), "The start"), (np.array(goal, float), "the goal")
+    on_frames, on_steps = (perception_of(level, guards, frames, rate) for rate in (FPS, 60))
+    return finish(Mission(finish(planner_for([layer], on_frames, on_steps, places))).route())
+
+
+def route_in(meshes, *arguments, **options):
+    return route_on(AnimatedLevel(geometry(*meshes)), *arguments, **options)
 
 
 def strides(route):
@@ -136,14 +144,11 @@ def test_mud_slows_the_player_and_is_walked_around_where_that_is_quicker():
 @pytest.mark.parametrize(("half_size", "slowness"), [(0, 1), (6, 3)])
 def test_ends_that_nobody_placed_leave_time_to_wait_even_in_mud(half_size, slowness, known):
     level = muddy(half_size, half_size)
-    floor, watch = (
-        finish(walkable_floor(level.fixed, Body())),
-        Watch(level, [], np.arange(97) / FPS),
-    )
-    ends = finish(far_ends(floor, watch, SPEED, HEIGHT, known))
+    layer = Layer(finish(walkable_floor(level.fixed, Body())), SPEED)
+    ends = finish(far_ends(layer, perception_of(level, frames=97), known))
     seconds = np.linalg.norm(ends[1] - ends[0]) * slowness / SPEED
     assert 0.5 * 4 < seconds <= 0.6 * 4
-    assert len(finish(find_route(floor, watch, ends, SPEED, HEIGHT)).positions) <= 0.6 * 96 + 2
+    assert len(route_on(level, (), *ends, frames=97).positions) <= 0.6 * 96 + 2
 
 
 def with_door(opens_on):

@@ -1,0 +1,99 @@
+"""A playtest's mission: the route's stops and goal, and how a win compares with the best route."""
+
+import time
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.errors import EncounterError
+from ...core.numerics.arrays import Points
+from ...core.simulation.scenario import Scenario
+from ...core.stealth.progress import Objective, Progress
+from ...core.stealth.route import Route
+from ...core.work import Work, finish, part
+from ..context import Context, Depsgraph
+from ..live.answers import analysis
+from ..reading.motion import Track, record, world_bounds, world_position
+from ..reading.scenario import read_scenario, stops_of
+from ..scene.objects import alive
+from ..scene.settings import settings
+from ..scene.units import Clock, metres
+
+SLICE_SECONDS = 0.03
+SAME_TIME = 0.05  # seconds
+
+
+class Challenge:
+    """The best route is the one that Find Route gives from where the player starts."""
+
+    def __init__(
+        self, objectives: list[Objective], scenario: Scenario, search: Work[Route]
+    ) -> None:
+        self._objectives, self._body, self._search = objectives, scenario.player.body, search
+        self._best: Route | str | None = None  # or why there is none
+        self.restart()
+
+    def restart(self) -> None:
+        self.progress = Progress(self._objectives, self._body)
+
+    def think(self) -> None:
+        """Seeks the best route for a moment. It waits for a win, so as not to slow the game."""
+        deadline = time.perf_counter() + SLICE_SECONDS
+        try:
+            while self.progress.is_won and self._best is None and time.perf_counter() < deadline:
+                next(self._search)
+        except StopIteration as end:
+            self._best = end.value
+        except EncounterError as error:
+            self._best = str(error)
+
+    @property
+    def comparison(self) -> str | None:
+        """Of a win with the best route, once that is known."""
+        best = self._best
+        if best is None or not self.progress.is_won:
+            return None
+        if isinstance(best, str):
+            return f"There is no route to compare with. {best}"
+        times = np.arange(len(best.positions)) * best.frame_time
+        seconds = self.progress.time_of(best.positions, times)
+        lag = self.progress.times[-1] - seconds
+        yours = f"{abs(lag):.1f} s {'slower' if lag > 0 else 'faster'}"
+        yours = yours if abs(lag) >= SAME_TIME else "as fast"
+        route = (
+            "No route is unseen. The least exposed" if best.seen.any() else "The best unseen route"
+        )
+        return f"{route} takes {seconds:.1f} s: you were {yours}"
+
+
+def read_challenge(context: Context, player: Object) -> Work[Challenge | None]:
+    """None if there is no goal, or nothing to do to reach it."""
+    scene, stored = context.scene, settings(context.scene)
+    if (goal := alive(stored.route_goal, scene)) is None:
+        return None
+    cast = yield from part(read_scenario(context, {"start": player, "goal": goal}), 0.0, 1.0)
+    scenario, markers = cast.scenario, [*stops_of(scene), goal]
+    tracks = [Track(_bounds, marker) for marker in markers]
+    finish(record(context, Clock.of(scene).frames[:1], tracks))
+    ground, objectives = scenario.ground(), []
+    for marker, track in zip(markers, tracks, strict=True):
+        low, high = track.array()[0]
+        floor = ground.floor_for(np.append((low + high)[:2] / 2, low[2]))
+        low[2] = low[2] if floor is None else min(low[2], floor)
+        objectives.append(Objective(marker.name, low, high))
+    assert scenario.start is not None
+    if all(one.is_reached(scenario.start.feet, scenario.player.body) for one in objectives):
+        return None
+    options = metres(stored, "cell_size", scene), stored.route_stance, stored.route_margin
+
+    def search() -> Work[Route]:
+        rounds = yield from analysis().rounds(scenario)
+        return (yield from (yield from analysis().mission(rounds, *options)).route())
+
+    return Challenge(objectives, scenario, search())
+
+
+def _bounds(marker: Object, depsgraph: Depsgraph) -> Points:
+    corners = world_bounds(marker, depsgraph)
+    corners = world_position(marker, depsgraph)[None] if corners is None else corners
+    return np.array([corners.min(axis=0), corners.max(axis=0)])
