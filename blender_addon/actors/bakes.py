@@ -6,11 +6,13 @@ from dataclasses import asdict
 import numpy as np
 from bpy.types import ID, Object, Scene
 
+from ...core.movement.timestep import STEPS_PER_SECOND
 from ...core.numerics.arrays import Floats
+from ...core.simulation.bullets import SAME_TIME
 from ...core.simulation.encounter import simulate
 from ...core.simulation.events import Outcome, Shot, Tally
 from ...core.work import Work, part
-from ..animation.keys import Keys, motion_keys
+from ..animation.keys import Keys, motion_keys, property_keys
 from ..baking.bakes import Bake, BakeKind
 from ..baking.events import Event
 from ..baking.fingerprints import LEVEL, Fields
@@ -26,6 +28,7 @@ from ..scene.roles import role_of, the_player
 from ..scene.settings import peek, settings
 from ..scene.units import Clock, player_body
 from .bullets import write_bullets
+from .meters import STATE, SUSPICION
 from .posts import keep_drag, misplaced_patrols
 
 NO_PLAYER = "There is no player: choose one in the Actors panel, or click Add Player"
@@ -99,7 +102,19 @@ def actor_keys(cast: Cast, outcome: Outcome, clock: Clock) -> dict[int, list[Key
                 parents = carried(member.parent_carrier, parents)
             world = carried(index, poses[index].matrices)
             keys[index] = [one.thinned() for one in motion_keys(member.obj, frames, world, parents)]
+            if actor.senses.has_meter:
+                keys[index] += _meter_keys(outcome, index, frames, times)
     return keys
+
+
+def _meter_keys(outcome: Outcome, actor: int, frames: Floats, times: Floats) -> list[Keys]:
+    places = times * STEPS_PER_SECOND
+    suspicion = np.interp(places, np.arange(len(outcome.states)), outcome.suspicion[:, actor])
+    states = outcome.states[:, actor].take((places + SAME_TIME).astype(np.intp), mode="clip")
+    return [
+        property_keys(SUSPICION, frames, suspicion).thinned(),
+        property_keys(STATE, frames, states, "CONSTANT").thinned(),
+    ]
 
 
 def write_simulation(
@@ -135,7 +150,8 @@ def write_simulation(
 def stored_tally(scene: Scene) -> Tally:
     stored = settings(scene).tally
     first = stored.first_sighting if stored.first_sighting >= 0 else None
-    return Tally(first, stored.time_seen, stored.shots, stored.hits, stored.catches)
+    counts = stored.shots, stored.hits, stored.catches, stored.suspicions, stored.alerts
+    return Tally(first, stored.time_seen, *counts)
 
 
 def tally_rows(tally: Tally) -> list[tuple[str, str]]:
@@ -144,12 +160,21 @@ def tally_rows(tally: Tally) -> list[tuple[str, str]]:
         ("Spotted", "never" if first is None else f"after {first:.1f} s"),
         ("Seen", f"for {tally.time_seen:.1f} s"),
         ("Hit", f"by {tally.hits} of {tally.shots}"),
-        ("Caught", {0: "never", 1: "once"}.get(tally.catches, f"{tally.catches} times")),
+        ("Caught", _how_often(tally.catches)),
+        *[("Suspected", _how_often(tally.suspicions))] * bool(tally.suspicions),
+        *[("Alerted", _how_often(tally.alerts))] * bool(tally.alerts),
     ]
 
 
+def _how_often(count: int) -> str:
+    return {0: "never", 1: "once"}.get(count, f"{count} times")
+
+
 def summary(tally: Tally) -> str:
-    rows = zip(tally_rows(tally), (True, True, tally.shots, tally.catches), strict=True)
     if tally.first_sighting is None and not tally.catches:
-        return "Never spotted"
-    return ", ".join(f"{label} {value}" for (label, value), told in rows if told).capitalize()
+        return "Never spotted" + f", but suspected {_how_often(tally.suspicions)}" * bool(
+            tally.suspicions
+        )
+    told = {"Hit": tally.shots, "Caught": tally.catches, "Suspected": False, "Alerted": False}
+    rows = (f"{label} {value}" for label, value in tally_rows(tally) if told.get(label, True))
+    return ", ".join(rows).capitalize()

@@ -136,6 +136,8 @@ class TallySettings(PropertyGroup):
     shots: props.internal(IntProperty, "Bullets fired")
     hits: props.internal(IntProperty, "Bullets that hit the player")
     catches: props.internal(IntProperty, "Times that a chaser caught the player")
+    suspicions: props.internal(IntProperty, "Times that a guard grew suspicious")
+    alerts: props.internal(IntProperty, "Times that a guard was alerted by another")
 
 
 class ActorFields:

@@ -11,7 +11,7 @@ from ...core.perception.senses import Senses
 from ...core.simulation.roles import Chaser, Patrol, Turret
 from ..scene.objects import alive
 from ..scene.records import record_of
-from ..scene.roles import role_of
+from ..scene.roles import role_of, the_player
 from ..scene.units import as_typed, metres
 from .curves import Polyline
 
@@ -21,7 +21,18 @@ SIMULATION_NAME = "SIMULATION"
 
 def acts(obj: Object) -> bool:
     """Whether a simulation moves the object."""
-    return any(role_of(obj, role) for role in ACTOR_ROLES)
+    return any(role_of(obj, role) for role in ACTOR_ROLES) or _turns_to_look(obj)
+
+
+def _turns_to_look(obj: Object) -> bool:
+    """Whether it has a suspicion meter, and looks for the player."""
+    sector = role_of(obj, "sector")
+    if (
+        sector is None
+        or not Senses(sector.notice_time, hearing_radius=sector.hearing_radius).has_meter
+    ):
+        return False
+    return sector.target is None or sector.target in map(the_player, obj.users_scene)
 
 
 def is_actor(obj: Object) -> bool:

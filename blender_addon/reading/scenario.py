@@ -75,7 +75,7 @@ def stops_of(scene: Scene) -> list[Object]:
 def forward_of(obj: Object, matrices: Floats) -> Points:
     """The way (..., 3) that the object faces: its sector's axis, or else a model's front."""
     sector = role_of(obj, "sector")
-    axis = AXES[sector.forward_axis if sector else MODEL_FRONT]
+    axis = AXES[sector.forward_axis if sector and not sector.bone else MODEL_FRONT]
     return unit(matrices[..., :3, :3] @ axis, axis)
 
 

@@ -53,7 +53,7 @@ class Tiles:
         self.offsets[:, :3] = self.points - self.centres[..., None]
         self.ranges: Floats | None = None  # (tiles, layers * PLACES), unless all are 1
         self.least_ranges: Floats = np.ones(len(members))
-        self.most_ranges = self.least_ranges
+        self.most_ranges: Floats = self.least_ranges
         if ranges is not None and (ranges != 1).any():
             self.ranges = np.tile(ranges[members], self.layers)
             self.least_ranges, self.most_ranges = self.ranges.min(axis=1), self.ranges.max(axis=1)

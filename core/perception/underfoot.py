@@ -38,6 +38,8 @@ def underfoot(
     level: AnimatedLevel, quality: Quality, feet: Points, times: ArrayLike = 0.0
 ) -> Floats:
     """The noise or the concealment (n,) under `feet` (n, 3)."""
+    if not varies(level, quality):
+        return np.full(len(feet), getattr(Surface, quality))
     return finish(underfoot_work(level, quality, feet, times))
 
 

@@ -19,6 +19,7 @@ class Attachments:
             for index, actor in enumerate(actors)
             if actor.carrier is not None and not actor.walks
         }
+        self.riders = np.isin(np.arange(len(actors)), list(carriers))
         # In tiers, so that a rider's own riders are placed after it.
         self._tiers = []
         while carriers:

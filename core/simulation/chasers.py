@@ -1,4 +1,4 @@
-"""Chasers: they notice the player, follow, give up, and go back to their posts."""
+"""Chasers: they follow the player, walk over to look, and go back to their posts."""
 
 from collections.abc import Sequence
 
@@ -9,6 +9,8 @@ from ..movement.walkers import Walkers
 from ..movement.walking import Ground
 from ..navigation.hops import LINK
 from ..numerics.arrays import UP, Bools, Floats, Ints, Points, length
+from ..perception.senses import SLACK, in_ring
+from .decisions import Decisions
 from .detours import Detours
 from .events import Event
 from .player import Capsule
@@ -16,7 +18,6 @@ from .roles import Actor, column, turn_limits
 
 EASING_GAP = 1.0  # metres: the gap at which an eased chaser moves at its speed
 ESCAPE = 0.5  # metres that the player must get clear before the same chaser can catch it again
-SLACK = 1e-6  # metres and seconds; limits are inclusive, and settings arrive as float32
 
 
 class Chasers:
@@ -26,7 +27,8 @@ class Chasers:
         """`lifts` (n,) is how far each actor's origin is above the floor that it walks on."""
         self.actors = np.flatnonzero([actor.chaser is not None for actor in actors])
         count = len(self.actors)
-        self.alert = np.zeros(count, dtype=bool)  # after the player
+        self._alert = np.zeros(count, dtype=bool)  # after the player
+        self._intent = np.zeros(count, dtype=bool)  # that, or on its way to look
         self.away = np.zeros(count, dtype=bool)  # off its post or its patrol
         self._lifts = np.outer(lifts[self.actors], UP)
         homes = (
@@ -44,10 +46,8 @@ class Chasers:
         self._detect_radii = column(chasers, "detect_radius")
         self._lose_radii = np.maximum(column(chasers, "lose_radius"), self._detect_radii)
         self._stop_distances = column(chasers, "stop_distance")
-        self._memories = column(chasers, "memory")
         self._returns = column(chasers, "returns") > 0
-        self._last_seen = np.zeros((count, 3))
-        self._forget_at = np.full(count, -np.inf)
+        self._places = np.zeros((count, 3))
         self._holding = np.zeros(count, dtype=bool)
 
     def move(
@@ -69,20 +69,18 @@ class Chasers:
         home = np.flatnonzero(~self.away)
         self._walkers.place(home, posts[home])
 
-    def notice(self, sees: Bools, player: Capsule, time: float) -> Bools:
-        """Who (m,) sees the player or has it inside its ring."""
-        offsets = player.feet - self._walkers.feet
-        radii = np.where(self.alert, self._lose_radii, self._detect_radii)
-        # A ring is on the ground, but it does not reach through every storey.
-        level = np.abs(offsets[:, 2]) <= np.maximum(radii, self._ground.body.height)
-        noticing: Bools = sees[self.actors] | (level & (length(offsets[:, :2]) <= radii + SLACK))
-        self._last_seen[noticing] = player.feet
-        self._forget_at[noticing] = time + self._memories[noticing]
-        alert = noticing | (time < self._forget_at - SLACK)
-        self.detours.forget(np.flatnonzero(alert != self.alert))
-        self.alert = alert
-        self.away |= self.alert
-        return noticing
+    def in_rings(self, player: Capsule) -> Bools:
+        """Who (m,) has the player inside its ring."""
+        radii = np.where(self._alert, self._lose_radii, self._detect_radii)
+        return in_ring(player.feet - self._walkers.feet, radii, self._ground.body.height)
+
+    def follow(self, decisions: Decisions) -> None:
+        """Takes up what was decided on this step."""
+        intent = decisions.intent[self.actors]
+        self.detours.forget(np.flatnonzero(intent != self._intent))
+        self._intent, self._alert = intent, decisions.alert[self.actors]
+        self._places = decisions.places[self.actors]
+        self.away |= intent
 
     def catch(self, player: Capsule, time: float) -> list[Event]:
         offsets = player.feet - self._walkers.feet
@@ -100,9 +98,9 @@ class Chasers:
 
     def _walk(self, rows: Ints, posts: Points, time: float) -> Floats:
         """Moves the chasers `rows`, and returns the way (k, 2) that each is making for."""
-        feet, alert = self._walkers.feet[rows], self.alert[rows]
-        returning = ~alert & self._returns[rows]
-        goals = np.where(alert[:, None], self._last_seen[rows], feet)
+        feet, intent = self._walkers.feet[rows], self._intent[rows]
+        returning = ~intent & self._returns[rows]
+        goals = np.where(intent[:, None], self._places[rows], feet)
         goals[returning] = posts[returning]
         aims, direct, free = goals.copy(), np.ones(len(rows), bool), ~self._walkers.busy[rows]
         if free.any():
@@ -110,12 +108,12 @@ class Chasers:
         directions: Floats = (aims - feet)[:, :2]
         gaps = length(directions)
         strides = self._strides[rows]
-        eased = self._eased[rows] & alert
+        eased = self._eased[rows] & self._alert[rows]
         if eased.any():
             strides = np.where(
                 eased, length((goals - feet)[:, :2]) * self._eased_shares[rows], strides
             )
-        room = np.where(direct, gaps - self._stop_distances[rows] * alert, gaps)
+        room = np.where(direct, gaps - self._stop_distances[rows] * intent, gaps)
         strides = np.maximum(np.minimum(strides, room), 0.0)
         moves = directions * (strides / np.maximum(gaps, SLACK))[:, None]
 

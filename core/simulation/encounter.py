@@ -5,17 +5,22 @@ from collections import deque
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..errors import EncounterError
 from ..movement.links import Link
 from ..movement.timestep import STEP, STEPS_PER_SECOND
 from ..movement.walking import Ground
-from ..numerics.arrays import UP, Bools, Floats, Points, Vec3, as_points, wrap_angle
+from ..numerics.arrays import UP, Bools, Floats, Points, Vec3, as_points, length, wrap_angle
+from ..perception.gazes import Gazes
+from ..perception.senses import SLACK, hears, is_noisy
+from ..perception.underfoot import ride, underfoot
 from ..work import Work, part
 from ..world.level import AnimatedLevel
 from .attachments import Attachments
 from .bullets import SAME_TIME, Bullets
 from .chasers import Chasers
+from .decisions import Decisions, Sensed
 from .events import Event, Outcome, Tally
 from .forecast import check_shots
 from .player import Capsule
@@ -27,7 +32,7 @@ from .turrets import Turrets
 # float32 keys add to a kept run, so simulating it repeats live play to the last bit.
 PLAYER_GRID = 2.0**-10
 VELOCITY_STEPS = 6  # a shot leads by the player's velocity over this many steps
-MAX_ACTOR_STEPS = 10_000_000  # 330 MB of record
+MAX_ACTOR_STEPS = 10_000_000  # 380 MB of record
 STEPS_PER_REPORT = 20
 
 
@@ -45,13 +50,17 @@ class Encounter:
         self._attachments = Attachments(actors)
         self._turrets = Turrets(actors, self.bullets)
         self._headings = self._routines.own_headings.copy()
-        self.aware = np.zeros(len(actors), dtype=bool)  # notices the player, or still hunts it
+        self.decisions = Decisions(actors)
+        radii = [a.senses.hearing_radius * bool(a.reacts and a.gazes) for a in actors]
+        self._hearing_radii = np.array(radii, dtype=float)
         self._aiming = np.zeros(len(actors), dtype=bool)
         self._sight_heights = player.sight_heights
         self._trail: deque[Vec3] = deque(maxlen=VELOCITY_STEPS + 1)
         self._origins: list[Points] = []
         self._turns: list[Floats] = []
         self._noticing: list[Bools] = []
+        self._suspicion: list[Floats] = []
+        self._states: list[NDArray[np.int8]] = []
         self.notes = self._routines.notes + [
             f"'{actor.name}' is outside its World Bounds, so its bullets end at once"
             for actor in actors
@@ -69,6 +78,11 @@ class Encounter:
         return (self.steps - 1) / STEPS_PER_SECOND
 
     @property
+    def aware(self) -> Bools:
+        """Who has spotted the player, or still hunts it."""
+        return self.decisions.alert
+
+    @property
     def latest(self) -> tuple[Points, Floats, Bools]:
         """The latest row of what becomes the outcome's `origins`, `turns` and `noticing`."""
         return self._origins[-1], self._turns[-1], self._noticing[-1]
@@ -83,22 +97,16 @@ class Encounter:
         origins = self._move(time)
 
         gazes = self._routines.gazes(origins, self._headings)
-        sees = gazes.sees(player.sight_point[None], self.level, time)
-        noticing, aware = sees.copy(), sees.copy()
+        sensed, decisions = self._sense(gazes, player), self.decisions
+        events += decisions.step(sensed, origins, player.feet, time, min(time, STEP))
         chasers, turrets = self._chasers, self._turrets
         if len(chasers.actors):
-            noticing[chasers.actors] = chasers.notice(sees, player, time)
-            aware[chasers.actors] = chasers.alert
-        events += [
-            Event(time, "SPOTTED" if aware[actor] else "LOST", actor)
-            for actor in np.flatnonzero(aware != self.aware).tolist()
-        ]
-        self.aware = aware
-        if len(chasers.actors):
+            chasers.follow(decisions)
             events += chasers.catch(player, time)
         if len(turrets.actors):
-            self._aiming[turrets.actors] = sees[turrets.actors]
-            due = turrets.due(turrets.turn(sees, gazes.eyes, self._headings, player), time)
+            aiming = sensed.sees & decisions.alert
+            self._aiming[turrets.actors] = aiming[turrets.actors]
+            due = turrets.due(turrets.turn(aiming, gazes.eyes, self._headings, player), time)
             if len(due) and not last:
                 eyes = self._routines.gazes(origins, self._headings).eyes
                 events += turrets.fire(due, eyes, player, time)
@@ -106,7 +114,7 @@ class Encounter:
         for event in events:
             self.tally.count(event)
         self.events += events
-        self._record(origins, noticing)
+        self._record(origins, sensed.notices)
 
     def play_out(self, feet: Points, crouch: Floats) -> Work[Outcome]:
         """Takes the remaining steps, with the player's `feet` (s, 3) and `crouch` (s,)."""
@@ -123,12 +131,16 @@ class Encounter:
         self._origins.append(origins)
         self._turns.append(self._headings - self._routines.own_headings)
         self._noticing.append(noticing)
+        self._suspicion.append(self.decisions.suspicion.astype(np.float32))
+        self._states.append(self.decisions.states.copy())
 
     def outcome(self) -> Outcome:
         return Outcome(
             np.array(self._origins),
             np.array(self._turns),
             np.array(self._noticing),
+            np.array(self._suspicion),
+            np.array(self._states),
             self.events,
             self.bullets.shots,
             self.tally,
@@ -138,31 +150,66 @@ class Encounter:
     def _capsule(self, feet: Vec3, crouch: float) -> Capsule:
         feet = snapped(feet)
         body, trail = self.player.body, self._trail
-        factor = float(body.crouch_factor(snapped(np.array(crouch))))
+        bend = snapped(np.array(crouch))
+        factor = float(body.crouch_factor(bend))
         move = feet - trail[-1] if trail else np.zeros(3)
         trail.append(feet)
         velocity = (feet - trail[0]) / (max(len(trail) - 1, 1) * STEP)
         standing = self._sight_heights[min(self.steps, len(self._sight_heights)) - 1]
         sight_point = feet + UP * (standing * factor)
-        return Capsule(feet, body.radius, body.height * factor, sight_point, move, velocity)
+        height = body.height * factor
+        return Capsule(feet, body.radius, height, float(bend), sight_point, move, velocity)
+
+    def _sense(self, gazes: Gazes, player: Capsule) -> Sensed:
+        level, time, feet, point = self.level, self.time, player.feet[None], player.sight_point
+        share = 1 - float(underfoot(level, "concealment", feet, time)[0])
+        sees = gazes.sees(point[None], level, time, share)
+        heard, in_ring = np.zeros((2, len(sees)), dtype=bool)
+        if self._hearing_radii.any():
+            steps = player.move - ride(level, player.feet, time - STEP, time)
+            if is_noisy(player.crouch, float(length(steps[:2])) / STEP):
+                noise, points = (
+                    underfoot(level, "noise", feet, time),
+                    np.tile(point, (len(sees), 1)),
+                )
+                heard = hears(gazes.eyes, self._hearing_radii, points, noise, level, time)
+        if len(self._chasers.actors):
+            in_ring[self._chasers.actors] = self._chasers.in_rings(player)
+        return Sensed(sees, heard, in_ring, length(point - gazes.eyes), gazes.radius * share)
 
     def _move(self, time: float) -> Points:
-        held_up = np.zeros(len(self.actors), dtype=bool)
-        held_up[self._chasers.actors] = self._chasers.away
+        chasers, decisions = self._chasers, self.decisions
+        looking = decisions.diverted.copy()  # a chaser's own moves turn it
+        looking[chasers.actors] = False
+        held_up = looking.copy()
+        held_up[chasers.actors] = chasers.away
         origins, wanted, own_turns = self._routines.advance(self.steps - 1, held_up)
         self._headings += own_turns
         self._attachments.steer(wanted)
         limits = self._routines.turn_limits.copy()
-        if len(self._chasers.actors):
-            self._chasers.move(origins, self._headings, wanted, limits, time)
+        if looking.any():
+            limits[looking] = self._routines.look_limits[looking]
+            self._face_places(looking & decisions.intent, origins, wanted)
+        if len(chasers.actors):
+            chasers.move(origins, self._headings, wanted, limits, time)
         limits[self._aiming] = 0.0
         if self.steps == 1:
             limits[:] = np.inf
         turns = wrap_angle(wanted - self._headings)
         self._headings += np.minimum(np.maximum(turns, -limits), limits)
+        back = np.abs(turns) <= limits
+        back[chasers.actors] = ~chasers.away
+        decisions.settle(back)
         own = self._routines.own_origins, self._routines.own_headings
         self._attachments.carry(origins, self._headings, *own)
         return origins
+
+    def _face_places(self, who: Bools, origins: Points, wanted: Floats) -> None:
+        # A rider's `origins` are still those of its own animation, so the last step's serve.
+        riding = self._attachments.riders
+        starts = np.where(riding[:, None], self._origins[-1], origins)
+        x, y, _ = (self.decisions.places - starts)[who].T
+        wanted[who] = np.where(np.hypot(x, y) > SLACK, np.arctan2(y, x), self._headings[who])
 
 
 def snapped(values: Floats) -> Floats:

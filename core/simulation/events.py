@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..movement.timestep import STEP
 from ..numerics.arrays import UP, Bools, Floats, Points, Vec3, transformed, wrap_angle
@@ -41,6 +42,8 @@ class Tally:
     shots: int = 0
     hits: int = 0
     catches: int = 0
+    suspicions: int = 0  # times that a guard grew suspicious
+    alerts: int = 0  # times that a guard was alerted by another
 
     def count(self, event: Event) -> None:
         if event.kind == "SPOTTED" and self.first_sighting is None:
@@ -48,6 +51,8 @@ class Tally:
         self.shots += event.kind == "FIRED"
         self.hits += event.kind == "HIT"
         self.catches += event.kind == "CAUGHT"
+        self.suspicions += event.kind == "SUSPICIOUS"
+        self.alerts += event.kind == "ALERTED"
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +62,8 @@ class Outcome:
     origins: Points  # (s, n, 3)
     turns: Floats  # (s, n), about the vertical, on top of each actor's own rotation
     noticing: Bools  # (s, n), who saw or sensed the player
+    suspicion: Floats  # (s, n)
+    states: NDArray[np.int8]  # (s, n), each a `State`
     events: list[Event]  # in order of time
     shots: list[Shot]
     tally: Tally

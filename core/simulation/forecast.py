@@ -7,6 +7,7 @@ import numpy as np
 
 from ..movement.timestep import STEP
 from ..numerics.arrays import Points, flat, length, true_runs, wrap_angle
+from ..perception.underfoot import varies
 from ..work import Work
 from ..world.level import AnimatedLevel
 from . import bullets
@@ -17,9 +18,12 @@ from .routines import headings_of, turned
 def check_shots(level: AnimatedLevel, actors: Sequence[Actor], targets: Points) -> Work[None]:
     """`targets` (s, 3) is the player's sight point on each step.
 
-    Only turrets that stand still can be foreseen. The others' shots are counted as they are fired.
+    Only turrets that stand still, and go by plain sight alone, can be foreseen. The others' shots
+    are counted as they are fired.
     """
     standing = [actor for actor in actors if _stands(actor)]
+    if varies(level, "concealment") or any(actor.senses.alarm_radius for actor in actors):
+        return
     cooldowns = [max(actor.turret.cooldown, STEP) for actor in standing if actor.turret]
     if sum(1 + len(targets) * STEP / cooldown for cooldown in cooldowns) <= bullets.MAX_SHOTS:
         return
@@ -33,6 +37,8 @@ def check_shots(level: AnimatedLevel, actors: Sequence[Actor], targets: Points) 
 
 def _stands(actor: Actor) -> bool:
     if actor.gazes is None or actor.patrol or actor.chaser or actor.carrier is not None:
+        return False
+    if actor.senses.has_meter:
         return False
     return actor.turret is not None and not np.ptp(actor.gazes.table(), axis=0).any()
 

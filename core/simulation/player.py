@@ -25,6 +25,7 @@ class Capsule:
     feet: Vec3
     radius: float
     height: float
+    crouch: float
     sight_point: Vec3
     move: Vec3  # since the step before
     velocity: Vec3  # smoothed, for leading a shot

@@ -1,6 +1,7 @@
 """Who takes part in an encounter, and the rules that each one follows."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -104,7 +105,8 @@ class Actor:
     @property
     def has_role(self) -> bool:
         """False for a guard that only watches, and that a simulation therefore never moves."""
-        return bool(self.patrol or self.chaser or self.turret)
+        turns_to_look = self.senses.has_meter and self.reacts
+        return bool(self.patrol or self.chaser or self.turret or turns_to_look)
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,12 +133,12 @@ class Player:
         return np.asarray(np.minimum(self.sight_height, np.atleast_1d(self.model_height)))
 
 
-def column(roles: list[Patrol] | list[Chaser] | list[Turret], setting: str) -> Floats:
+def column(roles: Sequence[Patrol | Chaser | Turret | Senses], setting: str) -> Floats:
     """One setting (n,) of each of `roles`."""
     return np.array([getattr(role, setting) for role in roles], dtype=float)
 
 
-def turn_limits(roles: list[Patrol] | list[Chaser] | list[Turret]) -> Floats:
+def turn_limits(roles: Sequence[Patrol | Chaser | Turret]) -> Floats:
     """The angle (n,) that each of `roles` may turn in one step."""
     rates = column(roles, "turn_rate")
     return np.where(rates > 0, rates * STEP, np.inf)

@@ -234,4 +234,6 @@ def _together(actors: Sequence[Actor], solos: list[Solo], steps: int) -> Outcome
         own_origins[:, index], own_headings[:, index] = actor.origins, headings_of(actor.forwards)
     Attachments(actors, (steps,)).carry(origins, headings, own_origins, own_headings)
     noticing, notes = np.zeros(headings.shape, dtype=bool), [n for s in solos for n in s.notes]
-    return Outcome(origins, headings - own_headings, noticing, [], [], Tally(), notes)
+    suspicion, states = np.zeros(headings.shape, np.float32), np.zeros(headings.shape, np.int8)
+    turns = headings - own_headings
+    return Outcome(origins, turns, noticing, suspicion, states, [], [], Tally(), notes)

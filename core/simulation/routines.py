@@ -56,6 +56,8 @@ class Routines:
             walked = self._timetable.periods
             self.periods[self._walkers[walked > 0]] = walked[walked > 0]
         self.turn_limits = np.array([_turn_limit(actor) for actor in actors])
+        turners = [actor.patrol or actor.turret or Patrol() for actor in actors]
+        self.look_limits = turn_limits(turners)  # when it is diverted
         self.lifts = np.array([self._lift(actor, ground) for actor in actors])
 
     def advance(self, step: int, held_up: Bools) -> tuple[Points, Floats, Floats]:
