@@ -11,6 +11,7 @@ from .gizmos import OVERLAYS, ENCOUNTER_GGT_chaser
 from .mouse import WM_OT_encounter_hold_mouse
 from .playtest import ENCOUNTER_OT_playtest
 from .preferences import PlaytestPreferences
+from .presets import ENCOUNTER_OT_guard_preset
 from .settings import ActorFields, ChaserSettings, PatrolSettings, TallySettings, TurretSettings
 
 FEATURE = Feature(
@@ -22,6 +23,7 @@ FEATURE = Feature(
         operators.ENCOUNTER_OT_simulate,
         operators.ENCOUNTER_OT_move_post,
         *(ENCOUNTER_OT_add_player, ENCOUNTER_OT_add_guard, ENCOUNTER_OT_draw_patrol),
+        ENCOUNTER_OT_guard_preset,
         ENCOUNTER_OT_playtest,
         WM_OT_encounter_hold_mouse,
         ENCOUNTER_GGT_chaser,

@@ -21,6 +21,7 @@ from ..scene.settings import settings
 from ..scene.units import metres_per_unit, player_body
 from ..ui.operators import EncounterOperator
 from .patrol_paths import FRONT, fitting_patrol, give_path
+from .presets import NEW_GUARD, apply_preset
 
 JUMP_HEIGHT, MAX_DROP = 1.0, 3.0  # metres, for a first player who could do neither
 STANDING_SWEEP = math.radians(90)
@@ -63,6 +64,7 @@ def new_guard(context: Context, feet: Vec3, ahead: Vec3) -> Object:
     guard.rotation_euler.z = math.atan2(ahead[0], -ahead[1])
     give_sector(context, [guard])
     give_role(context.scene, [guard], "patrol")
+    apply_preset(context.scene, guard, NEW_GUARD)
     return guard
 
 

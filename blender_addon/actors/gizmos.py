@@ -22,6 +22,7 @@ from ..viewport.drawing import CAUTION, PATH, SAFE, Drawing, circle, faded, fan
 from ..viewport.handles import Handle, HandleGroup
 from ..viewport.overlays import Overlay
 from . import hud
+from .meters import keyed_meter
 from .patrol_marks import marks_of, walk_of_guard
 
 CHEVRON_SPACING, CHEVRON_SIZE = 1.5, 0.16  # metres
@@ -114,6 +115,11 @@ def _draw_ghost(ghost: tuple[Vec3, Vec3, float, float] | None) -> Drawing | None
     return drawing
 
 
+def _meter(context: Context, guard: Object) -> Drawing | None:
+    """A playtest draws its own."""
+    return None if hud.current.drawing else keyed_meter(context, guard)
+
+
 _player = Live(_read_player, _draw_player)
 
 OVERLAYS = (
@@ -121,6 +127,7 @@ OVERLAYS = (
     Overlay("patrol", Live(_read_path, _draw_path)),
     Overlay("patrol", Live(_read_ghost, _draw_ghost)),
     Overlay("patrol", marks_of),
+    Overlay("sector", _meter),
     Overlay(None, lambda context, scene: hud.current.drawing or _player(context, scene)),
 )
 

@@ -9,6 +9,7 @@ from ...core.simulation.live import LiveRun
 from ..viewport.drawing import ACCENT, ALERT, CAUTION, SAFE, Color, Drawing, circle
 from .bakes import summary
 from .challenge import Challenge
+from .meters import draw_live_meters
 from .play_views import FreeView
 from .preferences import Controls
 
@@ -76,16 +77,15 @@ def playing(
     state, color = ("Hidden", SAFE)
     if noticing.any() or searching.any():
         state, color = ("Seen", ALERT) if noticing.any() else ("Hunted", CAUTION)
+    elif encounter.decisions.intent.any():
+        state, color = "Suspected", CAUTION
     radius = encounter.player.body.radius
     if view.shows_capsule:
         capsule(drawing, player.feet, radius, player.height, color)
     elif view.shows_body:
         drawing.polyline(circle(player.feet, 1.5 * radius, sides=32), color, width=3)
 
-    heads = encounter.latest[0] + UP * encounter.player.body.height
-    for marked, sign, tint in ((noticing, "!", ALERT), (searching, "?", CAUTION)):
-        for head in heads[marked]:
-            drawing.label(head, sign, tint)
+    draw_live_meters(drawing, encounter)
     drawing.segments(encounter.bullets.streaks(now, TRACER_SECONDS), ACCENT, width=3)
     for event in reversed(encounter.events):
         if event.time < now - FLASH_SECONDS:

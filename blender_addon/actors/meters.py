@@ -1,17 +1,20 @@
 """The suspicion meter and the state over a guard's head."""
 
+import numpy as np
 from bpy.types import Object
 
 from ...core.numerics.arrays import UP, Vec3
 from ...core.simulation.decisions import State
+from ...core.simulation.encounter import Encounter
 from ..context import Context
 from ..live.preview import previewed_move
 from ..live.results import Live
-from ..reading.guards import feet_and_height, gaze_values
+from ..reading.guards import LENS_TYPES, feet_and_height
 from ..reading.motion import custom_value
 from ..reading.roles import SIMULATION_NAME
 from ..scene.records import record_of
-from ..viewport.drawing import ALERT, CALM, CAUTION, NEUTRAL, Drawing
+from ..scene.units import player_body
+from ..viewport.drawing import ALERT, CALM, CAUTION, NEUTRAL, Drawing, Gauge, circle
 
 # The custom properties that Simulate keys.
 SUSPICION, STATE = "suspicion", "guard_state"
@@ -23,27 +26,38 @@ LOOKS = {
     State.ALERT: ("!", "Alert", ALERT),
     State.RETURNING: ("«", "Returning", CALM),
 }
-OVER_EYE = 0.2  # metres, to the top of a head that has no shape
+FOOT_RING = 0.45  # metres
 
-Reading = tuple[Vec3, float, State]
+Reading = tuple[Vec3, float, float, State]  # a guard's feet, height, suspicion and state
 
 
-def draw_meter(drawing: Drawing, head: Vec3, suspicion: float, state: State) -> None:
-    sign, word, color = LOOKS[state]
-    drawing.gauge(head, suspicion, sign, word, color, is_solid=state is State.ALERT)
+def draw_meter(drawing: Drawing, feet: Vec3, height: float, suspicion: float, state: State) -> None:
+    """A calm guard with an empty meter shows nothing."""
+    if suspicion > 0 or state is not State.CALM:
+        sign, word, color = LOOKS[state]
+        is_solid = state is State.ALERT
+        drawing.labels.append(Gauge(feet + UP * height, word, color, suspicion, sign, is_solid))
+        drawing.polyline(circle(feet, FOOT_RING, sides=32), color, hidden_alpha=0.4)
+
+
+def draw_live_meters(drawing: Drawing, encounter: Encounter) -> None:
+    origins, decisions = encounter.latest[0], encounter.decisions
+    for index in np.flatnonzero(decisions.suspicion + decisions.states).tolist():
+        actor, state = encounter.actors[index], State(decisions.states[index])
+        feet = origins[index] - UP * actor.origin_height
+        draw_meter(drawing, feet, actor.body_height, decisions.suspicion[index], state)
 
 
 def _read(context: Context, guard: Object) -> Reading | None:
-    if STATE not in guard or record_of(guard, SIMULATION_NAME) is None:
+    if guard.get(STATE) is None or record_of(guard, SIMULATION_NAME) is None:
         return None
     if previewed_move(context, guard) is not None:  # Live shows it undisturbed, somewhere else
         return None
-    depsgraph = context.evaluated_depsgraph_get()
-    head, height = feet_and_height(guard, depsgraph)
-    eye = gaze_values(guard, depsgraph)[2]
-    top = head[2] + height if height < float("inf") else eye + OVER_EYE
+    depsgraph, body = context.evaluated_depsgraph_get(), player_body(context.scene)
+    feet, height = feet_and_height(guard, depsgraph)
+    height = 0.0 if guard.type in LENS_TYPES else body.height if np.isinf(height) else height
     state = min(max(round(custom_value(guard, depsgraph, STATE)), 0), len(State) - 1)
-    return head + UP * (top - head[2]), custom_value(guard, depsgraph, SUSPICION), State(state)
+    return feet, height, custom_value(guard, depsgraph, SUSPICION), State(state)
 
 
 def _draw(reading: Reading | None) -> Drawing | None:

@@ -51,7 +51,7 @@ class ENCOUNTER_PT_floor(RolePanel):
         in_scene = settings(context.scene)
         layout.prop_search(stored, "surface", in_scene, "surfaces")
         if stored.surface in in_scene.surfaces:
-            layout.prop(in_scene.surfaces[stored.surface], "drag")
+            fields(layout, in_scene.surfaces[stored.surface], "drag", "noise", "concealment")
         else:
             warning = f"This scene has no surface '{stored.surface}': choose or add one"
             paragraph(layout.box(), warning, "ERROR")
@@ -117,13 +117,14 @@ class ENCOUNTER_PT_floors(EncounterPanel):
             "ENCOUNTER_UL_surfaces", "", stored, "surfaces", stored, "surface_index", rows=3
         )
         buttons = row.column(align=True)
-        buttons.operator("encounter.add_surface", text="", icon="ADD")
+        buttons.operator_menu_enum("encounter.add_surface", "preset", text="", icon="ADD")
         buttons.operator("encounter.remove_surface", text="", icon="REMOVE")
         if (surface := active_surface(context.scene)) is not None:
             label = f"Tag Floor as {surface.name}"
             tag = layout.operator("encounter.tag_floor", text=label, icon=ENCOUNTER_PT_floor.icon)
             tag.surface = surface.name
-            for name in ("drag", "priority", "material", "collection"):
+            fields(layout, surface, "drag", "noise", "concealment")
+            for name in ("priority", "material", "collection"):
                 layout.prop(surface, name)
 
 

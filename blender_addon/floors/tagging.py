@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.props import FloatProperty, StringProperty
+from bpy.props import EnumProperty, FloatProperty, StringProperty
 from bpy.types import Event, Object, Scene
 
 from ...core.errors import EncounterError
@@ -21,6 +21,13 @@ from ..viewport.drawing import CALM, CAUTION, PATH, SAFE
 from .settings import DEFAULT_SURFACE, active_surface, floor_tags
 
 SURFACE_COLORS = CALM, CAUTION, SAFE, PATH, (0.85, 0.3, 0.15), (0.45, 0.2, 0.6)
+# Each one's name, description, noise, concealment and colour.
+READY_SURFACES = {
+    "GRAVEL": ("Gravel", "Steps on it are heard twice as far", 2.0, 0.0, (0.72, 0.66, 0.56)),
+    "CARPET": ("Carpet", "Steps on it are heard a quarter as far", 0.25, 0.0, (0.7, 0.28, 0.38)),
+    "SHADOW": ("Shadow", "Guards see half as far into it", 1.0, 0.5, (0.2, 0.22, 0.42)),
+    "TALL_GRASS": ("Tall Grass", "Hides well, but rustles", 1.25, 0.75, (0.36, 0.62, 0.24)),
+}
 NO_SURFACE = "There is no surface yet: select a floor and press Tag Floor"
 
 
@@ -115,8 +122,23 @@ class ENCOUNTER_OT_add_surface(EncounterOperator):
     bl_idname = "encounter.add_surface"
     bl_label = "Add Surface"
 
+    preset: EnumProperty(
+        name="Preset",
+        description="What the surface starts as",
+        items=[
+            ("PLAIN", "Plain", "No drag, usual noise and no concealment"),
+            *((key, name, description) for key, (name, description, *_) in READY_SURFACES.items()),
+        ],
+        options={"SKIP_SAVE"},
+    )
+
     def run(self, context: Context) -> None:
-        _new_surface(context.scene, "Surface")
+        if self.preset == "PLAIN":
+            _new_surface(context.scene, "Surface")
+            return
+        name, _, *values = READY_SURFACES[self.preset]
+        surface = _new_surface(context.scene, name)
+        surface.noise, surface.concealment, surface.color = values
 
 
 class ENCOUNTER_OT_remove_surface(EncounterOperator):

@@ -149,7 +149,9 @@ def stances_of(scene: Scene) -> Stances:
     return Stances(metres(settings(scene), "sight_height", scene), player_body(scene))
 
 
-def sight_point(target: Object, depsgraph: Depsgraph, stances: Stances) -> Vec3:
+def feet_and_sight_point(
+    target: Object, depsgraph: Depsgraph, stances: Stances
+) -> tuple[Vec3, Vec3]:
     feet, height = feet_and_height(target, depsgraph)
     crouch = np.array(custom_value(target, depsgraph, "crouch"))
-    return feet + UP * min(stances.sight_height, height) * stances.body.crouch_factor(crouch)
+    return feet, feet + UP * min(stances.sight_height, height) * stances.body.crouch_factor(crouch)

@@ -16,6 +16,7 @@ from ..scene.units import metres_per_unit
 from ..viewport.drawing import ACCENT, CALM, PATH, Drawing
 from ..viewport.handles import Handle, HandleGroup
 from ..viewport.overlays import Overlay
+from .earshot import earshot_handles, earshot_rings
 from .pictures import sector_picture, sight_picture
 from .watching import verdict, watch
 
@@ -53,7 +54,11 @@ def _sight_line(context: Context, guard: Object) -> Drawing | None:
 _line = Live(verdict, partial(sight_picture, active=False))
 _active_line = Live(verdict, partial(sight_picture, active=True))
 
-OVERLAYS = Overlay("sector", _sector), Overlay("sector", _sight_line)
+OVERLAYS = (
+    Overlay("sector", _sector),
+    Overlay("sector", _sight_line),
+    Overlay("sector", earshot_rings),
+)
 
 
 class ENCOUNTER_GGT_sector(HandleGroup):
@@ -84,4 +89,4 @@ class ENCOUNTER_GGT_sector(HandleGroup):
             handles.append(edge("vertical_angle", Guide.upright(gaze), gaze.vertical_angle[0], 1))
         if gaze.inner_radius[0] > 0:
             handles.append(reach("inner_radius", gaze.inner_radius[0]))
-        return handles
+        return handles + earshot_handles(context, obj)

@@ -8,6 +8,7 @@ from ..baking.bakes import has_bake
 from ..baking.events import events_of
 from ..context import Context
 from ..reading.guards import target_of
+from ..reading.roles import read_senses
 from ..scene.objects import alive
 from ..scene.roles import roster
 from ..scene.settings import settings
@@ -33,6 +34,7 @@ class ENCOUNTER_PT_sector(RolePanel):
     role, icon = "sector", "HIDE_OFF"
 
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
+        layout.operator_menu_enum("encounter.guard_preset", "preset", text="Preset", icon="PRESET")
         layout.row().prop(stored, "shape", expand=True)
         fields(layout, stored, "radius", "angle")
         layout.prop(stored, "target")
@@ -55,12 +57,26 @@ def _verdict_box(context: Context, layout: Layout, guard: Object, sector: Any) -
     headline.alert = judged.seen
     text = f"Sees {target.name}" if judged.seen else f"Unseen. {wording.reason(judged)}"
     paragraph(headline, text, "HIDE_OFF" if judged.seen else "HIDE_ON")
+    if judged.seen and sector.notice_time:
+        readout(column, "Spots After", wording.time_to_spot(judged, sector.notice_time))
     readout(column, "Distance", wording.distance(judged))
     readout(column, "Bearing", wording.bearing(judged))
     if gaze.cone[0]:
         readout(column, "Off Axis", wording.off_axis(judged))
     elif gaze.limited_vertically[0]:
         readout(column, "Height", wording.elevation(judged))
+
+
+class ENCOUNTER_PT_sector_senses(RoleSection):
+    bl_label = "Suspicion"
+    bl_parent_id = "ENCOUNTER_PT_sector"
+    role = "sector"
+
+    def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
+        forgetting = fields(layout, stored, "notice_time").row(align=True)
+        forgetting.active = read_senses(obj, context.scene).has_meter
+        forgetting.prop(stored, "forget_time")
+        fields(layout, stored, "hearing_radius", "alarm_radius")
 
 
 class ENCOUNTER_PT_sector_eye(RoleSection):
@@ -98,4 +114,9 @@ class ENCOUNTER_PT_sight(EncounterPanel):
             layout.label(text="No one is ever seen", icon="CHECKMARK")
 
 
-CLASSES = (ENCOUNTER_PT_sector, ENCOUNTER_PT_sector_eye, ENCOUNTER_PT_sight)
+CLASSES = (
+    ENCOUNTER_PT_sector,
+    ENCOUNTER_PT_sector_senses,
+    ENCOUNTER_PT_sector_eye,
+    ENCOUNTER_PT_sight,
+)

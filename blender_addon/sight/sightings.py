@@ -17,9 +17,9 @@ from ..baking.fingerprints import LEVEL, Fields
 from ..context import Context
 from ..reading.guards import (
     SENSE_SETTINGS,
+    feet_and_sight_point,
     gaze_values,
     gazes_of,
-    sight_point,
     stances_of,
     target_of,
     unsimulated,
@@ -95,12 +95,13 @@ def _measure(
     times = clock.seconds(frames)
     gazes = {guard: Track(gaze_values, guard) for guard in targets}
     stances = stances_of(context.scene)
-    points = {target: Track(sight_point, target, stances) for target in targets.values()}
+    points = {target: Track(feet_and_sight_point, target, stances) for target in targets.values()}
     work = record_with_level(context, frames, [*gazes.values(), *points.values()])
     level, seen = (yield from part(work, 0.0, READING_SHARE)), {}
     shares = np.linspace(READING_SHARE, 1.0, len(targets) + 1)
     for index, (guard, target) in enumerate(targets.items()):
-        watching = sightings(gazes_of(gazes[guard].values), points[target].array(), level, times)
+        feet, heads = points[target].array().swapaxes(0, 1)
+        watching = sightings(gazes_of(gazes[guard].values), feet, heads, level, times)
         seen[guard] = yield from part(watching, *shares[index : index + 2])
     return seen
 

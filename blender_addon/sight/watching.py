@@ -19,9 +19,9 @@ from ..live.results import Live
 from ..reading.guards import (
     GazeValues,
     feet_and_height,
+    feet_and_sight_point,
     gaze_values,
     gazes_of,
-    sight_point,
     stances_of,
     target_of,
 )
@@ -64,10 +64,10 @@ def _read_surroundings(context: Context, scene: Scene) -> tuple[AnimatedLevel, S
     return read_level(context), stances_of(scene)
 
 
-def _read_target(context: Context, target: Object) -> tuple[Vec3, float]:
+def _read_target(context: Context, target: Object) -> tuple[Vec3, Vec3, float]:
     depsgraph = context.evaluated_depsgraph_get()
-    point = sight_point(target, depsgraph, stances_of(context.scene))
-    return point, feet_and_height(target, depsgraph)[1]
+    feet, point = feet_and_sight_point(target, depsgraph, stances_of(context.scene))
+    return feet, point, feet_and_height(target, depsgraph)[1]
 
 
 def _read_pose(context: Context, guard: Object) -> tuple[GazeValues, Floats | None]:
@@ -91,7 +91,7 @@ def _read_watch(context: Context, guard: Object) -> WatchInputs:
     scene = context.scene
     gaze, (level, stances) = _gaze(context, guard), _surroundings(context, scene)
     if (target := target_of(guard, scene)) is not None:
-        height = _target(context, target)[1]
+        height = _target(context, target)[2]
         if height < stances.sight_height:
             stances = Stances(height, stances.body)
     feet = feet_and_height(guard, context.evaluated_depsgraph_get())[0]
@@ -109,15 +109,18 @@ def _new_watch(inputs: WatchInputs) -> Watch:
 watch = Live(_read_watch, _new_watch)
 
 
-def _read_verdict(context: Context, guard: Object) -> tuple[Gazes, Vec3, AnimatedLevel] | None:
+VerdictInputs = tuple[Gazes, Vec3, Vec3, AnimatedLevel]
+
+
+def _read_verdict(context: Context, guard: Object) -> VerdictInputs | None:
     target = target_of(guard, context.scene)
     if target is None:
         return None
     own = watch(context, guard)
-    return own.gaze, _target(context, target)[0], own.level
+    return own.gaze, *_target(context, target)[:2], own.level
 
 
-def _judged(inputs: tuple[Gazes, Vec3, AnimatedLevel] | None) -> Verdict | None:
+def _judged(inputs: VerdictInputs | None) -> Verdict | None:
     return None if inputs is None else judge(*inputs)
 
 

@@ -2,11 +2,13 @@
 
 import math
 
+from ...core.perception.senses import nearness_share
 from ...core.perception.verdict import Outcome, Verdict
 
 REASONS = {
     Outcome.SEEN: "Seen",
     Outcome.TOO_FAR: "Too far",
+    Outcome.CONCEALED: "Concealed",
     Outcome.TOO_NEAR: "Too near",
     Outcome.TOO_WIDE: "Too wide",
     Outcome.TOO_HIGH: "Too high",
@@ -21,6 +23,10 @@ def reason(verdict: Verdict) -> str:
 
 def distance(verdict: Verdict) -> str:
     return f"{verdict.distance:.2f} m"
+
+
+def time_to_spot(verdict: Verdict, notice_time: float) -> str:
+    return f"{notice_time * float(nearness_share(verdict.distance, verdict.sight_range)):.2f} s"
 
 
 def bearing(verdict: Verdict) -> str:

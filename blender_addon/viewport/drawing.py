@@ -51,6 +51,15 @@ class Label:
     color: Color
 
 
+@dataclass(frozen=True, eq=False)
+class Gauge(Label):
+    """A ring above its position that is `share` full, with `sign` in it and its text beside it."""
+
+    share: float
+    sign: str
+    is_solid: bool
+
+
 @dataclass(frozen=True)
 class Note:
     """A line in the viewport's corner, after its swatches: a legend entry, a tally, a hint."""

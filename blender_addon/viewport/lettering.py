@@ -9,7 +9,8 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 from gpu_extras.batch import batch_for_shader
 
 from ..context import Context
-from .drawing import Color, Drawing, Note
+from .drawing import Color, Drawing, Gauge, Note
+from .gauges import GAP, OUTER_RADIUS, draw_gauge
 
 FONT = 0
 PLATE: Color = (0.06, 0.07, 0.09, 0.78)
@@ -23,12 +24,22 @@ def letter(context: Context, drawings: Sequence[Drawing], metres_per_unit: float
     scale = context.preferences.system.ui_scale
     blf.size(FONT, TEXT_SIZE * scale)
     taken: list[Box] = []
-    for label in (label for drawing in drawings for label in drawing.labels):
+    labels = [label for drawing in drawings for label in drawing.labels]
+    for label in sorted(labels, key=lambda label: not isinstance(label, Gauge)):
         position = (label.position / metres_per_unit).tolist()
         spot = location_3d_to_region_2d(context.region, context.region_data, position)
-        if spot is not None:
-            rows = [Note(line, (), label.color) for line in label.text.splitlines()]
-            box = _clear_of(taken, _box_for(rows, spot.x + LABEL_GAP * scale, spot.y, scale))
+        if spot is None:
+            continue
+        left, bottom = spot.x + LABEL_GAP * scale, spot.y
+        if isinstance(label, Gauge):
+            radius = OUTER_RADIUS * scale
+            x, y = spot.x, spot.y + GAP * scale + radius
+            draw_gauge(label, x, y, scale)
+            blf.size(FONT, TEXT_SIZE * scale)
+            taken.append((x - radius, y - radius, x + radius, y + radius))
+            left, bottom = x + radius + 3 * scale, y - (LINE_HEIGHT + PADDING) * scale / 2
+        if rows := [Note(line, (), label.color) for line in label.text.splitlines()]:
+            box = _clear_of(taken, _box_for(rows, left, bottom, scale))
             taken.append(box)
             _plate(rows, box, scale)
     if notes := [note for drawing in drawings for note in drawing.notes]:

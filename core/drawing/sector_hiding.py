@@ -87,11 +87,14 @@ def outside(bounds: Floats, values: Floats) -> Bools:
     return even
 
 
-def limit_crossings(gaze: Gazes, bearings: Floats, targets: Lines) -> Floats:
-    """Keys at which `targets` may pass into or out of a gaze of radius 1 that faces +X."""
+def limit_crossings(gaze: Gazes, bearings: Floats, targets: Lines, ranges: set[float]) -> Floats:
+    """Keys at which `targets` may pass into or out of a gaze of radius 1 that faces +X.
+
+    `ranges` are the shorter radii that concealing floors leave it.
+    """
     slope, at_eye = targets.equations()
     crossings = []
-    for radius in {1.0, float(gaze.inner_radius[0])} - {0.0}:
+    for radius in {1.0, float(gaze.inner_radius[0]), *ranges} - {0.0}:
         # Where the line meets a circle of that radius about the eye.
         root = np.sqrt(np.maximum((1 + slope**2) * radius**2 - at_eye**2, 0.0))
         crossings += [(sign * root - at_eye * slope) / (1 + slope**2) for sign in (-1, 1)]

@@ -8,6 +8,7 @@ import numpy as np
 from ..movement.body import Body
 from ..numerics.arrays import UP, Bools, Floats, Points, transformed
 from ..perception.gazes import Gazes, level_axes
+from ..perception.underfoot import underfoot
 from ..world.facets import column_cross, column_dot
 from ..world.geometry import Geometry, Piece
 from ..world.level import AnimatedLevel
@@ -81,6 +82,10 @@ class SectorSurvey:
         floor, opaque = self._in_play(corners, floor, near.opaque & gaze.occlusion[0])
         kept = (floor | opaque).nonzero()[0]
         self._floor, self._opaque = floor[kept], opaque[kept]
+        table = [*(surface.concealment for surface in near.surface_table), 0.0]  # UNTAGGED is last
+        concealment = np.take(table, near.surfaces[kept]) * self._floor
+        self._level = level
+        self._ranges = set(np.unique(1 - concealment[concealment > 0]).tolist())
         self.slicer = Slicer(corners.take(kept, axis=2))
 
     def _in_play(self, corners: Floats, floor: Bools, opaque: Bools) -> tuple[Bools, Bools]:
@@ -115,7 +120,7 @@ class SectorSurvey:
     def corner_bearings(self) -> Floats:
         """The bearings, ascending, of the corners at which what is seen can change abruptly."""
         x, y, z = self.slicer.corners
-        flush = self._floor & (np.abs(z - self._void) < CRUMB).all(axis=0)
+        flush = self._floor & (np.abs(z - self._void) < CRUMB).all(axis=0) & (not self._ranges)
         bearings = self.slicer.bearings[~flush & (x * x + y * y < 1)]
         inside: Floats = np.sort(bearings[np.abs(bearings) < self.half_span])
         return inside
@@ -129,38 +134,43 @@ class SectorSurvey:
         floor, opaque = self._floor[lines.labels], self._opaque[lines.labels]
         high = floor & (lines.height[0] > self._eye_level)
         ground = ground_along(lines[floor & ~high], len(bearings), self._void)
-        pieces = self._seen_on(ground, lines[opaque], bearings)
+        # Where floors differ in concealment, the answer can change at the rim of any of them.
+        rims = lines[floor].keys.ravel() if self._ranges else np.zeros(0)
+        pieces = self._seen_on(ground, lines[opaque], bearings, rims)
         if not (climb and high.any()):
             return pieces
         # Floors above the eye fill in where the one below is hidden or buried, as under stairs.
         ground = ground_along(lines[high], len(bearings), OUT_OF_RANGE)
         opaque &= np.bincount(lines.slices[high], minlength=len(bearings))[lines.slices] > 0
         walls = lines[opaque & (lines.height.max(axis=0) >= self._eye_level)]
-        lower, upper, _ = pieces.overlaid(self._seen_on(ground, walls, bearings))
+        lower, upper, _ = pieces.overlaid(self._seen_on(ground, walls, bearings, rims))
         buried = upper.height[0] - lower.height[0] < self._heights[Seen.STANDING]
         pieces = Lines.joined(lower, upper)[np.arange(len(lower)) + len(lower) * buried]
         return pieces.merged(pieces.run_on & (pieces.labels[1:] == pieces.labels[:-1]))
 
-    def _seen_on(self, ground: Lines, walls: Lines, bearings: Floats) -> Lines:
+    def _seen_on(self, ground: Lines, walls: Lines, bearings: Floats, rims: Floats) -> Lines:
         """Cuts `ground` wherever the answer may change, and asks at the middle of each stretch."""
-        keys, hidden = [ground.keys.ravel()], {}
+        keys, hidden = [ground.keys.ravel(), rims], {}
         for stance, height in self._heights.items():
             targets = replace(ground, height=ground.height + height)
             hidden[stance] = union(hidden_stretches(walls, targets))
-            keys += hidden[stance], limit_crossings(self.gaze, bearings, targets)
+            keys += hidden[stance], limit_crossings(self.gaze, bearings, targets, self._ranges)
         slices, reach = stretches(np.concatenate(keys))
         middle = reach.mean(axis=0)
         middle_keys = middle + SLICE_STRIDE * slices
         under = np.searchsorted(ground.keys[0], middle_keys) - 1
         pieces = ground[under].between(reach)
 
-        seen = np.zeros(len(pieces), dtype=np.intp)
+        seen, ranges = np.zeros(len(pieces), dtype=np.intp), np.ones(len(pieces))
+        if self._ranges:
+            feet = self.to_world(bearings[slices], middle, pieces.height.mean(axis=0))
+            ranges -= underfoot(self._level, "concealment", feet)
         for stance, height in self._heights.items():
             rows = outside(hidden[stance], middle_keys).nonzero()[0]
             points = _on_slices(
                 bearings[slices[rows]], middle[rows], pieces.height.mean(axis=0)[rows] + height
             )
-            seen[rows[self.gaze.contains(points)]] |= int(stance)
+            seen[rows[self.gaze.contains(points, ranges[rows])]] |= int(stance)
         pieces = replace(pieces, labels=seen)
         pieces = pieces.merged((under[1:] == under[:-1]) & (seen[1:] == seen[:-1]))
         return pieces[pieces.labels > 0]

@@ -39,11 +39,16 @@ def next_suspicion(
     dt: float,
 ) -> Floats:
     """The meters (n,) of n guards after `dt` seconds. A time of 0 fills or drains one at once."""
-    share = np.maximum(distance / np.where(sight_range > 0, sight_range, np.inf), NEAREST_SHARE)
-    seconds = np.where(sees, notice_time * share, -forget_time)
+    seconds = np.where(sees, notice_time * nearness_share(distance, sight_range), -forget_time)
     gradual = suspicion + dt / np.where(seconds == 0, 1.0, seconds)
     risen = np.maximum(np.where(seconds == 0, sees, gradual), hears * SUSPICIOUS_FROM)
     return np.where(risen >= 1 - SLACK, 1.0, np.where(risen <= SLACK, 0.0, risen))
+
+
+def nearness_share(distance: Floats | float, sight_range: Floats | float) -> Floats:
+    """The share of its notice time in which a guard spots a player at `distance`."""
+    shares = distance / np.where(sight_range > 0, sight_range, np.inf)
+    return np.asarray(np.maximum(shares, NEAREST_SHARE))
 
 
 def sound_range(hearing_radius: Floats, noise: Floats | float, muffled: Bools | bool) -> Floats:

@@ -7,16 +7,20 @@ from ..numerics.groups import chunks
 from ..work import Work
 from ..world.level import AnimatedLevel
 from .gazes import Gazes
+from .underfoot import underfoot
 
 BATCH = 2048  # moments between two reports of progress
 BATCH_AMONG_MOVERS = 32  # each moment then places the movers anew
 
 
-def sightings(gazes: Gazes, points: Points, level: AnimatedLevel, times: Floats) -> Work[Bools]:
-    """Whether each of n gazes sees its own point (n, 3) at its own time (n,)."""
+def sightings(
+    gazes: Gazes, feet: Points, points: Points, level: AnimatedLevel, times: Floats
+) -> Work[Bools]:
+    """Whether each of n gazes sees its own point (n, 3), over `feet`, at its own time (n,)."""
     seen = np.zeros(len(times), dtype=bool)
     size = BATCH_AMONG_MOVERS if level.has_movers else BATCH
     for batch in chunks(len(times), size):
-        seen[batch] = gazes[batch].sees(points[batch], level, times[batch])
+        ranges = 1 - underfoot(level, "concealment", feet[batch], times[batch])
+        seen[batch] = gazes[batch].sees(points[batch], level, times[batch], ranges)
         yield batch.stop / len(times)
     return seen

@@ -8,6 +8,7 @@ import numpy as np
 from ..numerics.arrays import Vec3, dot, length, wrap_angle
 from ..world.level import AnimatedLevel
 from .gazes import Gazes
+from .underfoot import underfoot
 
 
 class Outcome(Enum):
@@ -18,12 +19,14 @@ class Outcome(Enum):
     TOO_HIGH = auto()
     TOO_LOW = auto()
     BLOCKED = auto()
+    CONCEALED = auto()  # it would be seen on a floor without concealment
 
 
 @dataclass(frozen=True, eq=False)
 class Verdict:
     outcome: Outcome  # of several reasons, the first in the order above
     distance: float
+    sight_range: float  # the radius, less what the floor under the target conceals
     bearing: float  # from the heading; positive to the guard's left
     elevation: float  # from the pitch; positive above
     off_axis: float  # the 3D angle from forward
@@ -37,8 +40,8 @@ class Verdict:
         return self.outcome is Outcome.SEEN
 
 
-def judge(gaze: Gazes, point: Vec3, level: AnimatedLevel) -> Verdict:
-    """The answer of `gaze.sees` for a single gaze, with its reason."""
+def judge(gaze: Gazes, feet: Vec3, point: Vec3, level: AnimatedLevel) -> Verdict:
+    """The answer of `gaze.sees` for a single gaze, with its reason. `point` is over `feet`."""
     eye, forward = gaze.eyes[0], gaze.forwards[0]
     x, y, z = offset = point - eye
     bearing = wrap_angle(np.arctan2(y, x) - gaze.headings)[0] if x or y else 0.0
@@ -52,6 +55,10 @@ def judge(gaze: Gazes, point: Vec3, level: AnimatedLevel) -> Verdict:
         hit = level.first_hit(eye, point[None], through_glass=True)
         outcome, sight_end = Outcome.BLOCKED, eye + offset * hit.fractions[0]
         blocker = level.fixed.owner_names[hit.owners[0]] if level.fixed.owner_names else ""
+    share = 1 - float(underfoot(level, "concealment", feet[None])[0])
+    if outcome is Outcome.SEEN and not gaze.contains(point[None], share)[0]:
+        outcome = Outcome.CONCEALED
     off_axis = np.arctan2(length(np.cross(forward, offset)), dot(forward, offset))
     angles = float(bearing), float(elevation), float(off_axis)
-    return Verdict(outcome, float(length(offset)), *angles, eye, point, sight_end, blocker)
+    reaches = float(length(offset)), float(gaze.radius[0]) * share
+    return Verdict(outcome, *reaches, *angles, eye, point, sight_end, blocker)

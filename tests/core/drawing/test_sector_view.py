@@ -9,7 +9,7 @@ from support.sight_levels import floor_points
 from encounter_kit.core.drawing.sector_profiles import Seen, Stances
 from encounter_kit.core.drawing.sector_view import DRAFT_EFFORT, floor_view
 from encounter_kit.core.perception.gazes import Gazes
-from encounter_kit.core.world.geometry import Geometry, Piece
+from encounter_kit.core.world.geometry import Geometry, Piece, Surface
 from encounter_kit.core.world.level import AnimatedLevel
 
 GROUND = plane((-30, -30), (30, 30))
@@ -69,6 +69,20 @@ def test_a_pillars_shadow_matches_shapely_to_the_millimetre():
     assert plan(drawn).boundary.hausdorff_distance(expected.boundary) < 2e-3
     outline = shapely.multilinestrings(drawn.outline[..., :2])
     assert outline.hausdorff_distance(expected.boundary) < 2e-3
+
+
+def test_it_is_shorter_over_grass_but_not_over_a_path_through_the_grass():
+    floors = [GROUND, plane((3, -2.1), (12, 3.3)), plane((2, 0.5), (8, 1.5))]
+    pieces = [Piece(one, np.eye(4), surfaces=index - 1) for index, one in enumerate(floors)]
+    table = Surface("Grass", concealment=0.5), Surface("Path", priority=1)
+    level = AnimatedLevel(Geometry.of(pieces, ("Floor",), table))
+
+    drawn = floor_view(Gazes.of((0, 0, EYE), (1, 0, 0), angle=2 * pi), level, Stances(CHEST), 0.0)
+
+    near, far = (shapely.Point(0, 0).buffer(sqrt(r**2 - (EYE - CHEST) ** 2), 256) for r in (5, 10))
+    expected = far - (shapely.box(3, -2.1, 12, 3.3) - shapely.box(2, 0.5, 8, 1.5) - near)
+    assert plan(drawn).boundary.hausdorff_distance(expected.boundary) < 0.03
+    assert plan(drawn).symmetric_difference(expected).area < 0.1
 
 
 def test_the_corner_of_two_walls_that_run_through_each_other_is_sharp():

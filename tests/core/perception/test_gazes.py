@@ -83,7 +83,7 @@ def test_a_fan_tipped_to_the_vertical_keeps_its_heading(pitch):
 )
 def test_the_verdict_gives_its_reason(point, outcome):
     fan = Gazes.of((0, 0, 0), (1, 0, 0), inner_radius=1, vertical_angle=pi / 2)
-    assert judge(fan, point, AnimatedLevel(geometry(WALL))).outcome is outcome
+    assert judge(fan, point, point, AnimatedLevel(geometry(WALL))).outcome is outcome
 
 
 def test_the_verdict_has_the_numbers_and_names_the_nearest_opaque_blocker():
@@ -92,7 +92,7 @@ def test_the_verdict_has_the_numbers_and_names_the_nearest_opaque_blocker():
         for owner, shift in enumerate((2, -2, 0))
     ]
     level = AnimatedLevel(Geometry.of(pieces, ("Far", "Glass", "Near")))
-    verdict = judge(Gazes.of((0, 0, 0), at(-30)), at(0, 8), level)
+    verdict = judge(Gazes.of((0, 0, 0), at(-30)), at(0, 8), at(0, 8), level)
     assert (verdict.blocker, verdict.distance) == ("Near", pytest.approx(8))
     assert degrees(verdict.bearing) == pytest.approx(30)
     assert verdict.sight_end == pytest.approx([3, 0, 0])
@@ -110,7 +110,8 @@ def test_sightings_follow_a_door_that_opens():
     poses = ((Piece(WALL, np.eye(4)),), (Piece(WALL, shifted(z=5)),))
     level = AnimatedLevel(geometry(), poses, times, (times >= 70).astype(int))
     gazes = Gazes.of(np.zeros((100, 3)), (1, 0, 0))
-    seen = finish(sightings(gazes, np.tile(at(0), (100, 1)), level, times))
+    points = np.tile(at(0), (100, 1))
+    seen = finish(sightings(gazes, points, points, level, times))
     assert np.array_equal(seen, times >= 70)
 
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from support.shapes import box
@@ -5,6 +7,7 @@ from support.simulation import actor, room, stairs
 
 from encounter_kit.core.movement.body import Body
 from encounter_kit.core.movement.walking import Ground
+from encounter_kit.core.perception.senses import Senses
 from encounter_kit.core.simulation.encounter import simulate
 from encounter_kit.core.simulation.live import LiveRun
 from encounter_kit.core.simulation.roles import Chaser, Patrol, Player, Turret
@@ -13,7 +16,9 @@ from encounter_kit.core.work import finish
 START, FACING = np.array([-2.0, 0, 0]), np.array([0, -1.0, 0])
 
 
-@pytest.mark.parametrize("body", [Body(), Body(jump_height=1, max_drop=3)], ids=["walk", "jump"])
+@pytest.mark.parametrize(
+    "body", [Body(), Body(jump_height=1, max_drop=3)], ids=["walk", "jump among meters"]
+)
 def test_a_live_run_kept_as_float32_simulates_to_the_same_bits(body):
     level = room(stairs(6), box((-4, -2, 0), (-3.8, 2, 3)), box((-2, 3, 0), (2, 3.3, 1)))
     path = np.array([[-6.0, -5, 0], [6, -5, 0]])
@@ -22,6 +27,10 @@ def test_a_live_run_kept_as_float32_simulates_to_the_same_bits(body):
         actor((-5, 0, 0), chaser=Chaser(detect_radius=4)),
         actor(sector={}, patrol=Patrol(path), chaser=Chaser(eased=True), turret=Turret()),
     ]
+    kinds = {"SPOTTED", "LOST", "FIRED", "HIT", "CAUGHT"}
+    if body.jump_height:
+        actors = [replace(one, senses=Senses(3.0, 1.0, 5.0, 8.0)) for one in actors]
+        kinds |= {"SUSPICIOUS", "ALERTED"}
     run, random = (
         LiveRun(Ground(level, body), actors, Player(body), START, FACING, 3),
         np.random.default_rng(3),
@@ -38,7 +47,7 @@ def test_a_live_run_kept_as_float32_simulates_to_the_same_bits(body):
     kept = (keyed.astype(float) - 7) * 0.01
     replay = finish(simulate(level, actors, Player(body), kept[:, :3], kept[:, 4]))
 
-    assert {event.kind for event in live.events} == {"SPOTTED", "LOST", "FIRED", "HIT", "CAUGHT"}
+    assert {event.kind for event in live.events} == kinds
     assert replay.events == live.events
     np.testing.assert_array_equal(replay.origins, live.origins)
 
