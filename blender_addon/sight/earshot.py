@@ -17,7 +17,7 @@ from .watching import watch
 DASH = 0.25  # metres
 MOST_DASHES = 150
 # Handles and names sit behind the guard, clear of its sector and of each other.
-BEARINGS = {"hearing_radius": np.radians(160), "alarm_radius": np.radians(200)}
+BEARINGS = {"hearing_radius": np.radians(125), "alarm_radius": np.radians(235)}
 COLORS = {"hearing_radius": NEUTRAL, "alarm_radius": ACCENT}
 
 Rings = tuple[Vec3, float, dict[str, float]]  # the centre, the heading, and radii above 0

@@ -14,21 +14,18 @@ FONT = 0
 RADIUS, RING_WIDTH, RIM, SIGN_SIZE, GAP = 13.0, 4.0, 2.5, 17.0, 8.0
 OUTER_RADIUS = RADIUS + RING_WIDTH / 2 + RIM
 SIDES = 48
+TRACK = 0.22  # how strongly the empty part of the ring shows
 
 
 def draw_gauge(gauge: Gauge, x: float, y: float, scale: float) -> None:
     """Centred on (x, y). It leaves the font at the size of its sign."""
     gpu.state.blend_set("ALPHA")
     plate, ink = (gauge.color, INK) if gauge.is_solid else (INK, gauge.color)
-    rim = _arc(x, y, OUTER_RADIUS * scale, 1.0)
-    shader = gpu.shader.from_builtin("UNIFORM_COLOR")
-    shader.uniform_float("color", plate)
-    corners: Any = np.stack([rim[:-1], rim[1:], np.broadcast_to(rim[0], rim[1:].shape)], axis=1)
-    batch_for_shader(shader, "TRIS", {"pos": corners.reshape(-1, 3)}).draw(shader)
-    _line(rim, plate, 1.5 * scale)  # smooths the edge
-    _line(_arc(x, y, RADIUS * scale, 1.0), faded(ink, 0.25), RING_WIDTH * scale)
+    inner, outer = (RADIUS - RING_WIDTH / 2) * scale, (RADIUS + RING_WIDTH / 2) * scale
+    _band(x, y, 0.0, OUTER_RADIUS * scale, 1.0, plate)
+    _band(x, y, inner, outer, 1.0, faded(np.add(plate, TRACK * np.subtract(ink, plate)), 1.0))
     if (share := min(gauge.share, 1.0)) > 0:
-        _line(_arc(x, y, RADIUS * scale, share), ink, RING_WIDTH * scale)
+        _band(x, y, inner, outer, share, ink)
 
     blf.size(FONT, SIGN_SIZE * scale)
     width, height = blf.dimensions(FONT, gauge.sign)[0], blf.dimensions(FONT, "!")[1]
@@ -38,16 +35,19 @@ def draw_gauge(gauge: Gauge, x: float, y: float, scale: float) -> None:
         blf.draw(FONT, gauge.sign)
 
 
-def _arc(x: float, y: float, radius: float, share: float) -> Any:
+def _band(x: float, y: float, inner: float, outer: float, share: float, color: Color) -> None:
+    """A `share` of a ring, clockwise from the top. Both edges fade out over a pixel."""
     angles = np.linspace(0.0, 2 * np.pi * share, 2 + int(SIDES * share))
-    points = [x + radius * np.sin(angles), y + radius * np.cos(angles), 0 * angles]
-    return np.column_stack(points).astype(np.float32)
-
-
-def _line(points: Any, color: Color, width: float) -> None:
-    shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
-    shader.bind()
-    shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
-    shader.uniform_float("lineWidth", width)
-    shader.uniform_float("color", color)
-    batch_for_shader(shader, "LINE_STRIP", {"pos": points}).draw(shader)
+    radii = np.maximum([inner - 0.5, inner + 0.5 * bool(inner), outer - 0.5, outer + 0.5], 0.0)
+    points = radii[:, None, None] * np.column_stack([np.sin(angles), np.cos(angles)]) + (x, y)
+    colors = np.full((*points.shape[:2], 4), color)
+    colors[[0, -1], :, 3] = 0.0
+    grid = np.arange(len(radii) * len(angles), dtype=np.int32).reshape(len(radii), -1)
+    quads = np.stack([grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], axis=-1)
+    corners: Any = {
+        "pos": points.reshape(-1, 2).astype(np.float32),
+        "color": colors.reshape(-1, 4).astype(np.float32),
+    }
+    triangles: Any = np.ascontiguousarray(quads[..., [0, 1, 2, 0, 2, 3]]).reshape(-1, 3)
+    shader = gpu.shader.from_builtin("SMOOTH_COLOR")
+    batch_for_shader(shader, "TRIS", corners, indices=triangles).draw(shader)

@@ -9,8 +9,9 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 from gpu_extras.batch import batch_for_shader
 
 from ..context import Context
-from .drawing import Color, Drawing, Gauge, Note
+from .drawing import NEUTRAL, Color, Drawing, Gauge, Note
 from .gauges import GAP, OUTER_RADIUS, draw_gauge
+from .palette import preferred
 
 FONT = 0
 PLATE: Color = (0.06, 0.07, 0.09, 0.78)
@@ -30,15 +31,16 @@ def letter(context: Context, drawings: Sequence[Drawing], metres_per_unit: float
         spot = location_3d_to_region_2d(context.region, context.region_data, position)
         if spot is None:
             continue
-        left, bottom = spot.x + LABEL_GAP * scale, spot.y
+        left, bottom, color = spot.x + LABEL_GAP * scale, spot.y, label.color
         if isinstance(label, Gauge):
             radius = OUTER_RADIUS * scale
             x, y = spot.x, spot.y + GAP * scale + radius
             draw_gauge(label, x, y, scale)
+            color = preferred(NEUTRAL)
             blf.size(FONT, TEXT_SIZE * scale)
             taken.append((x - radius, y - radius, x + radius, y + radius))
             left, bottom = x + radius + 3 * scale, y - (LINE_HEIGHT + PADDING) * scale / 2
-        if rows := [Note(line, (), label.color) for line in label.text.splitlines()]:
+        if rows := [Note(line, (), color) for line in label.text.splitlines()]:
             box = _clear_of(taken, _box_for(rows, left, bottom, scale))
             taken.append(box)
             _plate(rows, box, scale)

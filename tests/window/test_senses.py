@@ -52,7 +52,7 @@ def test_the_meters_show_in_playback_and_the_rings_drag(ui):
     assert count_color(over_head(ui, shot, far), CAUTION) == 0
     assert count_color(shot, ACCENT, 0.15) > 100
 
-    behind = np.array([np.sin(np.radians(160)), -np.cos(np.radians(160)), 0])
+    behind = np.array([np.sin(np.radians(125)), -np.cos(np.radians(125)), 0])
     yield from ui.drag((0, -1, 0) + 3 * behind, (0, -1, 0) + 4 * behind)
     assert abs(near.encounter.sector.hearing_radius - 4) < 0.06
 

@@ -36,7 +36,7 @@ def test_two_clicks_make_a_guard_who_spots_the_player(scene, unit):
     assert player.dimensions.z * unit == pytest.approx(1.8)
     assert scene.encounter.jump_height * unit == pytest.approx(1)
     assert events("spotted")[0][1] == "Guard"
-    np.testing.assert_allclose(position_at(guard, 25) * unit, [0, -1.5, 0.5], atol=1e-3)
+    np.testing.assert_allclose(position_at(guard, 13) * unit, [0, -0.75, 0.5], atol=1e-3)
     # What sticks out furthest is the front.
     assert min(vertex.co.y for vertex in guard.data.vertices) * unit < -0.35
 

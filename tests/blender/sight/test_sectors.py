@@ -152,7 +152,7 @@ def test_extreme_settings_still_draw_finite_shapes_and_handles(shape, values):
     courtyard()
     add_player((0, 0, 0.1))
     guard = add_guard(shape=shape, **values)
-    picture, line = (overlay.drawing(bpy.context, guard) for overlay in OVERLAYS)
+    picture, line, _ = (overlay.drawing(bpy.context, guard) for overlay in OVERLAYS)
     arrays = [fill.triangles for fill in picture.fills] + [fill.colors for fill in picture.fills]
     arrays += [lines.segments for lines in (*picture.lines, *line.lines)]
     arrays += [handle.position for handle in ENCOUNTER_GGT_sector.handles(bpy.context, guard)]
