@@ -1,6 +1,6 @@
 """Sets up what the tests need and runs them: python scripts/test.py
 
-BLENDER, GODOT, GLTF_VALIDATOR and ENCOUNTER_LEVELS switch on the tests that need them.
+BLENDER, GODOT, DOTNET, GLTF_VALIDATOR and ENCOUNTER_LEVELS switch on the tests that need them.
 WINDOWS_PYTHON names a Windows Python with bpy, such as one under Wine, to run the tests there too.
 """
 
@@ -40,6 +40,8 @@ def suites(versions: list[str]) -> list[Suite]:
         found.append(Suite("In a window", library, ["tests/window"]))
     for version in versions:
         folders = ["tests/blender", "tests/engine"]
+        if version == versions[-1]:
+            folders.append("tests/runtime")  # what ships in games is the same for every Blender
         if version == "4.2":
             folders.append("tests/core")  # on the oldest numpy too
         found.append(Suite(f"Blender {version}", blender_environment(version, "test"), folders))

@@ -35,7 +35,7 @@ from ..reading.surfaces import SurfaceRules
 from ..scene.objects import alive
 from ..scene.roles import objects_with, role_of, roles_of, the_player
 from ..scene.settings import peek, settings
-from ..scene.spiral_curves import is_edited
+from ..scene.spirals import detached_numbers, is_edited
 from ..scene.units import Clock, metres, metres_per_unit, player_body
 from .fields import numeric_properties, text_properties
 from .ids import object_ids
@@ -248,8 +248,7 @@ class _Reader:
             "launcher_ids": [*map(self.id_of, launchers)],
             "target_ids": [*map(self.id_of, targets)],
             **{f"{key}_id": self.id_of(obj) for key, obj in spiral_looks(spiral, scene).items()},
-            "detached_from_id": self.id_of(role_of(spiral, "spiral").detached_from),
-            "detached_number": role_of(spiral, "spiral").detached_number,
+            "detached": detached_numbers(spiral, scene),
             **spiral_settings(spiral, scene, records),
             **{key: records.points(t.values[0].points) if t else [] for key, t in lines.items()},
             "draws": spiral_draws(spiral),

@@ -8,13 +8,14 @@ from ...core.engines.document import Record, Records, number
 from ...core.engines.draws import draw_records
 from ..scene.objects import alive
 from ..scene.roles import role_of
+from ..scene.spirals import ends_in, launcher_bone, leaves_along_bone
 from ..scene.units import Clock, as_typed
 from .fields import setting_of
 
 # Listed, so that a new setting does not slip into the format before the schema has it.
 SETTINGS = (
     "radius", "turns", "phase", "ramp", "taper", "arc_height", "gravity", "aim",
-    "use_facing", "launcher_axis", "launcher_bone", "target_bone",
+    "use_facing", "target_bone",
     "count", "salvos", "arrival", "spread", "fan_out", "wander",
     "radius_variation", "turns_variation", "timing_variation", "seed",
     "timing", "speed", "acceleration", "pattern", "burst_distance", "burst_angle",
@@ -37,6 +38,8 @@ def spiral_settings(spiral: Object, scene: Scene, records: Records) -> Record:
         **{name: setting_of(stored, name, scene, records) for name in SETTINGS},
         **{name: number(as_typed(getattr(stored, name)) / clock.fps) for name in IN_FRAMES},
         **{name: getattr(getattr(stored, name), "name", "") for name in NAMED_BLOCKS},
+        "launcher_bone": launcher_bone(stored),
+        "launcher_axis": "TRACK_Y" if leaves_along_bone(stored) else stored.launcher_axis,
         "launch_time": number(clock.seconds(launch)),
         "flight_time": number((stored.hit_frame + stored.hit_subframe - launch) / clock.fps),
         "trail_color": dict(zip("rgba", map(number, (*stored.trail_color, 1)), strict=True)),
@@ -64,5 +67,4 @@ def spiral_looks(spiral: Object, scene: Scene) -> dict[str, Object | None]:
 def _members(many: Collection | None, one: Any, scene: Scene, others: list[Object]) -> list[Object]:
     if many is None:
         return [one] if alive(one, scene) else []
-    members = sorted(many.all_objects, key=lambda obj: obj.name)
-    return [obj for obj in members if alive(obj, scene) and obj not in others]
+    return ends_in(many, scene, others)

@@ -27,7 +27,7 @@ from ..reading.samples import record_with_level
 from ..reading.scratch import record_aside
 from ..scene.objects import require_editable
 from ..scene.settings import settings
-from ..scene.spiral_curves import is_edited
+from ..scene.spirals import detached_numbers, in_name_order, is_edited, leaves_along_bone
 from ..scene.units import Clock
 from .export_ribbons import ribbons_for_smoke
 from .flight_settings import FlightSettings, flight_inputs
@@ -38,12 +38,9 @@ from .reading import (
     Samples,
     SpiralObjects,
     body_of,
-    detached_numbers,
     frames_at,
     frames_to_read,
-    in_name_order,
     is_pinned,
-    leaves_along_bone,
     needs_shapes,
     read_volley,
     stops_at_walls,

@@ -12,7 +12,7 @@ from ...core.numerics.arrays import Floats, transformed
 from ..scene.meshes import column
 from ..scene.objects import is_editable
 from ..scene.settings import settings
-from ..scene.spiral_curves import POSITIONS, curve_state, first_points
+from ..scene.spirals import POSITIONS, curve_state, first_points
 
 ALIGNED = 3  # the stored number of that handle type
 

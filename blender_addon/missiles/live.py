@@ -22,9 +22,10 @@ from ..scene.formats import is_newer
 from ..scene.objects import alive
 from ..scene.roles import objects_with, role_of, roster
 from ..scene.settings import settings
+from ..scene.spirals import launcher_bone
 from ..scene.units import Clock
 from .curve import is_writable, write_bezier
-from .reading import Samples, SpiralObjects, frames_to_read, launcher_bone, read_volley
+from .reading import Samples, SpiralObjects, frames_to_read, read_volley
 
 # Between this many readings of its ends, the preview of a long volley is interpolated.
 MOST_LIVE_FRAMES = 48

@@ -11,7 +11,7 @@ from ..live.staleness import is_stale
 from ..scene.objects import active
 from ..scene.roles import roster, subject
 from ..scene.settings import settings
-from ..scene.spiral_curves import is_edited
+from ..scene.spirals import in_name_order, is_edited, leaves_along_bone
 from ..scene.units import Clock
 from ..ui.panels import (
     EncounterPanel,
@@ -30,7 +30,7 @@ from .bake import FLIGHT
 from .live import shot_of
 from .preset_menu import ENCOUNTER_MT_spiral_presets
 from .preview import MOST_PREVIEWED, preview_of
-from .reading import in_name_order, leaves_along_bone, seeks_a_way, stops_at_walls
+from .reading import seeks_a_way, stops_at_walls
 
 MOST_NAMED = 12
 BURST_FIELDS = {

@@ -15,9 +15,10 @@ from ..context import Context
 from ..live.results import Live
 from ..reading.level import read_level
 from ..scene.settings import settings
+from ..scene.spirals import detached_numbers
 from ..scene.units import Clock
 from .live import Shot, shot_of
-from .reading import detached_numbers, stops_at_walls
+from .reading import stops_at_walls
 from .refining import refined
 
 # More paths than these are only a blur, and would make the sliders lag.

@@ -22,9 +22,9 @@ from ..reading.curves import read_polyline
 from ..reading.dependencies import may_move
 from ..reading.guards import AXES
 from ..scene.objects import alive, is_output, owner_of
-from ..scene.roles import role_of, roster
+from ..scene.roles import role_of
 from ..scene.settings import settings
-from ..scene.spiral_curves import is_edited
+from ..scene.spirals import ends_in, is_edited, launcher_bone, leaves_along_bone
 from ..scene.units import Clock, as_typed, metres
 from .curve import read_bezier
 
@@ -81,14 +81,10 @@ class SpiralObjects:
         return any(map(may_move, filter(None, members)))
 
 
-def in_name_order(collection: Collection | None) -> list[Object]:
-    return sorted(collection.all_objects if collection else (), key=lambda member: member.name)
-
-
 def _members(
     collection: Collection | None, noun: str, scene: Scene, others: list[Object]
 ) -> list[Object]:
-    found = [obj for obj in in_name_order(collection) if alive(obj, scene) and obj not in others]
+    found = ends_in(collection, scene, others)
     if collection is not None and not found:
         raise EncounterError(f"The collection '{collection.name}' holds no {noun}: add one to it")
     return found
@@ -131,26 +127,10 @@ def body_of(target: Object, scene: Scene) -> tuple[Object, ...]:
     )
 
 
-def detached_numbers(obj: Object, scene: Scene) -> list[int]:
-    """The missiles for which other spirals stand in. Deleting such a spiral brings one back."""
-    others = (settings(other).spiral for other in roster(scene, "spiral"))
-    return sorted({other.detached_number for other in others if other.detached_from == obj})
-
-
 def baked_missiles(obj: Object) -> dict[int, Object]:
     """What the spiral's last bake made, by missile number."""
     made = outputs_of(obj, "FLIGHT").items()
     return {int(key.split()[1]): block for key, block in made if key.startswith("missile ")}
-
-
-def launcher_bone(stored: Any) -> str:
-    is_rig = stored.muzzles is None and stored.launcher and stored.launcher.type == "ARMATURE"
-    return str(stored.launcher_bone) if is_rig else ""
-
-
-def leaves_along_bone(stored: Any) -> bool:
-    """A model's front is -Y, but a bone points along +Y. A chosen axis overrules either."""
-    return bool(launcher_bone(stored)) and not stored.is_property_set("launcher_axis")
 
 
 def _present(obj: Object, name: str, scene: Scene) -> Object:

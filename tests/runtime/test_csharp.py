@@ -1,0 +1,65 @@
+"""The C# library, built as Unity would build it."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import bpy
+import numpy as np
+import pytest
+from checkout import ROOT
+from numpy.testing import assert_allclose
+from support import vectors
+from support.engines import xyz
+from support.engines_scene import build_encounter, export
+from support.scenes import cube, empty, matrix_at, poly_curve
+from support.simulation_scenes import arena, cast_as
+
+pytestmark = pytest.mark.skipif(not os.environ.get("DOTNET"), reason="DOTNET is not set")
+
+
+def dotnet(*arguments):
+    command = [os.environ["DOTNET"], *map(str, arguments)]
+    run = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=600)
+    assert run.returncode == 0, run.stdout + run.stderr
+    return run.stdout
+
+
+@pytest.fixture(scope="module")
+def ask(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("csharp")
+    shutil.copytree(Path(__file__).with_name("csharp"), folder, dirs_exist_ok=True)
+    shutil.copytree(ROOT / "runtime" / "csharp", folder / "library", dirs_exist_ok=True)
+    dotnet("build", folder / "runner", "--disable-build-servers", "--output", folder / "built")
+    return lambda *arguments: json.loads(dotnet(folder / "built" / "runner.dll", *arguments))
+
+
+def test_csharp_passes_the_vectors(ask):
+    vectors.assert_passes_the_vectors(ask("vectors", vectors.PATH))
+
+
+def test_the_data_classes_hold_every_value_of_an_export(ask, scene, tmp_path):
+    build_encounter()
+    cube("Chest", (9, 9, 1))["loot"] = "clé"
+    written = vectors.flattened(export(tmp_path, "UNITY"))
+    answer = ask("export", tmp_path / "level.json")
+    read = vectors.flattened(answer["export"])
+    vectors.assert_same(read, written, rel=1e-6)
+    assert answer["unserializable"] == []
+
+
+def test_a_patrol_walks_and_turns_in_unitys_axes_as_it_does_in_blender(ask, scene, tmp_path):
+    arena(player_at=(0, -9, 0), seconds=6, fps=60)
+    beat = poly_curve("Beat", [(0, 2, 0), (3, 2, 0), (3, 5, 0)], closed=True)
+    settings = {"speed": 3, "pause": 0.6, "pause_at": "POINTS", "sweep_angle": 1, "start": 0.1}
+    cast_as(guard := empty("Guard"), "patrol", path=beat, **settings)
+    bpy.ops.encounter.simulate()
+    export(tmp_path, "UNITY")
+    answer = ask("export", tmp_path / "level.json")
+    to_unity = np.array([[-1, 0, 0], [0, 0, 1], [0, -1, 0]])
+    for step in range(0, 350, 7):
+        pose = to_unity @ matrix_at(guard, scene.frame_start + step)[:3]
+        assert_allclose(xyz(answer["posts"]["Guard"][step]), pose[:, 3], atol=1e-3)
+        assert_allclose(xyz(answer["facings"]["Guard"][step]), -pose[:, 1], atol=1e-3)
