@@ -10,7 +10,6 @@ from ..numerics.groups import first_rows
 from ..numerics.triangles import area_normals
 from ..work import Work, part
 from ..world.geometry import Geometry
-from .clearance import clearance
 from .floor import NO_CELL, WalkableFloor
 from .grid import FINE_SPACING, Grid, grid_for, keys_of
 from .heightfield import EVERYWHERE, heightfield
@@ -82,8 +81,7 @@ def candidates(
     signs[:, 1] = _inner(floor)
     yield 0.4
 
-    room = yield from part(clearance(floor), 0.4, 0.7)
-    centres, kept, doubtful = yield from part(squeezed(floor, room), 0.7, 0.8)
+    centres, kept, doubtful = yield from part(squeezed(floor), 0.4, 0.8)
     doubtful |= beside_cracks(floor, rims) | (order >= len(order) - len(missed))
     # The mover may get round a corner that no pair of straight steps does.
     ends = corners[:, [0, 2]]

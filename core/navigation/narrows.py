@@ -3,33 +3,43 @@
 import numpy as np
 
 from ..movement.trials import fitted
-from ..numerics.arrays import Bools, Flat, Ints, Points
-from ..numerics.groups import greatest_of_each
-from ..work import Work
-from .clearance import HALF_DIAGONAL, LEAST_RADIUS, Clearance
+from ..numerics.arrays import Bools, Points
+from ..work import Work, part
+from .clearance import (
+    against_sheer_walls,
+    around_bodies,
+    free_radius,
+    knee_heights,
+    nearest,
+    tight_on_treads,
+)
 from .floor import NO_CELL, WalkableFloor
+from .proximity import LEAST_RADIUS
 
-OPPOSED = -0.2  # the cosine beyond which two things are on opposite sides of a cell
+HALF_DIAGONAL = 0.71  # of a cell
 LEGS = 0.5  # of the radius: between low things, a body needs no more room than this
 WITHIN_SQUARE = 0.499  # of its side, from its centre
 NEARLY = 0.9  # of the radius: from so far off a wall, the mover may yet find room
 
 
-def squeezed(floor: WalkableFloor, room: Clearance) -> Work[tuple[Points, Bools, Bools]]:
+def squeezed(floor: WalkableFloor) -> Work[tuple[Points, Bools, Bools]]:
     """Each cell's place (n, 3), whether the body fits there, and whether its steps are in doubt."""
-    radius = floor.body.radius
-    one = _nearest(len(floor), room.cells, room.offsets)
+    radius, half = floor.body.radius, HALF_DIAGONAL * floor.grid.spacing
+    around = around_bodies(floor, floor.geometry, knee_heights(floor))
     yield 0.0
-    products = (one[room.cells].conj() * room.offsets).real
-    opposed = products < OPPOSED * np.abs(one[room.cells] * room.offsets)
-    other = _nearest(len(floor), room.cells[opposed], room.offsets[opposed])
-    pinched, gaps = other != 0, np.abs(one)
-    hemmed_in = pinched & (np.abs(other) < radius + HALF_DIAGONAL * floor.grid.spacing)
-    yield 0.0
+    one = yield from part(nearest(around, radius + half, np.arange(len(floor))), 0.0, 0.4)
+    gaps = np.abs(one)
+    blocked, beside = gaps < free_radius(floor), np.isfinite(gaps) & (gaps > LEAST_RADIUS)
+    # If the middle of a door is in the square, its far side is within a diagonal of the near one.
+    reach = free_radius(floor) + 2 * half
+    other = yield from part(nearest(around, reach, np.flatnonzero(beside), one), 0.4, 0.6)
+    hemmed_in = np.abs(other) < radius + half
+    tight = yield from part(tight_on_treads(around, reach, ~blocked), 0.6, 0.7)
 
     # Between two walls it goes to the middle, and between a wall and a ledge clear of the wall.
-    cells = np.flatnonzero(room.blocked & (gaps > LEAST_RADIUS))
-    one, other, gaps, between = one[cells], other[cells], gaps[cells], pinched[cells]
+    cells = np.flatnonzero(blocked & beside)
+    one, gaps, between = one[cells], gaps[cells], np.isfinite(other[cells])
+    other = np.where(between, other[cells], 0.0)
     across = (other - one) / np.abs(other - one)
     shifts = across * np.where(between, ((one + other) / 2 * across.conj()).real, radius - gaps)
     away = np.rint(np.angle(across) / (np.pi / 4)).astype(np.intp) % 8
@@ -37,29 +47,19 @@ def squeezed(floor: WalkableFloor, room: Clearance) -> Work[tuple[Points, Bools,
     worth = np.where(between, np.abs(one - shifts) >= LEGS * radius, on_ledge)
     worth &= np.maximum(np.abs(shifts.real), np.abs(shifts.imag)) <= 0.6 * floor.grid.spacing
     # The mover is slow, so it is not asked about the inside of every wall.
-    planned, hopeless = np.zeros(len(floor), complex), np.zeros(len(floor), bool)
-    planned[cells] = shifts
-    left = np.abs(room.offsets - planned[room.cells])
-    hopeless[room.cells[room.sheer & (left < NEARLY * radius)]] = True
-    worth &= ~hopeless[cells]
+    cells, planned = cells[worth], np.zeros(len(floor), complex)
+    planned[cells] = shifts[worth]
+    work = against_sheer_walls(around, cells, planned, NEARLY * radius)
+    hopeless = yield from part(work, 0.7, 0.8)
 
-    tight = np.flatnonzero(room.tight)
-    cells, shifts = np.append(cells[worth], tight), np.append(shifts[worth], 0 * tight)
+    cells = np.append(cells[~hopeless[cells]], np.flatnonzero(tight))
+    shifts = planned[cells]
     most = WITHIN_SQUARE * floor.grid.spacing
     moves = np.column_stack([shifts.real, shifts.imag, 0 * cells]).clip(-most, most)
     places = floor.centres[cells] + moves
-    places, fits = yield from fitted(floor.ground, places)
+    places, fits = yield from part(fitted(floor.ground, places), 0.8, 1.0)
     fits &= (floor.grid.squares(places) == floor.squares[cells]).all(axis=1)
-    centres, kept = floor.centres.copy(), ~room.blocked
+    centres, kept = floor.centres.copy(), ~blocked
     moved = fits & (places != centres[cells])[:, :2].any(axis=1)
     centres[cells[moved]], kept[cells] = places[moved], fits
-    return centres, kept, kept & (hemmed_in | room.blocked | room.tight)
-
-
-def _nearest(count: int, cells: Ints, offsets: Flat) -> Flat:
-    """The shortest (count,) of each cell's `offsets`; 0 where it has none."""
-    nearest = np.zeros(count, dtype=complex)
-    # The slight lean decides ties, which must not hang on the order of the triangles.
-    best = greatest_of_each(cells, 1e-9 * (offsets.real + offsets.imag / 3) - np.abs(offsets))
-    nearest[cells[best]] = offsets[best]
-    return nearest
+    return centres, kept, kept & (hemmed_in | blocked | tight)
