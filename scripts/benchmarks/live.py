@@ -1,5 +1,7 @@
 """How Live follows a drag in a real window, on the demo and on dungeon.obj with 8 patrols.
 
+Each is moved on foot, and then for a player who jumps 1 m and drops 3 m.
+
 Needs BLENDER and ENCOUNTER_LEVELS. Times are wall time, from a move to each answer, with the add-
 on's own share in brackets; the rest is Blender drawing. A slice is one call of the timer; a redraw
 is all that the add-on does for its overlays, short of the GPU.
@@ -71,15 +73,20 @@ def drag(ui: Any, build: Callable[[], dict[str, Any]]) -> Iterator[None]:
     objects = build()
     yield from ui.look(at=objects["a crate"].location, distance=60, tilt=20)
     stored = bpy.context.scene.encounter
+    stored.jump_height = stored.max_drop = 0.0
     yield from follow(
         ui, f"{build.__name__}: Live on", lambda: setattr(stored, "use_live", True), 1
     )
-    for what, obj in objects.items():
+    for jumps in (False, True):
+        if jumps:
+            stored.jump_height, stored.max_drop = 1.0, 3.0
+            yield from follow(ui, f"{build.__name__}: jumps on", lambda: None, 1)
+        for what, obj in objects.items():
 
-        def move(obj: Any = obj) -> None:
-            obj.location.x += 0.1
+            def move(obj: Any = obj) -> None:
+                obj.location.x += 0.1
 
-        yield from follow(ui, f"{build.__name__}: {what}", move, MOVES)
+            yield from follow(ui, f"{build.__name__}: {what}", move, MOVES)
 
 
 def on_demo(ui: Any) -> Iterator[None]:
