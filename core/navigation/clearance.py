@@ -95,9 +95,9 @@ def tight_on_treads(around: Surroundings, reach: float, free: Bools) -> Work[Boo
 
 
 def against_sheer_walls(around: Surroundings, cells: Ints, shifts: Flat, gap: float) -> Work[Bools]:
-    """Which (n,) of `cells`, moved by `shifts` (n,), have an upright face within `gap` of the waist.
+    """Which (n,) of `cells`, moved by `shifts` (n,), have a wall within `gap` of the waist.
 
-    The distance is to the point of that face which is nearest before the move.
+    The distance is to the point of that wall which is nearest before the move.
     """
     floor = around.floor
     against, reach = np.zeros(len(floor), dtype=bool), gap + np.abs(shifts[cells]).max(initial=0.0)
