@@ -10,7 +10,6 @@ from ...core.numerics.arrays import Points, Vec3, length, transformed, unit
 from ...core.surfaces.overlap import Floors, Overlap
 from ...core.surfaces.roll import Roll
 from ...core.surfaces.sampling import Sampling
-from ...core.surfaces.trajectory import Trajectory
 from ...core.work import finish
 from ...core.world.level import AnimatedLevel
 from ..context import Context, Depsgraph
@@ -22,9 +21,8 @@ from ..scene.records import record_of
 from ..scene.settings import settings
 from ..scene.units import as_typed, in_metres, metres, metres_per_unit
 
-# What a redraw may take on: triangles in a tile around the ball, and straight segments of its roll.
+# What a redraw may take on: triangles in a tile around the ball.
 LIVE_TRIANGLES = 15_000
-LIVE_SEGMENTS = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +82,13 @@ def read_footprint(ball: Object, depsgraph: Depsgraph) -> Footprint:
 def roll_from(ball: Object, start: Vec3, radius: float, scale: float) -> Roll:
     stored = settings(ball).footprint
     velocity = np.array([*map(as_typed, stored.velocity[:2]), 0.0]) * scale
-    return Roll(start, velocity, radius, as_typed(stored.bounce))
+    return Roll(start, velocity, radius, as_typed(stored.bounce), stored.use_slopes)
+
+
+def can_roll(ball: Object) -> bool:
+    """On a slope it needs no push."""
+    stored = settings(ball).footprint
+    return stored.use_slopes or any(stored.velocity[:2])
 
 
 def read_roll(context: Context, ball: Object) -> Roll:
@@ -111,14 +115,4 @@ def _overlap(inputs: tuple[Footprint, AnimatedLevel]) -> Overlap:
     )
 
 
-def _placed_roll(context: Context, ball: Object) -> tuple[Roll, AnimatedLevel]:
-    return read_roll(context, ball), read_level(context)
-
-
-def _trajectory(inputs: tuple[Roll, AnimatedLevel]) -> Trajectory:
-    roll, level = inputs
-    return finish(roll.trajectory(Floors(level, LIVE_TRIANGLES), max_segments=LIVE_SEGMENTS))
-
-
 live_overlap = Live(placed_footprint, _overlap)
-live_trajectory = Live(_placed_roll, _trajectory)

@@ -26,11 +26,12 @@ from ..viewport.overlays import Overlay
 from .balls import (
     LIVE_TRIANGLES,
     Footprint,
-    live_trajectory,
+    can_roll,
     placed_footprint,
     read_footprint,
     read_roll,
 )
+from .preview import live_trajectory
 from .readouts import UNTAGGED_COLOR, live_rows, stopping_distance
 
 # The velocity's arrow reaches as far as the ball would in this time.
@@ -129,15 +130,15 @@ def _arrow_tip(roll: Roll) -> Vec3:
 
 
 def _read_trajectory(context: Context, ball: Object) -> Trajectory | None:
-    return None if _read_arrow(context, ball) is None else live_trajectory(context, ball)
+    return live_trajectory(context, ball) if ball.select_get() and can_roll(ball) else None
 
 
 def _draw_trajectory(trajectory: Trajectory | None) -> Drawing | None:
-    if trajectory is None:
+    if trajectory is None or np.ptp(trajectory.path, axis=0).max() < trajectory.radius / 100:
         return None
-    drawing, track = Drawing(), trajectory.points - UP * trajectory.radius
+    drawing, track = Drawing(), trajectory.track
     drawing.polyline(track, faded(ACCENT, 0.9), hidden_alpha=0.35)
-    if trajectory.ending is not Ending.ROLLS_ON:
+    if trajectory.ending in (Ending.STOPS, Ending.EDGE):
         drawing.polyline(circle(track[-1], trajectory.radius), ACCENT)
     drawing.label(track[-1], stopping_distance(trajectory), ACCENT)
     return drawing

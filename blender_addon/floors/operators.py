@@ -1,6 +1,6 @@
 """Add Footprint, and the three bakes."""
 
-from bpy.types import Object
+from bpy.types import Event, Object
 
 from ...core.errors import EncounterError
 from ...core.surfaces.trajectory import Ending
@@ -10,9 +10,10 @@ from ..scene.objects import new_empty, require_editable, select_only, selected
 from ..scene.roles import give_role, role_of, roster, subjects
 from ..scene.settings import peek, settings
 from ..scene.units import Clock, metres_per_unit
-from ..ui.operators import EncounterOperator, JobOperator
+from ..ui.operators import EncounterOperator, JobOperator, Status
+from ..ui.props import from_button
 from . import bakes
-from .balls import fitting_radii
+from .balls import can_roll, fitting_radii
 from .tagging import NO_SURFACE
 
 NEW_BALL_RADIUS = 0.5
@@ -25,6 +26,12 @@ class ENCOUNTER_OT_add_footprint(EncounterOperator):
     bl_idname = "encounter.add_footprint"
     bl_label = "Add Footprint"
 
+    from_button: from_button()
+
+    def invoke(self, context: Context, event: Event) -> Status:
+        self.from_button = True
+        return self.execute(context)
+
     def run(self, context: Context) -> None:
         # A floor is often still selected from being tagged.
         balls = [obj for obj in selected(context) if not role_of(obj, "floor")]
@@ -34,6 +41,8 @@ class ENCOUNTER_OT_add_footprint(EncounterOperator):
         radii = fitting_radii(balls, context.evaluated_depsgraph_get())
         for ball in give_role(context.scene, balls, "footprint"):
             settings(ball).footprint.radius = radii[ball] / metres_per_unit(context.scene)
+            if self.from_button:
+                settings(ball).footprint.use_slopes = True
 
 
 class ENCOUNTER_OT_bake_overlap(JobOperator):
@@ -67,7 +76,7 @@ class ENCOUNTER_OT_bake_roll(JobOperator):
 
     def work(self, context: Context) -> Work[str | None]:
         chosen = _editable_balls(context)
-        balls = [ball for ball in chosen if any(settings(ball).footprint.velocity[:2])]
+        balls = [ball for ball in chosen if can_roll(ball)]
         if not balls:
             raise EncounterError(f"'{chosen[0].name}' has no velocity: give it one under Roll")
         trajectories = yield from bakes.bake_roll(context, balls)
@@ -75,6 +84,8 @@ class ENCOUNTER_OT_bake_roll(JobOperator):
             return f"Baked the roll of {len(balls)} balls"
         if trajectories[0].ending is Ending.ROLLS_ON:
             return f"'{balls[0].name}' is still rolling on frame {Clock.of(context.scene).last}"
+        if trajectories[0].ending is Ending.FALLS:
+            return f"'{balls[0].name}' falls off the level"
         ends = "reaches the floor's edge" if trajectories[0].ending is Ending.EDGE else "stops"
         return f"'{balls[0].name}' {ends} after {trajectories[0].distance:.2f} m"
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from bpy.types import Object, UIList
 
+from ...core.surfaces.trajectory import Ending
 from ..baking.bakes import has_bake
 from ..context import Context
 from ..scene.settings import settings
@@ -19,7 +20,8 @@ from ..ui.panels import (
     readout,
 )
 from .bakes import FLOOR_AREAS, OVERLAP, ROLL
-from .balls import live_overlap, live_trajectory
+from .balls import can_roll, live_overlap
+from .preview import live_trajectory
 from .readouts import live_rows, square_metres, stopping_distance
 from .settings import active_surface
 
@@ -87,10 +89,14 @@ class ENCOUNTER_PT_footprint_roll(RoleSection):
         column.prop(stored, "velocity", index=0, text="Velocity X")
         column.prop(stored, "velocity", index=1, text="Y")
         layout.prop(stored, "bounce")
-        if any(stored.velocity[:2]):
-            with problems_shown(layout):
-                readout(layout, "Stops After", stopping_distance(live_trajectory(context, obj)))
-        else:
+        layout.prop(stored, "use_slopes")
+        with problems_shown(layout):
+            trajectory = live_trajectory(context, obj) if can_roll(obj) else None
+            if trajectory is not None and trajectory.distance > 0:
+                readout(layout, "Stops After", stopping_distance(trajectory))
+                if trajectory.ending is Ending.ROLLS_ON and not live_overlap(context, obj).drag[0]:
+                    paragraph(layout, "To slow it, give its floor a drag with Tag Floor", "INFO")
+        if not any(stored.velocity[:2]):
             paragraph(layout, "Drag the yellow dot out of the ball to aim it", "INFO")
         bake_row(context, layout, ROLL, obj)
 

@@ -49,5 +49,6 @@ def stopping_distance(trajectory: Trajectory) -> str:
     return {
         Ending.STOPS: distance,
         Ending.EDGE: f"{distance}, at an edge",
+        Ending.FALLS: "falls off",
         Ending.ROLLS_ON: f"over {trajectory.distance:.0f} m",
     }[trajectory.ending]

@@ -112,6 +112,10 @@ class FootprintSettings(props.RoleSettings):
     bounce: props.share(
         "Bounce", "The share of its speed towards a wall that it gets back", 0.5, **FIXED
     )
+    use_slopes: props.flag(
+        "Slopes", "Slopes speed the ball up and turn it, and it can fall off the level",
+        False, **FIXED,
+    )  # fmt: skip
     roll_start: props.internal(FloatVectorProperty, "Where the baked roll starts, in metres")
 
 

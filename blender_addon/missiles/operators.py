@@ -3,7 +3,7 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty, IntProperty
+from bpy.props import FloatProperty, IntProperty
 from bpy.types import Event, Object
 
 from ...core.errors import EncounterError
@@ -19,7 +19,7 @@ from ..scene.settings import settings
 from ..scene.units import Clock
 from ..ui.operators import EncounterOperator, JobOperator, Status
 from ..ui.panels import fields
-from ..ui.props import object_name
+from ..ui.props import from_button, object_name
 from .bake import FLIGHT, Flown, fly_volley, inputs_digest
 from .cameras import follow_bake
 from .curve import forget_edits
@@ -60,11 +60,7 @@ class ENCOUNTER_OT_add_spiral(EncounterOperator):
         name="Turns", description="How often the path winds about its axis", default=4.0,
         min=-MAX_TURNS, max=MAX_TURNS, step=10, options={"SKIP_SAVE"},
     )  # fmt: skip
-    from_button: BoolProperty(
-        name="From Button",
-        description="Turn on what the button does, beyond the settings' defaults",
-        options={"HIDDEN", "SKIP_SAVE"},
-    )
+    from_button: from_button()
 
     def invoke(self, context: Context, event: Event) -> Status:
         self.from_button = True

@@ -2,6 +2,7 @@
 
 Drag in time, dv/dt = -drag · v, is dv/ds = -drag along the path. So the path is laid out first, in
 short steps, and each step's time follows in closed form. No frame rate comes into it.
+With `use_slopes`, `slope_roll` takes over.
 """
 
 import math
@@ -14,9 +15,11 @@ from ..numerics.arrays import Floats, Points, Vec3, as_points, length, unit
 from ..numerics.polylines import running_total
 from ..work import Work, part
 from ..world.level import AnimatedLevel
+from .ball import Ball
 from .overlap import MIN_RADIUS, Floors
 from .roll_segments import STEP, RollSegment, lay_segment, set_down
-from .trajectory import Ending, Trajectory, rolled_lengths
+from .slope_roll import roll_on_slopes
+from .trajectory import Ending, StraightTrajectory, Trajectory, rolled_lengths
 
 MAX_STEPS = 200_000
 MAX_BOUNCES = 2_000
@@ -32,6 +35,7 @@ class Roll:
     velocity: Vec3  # only its level part counts
     radius: float
     bounce: float = 0.5  # the share of its speed towards a wall that the ball gets back
+    use_slopes: bool = False  # whether gravity acts along the floor
 
     def trajectory(
         self,
@@ -42,13 +46,16 @@ class Roll:
     ) -> Work[Trajectory]:
         """The trajectory until the ball stops, `end_time` is past, or it has made `max_segments`.
 
-        A segment is straight, and a dozen radii long at most.
+        A segment is a dozen radii long at most, or with slopes about thirty.
         """
         start, velocity = as_points([self.start, self.velocity], "A ball's start and velocity")
         if not self.radius >= MIN_RADIUS:
             raise EncounterError("A ball needs a radius above 0 to roll")
-        level, radius = floors.level, self.radius
         velocity = velocity * (1.0, 1.0, 0.0)
+        if self.use_slopes:
+            ball = Ball(self.radius, self.bounce, start_time, start, velocity)
+            return (yield from roll_on_slopes(floors, ball, end_time, max_segments))
+        level, radius = floors.level, self.radius
         slowest = STILL * float(length(velocity))
         start = np.maximum(start, set_down(floors, start, radius, start_time))
         points, times, sinks, over_floor = [start], [start_time], [0.0], [True]
@@ -102,7 +109,7 @@ class Roll:
             times, speeds, drags = [*times, math.inf], [*speeds, 0.0], [*drags, 0.0]
             flying.append(True)
         columns = points, times, speeds, drags, sinks[: len(speeds)], flying
-        return Trajectory(radius, ending, *(np.array(column) for column in columns))
+        return StraightTrajectory(radius, ending, *(np.array(column) for column in columns))
 
 
 @dataclass(frozen=True, eq=False)

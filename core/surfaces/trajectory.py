@@ -1,11 +1,13 @@
 """A rolling ball's trajectory, evaluated at any time."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from enum import Enum, auto
 
 import numpy as np
 
 from ..numerics.arrays import UP, Bools, Floats, Ints, Points, Vec3, length, unit
+from ..numerics.equality import ByIdentity
 from ..numerics.polylines import segment_lengths
 from ..numerics.rotations import turn_about
 from .roll_segments import GRAVITY
@@ -15,14 +17,44 @@ class Ending(Enum):
     STOPS = auto()
     EDGE = auto()  # it is held where the floor ends
     ROLLS_ON = auto()  # it was left off before the ball came to rest
+    FALLS = auto()  # off the level, for good
 
 
 @dataclass(frozen=True, eq=False)
-class Trajectory:
-    """The ball's centre at n places, and the n - 1 steps between them."""
-
+class Trajectory(ABC, ByIdentity):
     radius: float
     ending: Ending
+
+    @property
+    @abstractmethod
+    def path(self) -> Points:
+        """A polyline (n, 3) of the ball's centre."""
+
+    @property
+    def track(self) -> Points:
+        """The `path` of the point that touches the floor."""
+        return self.path - UP * self.radius
+
+    @property
+    @abstractmethod
+    def distance(self) -> float: ...
+
+    @abstractmethod
+    def at(self, times: Floats) -> tuple[Points, Floats]:
+        """Centres (m, 3) at `times` (m,), and the turns (m, 3, 3) since the start."""
+
+    def carrying(self, matrix: Floats, centre: Vec3, times: Floats) -> Floats:
+        """Transforms (m, 4, 4) at `times` for a ball that starts at `matrix`, about `centre`."""
+        centres, turns = self.at(times)
+        moves = np.tile(np.eye(4), (len(times), 1, 1))
+        moves[:, :3, :3], moves[:, :3, 3] = turns, centres - turns @ centre
+        return moves @ matrix
+
+
+@dataclass(frozen=True, eq=False)
+class StraightTrajectory(Trajectory):
+    """The ball's centre at n places, and the n - 1 steps between them."""
+
     points: Points  # (n, 3)
     times: Floats  # (n,), ascending; the last is inf
     speeds: Floats  # (n - 1,), at the start of each step
@@ -31,11 +63,14 @@ class Trajectory:
     flying: Bools  # (n - 1,)
 
     @property
+    def path(self) -> Points:
+        return self.points
+
+    @property
     def distance(self) -> float:
         return float(rolled_lengths(self.points, self.flying).sum())
 
     def at(self, times: Floats) -> tuple[Points, Floats]:
-        """Centres (m, 3) at `times` (m,), and the turns (m, 3, 3) since the start."""
         moves, lengths = np.diff(self.points, axis=0), rolled_lengths(self.points, self.flying)
         steps = np.clip(np.searchsorted(self.times, times, side="right") - 1, 0, len(moves) - 1)
         spent, drags = np.maximum(times - self.times[steps], 0.0), self.drags[steps]
@@ -50,13 +85,6 @@ class Trajectory:
         centres[flying, 2] = np.maximum(free, self.points[steps + 1, 2])[flying]
         axes = unit(np.cross(UP, moves))
         return centres, _turns(axes, lengths / self.radius, steps, rolled / self.radius)
-
-    def carrying(self, matrix: Floats, centre: Vec3, times: Floats) -> Floats:
-        """Transforms (m, 4, 4) at `times` for a ball that starts at `matrix`, about `centre`."""
-        centres, turns = self.at(times)
-        moves = np.tile(np.eye(4), (len(times), 1, 1))
-        moves[:, :3, :3], moves[:, :3, 3] = turns, centres - turns @ centre
-        return moves @ matrix
 
 
 def rolled_lengths(points: Points, flying: Bools) -> Floats:

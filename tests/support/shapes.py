@@ -54,3 +54,11 @@ def read_obj(path):
             first, *rest = (int(value.split("/")[0]) - 1 for value in values)
             corners += [(first, *pair) for pair in itertools.pairwise(rest)]
     return np.array(vertices)[np.array(corners)]
+
+
+def height_field(height, half_width, cells):
+    """The surface z = height(x, y) over a square about the origin."""
+    x, y = np.meshgrid(*[np.linspace(-half_width, half_width, cells + 1)] * 2, indexing="ij")
+    grid = np.stack([x, y, height(x, y)], axis=-1)
+    a, b, c, d = grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]
+    return np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 3, 3)

@@ -1,9 +1,11 @@
 import bpy
 import numpy as np
 from support.floors_scenes import tag
-from support.scenes import cube, plane
+from support.scenes import cube, plane, select
 from support.window import count_color
 
+from encounter_kit.blender_addon.floors.preview import live_trajectory
+from encounter_kit.blender_addon.live import scheduler
 from encounter_kit.blender_addon.viewport.drawing import ACCENT
 
 
@@ -45,6 +47,7 @@ def test_the_disc_shows_each_surface_and_both_handles_drag_and_undo(ui):
 
     yield from ui.drag((0, 0, 1), (2, 1, 1))
     assert np.allclose(footprint().velocity, (4, 2, 0), atol=0.1)
+    yield from ui.wait_until(lambda: not scheduler.is_busy())
     rolling = yield from ui.screenshot("floors_roll")
     assert count_color(rolling, ACCENT) > count_color(shot, ACCENT) + 300
     yield from ui.undo()
@@ -73,3 +76,27 @@ def test_the_panels_show_bakes_and_problems_and_tag_floor_asks_for_a_name(ui):
     yield from ui.move(ui.mouse + np.array([-30, 45]))
     yield from ui.press("RET")
     assert bpy.data.objects["Bog"].encounter.floor.surface == "Surface"
+
+
+def test_from_the_button_a_putt_curves_into_a_hollow_as_it_is_aimed(ui):
+    with ui.in_viewport():
+        bpy.ops.mesh.primitive_grid_add(x_subdivisions=48, y_subdivisions=32, size=1)
+        green = bpy.context.object
+        for vertex in green.data.vertices:
+            x, y = vertex.co.x * 12, vertex.co.y * 8
+            vertex.co = x, y, 0.03 * y**2 - 0.7 * np.exp(-((x - 2.5) ** 2 + y**2) / 3)
+        bpy.ops.object.shade_smooth()
+        tag(green, "Grass", drag=0.45)
+        bpy.ops.mesh.primitive_uv_sphere_add(radius=0.2, location=(-4.5, 0, 0.2))
+        bpy.ops.object.shade_smooth()
+        select(ball := bpy.context.object)
+        bpy.ops.encounter.add_footprint("INVOKE_DEFAULT")
+    yield from ui.open_panels("Footprint", "Roll")
+    yield from ui.look((0.6, 0, 0), distance=15, turn=-15)
+
+    yield from ui.drag((-4.5, 0, 0.2), (-2.9, 1.2, 0.2))
+    yield from ui.wait_until(lambda: not scheduler.is_busy())
+
+    path = live_trajectory(bpy.context, ball).path
+    assert path[:, 1].max() > 1.5 and np.allclose(path[-1, :2], (2.5, 0), atol=0.15)
+    assert count_color((yield from ui.screenshot("floors_slopes")), ACCENT, 0.15) > 600

@@ -9,7 +9,7 @@ from support.scenes import animate, cube, empty, key_dump, matrix_at, plane, pos
 
 from encounter_kit.blender_addon.baking.freshness import is_out_of_date
 from encounter_kit.blender_addon.floors.bakes import OVERLAP, ROLL
-from encounter_kit.blender_addon.floors.balls import live_trajectory
+from encounter_kit.blender_addon.floors.preview import live_trajectory
 
 
 @pytest.fixture(autouse=True)
@@ -121,3 +121,45 @@ def test_a_rigid_body_is_refused_until_it_is_animated():
         bpy.ops.encounter.bake_roll()
     body.rigid_body.kinematic = True
     bpy.ops.encounter.bake_roll()
+
+
+TILT = math.radians(20)
+UPHILL = np.array([math.cos(TILT), 0, math.sin(TILT)])
+
+
+def ball_on_a_slope(scale=1, **fields):
+    plane(size=(90 / scale, 90 / scale)).rotation_euler.y = -TILT
+    return ball((0, 0, 0.5 / scale), 0.5 / scale, **fields)
+
+
+@pytest.mark.parametrize(("fps", "scale"), [(24, 1), (60, 1), (30, 0.01)])
+def test_with_slopes_it_stops_and_returns_alike_at_any_rate_and_scale(scene, fps, scale):
+    scene.render.fps, scene.unit_settings.scale_length, scene.frame_end = fps, scale, 1 + 2 * fps
+    obj = ball_on_a_slope(scale, velocity=(2 / scale, 0, 0), use_slopes=True)
+    bpy.ops.encounter.bake_roll()
+
+    matrices = np.array([matrix_at(obj, frame) for frame in range(1, scene.frame_end + 1)])
+    climbed = (matrices[:, :3, 3] - matrices[0, :3, 3]) @ UPHILL * scale
+    assert climbed.max() == pytest.approx(0.8345, rel=1e-3)
+    assert climbed[-1] == pytest.approx(2 * 2 - 5 / 7 * 9.81 * math.sin(TILT) * 2**2 / 2, abs=1e-4)
+    turned = np.array(Matrix.Rotation(climbed[-1] / 0.5, 3, "Y"))
+    assert matrices[-1, :3, :3] == pytest.approx(turned, abs=1e-4)
+
+
+def test_slopes_are_off_for_a_script_and_turning_them_on_outdates_the_bake():
+    obj = ball_on_a_slope(velocity=(2, 0, 0))
+    bpy.ops.encounter.bake_roll()
+    assert position_at(obj, 61)[0] == pytest.approx(5 * math.cos(TILT), abs=1e-3)
+
+    obj.encounter.footprint.use_slopes = True
+    assert is_out_of_date(bpy.context, obj, ROLL)
+    obj.encounter.footprint.use_slopes = False
+    assert not is_out_of_date(bpy.context, obj, ROLL)
+
+
+def test_a_ball_that_is_let_go_on_a_slope_rolls_where_its_preview_says():
+    obj = ball_on_a_slope(use_slopes=True)
+    previewed = live_trajectory(bpy.context, obj).at(np.array([2.5]))[0][0]
+    bpy.ops.encounter.bake_roll()
+
+    assert position_at(obj, 61) == pytest.approx(previewed, abs=1e-4) and previewed[0] < -7
