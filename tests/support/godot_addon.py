@@ -26,7 +26,7 @@ def godot(folder, *arguments):
     run = subprocess.run(command, capture_output=True, text=True, timeout=600)
     # A Godot without root certificates says so on every start.
     errors = [line for line in run.stderr.splitlines() if "ERROR" in line and "X509" not in line]
-    assert not errors, run.stderr
+    assert not errors, run.stderr[:3000]
 
 
 def make_project(folder, *parts):
