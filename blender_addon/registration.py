@@ -16,6 +16,7 @@ from .scene.preferences import ADD_ON
 from .shell.settings import ObjectFields, SceneFields
 from .ui import interruptions
 from .ui.operators import stop_running_jobs
+from .ui.pages import page_property
 from .ui.props import OVERRIDABLE, internal
 from .viewport import overlays
 from .viewport.palette import PalettePreferences
@@ -79,6 +80,7 @@ def _attach_settings() -> None:
     for owner, name, prop in (
         (bpy.types.Object, "encounter", pointer(type=on_object, override=OVERRIDABLE)),
         (bpy.types.Scene, "encounter", pointer(type=on_scene, override=OVERRIDABLE)),
+        (bpy.types.WindowManager, "encounter_page", page_property()),
         (bpy.types.Action, "encounter_written", written),
         (bpy.types.ID, "encounter_baked", baked),
         (bpy.types.ID, "encounter_owner", internal(pointer, "Who baked it", type=bpy.types.Object)),

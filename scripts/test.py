@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
+from build import write_manual
 from checkout import ROOT
 from environments import (
     DEFAULT_BLENDER,
@@ -74,6 +75,7 @@ def main() -> None:
         help="the bpy versions to test on; with none, only what runs without bpy",
     )
     planned = suites(parser.parse_args().blender)
+    write_manual()
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
         passed = list(pool.map(run, planned))
     failed = [suite.title for suite, ok in zip(planned, passed, strict=True) if not ok]

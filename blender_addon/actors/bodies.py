@@ -4,7 +4,8 @@ import math
 
 import bpy
 import numpy as np
-from bpy.types import Material, Object
+from bpy.props import BoolProperty
+from bpy.types import Event, Material, Object
 from mathutils import Matrix
 
 from ...core.movement.walking import Ground
@@ -19,11 +20,14 @@ from ..scene.objects import new_object, select_only
 from ..scene.roles import give_role, role_of, the_player
 from ..scene.settings import settings
 from ..scene.units import metres_per_unit, player_body
-from ..ui.operators import EncounterOperator
+from ..ui.operators import EncounterOperator, Status
 from .patrol_paths import FRONT, fitting_patrol, give_path
+from .placing import cursor_of, lacks_floor, place_near_cursor
 from .presets import NEW_GUARD, apply_preset
 
 JUMP_HEIGHT, MAX_DROP = 1.0, 3.0  # metres, for a first player who could do neither
+FLOOR_SIZE = (24.0, 24.0, 0.2)  # metres
+START_OFF = 10.0  # metres from the middle of a new floor, so that a guard there sees nobody yet
 STANDING_SWEEP = math.radians(90)
 
 
@@ -37,16 +41,6 @@ def ground_of(context: Context) -> Ground:
     return Ground(level_as_built(context), player_body(context.scene))
 
 
-def under_cursor(context: Context, ground: Ground) -> Vec3:
-    """On the floor at the 3D cursor, or at the cursor itself over none."""
-    cursor: Vec3 = np.array(context.scene.cursor.location) * metres_per_unit(context.scene)
-    if (floor := ground.floor_for(cursor)) is None:
-        return cursor
-    # A cursor at the origin is often inside the slab that is the floor.
-    above = ground.floors(np.array([[*cursor[:2], floor]]), 0.0, np.inf)[1].tolist()
-    return np.array([*cursor[:2], ground.lowest_with_headroom([floor, *above])])
-
-
 def new_figure(context: Context, name: str, feet: Vec3) -> Object:
     """A selected body of the player's size. `name` is also its paint."""
     scale, body = metres_per_unit(context.scene), player_body(context.scene)
@@ -57,6 +51,14 @@ def new_figure(context: Context, name: str, feet: Vec3) -> Object:
     obj.location = (feet / scale).tolist()
     select_only(context, obj)
     return obj
+
+
+def _add_floor(context: Context) -> None:
+    scale = metres_per_unit(context.scene)
+    slab = "box", "Floor", (0, 0, -FLOOR_SIZE[2] / 2), FLOOR_SIZE
+    mesh = build_mesh("Floor", [slab], _material)
+    mesh.transform(Matrix.Scale(1 / scale, 4))
+    new_object(context, "Floor", mesh).location = context.scene.cursor.location
 
 
 def new_guard(context: Context, feet: Vec3, ahead: Vec3) -> Object:
@@ -74,17 +76,33 @@ class ENCOUNTER_OT_add_player(EncounterOperator):
     bl_idname = "encounter.add_player"
     bl_label = "Add Player"
 
+    use_floor: BoolProperty(
+        name="Add a Floor",
+        description="Also add a floor, if the level has no room to walk on",
+        options={"SKIP_SAVE"},
+    )
+
+    def invoke(self, context: Context, event: Event) -> Status:
+        if not self.properties.is_property_set("use_floor"):
+            self.use_floor = True
+        return self.execute(context)
+
     def run(self, context: Context) -> str | None:
-        scene, feet = context.scene, under_cursor(context, ground_of(context))
+        scene, ground = context.scene, ground_of(context)
         stamp(scene)
         stored, former = settings(scene), the_player(scene)
-        stored.player = new_figure(context, "Player", feet)
+        if self.use_floor and lacks_floor(ground):
+            _add_floor(context)
+            stored.player = new_figure(context, "Player", cursor_of(scene) + FRONT * START_OFF)
+            stored.player.rotation_euler.z = math.pi
+        else:
+            stored.player = new_figure(context, "Player", place_near_cursor(context, ground))
         if former is not None:
             self.warn(f"'{former.name}' is no longer the player: delete it, or choose it again")
         elif not player_body(scene).leaps:
             stored.jump_height = JUMP_HEIGHT / metres_per_unit(scene)
             stored.max_drop = MAX_DROP / metres_per_unit(scene)
-            return f"The player jumps {JUMP_HEIGHT:g} m and drops {MAX_DROP:g} m: see its panel"
+            return f"The player jumps {JUMP_HEIGHT:g} m and drops {MAX_DROP:g} m: see Player's Body"
         return None
 
 
@@ -96,7 +114,7 @@ class ENCOUNTER_OT_add_guard(EncounterOperator):
 
     def run(self, context: Context) -> None:
         ground = ground_of(context)
-        feet = under_cursor(context, ground)
+        feet = place_near_cursor(context, ground)
         corners = fitting_patrol(ground, feet)
         guard = new_guard(context, feet, FRONT if corners is None else corners[1] - corners[0])
         if corners is None:

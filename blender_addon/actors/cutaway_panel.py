@@ -5,6 +5,7 @@ from typing import Any
 from ..context import Context
 from ..scene.roles import the_player
 from ..scene.settings import settings
+from ..ui.pages import PLAY, STEALTH
 from ..ui.panels import EncounterPanel, Layout, paragraph, readout
 from ..viewport.clipping import CLIPPED_SHADINGS, has_own_region
 from .storeys import chosen_storey
@@ -13,6 +14,8 @@ from .storeys import chosen_storey
 class ENCOUNTER_PT_cutaway(EncounterPanel):
     bl_label = "Cutaway"
     bl_options = {"DEFAULT_CLOSED"}
+    pages = (PLAY, STEALTH,)
+    manual = "level#cutaway"
 
     def draw_header(self, context: Context) -> None:
         layout: Layout = self.layout

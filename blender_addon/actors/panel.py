@@ -1,4 +1,4 @@
-"""The active actor's panels, and the Actors panel that plays them all."""
+"""The active actor's panels, and the Play panel that plays them all."""
 
 from typing import Any
 
@@ -10,6 +10,8 @@ from ..reading.roles import ACTOR_ROLES, acts, path_of
 from ..scene.objects import active
 from ..scene.roles import in_use, role_of, the_player
 from ..scene.settings import settings
+from ..ui.pages import PLAY
+from ..ui.panels import LEADING
 from ..ui.panels import (
     EncounterPanel,
     Layout,
@@ -35,6 +37,7 @@ def _advise(context: Context, layout: Layout, obj: Object) -> None:
 class ENCOUNTER_PT_patrol(RolePanel):
     bl_label = "Patrol"
     role, icon = "patrol", "CON_FOLLOWPATH"
+    manual = "actors#settings"
 
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         fields(layout, stored, "path", "use_navigation")
@@ -59,6 +62,7 @@ class ENCOUNTER_PT_patrol_round(RoleSection):
 class ENCOUNTER_PT_chaser(RolePanel):
     bl_label = "Chaser"
     role, icon = "chaser", "CON_TRACKTO"
+    manual = "actors#settings"
 
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         fields(layout, stored, "speed")
@@ -78,6 +82,7 @@ class ENCOUNTER_PT_chaser_pursuit(RoleSection):
 class ENCOUNTER_PT_turret(RolePanel):
     bl_label = "Turret"
     role, icon = "turret", "TRACKER"
+    manual = "actors#settings"
 
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         fields(layout, stored, "cooldown", "turn_rate")
@@ -99,24 +104,20 @@ class ENCOUNTER_PT_turret_bullets(RoleSection):
 
 
 class ENCOUNTER_PT_actors(EncounterPanel):
-    bl_label = "Actors"
-
-    @classmethod
-    def is_shown(cls, context: Context) -> bool:
-        scene = context.scene
-        has_cast = the_player(scene) is not None or in_use(scene, *ACTOR_ROLES)
-        return has_cast or has_bake(scene, SIMULATION) or has_bake(scene, PLAYTEST)
+    bl_label = "Play"
+    bl_order = LEADING
+    pages = (PLAY,)
+    manual = "actors"
 
     def fill(self, context: Context, layout: Layout) -> None:
         scene, obj = context.scene, active(context)
-        layout.prop(settings(scene), "player")
-        bake_row(context, layout, SIMULATION, scene)
         row = layout.row(align=True)
         row.scale_y = 1.25
         row.operator("encounter.playtest", icon="PLAY")
         if has_bake(scene, PLAYTEST):
             row.operator("encounter.clear_bake", text="", icon="TRASH").kind = PLAYTEST.name
         layout.prop(settings(scene), "playtest_view")
+        bake_row(context, layout, SIMULATION, scene)
         if obj is not None and acts(obj) and not getattr(role_of(obj, "patrol"), "path", None):
             _advise(context, layout, obj)
 

@@ -6,6 +6,8 @@ from ..context import Context
 from ..scene.engine import engine_of
 from ..scene.objects import active
 from ..scene.settings import settings
+from ..ui.pages import ENGINE
+from ..ui.panels import LEADING
 from ..ui.panels import EncounterPanel, Layout, problems_shown, readout
 from .poses import Value, live_values
 
@@ -14,7 +16,9 @@ DECIMALS = 3
 
 class ENCOUNTER_PT_engine(EncounterPanel):
     bl_label = "Engine"
-    bl_options = {"DEFAULT_CLOSED"}
+    bl_order = LEADING
+    pages = (ENGINE,)
+    manual = "engines"
 
     def fill(self, context: Context, layout: Layout) -> None:
         stored = settings(context.scene)

@@ -8,6 +8,7 @@ from ...core.surfaces.trajectory import Ending
 from ..baking.bakes import has_bake
 from ..context import Context
 from ..scene.settings import settings
+from ..ui.pages import FLOORS
 from ..ui.panels import (
     EncounterPanel,
     Layout,
@@ -48,6 +49,7 @@ class ENCOUNTER_UL_floor_pairs(UIList):
 class ENCOUNTER_PT_floor(RolePanel):
     bl_label = "Floor"
     role, icon = "floor", "MESH_PLANE"
+    manual = "floors#settings"
 
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         in_scene = settings(context.scene)
@@ -62,6 +64,7 @@ class ENCOUNTER_PT_floor(RolePanel):
 class ENCOUNTER_PT_footprint(RolePanel):
     bl_label = "Footprint"
     role, icon = "footprint", "SPHERE"
+    manual = "floors"
 
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         layout.prop(stored, "radius")
@@ -115,7 +118,8 @@ class ENCOUNTER_PT_footprint_method(RoleSection):
 
 class ENCOUNTER_PT_floors(EncounterPanel):
     bl_label = "Floors"
-    bl_options = {"DEFAULT_CLOSED"}
+    pages = (FLOORS,)
+    manual = "floors"
 
     def fill(self, context: Context, layout: Layout) -> None:
         stored, row = settings(context.scene), layout.row()

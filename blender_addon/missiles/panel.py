@@ -13,6 +13,8 @@ from ..scene.roles import roster, subject
 from ..scene.settings import settings
 from ..scene.spirals import in_name_order, is_edited, leaves_along_bone
 from ..scene.units import Clock
+from ..ui.pages import MISSILES
+from ..ui.panels import LEADING
 from ..ui.panels import (
     EncounterPanel,
     Layout,
@@ -43,6 +45,7 @@ BURST_FIELDS = {
 class ENCOUNTER_PT_spiral(RolePanel):
     bl_label = "Spiral"
     role, icon = "spiral", "FORCE_VORTEX"
+    manual = "missiles"
 
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         if obj == active(context):
@@ -185,6 +188,9 @@ class ENCOUNTER_PT_missiles(EncounterPanel):
     """Lets a launcher or a target be moved and the flight baked again, with no reselecting."""
 
     bl_label = "Missiles"
+    bl_order = LEADING
+    pages = (MISSILES,)
+    manual = "missiles"
 
     @classmethod
     def is_shown(cls, context: Context) -> bool:

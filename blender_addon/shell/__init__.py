@@ -1,6 +1,7 @@
 """What belongs to no one feature: the tab, the Add menu, the level, Clear Bake and Remove Role."""
 
 from ..feature import Feature
+from ..ui.manual import WM_OT_encounter_manual
 from ..viewport.handles import ENCOUNTER_GT_handle
 from . import menus, operators, panels, settings, update_all
 
@@ -14,6 +15,7 @@ FEATURE = Feature(
         operators.ENCOUNTER_OT_mark_blocker,
         update_all.ENCOUNTER_OT_update_all,
         ENCOUNTER_GT_handle,
+        WM_OT_encounter_manual,
         menus.ENCOUNTER_MT_add,
         panels.ENCOUNTER_UL_events,
         panels.ENCOUNTER_PT_main,

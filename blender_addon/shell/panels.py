@@ -14,13 +14,26 @@ from ..reading.level import level_reader
 from ..scene import changes
 from ..scene.formats import newer_format_warning
 from ..scene.objects import active
-from ..scene.roles import ROLES, in_use
+from ..scene.roles import ROLES, in_use, the_player
 from ..scene.settings import peek, settings
+from ..ui.pages import PLAY, STEALTH
 from ..ui.panels import EncounterPanel, Layout, fields, listed, paragraph, readout
+from ..ui.manual import manual_button
+from ..ui.pages import FLOORS, MISSILES, PROBE, Page, shown_page
+from ..ui.panels import TOP
 from .settings import BLOCKING
 
 NAMES_SHOWN = 3
 BLOCKING_LABELS = {name: label for name, label, _ in BLOCKING}
+ICONS = dict(entry for feature in FEATURES for entry in feature.add_menu)
+# What to do while the scene has none of the roles.
+NEXT_STEPS = {
+    PLAY: (("sector", "patrol", "chaser", "turret"), "Next, click Add Guard"),
+    STEALTH: (("sector",), "Click Add Guard, and turn on Live to see what it covers"),
+    MISSILES: (("spiral",), "Click Add Spiral. To aim it, first select a launcher, then a target"),
+    FLOORS: (("footprint",), "Select a ball and click Add Footprint"),
+    PROBE: (("probe",), "Click Add Probe"),
+}
 
 _warnings: dict[tuple[int, int], str | None] = {}
 
@@ -33,44 +46,56 @@ def _format_warning(scene: Scene) -> str | None:
     return _warnings[key]
 
 
+def _next_step(scene: Scene, page: Page) -> str | None:
+    if page is PLAY and the_player(scene) is None:
+        return "Start with Add Player. It brings a floor if there is none"
+    needed, step = NEXT_STEPS.get(page, ((), None))
+    return None if in_use(scene, *needed) else step
+
+
 class ENCOUNTER_PT_main(EncounterPanel):
     bl_label = "Encounter Kit"
-    bl_order = 0
+    bl_order = TOP
 
-    def draw_header_preset(self, context: Context) -> None:
-        layout: Layout = self.layout
+    def header_buttons(self, context: Context, layout: Layout) -> None:
         if not _format_warning(context.scene):
             layout.prop(settings(context.scene), "show_overlays", text="", icon="OVERLAY")
             layout.separator()
+        manual_button(layout, shown_page(context).manual)
 
     def draw(self, context: Context) -> None:
         layout: Layout = self.layout
-        if warning := _format_warning(context.scene):
+        scene, page = context.scene, shown_page(context)
+        if warning := _format_warning(scene):
             paragraph(layout.box(), warning, "ERROR")
             return
+        jobs = layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
+        jobs.scale_y = 1.15
+        jobs.prop(context.window_manager, "encounter_page", expand=True)
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
-        for feature in FEATURES:
-            for operator, icon in feature.add_menu:
-                grid.operator(operator, icon=icon)
-        if peek(context.scene) is not None and (count := len(stale_bakes(context))):
+        for name in page.buttons:
+            grid.operator(f"encounter.{name}", icon=ICONS[f"encounter.{name}"])
+        if page in (PLAY, STEALTH):
+            layout.prop(settings(scene), "player")
+        if peek(scene) is not None and (count := len(stale_bakes(context))):
             row = layout.row()
             row.scale_y = 1.25
             text = f"Update All: {count} out of date"
             row.operator("encounter.update_all", text=text, icon="FILE_REFRESH")
-        if not in_use(context.scene, *ROLES):
-            paragraph(layout, "Select an object and give it a role, or start from the demo", "INFO")
-            row = layout.row()
-            row.scale_y = 1.25
-            row.operator("encounter.add_demo", icon="SCENE_DATA")
+        if step := _next_step(scene, page):
+            paragraph(layout, step, "FORWARD")
+        if not in_use(scene, *ROLES) and the_player(scene) is None:
+            layout.operator("encounter.add_demo", icon="SCENE_DATA")
 
 
 class ENCOUNTER_PT_player(EncounterPanel):
-    bl_label = "Player"
+    bl_label = "Player's Body"
     bl_options = {"DEFAULT_CLOSED"}
+    pages = (PLAY, STEALTH,)
+    manual = "movement#the-body"
 
     def fill(self, context: Context, layout: Layout) -> None:
         stored = settings(context.scene)
-        layout.prop(stored, "player")
         layout.prop(stored, "walk_speed", text="Speed")
         fields(layout, stored, "player_radius", "player_height", "crouch_height", "sight_height")
         fields(layout, stored, "step_height", "max_slope")
@@ -103,6 +128,7 @@ level_tally = Live(_tally, lambda tally: tally)
 class ENCOUNTER_PT_level(EncounterPanel):
     bl_label = "Level"
     bl_options = {"DEFAULT_CLOSED"}
+    manual = "level"
 
     def draw_header(self, context: Context) -> None:
         if (

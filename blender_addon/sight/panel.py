@@ -12,6 +12,7 @@ from ..reading.roles import read_senses
 from ..scene.objects import alive
 from ..scene.roles import roster
 from ..scene.settings import settings
+from ..ui.pages import PLAY, STEALTH
 from ..ui.panels import (
     EncounterPanel,
     Layout,
@@ -32,6 +33,7 @@ from .watching import verdict, watch
 class ENCOUNTER_PT_sector(RolePanel):
     bl_label = "Sector"
     role, icon = "sector", "HIDE_OFF"
+    manual = "sectors"
 
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         layout.operator_menu_enum("encounter.guard_preset", "preset", text="Preset", icon="PRESET")
@@ -50,7 +52,7 @@ def _verdict_box(context: Context, layout: Layout, guard: Object, sector: Any) -
         paragraph(layout.box(), "The sector is empty: raise its radius", "ERROR")
     target, judged = target_of(guard, scene), verdict(context, guard)
     if target is None or judged is None:
-        paragraph(layout.box(), "Choose a Target, or under Sight a Player for all guards", "INFO")
+        paragraph(layout.box(), "Choose a Target, or a Player for all guards", "INFO")
         return
     column = layout.box().column(align=True)
     headline = column.column()
@@ -99,7 +101,10 @@ class ENCOUNTER_PT_sector_eye(RoleSection):
 
 
 class ENCOUNTER_PT_sight(EncounterPanel):
-    bl_label = "Sight"
+    bl_label = "Sightings"
+    bl_options = {"DEFAULT_CLOSED"}
+    pages = (PLAY, STEALTH,)
+    manual = "sectors#bake-sightings"
 
     @classmethod
     def is_shown(cls, context: Context) -> bool:
@@ -107,7 +112,6 @@ class ENCOUNTER_PT_sight(EncounterPanel):
 
     def fill(self, context: Context, layout: Layout) -> None:
         scene = context.scene
-        layout.prop(settings(scene), "player")
         bake_row(context, layout, SIGHTINGS, scene)
         event_list(context, layout, SIGHTINGS)
         if has_bake(scene, SIGHTINGS) and not events_of(scene, SIGHTINGS.name):

@@ -1,4 +1,4 @@
-"""The Stealth panel: the exposure map, each guard's coverage, the route, reach and the plan."""
+"""The Stealth page: the exposure map, each guard's coverage, the route, reach and the plan."""
 
 from collections.abc import Callable
 from typing import Any
@@ -14,6 +14,11 @@ from ..live.answers import Answers
 from ..scene.objects import alive
 from ..scene.settings import settings
 from ..scene.units import Clock
+from ..ui.pages import PLAY, STEALTH
+from ..ui.pages import STEALTH
+from ..ui.panels import LEADING
+from ..ui.pages import STEALTH
+from ..ui.panels import LEADING
 from ..ui.panels import EncounterPanel, Layout, bake_row, event_list, fields, paragraph, readout
 from .answers import margin_warning
 from .bakes import EXPOSURE, REACH, ROUTE, is_from_keys, pointed_at
@@ -48,19 +53,18 @@ def _total(
 
 
 class ENCOUNTER_PT_stealth(EncounterPanel):
-    bl_label = "Stealth"
-    bl_options = {"DEFAULT_CLOSED"}
+    bl_label = "Exposure"
+    bl_order = LEADING
+    pages = (STEALTH,)
+    manual = "levels#map-exposure"
 
-    def draw_header_preset(self, context: Context) -> None:
-        layout: Layout = self.layout
+    def header_buttons(self, context: Context, layout: Layout) -> None:
         layout.prop(settings(context.scene), "use_live", toggle=True)
         layout.separator()
 
     def fill(self, context: Context, layout: Layout) -> None:
         scene, stored, live = context.scene, settings(context.scene), live_answers(context)
         self._warnings(layout, scene, live)
-        layout.prop(stored, "cell_size")
-        layout.prop(stored, "exposure_start", text="Reach From")
         bake_row(context, layout, EXPOSURE, scene)
         obj, found = the_map(scene), live.exposure.result if live else None
         if obj is None and found is None:
@@ -128,6 +132,16 @@ MAP_TOTALS: tuple[tuple[str, str, Callable[[float], str]], ...] = (
 )
 
 
+class ENCOUNTER_PT_map_settings(EncounterPanel):
+    bl_label = "Map Settings"
+    bl_parent_id = "ENCOUNTER_PT_stealth"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def fill(self, context: Context, layout: Layout) -> None:
+        layout.prop(settings(context.scene), "cell_size")
+        layout.prop(settings(context.scene), "exposure_start", text="Reach From")
+
+
 class ENCOUNTER_PT_coverage(EncounterPanel):
     bl_label = "Coverage"
     bl_parent_id = "ENCOUNTER_PT_stealth"
@@ -165,13 +179,14 @@ def _table_row(layout: Layout, name: str, *values: str) -> Any:
 
 class ENCOUNTER_PT_route(EncounterPanel):
     bl_label = "Route"
-    bl_parent_id = "ENCOUNTER_PT_stealth"
+    bl_order = LEADING
+    pages = (STEALTH,)
+    manual = "levels#find-route"
 
     def fill(self, context: Context, layout: Layout) -> None:
         scene, stored = context.scene, settings(context.scene)
         fields(layout, stored, "route_start", "route_stops", "route_goal")
         fields(layout, stored, "route_stance", "route_margin")
-        layout.prop(stored, "walk_speed", text="Speed")
         button = bake_row(context, layout, ROUTE, scene)
         # What the fields show wins over whatever happens to be selected.
         for name in ("start", "goal"):
@@ -260,8 +275,9 @@ def _baked_totals(walker: Any, clock: Clock) -> Totals:
 
 class ENCOUNTER_PT_reach(EncounterPanel):
     bl_label = "Reach"
-    bl_parent_id = "ENCOUNTER_PT_stealth"
     bl_options = {"DEFAULT_CLOSED"}
+    pages = (PLAY, STEALTH,)
+    manual = "movement#map-reach"
 
     def fill(self, context: Context, layout: Layout) -> None:
         scene, stored = context.scene, settings(context.scene)
@@ -279,7 +295,7 @@ class ENCOUNTER_PT_reach(EncounterPanel):
 
 class ENCOUNTER_PT_plan(EncounterPanel):
     bl_label = "Plan"
-    bl_parent_id = "ENCOUNTER_PT_stealth"
+    bl_parent_id = "ENCOUNTER_PT_route"
     bl_options = {"HIDE_HEADER"}
 
     def fill(self, context: Context, layout: Layout) -> None:
@@ -288,6 +304,7 @@ class ENCOUNTER_PT_plan(EncounterPanel):
 
 CLASSES = (
     ENCOUNTER_PT_stealth,
+    ENCOUNTER_PT_map_settings,
     ENCOUNTER_PT_coverage,
     ENCOUNTER_PT_route,
     ENCOUNTER_PT_reach,

@@ -16,18 +16,25 @@ from ..scene.formats import is_newer
 from ..scene.objects import active
 from ..scene.roles import role_of, subject
 from ..scene.settings import settings
+from .manual import manual_button
+from .pages import Page, shown_page
 
 # What the tabs, the panel's padding, a box and an icon take of the region's width.
 MARGIN_PIXELS = 92
 
 Layout = Any
 
+# From the top down: the choice of job, the job's main buttons, the active object, and the rest.
+TOP, LEADING, OF_OBJECT, TRAILING = range(4)
+
 
 class EncounterPanel(Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Encounter"
-    bl_order = 2  # the scene's panels, under the Add buttons and the active object's
+    bl_order = TRAILING
+    pages: ClassVar[tuple[Page, ...]] = ()  # that show it; all of them if empty
+    manual: ClassVar[str] = ""  # a file of docs/, and after a # its section
 
     @classmethod
     def is_shown(cls, context: Context) -> bool:
@@ -35,7 +42,17 @@ class EncounterPanel(Panel):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return cls.is_shown(context)
+        return (not cls.pages or shown_page(context) in cls.pages) and cls.is_shown(context)
+
+    def header_buttons(self, context: Context, layout: Layout) -> None:
+        """Draws what stands at the right of the title, before the link to the manual."""
+
+    def draw_header_preset(self, context: Context) -> None:
+        layout: Layout = self.layout
+        row = layout.row(align=True)
+        self.header_buttons(context, row)
+        if self.manual:
+            manual_button(row, self.manual)
 
     def fill(self, context: Context, layout: Layout) -> None:
         """Draws the panel. An `EncounterError` ends it, and is shown as a warning."""
@@ -72,15 +89,14 @@ class RolePanel(RoleSection):
     """The common settings of the active object's `role`, with the role's name as its label."""
 
     bl_options = set()
-    bl_order = 1
+    bl_order = OF_OBJECT
     icon: ClassVar[str]
 
     def draw_header(self, context: Context) -> None:
         layout: Layout = self.layout
         layout.label(text="", icon=self.icon)
 
-    def draw_header_preset(self, context: Context) -> None:
-        layout: Layout = self.layout
+    def header_buttons(self, context: Context, layout: Layout) -> None:
         if role_of(active(context), self.role):
             remove = layout.operator("encounter.remove_role", text="", icon="X", emboss=False)
             remove.role = self.role.upper()

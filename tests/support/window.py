@@ -90,7 +90,13 @@ class Ui:
             closed = labels and panel.bl_label not in labels and "HIDE_HEADER" not in options
             panel.bl_options = options | ({"DEFAULT_CLOSED"} if closed else set())
             bpy.utils.register_class(panel)
+        pages = [panel.pages for label in labels for panel in panels if panel.bl_label == label]
+        for page in [*filter(None, pages)][:1]:
+            self.turn_to(page[-1].name)
         yield from self.show_sidebar()
+
+    def turn_to(self, job):
+        bpy.context.window_manager.encounter_page = job.upper()
 
     def pixel(self, point):
         """Where a world point, in Blender units, is in the window."""

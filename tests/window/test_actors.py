@@ -64,7 +64,7 @@ def test_a_played_run_is_kept_and_simulates_to_the_same_events(ui):
 
     select(chaser)
     scene.frame_set(30)
-    yield from ui.open_panels("Actors", "Chaser", "Outcome")
+    yield from ui.open_panels("Play", "Chaser", "Outcome")
     yield from ui.screenshot("simulated")
     with ui.in_viewport():
         bpy.ops.ed.undo()
@@ -110,6 +110,6 @@ def test_esc_leaves_the_scene_as_it_was_and_a_ring_is_dragged(ui):
     assert abs(chaser.encounter.chaser.detect_radius - 4) < 0.1
     select(guard)
     bpy.ops.encounter.clear_bake()
-    yield from ui.open_panels("Actors", "Patrol", "Round", "Chaser", "Pursuit", "Turret", "Bullets")
+    yield from ui.open_panels("Play", "Patrol", "Round", "Chaser", "Pursuit", "Turret", "Bullets")
     shot = yield from ui.screenshot("roles")
     assert min(count_color(shot, color) for color in (drawing.CAUTION, drawing.PATH)) > 100

@@ -27,7 +27,7 @@ def test_dragging_a_wall_redraws_the_map_and_the_route_and_leaves_no_undo_step(u
     the_room()
     bpy.ops.encounter.map_exposure(), bpy.ops.encounter.find_route()
     select(bpy.data.objects["Wall.001"])
-    yield from ui.open_panels("Encounter Kit", "Stealth", "Route")
+    yield from ui.open_panels("Encounter Kit", "Exposure", "Route")
     yield from ui.look(at=(2, 0, 0), distance=24, tilt=30)
     scene.encounter.use_live = True
     before, counts = (yield from exact(ui)).exposure.result, data_counts()

@@ -192,7 +192,7 @@ def test_the_cutaway_hides_what_is_above_the_player_or_a_storey(ui):
     assert (yield from shown(1.944)) == (0, False)
     scene.encounter.cutaway_storey = 9
     assert (yield from shown(7.944))[0] == 2
-    yield from ui.open_panels("Actors", "Cutaway")
+    yield from ui.open_panels("Play", "Cutaway")
     yield from ui.screenshot("cutaway_panel")
 
     scene.encounter.use_cutaway = False

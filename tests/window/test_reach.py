@@ -26,7 +26,7 @@ def test_reach_links_arcs_and_obstacles_all_show(ui):
         ops.find_route(start="Start", goal="Goal")
         with suppress(RuntimeError):
             ops.find_route(start="Start", goal="Prize")
-    yield from ui.open_panels("Link", "Stealth", "Reach")
+    yield from ui.open_panels("Link", "Reach")
     yield from ui.look(at=(4, 0, 0), distance=30, tilt=48, turn=-8)
     shot = yield from ui.screenshot("reach")
 

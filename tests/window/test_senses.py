@@ -43,7 +43,7 @@ def test_the_meters_show_in_playback_and_the_rings_drag(ui):
     ops.simulate()
     select(near)
     bpy.context.scene.frame_set(28)
-    yield from ui.open_panels("Sector", "Suspicion", "Actors", "Outcome")
+    yield from ui.open_panels("Sector", "Suspicion", "Play", "Outcome")
     yield from ui.look(at=(1.5, -3, 0), distance=24, tilt=48, turn=0)
     shot = yield from ui.screenshot("senses")
 

@@ -13,7 +13,7 @@ def test_the_map_shows_at_once_with_its_legend_and_one_undo_takes_it_away(ui):
     scene = bpy.context.scene
     scene.frame_end = 400
     seeded_level(1)
-    yield from ui.open_panels("Stealth", "Coverage", "Route")
+    yield from ui.open_panels("Exposure", "Coverage", "Route")
     yield from ui.look(at=(2, 0, 0), distance=29, tilt=35, turn=-15)
     ui.mark_undo()
     with ui.in_viewport():

@@ -49,7 +49,7 @@ def test_a_fill_wins_against_its_floor_but_not_against_a_wall(ui):
     cube("Wall", (0, 1, 1), (1, 1, 2))
     live = Live(lambda context, scene: 1, sampler)
     with only_overlay(overlays.Overlay(None, live)):
-        yield from ui.open_panels("Level", "Player")
+        yield from ui.open_panels("Level", "Player's Body")
         for ortho in (True, False):
             yield from ui.look(distance=16, turn=15, ortho=ortho)
             shot = yield from ui.screenshot("drawing")

@@ -1,0 +1,92 @@
+"""The sidebar shows one page at a time, for one job. Which one is not stored in the file."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+
+from ..context import Context, current_context
+from ..scene import changes
+from ..scene.objects import active
+from ..scene.roles import ROLES, subject
+
+LEVEL_ROLES = ("sector", "patrol", "chaser", "turret", "link", "floor")
+
+
+@dataclass(frozen=True)
+class Page:
+    name: str
+    description: str
+    roles: tuple[str, ...]  # selecting an object with none of these turns to another page
+    buttons: tuple[str, ...]  # operators that add things
+    manual: str
+
+
+PLAY = Page(
+    "Play",
+    "Put a player and guards in the level, and play it",
+    LEVEL_ROLES,
+    (
+        *("add_player", "add_guard", "draw_patrol", "add_link"),
+        *("add_sector", "add_patrol", "add_chaser", "add_turret"),
+    ),
+    "job-stealth",
+)
+STEALTH = Page(
+    "Stealth",
+    "Map what the guards see, and find the way past them",
+    LEVEL_ROLES,
+    ("add_guard", "draw_patrol"),
+    "job-stealth",
+)
+ENGINE = Page("Engine", "Take the encounter to Godot, Unity or Unreal", ROLES, (), "engines")
+MISSILES = Page("Missiles", "Animate a volley", ("spiral",), ("add_spiral",), "job-volley")
+FLOORS = Page(
+    "Floors",
+    "Give floors a surface, and roll a ball over them",
+    ("footprint", "floor"),
+    ("tag_floor", "add_footprint"),
+    "job-ball",
+)
+PROBE = Page("Probe", "See angles, dot and cross products", ("probe",), ("add_probe",), "probes")
+PAGES = (PLAY, STEALTH, ENGINE, MISSILES, FLOORS, PROBE)
+
+
+@dataclass
+class _Choice:
+    page: Page = PLAY
+    made_for: object = None  # the active object and its roles, when it was made
+
+
+_choice = _Choice()
+changes.forget_on_load(lambda: turn_to(PLAY, None))
+
+
+def shown_page(context: Context) -> Page:
+    """The user's choice, until they select something that belongs on another page."""
+    if (selection := _selection(context)) != _choice.made_for:
+        roles = set(selection[1])
+        fitting = (page for page in PAGES if page is not ENGINE and roles & {*page.roles})
+        stays = not roles or roles & {*_choice.page.roles}
+        turn_to(_choice.page if stays else next(fitting), selection)
+    return _choice.page
+
+
+def turn_to(page: Page, selection: object) -> None:
+    _choice.page, _choice.made_for = page, selection
+
+
+def page_property() -> Any:
+    return bpy.props.EnumProperty(
+        name="Job",
+        description="What to work on",
+        items=[(page.name.upper(), page.name, page.description) for page in PAGES],
+        get=lambda _: PAGES.index(shown_page(current_context())),
+        set=lambda _, number: turn_to(PAGES[number], _selection(current_context())),
+        options=set(),
+    )
+
+
+def _selection(context: Context) -> tuple[int, list[str]]:
+    obj = active(context)
+    return 0 if obj is None else obj.session_uid, [role for role in ROLES if subject(context, role)]
