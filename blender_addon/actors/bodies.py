@@ -3,7 +3,6 @@
 import math
 
 import bpy
-import numpy as np
 from bpy.props import BoolProperty
 from bpy.types import Event, Material, Object
 from mathutils import Matrix
@@ -59,6 +58,9 @@ def _add_floor(context: Context) -> None:
     mesh = build_mesh("Floor", [slab], _material)
     mesh.transform(Matrix.Scale(1 / scale, 4))
     new_object(context, "Floor", mesh).location = context.scene.cursor.location
+    if view := getattr(context.space_data, "region_3d", None):
+        view.view_location = context.scene.cursor.location
+        view.view_distance = 1.4 * FLOOR_SIZE[0] / scale
 
 
 def new_guard(context: Context, feet: Vec3, ahead: Vec3) -> Object:

@@ -14,7 +14,10 @@ from .storeys import chosen_storey
 class ENCOUNTER_PT_cutaway(EncounterPanel):
     bl_label = "Cutaway"
     bl_options = {"DEFAULT_CLOSED"}
-    pages = (PLAY, STEALTH,)
+    pages = (
+        PLAY,
+        STEALTH,
+    )
     manual = "level#cutaway"
 
     def draw_header(self, context: Context) -> None:

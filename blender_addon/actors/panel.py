@@ -6,13 +6,13 @@ from bpy.types import Object
 
 from ..baking.bakes import has_bake
 from ..context import Context
-from ..reading.roles import ACTOR_ROLES, acts, path_of
+from ..reading.roles import acts, path_of
 from ..scene.objects import active
-from ..scene.roles import in_use, role_of, the_player
+from ..scene.roles import role_of, the_player
 from ..scene.settings import settings
 from ..ui.pages import PLAY
-from ..ui.panels import LEADING
 from ..ui.panels import (
+    LEADING,
     EncounterPanel,
     Layout,
     RolePanel,

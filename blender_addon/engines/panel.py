@@ -7,8 +7,7 @@ from ..scene.engine import engine_of
 from ..scene.objects import active
 from ..scene.settings import settings
 from ..ui.pages import ENGINE
-from ..ui.panels import LEADING
-from ..ui.panels import EncounterPanel, Layout, problems_shown, readout
+from ..ui.panels import LEADING, EncounterPanel, Layout, problems_shown, readout
 from .poses import Value, live_values
 
 DECIMALS = 3

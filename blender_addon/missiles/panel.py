@@ -14,8 +14,8 @@ from ..scene.settings import settings
 from ..scene.spirals import in_name_order, is_edited, leaves_along_bone
 from ..scene.units import Clock
 from ..ui.pages import MISSILES
-from ..ui.panels import LEADING
 from ..ui.panels import (
+    LEADING,
     EncounterPanel,
     Layout,
     RolePanel,

@@ -16,11 +16,9 @@ from ..scene.formats import newer_format_warning
 from ..scene.objects import active
 from ..scene.roles import ROLES, in_use, the_player
 from ..scene.settings import peek, settings
-from ..ui.pages import PLAY, STEALTH
-from ..ui.panels import EncounterPanel, Layout, fields, listed, paragraph, readout
 from ..ui.manual import manual_button
-from ..ui.pages import FLOORS, MISSILES, PROBE, Page, shown_page
-from ..ui.panels import TOP
+from ..ui.pages import FLOORS, MISSILES, PLAY, PROBE, STEALTH, Page, shown_page
+from ..ui.panels import TOP, EncounterPanel, Layout, fields, listed, paragraph, readout
 from .settings import BLOCKING
 
 NAMES_SHOWN = 3
@@ -91,7 +89,10 @@ class ENCOUNTER_PT_main(EncounterPanel):
 class ENCOUNTER_PT_player(EncounterPanel):
     bl_label = "Player's Body"
     bl_options = {"DEFAULT_CLOSED"}
-    pages = (PLAY, STEALTH,)
+    pages = (
+        PLAY,
+        STEALTH,
+    )
     manual = "movement#the-body"
 
     def fill(self, context: Context, layout: Layout) -> None:

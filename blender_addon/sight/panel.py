@@ -11,7 +11,6 @@ from ..reading.guards import target_of
 from ..reading.roles import read_senses
 from ..scene.objects import alive
 from ..scene.roles import roster
-from ..scene.settings import settings
 from ..ui.pages import PLAY, STEALTH
 from ..ui.panels import (
     EncounterPanel,
@@ -103,7 +102,10 @@ class ENCOUNTER_PT_sector_eye(RoleSection):
 class ENCOUNTER_PT_sight(EncounterPanel):
     bl_label = "Sightings"
     bl_options = {"DEFAULT_CLOSED"}
-    pages = (PLAY, STEALTH,)
+    pages = (
+        PLAY,
+        STEALTH,
+    )
     manual = "sectors#bake-sightings"
 
     @classmethod

@@ -15,11 +15,16 @@ from ..scene.objects import alive
 from ..scene.settings import settings
 from ..scene.units import Clock
 from ..ui.pages import PLAY, STEALTH
-from ..ui.pages import STEALTH
-from ..ui.panels import LEADING
-from ..ui.pages import STEALTH
-from ..ui.panels import LEADING
-from ..ui.panels import EncounterPanel, Layout, bake_row, event_list, fields, paragraph, readout
+from ..ui.panels import (
+    LEADING,
+    EncounterPanel,
+    Layout,
+    bake_row,
+    event_list,
+    fields,
+    paragraph,
+    readout,
+)
 from .answers import margin_warning
 from .bakes import EXPOSURE, REACH, ROUTE, is_from_keys, pointed_at
 from .live import live_answers
@@ -276,7 +281,10 @@ def _baked_totals(walker: Any, clock: Clock) -> Totals:
 class ENCOUNTER_PT_reach(EncounterPanel):
     bl_label = "Reach"
     bl_options = {"DEFAULT_CLOSED"}
-    pages = (PLAY, STEALTH,)
+    pages = (
+        PLAY,
+        STEALTH,
+    )
     manual = "movement#map-reach"
 
     def fill(self, context: Context, layout: Layout) -> None:

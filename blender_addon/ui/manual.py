@@ -31,4 +31,6 @@ class WM_OT_encounter_manual(EncounterOperator):
 
 
 def manual_button(layout: Any, page: str) -> None:
-    layout.operator(WM_OT_encounter_manual.bl_idname, text="", icon="QUESTION", emboss=False).page = page
+    layout.operator(
+        WM_OT_encounter_manual.bl_idname, text="", icon="QUESTION", emboss=False
+    ).page = page

@@ -12,6 +12,9 @@ import numpy as np
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Euler
 
+BUTTON_PIXELS = 17  # a little less than the height of one
+CLOSED_AT_FIRST = {}
+
 
 class Ui:
     def start(self):
@@ -77,19 +80,14 @@ class Ui:
         self.sidebar.active_panel_category = "Encounter"
         yield from self.redraw()
 
+    def default_panels(self):
+        """As a new user has them, whatever an earlier test opened."""
+        _register_panels(lambda panel: CLOSED_AT_FIRST[panel])
+        yield from self.redraw()
+
     def open_panels(self, *labels):
         """Opens the tab's panels with these labels, or all of them, and closes the others."""
-        from encounter_kit.blender_addon.registration import ALL_FEATURES
-
-        classes = [cls for feature in ALL_FEATURES for cls in feature.classes]
-        panels = [cls for cls in classes if getattr(cls, "bl_category", "") == "Encounter"]
-        for panel in reversed(panels):
-            bpy.utils.unregister_class(panel)
-        for panel in panels:
-            options = set(getattr(panel, "bl_options", ())) - {"DEFAULT_CLOSED"}
-            closed = labels and panel.bl_label not in labels and "HIDE_HEADER" not in options
-            panel.bl_options = options | ({"DEFAULT_CLOSED"} if closed else set())
-            bpy.utils.register_class(panel)
+        panels = _register_panels(lambda panel: labels and panel.bl_label not in labels)
         pages = [panel.pages for label in labels for panel in panels if panel.bl_label == label]
         for page in [*filter(None, pages)][:1]:
             self.turn_to(page[-1].name)
@@ -97,6 +95,23 @@ class Ui:
 
     def turn_to(self, job):
         bpy.context.window_manager.encounter_page = job.upper()
+
+    def find_button(self, operator, share=0.3):
+        """Where the sidebar shows the operator's button, unscrolled. None if it is out of view.
+
+        It points at each row in turn, this `share` of the way across.
+        """
+        bar, manager = self.sidebar, bpy.context.window_manager
+        yield from self.redraw()
+        for y in range(bar.y + bar.height - 70, bar.y, -BUTTON_PIXELS):
+            yield from self.move((bar.x + share * bar.width, y))
+            yield
+            with bpy.context.temp_override(window=self.window, area=self.area, region=bar):
+                if bpy.ops.ui.copy_python_command_button.poll():
+                    bpy.ops.ui.copy_python_command_button()
+                    if f"encounter.{operator}(" in manager.clipboard:
+                        return self.mouse
+        return None
 
     def pixel(self, point):
         """Where a world point, in Blender units, is in the window."""
@@ -171,6 +186,22 @@ class Ui:
     def color_at(self, shot, point):
         x, y = np.round(self.pixel(point)).astype(int)
         return shot[y, x]
+
+
+def _register_panels(is_closed):
+    from encounter_kit.blender_addon.registration import ALL_FEATURES
+
+    classes = [cls for feature in ALL_FEATURES for cls in feature.classes]
+    panels = [cls for cls in classes if getattr(cls, "bl_category", "") == "Encounter"]
+    for panel in reversed(panels):
+        bpy.utils.unregister_class(panel)
+    for panel in panels:
+        options = set(getattr(panel, "bl_options", ()))
+        CLOSED_AT_FIRST.setdefault(panel, "DEFAULT_CLOSED" in options)
+        closed = is_closed(panel) and "HIDE_HEADER" not in options
+        panel.bl_options = options - {"DEFAULT_CLOSED"} | ({"DEFAULT_CLOSED"} if closed else set())
+        bpy.utils.register_class(panel)
+    return panels
 
 
 def count_color(shot, color, tolerance=0.08):

@@ -5,6 +5,7 @@ from support.scenes import cube, empty, plane, select
 from support.window import count_color
 
 from encounter_kit.blender_addon.registration import ALL_FEATURES
+from encounter_kit.blender_addon.ui.pages import PAGES
 from encounter_kit.blender_addon.ui.panels import EncounterPanel
 from encounter_kit.blender_addon.viewport.drawing import ACCENT
 
@@ -59,6 +60,12 @@ def test_every_panel_draws_in_a_light_theme_at_twice_the_scale(ui):
         for subject in subjects:
             select(subject)
             yield from ui.redraw()
+        select()
+        bpy.context.view_layer.objects.active = None
+        for page in PAGES:
+            ui.turn_to(page.name)
+            yield from ui.redraw()
+        select(subjects[-1])
         shot = yield from ui.screenshot("light")
     finally:
         for panel in panels:

@@ -114,3 +114,31 @@ def test_a_patrol_is_checked_again_only_after_an_edit_near_it():
     assert marks_of(bpy.context, guard) is first is not None
     near.location.y += 3
     assert marks_of(bpy.context, guard) is None
+
+
+@pytest.mark.parametrize("unit", [1, 0.01])
+def test_a_player_brings_a_floor_only_to_a_level_without_one(scene, unit):
+    scene.unit_settings.scale_length = unit
+    cube("Cube", size=np.full(3, 2 / unit))
+
+    for _ in range(2):
+        bpy.ops.encounter.add_player(use_floor=True)
+
+    (floor,) = (obj for obj in scene.objects if obj.name.startswith("Floor"))
+    np.testing.assert_allclose(np.array(floor.dimensions) * unit, [24, 24, 0.2], rtol=1e-5)
+    assert scene.objects["Player"].location.z == 0
+
+
+def test_new_figures_step_aside_for_a_crate_and_for_each_other_but_not_through_a_wall():
+    plane(size=(40, 40))
+    cube("Crate", (0, 0, 0), (2, 2, 2))
+    cube("Room", (10, 10, 1.5), (7, 7, 3))
+
+    beside = [add(what, (0, 0, 0)).location.copy() for what in ("player", "guard", "guard")]
+    inside = [add("guard", (10, 10, 0)).location.copy() for _ in range(3)]
+
+    for places in (beside, inside):
+        assert all(abs(place.z) < 1e-5 for place in places)
+        assert all((places[n] - places[n - 1]).length >= 1 for n in range(3))
+    assert all(max(abs(place.x), abs(place.y)) > 1.3 for place in beside)
+    assert all(max(abs(place.x - 10), abs(place.y - 10)) < 3.5 for place in inside)
