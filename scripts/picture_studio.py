@@ -35,7 +35,7 @@ def run(render_into: Callable[[Path], None], description: str | None) -> None:
 
 def empty_file() -> Any:
     """A scene with a sky, a low sun and a camera."""
-    from encounter_kit.blender_addon.missiles.node_graph import Graph
+    from encounter_kit.blender_addon.scene.node_graph import Graph
 
     bpy.ops.wm.read_homefile(use_empty=True)
     scene: Any = bpy.context.scene
@@ -58,8 +58,8 @@ def empty_file() -> Any:
 
 def paint(color: Triple, *, windows: bool = False) -> Any:
     """A material that fades into the horizon with distance."""
-    from encounter_kit.blender_addon.missiles.node_graph import Graph
     from encounter_kit.blender_addon.scene.meshes import new_material
+    from encounter_kit.blender_addon.scene.node_graph import Graph
 
     material = new_material("Paint", color)
     graph = Graph(material.node_tree)
@@ -135,7 +135,7 @@ def render(scene: Any, frame: int, size: tuple[int, int], path: Path, samples: i
 
 
 def _add_bloom(scene: Any) -> None:
-    from encounter_kit.blender_addon.missiles.node_graph import Graph
+    from encounter_kit.blender_addon.scene.node_graph import Graph
 
     scene.use_nodes = True
     graph = Graph(scene.node_tree)

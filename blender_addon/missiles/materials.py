@@ -6,7 +6,7 @@ from typing import Any
 from bpy.types import Material
 
 from ..scene.meshes import new_material
-from .node_graph import Graph, Input, Socket
+from ..scene.node_graph import Graph, Input, Socket
 
 # Over 1, so that it glows in Solid shading, which has no emission.
 SOLID_FIRE = (3.2, 1.5, 0.35)

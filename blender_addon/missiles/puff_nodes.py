@@ -1,11 +1,8 @@
 """The node group that turns a mesh of points into smoke and fire, by `core.missiles.puffs`."""
 
-from typing import Any
-
-import bpy
 from bpy.types import NodeTree
 
-from .node_graph import Graph, Socket
+from ..scene.node_graph import Graph, Socket, new_modifier_tree
 
 INPUTS = (
     ("Wind", "NodeSocketVector", "How far the smoke is blown in a second"),
@@ -20,9 +17,7 @@ FLAME_RADIUS = 0.085  # of the flame's length
 
 
 def new_puff_nodes() -> NodeTree:
-    tree: Any = bpy.data.node_groups.new("Missile Puffs", "GeometryNodeTree")
-    for side in ("INPUT", "OUTPUT"):
-        tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+    tree = new_modifier_tree("Missile Puffs")
     for name, kind, description in INPUTS:
         tree.interface.new_socket(name, description=description, socket_type=kind)
     thickness = tree.interface.items_tree["Thickness"]
@@ -36,41 +31,35 @@ def new_puff_nodes() -> NodeTree:
     return made
 
 
-def _read(graph: Graph, name: str, kind: str = "FLOAT") -> Socket:
-    return graph.node("GeometryNodeInputNamedAttribute", name, data_type=kind)
-
-
 def _living(graph: Graph, mesh: Socket) -> Socket:
     """The puffs that are born and not yet gone, with their `age` in seconds."""
     clock = graph.node(
         "GeometryNodeFieldAtIndex",
-        Index=_read(graph, "clock_index", "INT"),
-        Value=_read(graph, CLOCKS),
+        Index=graph.read("clock_index", "INT"),
+        Value=graph.read(CLOCKS),
     )
-    mesh = graph.node(
-        "GeometryNodeStoreNamedAttribute", mesh, Name="age", Value=clock - _read(graph, "birth")
-    )
-    age = _read(graph, "age")
-    return graph.node("GeometryNodeMeshToPoints", mesh, (age > 0.0) * (age < _read(graph, "life")))
+    mesh = graph.store(mesh, "age", clock - graph.read("birth"))
+    age = graph.read("age")
+    return graph.node("GeometryNodeMeshToPoints", mesh, (age > 0.0) * (age < graph.read("life")))
 
 
 def _instances(graph: Graph, points: Socket, given: Socket) -> Socket:
     """A missile's youngest puff is its flame, moved on to where the nozzle is now."""
-    age, axis = _read(graph, "age"), _read(graph, "axis", "FLOAT_VECTOR")
-    throw, flame = _read(graph, "throw", "FLOAT_VECTOR"), _read(graph, "flame", "FLOAT_VECTOR")
-    interval = _read(graph, "interval")
-    is_flame, is_hot = age < interval * 1.001, age < _read(graph, "burn")
+    age, axis = graph.read("age"), graph.read("axis", "FLOAT_VECTOR")
+    throw, flame = graph.read("throw", "FLOAT_VECTOR"), graph.read("flame", "FLOAT_VECTOR")
+    interval = graph.read("interval")
+    is_flame, is_hot = age < interval * 1.001, age < graph.read("burn")
 
     def either(of_puff: Socket, of_flame: Socket) -> Socket:
         return graph.node("GeometryNodeSwitch", is_flame, of_puff, of_flame, input_type="VECTOR")
 
-    spent = age / _read(graph, "life")
-    swollen = 1.0 - graph.math("EXPONENT", age / _read(graph, "swell") * -1.0)
-    drifted = _read(graph, "drift", "FLOAT_VECTOR") * spent + given["Wind"] * age
+    spent = age / graph.read("life")
+    swollen = 1.0 - graph.math("EXPONENT", age / graph.read("swell") * -1.0)
+    drifted = graph.read("drift", "FLOAT_VECTOR") * spent + given["Wind"] * age
     offset = either(throw * swollen + drifted, axis * (age / interval))
 
     left = spent.remap((FADES_FROM, 1.0), (1.0, 0.0))
-    full = _read(graph, "size") * given["Thickness"] * (swollen * (1 - BIRTH_SIZE) + BIRTH_SIZE)
+    full = graph.read("size") * given["Thickness"] * (swollen * (1 - BIRTH_SIZE) + BIRTH_SIZE)
     radius = full * (spent * 0.7 + 1.0) * left
     # It thins faster than it shortens, so that a trail ends in wisps and not in beads.
     least_length = graph.math("LENGTH", axis) * 1.6 * graph.math("POWER", left, 0.3)
@@ -91,7 +80,7 @@ def _shapes(graph: Graph, mesh: Socket) -> Socket:
     is_first = graph.node("GeometryNodeInputIndex") < 1
     first, is_point = (
         graph.node("GeometryNodeSeparateGeometry", mesh, is_first),
-        _read(graph, "life"),
+        graph.read("life"),
     )
 
     def with_slots(shape: Socket) -> Socket:

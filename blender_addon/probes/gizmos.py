@@ -5,13 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 from bpy.types import Object
 
-from ...core.numerics.arrays import Vec3
+from ...core.numerics.arrays import UP, Vec3
+from ...core.probes.figure import Part
 from ..context import Context
 from ..reading.motion import parent_space, world_position
+from ..scene.settings import settings
 from ..viewport.drawing import Color
 from ..viewport.handles import Handle, HandleGroup
 from .overlay import COLORS
-from .reading import tip_of
+from .reading import tips_of
 
 
 class ENCOUNTER_GGT_probe(HandleGroup):
@@ -20,13 +22,12 @@ class ENCOUNTER_GGT_probe(HandleGroup):
 
     @staticmethod
     def handles(context: Context, obj: Object) -> Sequence[Handle]:
-        return [
-            _tip_handle(context, tip_of(obj, "a", context.scene), COLORS["a"]),
-            _tip_handle(context, tip_of(obj, "b", context.scene), COLORS["b"]),
-        ]
+        tips, on_ground = tips_of(obj, context.scene), settings(obj).probe.on_ground
+        parts: tuple[Part, ...] = ("a", "b")
+        return [_tip_handle(context, tips[p], COLORS[p], on_ground) for p in parts if p in tips]
 
 
-def _tip_handle(context: Context, tip: Object, color: Color) -> Handle:
+def _tip_handle(context: Context, tip: Object, color: Color, on_ground: bool) -> Handle:
     depsgraph = context.evaluated_depsgraph_get()
     start, location = world_position(tip, depsgraph), np.array(tip.location)
     space, free = parent_space(tip, depsgraph)[:3, :3], ~np.array(tip.lock_location)
@@ -35,4 +36,6 @@ def _tip_handle(context: Context, tip: Object, color: Color) -> Handle:
         moved: Vec3 = location + free * (np.linalg.pinv(space) @ (point - start))
         return moved
 
-    return Handle(start, tip, "location", location_at, color=color)
+    return Handle(
+        start, tip, "location", location_at, normal=UP if on_ground else None, color=color
+    )

@@ -1,26 +1,33 @@
 """Add Probe and Probe to Mesh."""
 
+from typing import Any
+
 import numpy as np
-from bpy.types import Object
+from bpy.types import Event, Object
 
 from ...core.errors import EncounterError
+from ...core.numerics.arrays import UP, unit
+from ...core.work import Work, part
 from ..context import Context
+from ..reading.guards import LENS_TYPES
 from ..reading.hidden import evaluated_even_if_hidden
 from ..reading.motion import world_position
 from ..scene.objects import named, new_empty, require_editable, select_only, selected
 from ..scene.roles import give_role, role_of, subjects
 from ..scene.settings import settings
 from ..scene.units import metres_per_unit
-from ..ui.operators import EncounterOperator
-from ..ui.props import object_name
-from .mesh import read_for_mesh, write_mesh
+from ..ui.operators import EncounterOperator, JobOperator, Status
+from ..ui.props import from_button, object_name
+from .mesh import prepare_mesh, write_mesh
+from .reading import facing_of
 
 # From the origin, in metres: 60° apart, with a cross product about as long as they are.
-TIP_OFFSETS = {"a": (1.5, 0.0, 0.0), "b": (0.75, 0.75 * 3**0.5, 0.0)}
+TIP_OFFSETS: dict[str, Any] = {"a": (1.5, 0.0, 0.0), "b": (0.75, 0.75 * 3**0.5, 0.0)}
+AHEAD, LEFT = 3.0, 1.5  # where a new b is for an object that faces
 
 
 class ENCOUNTER_OT_add_probe(EncounterOperator):
-    """Show the dot and cross products from the active object to two other selected ones"""
+    """Show where a selected object is for the active one, or the dot and cross products to two"""
 
     bl_idname = "encounter.add_probe"
     bl_label = "Add Probe"
@@ -28,20 +35,42 @@ class ENCOUNTER_OT_add_probe(EncounterOperator):
     origin: object_name("Origin", "The object where both vectors start")
     a: object_name("A", "The object at the first tip")
     b: object_name("B", "The object at the second tip")
+    from_button: from_button()
+
+    def invoke(self, context: Context, event: Event) -> Status:
+        self.from_button = True
+        return self.execute(context)
 
     def run(self, context: Context) -> None:
         chosen = self._chosen(context)
         origin = chosen.get("origin") or new_empty(context, "Probe", size=0.2)
         require_editable(origin)
-        with evaluated_even_if_hidden(context.scene, [origin]):
-            start = world_position(origin, context.evaluated_depsgraph_get())
         give_role(context.scene, [origin], "probe")
+        stored, offsets = settings(origin).probe, TIP_OFFSETS
+        if self.from_button:
+            stored.use_mesh_animation = stored.use_mesh_labels = True
+            # With a hero and at most one other object, the question is where that is for the hero.
+            stored.use_facing = "origin" in chosen and len(chosen) < 3 and not self.a
+            stored.on_ground = stored.use_facing
+            if origin.type in LENS_TYPES:
+                stored.forward_axis = "TRACK_NEGATIVE_Z"
+        elif self.a:
+            stored.use_facing = False
+        with evaluated_even_if_hidden(context.scene, [origin]):
+            depsgraph = context.evaluated_depsgraph_get()
+            start = world_position(origin, depsgraph)
+            if stored.use_facing:
+                ahead = unit(facing_of(origin, depsgraph)[1] * (1, 1, 0), (1, 0, 0))
+                offsets = {"b": AHEAD * ahead + LEFT * np.cross(UP, ahead)}
+                if "a" in chosen:
+                    chosen.setdefault("b", chosen["a"])
         cursor = np.array(context.scene.cursor.location) * metres_per_unit(context.scene)
-        for name, offset in TIP_OFFSETS.items():
+        for name, offset in offsets.items():
             place = start - cursor + offset
             label = f"{origin.name} {name.upper()}"
-            tip = chosen.get(name) or new_empty(context, label, place, "SPHERE", 0.05)
-            setattr(settings(origin).probe, name, tip)
+            setattr(
+                stored, name, chosen.get(name) or new_empty(context, label, place, "SPHERE", 0.05)
+            )
         if origin.visible_get():
             select_only(context, origin)
 
@@ -62,15 +91,18 @@ class ENCOUNTER_OT_add_probe(EncounterOperator):
         return chosen | dict(zip((tip for tip in "ab" if tip not in chosen), tips, strict=False))
 
 
-class ENCOUNTER_OT_probe_to_mesh(EncounterOperator):
-    """Make a mesh of the probe as it stands on this frame, for renders"""
+class ENCOUNTER_OT_probe_to_mesh(JobOperator):
+    """Make a mesh of the probe, for renders"""
 
     bl_idname = "encounter.probe_to_mesh"
     bl_label = "Probe to Mesh"
 
-    def run(self, context: Context) -> str:
-        readings = {obj: read_for_mesh(context, obj) for obj in subjects(context, "probe")}
-        if not readings:
+    def work(self, context: Context) -> Work[str | None]:
+        probes, prepared = subjects(context, "probe"), {}
+        if not probes:
             raise EncounterError("There is no probe in this scene: add one first")
-        made = [write_mesh(context, obj, reading).name for obj, reading in readings.items()]
+        for index, obj in enumerate(probes):
+            stretch = index / len(probes), (index + 1) / len(probes)
+            prepared[obj] = yield from part(prepare_mesh(context, obj), *stretch)
+        made = [write_mesh(context, obj, mesh).name for obj, mesh in prepared.items()]
         return f"Made {', '.join(made)}"

@@ -8,6 +8,7 @@ from bpy.types import Object
 from ...core.engines.literals import number_text
 from ...core.numerics.arrays import Vec3, length
 from ..context import Context
+from ..scene.roles import role_of
 from ..scene.settings import settings
 from ..ui.panels import Layout, RolePanel, RoleSection, bake_row, fields, paragraph, readout
 from .mesh import PROBE_MESH
@@ -20,19 +21,29 @@ class ENCOUNTER_PT_probe(RolePanel):
     manual = "probes"
 
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
-        fields(layout, stored, "a", "b", "normalize")
+        fields(layout, stored, "use_facing", "on_ground", "normalize")
+        column = layout.column(align=True)
+        if stored.use_facing:
+            column.prop(role_of(obj, "sector") or stored, "forward_axis")
+        else:
+            column.prop(stored, "a")
+        column.prop(stored, "b")
         reading = live_reading(context, obj)
         probe = reading.probe
         box = layout.box()
-        paragraph(box, probe.verdict)
+        paragraph(box, reading.verdict)
         column = box.column(align=True)
         if probe.has_angle:
             readout(column, "Angle", f"{math.degrees(probe.angle):.2f}°")
             readout(column, "Signed", f"{math.degrees(probe.signed_angle):+.2f}°")
         readout(column, "a · b", reading.area_text(probe.dot))
         readout(column, "|a × b|", reading.area_text(probe.area))
-        for label, vector in (("|a|", probe.a), ("|b|", probe.b), ("|b − a|", probe.gap)):
-            readout(column, label, reading.length_text(float(length(vector))))
+        lengths = {"|a|": probe.a, "|b|": probe.b, "|b − a|": probe.gap}
+        for label in ["|b|"] if reading.is_facing else lengths:
+            readout(column, label, reading.length_text(float(length(lengths[label]))))
+        column = layout.column(align=True, heading="Mesh")
+        column.prop(stored, "use_mesh_animation")
+        column.prop(stored, "use_mesh_labels")
         bake_row(context, layout, PROBE_MESH, obj, "MESH_DATA")
 
 
@@ -58,7 +69,9 @@ class ENCOUNTER_PT_probe_engine(ProbeSection):
         decimals = 1 if reading.engine.is_unreal and not reading.is_normalised else 3
         column = layout.box().column(align=True)
         for label, vector in (("a", there.a), ("b", there.b), ("a × b", there.cross)):
-            _vector_row(column, label, vector, decimals)
+            _vector_row(
+                column, label, vector, 3 if label == "a" and reading.is_facing else decimals
+            )
         readout(column, "a · b", number_text(there.dot, decimals))
         if there.has_angle:
             readout(column, "Signed", f"{math.degrees(there.signed_angle):+.2f}°")

@@ -62,20 +62,26 @@ def usual_eye_height(context: Context, guard: Object) -> float:
     return float(heights.min() + EYE_SHARE * np.ptp(heights)) / scale
 
 
+def forward_and_top(axes: list[list[float]], name: str) -> tuple[list[float], list[float]]:
+    """Of an object's three world `axes`, the one with that name, and the top of its head."""
+    forward = axes["XYZ".index(name[-1])]
+    if not any(forward):
+        # Games hide an actor by scaling it to 0. It then looks along the world's axis.
+        forward = np.abs(AXES[name]).tolist()
+    forward = [-part for part in forward] if "NEGATIVE" in name else forward
+    return forward, axes[1 if name.endswith("Z") else 2]
+
+
 def gaze_values(guard: Object, depsgraph: Depsgraph) -> GazeValues:
     """The guard's sector on the depsgraph's frame, as numbers that are cheap to compare."""
     scene, sector = depsgraph.scene, settings(guard.evaluated_get(depsgraph)).sector
     *axes, eye = world_matrix(guard, depsgraph, sector.bone)[:3].T.tolist()
     eye[2] += metres(sector, "eye_height", scene)
-    name = sector.forward_axis
-    forward = axes["XYZ".index(name[-1])]
-    if not any(forward):
-        # Games hide an actor by scaling it to 0. It then looks along the world's axis.
-        forward = np.abs(AXES[name]).tolist()
+    forward, top = forward_and_top(axes, sector.forward_axis)
     return (
         *eye,
-        *(-part if "NEGATIVE" in name else part for part in forward),
-        *axes[1 if name.endswith("Z") else 2],
+        *forward,
+        *top,
         metres(sector, "radius", scene),
         metres(sector, "inner_radius", scene),
         sector.angle,

@@ -37,12 +37,12 @@ class Track(Generic[Value]):
     """Records `reader(obj, depsgraph, *arguments)` on each frame."""
 
     def __init__(self, reader: Callable[..., Value], obj: Object, *arguments: Any) -> None:
-        self.objects = (obj,)
+        self.objects: tuple[Object, ...] = (obj,)  # and any others that the reader looks at
         self.values: list[Value] = []
         self._reader, self._arguments = reader, arguments
 
     def prepare(self, context: Context) -> Motion:
-        return motion_of(self.objects[0])
+        return max(map(motion_of, self.objects))
 
     def read(self, depsgraph: Depsgraph) -> None:
         self.values.append(self._reader(self.objects[0], depsgraph, *self._arguments))

@@ -1,9 +1,10 @@
 """The probe's picture, relative to its origin: the same strokes for the overlay and the mesh."""
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -30,6 +31,14 @@ class Stroke:
     is_guide: bool = False  # a construction line, drawn thinner
 
 
+class Rod(NamedTuple):
+    part: Part
+    start: Vec3
+    end: Vec3
+    radius: float
+    is_cone: bool = False  # with its point at the end
+
+
 @dataclass(frozen=True, eq=False)
 class Figure:
     strokes: tuple[Stroke, ...]
@@ -45,8 +54,12 @@ class Figure:
         mirror: bool = False,
         gap: bool = False,
         engine_cross: bool = False,
+        raised_tips: Sequence[Vec3] = (),
     ) -> "Figure":
-        """`engine_cross` adds the arrow that a left-handed engine's formula gives."""
+        """`engine_cross` adds the arrow that a left-handed engine's formula gives.
+
+        Each of `raised_tips` gets a plumb line to the ground.
+        """
         a, b = probe.a, probe.b
         longer = float(max(length(a), length(b)))
         strokes = [_arrow("a", a), _arrow("b", b)]
@@ -66,17 +79,14 @@ class Figure:
         if gap:
             corners = gap_corners(probe)
             strokes += [Stroke("gap", np.array([a, b])), _guide("gap", *corners)]
+        strokes += [_guide("gap", tip * (1.0, 1.0, 0.0), tip) for tip in raised_tips]
         visible = tuple(
             stroke for stroke in strokes if np.ptp(stroke.points, axis=0).max() > ALIGNED * longer
         )
         return cls(visible, parallelogram, HEAD_LENGTH * longer)
 
-    def solid(self) -> tuple[Points, Ints, list[Part]]:
-        """The figure with thickness: vertices (n, 3), triangles (m, 3) and each triangle's part."""
-        pieces: list[tuple[Part, Points, Ints]] = []
-        if len(self.parallelogram):
-            corners = np.vstack([self.parallelogram[0], self.parallelogram[1, 2]])
-            pieces.append(("area", corners, np.array([[0, 1, 2], [0, 2, 3]])))
+    def rods(self) -> Iterator[Rod]:
+        """The strokes with thickness."""
         for stroke in self.strokes:
             points = stroke.points
             radius = self.head_length * (0.04 if stroke.is_guide else 0.1)
@@ -84,15 +94,21 @@ class Figure:
                 tip = points[-1]
                 size = min(self.head_length, float(length(tip)) / 2)
                 neck = tip - unit(tip) * size
-                pieces.append((stroke.part, *_lathe(neck, tip, size * 0.32, 0.0)))
+                yield Rod(stroke.part, neck, tip, size * 0.32, is_cone=True)
                 points = np.array([points[0], neck])
                 # The projection lies along b, which would hide it.
                 radius *= 1.4 if stroke.part == "projection" else 1.0
-            pieces += [
-                (stroke.part, *_lathe(start, end, radius, radius))
-                for start, end in pairwise(points)
-                if length(end - start) > ALIGNED * self.head_length
-            ]
+            for start, end in pairwise(points):
+                if math.dist(start, end) > ALIGNED * self.head_length:
+                    yield Rod(stroke.part, start, end, radius)
+
+    def solid(self) -> tuple[Points, Ints, list[Part]]:
+        """The figure with thickness: vertices (n, 3), triangles (m, 3) and each triangle's part."""
+        pieces: list[tuple[Part, Points, Ints]] = []
+        if len(self.parallelogram):
+            corners = np.vstack([self.parallelogram[0], self.parallelogram[1, 2]])
+            pieces.append(("area", corners, np.array([[0, 1, 2], [0, 2, 3]])))
+        pieces += [(rod.part, *_lathe(rod)) for rod in self.rods()]
         if not pieces:
             return np.empty((0, 3)), np.empty((0, 3), dtype=np.intp), []
         firsts = np.cumsum([0] + [len(vertices) for _, vertices, _ in pieces])
@@ -135,18 +151,19 @@ def _guide(part: Part, *points: Vec3) -> Stroke:
     return Stroke(part, np.array(points), is_guide=True)
 
 
-def _lathe(start: Vec3, end: Vec3, start_radius: float, end_radius: float) -> tuple[Points, Ints]:
-    """A closed rod, or a cone where `end_radius` is 0, with its triangles facing out."""
+def _lathe(rod: Rod) -> tuple[Points, Ints]:
+    """Closed, with its triangles facing out."""
+    _, start, end, radius, is_cone = rod
     axis = unit(end - start)
     side = unit(np.cross(axis, np.eye(3)[np.abs(axis).argmin()]))
     turns = np.linspace(0, 2 * np.pi, SIDES, endpoint=False)[:, None]
     ring = np.cos(turns) * side + np.sin(turns) * np.cross(axis, side)
     here, after = 2 + np.arange(SIDES), 2 + (np.arange(SIDES) + 1) % SIDES
     first, last = np.zeros_like(here), np.ones_like(here)
-    vertices = np.vstack([start, end, start + start_radius * ring])
+    vertices = np.vstack([start, end, start + radius * ring])
     faces = [(first, after, here)]
-    if end_radius:
-        vertices = np.vstack([vertices, end + end_radius * ring])
+    if not is_cone:
+        vertices = np.vstack([vertices, end + radius * ring])
         faces += [(here, after, after + SIDES), (here, after + SIDES, here + SIDES)]
         here, after = here + SIDES, after + SIDES
     faces.append((last, here, after))

@@ -1,7 +1,7 @@
 """What the dot and cross products say about two vectors."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -21,14 +21,21 @@ class Probe:
     a: Vec3
     b: Vec3
     up: Vec3 = field(default_factory=lambda: UP)
+    a_is_facing: bool = False  # a direction of length 1, in any unit
 
     def normalised(self) -> "Probe":
-        return Probe(unit(self.a), unit(self.b), self.up)
+        return replace(self, a=unit(self.a), b=unit(self.b))
+
+    def on_ground(self) -> "Probe":
+        """As seen from above."""
+        a, b = (vector - (vector @ self.up) * self.up for vector in (self.a, self.b))
+        return replace(self, a=unit(a) if self.a_is_facing else a, b=b)
 
     def in_engine(self, engine: Engine, *, as_directions: bool = False) -> "Probe":
         """The same vectors as that engine's code gets them. Directions keep their length."""
         convert = engine.direction if as_directions else engine.point
-        return Probe(convert(self.a), convert(self.b), engine.up)
+        a = engine.direction(self.a) if self.a_is_facing else convert(self.a)
+        return replace(self, a=a, b=convert(self.b), up=engine.up)
 
     @property
     def dot(self) -> float:
@@ -84,6 +91,17 @@ class Probe:
         if self.is_flat:
             return f"a and b are {'parallel' if self.dot > 0 else 'parallel, opposed'}: a×b = 0"
         return f"b is {self.depth}, {self.side}"
+
+    def whereabouts(self, looker: str, other: str) -> str:
+        """Where `other`, at b, is for the `looker` who faces along a."""
+        if not self.has_angle:
+            return f"{other} is on the same spot as {looker}"
+        depth = {"in front": "in front of", "behind": "behind", "abeam": "beside"}[self.depth]
+        if self.side in ("left", "right"):
+            return f"{other} is {depth} {looker}, to the {self.side}"
+        if self.depth == "abeam":
+            return f"{other} is neither in front of {looker} nor to a side"
+        return f"{other} is straight {depth} {looker}"
 
     @property
     def projection(self) -> Vec3:

@@ -83,6 +83,7 @@ def bake_some(names):
         select(objects["Ball"])
         ops.add_footprint()
         objects["Ball"].encounter.footprint.velocity = (2, 0, 0)
+        objects["Ball"].encounter.footprint.use_slopes = len(names) > 1
         ops.bake_roll()
     for look in (LOOKS[name] for name in names if name in LOOKS):
         add_spiral(objects["Idler"], objects["Thief"], count=2, turns=1, hit_frame=10, **look)

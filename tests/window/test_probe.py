@@ -2,9 +2,10 @@
 
 import bpy
 import numpy as np
-from support.scenes import plane
+from support.scenes import cube, plane, select
 from support.window import count_color
 
+from encounter_kit.blender_addon.probes.reading import live_reading
 from encounter_kit.blender_addon.viewport import drawing
 
 
@@ -43,3 +44,22 @@ def test_the_probes_options_and_its_engine_panel_are_drawn(ui):
     shot = yield from ui.screenshot("probe_options")
     for color in (drawing.SAFE, drawing.PATH, drawing.CAUTION):
         assert count_color(shot, color) > 100
+
+
+def test_from_the_button_a_hero_and_an_enemy_get_the_answer_in_words(ui):
+    plane(size=(14, 14))
+    with ui.in_viewport():
+        bpy.ops.mesh.primitive_monkey_add(size=0.6, location=(0, 0, 0.3))
+        hero, enemy = bpy.context.object, cube("Enemy", (2, -3, 1.3), (0.4, 0.4, 0.4))
+        hero.name = "Hero"
+        select(enemy, hero)
+        bpy.ops.encounter.add_probe("INVOKE_DEFAULT")
+    yield from ui.look(at=(1.5, -1.5, 0.6), distance=9, tilt=60, turn=25)
+    yield from ui.open_panels("Probe")
+    shot = yield from ui.screenshot("probe_facing")
+    assert min(count_color(shot, color) for color in (drawing.ALERT, drawing.CALM)) > 150
+
+    yield from ui.drag((2, -3, 1.3), (-1, -3, 1.3))
+
+    assert np.allclose(enemy.location, (-1, -3, 1.3), atol=0.05)
+    assert live_reading(bpy.context, hero).verdict == "Enemy is in front of Hero, to the right"

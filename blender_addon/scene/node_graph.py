@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+import bpy
+
 COLUMN_WIDTH, ROW_HEIGHT = 220, 240
 
 Input: TypeAlias = "Socket | float | tuple[float, ...]"
@@ -49,6 +51,14 @@ class Socket:
         )
 
 
+def new_modifier_tree(name: str) -> Any:
+    """An empty geometry node group that takes and gives geometry."""
+    tree: Any = bpy.data.node_groups.new(name, "GeometryNodeTree")
+    for side in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+    return tree
+
+
 class Graph:
     def __init__(self, tree: Any) -> None:
         self.tree = tree
@@ -77,6 +87,13 @@ class Graph:
         )
         kind = "ShaderNodeVectorMath" if on_vectors else "ShaderNodeMath"
         return self.node(kind, *inputs, operation=operation)
+
+    def read(self, attribute: str, kind: str = "FLOAT") -> Socket:
+        return self.node("GeometryNodeInputNamedAttribute", attribute, data_type=kind)
+
+    def store(self, geometry: Socket, name: str, value: Input, domain: str = "POINT") -> Socket:
+        kind = "GeometryNodeStoreNamedAttribute"
+        return self.node(kind, geometry, Name=name, Value=value, domain=domain)
 
     def vector(self, x: Input, y: Input, z: Input) -> Socket:
         return self.node("ShaderNodeCombineXYZ", x, y, z)
