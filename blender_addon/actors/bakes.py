@@ -15,12 +15,12 @@ from ...core.work import Work, part
 from ..animation.keys import Keys, motion_keys, property_keys
 from ..baking.bakes import Bake, BakeKind
 from ..baking.events import Event
-from ..baking.fingerprints import LEVEL, Fields
+from ..baking.fingerprints import AFTER_FORMAT_1, LEVEL, Fields
 from ..context import Context
 from ..live.answers import analysis
 from ..reading.dragged import drag_of
 from ..reading.links import ways_inputs
-from ..reading.roles import ACTOR_ROLES, SIMULATION_NAME, path_of
+from ..reading.roles import ACTOR_ROLES, SIMULATION_NAME, path_of, spline_kinds
 from ..reading.scenario import Cast, cast_of, reacts, read_cast
 from ..reading.surfaces import surface_inputs
 from ..scene import notices
@@ -34,7 +34,7 @@ from .posts import keep_drag, misplaced_patrols
 NO_PLAYER = "There is no player: choose one in the Actors panel, or click Add Player"
 
 
-def _inputs(context: Context, scene: Scene) -> Iterator[object]:
+def _format_1_inputs(context: Context, scene: Scene) -> Iterator[object]:
     yield from (Clock.of(scene), LEVEL, player_body(scene), ways_inputs(scene))
     yield Fields(settings(scene), ("player", "sight_height"))
     yield surface_inputs(scene, "noise", "concealment")
@@ -43,6 +43,11 @@ def _inputs(context: Context, scene: Scene) -> Iterator[object]:
             yield obj, [role_of(obj, role) for role in ("sector", *ACTOR_ROLES)]
             if drag := drag_of(obj, context.evaluated_depsgraph_get()):
                 yield drag.shift, drag.turn
+
+
+def _inputs(context: Context, scene: Scene) -> Iterator[object]:
+    yield from (AFTER_FORMAT_1, *_format_1_inputs(context, scene))
+    yield [spline_kinds(obj) for obj in cast_of(scene)]
 
 
 def _cleared(owner: ID) -> None:
@@ -58,6 +63,7 @@ SIMULATION = BakeKind(
     roles=ACTOR_ROLES,
     scene_wide=True,
     cleared=_cleared,
+    format_1_inputs=_format_1_inputs,
 )
 PLAYTEST = BakeKind(
     "PLAYTEST",

@@ -18,10 +18,11 @@ from ..scene.units import Clock, metres_per_unit
 class Input(Enum):
     LEVEL = "every blocker and floor, with its motion"
     UNDISTURBED = "actors count by their own animation, whatever a simulation has keyed"
+    AFTER_FORMAT_1 = "the other inputs are not those that format 1 took"
 
 
-LEVEL, UNDISTURBED = Input.LEVEL, Input.UNDISTURBED
-OF_ROUNDS = "+"  # ends a digest of UNDISTURBED inputs, which format 1 never wrote
+LEVEL, UNDISTURBED, AFTER_FORMAT_1 = Input
+OF_ROUNDS = "+"  # ends a digest of UNDISTURBED or AFTER_FORMAT_1 inputs. Format 1 wrote none
 
 
 @dataclass(frozen=True)
@@ -56,10 +57,12 @@ def trace(context: Context, inputs: Iterable[object]) -> Trace:
         *[clock.stretch] * (clock.stretch != 1),
     ]
     blocks: list[ID] = []
-    unbaked = None
+    unbaked, suffix = None, ""
     for value in _expanded(context, inputs):
         if value is UNDISTURBED:
-            unbaked = is_actor
+            unbaked, suffix = is_actor, OF_ROUNDS
+        elif value is AFTER_FORMAT_1:
+            suffix = OF_ROUNDS
         elif isinstance(value, ID):
             blocks.append(value)
             values.append(not isinstance(value, Object) or alive(value, scene) is not None)
@@ -68,7 +71,7 @@ def trace(context: Context, inputs: Iterable[object]) -> Trace:
     found = closure(blocks, unbaked)
     objects = (block for block in found.blocks if isinstance(block, Object))
     played = [obj for obj in objects if not (unbaked and unbaked(obj))]
-    return Trace(digest_of([*values, *found.values]) + OF_ROUNDS * bool(unbaked), played)
+    return Trace(digest_of([*values, *found.values]) + suffix, played)
 
 
 def _expanded(context: Context, inputs: Iterable[object]) -> Iterator[object]:

@@ -15,7 +15,7 @@ from ..reading.dragged import drag_of
 from ..reading.guards import SENSE_SETTINGS, unsimulated
 from ..reading.level import read_level
 from ..reading.links import ways_inputs
-from ..reading.roles import acts
+from ..reading.roles import acts, spline_kinds
 from ..reading.scenario import cast_of, stops_of
 from ..reading.surfaces import surface_inputs
 from ..scene.objects import alive
@@ -62,8 +62,9 @@ def _with_rounds(inputs: Inputs, context: Context, scene: Scene) -> Iterator[obj
     for obj in filter(acts, cast):
         patrol, hunts = role_of(obj, "patrol"), role_of(obj, "chaser") or role_of(obj, "turret")
         yield obj, patrol, hunts and Fields(hunts, ("turn_rate",))
-        if patrol and patrol.path and patrol.path.type == "CURVE":
-            yield [(spline.type, spline.use_bezier_u) for spline in patrol.path.data.splines]
+        yield spline_kinds(obj)
+        if inputs is _route_inputs and (chaser := role_of(obj, "chaser")):
+            yield Fields(chaser, ("stop_distance",))  # format 1 did not keep clear of a catch
         if not (patrol and patrol.path) and (
             drag := drag_of(obj, context.evaluated_depsgraph_get())
         ):

@@ -77,6 +77,8 @@ class Ground:
 
     def floor_for(self, point: Vec3) -> float | None:
         """The height at which a body that is put at `point` (3,) stands."""
+        if (top := self._top_of_slab(point)) is not None:
+            return top
         firm = self.footing(point[None], int(self.level.pose_at(0.0)))
         if firm.firm[0]:
             return float(firm.places[0, 2])
@@ -177,6 +179,23 @@ class Ground:
         if stopped.any():
             wedged[stopped] = self.overlaps(ends[stopped], height, pose) > STRIDE * body.radius
         return Stride(ends, landed, found.movers, bumped, wedged)
+
+    def _top_of_slab(self, point: Vec3) -> float | None:
+        """The top of the slab that `point` is in, if that is thinner than a body is tall."""
+        reach, pose = self.body.height, int(self.level.pose_at(0.0))
+        pairs = self._floors_among(
+            triangles_around(self.level, point[None], 0.0, reach, reach, pose)
+        )
+        rises, inside = rises_to(relative(pairs, point[None]))
+        rises, looks_up = rises[inside], pairs.normals[inside, 2] > 0
+        under = rises <= TOUCH
+        if under.all() or not under.any():
+            return None
+        low, high = rises[under].max(), rises[~under].min()
+        # The walls of a room may face outwards too, so a point that is on a face stays there.
+        if low > -TOUCH or high - low >= reach or looks_up[np.abs(rises - low) <= TOUCH].all():
+            return None
+        return float(point[2] + high) if looks_up[np.abs(rises - high) <= TOUCH].any() else None
 
     def _end_of(self, link: Link, point: Vec3) -> Vec3:
         if (floor := self.floor_for(point)) is None:

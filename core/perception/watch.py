@@ -10,7 +10,7 @@ from functools import cached_property, partial
 import numpy as np
 from numpy.typing import NDArray
 
-from ..numerics.arrays import Bools, Floats, Ints, Points, length
+from ..numerics.arrays import Bools, Floats, Ints, length
 from ..numerics.groups import chunks
 from ..work import Work, part
 from ..world.blockers import Blockers
@@ -43,17 +43,6 @@ class Watch:
     @cached_property
     def frame_time(self) -> float:
         return float(self.times[1] - self.times[0]) if len(self) > 1 else 0.0
-
-    def sees(self, points: Points, frames: Ints) -> Bools:
-        """Whether any guard sees each point (m, 3) on its frame (m,)."""
-        seen = np.zeros(len(points), dtype=bool)
-        for gazes in self.guards:
-            reach = gazes.radius[frames] * (1 + CLEARANCE)
-            near = np.flatnonzero(~seen & (length(points - gazes.eyes[frames]) <= reach))
-            if len(near):
-                when = frames[near]
-                seen[near] = gazes[when].sees(points[near], self.level, self.times[when])
-        return seen
 
     def sweep(
         self, tiles: Tiles, wanted: Bools, take: Callable[[slice, list[View]], None]

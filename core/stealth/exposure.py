@@ -7,7 +7,7 @@ import numpy as np
 
 from ..numerics.arrays import Bools, Floats, Ints, Points
 from ..perception.perception import floor_tiles
-from ..perception.tiles import PLACES, Tiles, View, unpacked
+from ..perception.tiles import PLACES, View, unpacked
 from ..perception.watch import Watch, union
 from ..work import Work, part
 
@@ -87,17 +87,3 @@ def exposure(
     longest = np.maximum(longest, len(watch) - unseen_since)
     share = by_cell(frames_seen) / len(watch)
     return Exposure(share, by_cell(longest), by_cell(counts), covered, alone)
-
-
-def seen_by_frame(
-    watch: Watch, points: Points, spacing: float, chosen: Bools | None = None, layer: int = 0
-) -> Work[Bools]:
-    """Whether any guard sees each of `points` (n, 3) on each frame, as (frames, n).
-
-    As for `exposure`, only the `chosen` may be asked for, and one `layer` of (n, layers, 3).
-    """
-    tiles = Tiles(points if points.ndim == 3 else points[:, None], spacing)
-    chosen = np.ones(len(points), dtype=bool) if chosen is None else chosen
-    seen = np.zeros((len(watch), int(chosen.sum())), dtype=np.uint8)
-    yield from watch.mark(tiles, chosen, seen, [0] * layer + [1])
-    return seen.view(np.bool_)

@@ -11,13 +11,13 @@ from pathlib import Path
 import numpy as np
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
-from support.levels import floor_of, patrols_on, watch_of
+from support.levels import floor_of, patrols_on, seen_by_frame, watch_of
 from support.shapes import read_obj
 
 from encounter_kit.core.numerics.arrays import UP, Bools, Points, Vec3
 from encounter_kit.core.perception.gazes import Gazes
 from encounter_kit.core.perception.watch import Watch
-from encounter_kit.core.stealth.exposure import Exposure, exposure, seen_by_frame
+from encounter_kit.core.stealth.exposure import Exposure, exposure
 from encounter_kit.core.work import finish
 
 from ._timing import timed
@@ -86,7 +86,7 @@ def main() -> None:
     watch = watch_of([triangles], patrols)
     points = np.concatenate([floor.centres + height * UP for height in HEIGHTS])
     peer, rays, expected = bvh_loop(tree, watch, points)
-    seen = finish(seen_by_frame(watch, points, CELL_SIZE))
+    seen = seen_by_frame(watch, points, CELL_SIZE)
     assert np.array_equal(seen.mean(axis=0), result.share_seen.ravel())
     differing = np.argwhere(seen != expected)
     grazing = sum(grazes(tree, watch, frame, points[cell]) for frame, cell in differing)

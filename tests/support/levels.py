@@ -6,6 +6,7 @@ from encounter_kit.core.movement.body import Body
 from encounter_kit.core.navigation.floor_search import walkable_floor
 from encounter_kit.core.navigation.wavefront import Wavefront
 from encounter_kit.core.perception.gazes import Gazes
+from encounter_kit.core.perception.tiles import Tiles
 from encounter_kit.core.perception.watch import Watch
 from encounter_kit.core.work import finish
 from encounter_kit.core.world.level import AnimatedLevel
@@ -76,6 +77,13 @@ def watch_of(meshes, guards, frames=None, fps=24):
     return Watch(
         AnimatedLevel(geometry(*meshes)), guards, np.arange(frames or len(guards[0])) / fps
     )
+
+
+def seen_by_frame(watch, points, spacing):
+    """Whether any guard sees each of `points` (n, 3) on each frame, as (frames, n)."""
+    seen = np.zeros((len(watch), len(points)), dtype=np.uint8)
+    finish(watch.mark(Tiles(points[:, None], spacing), np.ones(len(points), bool), seen, [1]))
+    return seen > 0
 
 
 def patrols_on(floor, count, frames, seed=0, **sector):

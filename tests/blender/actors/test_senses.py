@@ -155,6 +155,33 @@ def test_each_setting_outdates_only_the_bakes_that_read_it(scene):
     assert is_out_of_date(bpy.context, scene, SIMULATION)
 
 
+@pytest.mark.parametrize(("across", "noticed"), [(1.8, True), (2.6, False)])
+def test_a_ring_has_one_verdict_on_a_player_who_is_higher_up(capfd, across, noticed):
+    player = arena((-1, across, 1.2), seconds=1)
+    cube("Ledge", (0, across, 0.6), (4, 0.8, 1.2))
+    cast_as(empty("Hound", (0, 0, 0.9)), "chaser", detect_radius=2, speed=0)
+    animate(player, "location", {1: (-1, across, 1.2), 25: (1, across, 1.2)})
+
+    ops.simulate()
+    ops.find_route(start="Player", goal=empty("Goal", (0, across, 1.2)).name)
+
+    assert bool(events("spotted")) == noticed
+    assert ("no unseen route" in capfd.readouterr().out) == noticed
+
+
+@pytest.mark.parametrize(("width", "passes"), [(1.1, False), (2.6, True)])
+def test_no_route_leads_through_a_guard_that_faces_the_wall(scene, capfd, width, passes):
+    scene.frame_end = 72
+    plane(size=(7, width))
+    for side in (-1, 1):
+        cube("Wall", (0, side * (width / 2 + 0.1), 1.5), (7, 0.2, 3))
+    cast_as(cube("Guard", (0, 0, 0.9), (0.6, 0.6, 1.8)), "sector", angle=1)
+
+    ops.find_route(start=empty("Start", (-3, 0, 0)).name, goal=empty("Goal", (3, 0, 0)).name)
+
+    assert ("cannot get past 'Guard'" in capfd.readouterr().out) != passes
+
+
 def test_add_guard_has_a_meter_and_presets_are_in_metres(scene):
     scene.unit_settings.scale_length = 0.01
     plane(size=(3000, 3000))

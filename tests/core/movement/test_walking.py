@@ -196,3 +196,15 @@ def test_a_crowd_wandering_the_dungeon_crosses_no_wall(levels):
         chests[:-1].reshape(-1, 3), chests[1:].reshape(-1, 3)
     ).any()
     assert np.median(np.linalg.norm(np.diff(chests, axis=0), axis=2).sum(axis=0)) > 10
+
+
+@pytest.mark.parametrize(("depth", "floor"), [(-2, 0), (0.1, 0), (0.5, 0), (0.95, 0), (2.5, -3)])
+def test_a_body_that_is_put_inside_a_slab_stands_on_its_top(depth, floor):
+    meshes = box((-2, -2, -1), (2, 2, 0)), plane((-9, -9), (9, 9), -3)
+    ground = Ground(AnimatedLevel(geometry(*meshes)), Body())
+    assert ground.floor_for(np.array([0.3, 0.1, -depth])) == pytest.approx(floor)
+
+
+def test_a_body_that_is_put_inside_a_cube_that_is_a_room_stands_on_its_bottom():
+    ground = Ground(AnimatedLevel(geometry(box((-2, -2, 0), (2, 2, 2.5)))), Body())
+    assert ground.floor_for(np.array([0.3, 0.1, 1.0])) == pytest.approx(0)

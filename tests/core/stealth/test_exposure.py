@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
-from support.levels import floor_of, patrol, patrols_on, sentry, slab, wall, watch_of
+from support.levels import floor_of, patrol, patrols_on, seen_by_frame, sentry, slab, wall, watch_of
 from support.shapes import box, geometry, read_obj
 
 from encounter_kit.core.perception import watch as watch_module
 from encounter_kit.core.perception.gazes import Gazes
 from encounter_kit.core.perception.watch import Watch
-from encounter_kit.core.stealth.exposure import exposure, seen_by_frame
+from encounter_kit.core.stealth.exposure import exposure
 from encounter_kit.core.work import finish
 from encounter_kit.core.world.geometry import Piece
 from encounter_kit.core.world.level import AnimatedLevel
@@ -52,7 +52,7 @@ def test_tiles_give_the_answers_of_gazes_sees(seed):
     points = FEET + random.uniform(0, 2.5, (len(FEET), 1)) * (0, 0, 1)
     expected = one_by_one(watch, points).any(axis=0)
     assert 0.01 < expected.mean() < 0.99
-    assert np.array_equal(finish(seen_by_frame(watch, points, 0.25)), expected)
+    assert np.array_equal(seen_by_frame(watch, points, 0.25), expected)
 
 
 def test_tiles_give_the_answers_of_gazes_sees_in_the_dungeon(levels):
@@ -60,7 +60,7 @@ def test_tiles_give_the_answers_of_gazes_sees_in_the_dungeon(levels):
     floor = floor_of([triangles])
     watch = watch_of([triangles], patrols_on(floor, 3, 20))
     points = floor.centres + np.array([0, 0, 1.2])
-    seen = finish(seen_by_frame(watch, points, 0.25))
+    seen = seen_by_frame(watch, points, 0.25)
     assert seen.any() and np.array_equal(seen, one_by_one(watch, points).any(axis=0))
 
 
