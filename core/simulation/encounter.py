@@ -11,7 +11,7 @@ from ..errors import EncounterError
 from ..movement.links import Link
 from ..movement.timestep import STEP, STEPS_PER_SECOND
 from ..movement.walking import Ground
-from ..numerics.arrays import UP, Bools, Floats, Points, Vec3, as_points, length, wrap_angle
+from ..numerics.arrays import UP, Bools, Floats, Points, Vec3, as_points, length
 from ..perception.gazes import Gazes
 from ..perception.senses import SLACK, hears, is_noisy
 from ..perception.underfoot import ride, underfoot
@@ -24,7 +24,7 @@ from .decisions import Decisions, Sensed
 from .events import Event, Outcome, Tally
 from .forecast import check_shots
 from .player import Capsule
-from .roles import Actor, Player
+from .roles import Actor, Player, shortest_turns
 from .routines import Routines
 from .turrets import Turrets
 
@@ -195,7 +195,7 @@ class Encounter:
         limits[self._aiming] = 0.0
         if self.steps == 1:
             limits[:] = np.inf
-        turns = wrap_angle(wanted - self._headings)
+        turns = shortest_turns(wanted - self._headings)
         self._headings += np.minimum(np.maximum(turns, -limits), limits)
         back = np.abs(turns) <= limits
         back[chasers.actors] = ~chasers.away

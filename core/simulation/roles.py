@@ -10,9 +10,11 @@ from ..errors import EncounterError
 from ..movement.body import CROUCHED_SPEED, Body
 from ..movement.timestep import STEP
 from ..navigation.leaps import Gait
-from ..numerics.arrays import Floats, Ints, Points
+from ..numerics.arrays import Floats, Ints, Points, wrap_angle
 from ..perception.gazes import Gazes
 from ..perception.senses import Senses
+
+HALF_TURN = math.pi - 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,6 +138,12 @@ class Player:
 def column(roles: Sequence[Patrol | Chaser | Turret | Senses], setting: str) -> Floats:
     """One setting (n,) of each of `roles`."""
     return np.array([getattr(role, setting) for role in roles], dtype=float)
+
+
+def shortest_turns(angles: Floats) -> Floats:
+    """To face the same ways. A half turn goes to the right, whatever its rounding."""
+    turns = wrap_angle(angles)
+    return np.where(turns > HALF_TURN, turns - math.tau, turns)
 
 
 def turn_limits(roles: Sequence[Patrol | Chaser | Turret]) -> Floats:

@@ -13,7 +13,7 @@ from ..movement.walking import Ground
 from ..numerics.arrays import UP, Bools, Floats, Points, flat, length
 from ..perception.gazes import Gazes
 from .patrols import Round, Timetable
-from .roles import Actor, Patrol, column, turn_limits
+from .roles import HALF_TURN, Actor, Patrol, column, turn_limits
 
 FRONT = -np.pi / 2  # the heading of -Y, for a forward axis that points straight up or down
 BLIND = Gazes.of((0.0, 0.0, 0.0), (0.0, -1.0, 0.0), radius=-1.0)
@@ -151,7 +151,8 @@ def _turning(heading: float, steps: Iterable[tuple[float, float]], limit: float)
     most = math.inf
     for wanted, own_turn in steps:
         heading += own_turn
-        heading += min(max((wanted - heading + math.pi) % math.tau - math.pi, -most), most)
+        turn = (wanted - heading + math.pi) % math.tau - math.pi
+        heading += min(max(turn - math.tau * (turn > HALF_TURN), -most), most)
         most = limit
         yield heading
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from ..missiles.intercept import intercept_times
 from ..movement.timestep import STEP
-from ..numerics.arrays import Bools, Floats, Ints, Points, unit, wrap_angle
+from ..numerics.arrays import Bools, Floats, Ints, Points, unit
 from .bullets import SAME_TIME, Bullets
 from .events import Event
 from .player import Capsule
-from .roles import Actor, column, turn_limits
+from .roles import Actor, column, shortest_turns, turn_limits
 
 ON_TARGET = math.radians(0.5)  # it holds its fire until it has turned this near to its aim
 
@@ -37,7 +37,7 @@ class Turrets:
         if len(rows):
             who, limits = self.actors[rows], self._turn_limits[rows]
             aims = self._aims(rows, eyes[who], player)
-            wanted = wrap_angle(np.arctan2(aims[:, 1], aims[:, 0]) - headings[who])
+            wanted = shortest_turns(np.arctan2(aims[:, 1], aims[:, 0]) - headings[who])
             headings[who] += np.minimum(np.maximum(wanted, -limits), limits)
             on_target[rows] = np.abs(wanted) <= limits + ON_TARGET
         return on_target

@@ -190,3 +190,10 @@ def test_waypoints_that_no_walk_joins_are_joined_by_a_line_and_the_wall_is_marke
     found = faults(room(box((2, -13, 0), (2.2, 13, 3))), LINE, navigates=True)
 
     np.testing.assert_allclose(found.walls, [[2, 0, 0]], atol=1e-3)
+
+
+@pytest.mark.parametrize("end", [(1, 0), (0.6, 0.8), (-0.28, 0.96), (-0.8, -0.6), (0.96, -0.28)])
+def test_a_half_turn_always_goes_to_the_right(end):
+    walker = actor(patrol=Patrol(np.array([(0.0, 0, 0), (*end, 0)]), speed=1.0))
+    turns = np.diff(play(room(), [walker], (9, 9, 0), 2.9).turns[:, 0])
+    assert turns.max() < 1e-9 and turns.sum() == pytest.approx(-2 * np.pi)
