@@ -6,6 +6,7 @@ import numpy as np
 from bpy.props import EnumProperty, StringProperty
 from mathutils import Quaternion
 
+from ...core.engines.literals import COARSE_DECIMALS, VECTOR_DECIMALS, inspector_literal
 from ...core.engines.parsing import read_position, read_rotation
 from ...core.numerics.arrays import Floats, length
 from ...core.numerics.rotations import rotation_of
@@ -15,6 +16,7 @@ from ..reading.hidden import evaluated_even_if_hidden
 from ..reading.motion import parent_space, world_matrix
 from ..scene.engine import engine_of
 from ..scene.objects import active, require_editable
+from ..scene.settings import settings
 from ..ui.operators import EncounterOperator
 from .poses import inspect, read_in_engine
 
@@ -46,7 +48,11 @@ class ENCOUNTER_OT_copy_engine_value(_ActiveObjectOperator):
 
     def run(self, context: Context) -> str:
         obj: Any = active(context)
-        literal = inspect(read_in_engine(context, obj))[self.value].literal
+        value, stored = inspect(read_in_engine(context, obj))[self.value], settings(context.scene)
+        literal = value.literal
+        if (stored.engine, stored.unity_notation) == ("UNITY", "INSPECTOR"):
+            decimals = COARSE_DECIMALS if self.value == "ROTATION" else VECTOR_DECIMALS
+            literal = inspector_literal(value.numbers, decimals)
         context.window_manager.clipboard = literal
         return f"Copied {literal}"
 

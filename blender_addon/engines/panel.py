@@ -24,6 +24,8 @@ class ENCOUNTER_PT_engine(EncounterPanel):
         layout.prop(stored, "engine")
         if stored.engine == "UNREAL3":
             layout.prop(stored, "unreal3_unit_cm")
+        if stored.engine == "UNITY":
+            layout.prop(stored, "unity_notation")
         layout.prop(stored, "engine_tripod")
         row = layout.row()
         row.scale_y = 1.25

@@ -29,6 +29,7 @@ from ..context import Context
 from ..reading.curves import read_polyline
 from ..reading.guards import AXES, MODEL_FRONT, target_of
 from ..reading.level import level_reader
+from ..reading.motion import Track
 from ..reading.samples import Samples
 from ..reading.scenario import Cast, forward_of, read_whole, stops_of
 from ..reading.surfaces import SurfaceRules
@@ -40,6 +41,7 @@ from ..scene.units import Clock, metres, metres_per_unit, player_body
 from .fields import numeric_properties, text_properties
 from .ids import object_ids
 from .poses import engine_matrix
+from .recording import MAX_POSES
 from .spirals import spiral_draws, spiral_ends, spiral_looks, spiral_settings
 
 OBJECTS_A_REPORT = 100
@@ -94,6 +96,21 @@ def _markers(scene: Scene) -> dict[str, Object | None]:
     return {"start": start or the_player(scene), "goal": goal}
 
 
+def _stands_alone(obj: Object) -> bool:
+    """Most of a level does, and is read at a third of the cost of finding what it depends on."""
+    return not (obj.parent or obj.constraints or obj.animation_data or obj.rigid_body)
+
+
+def _require_few_keys(scenario: Scenario, blockers: Iterable[Blocker]) -> None:
+    keys = sum(len(scenario.level.times) for blocker in blockers if blocker.poses)
+    keys += sum(len(actor.origins) for actor in scenario.actors)
+    if keys > MAX_POSES:
+        raise EncounterError(
+            f"Doors and actors need {keys:,} keys, over the limit of {MAX_POSES:,}:"
+            " shorten the frame range"
+        )
+
+
 class _Reader:
     def __init__(self, context: Context, records: Records) -> None:
         self.ids = object_ids(context.scene)
@@ -122,11 +139,18 @@ class _Reader:
         scene, scenario, first = self._scene, cast.scenario, self._clock.frames[:1]
         blockers, spirals = self._blockers(scenario.level), objects_with(scene, "spiral")
         self.objects = self._listed(cast, [*blockers], spirals)
-        samples, places = Samples(self._context), {}
+        _require_few_keys(scenario, blockers.values())
+        samples, places = Samples(self._context), dict[Object, Track[Floats]]()
+        depsgraph = self._context.evaluated_depsgraph_get()
         for done, obj in enumerate(self.objects):
-            moves = obj in blockers and blockers[obj].poses
-            frames = self._clock.frames_at(scenario.level.times) if moves else first
-            places[obj] = samples.track(engine_matrix, obj, frames)
+            if obj in blockers and blockers[obj].poses:
+                frames = self._clock.frames_at(scenario.level.times)
+                places[obj] = samples.track(engine_matrix, obj, frames)
+            elif obj in blockers and _stands_alone(obj):
+                places[obj] = Track(engine_matrix, obj)
+                places[obj].read(depsgraph)
+            else:
+                places[obj] = samples.track(engine_matrix, obj, first)
             if done % OBJECTS_A_REPORT == 0:
                 yield 0.2 * done / len(self.objects)
         lines = {spiral: self._lines(spiral, samples) for spiral in spirals}

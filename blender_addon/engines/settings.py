@@ -35,6 +35,15 @@ class EngineFields:
         max=100.0,
         options=set(),
     )
+    unity_notation: props.choice(
+        "Copy For",
+        "Where in Unity a copied value is to be pasted",
+        [
+            ("CODE", "Code", "As C#: new Vector3(1f, 2f, 3f)"),
+            ("INSPECTOR", "Inspector", "For Paste in a field's menu: Vector3(1,2,3)"),
+        ],
+        options=set(),
+    )
     engine_tripod: props.choice(
         "Tripod",
         "Draw the engine's axes at the active object",

@@ -30,6 +30,11 @@ def vector_literal(engine: Engine, vector: Vec3, decimals: int = VECTOR_DECIMALS
     return template.format(*(number_text(value, decimals) for value in vector))
 
 
+def inspector_literal(numbers: Vec3, decimals: int) -> str:
+    """What a vector field of Unity's Inspector pastes. It refuses `new` and the suffix `f`."""
+    return "Vector3({},{},{})".format(*(number_text(value, decimals) for value in numbers))
+
+
 def rotation_literal(engine: Engine, angles: Floats) -> str:
     """The three numbers of `Engine.angles`. Godot's are for `rotation_degrees`."""
     template = {

@@ -110,3 +110,15 @@ def test_paste_places_an_object_that_is_disabled_in_viewports():
     rig.location.x = 5
     bpy.ops.encounter.paste_engine_value(text="Vector3(1, 0, 0)")
     assert tuple(obj.location) == (-4, 0, 0)
+
+
+def test_copy_writes_what_unitys_inspector_pastes_and_paste_reads_it(scene, capfd):
+    select(crate := empty("Crate", (1, 2, 3.5)))
+    crate.rotation_euler.z = np.radians(90)
+    scene.encounter.engine, scene.encounter.unity_notation = "UNITY", "INSPECTOR"
+    for value in ("POSITION", "ROTATION"):
+        bpy.ops.encounter.copy_engine_value(value=value)
+    said = capfd.readouterr().out
+    assert "Copied Vector3(-1,3.5,-2)" in said and "Copied Vector3(0,-90,0)" in said
+    bpy.ops.encounter.paste_engine_value(value="ROTATION", text="Vector3(0,-30,0)")
+    assert np.degrees(crate.rotation_euler.z) == pytest.approx(30)

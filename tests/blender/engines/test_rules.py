@@ -171,3 +171,21 @@ def test_both_files_show_the_pose_of_the_current_frame(scene, tmp_path, frame):
     assert_allclose(
         by_name(glb_tree(tmp_path)["nodes"])[cart.name]["translation"], (frame - 1, 0, 0), atol=1e-4
     )
+
+
+def test_a_kit_piece_with_a_window_is_mixed_and_a_shape_key_deforms(scene, tmp_path):
+    kit = bpy.data.collections.new("Kit")
+    cube("Frame", collection=kit)
+    cube("Pane", (2, 0, 0), collection=kit).encounter.blocking = "GLASS"
+    select(window := empty("Window"))
+    window.instance_type, window.instance_collection = "COLLECTION", kit
+    scene.frame_end = 6
+    animate(window, "location", {1: (0, 0, 0), 6: (0, 5, 0)})
+    (tent := cube("Tent", (9, 0, 0))).shape_key_add()
+    (pulled := tent.shape_key_add()).data[0].co.z += 1
+    for frame, pulled.value in ((1, 0), (6, 1)):
+        pulled.keyframe_insert("value", frame=frame)
+    found = [
+        (b["name"], b["part"], b["moves"], b["deforms"]) for b in rules_of(tmp_path)["blockers"]
+    ]
+    assert found == [("Tent", "SOLID", True, True), ("Window", "MIXED", True, False)]
