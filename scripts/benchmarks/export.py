@@ -13,7 +13,7 @@ import bpy
 import numpy as np
 from support.engines import xyz
 from support.engines_scene import add_volley, export
-from support.scenes import empty, position_at
+from support.scenes import cube, empty, link, position_at
 
 from ._timing import seconds
 
@@ -61,11 +61,24 @@ def objects_row(folder: Path, count: int) -> str:
     return f"{count:>6} objects  {alone:8.2f} {with_model:9.2f} {peer:10.2f} {size:8.1f}"
 
 
+def level_row(folder: Path, count: int) -> str:
+    """One guard is selected, and the rules list the level round it."""
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    mesh = cube().data
+    for index in range(1, count):
+        link(f"Wall {index}", mesh, (index % 70 * 2, index // 70 * 2, 0))
+    bpy.ops.encounter.add_guard()
+    alone = timed(partial(export, folder))
+    size = (folder / "level.json").stat().st_size / 1e6
+    return f"{count:>6} blockers {alone:8.2f} {'-':>9} {'-':>10} {size:8.1f}"
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         rows = [volley_row(folder, count, count <= 100) for count in (10, 100, 1000)]
         rows += [objects_row(folder, count) for count in (1000, 10_000)]
+        rows.append(level_row(folder, 5000))
     print(
         f"{'250 frames':<15} {'JSON s':>8} {'+ .glb s':>9} {'Blender s':>10} {'JSON MB':>8} error m"
     )
