@@ -48,6 +48,8 @@ class Courtyard:
     ground: Object
     ice: Object
     mud: Object
+    gravel: Object
+    grass: Object
     window: Object
 
 
@@ -68,12 +70,15 @@ def build_courtyard(shop: Workshop) -> Courtyard:
     for step in range(1, STEPS):
         front = 4.5 - 0.4 * (STEPS - step)
         shop.block("Step", "Deck", (11.5, front, 0), (14, front + 0.4, DECK_HEIGHT * step / STEPS))
+    shop.block("Box", "Crate", (7.6, 6.4, 0), (8.5, 7.6, DECK_HEIGHT / 2))  # to jump up by
     for south, slide in ((-7.4, 1.8), (1.4, -1.8)):
         _sliding_door(shop, south, slide)
     return Courtyard(
         ground=shop.block("Ground", "Ground", (-14.4, -9.4, -0.5), (14.4, 9.4, 0)),
         ice=shop.block("Ice", "Ice", (-3.6, -8.2, 0), (0.6, -4.2, 0.02)),
         mud=shop.block("Mud", "Mud", (0.6, -8.2, 0), (4.6, -4.2, 0.02)),
+        gravel=shop.block("Gravel", "Gravel", (-2.2, 6.2, 0), (3.2, 9, 0.02)),
+        grass=shop.block("Grass", "Grass", (-6, -3.4, 0), (-4.7, 5.4, 0.02)),
         window=shop.block("Window", "Glass", (-4.55, -1, 0), (-4.45, 2, WALL_HEIGHT)),
     )
 

@@ -24,8 +24,7 @@ from .courtyard import (
 from .workshop import Workshop, key_locations
 
 SHOWN_FRAME = 108
-# The demo's own player is careless, so that there are events to look through. It stirs each
-# guard up only once the unseen route is past, which therefore holds in a playtest too.
+# The demo's own player is careless, so that there are events to look through.
 CARELESS_RUN = {
     1: (-13, -7.2, 0),
     100: (-13, -7.2, 0),
@@ -64,6 +63,7 @@ def build_demo(context: Context) -> Work[None]:
     guard = _guards(context, shop)
     _player(context, shop)
     spiral = _volley(context, shop)
+    _mission(context, shop)
     for done, (name, subject) in enumerate(bakes := (
         ("bake_roll", ball),
         ("bake_overlap", ball),
@@ -99,17 +99,22 @@ def _floors(context: Context, shop: Workshop, courtyard: Courtyard) -> Object:
         (courtyard.ground, "stone", 0.1, (0.62, 0.66, 0.74)),
         (courtyard.ice, "ice", 0.02, (0.45, 0.85, 1.0)),
         (courtyard.mud, "mud", 0.9, (0.85, 0.52, 0.22)),
+        (courtyard.gravel, "gravel", 0.1, (0.80, 0.74, 0.62)),
+        (courtyard.grass, "grass", 0.1, (0.30, 0.70, 0.25)),
     ):
         _use(context, "tag_floor", floor, surface=name, drag=drag)
         settings(context.scene).surfaces[name].color = color
+    settings(context.scene).surfaces["gravel"].noise = 2
+    settings(context.scene).surfaces["grass"].concealment = 0.7
     ball = shop.model("Ball", models.BALL, (-2.9, -7.5, 0.62))
     _use(context, "add_footprint", ball).footprint.velocity = (0.85, 0.15, 0)
     return ball
 
 
 def _guards(context: Context, shop: Workshop) -> Object:
-    def watcher(obj: Object, radius: float, degrees: float) -> Object:
-        _set(_use(context, "add_sector", obj).sector, radius=radius, angle=math.radians(degrees))
+    def watcher(obj: Object, radius: float, degrees: float, **senses: float) -> Object:
+        sector = _use(context, "add_sector", obj).sector
+        _set(sector, radius=radius, angle=math.radians(degrees), **senses)
         return obj
 
     def walker(
@@ -125,16 +130,16 @@ def _guards(context: Context, shop: Workshop) -> Object:
         _set(_use(context, "add_turret", obj).turret, bullet_speed=11, **gun)
 
     # Both chasers are slower than the player, so that being spotted starts a race, not a loss.
-    guard = watcher(shop.model("Yard Guard", person("Guard"), (-6.6, 4, 0)), 7, 80)
+    guard = watcher(shop.model("Yard Guard", person("Guard"), (-6.6, 4, 0)), 7, 80, notice_time=1)
     round_the_block = [(-6.6, 4), (-6.6, -3.6), (-11.6, -3.6), (-11.6, 4)]
     walker(guard, round_the_block, True, speed=1.4, start=0.29, pause=0.8, pause_at="POINTS")
     chase = _use(context, "add_chaser", guard).chaser
     _set(chase, speed=1.9, detect_radius=0.7, lose_radius=2, stop_distance=0.6, memory=1.5)
 
-    sentry = watcher(shop.model("Sentry", person("Guard"), (0.5, 5.6, 0)), 14, 50)
+    sentry = watcher(shop.model("Sentry", person("Guard"), (0.5, 5.6, 0)), 14, 50, notice_time=1, hearing_radius=2)
     sweeper(sentry, 130, 9, cooldown=1.2, turn_rate=math.radians(120), muzzle_distance=0.4)
 
-    hound = watcher(shop.model("Hound", models.HOUND, (12.6, -7.4, 0)), 5, 100)
+    hound = watcher(shop.model("Hound", models.HOUND, (12.6, -7.4, 0)), 5, 100, notice_time=0.6, hearing_radius=2.5)
     walker(hound, [(7.2, -3.8), (12.8, -3.8), (12.8, -7.4)], False, speed=1.2, pause=2)
     _set(_use(context, "add_chaser", hound).chaser, speed=2.4, detect_radius=1.2, stop_distance=0.6)
 
@@ -160,6 +165,15 @@ def _player(context: Context, shop: Workshop) -> None:
     for empty in (start, origin, *tips):
         empty.empty_display_size = 0.1
     _use(context, "add_probe", origin, origin=origin.name, a=tips[0].name, b=tips[1].name)
+
+
+def _mission(context: Context, shop: Workshop) -> None:
+    """Creep behind the sentry to the key, pull the lever, and jump up to the prize."""
+    stored = settings(context.scene)
+    stored.route_stops = shop.start_collection("Stops")
+    for name, parts, at in (("Key", models.KEY, (4.4, 8, 0)), ("Lever", models.LEVER, (6.5, 8.2, 0))):
+        _use(context, "mark_blocker", shop.model(name, parts, at), blocking="IGNORE")
+    _set(stored, route_stance="MIXED", route_margin=0.25, jump_height=0.55, max_drop=DECK_HEIGHT + 0.1)
 
 
 def _volley(context: Context, shop: Workshop) -> Object:

@@ -20,6 +20,8 @@ PAINTS: dict[str, Paint] = {
     "Crate": ((0.72, 0.42, 0.16), 0.7, 0),
     "Ice": ((0.42, 0.70, 0.86), 0.15, 0),
     "Mud": ((0.20, 0.105, 0.05), 0.95, 0),
+    "Gravel": ((0.42, 0.38, 0.33), 1.0, 0),
+    "Grass": ((0.07, 0.24, 0.06), 1.0, 0),
     "Glass": ((0.55, 0.85, 1.0, 0.3), 0.05, 0),
     "Gold": ((1.0, 0.62, 0.06), 0.3, 1),
     "Ball": ((0.92, 0.92, 0.92), 0.3, 0),
@@ -32,9 +34,10 @@ class Workshop:
         self._materials: dict[str, Material] = {}
         self._collection: Collection = scene.collection
 
-    def start_collection(self, name: str) -> None:
+    def start_collection(self, name: str) -> Collection:
         self._collection = bpy.data.collections.new(name)
         self._scene.collection.children.link(self._collection)
+        return self._collection
 
     def place(self, name: str, data: Any, at: Point = (0, 0, 0), heading: float = 0) -> Object:
         """`heading` turns the model's front, −Y, by degrees."""
