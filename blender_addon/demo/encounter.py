@@ -168,10 +168,10 @@ def _player(context: Context, shop: Workshop) -> None:
 
 
 def _mission(context: Context, shop: Workshop) -> None:
-    """Creep behind the sentry to the key, pull the lever, and jump up to the prize."""
+    """Fetch the key, creep behind the sentry to the lever, and jump up to the prize."""
     stored = settings(context.scene)
     stored.route_stops = shop.start_collection("Stops")
-    for name, parts, at in (("Key", models.KEY, (4.4, 8, 0)), ("Lever", models.LEVER, (6.5, 8.2, 0))):
+    for name, parts, at in (("Key", models.KEY, (-9.6, 7.8, 0)), ("Lever", models.LEVER, (4.4, 8, 0))):
         _use(context, "mark_blocker", shop.model(name, parts, at), blocking="IGNORE")
     _set(stored, route_stance="MIXED", route_margin=0.25, jump_height=0.55, max_drop=DECK_HEIGHT + 0.1)
 

@@ -65,7 +65,7 @@ class Replay:
     def faults(self, walk: Walk, until: float, margin: int) -> Work[Faults]:
         """Up to `until`: on time, on the simulation's steps, and up to `margin` early or late."""
         frames = _whole(walk.times[0], until)
-        found = [self._shifted(walk, frames, shift) for shift in sorted({-margin, 0, margin})]
+        found = [self._shifted(walk, frames, sorted({-margin, 0, margin}))]
         yield 0.0
         found.append(self._between_frames(walk, until))
         if margin > 1 and len(frames) and not any(map(len, found)):
@@ -88,15 +88,17 @@ class Replay:
     def harm(self, walk: Walk, until: float, margin: int | None) -> float:
         """How often it is noticed; inf if it meets a moving part. With no `margin`, on frames."""
         if margin is None:
-            found = self._shifted(walk, _whole(walk.times[0], until), 0)
+            found = self._shifted(walk, _whole(walk.times[0], until), [0])
         else:
             found = finish(self.faults(walk, until, margin))
         return math.inf if (found.risks & OTHER).any() else float(weights(found.risks).sum())
 
-    def _shifted(self, walk: Walk, times: Ints, shift: int) -> Faults:
-        times = times[(times + shift >= 0) & (times + shift < len(self.on_frames))]
-        risks = _around(self.on_frames, self.stances(walk, times), times + shift)
-        return self._faults(walk, times, times + shift, risks)
+    def _shifted(self, walk: Walk, times: Ints, shifts: list[int]) -> Faults:
+        times, frames = times.repeat(len(shifts)), np.add.outer(times, shifts).ravel()
+        in_range = (frames >= 0) & (frames < len(self.on_frames))
+        times, frames = times[in_range], frames[in_range]
+        risks = _around(self.on_frames, self.stances(walk, times), frames)
+        return self._faults(walk, times, frames, risks)
 
     def _between_frames(self, walk: Walk, until: float) -> Faults:
         """A fault there counts against the frames on both sides."""
