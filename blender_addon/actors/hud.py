@@ -88,7 +88,7 @@ def playing(
     draw_live_meters(drawing, encounter)
     drawing.segments(encounter.bullets.streaks(now, TRACER_SECONDS), ACCENT, width=3)
     for event in reversed(encounter.events):
-        if event.time < now - FLASH_SECONDS:
+        if event.time < now - FLASH_SECONDS or (challenge and challenge.progress.is_won):
             break
         if event.kind in ("HIT", "CAUGHT"):
             drawing.label(view.callout_place, f"{event.kind.title()}!", ALERT)

@@ -136,10 +136,22 @@ def _guards(context: Context, shop: Workshop) -> Object:
     chase = _use(context, "add_chaser", guard).chaser
     _set(chase, speed=1.9, detect_radius=0.7, lose_radius=2, stop_distance=0.6, memory=1.5)
 
-    sentry = watcher(shop.model("Sentry", person("Guard"), (0.5, 5.6, 0)), 14, 50, notice_time=1, hearing_radius=2)
+    sentry = watcher(
+        shop.model("Sentry", person("Guard"), (0.5, 5.6, 0)),
+        14,
+        50,
+        notice_time=1,
+        hearing_radius=2,
+    )
     sweeper(sentry, 130, 9, cooldown=1.2, turn_rate=math.radians(120), muzzle_distance=0.4)
 
-    hound = watcher(shop.model("Hound", models.HOUND, (12.6, -7.4, 0)), 5, 100, notice_time=0.6, hearing_radius=2.5)
+    hound = watcher(
+        shop.model("Hound", models.HOUND, (12.6, -7.4, 0)),
+        5,
+        100,
+        notice_time=0.6,
+        hearing_radius=2.5,
+    )
     walker(hound, [(7.2, -3.8), (12.8, -3.8), (12.8, -7.4)], False, speed=1.2, pause=2)
     _set(_use(context, "add_chaser", hound).chaser, speed=2.4, detect_radius=1.2, stop_distance=0.6)
 
@@ -168,12 +180,21 @@ def _player(context: Context, shop: Workshop) -> None:
 
 
 def _mission(context: Context, shop: Workshop) -> None:
-    """Fetch the key, creep behind the sentry to the lever, and jump up to the prize."""
+    """Fetch the key, creep behind the sentry, pull the lever, and jump up to the prize."""
     stored = settings(context.scene)
     stored.route_stops = shop.start_collection("Stops")
-    for name, parts, at in (("Key", models.KEY, (-9.6, 7.8, 0)), ("Lever", models.LEVER, (4.4, 8, 0))):
+    for name, parts, at in (
+        ("Key", models.KEY, (-9.6, 7.8, 0)),
+        ("Lever", models.LEVER, (9.4, 3.2, 0)),
+    ):
         _use(context, "mark_blocker", shop.model(name, parts, at), blocking="IGNORE")
-    _set(stored, route_stance="MIXED", route_margin=0.25, jump_height=0.55, max_drop=DECK_HEIGHT + 0.1)
+    _set(
+        stored,
+        route_stance="MIXED",
+        route_margin=0.75,
+        jump_height=0.55,
+        max_drop=DECK_HEIGHT + 0.1,
+    )
 
 
 def _volley(context: Context, shop: Workshop) -> Object:

@@ -38,7 +38,9 @@ class ENCOUNTER_OT_add_demo(JobOperator):
             bpy.data.batch_remove(list(_blocks() - users_blocks))
             raise
         _look_at_level(context)
-        return "Press Space to watch, or click Playtest in the sidebar to sneak by the key and the lever to the prize"
+        return (
+            "Press Space to watch, or click Playtest to sneak to the key, the lever and the prize"
+        )
 
 
 def _look_at_level(context: Context) -> None:

@@ -87,10 +87,10 @@ class Witness:
         way = Vector(end) - Vector(start)
         return way.length > 0 and self.tree.ray_cast(start, way, way.length)[0] is not None
 
-    def sees(self, obj, point):
-        sector = obj.encounter.sector
-        eye = obj.matrix_world.translation + Vector((0, 0, sector.eye_height))
-        way, forward = Vector(point) - eye, obj.matrix_world.col[0].xyz
+    def sees(self, obj, point, matrix=None):
+        sector, matrix = obj.encounter.sector, matrix or obj.matrix_world
+        eye = matrix.translation + Vector((0, 0, sector.eye_height))
+        way, forward = Vector(point) - eye, matrix.col[0].xyz
         off = way.angle(forward, 0) if sector.shape == "CONE" else way.xy.angle(forward.xy, 0)
         inside = way.length <= sector.radius and off <= sector.angle / 2
         return inside and not self.blocked(eye, point)
@@ -105,6 +105,23 @@ class Witness:
                 seen.append(frame)
         return seen, np.array(places)
 
+    def shifts_seen(self, walker, most):
+        """By how many frames, up to `most`, `walker` is early or late when it is seen."""
+        scene, points, poses = bpy.context.scene, [], []
+        stored = scene.encounter
+        for frame in range(scene.frame_start, scene.frame_end + 1):
+            scene.frame_set(frame)
+            poses.append([(obj, obj.matrix_world.copy()) for obj in self.guards])
+            if frame <= walker["arrival_frame"]:
+                height = stored.sight_height * (1 - walker["crouch"] * (1 - 1.0 / 1.8))
+                points.append(walker.matrix_world.translation + Vector((0, 0, height)))
+        return {
+            when - frame
+            for frame, point in enumerate(points)
+            for when in range(max(frame - most, 0), min(frame + most + 1, len(poses)))
+            if any(self.sees(obj, point, matrix) for obj, matrix in poses[when])
+        }
+
 
 def blockout():
     """The scene's meshes, less those that the add-on made."""
@@ -118,6 +135,25 @@ def face_values(obj, name):
 
 def face_centres(obj):
     return np.array([obj.matrix_world @ face.center for face in obj.data.polygons])
+
+
+def with_stops(*places):
+    """Empties at `places`, named in that order, as the route's stops."""
+    scene, group = bpy.context.scene, bpy.data.collections.new("Stops")
+    scene.collection.children.link(group)
+    stops = [empty(f"Stop {number}", place) for number, place in enumerate(places, start=1)]
+    for stop in stops[::-1]:
+        group.objects.link(stop)
+    scene.encounter.route_stops = group
+    return stops
+
+
+def two_doors():
+    """A block with a passage to its north and to its south, and a guard that watches neither."""
+    slab("Floor", (-6, -4, -0.2), (6, 4, 0)), slab("Block", (-3, -2, 0), (3, 2, 3))
+    stored = bpy.context.scene.encounter
+    stored.route_start, stored.route_goal = empty("Start", (-5, 0, 0)), empty("Goal", (5, 0, 0))
+    return guard((0, 20, 0), -math.pi / 2, angle=math.pi / 2)
 
 
 def the_room(frames=360):

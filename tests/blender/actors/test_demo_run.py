@@ -1,29 +1,26 @@
 import bpy
 import numpy as np
-from support.scenes import fcurves
+from support.missions import played
 
+from encounter_kit.blender_addon.actors.challenge import read_challenge
 from encounter_kit.blender_addon.reading.scenario import read_cast
-from encounter_kit.core.movement.walking import Ground
-from encounter_kit.core.simulation.live import LiveRun
+from encounter_kit.core.navigation.hops import JUMP
 from encounter_kit.core.work import finish
 
 
-def test_the_demos_unseen_route_can_be_walked_live_without_stirring_a_guard():
+def test_the_demos_route_wins_a_playtest_without_stirring_a_guard():
     bpy.ops.encounter.add_demo()
     stored = bpy.context.scene.encounter
-    curves = [curve for curve in fcurves(stored.route) if curve.data_path == "location"]
-    seconds = (stored.route["arrival_frame"] - 1) / 24
-    cast = finish(read_cast(bpy.context, live=True))
-    scenario = cast.scenario
-    ground, facing = Ground(scenario.level, scenario.player.body), np.array([1.0, 0, 0])
-    run = LiveRun(ground, scenario.actors, scenario.player, cast.feet[0], facing, stored.walk_speed)
+    challenge = finish(read_challenge(bpy.context, stored.player))
+    route = finish(challenge._search)
+    assert len(route.seen) == stored.route["arrival_frame"] and not route.seen.any()
+    assert route.crouch.any() and JUMP in route.hops.kinds and stored.route["margin"] >= 0.75
+    assert stored.tightest_cause.name == "Turret" and stored.tally.hits > 0
 
-    for step in range(round((seconds + 1) * 60)):
-        # Never ahead of the route: it leaves cover on the very frame that a gaze has passed.
-        goal = np.array([curve.evaluate(1 + step * 24 / 60) for curve in curves])
-        run.step((goal - run.player.feet)[:2] * 20, False)
+    run = played(finish(read_cast(bpy.context, live=True)).scenario, route)
 
-    assert 20 < seconds < 30
     np.testing.assert_allclose(run.player.feet, stored.route_goal.location, atol=0.2)
-    assert not run.encounter.events
-    assert stored.tally.hits > 0
+    assert not run.encounter.events and not run.encounter.outcome().suspicion.any()
+    for step, row in enumerate(run.track):
+        challenge.progress.visit(row[:3], step / 60)
+    assert challenge.progress.is_won and len(challenge.progress.times) == 3

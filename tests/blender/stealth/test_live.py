@@ -6,7 +6,7 @@ from contextlib import nullcontext
 import bpy
 import numpy as np
 import pytest
-from support.levels_scenes import face_centres, face_values, guard, the_room
+from support.levels_scenes import face_centres, face_values, guard, the_room, two_doors
 from support.scenes import (
     animate,
     another_add_on,
@@ -42,7 +42,7 @@ def settled():
 
 def assert_is_what_a_cold_bake_gives(live):
     stored = bpy.context.scene.encounter
-    found, route = live.exposure, live.route
+    found, route, ways, difficulty = live.exposure, live.route, live.ways, live.difficulty
     changes.forget_everything()
     select()
     ops.map_exposure()
@@ -63,6 +63,8 @@ def assert_is_what_a_cold_bake_gives(live):
         assert (totals.length, 1 + totals.arrival * 24, totals.seen * 24) == pytest.approx(
             [stored.route[name] for name in ("length", "arrival_frame", "frames_seen")]
         )
+        assert ways.result.area == stored.route["area_ways_through"]
+        assert getattr(difficulty.result, "best_margin", None) == stored.route.get("best_margin")
 
 
 def test_an_edit_gets_a_draft_and_then_the_exact_answer(scene, monkeypatch):
@@ -78,6 +80,21 @@ def test_an_edit_gets_a_draft_and_then_the_exact_answer(scene, monkeypatch):
     assert states[-2:] == ["Live: draft", "Live"]
     assert live.exposure.result.totals(0)["area_never_seen"] == pytest.approx(132, abs=1)
     assert_is_what_a_cold_bake_gives(live)
+
+
+def test_a_way_through_closes_in_the_draft_as_a_guard_is_dragged_over_it(scene, monkeypatch):
+    monkeypatch.setattr(scheduler, "SLICE_SECONDS", 1e-4)
+    watcher, passages = two_doors(), np.array([(0, 3, 0.0), (0, -3, 0.0)])
+    scene.encounter.use_live, scene.encounter.exposure_shown = True, "WAYS_THROUGH"
+    before = settled()[0].ways.result
+    assert before.holds(passages).all()
+
+    watcher.location.y = 4.5
+    while (live := live_answers(bpy.context)).ways.result is before:
+        scheduler.run_slice()
+
+    assert live.ways.is_draft and live.ways.result.holds(passages).tolist() == [False, True]
+    assert_is_what_a_cold_bake_gives(settled()[0])
 
 
 def test_selecting_and_scrubbing_compute_nothing(scene):

@@ -5,8 +5,16 @@ import bpy
 import numpy as np
 import pytest
 import shapely
-from support.levels_scenes import face_centres, face_values, guard, seeded_level, slab
-from support.scenes import data_counts, empty, mesh_object, poly_curve
+from support.levels_scenes import (
+    face_centres,
+    face_values,
+    guard,
+    seeded_level,
+    slab,
+    two_doors,
+    with_stops,
+)
+from support.scenes import animate, data_counts, empty, mesh_object, poly_curve
 from support.simulation_scenes import cast_as
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -196,3 +204,23 @@ def test_arrows_show_the_ways_that_a_patrol_is_walked(scene, tmp_path, closed):
 
     anticlockwise = tips[:, 0] * ways[:, 1] - tips[:, 1] * ways[:, 0] > 0
     assert len(tips) > 8 and anticlockwise.mean() == pytest.approx(1 if closed else 0.5, abs=0.05)
+
+
+def test_a_plan_shows_the_stops_the_ways_through_and_the_tightest_place(scene, tmp_path):
+    watcher = two_doors()
+    watcher.location.y = 4.5
+    south = guard((0, -4.5, 0), name="Guard South", angle=1.5)
+    animate(
+        south, "rotation_euler", {1: (0, 0, 1.57), 60: (0, 0, -1.57), 140: (0, 0, 1.57)}, "CONSTANT"
+    )
+    with_stops((-4, 3, 0))
+    bpy.ops.encounter.find_route()
+
+    root = saved(tmp_path / "plan.svg")
+
+    assert set(words(layer(root, "stops"))) == {"Stop 1: Stop 1"}
+    assert set(words(layer(root, "tightest"))) == {"Tightest: Guard South"}
+    assert f"{scene.encounter.route['best_margin']:.2f} s" in words(layer(root, "legend"))
+    drawn = area_by_the_scale_bar(root, layer(root, "ways-through")[0])
+    assert drawn == pytest.approx(scene.encounter.route["area_ways_through"], rel=0.01)
+    assert 50 < drawn < area_by_the_scale_bar(root, layer(root, "floor")[0]) - 3

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 from support.courses import mission_of
 from support.levels import slab, wall
-from support.missions import guard, looking, played, scenario_with
+from support.missions import guard, looking, played, scenario_with, seeded_yard
 from support.shapes import plane
 
 from encounter_kit.core import EncounterError
+from encounter_kit.core.simulation.encounter import simulate, step_times
 from encounter_kit.core.simulation.roles import Chaser, Patrol
 from encounter_kit.core.work import finish
 
@@ -29,7 +30,7 @@ def seconds(route):
 
 
 def is_unnoticed(outcome):
-    return not outcome.events and not outcome.noticing.any()
+    return not outcome.events and not outcome.suspicion.any()
 
 
 def test_stops_are_visited_in_order_even_where_that_is_longer():
@@ -176,3 +177,21 @@ def test_a_ring_reaches_a_player_on_a_ledge_as_it_does_in_the_simulation():
     route = route_for(scenario)
     first = played(scenario, route).encounter.tally.first_sighting
     assert route.seen.argmax() / 24 == pytest.approx(first, abs=0.1)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_clean_route_leaves_every_meter_at_zero(seed):
+    """Both as the player's own animation, and with a little margin by the player's keys."""
+    scenario, stance = seeded_yard(seed), ("MIXED", "MIXED", "STANDING", "MIXED")[seed % 4]
+    route = route_for(scenario, stance)
+    if route.seen.any():
+        pytest.skip("this level has no clean route")
+    frames = step_times(seconds(route), 0)[:-1] * scenario.fps
+    feet, crouch = route.walk.at(frames), route.walk.crouch_at(frames)
+    outcome = finish(simulate(scenario.level, scenario.actors, scenario.player, feet, crouch))
+    assert is_unnoticed(outcome)
+
+    route = route_for(scenario, stance, 0.1)
+    run = played(scenario, route)
+    assert is_unnoticed(run.encounter.outcome()) or not route.margin
+    assert np.allclose(run.player.feet, scenario.goal.feet, atol=0.15) or not route.margin
