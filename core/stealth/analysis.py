@@ -140,11 +140,14 @@ class Analysis:
         visited = [*filter(None, places)]
         reach = reachable(graphs, gaits[-1].body, visited, draft=draft)
         reached = yield from part(reach, 0.2, 0.25)
+        yield 0.25
         layers = [
             Layer(graph.directed.only(graph.real | cells), gait.speed, crouched)
             for graph, cells, gait, crouched in zip(graphs, reached, gaits, crouches, strict=True)
         ]
+        yield 0.25
         on_steps = None if draft else rounds.perception_on_steps(perception.level)
+        yield 0.25
         planner = yield from part(planner_for(layers, perception, on_steps, visited), 0.25, 1.0)
         return Mission(planner, margin)
 

@@ -195,7 +195,9 @@ def course_through(
     check_size(int(useful.sum()), math.ceil(len(perception) * max(1.0, 2 / frames_a_cell)))
     knees = np.concatenate([knee_heights(layer.floor) for layer in layers])[useful]
     marked = [np.cumsum(useful)[some[useful[some]]] - 1 for some in marked]
+    yield 0.4
     cells = cells.only(useful)
+    yield 0.4
     points, hops, count, bends = (
         cells.points,
         cells.hops,
@@ -222,6 +224,7 @@ def course_through(
         Edges(hops.sources, nodes, totals), Edges(nodes, hops.targets, 0.0 * nodes), bends
     )
     neighbours, durations = _padded(cells.neighbours, steps, len(hops))
+    yield 0.9
 
     ways, frames = list[Ints](), 0.0
     ends = [some[always[some].argmin()] for some in marked]

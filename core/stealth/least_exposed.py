@@ -38,10 +38,12 @@ def least_exposed_walk(course: Course, risks: Flags) -> Work[Walk | None]:
     sources = on_each_leg(np.vstack([course.neighbours[:count].T, np.arange(count)]))
     ticks = np.tile(np.vstack([np.rint(steps / tick), np.ones(count)]), legs)
     ticks = np.where(usable, ticks.clip(1, LONGEST_STEP), 1).astype(np.int64)
+    yield 0.0
     moves = np.arange(STAY + 1)[:, None]
     efforts = np.where(usable, ticks * WALKED * (moves != STAY) + moves, NEVER)
     exposed = ticks[:STAY] * SEEN
     cells, rests = np.tile(np.arange(count), legs), np.tile(course.rests, legs)
+    yield 0.0
 
     # Hops and bends, each with the node that says whether it is seen.
     hops, bends = course.hops, course.bends
@@ -63,13 +65,17 @@ def least_exposed_walk(course: Course, risks: Flags) -> Work[Walk | None]:
     earlier = (depth - ticks) * size + np.where(usable, sources, 0)
     before_edges, taken = (depth - edge_ticks) * size + edge_sources, [np.zeros(0, np.int32)]
     chosen = np.zeros((len(frames), size), dtype=np.uint8)
+    options = np.empty_like(efforts)
+    yield 0.0
     at_goal = np.full((len(frames), len(goals)), NEVER)
     for now, frame in enumerate(frames[1:], start=1):
         row, seen = now % depth, weights(risks[frame]).astype(np.int64)
         past, shut = history[row : row + depth].ravel(), course.shut[course.poses[frame]]
-        options = past.take(earlier)
-        options[:STAY] += efforts[:STAY] + exposed * seen[cells]
-        options[STAY] += STAY + SEEN * seen[rests]
+        past.take(earlier, out=options, mode="clip")  # which spares it a check of every index
+        options += efforts
+        lit = np.flatnonzero(seen[cells] != 0)
+        options[:STAY, lit] += exposed[:, lit] * seen[cells[lit]]
+        options[STAY, lit] += SEEN * seen[rests[lit]]
         costs = np.minimum(options.min(axis=0), NEVER)
         if len(edge_nodes):
             leaps = past.take(before_edges) + edge_ticks * (WALKED + SEEN * seen[edge_nodes]) + EDGE

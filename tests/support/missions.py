@@ -103,7 +103,8 @@ def played(scenario, route):
         crouching = bool(walk.crouch[min(walk.times.searchsorted(now), len(walk.times) - 1)])
         speed = player.speed * (1 - body.crouch / 2) / (1 + body._drag(0.0))
         way, jumping = (walk.at(now) - body.feet)[:2] * 60 / speed, False
-        if hop < len(hops) and now - pace >= walk.times[take_offs[hop]] - pace / 2:
+        is_due = hop < len(hops) and now - pace >= walk.times[take_offs[hop]] - pace / 2
+        if is_due and not body.is_airborne:
             way, jumping, hop = hops.velocities[hop] / speed, hops.kinds[hop] != DROP, hop + 1
         run.step(way, crouching, jumping)
     return run
