@@ -17,7 +17,8 @@ from .shell.settings import ObjectFields, SceneFields
 from .ui import interruptions
 from .ui.operators import stop_running_jobs
 from .ui.pages import page_property
-from .ui.props import OVERRIDABLE, internal
+from .ui.props import OVERRIDABLE, completed, internal
+from .ui.translation import TRANSLATION_CONTEXT, layout_of
 from .viewport import overlays
 from .viewport.palette import PalettePreferences
 
@@ -85,7 +86,7 @@ def _attach_settings() -> None:
         (bpy.types.ID, "encounter_baked", baked),
         (bpy.types.ID, "encounter_owner", internal(pointer, "Who baked it", type=bpy.types.Object)),
     ):
-        setattr(owner, name, prop)
+        setattr(owner, name, completed(prop))
         _undo.callback(delattr, owner, name)
 
 
@@ -94,15 +95,23 @@ def _preferences_class() -> type:
     sections.insert(0, PalettePreferences)
 
     def draw(self: Any, context: Any) -> None:
-        self.layout.use_property_split = True
+        layout = layout_of(self)
+        layout.use_property_split = True
         for section in sections:
-            section.draw_section(self, self.layout.box())
+            section.draw_section(self, layout.box())
 
     bases = (*sections, bpy.types.AddonPreferences)
     return type("EncounterPreferences", bases, {"bl_idname": ADD_ON, "draw": draw})
 
 
 def _register_class(cls: Any) -> None:
+    if issubclass(cls, bpy.types.Operator | bpy.types.Panel | bpy.types.Menu):
+        cls.bl_translation_context = TRANSLATION_CONTEXT
+    for base in cls.__mro__:
+        # Blender's own mix-ins serve other add-ons too.
+        if base.__module__.startswith(ADD_ON):
+            for declared in vars(base).get("__annotations__", {}).values():
+                completed(declared)
     bpy.utils.register_class(cls)
     _undo.callback(bpy.utils.unregister_class, cls)
 

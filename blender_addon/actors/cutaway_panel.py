@@ -7,6 +7,7 @@ from ..scene.roles import the_player
 from ..scene.settings import settings
 from ..ui.pages import PLAY, STEALTH
 from ..ui.panels import EncounterPanel, Layout, paragraph, readout
+from ..ui.translation import layout_of
 from ..viewport.clipping import CLIPPED_SHADINGS, has_own_region
 from .storeys import chosen_storey
 
@@ -21,7 +22,7 @@ class ENCOUNTER_PT_cutaway(EncounterPanel):
     manual = "level#cutaway"
 
     def draw_header(self, context: Context) -> None:
-        layout: Layout = self.layout
+        layout = layout_of(self)
         layout.prop(settings(context.scene), "use_cutaway", text="")
 
     def fill(self, context: Context, layout: Layout) -> None:

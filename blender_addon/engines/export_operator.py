@@ -17,6 +17,7 @@ from ..scene.engine import engine_of
 from ..scene.settings import settings
 from ..ui.operators import Status
 from ..ui.saving import SaveOperator, file_filter
+from ..ui.translation import layout_of
 from . import model
 from .contents import Contents
 from .ids import remember_ids
@@ -60,7 +61,7 @@ class ENCOUNTER_OT_export(SaveOperator):
         return super().invoke(context, event)
 
     def draw(self, context: Context) -> None:
-        layout: Any = self.layout
+        layout = layout_of(self)
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.prop(self, "engine")
         column = layout.column(heading="Also")
@@ -122,7 +123,7 @@ class ENCOUNTER_OT_export(SaveOperator):
 
 
 def _menu_entry(menu: Any, context: object = None) -> None:
-    menu.layout.operator(ENCOUNTER_OT_export.bl_idname, text="Encounter (.json)")
+    layout_of(menu).operator(ENCOUNTER_OT_export.bl_idname, text="Encounter (.json)")
 
 
 def add_to_menu() -> None:

@@ -20,6 +20,7 @@ from ..ui.panels import (
     problems_shown,
     readout,
 )
+from ..ui.translation import OwnLayout
 from .bakes import FLOOR_AREAS, OVERLAP, ROLL
 from .balls import can_roll, live_overlap
 from .preview import live_trajectory
@@ -31,6 +32,7 @@ class ENCOUNTER_UL_surfaces(UIList):
     def draw_item(
         self, context: Context, layout: Any, data: Any, item: Any, icon: int, owner: Any, name: str
     ) -> None:
+        layout = OwnLayout(layout)
         row = layout.row(align=True)
         swatch = row.row()
         swatch.ui_units_x = 1
@@ -42,6 +44,7 @@ class ENCOUNTER_UL_floor_pairs(UIList):
     def draw_item(
         self, context: Context, layout: Any, data: Any, item: Any, icon: int, owner: Any, name: str
     ) -> None:
+        layout = OwnLayout(layout)
         names = (floor.name if floor else "(deleted)" for floor in (item.first, item.second))
         layout.label(text=" + ".join(names), icon="ERROR" if item.doubled else "SELECT_INTERSECT")
 

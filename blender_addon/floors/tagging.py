@@ -17,6 +17,7 @@ from ..scene.objects import selected
 from ..scene.roles import give_role, role_of
 from ..scene.settings import peek, settings
 from ..ui.operators import EncounterOperator, Status
+from ..ui.translation import layout_of
 from ..viewport.drawing import CALM, CAUTION, PATH, SAFE
 from .settings import DEFAULT_SURFACE, active_surface, floor_tags
 
@@ -89,7 +90,7 @@ class ENCOUNTER_OT_tag_floor(EncounterOperator):
         return status
 
     def draw(self, context: Context) -> None:
-        layout: Any = self.layout
+        layout = layout_of(self)
         layout.use_property_split = True
         layout.prop(self, "surface")
         is_new = self.surface not in _surface_names(self, context, "")

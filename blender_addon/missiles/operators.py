@@ -20,6 +20,7 @@ from ..scene.units import Clock
 from ..ui.operators import EncounterOperator, JobOperator, Status
 from ..ui.panels import fields
 from ..ui.props import from_button, object_name
+from ..ui.translation import layout_of
 from .bake import FLIGHT, Flown, fly_volley, inputs_digest
 from .cameras import follow_bake
 from .curve import forget_edits
@@ -67,7 +68,7 @@ class ENCOUNTER_OT_add_spiral(EncounterOperator):
         return self.execute(context)
 
     def draw(self, context: Context) -> None:
-        layout: Any = self.layout
+        layout = layout_of(self)
         layout.use_property_split, layout.use_property_decorate = True, False
         fields(layout, self, "count", "radius", "turns")
 

@@ -7,13 +7,14 @@ from bpy.types import Menu
 
 from ..context import Context
 from ..features import FEATURES
+from ..ui.translation import layout_of
 
 
 class ENCOUNTER_MT_add(Menu):
     bl_label = "Encounter"
 
     def draw(self, context: Context) -> None:
-        layout: Any = self.layout
+        layout = layout_of(self)
         # The Add menu would run them without their dialog, or their progress.
         layout.operator_context = "INVOKE_REGION_WIN"
         for feature in FEATURES:
@@ -24,7 +25,7 @@ class ENCOUNTER_MT_add(Menu):
 
 
 def _add_entry(menu: Any, context: object = None) -> None:
-    menu.layout.menu("ENCOUNTER_MT_add", icon="GHOST_ENABLED")
+    layout_of(menu).menu("ENCOUNTER_MT_add", icon="GHOST_ENABLED")
 
 
 def register() -> None:

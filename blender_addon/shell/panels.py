@@ -19,6 +19,7 @@ from ..scene.settings import peek, settings
 from ..ui.manual import manual_button
 from ..ui.pages import FLOORS, MISSILES, PLAY, PROBE, STEALTH, Page, shown_page
 from ..ui.panels import TOP, EncounterPanel, Layout, fields, listed, paragraph, readout
+from ..ui.translation import OwnLayout, layout_of
 from .settings import BLOCKING
 
 NAMES_SHOWN = 3
@@ -62,7 +63,7 @@ class ENCOUNTER_PT_main(EncounterPanel):
         manual_button(layout, shown_page(context).manual)
 
     def draw(self, context: Context) -> None:
-        layout: Layout = self.layout
+        layout = layout_of(self)
         scene, page = context.scene, shown_page(context)
         if warning := _format_warning(scene):
             paragraph(layout.box(), warning, "ERROR")
@@ -136,7 +137,7 @@ class ENCOUNTER_PT_level(EncounterPanel):
             in_use(context.scene, "sector", "footprint")
             and level_reader(context).classification.hidden
         ):
-            layout: Layout = self.layout
+            layout = layout_of(self)
             layout.label(text="", icon="ERROR")
 
     def fill(self, context: Context, layout: Layout) -> None:
@@ -159,6 +160,7 @@ class ENCOUNTER_UL_events(UIList):
     def draw_item(
         self, context: Context, layout: Any, data: Any, item: Any, icon: int, owner: Any, name: str
     ) -> None:
+        layout = OwnLayout(layout)
         layout.label(text=describe(item))
 
     def filter_items(self, context: Context, data: Any, name: str) -> tuple[list[int], list[int]]:

@@ -1,7 +1,5 @@
 """Map Exposure, Find Route, Fit Range and Save Plan."""
 
-from typing import Any
-
 from bpy.props import IntProperty
 from bpy.types import Object
 
@@ -18,6 +16,7 @@ from ..scene.units import metres_per_unit
 from ..ui.operators import JobOperator
 from ..ui.props import object_name
 from ..ui.saving import SaveOperator, file_filter
+from ..ui.translation import layout_of
 from .answers import bake_map, bake_route, read_rounds
 from .bakes import EXPOSURE, REACH, ROUTE, pointed_at
 from .map_mesh import show_map
@@ -111,7 +110,7 @@ class ENCOUNTER_OT_save_plan(SaveOperator):
     )
 
     def draw(self, context: Context) -> None:
-        layout: Any = self.layout
+        layout = layout_of(self)
         layout.prop(self, "storey")
         hints = layout.column(align=True)
         hints.active = False

@@ -18,6 +18,7 @@ from ..scene.roles import role_of, subject
 from ..scene.settings import settings
 from .manual import manual_button
 from .pages import Page, shown_page
+from .translation import layout_of
 
 # What the tabs, the panel's padding, a box and an icon take of the region's width.
 MARGIN_PIXELS = 92
@@ -48,7 +49,7 @@ class EncounterPanel(Panel):
         """Draws what stands at the right of the title, before the link to the manual."""
 
     def draw_header_preset(self, context: Context) -> None:
-        layout: Layout = self.layout
+        layout = layout_of(self)
         row = layout.row(align=True)
         self.header_buttons(context, row)
         if self.manual:
@@ -59,7 +60,7 @@ class EncounterPanel(Panel):
         raise NotImplementedError
 
     def draw(self, context: Context) -> None:
-        layout: Layout = self.layout
+        layout = layout_of(self)
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.enabled = not any(map(is_newer, filter(None, (context.scene, active(context)))))
         with problems_shown(layout):
@@ -93,7 +94,7 @@ class RolePanel(RoleSection):
     icon: ClassVar[str]
 
     def draw_header(self, context: Context) -> None:
-        layout: Layout = self.layout
+        layout = layout_of(self)
         layout.label(text="", icon=self.icon)
 
     def header_buttons(self, context: Context, layout: Layout) -> None:

@@ -12,6 +12,7 @@ from bpy.types import Object, PropertyGroup
 
 from ..context import Context
 from ..scene import changes
+from .translation import TRANSLATION_CONTEXT
 
 OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
 FIXED: dict[str, Any] = {"options": set()}  # for a setting that is read once, so cannot be keyed
@@ -21,6 +22,17 @@ TRACK_AXES = [
     for prefix, sign in (("", "+"), ("NEGATIVE_", "−"))
     for axis in "XYZ"
 ]
+
+
+def completed(declared: Any) -> Any:
+    """Adds what every property needs, however it was declared. Anything else is left alone."""
+    if (keywords := getattr(declared, "keywords", None)) is not None:
+        keywords["translation_context"] = TRANSLATION_CONTEXT
+        # Without this option, a // path warns from 4.5 on. Before that, the option is unknown.
+        if keywords.get("subtype") in ("FILE_PATH", "DIR_PATH") and bpy.app.version >= (4, 5, 0):
+            options = keywords.get("options", {"ANIMATABLE"})
+            keywords["options"] = {*options, "PATH_SUPPORTS_BLEND_RELATIVE"}
+    return declared
 
 
 def _declare(

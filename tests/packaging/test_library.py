@@ -7,17 +7,16 @@ import pytest
 from checkout import ROOT
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+MANIFEST = tomllib.loads((ROOT / "blender_manifest.toml").read_text("utf-8"))
 
 
-def test_the_wheel_lists_every_package_of_core_and_the_versions_agree():
+def test_the_wheel_lists_every_package_of_core():
     folders = {path.parent.relative_to(ROOT) for path in (ROOT / "core").rglob("*.py")}
-    manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text("utf-8"))
 
     assert set(PROJECT["tool"]["setuptools"]["packages"]) == {
         "encounter_kit",
         *(".".join(("encounter_kit", *folder.parts)) for folder in folders),
     }
-    assert manifest["version"] == PROJECT["project"]["version"]
 
 
 def run(*command, cwd=None):
@@ -44,6 +43,7 @@ def test_pip_installs_the_library(tmp_path, source):
 
     run(*pip, "install", "--no-deps", "--target", site, wanted)
 
+    assert (site / f"encounter_kit-{MANIFEST['version']}.dist-info").is_dir()
     script = (
         "import sys, encounter_kit.core as core;"
         "print(*(core.Rotator(0, 16384, 0).to_vector().round(9) + 0), 'bpy' in sys.modules)"

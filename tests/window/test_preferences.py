@@ -1,4 +1,5 @@
 import sys
+import unittest
 
 import bpy
 import numpy as np
@@ -36,3 +37,25 @@ def test_a_chosen_colour_shows_in_the_overlay_its_handle_and_the_preferences(ui)
         sys.modules.update(aliases)
         area.type = "VIEW_3D"
         stored.property_unset("color_alert")
+
+
+def test_in_french_our_labels_are_not_taken_for_blenders_own_words(ui):
+    with ui.in_viewport():
+        bpy.ops.encounter.add_probe()
+    # These have an Angle, a Mesh and a Mirror: a label, a heading and a setting.
+    yield from ui.open_panels("Encounter Kit", "Probe", "Show")
+    english = yield from ui.screenshot()
+    view = bpy.context.preferences.view
+    try:
+        view.language = "fr_FR"
+        if bpy.app.translations.pgettext_iface("Mirror") == "Mirror":
+            raise unittest.SkipTest("this Blender has no translations")
+        french = yield from ui.screenshot("french")
+    finally:
+        view.language = "en_US"
+
+    differs = np.abs(french - english).max(axis=-1) > 0.2
+    bar = ui.sidebar
+    # Less the tabs, of which Blender's own are translated.
+    assert not differs[bar.y : bar.y + bar.height, bar.x : bar.x + bar.width - 30].any()
+    assert differs.sum() > 1000
