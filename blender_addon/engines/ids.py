@@ -41,7 +41,7 @@ def remember_ids(ids: Mapping[Object, str], objects: Iterable[Any]) -> None:
 
 def register() -> None:
     stored = props.internal(bpy.props.StringProperty, "What exports call it, whatever its name")
-    setattr(Object, STORED_AS, stored)
+    setattr(Object, STORED_AS, props.completed(stored))
 
 
 def unregister() -> None:

@@ -18,7 +18,6 @@ SAFE: Color = (0.24, 0.90, 0.68, 1.0)
 ACCENT: Color = (1.00, 0.91, 0.10, 1.0)
 PATH: Color = (0.62, 0.46, 1.00, 1.0)
 NEUTRAL: Color = (0.98, 0.99, 1.00, 1.0)
-YELLOW, VIOLET = ACCENT, PATH
 INK: Color = (0.07, 0.08, 0.10, 1.0)
 
 ARROW_SIDES = 16
