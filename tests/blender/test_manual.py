@@ -1,24 +1,21 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's examples run, the first release's too, and its links lead somewhere."""
 
 import re
 
 import pytest
 from checkout import ROOT
+from support.manual_examples import PAGES, examples
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-
-
-def examples_in(page):
-    return re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+EXAMPLES = examples("python")
 
 
-@pytest.mark.parametrize("page", list(filter(examples_in, PAGES)), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", EXAMPLES)
 def test_the_examples_run_in_order_from_an_empty_file(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
 
-    for example in examples_in(page):
-        exec(compile(example, str(page), "exec"), names)
+    for example in EXAMPLES[page]:
+        exec(compile(example, page, "exec"), names)
 
 
 def test_links_and_pictures_exist_and_every_picture_is_used():

@@ -27,6 +27,7 @@ def godot(folder, *arguments):
     # A Godot without root certificates says so on every start.
     errors = [line for line in run.stderr.splitlines() if "ERROR" in line and "X509" not in line]
     assert not errors, run.stderr[:3000]
+    return run.stdout
 
 
 def make_project(folder, *parts):
