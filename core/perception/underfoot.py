@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from ..movement.contacts import floor_weights
 from ..movement.footing import relative, rises_to
-from ..numerics.arrays import Floats, Ints, Points, Vec3
-from ..numerics.groups import chunks, greatest_of_each
+from ..numerics.arrays import Bools, Floats, Ints, Points, Vec3, dot, transformed
+from ..numerics.groups import chunks, greatest_of_each, run_starts
 from ..surfaces.faces import Faces
 from ..surfaces.regions import COPLANAR
 from ..work import Work, finish
@@ -22,10 +22,14 @@ from ..world.nearby import FIXED, Pairs, triangles_around
 ABOVE, BELOW = 0.35, 2.0
 UPRIGHT = 1e-3  # a normal with less than this along Z is a wall's
 BATCH = 4096
+MOST_BOXES = 32  # that feet are tested against, before any triangle
+NO_POSE = -1  # of feet that nothing which moves ever comes under
 
 Quality = Literal["noise", "concealment"]
 
 _claims: WeakKeyDictionary[Geometry, Floats] = WeakKeyDictionary()
+_patches: WeakKeyDictionary[Geometry, dict[Quality, Floats]] = WeakKeyDictionary()
+_sweeps: WeakKeyDictionary[AnimatedLevel, Floats] = WeakKeyDictionary()
 
 
 def varies(level: AnimatedLevel, quality: Quality) -> bool:
@@ -46,15 +50,28 @@ def underfoot(
 def underfoot_work(
     level: AnimatedLevel, quality: Quality, feet: Points, times: ArrayLike = 0.0
 ) -> Work[Floats]:
-    surfaces = np.full(len(feet), UNTAGGED)
-    for done, (rows, pose) in enumerate(
-        _batches(level, len(feet), times) if varies(level, quality) else ()
-    ):
-        faces = _faces_under(level, feet[rows], pose)
-        surfaces[rows[faces.rows]] = _surfaces_of(level, faces, pose)
-        yield min((done + 1) * BATCH / len(feet), 1.0)
     table = (*level.fixed.surface_table, Surface(""))  # UNTAGGED is the last
-    return np.take([float(getattr(surface, quality)) for surface in table], surfaces)
+    values = np.array([getattr(surface, quality) for surface in table], dtype=float)
+    surfaces = np.full(len(feet), UNTAGGED)
+    if varies(level, quality) and len(feet):
+        poses = np.full(len(feet), NO_POSE)
+        if level.has_movers:
+            near = _over(_swept_boxes(level), feet)
+            poses[near] = level.pose_at(np.broadcast_to(times, len(feet))[near])
+        # A caller may ask of one place at many times in a row.
+        fresh = run_starts(poses)
+        fresh[1:] |= (feet[1:] != feet[:-1]).any(axis=1)
+        asked = np.flatnonzero(fresh)
+        patches = _patch_boxes(level.fixed, quality, values != values[UNTAGGED])
+        asked = asked[(poses[asked] != NO_POSE) | _over(patches, feet[asked])]
+        done, still = 0, AnimatedLevel(level.fixed)
+        for rows, pose in _batches(asked, poses):
+            faces = _faces_under(still if pose == NO_POSE else level, feet[rows], max(pose, 0))
+            surfaces[rows[faces.rows]] = _surfaces_of(level, faces, pose)
+            done += len(rows)
+            yield done / len(asked)
+        surfaces = surfaces[fresh][np.cumsum(fresh) - 1]
+    return np.take(values, surfaces)
 
 
 def ride(level: AnimatedLevel, feet: Vec3, since: float, until: float) -> Vec3:
@@ -70,13 +87,57 @@ def ride(level: AnimatedLevel, feet: Vec3, since: float, until: float) -> Vec3:
     return np.asarray(weights[0] @ (faces.corners - earlier[faces.movers])[0])
 
 
-def _batches(level: AnimatedLevel, count: int, times: ArrayLike) -> Iterator[tuple[Ints, int]]:
-    """Rows that share a pose, and that pose."""
-    poses = np.broadcast_to(level.pose_at(times) if level.has_movers else 0, count)
-    order = poses.argsort(kind="stable")
-    for rows in np.split(order, np.flatnonzero(np.diff(poses[order])) + 1):
-        for batch in chunks(len(rows), BATCH):
-            yield rows[batch], int(poses[rows[0]])
+def _batches(rows: Ints, poses: Ints) -> Iterator[tuple[Ints, int]]:
+    """Those of `rows` that share one of `poses`, and that pose."""
+    rows = rows[poses[rows].argsort(kind="stable")]
+    for group in np.split(rows, np.flatnonzero(np.diff(poses[rows])) + 1):
+        for batch in chunks(len(group), BATCH):
+            yield group[batch], int(poses[group[0]])
+
+
+def _over(boxes: Floats, feet: Points) -> Bools:
+    """Which feet could have under them a face that is in one of `boxes` (k, 2, 3)."""
+    found = np.zeros(len(feet), dtype=bool)
+    x, y, z = feet.T
+    for (left, front, bottom), (right, back, top) in boxes.tolist():
+        inside = (x >= left) & (x <= right) & (y >= front) & (y <= back)
+        found |= inside & (z >= bottom - ABOVE) & (z <= top + BELOW)
+    return found
+
+
+def _joined(lows: Points, highs: Points, groups: Ints) -> Floats:
+    """A box (k, 2, 3) round each group of boxes; past MOST_BOXES, round runs of groups."""
+    ranks = np.unique(groups, return_inverse=True)[1]
+    count = int(ranks.max(initial=-1)) + 1
+    ranks = ranks * min(count, MOST_BOXES) // max(count, 1)
+    order = ranks.argsort()
+    starts = np.flatnonzero(run_starts(ranks[order]))
+    corners = np.minimum.reduceat(lows[order], starts), np.maximum.reduceat(highs[order], starts)
+    return np.stack([corners[0] - COPLANAR, corners[1] + COPLANAR], axis=1)
+
+
+def _patch_boxes(fixed: Geometry, quality: Quality, unusual: Bools) -> Floats:
+    """Round the faces whose surfaces are `unusual` in `quality`."""
+    known = _patches.setdefault(fixed, {})
+    if quality not in known:
+        patches = fixed.only(unusual[fixed.surfaces])
+        known[quality] = _joined(*patches.boxes, patches.pieces)
+    return known[quality]
+
+
+def _swept_boxes(level: AnimatedLevel) -> Floats:
+    """Round all that each moving object ever covers."""
+    if level not in _sweeps:
+        pieces = [piece for piece in set().union(*level.poses) if len(piece.triangles)]
+        meshes = {id(piece.triangles): piece.triangles.reshape(-1, 3) for piece in pieces}
+        bounds = {key: (mesh.min(axis=0), mesh.max(axis=0)) for key, mesh in meshes.items()}
+        own = np.reshape([bounds[id(piece.triangles)] for piece in pieces], (-1, 2, 3))
+        matrices = np.reshape([piece.matrix for piece in pieces], (-1, 4, 4))
+        centres = transformed(matrices, own.mean(axis=1))
+        halves = dot(np.abs(matrices[:, :3, :3]), np.diff(own, axis=1) / 2)
+        owners = np.array([piece.owner for piece in pieces], dtype=np.intp)
+        _sweeps[level] = _joined(centres - halves, centres + halves, owners)
+    return _sweeps[level]
 
 
 def _faces_under(level: AnimatedLevel, feet: Points, pose: int) -> Pairs:

@@ -82,6 +82,18 @@ def test_the_top_surface_counts_and_of_coplanar_ones_that_of_higher_priority():
     assert underfoot(level, "concealment", feet).tolist() == [0, 0, 0, 0, 0, 0.6]
 
 
+def test_a_moving_floor_counts_where_it_is_at_the_time():
+    raft, frames = plane((-1, -1), (1, 1), 0.1), np.arange(3)
+    moves = np.tile(np.eye(4), (3, 1, 1))
+    moves[:, 0, 3] = 2.0 * frames
+    poses = tuple((Piece(raft, move, surfaces=CARPET),) for move in moves)
+    patches = [piece(plane((x, -1), (x + 0.5, 1)), GRAVEL) for x in range(4, 44)]
+    level = level_of(*patches, poses=poses, times=frames * 1.0, pose_of_sample=frames)
+    feet = np.repeat([(0, 0, 0.1), (4.2, 0, 0.1), (19.2, 0, 0), (19.7, 0, 0)], 3, axis=0)
+    noise = underfoot(level, "noise", feet, np.tile(frames, 4))
+    assert noise.reshape(4, 3).tolist() == [[0, 1, 1], [2, 2, 0], [2, 2, 2], [1, 1, 1]]
+
+
 def test_the_answer_names_the_guard_and_the_sense():
     blind = Watcher(3, "Dog", np.array([[-5.0, 0, 0]]), ring_radius=2.0)
     guard = watcher(sentry((0, 0, 1.6), [0]), 7, body_radius=0.3, body_height=1.8)
