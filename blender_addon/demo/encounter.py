@@ -75,7 +75,7 @@ def build_demo(context: Context) -> Work[None]:
     )):  # fmt: skip
         yield (done + 1) / (len(bakes) + 1)
         _use(context, name, subject)
-    # It would cover the floors and sectors. The Stealth panel shows it.
+    # It would cover the floors and sectors. The Exposure panel shows it.
     settings(scene).exposure_map.hide_set(True)
     settings(scene).exposure_map.hide_render = True
     scene.frame_set(SHOWN_FRAME)
@@ -155,7 +155,8 @@ def _guards(context: Context, shop: Workshop) -> Object:
     walker(hound, [(7.2, -3.8), (12.8, -3.8), (12.8, -7.4)], False, speed=1.2, pause=2)
     _set(_use(context, "add_chaser", hound).chaser, speed=2.4, detect_radius=1.2, stop_distance=0.6)
 
-    turret = watcher(shop.model("Turret", models.TURRET, (9.3, 5.3, DECK_HEIGHT), 5), 7.5, 55)
+    turret = shop.model("Turret", models.TURRET, (9.3, 5.3, DECK_HEIGHT), 5)
+    watcher(turret, 7.5, 55, alarm_radius=11)
     sweeper(turret, 110, 8, cooldown=0.8, turn_rate=math.radians(90), use_lead=True)
     return guard
 
