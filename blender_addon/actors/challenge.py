@@ -6,18 +6,17 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.errors import EncounterError
-from ...core.numerics.arrays import Points
 from ...core.simulation.scenario import Scenario
 from ...core.stealth.progress import Objective, Progress
 from ...core.stealth.route import Route
-from ...core.work import Work, finish, part
-from ..context import Context, Depsgraph
+from ...core.work import Work, part
+from ..context import Context
 from ..live.answers import analysis
-from ..reading.motion import Track, record, world_bounds, world_position
+from ..reading.objectives import read_objectives
 from ..reading.scenario import read_scenario, stops_of
 from ..scene.objects import alive
 from ..scene.settings import settings
-from ..scene.units import Clock, metres
+from ..scene.units import metres
 
 SLICE_SECONDS = 0.03
 SAME_TIME = 0.05  # seconds
@@ -72,15 +71,8 @@ def read_challenge(context: Context, player: Object) -> Work[Challenge | None]:
     if (goal := alive(stored.route_goal, scene)) is None:
         return None
     cast = yield from part(read_scenario(context, {"start": player, "goal": goal}), 0.0, 1.0)
-    scenario, markers = cast.scenario, [*stops_of(scene), goal]
-    tracks = [Track(_bounds, marker) for marker in markers]
-    finish(record(context, Clock.of(scene).frames[:1], tracks))
-    ground, objectives = scenario.ground(), []
-    for marker, track in zip(markers, tracks, strict=True):
-        low, high = track.array()[0]
-        floor = ground.floor_for(np.append((low + high)[:2] / 2, low[2]))
-        low[2] = low[2] if floor is None else min(low[2], floor)
-        objectives.append(Objective(marker.name, low, high))
+    scenario = cast.scenario
+    objectives = read_objectives(context, [*stops_of(scene), goal], scenario.ground())
     assert scenario.start is not None
     if all(one.is_reached(scenario.start.feet, scenario.player.body) for one in objectives):
         return None
@@ -91,9 +83,3 @@ def read_challenge(context: Context, player: Object) -> Work[Challenge | None]:
         return (yield from (yield from analysis().mission(rounds, *options)).route())
 
     return Challenge(objectives, scenario, search())
-
-
-def _bounds(marker: Object, depsgraph: Depsgraph) -> Points:
-    corners = world_bounds(marker, depsgraph)
-    corners = world_position(marker, depsgraph)[None] if corners is None else corners
-    return np.array([corners.min(axis=0), corners.max(axis=0)])

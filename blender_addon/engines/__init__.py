@@ -2,7 +2,7 @@
 
 from ..feature import Feature
 from ..viewport.overlays import Overlay
-from . import export_operator, ids, operators, overlay, panel, settings
+from . import export_operator, godot_operator, godot_panel, ids, operators, overlay, panel, settings
 
 
 def _register() -> None:
@@ -20,6 +20,8 @@ FEATURE = Feature(
         operators.ENCOUNTER_OT_copy_engine_value,
         operators.ENCOUNTER_OT_paste_engine_value,
         export_operator.ENCOUNTER_OT_export,
+        godot_operator.ENCOUNTER_OT_send_to_godot,
+        godot_panel.ENCOUNTER_PT_godot,
         panel.ENCOUNTER_PT_engine,
     ),
     scene_fields=settings.EngineFields,

@@ -86,14 +86,20 @@ def model_chunks(
         ]
         rigs = [obj for obj in ribbons if obj.type == "ARMATURE"]
         contents = replace(contents, trails=[*contents.trails, *rigs])
-        glb = _animated_model(context, contents, [*objects, *ribbons], recording)
+        glb = animated_model(context, contents, [*objects, *ribbons], recording)
     glb.mark({obj.name: ids[obj] for obj in objects})
     return glb.chunks()
 
 
-def _animated_model(
-    context: Context, contents: Contents, objects: list[Object], recording: Recording
+def animated_model(
+    context: Context,
+    contents: Contents,
+    objects: list[Object],
+    recording: Recording,
+    *,
+    rests_at_start: bool = False,
 ) -> Glb:
+    """It rests as on the current frame, unless it `rests_at_start`."""
     scene = context.scene
     copies, repeated = _repeated_trails(contents, objects)
     motions = _motions(objects, recording)
@@ -102,8 +108,9 @@ def _animated_model(
     glb.repeat(copies)
     glb.rescale(metres_per_unit(scene))
     now = float(Clock.of(scene).seconds(scene.frame_current + scene.frame_subframe))
-    glb.animate(_channels(scene, contents, motions), float(recording.times[-1]), now)
-    glb.place(_resting_poses(motions, recording))
+    channels = _channels(scene, contents, motions)
+    glb.animate(channels, float(recording.times[-1]), 0.0 if rests_at_start else now)
+    glb.place(() if rests_at_start else _resting_poses(motions, recording))
     return glb
 
 

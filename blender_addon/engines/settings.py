@@ -54,3 +54,14 @@ class EngineFields:
         ],
         options=set(),
     )
+    godot_project: props.text(
+        "Project",
+        "The Godot project to send to: the folder that holds project.godot",
+        subtype="DIR_PATH",
+        options=set(),
+    )
+    godot_name: props.text(
+        "Scene",
+        "The name of the scene that Send to Godot writes; this file's name if left empty",
+        options=set(),
+    )

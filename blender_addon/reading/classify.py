@@ -51,7 +51,7 @@ class Classification:
         objects = list(scene.objects)
         classification = cls(_cutters=_cutters(objects), _by_collection=members is not None)
         actors = _actors(scene, objects)
-        visible = _shown(view_layer)
+        visible = shown_uids(view_layer)
         for obj in objects:
             if obj.type in SHAPED_TYPES or obj.instance_type != "NONE":
                 uid = obj.session_uid
@@ -85,7 +85,7 @@ class Classification:
         return obj.session_uid in self._cutters or (looks_like_one and not self._by_collection)
 
 
-def _shown(view_layer: ViewLayer) -> set[int]:
+def shown_uids(view_layer: ViewLayer) -> set[int]:
     """Not by `visible_get`, which also heeds the local view and filters of the current viewport."""
     layers: list[Any] = [view_layer.layer_collection]
     for layer in layers:

@@ -110,6 +110,13 @@ class Glb:
             if (channel.owner, "") in nodes:
                 _rest(self.gltf["nodes"][nodes[channel.owner, ""]], channel, channel.times[0])
 
+    def detach(self, names: Iterable[str]) -> None:
+        """Takes these objects from their parents, for a reader that places them itself."""
+        nodes, parents = self._find_nodes()
+        for name in names:
+            if (name, "") in nodes:
+                self._move_to_root(nodes[name, ""], parents)
+
     def mark(self, ids: Mapping[str, str]) -> None:
         """Gives each object's node, by name, its id as an extra: importers change names."""
         for (owner, bone), index in self._find_nodes()[0].items():

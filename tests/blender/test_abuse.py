@@ -10,6 +10,7 @@ import random
 import bpy
 import numpy as np
 import pytest
+from support.godot_game import new_project
 from support.missiles_scenes import add_spiral
 from support.scenes import animate, cube, empty, fcurves, play, poly_curve, push_down, select
 from support.users_data import claim_new_actions, has_baked_curves, mark, marks_in_use, snapshot
@@ -168,6 +169,8 @@ class User:
         for prop in operator.get_rna_type().properties:
             if prop.identifier == "filepath":
                 arguments["filepath"] = str(self.folder / "out")
+            elif prop.identifier == "directory":
+                arguments["directory"] = str(new_project(self.folder / "game"))
             elif prop.type == "ENUM" and prop.enum_items and not prop.is_enum_flag:
                 arguments[prop.identifier] = self.random.choice(prop.enum_items.keys())
         chosen = self.pick(self.random.choice([0, 1, 1, 2, 3]))

@@ -17,6 +17,7 @@ LAYERS = [
     "core.stealth",
     "core.drawing",
     "core.engines",
+    "core.godot",
     "core.probes core.queries",
     "core.__init__",
     "blender_addon.__init__ blender_addon.context",

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 
@@ -21,12 +22,15 @@ gdscript/warnings/unused_variable=2
 """
 
 
-def godot(folder, *arguments):
-    command = [os.environ["GODOT"], "--headless", "--path", str(folder), *arguments]
-    run = subprocess.run(command, capture_output=True, text=True, timeout=600)
-    # A Godot without root certificates says so on every start.
-    errors = [line for line in run.stderr.splitlines() if "ERROR" in line and "X509" not in line]
-    assert not errors, run.stderr[:3000]
+def godot(folder, *arguments, windowed=None):
+    """A script error exits with 0, so any complaint in the output fails."""
+    program = [windowed] if windowed else [os.environ["GODOT"], "--headless"]
+    command = [*program, "--path", *map(str, (folder, *arguments))]
+    run = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=600)
+    # These are about the machine: its certificates, its user and its screen.
+    complaint = re.search(r"^(?!.*(X509|as `root`|V-Sync)).*(ERROR|WARNING)", run.stderr, re.M)
+    assert complaint is None, run.stderr[complaint.start() :][:2000]
+    assert run.returncode == 0, run.stderr
     return run.stdout
 
 

@@ -67,7 +67,7 @@ def test_each_jobs_main_button_is_in_view_in_the_demo(ui):
     for role, job, operators in (
         ("patrol", "PLAY", ["simulate"]),
         ("patrol", "STEALTH", ["map_exposure", "find_route"]),
-        ("patrol", "ENGINE", ["export"]),
+        ("patrol", "ENGINE", ["send_to_godot", "export"]),
         ("spiral", "MISSILES", ["bake_flight"]),
         ("footprint", "FLOORS", ["bake_roll"]),
         ("probe", "PROBE", ["probe_to_mesh"]),

@@ -45,10 +45,14 @@ static func swept(facing: Vector3, stood: float, sweep_angle: float, sweep_perio
 
 ## `facing`, turned about the vertical towards `wanted` by at most `most` radians.
 static func turned_towards(facing: Vector3, wanted: Vector3, most: float) -> Vector3:
-	var turn := Vector2(facing.z, facing.x).angle_to(Vector2(wanted.z, wanted.x))
-	if turn > PI - HALF_TURN_SLACK:
-		turn -= TAU
+	var turn := shortest_turn(atan2(facing.x, facing.z), atan2(wanted.x, wanted.z))
 	return facing.rotated(Vector3.UP, clampf(turn, -most, most))
+
+
+## From one heading to another, in radians to the left.
+static func shortest_turn(heading: float, wanted: float) -> float:
+	var turn := angle_difference(heading, wanted)
+	return turn - TAU if turn > PI - HALF_TURN_SLACK else turn
 
 
 static func _vector(record: Dictionary) -> Vector3:

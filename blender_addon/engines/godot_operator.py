@@ -1,0 +1,140 @@
+"""Send to Godot."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, StringProperty
+from bpy.types import Event, Scene
+from mathutils import Color
+
+from ...core.engines.motions import GLTF
+from ...core.errors import EncounterError
+from ...core.godot.level_scene import LevelScene
+from ...core.godot.project import CAST, LEVEL, SCENERY, Project
+from ...core.godot.tscn import ADD_ON
+from ...core.godot.users_scene import USUAL_SUN, Sun, users_scene
+from ...core.stealth.progress import Objective
+from ...core.work import Work, part
+from ..context import Context
+from ..reading.objectives import read_objectives
+from ..reading.scenario import stops_of
+from ..scene.objects import alive, is_output
+from ..scene.settings import settings
+from ..scene.units import Clock
+from ..ui.operators import JobOperator, Status
+from .godot_models import read_models
+from .ids import remember_ids
+from .model import require_exporter
+from .rules import Rules, read_rules
+
+ADD_ON_SOURCE = Path(__file__).parents[2] / "runtime" / "godot" / ADD_ON
+
+
+class ENCOUNTER_OT_send_to_godot(JobOperator):
+    """Write the encounter into a Godot project as a scene to play. Changes made there are kept"""
+
+    bl_idname = "encounter.send_to_godot"
+    bl_label = "Send to Godot"
+
+    directory: StringProperty(
+        name="Project",
+        description="The folder that holds project.godot; the one last sent to if left out",
+        subtype="DIR_PATH",
+        options={"SKIP_SAVE"},
+    )
+    name: StringProperty(
+        name="Scene",
+        description="The scene to write, without .tscn; the one last sent if left out",
+        options={"SKIP_SAVE"},
+    )
+    filter_folder: BoolProperty(
+        description="The browser lists only folders", default=True, options={"HIDDEN"}
+    )
+
+    def invoke(self, context: Context, event: Event) -> Status:
+        stored = settings(context.scene)
+        if self.directory or stored.godot_project:
+            return self.launch(context)
+        self.name = self.name or stored.godot_name or usual_name()
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def execute(self, context: Context) -> Status:
+        return self.launch(context) if self.options.is_invoke else super().execute(context)
+
+    def cancel(self, context: Context) -> None:
+        # Closing the file browser calls this too, before there is a job.
+        if hasattr(self, "_job"):
+            super().cancel(context)
+
+    def work(self, context: Context) -> Work[str | None]:
+        scene, stored = context.scene, settings(context.scene)
+        directory = self.directory or stored.godot_project
+        project = Project(_folder(directory), self.name or stored.godot_name or usual_name())
+        require_exporter(context)
+        rules = yield from part(read_rules(context, GLTF), 0.0, 0.4)
+        if rules.cast is None:
+            raise EncounterError(rules.problem)
+        record: Any = rules.record
+        if not record["blockers"]:
+            raise EncounterError("There is no level to send: add a mesh to walk on")
+        models = yield from part(read_models(context, rules), 0.4, 0.7)
+        level = LevelScene(project, record, rules.cast.scenario, models.parts)
+        ids = {
+            obj.name_full: rules.ids[obj]
+            for obj in sorted(models.objects, key=rules.ids.__getitem__)
+        }
+        add_on = _add_on_files()
+        text = yield from part(level.text(ids, _objectives(context, rules), add_on), 0.7, 1.0)
+        in_first_person = stored.playtest_view == "FIRST_PERSON"
+        warnings = project.send(
+            add_on,
+            {LEVEL: text, SCENERY: models.scenery, CAST: models.cast},
+            users_scene(project, record["player"], _sun(scene), first_person=in_first_person),
+            level.names,
+            Clock.of(scene).fps,
+        )
+        remember_ids(rules.ids, (obj for obj in rules.objects if not is_output(obj)))
+        stored.godot_project, stored.godot_name = directory, project.name
+        for warning in warnings:
+            self.warn(warning)
+        return f"Sent to Godot: open {project.scene_path.name} there, and press F6"
+
+
+def usual_name() -> str:
+    return Path(bpy.data.filepath or "encounter").stem
+
+
+def _folder(directory: str) -> Path:
+    if not directory:
+        raise EncounterError(
+            "There is no Godot project: choose the folder that holds project.godot"
+        )
+    if directory.startswith("//") and not bpy.data.filepath:
+        raise EncounterError("A // path needs a saved .blend: save it, or give a full path")
+    return Path(bpy.path.abspath(directory))
+
+
+def _objectives(context: Context, rules: Rules) -> dict[str, Objective]:
+    """By id. As in a playtest, there is no mission without a goal."""
+    assert rules.cast is not None
+    scene = context.scene
+    goal = alive(settings(scene).route_goal, scene)
+    markers = [*stops_of(scene), goal] if goal else []
+    found = read_objectives(context, markers, rules.cast.scenario.ground())
+    return {rules.ids[marker]: one for marker, one in zip(markers, found, strict=True)}
+
+
+def _add_on_files() -> dict[str, bytes]:
+    files = sorted(path for path in ADD_ON_SOURCE.rglob("*") if path.is_file())
+    return {path.relative_to(ADD_ON_SOURCE).as_posix(): path.read_bytes() for path in files}
+
+
+def _sun(scene: Scene) -> Sun:
+    light: Any
+    for light in scene.objects:
+        if light.type == "LIGHT" and light.data.type == "SUN" and not light.hide_render:
+            color = Color(light.data.color).from_scene_linear_to_srgb()
+            return Sun(GLTF.direction(light.matrix_world.col[2].xyz), tuple(color[:]))
+    return USUAL_SUN

@@ -1,0 +1,1 @@
+"""The scenes and the project files that Send to Godot writes."""
