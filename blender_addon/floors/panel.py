@@ -100,8 +100,8 @@ class ENCOUNTER_PT_footprint_roll(RoleSection):
             trajectory = live_trajectory(context, obj) if can_roll(obj) else None
             if trajectory is not None and trajectory.distance > 0:
                 readout(layout, "Stops After", stopping_distance(trajectory))
-                if trajectory.ending is Ending.ROLLS_ON and not live_overlap(context, obj).drag[0]:
-                    paragraph(layout, "To slow it, give its floor a drag with Tag Floor", "INFO")
+                if trajectory.ending is not Ending.STOPS and not live_overlap(context, obj).drag[0]:
+                    paragraph(layout, "To slow it, give its floor a surface with a drag", "INFO")
         if not any(stored.velocity[:2]):
             paragraph(layout, "Drag the yellow dot out of the ball to aim it", "INFO")
         bake_row(context, layout, ROLL, obj)

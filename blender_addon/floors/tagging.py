@@ -54,20 +54,16 @@ def _taggable(context: Context) -> list[Object]:
     ]
 
 
-def _surface_names(self: Any, context: Context, typed: str) -> list[str]:
-    return [surface.name for surface in peek(context.scene, "surfaces") or ()]
-
-
 class ENCOUNTER_OT_tag_floor(EncounterOperator):
     """Make the selected objects floors of a surface, which is made if it is new"""
 
     bl_idname = "encounter.tag_floor"
     bl_label = "Tag Floor"
+    bl_property = "surface"  # the dialog opens ready for typing
 
     surface: StringProperty(
         name="Surface",
         description="Its name. If empty, the one that is highlighted in the list",
-        search=_surface_names,
         options={"SKIP_SAVE"},
     )
     drag: FloatProperty(
@@ -85,7 +81,7 @@ class ENCOUNTER_OT_tag_floor(EncounterOperator):
     def invoke(self, context: Context, event: Event) -> Status:
         if self.surface or bpy.app.background:
             return self.execute(context)
-        self.surface = "Surface" if _surface_names(self, context, "") else DEFAULT_SURFACE
+        self.surface = "Surface" if peek(context.scene, "surfaces") else DEFAULT_SURFACE
         status: Status = context.window_manager.invoke_props_dialog(self, confirm_text="Tag")
         return status
 
@@ -93,7 +89,7 @@ class ENCOUNTER_OT_tag_floor(EncounterOperator):
         layout = layout_of(self)
         layout.use_property_split = True
         layout.prop(self, "surface")
-        is_new = self.surface not in _surface_names(self, context, "")
+        is_new = self.surface not in (peek(context.scene, "surfaces") or ())
         if is_new or self.properties.is_property_set("drag"):
             layout.prop(self, "drag")
 

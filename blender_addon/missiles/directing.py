@@ -102,8 +102,10 @@ class ENCOUNTER_OT_add_chase_camera(EncounterOperator):
         spiral = subject(context, "spiral")
         return None if spiral and settings(spiral).spiral.output else "Select a baked missile"
 
-    def run(self, context: Context) -> None:
-        camera = add_chase_camera(context, *_spiral_and_missile(context), self.distance)
+    def run(self, context: Context) -> str:
+        spiral, missile = _spiral_and_missile(context)
+        camera = add_chase_camera(context, spiral, missile, self.distance)
         self.distance = camera["chase_distance"]
         context.scene.camera = context.scene.camera or camera
         select_only(context, camera)
+        return f"The camera follows '{missile.name}'. Press Ctrl+Numpad 0 to look through it"

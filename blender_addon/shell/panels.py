@@ -48,6 +48,8 @@ def _format_warning(scene: Scene) -> str | None:
 def _next_step(scene: Scene, page: Page) -> str | None:
     if page is PLAY and the_player(scene) is None:
         return "Start with Add Player. It brings a floor if there is none"
+    if page is FLOORS and not peek(scene, "surfaces"):
+        return "Select a floor and click Tag Floor"
     needed, step = NEXT_STEPS.get(page, ((), None))
     return None if in_use(scene, *needed) else step
 

@@ -59,7 +59,7 @@ class _Choice:
 
 
 _choice = _Choice()
-changes.forget_on_load(lambda: turn_to(PLAY, None))
+changes.forget_on_load(lambda: turn_to(PLAY, None), on_undo=False)
 
 
 def shown_page(context: Context) -> Page:

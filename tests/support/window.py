@@ -27,6 +27,13 @@ class Ui:
         self.mouse = np.array([self.region.x + 300, self.region.y + 300])
         yield from self.move(self.mouse)
 
+    def default_file(self):
+        """Blender's default file, in its default layout."""
+        bpy.ops.wm.read_homefile(use_factory_startup=True)
+        yield from self.settle()
+        yield from self.move((self.region.x + 300, self.region.y + 300))
+        yield from self.default_panels()
+
     @property
     def window(self):
         return bpy.context.window_manager.windows[0]
@@ -113,6 +120,12 @@ class Ui:
                         return self.mouse
         return None
 
+    def click_button(self, operator, share=0.3):
+        place = yield from self.find_button(operator, share)
+        assert place is not None, f"{operator} is out of view"
+        yield from self.click(place)
+        yield from self.settle()
+
     def pixel(self, point):
         """Where a world point, in Blender units, is in the window."""
         spot = location_3d_to_region_2d(self.region, self.space.region_3d, tuple(point))
@@ -131,6 +144,10 @@ class Ui:
         yield from self.event(key, "PRESS", **modifiers)
         yield from self.event(key, "RELEASE", **modifiers)
         yield
+
+    def type(self, text):
+        for letter in text:
+            yield from self.event("A", "PRESS", unicode=letter)
 
     def click(self, pixel):
         yield from self.move(pixel)

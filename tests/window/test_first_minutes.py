@@ -8,31 +8,17 @@ from encounter_kit.blender_addon.live.scheduler import running_jobs
 ops = bpy.ops.encounter
 
 
-def default_file(ui):
-    bpy.ops.wm.read_homefile(use_factory_startup=True)
-    yield from ui.settle()
-    yield from ui.move((ui.region.x + 300, ui.region.y + 300))
-    yield from ui.default_panels()
-
-
-def click_button(ui, operator, share=0.3):
-    place = yield from ui.find_button(operator, share)
-    assert place is not None, f"{operator} is out of view"
-    yield from ui.click(place)
-    yield from ui.settle()
-
-
 def test_five_actions_lead_from_the_default_file_to_a_running_playtest(ui):
-    yield from default_file(ui)
+    yield from ui.default_file()
 
     yield from ui.press("N")
     assert ui.space.show_region_ui
     yield from ui.show_sidebar()  # a click on the tab
     yield from ui.screenshot("first-0")
-    yield from click_button(ui, "add_player")
-    yield from click_button(ui, "add_guard", 0.65)
+    yield from ui.click_button("add_player")
+    yield from ui.click_button("add_guard", 0.65)
     yield from ui.screenshot("first-1")
-    yield from click_button(ui, "playtest")
+    yield from ui.click_button("playtest")
 
     objects = bpy.context.scene.objects
     player, guard = objects["Player"], objects["Guard"]
@@ -55,7 +41,7 @@ def test_five_actions_lead_from_the_default_file_to_a_running_playtest(ui):
 
 
 def test_each_jobs_main_button_is_in_view_in_the_demo(ui):
-    yield from default_file(ui)
+    yield from ui.default_file()
     with ui.in_viewport():
         ops.add_demo()
         ops.add_probe()

@@ -73,7 +73,7 @@ def test_the_panels_show_bakes_and_problems_and_tag_floor_asks_for_a_name(ui):
     with ui.in_viewport():
         bpy.ops.encounter.tag_floor("INVOKE_DEFAULT")
     yield from ui.screenshot("floors_tagging")
-    yield from ui.move(ui.mouse + np.array([-30, 45]))
+    yield from ui.press("RET")  # leaves the name as it is
     yield from ui.press("RET")
     assert bpy.data.objects["Bog"].encounter.floor.surface == "Surface"
 
