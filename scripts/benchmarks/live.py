@@ -7,20 +7,15 @@ on's own share in brackets; the rest is Blender drawing. A slice is one call of 
 is all that the add-on does for its overlays, short of the GPU.
 """
 
-import json
-import os
-import subprocess
-import tempfile
 import time
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
 import bpy
 import numpy as np
-from checkout import ROOT
 from support import live_scenes
+from support.launching import run_in_window
 
 from encounter_kit.blender_addon.live import scheduler
 from encounter_kit.blender_addon.live.answers import answers
@@ -101,21 +96,9 @@ def main() -> None:
     print(
         f"{'':24}" + "".join(f"{stage:>17}" for stage in STAGES), " 99% slice   longest    redraw"
     )
-    with tempfile.TemporaryDirectory() as folder:
-        plan = Path(folder) / "plan.json"
-        plan.write_text(json.dumps([[name, __file__, name] for name in ("on_demo", "on_dungeon")]))
-        # The window is small, because without a graphics card drawing it takes most of the time.
-        command = [
-            *(os.environ["BLENDER"], "--factory-startup", "--enable-event-simulate"),
-            *("--window-geometry", "0", "0", "640", "480"),
-            *("--python", str(ROOT / "tests" / "support" / "window_runner.py"), "--", str(plan)),
-        ]
-        environment = {
-            **os.environ,
-            "BLENDER_USER_RESOURCES": folder,
-            "ENCOUNTER_TIME_LIMIT": "600",
-        }
-        run = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
-    print(*(line for line in run.stdout.splitlines() if line.startswith("| ")), sep="\n")
-    print(run.stderr if "Traceback" in run.stderr or run.returncode else "", end="")
+    # The window is small, because without a graphics card drawing it takes most of the time.
+    plan = [(name, __file__, name) for name in ("on_demo", "on_dungeon")]
+    console = run_in_window(plan, size=(640, 480), seconds_each=900)
+    print(*(line for line in console.splitlines() if line.startswith("| ")), sep="\n")
+    print(console if "Traceback" in console else "", end="")
     print("Targets: a draft within about 0.25 s, and no slice over about 30 ms")

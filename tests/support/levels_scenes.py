@@ -157,7 +157,7 @@ def two_doors():
 
 
 def the_room(frames=360):
-    """The scene of docs/job-stealth.md, before any bake. Returns its guard."""
+    """A room with two walls, a pillar and one patrol, before any bake. Returns its guard."""
     cube("Floor", (0, 0, -0.15), (18, 12, 0.3))
     cube("Wall", (-4, -2.5, 1.2), (0.4, 7, 2.4))
     cube("Wall", (4, 2.5, 1.2), (0.4, 7, 2.4))

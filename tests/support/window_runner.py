@@ -14,7 +14,7 @@ import bpy
 ROOT = Path(__file__).resolve().parents[2]
 sys.path[:0] = [str(ROOT / "tests"), str(ROOT / "scripts")]
 sys.dont_write_bytecode = True
-SECONDS_A_TEST = int(os.environ.get("ENCOUNTER_TIME_LIMIT", 120))
+SECONDS_A_TEST = int(os.environ["ENCOUNTER_TIME_LIMIT"])
 
 
 def run_all(plan):

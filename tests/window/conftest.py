@@ -5,17 +5,12 @@ they are collected by parsing, not by importing.
 """
 
 import ast
-import json
 import os
-import subprocess
-import tempfile
-from pathlib import Path
 
 import pytest
-from checkout import ROOT
+from support.launching import run_in_window
 
 RESULTS = pytest.StashKey[dict]()
-SECONDS_A_TEST = 120
 
 
 def pytest_pycollect_makemodule(module_path, parent):
@@ -56,25 +51,7 @@ class WindowTest(pytest.Item):
 
 def run_in_blender(tests):
     """Each test's problem, or an empty string, by node id."""
-    with tempfile.TemporaryDirectory() as folder:
-        plan = Path(folder) / "plan.json"
-        plan.write_text(json.dumps([[test.nodeid, str(test.path), test.name] for test in tests]))
-        command = [
-            os.environ["BLENDER"],
-            *("--factory-startup", "--enable-event-simulate"),
-            *("--window-geometry", "0", "0", "1600", "1000"),
-            *("--python", str(ROOT / "tests" / "support" / "window_runner.py"), "--", str(plan)),
-        ]
-        console = subprocess.run(
-            command,
-            cwd=ROOT,
-            env={**os.environ, "BLENDER_USER_RESOURCES": folder, "PYTHONUNBUFFERED": "1"},
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            errors="replace",
-            timeout=SECONDS_A_TEST * (len(tests) + 3),
-        ).stdout
+    console = run_in_window([(test.nodeid, test.path, test.name) for test in tests])
     return {test.nodeid: problem_of(test.nodeid, console) for test in tests}
 
 
