@@ -1,8 +1,6 @@
-"""Has Godot draw the manual's picture of the spiral node. With a Python that has bpy:
+"""Has Godot draw the manual's picture of the spiral node: see pictures.py."""
 
-python scripts/godot_spiral_picture.py <a Godot that can open a window>
-"""
-
+import os
 import runpy
 import shutil
 import subprocess
@@ -93,5 +91,5 @@ def main(godot: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(os.environ["GODOT"])
     leave()

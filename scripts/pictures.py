@@ -1,6 +1,7 @@
 """Makes the manual's pictures: python scripts/pictures.py [name …]
 
-BLENDER must name a Blender with a window, and ENCOUNTER_LEVELS the folder with dungeon.obj.
+BLENDER and GODOT must name programs that can open a window, and ENCOUNTER_LEVELS the folder with
+dungeon.obj.
 """
 
 import argparse
@@ -17,7 +18,11 @@ SHOTS = [
     *("drag", "demo", "room", "senses", "playtest", "dungeon"),
     *("reach", "ball", "putt", "probe", "engine"),
 ]
-RENDERS = {"presets": "preset_pictures.py", "volley": "volley_pictures.py"}
+RENDERS = {
+    "presets": "preset_pictures.py",
+    "volley": "volley_pictures.py",
+    "godot-spiral": "godot_spiral_picture.py",
+}
 
 
 def take(shots: list[str]) -> None:

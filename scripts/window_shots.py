@@ -57,11 +57,15 @@ def _demo(ui: Any, *panels: str, job: str = "") -> Shot:
     yield from _tidy(ui, *panels, job=job)
 
 
+def _clear_answers() -> None:
+    for kind in ("EXPOSURE", "ROUTE"):
+        ops.clear_bake(kind=kind)
+
+
 def drag(ui: Any) -> Shot:
     _follow(ui, "job-stealth.md")
     scene, wall = bpy.context.scene, bpy.data.objects["Wall.001"]
-    for kind in ("EXPOSURE", "ROUTE"):
-        ops.clear_bake(kind=kind)
+    _clear_answers()
     scene.encounter.use_live = True
     select(wall)
     yield from _tidy(ui, job="Stealth")
@@ -87,13 +91,14 @@ def demo(ui: Any) -> Shot:
 def room(ui: Any) -> Shot:
     _follow(ui, "job-stealth.md")
     scene = bpy.context.scene
-    scene.encounter.show_exposure = False
-    scene.encounter.route.hide_set(True)
+    _clear_answers()
     select(bpy.data.objects["Guard"])
     yield from _tidy(ui, job="Play")
     yield from ui.look(at=(1.9, -0.3, 0), distance=22, tilt=38)
     yield from _take(ui, "job-stealth-sector")
-    scene.encounter.route.hide_set(False)
+    with ui.in_viewport():
+        ops.map_exposure(start="Player")
+        ops.find_route(start="Player", goal="Prize")
     scene.encounter.show_exposure = scene.encounter.use_live = True
     select()
     ui.turn_to("Stealth")

@@ -5,6 +5,7 @@ Set ENCOUNTER_LEVELS to the folder of the levels, and GODOT to a Godot 4, which 
 
 import os
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import bpy
@@ -12,17 +13,27 @@ import numpy as np
 from benchmarks._timing import seconds
 from support.recast import compared
 from support.shapes import read_obj
+from support.sight_scenes import kenney_arena, triangles_by_blender
 
 from encounter_kit.blender_addon.live.answers import analysis
 
 LEVELS = {"godot/level_mesh.obj": 40, "recast/dungeon.obj": 40, "recast/undulating.obj": 10}
+KIT_SCALE, KIT_PAIRS = 2, 40  # the kit's walls are 1 unit tall
 RUNS = 3
+
+
+def levels() -> Iterator[tuple[str, np.ndarray, int]]:
+    folder = Path(os.environ["ENCOUNTER_LEVELS"])
+    for name, count in LEVELS.items():
+        yield name, read_obj(folder / name), count
+    bpy.ops.wm.read_homefile(use_empty=True)
+    kenney_arena(folder)
+    yield "kenney-arena", KIT_SCALE * triangles_by_blender(), KIT_PAIRS
 
 
 def beside_recast() -> None:
     print("level                  pairs  agree  both reach  median length  longest")
-    for name, count in LEVELS.items():
-        triangles = read_obj(Path(os.environ["ENCOUNTER_LEVELS"]) / name)
+    for name, triangles, count in levels():
         with tempfile.TemporaryDirectory() as folder:
             lengths = compared(triangles, count, Path(folder))[1]
         found = np.isfinite(lengths)

@@ -8,6 +8,7 @@ from support.courses import bank
 from support.levels import doorway, slab
 from support.recast import compared
 from support.shapes import read_obj
+from support.sight_scenes import kenney_arena, triangles_by_blender
 
 pytestmark = pytest.mark.skipif(not os.environ.get("GODOT"), reason="GODOT is not set")
 
@@ -24,6 +25,12 @@ def check(triangles, count, folder):
 )
 def test_the_same_places_can_be_reached_by_ways_as_short(levels, tmp_path, name, count):
     assert check(read_obj(levels / name), count, tmp_path).any()
+
+
+def test_a_level_made_of_a_kit_agrees_too(levels, tmp_path):
+    kenney_arena(levels)
+
+    assert check(2 * triangles_by_blender(), 8, tmp_path).any()
 
 
 def test_a_door_is_open_and_a_steep_bank_is_shut_to_both(tmp_path):

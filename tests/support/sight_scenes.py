@@ -49,6 +49,16 @@ def kenney_arena(levels):
             placed.rotation_euler.z = random.integers(4) * np.pi / 2
 
 
+def triangles_by_blender():
+    found = []
+    for instance in bpy.context.evaluated_depsgraph_get().object_instances:
+        if instance.object.type == "MESH":
+            mesh = instance.object.data
+            points = np.array([instance.matrix_world @ vertex.co for vertex in mesh.vertices])
+            found.append(points[[list(triangle.vertices) for triangle in mesh.loop_triangles]])
+    return np.concatenate(found)
+
+
 def guards_in_dungeon(levels, count):
     """Guards at seeded places on the dungeon's floors, looking for a player."""
     path, random = levels / "recast" / "dungeon.obj", np.random.default_rng(0)

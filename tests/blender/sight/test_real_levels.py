@@ -4,7 +4,7 @@ import pytest
 from support.scenes import import_level
 from support.sight_levels import distance_to_edges
 from support.sight_oracle import bvh_blocked, bvh_of
-from support.sight_scenes import guards_in_dungeon, kenney_arena
+from support.sight_scenes import guards_in_dungeon, kenney_arena, triangles_by_blender
 
 from encounter_kit.blender_addon.reading.level import level_reader, read_level
 from encounter_kit.blender_addon.sight import watching
@@ -16,16 +16,6 @@ LEVELS = {
     "godot": lambda levels: import_level(levels / "godot" / "level_mesh.obj"),
     "kenney": kenney_arena,
 }
-
-
-def triangles_by_blender():
-    found = []
-    for instance in bpy.context.evaluated_depsgraph_get().object_instances:
-        if instance.object.type == "MESH":
-            mesh = instance.object.data
-            points = np.array([instance.matrix_world @ vertex.co for vertex in mesh.vertices])
-            found.append(points[[list(triangle.vertices) for triangle in mesh.loop_triangles]])
-    return np.concatenate(found)
 
 
 @pytest.mark.parametrize("name", LEVELS)
