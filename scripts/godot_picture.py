@@ -1,9 +1,7 @@
-"""Has Godot play the demo, and draw the manual's pictures of it. With a Python that has bpy:
-
-GODOT=<a Godot> python scripts/godot_picture.py <a Godot that can open a window>
-"""
+"""Has Godot play the demo, and draw the manual's pictures of it: see pictures.py."""
 
 import importlib
+import os
 import shutil
 import sys
 import tempfile
@@ -46,5 +44,5 @@ def main(windowed: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(os.environ["GODOT"])
     leave()
