@@ -127,19 +127,18 @@ class Gazes:
     def limits(self, points: Points, ranges: Floats | float = 1.0) -> Limits:
         """Which of the sector's limits each point breaks."""
         x, y, z = (points[..., axis] - self.eyes[:, axis] for axis in range(3))
-        ground = np.sqrt(x * x + y * y)
-        distance = np.sqrt(ground * ground + z * z)
-        headings, pitches = self.headings, self.pitches
+        distance, headings = np.sqrt(x * x + y * y + z * z), self.headings
         cos, sin = np.cos(headings), np.sin(headings)
         ahead, aside = x * cos + y * sin, y * cos - x * sin
         too_steep = np.zeros(distance.shape, dtype=bool)
         if self.limited_vertically.any():
-            rise = np.abs(np.arctan2(z, ground) - pitches)
+            rise = np.abs(np.arctan2(z, np.sqrt(x * x + y * y)) - self.pitches)
             too_steep = (rise > self.vertical_angle / 2 + LIMIT_SLACK) & self.limited_vertically
             too_steep &= distance > 0
         if self.cone.any():
             # A cone is a fan's test on axes tilted to its pitch, with up counted as aside.
-            cos, sin = np.cos(pitches * self.cone), np.sin(pitches * self.cone)
+            tilts = self.pitches * self.cone
+            cos, sin = np.cos(tilts), np.sin(tilts)
             ahead, above = ahead * cos + z * sin, (z * cos - ahead * sin) * self.cone
             aside = np.sqrt(aside * aside + above * above)
         half = np.minimum(self.angle / 2 + LIMIT_SLACK, np.pi)

@@ -156,32 +156,31 @@ def _overlaps(gazes: Gazes, tiles: Tiles, chosen: Ints) -> tuple[Bools, Bools]:
 
     Both come from testing the tile's centre against a sector grown or shrunk by the tile's size.
     """
-    each = gazes[np.arange(len(gazes)).repeat(len(chosen))]
-    centres = np.tile(tiles.centres[chosen], (len(gazes), 1))
-    shortest = each.radius * np.tile(tiles.least_ranges[chosen], len(gazes))
-    longest = each.radius * np.tile(tiles.most_ranges[chosen], len(gazes))
-    size = np.tile(tiles.radii[chosen], len(gazes)) + CLEARANCE * (1 + longest)
-    ground = length((centres - each.eyes)[:, :2])
+    # The limits become (k, b), and broadcast against the eyes and forwards, which stay (b, 3).
+    centres = tiles.centres[chosen, None]
+    shortest = gazes.radius * tiles.least_ranges[chosen, None]
+    longest = gazes.radius * tiles.most_ranges[chosen, None]
+    size = tiles.radii[chosen, None] + CLEARANCE * (1 + longest)
+    ground = length(centres[..., :2] - gazes.eyes[:, :2])
     # The angle that the tile spans as seen from above; all round if it may be over the eye.
     width = np.where(ground > size, 2 * np.arcsin(size / np.maximum(ground, size)), 2 * np.pi)
     width += CLEARANCE
     grown = replace(
-        each,
+        gazes,
         radius=longest + size,
-        inner_radius=np.maximum(each.inner_radius - size, 0.0),
-        angle=np.minimum(each.angle + width, 2 * np.pi),
-        vertical_angle=np.minimum(each.vertical_angle + width, np.pi),
+        inner_radius=np.maximum(gazes.inner_radius - size, 0.0),
+        angle=np.minimum(gazes.angle + width, 2 * np.pi),
+        vertical_angle=np.minimum(gazes.vertical_angle + width, np.pi),
     )
     shrunk = replace(
-        each,
+        gazes,
         radius=shortest - size,
-        inner_radius=each.inner_radius + size,
-        angle=np.where(each.angle >= 2 * np.pi, each.angle, each.angle - width),
-        vertical_angle=np.where(each.vertical_angle >= np.pi, np.pi, each.vertical_angle - width),
+        inner_radius=gazes.inner_radius + size,
+        angle=np.where(gazes.angle >= 2 * np.pi, gazes.angle, gazes.angle - width),
+        vertical_angle=np.where(gazes.vertical_angle >= np.pi, np.pi, gazes.vertical_angle - width),
     )
     left = (shrunk.radius > 0) & (shrunk.angle > 0) & (shrunk.vertical_angle > 0)
-    shape = len(gazes), len(chosen)
-    return grown.contains(centres).reshape(shape), (left & shrunk.contains(centres)).reshape(shape)
+    return grown.contains(centres).T, (left & shrunk.contains(centres)).T
 
 
 def _clip_to_sectors(seen: Masks, covered: Bools, gazes: Gazes, tiles: Tiles, chosen: Ints) -> None:
