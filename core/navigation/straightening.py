@@ -53,13 +53,13 @@ def straight_line(floor: WalkableFloor, zigzag: Points, ends: Ints) -> tuple[Poi
 
 
 def longest_shortcut(
-    most: int, shortcut: Callable[[int], Shortcut | None]
-) -> tuple[Shortcut | None, int]:
+    most: int, shortcut: Callable[[int], Work[Shortcut | None]]
+) -> Work[tuple[Shortcut | None, int]]:
     """The `shortcut` of as many steps as can be found, up to `most`; None for a single step."""
     best, good, bad, steps = None, 1, most + 1, most
     # Bisection, after a first try at them all.
     while steps > good:
-        if (found := shortcut(steps)) is None:
+        if (found := (yield from shortcut(steps))) is None:
             bad = steps
         else:
             best, good = found, steps
@@ -71,13 +71,13 @@ def straightened(floor: WalkableFloor, points: Points, cells: Ints) -> Work[Poin
     """The walk through `points` (k, 3) on `cells` (k,), straight wherever there is room."""
     parts, anchor = [points[:1]], 0
 
-    def line(steps: int) -> tuple[Points, Ints] | None:
+    def line(steps: int) -> Work[tuple[Points, Ints] | None]:
+        yield anchor / len(cells)
         last = anchor + steps
         return straight_line(floor, points[anchor : last + 1], cells[[anchor, last]])
 
     while anchor < len(cells) - 1:
-        found, steps = longest_shortcut(len(cells) - 1 - anchor, line)
+        found, steps = yield from longest_shortcut(len(cells) - 1 - anchor, line)
         parts.append(points[anchor + 1][None] if found is None else found[0][1:])
         anchor += steps
-        yield anchor / len(cells)
     return np.concatenate(parts)

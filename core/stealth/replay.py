@@ -9,7 +9,7 @@ from ..movement.timestep import STEP
 from ..numerics.arrays import Bools, Floats, Ints, Points, ragged_ranges
 from ..numerics.groups import batches
 from ..perception.perception import Flags, Perception
-from ..work import Work, finish
+from ..work import Work
 from .course import Course
 from .risks import OTHER, weights
 from .walks import ROUNDING, Walk
@@ -68,6 +68,7 @@ class Replay:
         found = [self._shifted(walk, frames, sorted({-margin, 0, margin}))]
         yield 0.0
         found.append(self._between_frames(walk, until))
+        yield 0.0
         if margin > 1 and len(frames) and not any(map(len, found)):
             found += yield from self._within(walk, frames, margin - 1)
         columns = zip(*((one.times, one.frames, one.risks) for one in found), strict=True)
@@ -85,12 +86,13 @@ class Replay:
             least = tried
         return most
 
-    def harm(self, walk: Walk, until: float, margin: int | None) -> float:
+    def harm(self, walk: Walk, until: float, margin: int | None) -> Work[float]:
         """How often it is noticed; inf if it meets a moving part. With no `margin`, on frames."""
+        yield 0.0
         if margin is None:
             found = self._shifted(walk, _whole(walk.times[0], until), [0])
         else:
-            found = finish(self.faults(walk, until, margin))
+            found = yield from self.faults(walk, until, margin)
         return math.inf if (found.risks & OTHER).any() else float(weights(found.risks).sum())
 
     def _shifted(self, walk: Walk, times: Ints, shifts: list[int]) -> Faults:

@@ -163,6 +163,7 @@ class Mission:
             harm = partial(self._replay.harm, margin=margin)
         walk = yield from part(polished(walk, self._course, harm), 0.8, 1.0)
 
+        yield 1.0
         frames = np.arange(walk.last_frame + 1)
         flags = self._replay.by_guard(self._replay.stances(walk, frames), frames)
         _, bumped = np.nonzero(flags.T & TOUCHED)
@@ -193,8 +194,8 @@ class Mission:
         ]
         harms = []
         for walk in walks:
-            yield 1.0
-            harms.append(self._replay.harm(walk, walk.last_frame, None))
+            harm = self._replay.harm(walk, walk.last_frame, None)
+            harms.append((yield from part(harm, 1.0, 1.0)))
         yield 1.0
         if min(harms, default=math.inf) == math.inf:
             raise blocked_by_movers(course.names)

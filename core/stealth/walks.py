@@ -10,7 +10,7 @@ import numpy as np
 from ..navigation.straightening import longest_shortcut, straight_line
 from ..numerics.arrays import Bools, Floats, Ints, Points, length, true_runs
 from ..numerics.polylines import interpolated, running_total, segment_lengths, total_along
-from ..work import Work
+from ..work import Work, part
 from .course import Course
 
 # Frames and metres that differ by less than this are equal but for rounding.
@@ -110,7 +110,7 @@ class Walk:
 
 
 # How bad a walk is up to a frame: how often it may be noticed, or inf through a door.
-Harm = Callable[[Walk, float], float]
+Harm = Callable[[Walk, float], Work[float]]
 
 
 def polished(walk: Walk, course: Course, harm: Harm) -> Work[Walk]:
@@ -124,20 +124,27 @@ def polished(walk: Walk, course: Course, harm: Harm) -> Work[Walk]:
         ends = np.flatnonzero(np.append(fixed, True) | course.is_place(leg.cells))
         while anchor < len(leg.times) - 1:
             end = anchor + 1 if fixed[anchor] else ends[ends.searchsorted(anchor, side="right")]
-            piece, steps = _longest_shortcut(leg[anchor : end + 1], course, harm)
+            share = (first + anchor) / len(walk.times)
+            work = _longest_shortcut(leg[anchor : end + 1], course, harm)
+            piece, steps = yield from part(work, share, share)
             straight, anchor = straight.then(piece[1:]), anchor + steps
-            yield (first + anchor) / len(walk.times)
         walked = np.diff(total_along(straight.points, course.pace[straight.cells]))
         taken = np.where(_timed_moves(straight, course), np.diff(straight.times), walked)
         brisk = replace(
             straight, times=np.minimum(leg.times[0] + running_total(taken), straight.times)
         )
-        if stop == len(walk.times):
-            better = harm(brisk, brisk.last_frame) <= harm(straight, straight.last_frame)
-        else:
-            better = harm(brisk, leg.times[-1]) <= harm(straight, leg.times[-1])
+        is_last, share = stop == len(walk.times), (stop - 1) / len(walk.times)
+        works = (
+            harm(one, one.last_frame if is_last else leg.times[-1]) for one in (brisk, straight)
+        )
+        better = yield from part(_is_no_worse(*works), share, share)
         done = done.then(brisk if better else straight)
     return done
+
+
+def _is_no_worse(harm: Work[float], other: Work[float]) -> Work[bool]:
+    cost = yield from harm
+    return not cost or cost <= (yield from other)
 
 
 def _timed_moves(walk: Walk, course: Course) -> Bools:
@@ -146,17 +153,18 @@ def _timed_moves(walk: Walk, course: Course) -> Bools:
     return np.asarray(aloft[:-1] | aloft[1:] | (np.diff(walk.crouch) != 0))
 
 
-def _longest_shortcut(leg: Walk, course: Course, harm: Harm) -> tuple[Walk, int]:
+def _longest_shortcut(leg: Walk, course: Course, harm: Harm) -> Work[tuple[Walk, int]]:
     """A straight walk in place of the first steps of `leg`, and how many steps that is."""
 
-    def shortcut(steps: int) -> Walk | None:
+    def shortcut(steps: int) -> Work[Walk | None]:
+        yield 0.0
         zigzag, until = leg[: steps + 1], leg.times[steps]
         line = _line(zigzag, course)
-        if line is not None and (not (cost := harm(line, until)) or cost <= harm(zigzag, until)):
+        if line is not None and (yield from _is_no_worse(harm(line, until), harm(zigzag, until))):
             return line
         return None
 
-    best, steps = longest_shortcut(len(leg.times) - 1, shortcut)
+    best, steps = yield from longest_shortcut(len(leg.times) - 1, shortcut)
     return best or leg[:2], steps
 
 
