@@ -18,14 +18,15 @@ STROKES = {
     "chevron": "m8,-4.5l4.5,4.5l-4.5,4.5",
     "ledge": "m0,-3h20m-3,0v6m-7,-6v6m-7,-6v6",
 }
-DOT, CHEVRON, TICK = 6.5, 4.5, 6.0  # pixels
+RADII = {"dot": 6.5, "ring": 10.0}  # pixels
+CHEVRON, TICK = 4.5, 6.0  # pixels
 
 
 @dataclass(frozen=True, eq=False)
 class Entry:
     section: str
     label: str
-    shape: Literal["box", "line", "dot", "chevron", "ledge"]
+    shape: Literal["box", "line", "dot", "ring", "chevron", "ledge"]
     style: dict[str, Style]
     value: str = ""
 
@@ -69,7 +70,10 @@ SEEN = Entry("Route", "Seen here", "line", {"stroke": "#e8112d", "stroke_width":
 WAIT = Entry("Route", "Wait", "dot", {**ROUTE.style, "fill": PAPER, "stroke_width": 3})
 CROUCHED = Entry("Route", "Crouched", "line", {"stroke": "#00b5d8", "stroke_width": 3.5})
 STOP = Entry("Route", "Stop", "dot", {"fill": "#ffd60a", "stroke": INK, "stroke_width": 2})
-TIGHTEST = Entry("Route", "Tightest place", "dot", {**GUARD.style, "fill": "#e8112d"})
+# A ring, because the tightest place is often a stop or a wait, whose dot must still show.
+TIGHTEST = Entry(
+    "Route", "Tightest place", "ring", {"fill": "none", "stroke": "#e8112d", "stroke_width": 3}
+)
 WAYS_EDGE = Entry("Route", "Ways through", "line", {"stroke": "#00a870", "stroke_width": 1.6})
 WAYS = Entry("Route", "Ways through", "box", {**WAYS_EDGE.style, "fill": "#c9f0dc"})
 END = Entry("Route", "End", "dot", {**GUARD.style, "fill": ROUTE.style["stroke"]})
@@ -77,7 +81,9 @@ END = Entry("Route", "End", "dot", {**GUARD.style, "fill": ROUTE.style["stroke"]
 
 def mark(sheet: Sheet, point: Floats, entry: Entry, words: str) -> None:
     x, y = sheet.pixels(point).tolist()
-    sheet.add("circle", cx=x, cy=y, r=DOT, **entry.style)
+    if entry.shape == "ring":  # on a rim, to show against a red map
+        sheet.add("circle", cx=x, cy=y, r=RADII["ring"], fill="none", stroke=PAPER, stroke_width=6)
+    sheet.add("circle", cx=x, cy=y, r=RADII[entry.shape], **entry.style)
     sheet.label(point, words)
 
 
@@ -158,7 +164,7 @@ def _legend(sheet: Sheet, left: float, entries: Sequence[Entry]) -> float:
                     steps = f"M{left + 2:.0f},{y - 4:.0f}{STROKES[entry.shape]}"
                     sheet.add("path", d=steps, **entry.style)
                 else:
-                    sheet.add("circle", cx=left + 12, cy=y - 4, r=DOT, **entry.style)
+                    sheet.add("circle", cx=left + 12, cy=y - 4, r=RADII[entry.shape], **entry.style)
                 too_long = len(entry.label) > LONGEST_LABEL
                 sheet.text(left + 34, y, entry.label[:LONGEST_LABEL] + "…" * too_long)
                 if entry.value:

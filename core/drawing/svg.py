@@ -73,7 +73,8 @@ class Sheet:
 
         x = min(max(x, MARGIN + half), max(MARGIN + self.width - half, MARGIN + half))
         beside = (x + half + 10, y + 4), (x - half - 10, y + 4)
-        x, y = min([*[(x, y + 4)] * on_it, (x, y - 13), (x, y + 22), *beside], key=clashes)
+        near, further = ((x, y - 13), (x, y + 22)), ((x, y - 28), (x, y + 37))
+        x, y = min([*[(x, y + 4)] * on_it, *near, *beside, *further], key=clashes)
         self._labels.append((x, y, half))
         with self.group(text_anchor="middle", font_size=12, font_weight="bold"):
             # The rim keeps it legible on any colour.

@@ -224,3 +224,22 @@ def test_a_plan_shows_the_stops_the_ways_through_and_the_tightest_place(scene, t
     drawn = area_by_the_scale_bar(root, layer(root, "ways-through")[0])
     assert drawn == pytest.approx(scene.encounter.route["area_ways_through"], rel=0.01)
     assert 50 < drawn < area_by_the_scale_bar(root, layer(root, "floor")[0]) - 3
+
+
+def test_a_tightest_place_on_a_stop_hides_neither_its_dot_nor_its_name(scene, tmp_path):
+    two_doors().location.y = 4.5
+    south = guard((0, -4.5, 0), name="Guard South", angle=1.5)
+    animate(
+        south, "rotation_euler", {1: (0, 0, 1.57), 60: (0, 0, -1.57), 140: (0, 0, 1.57)}, "CONSTANT"
+    )
+    (stop,) = with_stops((0, -2.5, 0))
+    bpy.ops.encounter.find_route()
+    stop.location = bpy.data.objects["Route Tightest"].location
+
+    root = saved(tmp_path / "plan.svg")
+
+    stops, tightest = layer(root, "stops"), layer(root, "tightest")
+    dot, ring = stops.find(f"{SVG}circle"), tightest.findall(f"{SVG}circle")[-1]
+    assert ring.get("fill") == "none" and float(ring.get("r")) > float(dot.get("r")) + 2
+    rows = [float(next(one.iter(f"{SVG}text")).get("y")) for one in (stops, tightest)]
+    assert abs(rows[0] - rows[1]) > 12
