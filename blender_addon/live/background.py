@@ -4,10 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic
 
-import bpy
-
 from ...core.errors import EncounterError
-from ...core.work import Result, Work, finish
+from ...core.work import Result, Work
 from ..context import Context, current_context
 from ..scene import changes
 from . import scheduler
@@ -16,8 +14,7 @@ from . import scheduler
 @dataclass
 class _Entry(Generic[Result]):
     result: Result | None = None
-    asked: int = -1  # the revision of edits that the last task was started for
-    answered: int = -1
+    answered: int = -1  # the revision of edits
 
 
 class Background(Generic[Result]):
@@ -35,20 +32,17 @@ class Background(Generic[Result]):
     def __call__(self, context: Context) -> Result | None:
         """The latest, or None before the first and for bad input. Safe in draw code."""
         context.evaluated_depsgraph_get()
-        uid, revision = context.scene.session_uid, changes.revisions.edits
-        entry, key = self._entries.setdefault(uid, _Entry()), (self, uid)
-        is_under_way = entry.asked == revision and scheduler.is_busy(key)
-        if entry.answered != revision and not is_under_way and not scheduler.running_jobs:
-            delay = 0.0 if entry.result is None else scheduler.REST_SECONDS
-            entry.asked = revision
-            if bpy.app.background:  # where no timer runs
-                finish(self._renew(uid, entry))
-            else:
-                scheduler.start(key, self._renew(uid, entry), scheduler.Urgency.CHECK, delay)
+        uid = context.scene.session_uid
+        entry = self._entries.setdefault(uid, _Entry())
+        delay = 0.0 if entry.result is None else scheduler.REST_SECONDS
+        if not scheduler.running_jobs and scheduler.start_if_edited(
+            (self, uid), entry.answered, self._renew(uid, entry), scheduler.Urgency.CHECK, delay
+        ):
+            scheduler.catch_up_without_window((self, uid))
         return entry.result
 
     def _renew(self, uid: int, entry: _Entry[Result]) -> Work[None]:
-        context, revision, earlier = current_context(), entry.asked, entry.result
+        context, revision, earlier = current_context(), changes.revisions.edits, entry.result
         if context.scene.session_uid != uid:
             return
         try:

@@ -34,8 +34,9 @@ def is_stale(context: Context, kind: BakeKind, owner: ID) -> bool:
 def stale_bakes(context: Context) -> set[Key]:
     changes.catch_up(context)
     uid = context.scene.session_uid
-    if _states[uid].revision != changes.revisions.edits and not scheduler.is_busy((_check, uid)):
-        scheduler.start((_check, uid), _check(uid), scheduler.Urgency.CHECK)
+    if scheduler.start_if_edited(
+        (_check, uid), _states[uid].revision, _check(uid), scheduler.Urgency.CHECK
+    ):
         scheduler.catch_up_without_window()
     return _states[uid].stale
 

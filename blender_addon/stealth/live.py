@@ -31,8 +31,9 @@ def live_answers(context: Context) -> Answers | None:
             answers(uid).question = None
         return None
     changes.catch_up(context)
-    if answers(uid).revision != changes.revisions.edits and not scheduler.is_busy((_draft, uid)):
-        scheduler.start((_draft, uid), _draft(uid), scheduler.Urgency.DRAFT)
+    scheduler.start_if_edited(
+        (_draft, uid), answers(uid).revision, _draft(uid), scheduler.Urgency.DRAFT
+    )
     return answers(uid)
 
 
