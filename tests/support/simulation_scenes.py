@@ -2,7 +2,7 @@
 
 import bpy
 
-from support.scenes import empty, plane, select
+from support.scenes import empty, plane, poly_curve, select
 
 
 def arena(player_at=(0, -5, 0), seconds=2, fps=24):
@@ -29,3 +29,7 @@ def events(kind=None):
         for event in bpy.context.scene.encounter.events
         if kind in (None, event.kind)
     ]
+
+
+def straight_path():
+    return poly_curve("Path", [(0, 0, 0), (6, 0, 0)])
