@@ -196,6 +196,25 @@ def test_add_guard_has_a_meter_and_presets_are_in_metres(scene):
     assert not stored.chaser.enabled and stored.patrol.speed == 0 and stored.patrol.path
 
 
+@pytest.mark.parametrize(
+    ("preset", "kinds", "chases"),
+    [
+        ("CAMERA", [], False),
+        ("SENTRY", ["suspicious", "spotted"], False),
+        ("DOG", ["suspicious", "spotted", "caught"], True),
+    ],
+)
+def test_steps_behind_a_preset_guard_turn_a_sentry_and_bring_a_dog(preset, kinds, chases):
+    animate(arena(seconds=3), "location", {1: (-1, 4, 0), 73: (1, 4, 0)})
+    guard = sentry()
+    ops.guard_preset(preset=preset)
+
+    ops.simulate()
+
+    assert [kind for kind, _, _ in events()] == kinds
+    assert (matrix_at(guard, 73)[1, 3] > 3) == chases
+
+
 def test_a_guards_body_is_as_wide_and_as_tall_as_its_mesh():
     arena()
     cast_as(cube("Gunner", (0, 0, 1), (0.5, 1.4, 2)), "sector").rotation_euler.z = 1

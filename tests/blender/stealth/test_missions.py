@@ -19,7 +19,8 @@ from support.levels_scenes import (
     two_doors,
     with_stops,
 )
-from support.scenes import animate, cube, data_counts, delete, position_at
+from support.scenes import animate, cube, data_counts, delete, empty, position_at
+from support.simulation_scenes import cast_as
 
 from encounter_kit.blender_addon.baking.freshness import is_out_of_date
 from encounter_kit.blender_addon.stealth.bakes import EXPOSURE, ROUTE
@@ -178,3 +179,23 @@ def test_the_ways_through_are_saved_with_the_file(scene, tmp_path):
     stored.route_stance = "CROUCHED"
     ops.find_route()
     assert stored.route["crouch"] == 1
+
+
+@pytest.mark.parametrize("edit", ["stop_distance", "body", "hearing_radius"])
+def test_what_widens_a_guards_reach_outdates_the_route_and_bends_it(scene, edit):
+    slab("Floor", (-6, -6, -0.2), (6, 6, 0))
+    body = cast_as(cube("Hound", (0, 0, 0.9), (0.6, 0.6, 1.8)), "chaser", detect_radius=0.1)
+    stored = cast_as(body, "sector", radius=0.1).encounter
+    ops.find_route(start=empty("Start", (-5, 0, 0)).name, goal=empty("Goal", (5, 0, 0)).name)
+    before = scene.encounter.route["length"]
+
+    stored.chaser.memory = stored.chaser.speed = 9
+    assert not is_out_of_date(bpy.context, scene, ROUTE)
+    if edit == "body":
+        body.scale.xy *= 6
+    else:
+        setattr(stored.chaser if edit == "stop_distance" else stored.sector, edit, 2)
+
+    assert is_out_of_date(bpy.context, scene, ROUTE)
+    ops.find_route(start="Start", goal="Goal")
+    assert before < 10.2 and scene.encounter.route["length"] > 10.75  # 10.81 round a circle of 2 m
