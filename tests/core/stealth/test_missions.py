@@ -184,8 +184,7 @@ def test_a_clean_route_leaves_every_meter_at_zero(seed):
     """Both as the player's own animation, and with a little margin by the player's keys."""
     scenario, stance = seeded_yard(seed), ("MIXED", "MIXED", "STANDING", "MIXED")[seed % 4]
     route = route_for(scenario, stance)
-    if route.seen.any():
-        pytest.skip("this level has no clean route")
+    assert not route.seen.any()
     frames = step_times(seconds(route), 0)[:-1] * scenario.fps
     feet, crouch = route.walk.at(frames), route.walk.crouch_at(frames)
     outcome = finish(simulate(scenario.level, scenario.actors, scenario.player, feet, crouch))
@@ -193,5 +192,5 @@ def test_a_clean_route_leaves_every_meter_at_zero(seed):
 
     route = route_for(scenario, stance, 0.1)
     run = played(scenario, route)
-    assert is_unnoticed(run.encounter.outcome()) or not route.margin
-    assert np.allclose(run.player.feet, scenario.goal.feet, atol=0.15) or not route.margin
+    assert is_unnoticed(run.encounter.outcome())
+    assert np.allclose(run.player.feet, scenario.goal.feet, atol=0.15)
