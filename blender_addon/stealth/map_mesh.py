@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Object, Scene
 from mathutils import Matrix
 
-from ...core.drawing.colormap import MEASURES, RAMP, WAYS_THROUGH, Measure, Rgb
+from ...core.drawing.colormap import COLORMAP, MEASURES, WAYS_THROUGH, Measure, Rgb
 from ...core.errors import EncounterError
 from ...core.numerics.arrays import UP, Floats, Ints, Points, transformed
 from ...core.stealth.analysis import ExposureMap
@@ -46,7 +46,7 @@ def cells_object(
 
 def write_map(bake: Bake, scene: Scene, found: ExposureMap, guards: list[Object]) -> Object:
     cells, result = found.cells, found.exposure
-    paints = [(f"Exposure {band}", color) for band, color in enumerate(RAMP)]
+    paints = [(f"Exposure {band}", color) for band, color in enumerate(COLORMAP)]
     obj = cells_object(bake, scene, "Exposure Map", cells, paints)
     stored, cell_area = settings(scene), cells.size**2
     stored.coverage.clear()
@@ -107,7 +107,7 @@ def paint(scene: Scene) -> None:
 
 
 def read_faces(scene: Scene) -> tuple[Points, Ints]:
-    """The corners (n, 4, 3) of the baked map's cells in metres, and each one's index into RAMP."""
+    """The corners (n, 4, 3) of the baked map's cells in metres, and their rows of COLORMAP."""
     obj = the_map(scene)
     if not _is_whole(obj, scene) or len(obj.data.loops) != 4 * len(obj.data.polygons):
         raise EncounterError(f"'{obj.name}' is being edited, or has lost data: map exposure again")
@@ -118,7 +118,7 @@ def read_faces(scene: Scene) -> tuple[Points, Ints]:
 
 
 def read_cells(obj: Any, scene: Scene) -> tuple[Points, float, Ints]:
-    """The map's centres (n, 3) and their spacing in metres, and each one's index into RAMP."""
+    """The map's centres (n, 3) and their spacing in metres, and each one's index into COLORMAP."""
     corners, bands = read_faces(scene)
     centres = corners.mean(axis=1)
     return centres - lift_of(centres) * UP, obj["cell_size"], bands

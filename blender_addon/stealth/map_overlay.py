@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Scene
 
-from ...core.drawing.colormap import RAMP, WAYS_THROUGH, Measure
+from ...core.drawing.colormap import COLORMAP, WAYS_THROUGH, Measure
 from ...core.errors import EncounterError
 from ...core.numerics.arrays import UP, Floats, Ints, Points, length
 from ...core.numerics.equality import same
@@ -22,7 +22,7 @@ from ..viewport.painter import depth_step
 from .live import live_answers
 from .map_mesh import SUFFIXES, is_map_shown, lift_of, read_faces, shown_measure, shown_suffix
 
-COLORS = np.column_stack([RAMP, np.ones(len(RAMP))])
+COLORS = np.column_stack([COLORMAP, np.ones(len(COLORMAP))])
 GONE = (0.25, 0.25, 0.27, 1.0)  # over the baked map, where Live finds no floor any more
 DRAFT_PALING = 0.22
 HALVES = [0, 1, 2, 0, 2, 3]

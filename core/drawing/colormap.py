@@ -10,7 +10,7 @@ Rgb = tuple[float, float, float]  # sRGB
 
 # Blue for never seen, then steadily darker from yellow to purple: the order survives any kind of
 # colour blindness, and a grey print.
-RAMP: tuple[Rgb, ...] = (
+COLORMAP: tuple[Rgb, ...] = (
     (0.42, 0.68, 0.90),
     (0.99, 0.94, 0.70),
     (0.99, 0.78, 0.40),
@@ -29,20 +29,20 @@ class Measure:
 
     attribute: str
     title: str
-    labels: tuple[str, ...]  # of each colour of RAMP after the first
+    labels: tuple[str, ...]  # of each colour of COLORMAP after the first
     bounds: tuple[float, ...]  # between those colours; a value on one takes the safer colour
 
     @property
     def names(self) -> dict[int, str]:
-        """Of each index into RAMP that it uses."""
+        """Of each index into COLORMAP that it uses."""
         return dict(enumerate(("Never seen", *self.labels)))
 
     @property
     def legend(self) -> list[tuple[str, Rgb]]:
-        return [(name, RAMP[band]) for band, name in self.names.items()]
+        return [(name, COLORMAP[band]) for band, name in self.names.items()]
 
     def bands(self, values: Floats, share_seen: Floats) -> Ints:
-        """The index into RAMP of each value."""
+        """The index into COLORMAP of each value."""
         bounds = np.array(self.bounds)
         sign = np.sign(bounds[1] - bounds[0])
         bands = 1 + np.searchsorted(sign * bounds + BOUND_SLACK, sign * values)
@@ -54,10 +54,10 @@ class YesOrNo(Measure):
 
     @property
     def names(self) -> dict[int, str]:
-        return dict(zip((0, len(RAMP) - 1), self.labels, strict=True))
+        return dict(zip((0, len(COLORMAP) - 1), self.labels, strict=True))
 
     def bands(self, values: Floats, share_seen: Floats) -> Ints:
-        return np.where(values, 0, len(RAMP) - 1)
+        return np.where(values, 0, len(COLORMAP) - 1)
 
 
 WAYS_THROUGH = YesOrNo("way_through", "Ways through", ("On a clean route", "On none"), ())

@@ -12,7 +12,7 @@ from ..numerics.arrays import Floats, Ints, Points, Vec3, length, unit
 from ..numerics.triangles import ground_areas, steeper_than
 from ..world.geometry import Geometry
 from . import plan_key as key
-from .colormap import RAMP, Measure, Rgb
+from .colormap import COLORMAP, Measure, Rgb
 from .plan_heights import Edges, Relief, spread_out
 from .plan_route import PlanRoute, draw_route, draw_ways, stretches
 from .plan_sections import cuts, over_ground, solids_among
@@ -44,7 +44,7 @@ class Plan:
     sight_height: float
     cells: Points  # (n, 3)
     cell_size: float
-    shading: tuple[Measure, Ints] | None = None  # with each cell's index into RAMP
+    shading: tuple[Measure, Ints] | None = None  # with each cell's index into COLORMAP
     surface_colors: Sequence[Rgb] = ()
     guards: Sequence[PlanGuard] = field(default_factory=tuple)
     route: PlanRoute | None = None
@@ -140,13 +140,13 @@ def _outlines(plan: Plan, storey: Storey, shown: Ints) -> tuple[list[Floats], li
 
 def _floor(sheet: Sheet, plan: Plan, shown: Ints) -> list[key.Entry]:
     bands = np.zeros(len(shown), dtype=np.intp) if plan.shading is None else plan.shading[1][shown]
-    colors = [PAPER] if plan.shading is None else [hex_color(color) for color in RAMP]
+    colors = [PAPER] if plan.shading is None else [hex_color(color) for color in COLORMAP]
     with sheet.group(id="floor" if plan.shading is None else "exposure"):
         key.squares(sheet, plan.cells[shown], plan.cell_size, bands, colors)
     if plan.shading is None:
         return [key.FLOOR]
     measure, every_band = plan.shading
-    areas = np.bincount(every_band[shown], minlength=len(RAMP)) * plan.cell_size**2
+    areas = np.bincount(every_band[shown], minlength=len(COLORMAP)) * plan.cell_size**2
     return [
         key.Entry(measure.title, label, "box", {"fill": colors[band]}, f"{areas[band]:,.0f} m²")
         for band, label in measure.names.items()

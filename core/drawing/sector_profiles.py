@@ -43,7 +43,7 @@ class Stances:
         return {Seen.STANDING: standing, Seen.CROUCHING: crouching}
 
 
-class SectorSurvey:
+class SectorProfiles:
     """The level round one gaze, moved so that the gaze has radius 1 and faces +X from the origin.
 
     `feet` is the height of the ground if there is no floor under the eye.

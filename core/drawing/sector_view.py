@@ -14,7 +14,7 @@ from ..perception.gazes import Gazes
 from ..work import Work, finish
 from ..world.level import AnimatedLevel
 from .sector_hiding import outside
-from .sector_profiles import SectorSurvey, Seen, Stances
+from .sector_profiles import SectorProfiles, Seen, Stances
 from .sector_slices import CRUMB, SAME_SLOPE, TINY, Lines
 
 STEP = np.radians(1.5)  # between slices where nothing happens
@@ -59,49 +59,49 @@ def surveyed(
     if gaze.radius[0] <= gaze.inner_radius[0] or gaze.angle[0] <= 4 * HAIR:
         no_lines = np.zeros((0, 2, 3))
         return FloorView(np.zeros((0, 4, 3)), np.zeros(0, np.intp), no_lines, no_lines, feet, False)
-    survey = SectorSurvey(gaze, level, stances, feet)
-    bearings, draft = _first_bearings(survey), effort <= DRAFT_EFFORT
-    effort -= survey.slicer.cost(bearings)
+    profiles = SectorProfiles(gaze, level, stances, feet)
+    bearings, draft = _first_bearings(profiles), effort <= DRAFT_EFFORT
+    effort -= profiles.slicer.cost(bearings)
     if effort < 0:
-        span = survey.half_span - HAIR
-        count = len(bearings) * (1 + effort / survey.slicer.cost(bearings))
+        span = profiles.half_span - HAIR
+        count = len(bearings) * (1 + effort / profiles.slicer.cost(bearings))
         bearings = np.linspace(-span, span, 2 + int(max(count, span / STEP)))
-    pieces = yield from _along(survey, bearings, climb=effort >= 0 or not draft)
+    pieces = yield from _along(profiles, bearings, climb=effort >= 0 or not draft)
     for _ in range(ROUNDS):
         doubtful = _doubtful_wedges(bearings, pieces)
         shares = np.arange(1, SPLITS) / SPLITS
         added = (bearings[doubtful, None] + np.diff(bearings)[doubtful, None] * shares).ravel()
-        effort -= ROUND_EFFORT + survey.slicer.cost(added) if len(added) else 0
+        effort -= ROUND_EFFORT + profiles.slicer.cost(added) if len(added) else 0
         if not len(added) or effort < 0:
             break
-        more = yield from _along(survey, added)
+        more = yield from _along(profiles, added)
         pieces = Lines.joined(pieces, replace(more, slices=more.slices + len(bearings)))
         bearings = np.concatenate([bearings, added])
         order = bearings.argsort()
         bearings, pieces = bearings[order], replace(pieces, slices=order.argsort()[pieces.slices])
         pieces = pieces[pieces.slices.argsort(kind="stable")]
-    return _stitched(survey, bearings, pieces, rough=effort < 0)
+    return _stitched(profiles, bearings, pieces, rough=effort < 0)
 
 
-def _along(survey: SectorSurvey, bearings: Floats, climb: bool = True) -> Work[Lines]:
-    steps = min(survey.slicer.cost(bearings) // STEP_EFFORT + 1, len(bearings))
+def _along(profiles: SectorProfiles, bearings: Floats, climb: bool = True) -> Work[Lines]:
+    steps = min(profiles.slicer.cost(bearings) // STEP_EFFORT + 1, len(bearings))
     parts = []
     for chosen in np.array_split(np.arange(len(bearings)), steps):
         yield 0.0
-        found = survey.along(bearings[chosen], climb)
+        found = profiles.along(bearings[chosen], climb)
         parts.append(replace(found, slices=found.slices + chosen[0]))
     yield 0.0
     return reduce(Lines.joined, parts)
 
 
-def _first_bearings(survey: SectorSurvey) -> Floats:
+def _first_bearings(profiles: SectorProfiles) -> Floats:
     """Evenly spread, and a hair to each side of every corner."""
-    span = survey.half_span - HAIR
+    span = profiles.half_span - HAIR
 
     def even(step: float) -> Floats:
         return np.linspace(-span, span, 2 + int(2 * span / step))
 
-    corners = survey.corner_bearings()
+    corners = profiles.corner_bearings()
     corners = corners[np.abs(corners) < span - 2 * HAIR]
     # Corners within a few hairs of each other share one pair of slices.
     starts = corners[np.diff(corners, prepend=-np.inf) > 3 * HAIR] - HAIR
@@ -150,10 +150,10 @@ def _doubtful_wedges(bearings: Floats, pieces: Lines) -> Ints:
     return wide
 
 
-def _stitched(survey: SectorSurvey, bearings: Floats, pieces: Lines, rough: bool) -> FloorView:
+def _stitched(profiles: SectorProfiles, bearings: Floats, pieces: Lines, rough: bool) -> FloorView:
     """Each piece as a quad across its wedge, with the outline and the hatching."""
     alike, across = _partners(len(bearings), pieces)
-    closed = survey.half_span >= np.pi - HAIR
+    closed = profiles.half_span >= np.pi - HAIR
     sides = _sides(pieces, alike, closed)
     touching = pieces.keys[0, 1:] - pieces.keys[1, :-1] < CRUMB
     # (2, k): whether the near and the far end of each piece is on the outline.
@@ -163,16 +163,16 @@ def _stitched(survey: SectorSurvey, bearings: Floats, pieces: Lines, rough: bool
 
     rows = (pieces.slices < len(bearings) - 1).nonzero()[0]
     right, left = pieces[rows], pieces[across[rows]]
-    bearings[[0, -1]] = -survey.half_span, survey.half_span
+    bearings[[0, -1]] = -profiles.half_span, profiles.half_span
     angles = bearings[right.slices], bearings[right.slices + 1]
 
     def edges(on_right: Lines, on_left: Lines, which: Ints | slice) -> Points:
         """The near and the far edge (2, k, 2, 3) of the quads between two lines."""
         ends = zip(angles, (on_right, on_left), strict=True)
-        return np.stack([survey.to_world(a[which], e.reach, e.height) for a, e in ends], axis=2)
+        return np.stack([profiles.to_world(a[which], e.reach, e.height) for a, e in ends], axis=2)
 
     near, far = rims = edges(right, left, slice(None))
-    radial = survey.to_world(bearings[sides.slices], sides.reach, sides.height).swapaxes(0, 1)
+    radial = profiles.to_world(bearings[sides.slices], sides.reach, sides.height).swapaxes(0, 1)
 
     inner, outer = np.ceil((right.reach + left.reach) / 2 * HATCH_RINGS).astype(np.intp)
     hatched, rings = ragged_ranges(inner, (outer - inner) * (right.labels == Seen.STANDING))
@@ -183,7 +183,7 @@ def _stitched(survey: SectorSurvey, bearings: Floats, pieces: Lines, rough: bool
         right.labels,
         np.concatenate([rims[open_ends[:, rows]], radial]),
         edges(arcs[0], arcs[1], hatched)[0],
-        survey.floor_height,
+        profiles.floor_height,
         rough,
     )
 

@@ -19,24 +19,24 @@ class Attachments:
             for index, actor in enumerate(actors)
             if actor.carrier is not None and not actor.walks
         }
-        self.riders = np.isin(np.arange(len(actors)), list(carriers))
-        # In tiers, so that a rider's own riders are placed after it.
+        self.attached = np.isin(np.arange(len(actors)), list(carriers))
+        # In tiers, so that a child's own children are placed after it.
         self._tiers = []
         while carriers:
-            tier = [rider for rider, carrier in carriers.items() if carrier not in carriers]
-            self._tiers.append((np.array(tier), np.array([carriers.pop(rider) for rider in tier])))
+            tier = [child for child, carrier in carriers.items() if carrier not in carriers]
+            self._tiers.append((np.array(tier), np.array([carriers.pop(child) for child in tier])))
         self._turns = np.zeros((*steps, len(actors)))  # how far its carrier has turned each one
 
     def steer(self, wanted: Floats) -> None:
-        """Makes each rider's routine heading relative to its carrier."""
+        """Makes each child's routine heading relative to its carrier."""
         wanted += self._turns
 
     def carry(
         self, origins: Points, headings: Floats, own_origins: Points, own_headings: Floats
     ) -> None:
-        for riders, carriers in self._tiers:
+        for children, carriers in self._tiers:
             turns = headings[..., carriers] - own_headings[..., carriers]
-            seats = own_origins[..., riders, :] - own_origins[..., carriers, :]
-            origins[..., riders, :] = origins[..., carriers, :] + turned(seats, turns)
-            headings[..., riders] += turns - self._turns[..., riders]
-            self._turns[..., riders] = turns
+            seats = own_origins[..., children, :] - own_origins[..., carriers, :]
+            origins[..., children, :] = origins[..., carriers, :] + turned(seats, turns)
+            headings[..., children] += turns - self._turns[..., children]
+            self._turns[..., children] = turns

@@ -29,7 +29,7 @@ SLOWEST_DROP = 1.0  # m/s; a slower chaser steps off a ledge at this speed, to g
 NO_HOP = -1
 GRID_EXCESS = 1.09  # the most by which a way over eight-linked cells exceeds a straight line
 
-# Kept for as long as the ground, so that a playtest that starts again need not survey again.
+# Kept for as long as the ground, so that a playtest that starts again need not find it again.
 _floors: WeakKeyDictionary[Ground, WalkableFloor] = WeakKeyDictionary()
 
 
@@ -56,7 +56,7 @@ class Detours:
     def needs_survey(self) -> bool:
         return self._ground not in _floors and bool(self._shut.any())
 
-    def survey(self) -> Work[WalkableFloor]:
+    def find_floor(self) -> Work[WalkableFloor]:
         if self._ground not in _floors:
             links = self._ground.links
             level = surroundings(self._ground.level, self._homes, links)
@@ -69,7 +69,7 @@ class Detours:
     def aims(self, rows: Ints, feet: Points, goals: Points, time: float) -> tuple[Points, Bools]:
         """The point (k, 3) that each of `rows` heads for, and whether (k,) that is its goal."""
         phase = round(time * STEPS_PER_SECOND) % REVIEW_STEPS
-        # A step apart, so that a caller can run the survey in between, with progress.
+        # A step apart, so that a caller can find the floor in between, with progress.
         if phase == 0:
             self._look(rows, feet, goals)
         elif phase == 1:
@@ -135,7 +135,7 @@ class Detours:
         due = shut | (led & (drift > STALE_SHARE * ways_left))
         if not due.any():
             return
-        floor = finish(self.survey())
+        floor = finish(self.find_floor())
         self.forget(rows[due])
         if not len(floor):
             return

@@ -70,7 +70,7 @@ class Encounter:
     def prepare(self) -> Work[None]:
         """Does now what would otherwise hold up the step on which a chaser first meets a wall."""
         if len(self._chasers.actors):
-            yield from self._chasers.detours.survey()
+            yield from self._chasers.detours.find_floor()
 
     @property
     def time(self) -> float:
@@ -205,8 +205,8 @@ class Encounter:
         return origins
 
     def _face_places(self, who: Bools, origins: Points, wanted: Floats) -> None:
-        # A rider's `origins` are still those of its own animation, so the last step's serve.
-        riding = self._attachments.riders
+        # An attached actor's `origins` are still its own animation's, so the last step's serve.
+        riding = self._attachments.attached
         starts = np.where(riding[:, None], self._origins[-1], origins)
         x, y, _ = (self.decisions.places - starts)[who].T
         wanted[who] = np.where(np.hypot(x, y) > SLACK, np.arctan2(y, x), self._headings[who])

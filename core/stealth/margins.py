@@ -12,7 +12,7 @@ from ..work import Work, part
 from .doors import mover_nearest
 from .planner import Planner
 from .replay import Stances
-from .sipp import Spells
+from .sipp import SafeIntervals
 from .walks import Walk
 
 LONGEST_MARGIN = 5.0  # seconds
@@ -43,12 +43,12 @@ def margin_frames(seconds: float, frame_time: float) -> int:
     return math.ceil(seconds / frame_time - FLOAT32_SLACK)
 
 
-def widest_margin(spells: Spells, most: int) -> Work[int | None]:
+def widest_margin(intervals: SafeIntervals, most: int) -> Work[int | None]:
     """The largest, up to `most` frames, with which the goal can be reached. By bisection."""
     good, bad, tried = -1, most + 1, most
     while tried > good:
         done = 1 - math.log2(bad - good) / math.log2(most + 2)
-        if (yield from part(spells.search(tried), done, done)).arrives:
+        if (yield from part(intervals.search(tried), done, done)).arrives:
             good = tried
         else:
             bad = tried
@@ -62,10 +62,10 @@ def best_margin(planner: Planner) -> Work[BestMargin | None]:
     longest = math.floor(LONGEST_MARGIN / planner.course.frame_time + FLOAT32_SLACK)
     most, done = longest, 0.0
     while most >= 0:
-        spells = yield from part(planner.spells(), done, done)
-        if (frames := (yield from part(widest_margin(spells, most), done, 0.6))) is None:
+        intervals = yield from part(planner.intervals(), done, done)
+        if (frames := (yield from part(widest_margin(intervals, most), done, 0.6))) is None:
             break
-        work, done = planner.clean(Spells.earliest_walk, frames), 0.6
+        work, done = planner.clean(SafeIntervals.earliest_walk, frames), 0.6
         if (walk := (yield from part(work, done, done))) is not None:
             tightest = None
             if frames < longest:
@@ -77,27 +77,27 @@ def best_margin(planner: Planner) -> Work[BestMargin | None]:
 
 def _tightest(planner: Planner, margin: int) -> Work[Tightest | None]:
     """Where a search with one frame more falls behind the walk that keeps `margin`."""
-    spells = yield from part(planner.spells(), 0.0, 0.0)
-    kept = yield from part(spells.search(margin), 0.0, 0.5)
-    wider = yield from part(spells.search(margin + 1), 0.5, 1.0)
+    intervals = yield from part(planner.intervals(), 0.0, 0.0)
+    kept = yield from part(intervals.search(margin), 0.0, 0.5)
+    wider = yield from part(intervals.search(margin + 1), 0.5, 1.0)
     if wider.arrives:  # on cells, but in no replay
         return None
-    states, count = kept.states_to(kept.end), len(spells.nodes)
+    states, count = kept.states_to(kept.end), len(intervals.nodes)
     reached = np.flatnonzero(np.isfinite(wider.arrivals.ravel()[states]))
     last = reached[-1] if len(reached) else -1
     move = states[max(last, 0) : last + 2] % count
-    spell = move[spells.closes[move].argmin()]
-    frame = int(spells.closes[spell]) + 1
-    if lacks_time := frame > spells.horizon:
+    interval = move[intervals.closes[move].argmin()]
+    frame = int(intervals.closes[interval]) + 1
+    if lacks_time := frame > intervals.horizon:
         # Then it is the last wait that makes it late.
-        chain = np.append(wider.spells_to(states[last]), move[-1])
-        times = spells.course.times_along(spells.nodes[chain[run_starts(chain)]])
+        chain = np.append(wider.intervals_to(states[last]), move[-1])
+        times = intervals.course.times_along(intervals.nodes[chain[run_starts(chain)]])
         chain = chain[run_starts(chain)]
-        delays = np.where(spells.opens[chain] > 0, spells.opens[chain] - times, -np.inf)
-        spell = chain[delays.argmax()]
-        frame = max(int(spells.opens[spell]) - 1, 0)
-    node = int(spells.nodes[spell])
-    return Tightest(spells.course.points[node], frame, _cause(planner, node, frame), lacks_time)
+        delays = np.where(intervals.opens[chain] > 0, intervals.opens[chain] - times, -np.inf)
+        interval = chain[delays.argmax()]
+        frame = max(int(intervals.opens[interval]) - 1, 0)
+    node = int(intervals.nodes[interval])
+    return Tightest(intervals.course.points[node], frame, _cause(planner, node, frame), lacks_time)
 
 
 def _cause(planner: Planner, node: int, frame: int) -> str:

@@ -17,7 +17,7 @@ from .course import course_through
 from .layers import Layer, Place
 from .replay import Faults, Replay
 from .risks import OTHER, course_risks, risks_at
-from .sipp import Spells
+from .sipp import SafeIntervals
 from .walks import Walk
 
 MOST_REPLANS = 30
@@ -26,7 +26,7 @@ PLAIN_REPLANS = 2
 CLOSE_LOOK = 2.0  # metres
 DRAFT_SLACK = 0.5  # a draft's frames are far apart, so each stands for the time around it
 
-Plan = Callable[[Spells, float], Work[Walk | None]]
+Plan = Callable[[SafeIntervals, float], Work[Walk | None]]
 
 
 def planner_for(
@@ -39,18 +39,20 @@ def planner_for(
     course = yield from part(course_through(layers, on_frames, places), 0.0, 0.15)
     course, risks = yield from part(course_risks(layers, course, on_frames), 0.15, 0.95)
     slack = DRAFT_SLACK if on_steps is None else 0.0
-    spells = yield from part(Spells.of(course, risks, slack), 0.95, 1.0)
+    intervals = yield from part(SafeIntervals.of(course, risks, slack), 0.95, 1.0)
     uncached = replace(on_frames, caches=None)
     replay = Replay(course, uncached, uncached if on_steps is None else on_steps)
-    return Planner(replay, risks, spells, is_draft=on_steps is None)
+    return Planner(replay, risks, intervals, is_draft=on_steps is None)
 
 
 class Planner:
-    def __init__(self, replay: Replay, risks: Flags, spells: Spells, *, is_draft: bool) -> None:
+    def __init__(
+        self, replay: Replay, risks: Flags, intervals: SafeIntervals, *, is_draft: bool
+    ) -> None:
         self.course, self.replay, self.is_draft = replay.course, replay, is_draft
         self.risks = risks  # (frames, nodes); grows with what replays find
-        self.spells_of_cells = spells  # as they were before any replay
-        self._spells: Spells | None = spells
+        self.intervals_of_cells = intervals  # as they were before any replay
+        self._intervals: SafeIntervals | None = intervals
         self._before: list[tuple[Ints, Flags]] = []
         self._looked_at = np.zeros(len(self.course.cells), dtype=bool)
 
@@ -59,20 +61,20 @@ class Planner:
         while self._before:
             nodes, risks = self._before.pop()
             self.risks[:, nodes] = risks
-        self._spells, self._looked_at[:] = self.spells_of_cells, False
+        self._intervals, self._looked_at[:] = self.intervals_of_cells, False
 
-    def spells(self) -> Work[Spells]:
-        if self._spells is None:
-            self._spells = yield from Spells.of(self.course, self.risks)
-        return self._spells
+    def intervals(self) -> Work[SafeIntervals]:
+        if self._intervals is None:
+            self._intervals = yield from SafeIntervals.of(self.course, self.risks)
+        return self._intervals
 
     def clean(self, plan: Plan, margin: int) -> Work[Walk | None]:
         """The walk that `plan` gives, once it holds when it is replayed with `margin` frames."""
         for attempt in range(MOST_REPLANS):
             # Nobody knows how many attempts it takes, so each gets half of the progress left.
             begun, done = 1 - 0.5**attempt, 1 - 0.5 ** (attempt + 1)
-            spells = yield from part(self.spells(), begun, begun)
-            if (walk := (yield from part(plan(spells, margin), begun, done))) is None:
+            intervals = yield from part(self.intervals(), begun, begun)
+            if (walk := (yield from part(plan(intervals, margin), begun, done))) is None:
                 return None
             faults = yield from part(self.replay.faults(walk, walk.last_frame, margin), done, done)
             if not len(faults):
@@ -144,7 +146,7 @@ class Planner:
         self._before.append((changed, self.risks[:, changed]))
         self.risks[:, nodes] |= risks
         self.risks[:, course.cell_count + hops] |= self.risks[:, course.hops.targets[hops]]
-        self._spells = None
+        self._intervals = None
 
 
 def _near(points: Points, places: Points, radius: float) -> Bools:

@@ -16,7 +16,7 @@ from .least_exposed import least_exposed_walk
 from .margins import BestMargin, Tightest, best_margin, margin_frames
 from .planner import Planner
 from .risks import TOUCHED
-from .sipp import Spells
+from .sipp import SafeIntervals
 from .walks import ROUNDING, Walk, polished
 from .ways import Ways, ways_through
 
@@ -141,7 +141,7 @@ class Mission:
         ):
             return Ways(np.zeros((0, 3)), self._course.spacing)
         margin = self._draft_margin if self._planner.is_draft else self._margin
-        return (yield from ways_through(self._planner.spells_of_cells, margin))
+        return (yield from ways_through(self._planner.intervals_of_cells, margin))
 
     def _best_margin(self) -> Work[BestMargin | None]:
         if not self._best:
@@ -151,7 +151,7 @@ class Mission:
     def _exact(self) -> Work[Route]:
         planner, margin, latest = self._planner, self._margin, None
         planner.forget()
-        walk = yield from part(planner.clean(Spells.earliest_walk, margin), 0.0, 0.4)
+        walk = yield from part(planner.clean(SafeIntervals.earliest_walk, margin), 0.0, 0.4)
         if walk is None and margin and (best := (yield from part(self._best_margin(), 0.4, 0.5))):
             walk, margin = best.walk, min(best.frames, margin)
         if walk is None:
@@ -159,7 +159,9 @@ class Mission:
             walk = yield from part(self._least_exposed(), 0.5, 0.8)
             harm = partial(self._replay.harm, margin=None)
         else:
-            latest = (yield from part(planner.clean(Spells.latest_walk, margin), 0.5, 0.8)) or walk
+            latest = (
+                yield from part(planner.clean(SafeIntervals.latest_walk, margin), 0.5, 0.8)
+            ) or walk
             harm = partial(self._replay.harm, margin=margin)
         walk = yield from part(polished(walk, self._course, harm), 0.8, 1.0)
 
@@ -171,9 +173,9 @@ class Mission:
         return self._route(walk, latest, flags.any(axis=0), margin if latest else 0, name)
 
     def _draft(self) -> Work[Route]:
-        spells = self._planner.spells_of_cells
+        intervals = self._planner.intervals_of_cells
         for margin in dict.fromkeys((self._draft_margin, 0.0)):
-            if (walk := (yield from spells.earliest_walk(margin))) is not None:
+            if (walk := (yield from intervals.earliest_walk(margin))) is not None:
                 return self._route(walk, None, np.zeros(walk.last_frame + 1, dtype=bool), 0)
         walk = self._direct
         frames = np.arange(walk.last_frame + 1)

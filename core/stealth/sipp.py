@@ -1,8 +1,8 @@
 """Safe-interval path planning: walks that keep to each node while it is safe.
 
-The search runs over spells, a node's unbroken runs of safe frames, so waiting costs it nothing
+The search runs over intervals, a node's unbroken runs of safe frames, so waiting costs it nothing
 and every frame is taken into account. Both ends of a move are safe for all of that move. A margin
-only shortens the spells, so one table of the moves between them serves every margin and every leg.
+only shortens the intervals, so one table of the moves between them serves every margin and leg.
 """
 
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ WINDOW = 1.5  # steps; states reached within this of each other are taken togeth
 
 @dataclass(frozen=True, eq=False)
 class Moves:
-    """From each of s spells to those that are open together with it for a whole move."""
+    """From each of s intervals to those that are open together with it for a whole move."""
 
     firsts: Ints  # (s,), rows of the last two
     counts: Ints  # (s,)
@@ -35,7 +35,7 @@ class Moves:
 
 @dataclass(frozen=True, eq=False)
 class Search:
-    """A state is a spell on one leg of the way, numbered leg by leg."""
+    """A state is an interval on one leg of the way, numbered leg by leg."""
 
     arrivals: Floats  # (legs, s), the earliest; inf where there is none
     parents: Ints  # (legs * s,)
@@ -51,14 +51,14 @@ class Search:
             states.append(self.parents[states[-1]])
         return np.array(states[::-1])
 
-    def spells_to(self, state: int) -> Ints:
-        spells = self.states_to(state) % self.arrivals.shape[1]
-        return np.asarray(spells[run_starts(spells)])
+    def intervals_to(self, state: int) -> Ints:
+        intervals = self.states_to(state) % self.arrivals.shape[1]
+        return np.asarray(intervals[run_starts(intervals)])
 
 
 @dataclass(frozen=True, eq=False)
-class Spells:
-    """s spells, by node and then by time. Times and margins are in frames."""
+class SafeIntervals:
+    """s intervals, by node and then by time. Times and margins are in frames."""
 
     course: Course
     nodes: Ints  # (s,)
@@ -68,7 +68,7 @@ class Spells:
     _moves: dict[bool, Moves] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
-    def of(cls, course: Course, risks: Flags, slack: float = 0.0) -> Work["Spells"]:
+    def of(cls, course: Course, risks: Flags, slack: float = 0.0) -> Work["SafeIntervals"]:
         """A node is safe between two frames if it has no `risks` (frames, m) on either.
 
         With `slack`, a safe frame also stands for that much time on each side of it.
@@ -105,7 +105,7 @@ class Spells:
         opens, closes = self.within(margin)
         places = [self._on(cells) for cells in self.course.places]
         places[0] = self._starts()
-        places = [spells[opens[spells] <= closes[spells]] for spells in places]
+        places = [intervals[opens[intervals] <= closes[intervals]] for intervals in places]
         if backwards:
             opens, closes, places = self.horizon - closes, self.horizon - opens, places[::-1]
         window = WINDOW * self.course.spacing * float(self.course.pace.min())
@@ -116,7 +116,7 @@ class Spells:
         found = yield from self.search(margin)
         if not found.arrives:
             return None
-        chain = found.spells_to(found.end)
+        chain = found.intervals_to(found.end)
         least, most = self._delays(chain, margin)
         # Few long waits read better than many short ones: each lasts until the way is clear for as
         # far as it can be.
@@ -131,7 +131,7 @@ class Spells:
         found = yield from self.search(margin, backwards=True)
         if not found.arrives:
             return None
-        chain = found.spells_to(found.end)[::-1]
+        chain = found.intervals_to(found.end)[::-1]
         return Walk.through(self.course, self.nodes[chain], self._delays(chain, margin)[1].clip(0))
 
     def _on(self, cells: Ints) -> Ints:
@@ -143,14 +143,14 @@ class Spells:
         """A player who may choose begins upright, unless it could not crouch down in time."""
         cells, bends = self.course.places[0], self.course.bends
         first, every = (
-            spells[self.opens[spells] == 0] for spells in map(self._on, (cells[:1], cells))
+            intervals[self.opens[intervals] == 0] for intervals in map(self._on, (cells[:1], cells))
         )
         bend = bends.costs[bends.sources == cells[0]].min(initial=np.inf)
         walking = first[self.nodes[first] == cells[0]]
         return np.asarray(first if (self.closes[walking] >= bend).any() else every)
 
     def _find_moves(self, backwards: bool) -> Work[Moves]:
-        # With the nodes' times laid end to end, one search finds the spells of any node.
+        # With the nodes' times laid end to end, one search finds the intervals of any node.
         stride = self.horizon + 2
         opens, closes = self.nodes * stride + self.opens, self.nodes * stride + self.closes
         counts, targets = [np.zeros(0, np.intp)], [np.zeros(0, np.int32)]
@@ -183,12 +183,12 @@ class Spells:
 def _search(
     moves: Moves, opens: Floats, closes: Floats, places: Sequence[Ints], window: float, whole: bool
 ) -> Work[Search]:
-    """Through a spell of each of `places` in turn. A state reached sooner is taken again."""
+    """Through an interval of each of `places` in turn. A state reached sooner is taken again."""
     count, legs, horizon = len(opens), len(places) - 1, closes.max(initial=1.0)
     arrivals, parents = np.full(legs * count, np.inf), np.full(legs * count, NO_STATE)
     at_stop, queued = np.zeros((2, legs * count), dtype=bool)
-    for leg, spells in enumerate(places[1:-1]):
-        at_stop[leg * count + spells] = True
+    for leg, intervals in enumerate(places[1:-1]):
+        at_stop[leg * count + intervals] = True
     ends, closes = (legs - 1) * count + places[-1], closes + TIE
     pending, reached = places[0][:0], places[0]
     arrivals[reached] = opens[reached]
@@ -206,13 +206,13 @@ def _search(
             break
         due = times <= now + window
         current, pending = np.sort(pending[due]), pending[~due]
-        queued[current], spells = False, current % count
-        rows, chosen = ragged_ranges(moves.firsts[spells], moves.counts[spells])
+        queued[current], intervals = False, current % count
+        rows, chosen = ragged_ranges(moves.firsts[intervals], moves.counts[intervals])
         others = moves.targets[chosen].astype(np.intp)
         times = np.maximum(arrivals[current][rows], opens[others]) + moves.durations[chosen]
-        states = others + (current - spells)[rows]
+        states = others + (current - intervals)[rows]
         good = np.flatnonzero(times < arrivals[states] - TIE)
-        good = good[times[good] <= np.minimum(closes[spells[rows[good]]], closes[others[good]])]
+        good = good[times[good] <= np.minimum(closes[intervals[rows[good]]], closes[others[good]])]
         states, sources, times = states[good], current[rows[good]], times[good]
         np.minimum.at(arrivals, states, times)
         won = times == arrivals[states]

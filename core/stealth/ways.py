@@ -10,7 +10,7 @@ from ..navigation.wavefront import TIE
 from ..numerics.arrays import Bools, Ints, Points
 from ..numerics.equality import ByIdentity
 from ..work import Work, part
-from .sipp import Spells
+from .sipp import SafeIntervals
 
 SAME_FLOOR = 0.3  # metres up or down
 # The centre of a larger cell is on the corner of four of these, and must take one whatever float32
@@ -44,20 +44,20 @@ class Ways(ByIdentity):
         return np.sort(keys_of(self.squares(self.centres), self.centres[:, 2]))
 
 
-def nodes_on_a_way(spells: Spells, margin: float) -> Work[Bools]:
+def nodes_on_a_way(intervals: SafeIntervals, margin: float) -> Work[Bools]:
     """Those (m,) that can be reached by a time from which the goal can still be reached."""
-    on_a_way = np.zeros(len(spells.course.cells), dtype=bool)
-    out = yield from part(spells.search(margin, whole=True), 0.0, 0.5)
+    on_a_way = np.zeros(len(intervals.course.cells), dtype=bool)
+    out = yield from part(intervals.search(margin, whole=True), 0.0, 0.5)
     if out.arrives:
-        back = yield from part(spells.search(margin, backwards=True, whole=True), 0.5, 1.0)
-        in_time = out.arrivals + back.arrivals[::-1] <= spells.horizon + 2 * TIE
-        on_a_way[spells.nodes[in_time.any(axis=0)]] = True
+        back = yield from part(intervals.search(margin, backwards=True, whole=True), 0.5, 1.0)
+        in_time = out.arrivals + back.arrivals[::-1] <= intervals.horizon + 2 * TIE
+        on_a_way[intervals.nodes[in_time.any(axis=0)]] = True
     return on_a_way
 
 
-def ways_through(spells: Spells, margin: float) -> Work[Ways]:
-    course = spells.course
-    cells = course.cells[(yield from nodes_on_a_way(spells, margin))]
+def ways_through(intervals: SafeIntervals, margin: float) -> Work[Ways]:
+    course = intervals.course
+    cells = course.cells[(yield from nodes_on_a_way(intervals, margin))]
     floors = [layer.floor for layer in course.layers]
     _, firsts = np.unique(
         np.concatenate([floor.keys for floor in floors])[cells], return_index=True

@@ -9,7 +9,7 @@ from support.window import count_color
 from encounter_kit.blender_addon.live import scheduler
 from encounter_kit.blender_addon.live.answers import answers
 from encounter_kit.blender_addon.scene import changes
-from encounter_kit.core.drawing.colormap import RAMP
+from encounter_kit.core.drawing.colormap import COLORMAP
 
 
 def exact(ui):
@@ -47,7 +47,7 @@ def test_dragging_a_wall_redraws_the_map_and_the_route_and_leaves_no_undo_step(u
 
     assert drafts and data_counts() == counts
     assert live.exposure.result.totals(0) != before.totals(0)
-    assert live.route.result is not None and count_color(shot, RAMP[0], 0.02) > 20_000
+    assert live.route.result is not None and count_color(shot, COLORMAP[0], 0.02) > 20_000
     yield from ui.undo()
     assert bpy.data.objects["Wall.001"].location.x == 4
     assert (yield from exact(ui)).exposure.result.totals(0) == before.totals(0)
@@ -82,4 +82,4 @@ def test_the_baked_map_is_whole_from_far_off(ui):
 
     places = np.random.default_rng(0).uniform((-27, -27, 0), (27, 27, 0), (300, 3))
     colors = np.array([ui.color_at(shot, place) for place in places])
-    assert np.abs(colors - RAMP[0]).max() < 0.03
+    assert np.abs(colors - COLORMAP[0]).max() < 0.03

@@ -10,7 +10,7 @@ from encounter_kit.blender_addon.actors import hud
 from encounter_kit.blender_addon.live.answers import answers
 from encounter_kit.blender_addon.live.scheduler import running_jobs
 from encounter_kit.blender_addon.viewport.drawing import ACCENT, CAUTION
-from encounter_kit.core.drawing.colormap import RAMP
+from encounter_kit.core.drawing.colormap import COLORMAP
 
 
 def notes():
@@ -32,7 +32,9 @@ def test_the_stops_the_tightest_place_and_the_ways_through_show(ui):
 
     shot = yield from ui.screenshot("ways_live")
 
-    assert all(count_color(shot, color) > 100 for color in (ACCENT, CAUTION, RAMP[0], RAMP[-1]))
+    assert all(
+        count_color(shot, color) > 100 for color in (ACCENT, CAUTION, COLORMAP[0], COLORMAP[-1])
+    )
 
 
 def test_a_playtest_leads_from_stop_to_goal_and_compares_the_win(ui):

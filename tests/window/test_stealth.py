@@ -6,7 +6,7 @@ from support.scenes import data_counts
 from support.window import count_color
 
 from encounter_kit.blender_addon.live.scheduler import running_jobs
-from encounter_kit.core.drawing.colormap import RAMP
+from encounter_kit.core.drawing.colormap import COLORMAP
 
 
 def test_the_map_shows_at_once_with_its_legend_and_one_undo_takes_it_away(ui):
@@ -26,7 +26,7 @@ def test_the_map_shows_at_once_with_its_legend_and_one_undo_takes_it_away(ui):
     shot = yield from ui.screenshot("stealth")
     assert scene.encounter.route["frames_seen"] == 0
 
-    assert all(count_color(shot, color) > 30 for color in RAMP)
+    assert all(count_color(shot, color) > 30 for color in COLORMAP)
     ui.space.overlay.show_overlays = False
     shot = yield from ui.screenshot("stealth_plain")
     red, _, blue = ui.color_at(shot, (-9.3, -1.2, 0.03))

@@ -14,7 +14,7 @@ from encounter_kit.core.navigation.hops import Edges
 from encounter_kit.core.simulation.roles import Patrol
 from encounter_kit.core.stealth.analysis import Analysis
 from encounter_kit.core.stealth.margins import widest_margin
-from encounter_kit.core.stealth.sipp import Spells
+from encounter_kit.core.stealth.sipp import SafeIntervals
 from encounter_kit.core.stealth.ways import nodes_on_a_way
 from encounter_kit.core.work import finish
 
@@ -97,7 +97,7 @@ def test_a_guard_in_one_of_two_doors_closes_that_way():
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_on_random_spells_the_search_is_exactly_the_brute_force(seed):
+def test_on_random_intervals_the_search_is_exactly_the_brute_force(seed):
     """With moves of whole frames, in both stances, and with up to two stops."""
     random = np.random.default_rng(seed)
     meshes = [slab((0, 0), (3, 2)), box((1, 0.7, 1.2), (2, 2, 1.3))]
@@ -114,14 +114,17 @@ def test_on_random_spells_the_search_is_exactly_the_brute_force(seed):
         near &= course.crouch <= random.integers(2)
         unsafe[first : first + random.integers(1, 40), near] = 1
     rows, targets, durations = course.moves_from(np.arange(len(course.cells)))
-    moves, spells = (rows, targets, durations.astype(int)), finish(Spells.of(course, unsafe))
+    moves, intervals = (
+        (rows, targets, durations.astype(int)),
+        finish(SafeIntervals.of(course, unsafe)),
+    )
 
     best = brute_margin(moves, unsafe, starts, 60)
 
-    assert finish(widest_margin(spells, 60)) == (None if best < 0 else best)
+    assert finish(widest_margin(intervals, 60)) == (None if best < 0 else best)
     for margin in {0, best // 2, best, best + 1} - {-1}:
         expected = brute_force(moves, unsafe, starts, margin)
-        assert (finish(nodes_on_a_way(spells, margin)) == expected).all()
+        assert (finish(nodes_on_a_way(intervals, margin)) == expected).all()
 
 
 @pytest.mark.parametrize("seed", SEEDS)
