@@ -172,8 +172,10 @@ def reach(ui: Any) -> Shot:
 def ball(ui: Any) -> Shot:
     select(rolling := _follow(ui, "job-ball.md")["ball"])
     scene = bpy.context.scene
+    scene.frame_set(1)
     while rolling["share_mud"] < 0.45:
-        scene.frame_set(scene.frame_current % scene.frame_end + 1)
+        scene.frame_set(scene.frame_current + 1)
+    ui.space.clip_start = 0.5  # or the overlay's depth cannot tell the mud from the ice
     yield from _tidy(ui, job="Floors")
     yield from ui.look(at=(2, 1, 0), distance=12, tilt=55, turn=-10)
     yield from _take(ui, "job-ball")
