@@ -37,7 +37,7 @@ def _advise(context: Context, layout: Layout, obj: Object) -> None:
 class ENCOUNTER_PT_patrol(RolePanel):
     bl_label = "Patrol"
     role, icon = "patrol", "CON_FOLLOWPATH"
-    manual = "actors#settings"
+    manual = "actors#patrol"
 
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         fields(layout, stored, "path", "use_navigation")
@@ -62,7 +62,7 @@ class ENCOUNTER_PT_patrol_round(RoleSection):
 class ENCOUNTER_PT_chaser(RolePanel):
     bl_label = "Chaser"
     role, icon = "chaser", "CON_TRACKTO"
-    manual = "actors#settings"
+    manual = "actors#chaser"
 
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         fields(layout, stored, "speed")
@@ -82,7 +82,7 @@ class ENCOUNTER_PT_chaser_pursuit(RoleSection):
 class ENCOUNTER_PT_turret(RolePanel):
     bl_label = "Turret"
     role, icon = "turret", "TRACKER"
-    manual = "actors#settings"
+    manual = "actors#turret"
 
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         fields(layout, stored, "cooldown", "turn_rate")
