@@ -9,7 +9,7 @@ from ..navigation.cropping import surroundings
 from ..navigation.graph import Navigator
 from ..navigation.grid import FINE_SPACING, walking_cell_size
 from ..numerics.arrays import Points
-from ..numerics.equality import ByIdentity
+from ..numerics.equality import ByIdentity, same
 from ..perception.perception import Caches, Perception
 from ..perception.watch import Watch
 from ..simulation.rounds import Rounds, RoundsCache
@@ -17,9 +17,10 @@ from ..simulation.scenario import Marker, Scenario
 from ..work import Work, part
 from ..world.level import AnimatedLevel
 from .cells import Cells, map_cells, on_lattice, require_floor
+from .course import Course, course_through
 from .ends import far_ends
 from .exposure import Exposure, exposure
-from .layers import CROUCHES, Layer, Stance, reachable
+from .layers import CROUCHES, Layer, Place, Stance, reachable
 from .planner import planner_for
 from .reach import ReachMap, reach_map
 from .route import Mission
@@ -62,6 +63,7 @@ class Analysis:
     def __init__(self) -> None:
         self._rounds, self._navigator = RoundsCache(), Navigator()
         self._caches = {draft: Caches() for draft in (False, True)}
+        self._courses: dict[bool, tuple[object, Course]] = {}  # with what each was made from
 
     def rounds(self, scenario: Scenario) -> Work[Rounds]:
         return self._rounds.rounds(scenario)
@@ -148,8 +150,22 @@ class Analysis:
         yield 0.25
         on_steps = None if draft else rounds.perception_on_steps(perception.level)
         yield 0.25
-        planner = yield from part(planner_for(layers, perception, on_steps, visited), 0.25, 1.0)
+        course = yield from part(self._course(layers, perception, visited, draft), 0.25, 0.35)
+        planner = yield from part(planner_for(layers, course, perception, on_steps), 0.35, 1.0)
         return Mission(planner, margin)
+
+    def _course(
+        self, layers: list[Layer], perception: Perception, places: list[Place], draft: bool
+    ) -> Work[Course]:
+        """It does not depend on the guards, so dragging one leaves it as it is."""
+        level = perception.level
+        poses = level.poses, level.pose_at(perception.times)
+        inputs = level.fixed, poses, perception.times, places, layers
+        known, course = self._courses.get(draft, (None, None))
+        if course is None or not same(inputs, known):
+            course = yield from course_through(layers, perception, places)
+            self._courses[draft] = inputs, course
+        return course
 
     def _perception(self, rounds: Rounds, markers: list[Marker | None], draft: bool) -> Perception:
         level = _without(rounds.scenario.level, {marker.name for marker in markers if marker})

@@ -13,8 +13,8 @@ from ..numerics.arrays import Bools, Ints, Points, length
 from ..numerics.groups import run_starts
 from ..perception.perception import Flags, Perception
 from ..work import Work, part
-from .course import course_through
-from .layers import Layer, Place
+from .course import Course
+from .layers import Layer
 from .replay import Faults, Replay
 from .risks import OTHER, course_risks, risks_at
 from .sipp import SafeIntervals
@@ -30,14 +30,10 @@ Plan = Callable[[SafeIntervals, float], Work[Walk | None]]
 
 
 def planner_for(
-    layers: Sequence[Layer],
-    on_frames: Perception,
-    on_steps: Perception | None,
-    places: Sequence[Place],
+    layers: Sequence[Layer], course: Course, on_frames: Perception, on_steps: Perception | None
 ) -> Work["Planner"]:
-    """For walks through `places` in turn. Without `on_steps` it is a draft, and replays nothing."""
-    course = yield from part(course_through(layers, on_frames, places), 0.0, 0.15)
-    course, risks = yield from part(course_risks(layers, course, on_frames), 0.15, 0.95)
+    """For a `course` through `layers`. Without `on_steps` it is a draft, and replays nothing."""
+    course, risks = yield from part(course_risks(layers, course, on_frames), 0.0, 0.95)
     slack = DRAFT_SLACK if on_steps is None else 0.0
     intervals = yield from part(SafeIntervals.of(course, risks, slack), 0.95, 1.0)
     uncached = replace(on_frames, caches=None)

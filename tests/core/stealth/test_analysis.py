@@ -18,6 +18,7 @@ from encounter_kit.core.simulation.roles import Chaser, Patrol, Player
 from encounter_kit.core.simulation.scenario import Marker, Poses, Scenario
 from encounter_kit.core.stealth.analysis import Analysis
 from encounter_kit.core.work import finish
+from encounter_kit.core.world.geometry import Piece
 from encounter_kit.core.world.level import AnimatedLevel
 
 
@@ -118,6 +119,27 @@ def test_an_edit_in_one_room_recomputes_nothing_in_a_distant_one(monkeypatch):
 
     for kind, places in done.items():
         assert places and max(places) < 12, kind
+
+
+def test_the_course_outlasts_a_guards_move_and_no_other_edit():
+    guards = [walker("A", (-6, -3), (-2, 3))]
+    scenario, analysis = scenario_of([slab((-10, -6), (10, 6))], guards), Analysis()
+    door = (Piece(wall((0, -6), (0.2, 0)), np.eye(4)),)
+
+    def course(**edits):
+        rounds = finish(analysis.rounds(replace(scenario, **edits)))
+        return finish(analysis.mission(rounds, 0.25, draft=True))._course
+
+    first = course()
+    assert course(actors=(walker("A", (-6, -3), (0, 0)),)).layers is first.layers
+    for edit in (
+        {"player": Player(speed=7.0)},
+        {"fps": 25.0},
+        {"goal": Marker("Goal", np.array([9.05, 4, 0]))},
+        {"level": replace(scenario.level, poses=(door,))},
+    ):
+        assert not same(first.durations, course(**edit).durations)
+        assert same(first.durations, course().durations)
 
 
 def test_rounds_are_what_a_simulation_gives_when_no_player_is_about():

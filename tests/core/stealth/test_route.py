@@ -8,6 +8,7 @@ from encounter_kit.core import EncounterError
 from encounter_kit.core.movement.body import Body
 from encounter_kit.core.navigation.floor_search import walkable_floor
 from encounter_kit.core.perception.perception import Perception, Watcher
+from encounter_kit.core.stealth.course import course_through
 from encounter_kit.core.stealth.ends import far_ends
 from encounter_kit.core.stealth.layers import Layer
 from encounter_kit.core.stealth.planner import planner_for
@@ -34,7 +35,8 @@ def route_on(level, guards=(), start=WEST, goal=EAST, frames=240, speed=SPEED):
     layer = Layer(finish(walkable_floor(level.fixed, Body())), speed)
     places = (np.array(start, float), "The start"), (np.array(goal, float), "the goal")
     on_frames, on_steps = (perception_of(level, guards, frames, rate) for rate in (FPS, 60))
-    return finish(Mission(finish(planner_for([layer], on_frames, on_steps, places))).route())
+    course = finish(course_through([layer], on_frames, places))
+    return finish(Mission(finish(planner_for([layer], course, on_frames, on_steps))).route())
 
 
 def route_in(meshes, *arguments, **options):
