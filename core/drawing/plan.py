@@ -76,6 +76,10 @@ def plan_svg(plan: Plan, storey: Storey) -> str:
     seen = np.vstack([places, (drops.middles + drops.outwards * PAST_A_DROP)[:, :2]])
     low, high = seen.min(axis=0) - border, seen.max(axis=0) + border
     sheet = Sheet(low, high)
+    stops = [stop.feet for stop in plan.route.stops] if plan.route else []
+    for place in (*stops, *(guard.feet for guard in plan.guards)):
+        if storey.holds(place[2:]).all():
+            sheet.keep_clear(place)
     frame = {"x": MARGIN, "y": HEADING, "width": sheet.width, "height": sheet.height}
     with sheet.group("defs"), sheet.group("clipPath", id="frame"):
         sheet.add("rect", **frame)
@@ -105,9 +109,10 @@ def plan_svg(plan: Plan, storey: Storey) -> str:
             ):
                 sheet.lines(solids, fill=entry.style["fill"])
                 sheet.lines(lines, **{**entry.style, "fill": "none"})
-        entries = _floor(sheet, plan, shown) + _surfaces(sheet, plan, storey)
+        entries, ways = _floor(sheet, plan, shown), list[key.Entry]()
         if plan.route is not None and plan.route.ways is not None:
-            entries += draw_ways(sheet, plan.route.ways, storey, filled=plan.shading is None)
+            ways = draw_ways(sheet, plan.route.ways, storey, filled=plan.shading is None)
+        entries += _surfaces(sheet, plan, storey) + ways
         with sheet.group(id="outlines"):
             sheet.lines(solid_cover, **{**key.COVER.style, "fill": "none"})
             if plan.cell_size > 2 * plan.body.radius:  # such cells reach over thin walls

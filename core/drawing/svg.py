@@ -60,6 +60,11 @@ class Sheet:
         words = escape(UNWRITABLE.sub(" ", words))
         self._parts.append(f"<text{_attributes({'x': x, 'y': y, **style})}>{words}</text>")
 
+    def keep_clear(self, point: Floats) -> None:
+        """Keeps labels off a place in the world where a dot will be."""
+        x, y = self.pixels(point).tolist()
+        self._labels.append((x, y + 4, LETTER_WIDTH))
+
     def label(self, point: Floats, words: str, *, on_it: bool = False) -> None:
         """Text beside a place in the world, or `on_it`, clear of the other labels if it can be."""
         x, y = self.pixels(point).tolist()

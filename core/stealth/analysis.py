@@ -16,7 +16,7 @@ from ..simulation.rounds import Rounds, RoundsCache
 from ..simulation.scenario import Marker, Scenario
 from ..work import Work, part
 from ..world.level import AnimatedLevel
-from .cells import Cells, map_cells, on_lattice, require_floor
+from .cells import Cells, map_cells, obstacle_tops, on_lattice, require_floor
 from .course import Course, course_through
 from .ends import far_ends
 from .exposure import Exposure, exposure
@@ -103,10 +103,11 @@ class Analysis:
         return (yield from part(reach_map(graph, start.place, cell_size), 0.3, 1.0))
 
     def floor_cells(self, scenario: Scenario, cell_size: float, occupied: Points) -> Work[Cells]:
-        """Those that a map of every storey would have."""
+        """Those of every storey, less the tops of crates and pillars."""
         gaits = [scenario.player.gait()]
         graph = yield from self._navigator.graph(scenario.level, gaits, (), cell_size, occupied)
-        return map_cells(graph.floor.only(graph.real), cell_size)[0]
+        floor = graph.floor.only(graph.real)
+        return map_cells(floor, cell_size, ~obstacle_tops(floor, occupied))[0]
 
     def mission(
         self,

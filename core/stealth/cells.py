@@ -6,6 +6,7 @@ import numpy as np
 
 from ..errors import EncounterError
 from ..navigation.floor import WalkableFloor
+from ..navigation.storeys import LEAST_SHARE, storeys_of
 from ..numerics.arrays import Bools, Points
 
 CORNERS = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
@@ -37,6 +38,21 @@ def map_cells(
     corners[..., :2] += CORNERS * cell_size
     corners[..., 2] += floor.slopes[mapped] @ CORNERS.T * cell_size
     return Cells(centres, corners, cell_size), mapped
+
+
+def obstacle_tops(floor: WalkableFloor, occupied: Points) -> Bools:
+    """The cells (n,) of small, raised islands on which none of `occupied` (m, 3) stands."""
+    require_floor(floor)
+    islands, heights = floor.islands, floor.centres[:, 2]
+    sizes = np.bincount(islands)
+    is_top = sizes < LEAST_SHARE * sizes.max()
+    for storey in storeys_of(heights, floor.body.height):
+        is_top[islands[storey.holds(heights) & (heights <= storey.height + floor.body.step)]] = (
+            False
+        )
+    for cell, _ in filter(None, map(floor.stand_at, occupied)):
+        is_top[islands[cell]] = False
+    return np.asarray(is_top[islands])
 
 
 def require_floor(floor: WalkableFloor) -> None:

@@ -77,6 +77,17 @@ def test_a_plan_needs_no_bake_and_draws_walls_to_scale(scene, tmp_path):
     assert "Wächter <1> " in words(root) and "Walkable floor" in words(root)
 
 
+def test_without_a_map_the_top_of_a_pillar_is_floor_only_if_someone_stands_on_it(tmp_path):
+    slab("Floor", (-8, -8, -0.2), (8, 8, 0)), slab("Crate", (2, 2, 0), (4, 4, 1))
+    slab("Pillar", (-4, -4, 0), (-2, -2, 2.4)), slab("Lookout", (2, -4, 0), (4, -2, 2.4))
+    guard((3, -3, 2.4))
+
+    floor = Map(saved(tmp_path / "plan.svg"), (3, -3)).filled("floor")
+
+    places = (3, 3), (-3, -3), (3.1, -3.1), (0.1, 0.1)
+    assert [floor.contains(shapely.Point(at)) for at in places] == [False, False, True, True]
+
+
 def test_a_plan_that_fails_leaves_the_earlier_file(scene, tmp_path):
     path = tmp_path / "plan.svg"
     path.write_text("earlier")
