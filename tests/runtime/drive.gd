@@ -4,6 +4,7 @@
 ##   replay  [x, y, z, crouch] on each step, for a player of our own that is swapped in
 ##   keys    [right, back, crouch, jump] on each step, pressed as input actions
 ##   follow  {to, crouch} on each step, steered to by input actions; a take-off adds {velocity, jump}
+## `start` is where the built-in player begins, and `picture` a .jpg to save at the end.
 ## `watch` lists Blender's names of objects to trace, and `ask` [node path, expression] pairs.
 extends SceneTree
 
@@ -29,7 +30,12 @@ func _initialize() -> void:
 func _play(job: Dictionary) -> Dictionary:
 	await process_frame
 	var scene: Node3D = load(job.scene).instantiate()
-	var result := {"events": [], "stops": [], "won": null, "player": [], "traces": {}, "answers": []}
+	var result := {
+		"events": [], "stops": [], "won": null, "player": [], "traces": {}, "answers": [],
+		"microseconds": [], "hits": [],
+	}
+	if job.has("start"):
+		scene.get_node("Player").position = _vector(job.start)
 	if job.has("replay"):
 		_swap_player(scene)
 	root.add_child(scene)
@@ -40,11 +46,16 @@ func _play(job: Dictionary) -> Dictionary:
 		result.events.append([kind, names.get(actor, str(actor.name)), time]))
 	scene.stop_met.connect(func(stop: Node3D, _time: float) -> void: result.stops.append(names[stop]))
 	scene.won.connect(func(time: float) -> void: result.won = time)
+	for spiral in scene.get_node("Spirals").get_children():
+		spiral.hit.connect(func(place: Vector3, _normal: Vector3, struck: Node3D) -> void:
+			result.hits.append([scene.time, names.get(struck), _numbers(place)]))
 	for step in int(job.steps):
 		await physics_frame
 		_move(scene, job, step)
+		var began := Time.get_ticks_usec()
 		await process_frame
-		result.player.append(_numbers(scene.player.global_position) + [scene.player.crouch])
+		result.microseconds.append(Time.get_ticks_usec() - began)
+		result.player.append(_numbers(scene.player.global_position) + [scene.player.get(&"crouch")])
 		for blender_name: String in job.get("watch", []):
 			var node: Node3D = scene.node_of(blender_name)
 			var row := _numbers(node.global_position) + _numbers(node.global_basis.z.normalized())

@@ -33,6 +33,32 @@ def test_the_tripod_is_drawn_and_values_go_through_the_clipboard(ui):
     assert tuple(bpy.data.objects["Crate"].location) == (1, 2, 0.5)
 
 
+def test_send_to_godot_asks_for_the_project_once(ui):
+    cube("Ground", (0, 0, -0.5), (10, 10, 1))
+    bpy.context.preferences.view.filebrowser_display_type = "SCREEN"
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "project.godot").write_text("config_version=5\n")
+        for key in ("ESC", "RET"):
+            assert len(list(Path(folder).iterdir())) == 1
+            with ui.in_viewport():
+                bpy.ops.encounter.send_to_godot("INVOKE_DEFAULT")
+            yield from ui.settle(6)
+            browser = next(a for a in bpy.context.screen.areas if a.type == "FILE_BROWSER")
+            browser.spaces.active.params.directory = folder.encode()
+            yield from ui.move((700, 400))
+            yield from ui.screenshot("godot_browser")
+            yield from ui.press(key)
+            yield from ui.settle()
+        yield from ui.wait_until(lambda: Path(folder, "encounter.tscn").exists(), 20)
+
+        cube("Crate")
+        yield from ui.open_panels("Godot")
+        yield from ui.screenshot("godot_panel")
+        yield from ui.click_button("send_to_godot")
+        level = Path(folder, "encounter_from_blender", "level.tscn")
+        yield from ui.wait_until(lambda: not running_jobs and "Crate" in level.read_text(), 20)
+
+
 def browse(ui, path, key):
     """Opens the export's file browser, and leaves it by `key`."""
     bpy.context.preferences.view.filebrowser_display_type = "SCREEN"

@@ -95,7 +95,8 @@ func move(time: float, delta: float, repeats: bool) -> void:
 	var wanted := own_heading
 	var post := own_origin
 	if patrol:
-		patrol.advance(0.0 if is_held_up or _is_first_step else delta, own_heading)
+		if not is_held_up or animation:
+			patrol.advance(0.0 if is_held_up or _is_first_step else delta, own_heading)
 		wanted = patrol.heading
 		if patrol.has_path():
 			post = patrol.feet + Vector3.UP * origin_height

@@ -79,6 +79,9 @@ func has_in_ring(target: EncounterKitTarget, is_alert: bool) -> bool:
 ## Whether it has caught the player on this step.
 func catches(target: EncounterKitTarget) -> bool:
 	var offset := target.feet - walker.feet
+	if maxf(absf(offset.x), absf(offset.z)) > target.radius + stop_distance + ESCAPE:
+		_is_holding = false
+		return false
 	var height := _world.body.height
 	var low := target.low_centre()
 	var apart := maxf(maxf(offset.y + low - height, -offset.y - target.height + low), 0.0)
@@ -104,6 +107,8 @@ func _walk(goal: Vector3, time: float, delta: float) -> void:
 		stride = EncounterKitBody.on_ground(feet, goal).length() * (1.0 - exp(-stride / EASING_GAP))
 	var keeps_off := not _detour.is_led() and _state != EncounterKitMind.State.RETURNING
 	stride = clampf(gap - (stop_distance if keeps_off else 0.0), 0.0, stride)
+	if _detour.is_dropping:  # no faster than lands it where its way goes on
+		stride = minf(stride, _detour.drop_speed(feet) * delta)
 	direction = way if gap > SLACK else Vector3.ZERO
 	var motion := way * (stride / maxf(gap, SLACK))
 	walker.is_daring = _detour.is_dropping  # or it would run into a pit that it could go round

@@ -21,6 +21,7 @@ var _way: EncounterKitNavigation.Way
 var _next := 0
 var _planned_goal := Vector3.ZERO
 var _is_shut := false
+var _is_brushing := false
 var _review := -1
 var _phase: float
 
@@ -49,15 +50,25 @@ func aim(feet: Vector3, goal: Vector3, time: float) -> Vector3:
 		_look(feet, goal)
 	if not _way:
 		return goal
-	while _next < _way.points.size() and _is_near(feet, _way.points[_next]):
+	# The mesh's corners are nearer to a wall than the body gets.
+	var reach := _world.body.radius if _is_brushing else REACHED
+	while _next < _way.points.size() and _is_near(feet, _way.points[_next], reach):
 		_next += 1
+		reach = REACHED
 	if _next < _way.points.size():
 		return _way.points[_next]
-	if not _way.exit.is_finite() or (is_dropping and _is_near(feet, _way.exit)):
+	if not _way.exit.is_finite() or (is_dropping and _is_near(feet, _way.exit, REACHED)):
 		forget()
 		return goal
 	is_dropping = _way.link == null
 	return _way.exit if is_dropping else _way.link.entry_near(feet)
+
+
+## The speed at which a body that walks off the ledge lands at the end of its way.
+func drop_speed(feet: Vector3) -> float:
+	var body := _world.body
+	var seconds := sqrt(2.0 * maxf(feet.y - _way.exit.y, body.step()) / body.gravity)
+	return 2.0 * body.radius / seconds
 
 
 ## The link that it has come to, if any. Its way ends there.
@@ -73,10 +84,14 @@ func link_due(feet: Vector3) -> EncounterKitLink:
 
 ## Takes note of how much of its move the chaser has `made`.
 func report(wanted: Vector3, made: Vector3, is_airborne: bool) -> void:
+	var progress := wanted.dot(made)
+	_is_brushing = progress < BUMPED * wanted.length_squared()
 	if is_airborne:
 		_start_over()
-	elif wanted.dot(made) < (STUCK if _way else BUMPED) * wanted.length_squared():
+	elif progress < (STUCK if _way else BUMPED) * wanted.length_squared():
 		_is_shut = true
+		if is_dropping:  # there is no room for the body after all
+			NavigationServer3D.link_set_enabled(_way.rid, false)
 
 
 func _start_over() -> void:
@@ -106,5 +121,5 @@ func _look(feet: Vector3, goal: Vector3) -> void:
 			way.points.resize(way.points.size() - 1)
 
 
-static func _is_near(feet: Vector3, point: Vector3) -> bool:
-	return Vector2(point.x - feet.x, point.z - feet.z).length() < REACHED
+static func _is_near(feet: Vector3, point: Vector3, reach: float) -> bool:
+	return Vector2(point.x - feet.x, point.z - feet.z).length() < reach

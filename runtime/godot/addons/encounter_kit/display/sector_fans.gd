@@ -4,8 +4,8 @@ extends Node3D
 ## the colour of its state.
 
 const RAY_ANGLE := deg_to_rad(2.5)
-## So many rays are cast in a step. With more guards, each fan is cut less often.
-const RAYS_A_STEP := 48
+## So many rays are cast in a step. With more guards in view, each fan is cut less often.
+const RAYS_A_STEP := 32
 const MOST_RAYS := 64
 ## Metres above and below a guard's floor within which other floors are painted too.
 const ABOVE := 1.1
@@ -18,6 +18,7 @@ const SHADER := preload("sector_fan.gdshader")
 
 var _fans: Dictionary[int, MeshInstance3D] = {}  # by the actor's instance id
 var _next := 0
+var _budget := 0
 var _mesh := BoxMesh.new()
 
 
@@ -30,14 +31,23 @@ func _physics_process(_delta: float) -> void:
 	if not (encounter and encounter.simulation):
 		return
 	var actors := encounter.simulation.actors
-	var budget := RAYS_A_STEP
+	var camera := get_viewport().get_camera_3d()
+	var view: Array = camera.get_frustum() if camera else []
+	_budget = mini(_budget, 0) + RAYS_A_STEP
 	for _turn in actors.size():
+		if _budget <= 0:
+			break
 		_next = (_next + 1) % actors.size()
 		var actor := actors[_next]
-		if is_instance_valid(actor) and actor.sector and actor.reacts:
-			budget -= _cut(actor)
-		if budget <= 0:
-			break
+		if is_instance_valid(actor) and actor.sector and actor.reacts and _shows(actor, view):
+			_budget -= _cut(actor)
+
+
+static func _shows(actor: EncounterKitActor, view: Array) -> bool:
+	for plane: Plane in view:
+		if plane.distance_to(actor.origin) > actor.sector.radius:
+			return false
+	return true
 
 
 ## Returns the number of rays that it took.

@@ -3,8 +3,11 @@ extends NavigationRegion3D
 ## Bakes a navigation mesh for the body when the encounter starts, so that it holds what was
 ## added in Godot too. It has a map of its own, whose cells are fine enough for narrow doors.
 
-const CELLS_A_RADIUS := 3.0
-const CELLS_A_STEP := 5.0
+const CELLS_A_RADIUS := 4.0
+## So fine that a ledge which is a centimetre too high does not pass for a step.
+const CELLS_A_STEP := 32.0
+## The most that Godot's baker can stack.
+const MOST_LAYERS := 8000.0
 ## A larger level gets coarser cells.
 const MOST_CELLS := 4e6
 ## Metres between the drops along a ledge.
@@ -27,6 +30,8 @@ class Way:
 	var exit := Vector3.INF
 	## Null for a drop.
 	var link: EncounterKitLink
+	## Of that link or drop, in the navigation server.
+	var rid: RID
 
 
 func _notification(what: int) -> void:
@@ -44,7 +49,7 @@ func bake(level: Node3D, world: EncounterKitWorld, mask: int) -> void:
 	if bounds.has_volume():
 		box = box.grow(world.body.height).intersection(bounds.grow(world.body.height))
 		mesh.filter_baking_aabb = box
-	_fit_cells(mesh, world.body, box.size.x * box.size.z)
+	_fit_cells(mesh, world.body, box.size)
 	NavigationServer3D.bake_from_source_geometry_data(mesh, source)
 
 	NavigationServer3D.map_set_use_async_iterations(_map, false)
@@ -79,6 +84,7 @@ func path(from: Vector3, to: Vector3) -> Way:
 	if entry >= 0 and entry + 1 < way.points.size():
 		way.exit = way.points[entry + 1]
 		way.link = instance_from_id(result.path_owner_ids[entry]) as EncounterKitLink
+		way.rid = result.path_rids[entry]
 		way.points.resize(entry + 1)
 	return way
 
@@ -93,15 +99,18 @@ func _mesh_for(body: EncounterKitBody, mask: int) -> NavigationMesh:
 
 
 ## Godot warns unless the agent's sizes are whole numbers of cells.
-func _fit_cells(mesh: NavigationMesh, body: EncounterKitBody, area: float) -> void:
+func _fit_cells(mesh: NavigationMesh, body: EncounterKitBody, extent: Vector3) -> void:
 	const EXACT := 1024.0  # cells of so many parts to a metre multiply without rounding
+	var area := extent.x * extent.z
 	var size := ceilf(maxf(body.radius / CELLS_A_RADIUS, sqrt(area / MOST_CELLS)) * EXACT) / EXACT
-	var height := ceilf(body.step() / CELLS_A_STEP * EXACT) / EXACT
+	var height := ceilf(maxf(body.step() / CELLS_A_STEP, extent.y / MOST_LAYERS) * EXACT) / EXACT
 	mesh.cell_size = size
 	mesh.cell_height = height
 	mesh.agent_radius = maxf(floorf(0.9 * body.radius / size), 1.0) * size
 	mesh.agent_height = floorf(body.height / height) * height
-	mesh.agent_max_climb = CELLS_A_STEP * height
+	mesh.agent_max_climb = maxf(floorf(body.step() / height), 1.0) * height
+	mesh.detail_sample_max_error = body.step() / 4.0 / height
+	mesh.edge_max_error = 1.0
 
 
 ## Without the movers: a chaser waits at a shut door, as it does in Blender.
@@ -144,7 +153,7 @@ func _add_drop(ledge: Vector3, outwards: Vector3, world: EncounterKitWorld) -> v
 	var body := world.body
 	var beyond := ledge + outwards * 3.0 * body.radius
 	var knees := Vector3.UP * body.step()
-	var landing := world.floor_at(beyond, body.step(), body.max_drop + body.step() / 2.0)
+	var landing := world.floor_at(beyond, body.step(), body.max_drop + body.step() / 8.0)
 	if landing.is_empty() or ledge.y - landing.position.y < 1.5 * body.step():
 		return
 	if world.first_solid(ledge + knees, beyond + knees).is_empty():

@@ -14,7 +14,8 @@ const PUSH_ROUNDS := 4
 const DIP := 0.1
 ## The turns by which it tries to slide along a ledge.
 const SLIDES: Array[float] = [PI / 6, -PI / 6, PI / 3, -PI / 3]
-const SIDES: Array[Vector3] = [Vector3.RIGHT, Vector3.BACK]
+## It walks across a gap as wide as its radius, in which it looks for a floor at so many places.
+const GAP_LOOKS := 6
 
 var feet := Vector3.ZERO
 var is_airborne := false
@@ -27,8 +28,10 @@ var _world: EncounterKitWorld
 var _body: EncounterKitBody
 var _capsule := CapsuleShape3D.new()
 var _height := 0.0
+var _middle := Vector3.ZERO  # of the capsule, from the feet
 var _is_grounded := false
 var _velocity := Vector3.ZERO
+var _way := Vector3.RIGHT  # that it last walked
 var _ledge := Vector3.ZERO
 var _platform: Node3D
 var _platform_pose := Transform3D.IDENTITY
@@ -78,11 +81,15 @@ func move(motion: Vector3, height: float, delta: float) -> void:
 		_follow_link(delta)
 		return
 	_resize(height)
-	_ride()
+	if _platform:
+		_ride()
 	if is_airborne:
 		_fly(delta)
 		return
-	var count := _strides(motion.length())
+	var distance := motion.length()
+	if distance > 0.0:
+		_way = motion / distance
+	var count := _strides(distance)
 	for _stride_index in mini(count, MOST_STRIDES):
 		if not _stride(motion / count):
 			_meet_ledge(motion / count, motion / delta)
@@ -204,15 +211,18 @@ func _footing(point: Vector3, above: float, below: float) -> Dictionary:
 		if under.position.y >= point.y - DIP:
 			return under
 		below = point.y - under.position.y - DIP
-	var foot := STRIDE * _body.radius
+	var spacing := _body.radius / GAP_LOOKS
 	var rim := {}
-	for side in SIDES:
-		for way: Vector3 in [side * foot, -side * foot]:
-			var near := _world.floor_at(point + way, above, below)
-			if not near.is_empty():
-				if not _world.floor_at(point - 2.0 * way, above, below).is_empty():
+	for side: Vector3 in [_way, -_way, _way.cross(Vector3.UP), _way.cross(Vector3.DOWN)]:
+		for look in range(1, (GAP_LOOKS >> 1) + 1):
+			var near := _world.floor_at(point + side * spacing * look, above, below)
+			if near.is_empty():
+				continue
+			for far in range(GAP_LOOKS + 1 - look, 0, -1):
+				if not _world.floor_at(point - side * spacing * far, above, below).is_empty():
 					return near
-				rim = near
+			rim = near if look <= STRIDE * GAP_LOOKS else rim
+			break
 	return rim if under.is_empty() else under
 
 
@@ -230,8 +240,10 @@ func _pushed(goal: Vector3) -> Vector3:
 
 
 func _deepest_push(point: Vector3) -> Vector3:
-	var radius := _capsule.radius
 	var points := _contacts(point)
+	if points.is_empty():
+		return Vector3.ZERO
+	var radius := _capsule.radius
 	var push := Vector3.ZERO
 	var deepest := TOUCH / 2.0
 	for index in range(0, points.size(), 2):
@@ -263,7 +275,7 @@ func _bumps_head(point: Vector3) -> bool:
 
 
 func _contacts(point: Vector3) -> Array[Vector3]:
-	return _world.contacts(_capsule, point + Vector3.UP * (_low_centre() + _high_centre()) / 2.0)
+	return _world.contacts(_capsule, point + _middle)
 
 
 func _high_centre() -> float:
@@ -277,5 +289,6 @@ func _low_centre() -> float:
 func _resize(height: float) -> void:
 	if height != _height:
 		_height = height
+		_middle.y = (_low_centre() + _high_centre()) / 2.0
 		_capsule.radius = _body.radius
 		_capsule.height = _high_centre() - _low_centre() + 2.0 * _body.radius
