@@ -68,6 +68,8 @@ class ENCOUNTER_OT_bake_sightings(JobOperator):
 
 
 def bake_sightings(context: Context, scene: Scene) -> Work[str]:
+    if refusal := without_guards(context):  # Update All comes here without the button's check
+        raise EncounterError(refusal)
     clock = Clock.of(scene)
     guards = objects_with(scene, "sector")
     targets = {guard: target for guard in guards if (target := target_of(guard, scene))}

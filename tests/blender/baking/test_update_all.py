@@ -90,3 +90,9 @@ def test_overlap_follows_the_roll_that_it_measured(scene):
     ops.update_all()
     assert stale() == []
     assert position_at(ball, 250)[0] == pytest.approx(2, abs=0.1)  # speed over drag
+
+
+def test_sightings_say_what_is_missing_once_the_last_guard_is_deleted(chain, capfd):
+    delete(chain)
+    ops.update_all()
+    assert "Sightings is still out of date. Add a sector" in capfd.readouterr().out
