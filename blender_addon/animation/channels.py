@@ -27,6 +27,7 @@ from .upgrade import format_1_records, kept_curves, upgrade_keys
 
 ROTATIONS = ("rotation_euler", "rotation_quaternion", "rotation_axis_angle")
 MOTION_PATHS = ("location", *ROTATIONS, "delta_location", "delta_rotation_quaternion")
+SCRATCH = "Encounter Scratch"
 
 
 def baked_curves(obj: Object, kind: str | None = None) -> list[Any]:
@@ -42,6 +43,10 @@ def baked_properties(obj: Object, kind: str | None = None) -> dict[str, Any]:
 
 def require_releasable(obj: Object) -> None:
     require_editable(obj)
+    _require_no_tweak_mode(obj)
+
+
+def _require_no_tweak_mode(obj: Object) -> None:
     if obj.animation_data is not None and obj.animation_data.use_tweak_mode:
         raise EncounterError(f"'{obj.name}' is in NLA tweak mode: leave it first")
 
@@ -213,7 +218,8 @@ def original_motion(objects: Iterable[Object]) -> Iterator[None]:
 
 
 def _lend_back(obj: Any, record: Any, undo: ExitStack) -> None:
-    require_releasable(obj)
+    """Works on a linked object too: all is put back, and Blender saves none of it."""
+    _require_no_tweak_mode(obj)
     upgrade_keys(obj)
     stand_in = StandIn(obj)
     displaced = _to_restore(obj, record, stand_in)
@@ -221,14 +227,22 @@ def _lend_back(obj: Any, record: Any, undo: ExitStack) -> None:
     undo.callback(Displaced.found_on(obj, displaced.values).set_values, obj)
     if players := stand_in.players():
         curves = stand_in.curves_under(claims_on(obj, but=[record.name]))
-        scratch = stand_in.own.copy_with(curves, "Encounter Scratch")
-        undo.callback(bpy.data.actions.remove, scratch.action)
-        for player in players:
-            undo.callback(stand_in.baked.assign_to, player)
-            scratch.assign_to(player)
+        _play_instead(stand_in.own.copy_with(curves, SCRATCH), players, undo)
+    elif obj.animation_data and record in format_1_records(obj):  # linked, so never upgraded
+        own = own_state(obj, [record.name])
+        players = [obj.animation_data, *fcurves.strips_of(obj)]
+        for player, curves in zip(players, [own.curves, *own.strip_curves], strict=True):
+            _play_instead(Source.played_by(player).copy_with(curves, SCRATCH), [player], undo)
     displaced.set_values(obj)
     undo.callback(displaced.resume(obj).pause, obj)
     fcurves.refresh(obj)
+
+
+def _play_instead(scratch: Source, players: Iterable[Any], undo: ExitStack) -> None:
+    undo.callback(bpy.data.actions.remove, scratch.action)
+    for player in players:
+        undo.callback(Source.played_by(player).assign_to, player)
+        scratch.assign_to(player)
 
 
 def _to_restore(obj: Any, record: Any, stand_in: StandIn) -> Displaced:

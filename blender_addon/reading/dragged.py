@@ -11,6 +11,7 @@ from ...core.numerics.arrays import Floats, Vec3
 from ..animation.channels import baked_curves, own_state
 from ..context import Depsgraph
 from ..scene import changes
+from ..scene.objects import is_editable
 from ..scene.records import record_of
 from ..scene.units import metres_per_unit
 from .roles import SIMULATION_NAME
@@ -33,6 +34,8 @@ class Drag:
 def drag_of(obj: Object, depsgraph: Depsgraph) -> Drag | None:
     """How far it is off its keys. None, too, where its place is not simply its own to change."""
     if record_of(obj, SIMULATION_NAME) is None or obj.parent or not obj.visible_get():
+        return None
+    if not is_editable(obj):  # Blender 4.2 shows it as its library saved it until the frame changes
         return None
     frame, shown = depsgraph.scene.frame_current_final, obj.evaluated_get(depsgraph)
     curves = [curve for curve in baked_curves(obj, SIMULATION_NAME) if not curve.mute]
