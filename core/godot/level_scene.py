@@ -118,7 +118,7 @@ class LevelScene:
         node = self._root.add(
             "Player", "CharacterBody3D", transform=transform(place), script=script
         )
-        node.properties["metadata/extras"] = extras_of(self._objects.get(record["id"], record))
+        node.properties["metadata/extras"] = extras_of(self._objects.get(record["id"]) or record)
         self._model(node, record["id"], place, 0.0, "player")
         return node
 
