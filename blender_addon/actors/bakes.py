@@ -31,7 +31,7 @@ from .bullets import write_bullets
 from .meters import STATE, SUSPICION
 from .posts import keep_drag, misplaced_patrols
 
-NO_PLAYER = "There is no player: choose one in the Actors panel, or click Add Player"
+NO_PLAYER = "There is no player: choose one at the top of the tab, or click Add Player"
 
 
 def _format_1_inputs(context: Context, scene: Scene) -> Iterator[object]:

@@ -104,6 +104,6 @@ def playing(
     if player.falls:
         drawing.note(f"Falls longer than its Drop, and put back: {player.falls}", color=CAUTION)
     if has_tried_to_jump and not encounter.player.body.jump_height:
-        drawing.note("The player cannot jump: raise Jump in the Player panel", color=CAUTION)
+        drawing.note("The player cannot jump: raise Jump under Player's Body", color=CAUTION)
     drawing.note(hints)
     return drawing

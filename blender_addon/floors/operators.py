@@ -17,7 +17,7 @@ from .balls import can_roll, fitting_radii
 from .tagging import NO_SURFACE
 
 NEW_BALL_RADIUS = 0.5
-NO_BALL = "There is no ball yet: select one and press Add Footprint"
+NO_BALL = "There is no ball yet: select one and click Add Footprint"
 
 
 class ENCOUNTER_OT_add_footprint(EncounterOperator):

@@ -29,7 +29,7 @@ READY_SURFACES = {
     "SHADOW": ("Shadow", "Guards see half as far into it", 1.0, 0.5, (0.2, 0.22, 0.42)),
     "TALL_GRASS": ("Tall Grass", "Hides well, but rustles", 1.25, 0.75, (0.36, 0.62, 0.24)),
 }
-NO_SURFACE = "There is no surface yet: select a floor and press Tag Floor"
+NO_SURFACE = "There is no surface yet: select a floor and click Tag Floor"
 
 
 def _new_surface(scene: Scene, name: str) -> Any:

@@ -26,11 +26,11 @@ def read_bezier(obj: Object, matrix: Floats) -> Bezier:
     points = first_points(obj)
     if len(points) < 2:
         raise EncounterError(
-            f"'{obj.name}' no longer starts with a Bezier spline of two points or more: press Reset"
+            f"'{obj.name}' no longer starts with a Bezier spline of two points or more: click Reset"
         )
     bezier = [transformed(matrix, column(points, name, 3).astype(float)) for name in POSITIONS]
     if not np.isfinite(bezier).all():
-        raise EncounterError(f"'{obj.name}' has a point that is not a number: press Reset")
+        raise EncounterError(f"'{obj.name}' has a point that is not a number: click Reset")
     return Bezier(*bezier)
 
 

@@ -1,4 +1,4 @@
-"""The active guard's Sector panel, and the Sight panel for all guards."""
+"""The active guard's Sector panel, and the Sightings panel for all guards."""
 
 from typing import Any
 

@@ -61,6 +61,15 @@ def test_every_label_has_our_translation_context():
     assert len(properties) > 200
 
 
+def test_every_panel_that_a_message_or_the_manual_sends_the_user_to_exists():
+    pages = [path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md")]
+    text = "\n".join([*SOURCES.values(), *pages]).replace("**", "")
+    named = set(re.findall(r"\b[Tt]he ([A-Z][\w']+(?: [A-Z]\w+)?) panel", text))
+
+    assert len(named) > 10
+    assert named <= {panel.bl_label for panel in registered(bpy.types.Panel)}
+
+
 def test_all_drawing_goes_through_layout_of():
     assert files_with(r"\w\.layout\b") == ["blender_addon/ui/translation.py"]
     assert set(files_with("def draw_item")) <= set(files_with(r"OwnLayout\(layout\)"))
