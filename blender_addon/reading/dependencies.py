@@ -261,7 +261,7 @@ class Closure:
     """Some data-blocks, and all that they depend on."""
 
     blocks: list[ID]
-    values: list[object]  # their signatures, as plain values
+    values: list[object]  # what describes them, as plain values
 
     @property
     def motion(self) -> Motion:

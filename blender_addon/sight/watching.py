@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from bpy.types import Object, Scene
 
 from ...core.drawing.sector_profiles import Stances, movers_near
-from ...core.drawing.sector_view import DRAFT_EFFORT, FloorView, floor_view, surveyed
+from ...core.drawing.sector_view import DRAFT_EFFORT, FloorView, floor_view, floor_view_in_steps
 from ...core.numerics.arrays import Floats, Vec3, transformed
 from ...core.perception.gazes import Gazes
 from ...core.perception.verdict import Verdict, judge
@@ -54,7 +54,9 @@ class Watch:
 
     def sharpen(self) -> Work[None]:
         if self.is_draft:
-            self._view = yield from surveyed(self.gaze, self.level, self.stances, self.feet)
+            self._view = yield from floor_view_in_steps(
+                self.gaze, self.level, self.stances, self.feet
+            )
             self.is_draft = False
             self.drawings.clear()
             scheduler.redraw()

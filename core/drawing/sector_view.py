@@ -49,10 +49,10 @@ def floor_view(
     effort: int = FULL_EFFORT,
 ) -> FloorView:
     """What one gaze covers. `feet` is the height of the ground if there is no floor under it."""
-    return finish(surveyed(gaze, level, stances, feet, effort))
+    return finish(floor_view_in_steps(gaze, level, stances, feet, effort))
 
 
-def surveyed(
+def floor_view_in_steps(
     gaze: Gazes, level: AnimatedLevel, stances: Stances, feet: float, effort: int = FULL_EFFORT
 ) -> Work[FloorView]:
     """`floor_view`, a step at a time."""

@@ -116,7 +116,7 @@ def _routes(
     paths: Points, obstacles: Obstacles, margin: float, size: int
 ) -> Work[list[Points | None]]:
     lattice = Lattice(obstacles, paths, margin * span_of(paths), size)
-    yield from part(lattice.survey(), 0.0, 0.5)
+    yield from part(lattice.find_edge_costs(), 0.0, 0.5)
     routes = []
     for path, joined in zip(paths, lattice.joined(paths), strict=True):
         routes.append(lattice.route(path) if joined else None)

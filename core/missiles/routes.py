@@ -42,8 +42,7 @@ class Lattice:
         self._moves = np.concatenate([strides, -strides])
         self._costs = np.full((len(self._nodes), 6), np.inf)
 
-    def survey(self) -> Work[None]:
-        """Finds what each edge costs."""
+    def find_edge_costs(self) -> Work[None]:
         room = self._obstacles.clearance * np.eye(3)
         for axis in range(3):
             nodes = np.flatnonzero(self._cells[:, axis] < self._shape[axis] - 1)
