@@ -14,6 +14,7 @@ from ..reading.level import level_reader
 from ..scene import changes
 from ..scene.formats import newer_format_warning
 from ..scene.objects import active
+from ..scene.preferences import ADD_ON, stored_preferences
 from ..scene.roles import ROLES, in_use, the_player
 from ..scene.settings import peek, settings
 from ..ui.manual import manual_button
@@ -61,7 +62,11 @@ class ENCOUNTER_PT_main(EncounterPanel):
     def header_buttons(self, context: Context, layout: Layout) -> None:
         if not _format_warning(context.scene):
             layout.prop(settings(context.scene), "show_overlays", text="", icon="OVERLAY")
-            layout.separator()
+        if stored_preferences(context) is not None:
+            button = layout.operator(
+                "preferences.addon_show", text="", icon="PREFERENCES", emboss=False
+            )
+            button.module = ADD_ON
         manual_button(layout, shown_page(context).manual)
 
     def draw(self, context: Context) -> None:

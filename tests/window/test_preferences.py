@@ -59,3 +59,26 @@ def test_in_french_our_labels_are_not_taken_for_blenders_own_words(ui):
     # Less the tabs, of which Blender's own are translated.
     assert not differs[bar.y : bar.y + bar.height, bar.x : bar.x + bar.width - 30].any()
     assert differs.sum() > 1000
+
+
+def test_the_gear_at_the_top_of_the_tab_opens_our_preferences(ui):
+    yield from ui.show_sidebar()
+    bar, manager = ui.sidebar, bpy.context.window_manager
+    yield from ui.screenshot("gear")
+    manager.addon_search = ""
+    for x in range(bar.x + bar.width // 2, bar.x + bar.width - 30, 8):
+        yield from ui.move((x, bar.y + bar.height - 18))
+        yield
+        with bpy.context.temp_override(window=ui.window, area=ui.area, region=bar):
+            if bpy.ops.ui.copy_python_command_button.poll():
+                bpy.ops.ui.copy_python_command_button()
+                if "addon_show" in manager.clipboard:
+                    break
+    yield from ui.click(ui.mouse)
+    yield from ui.settle()
+
+    opened = [w for w in manager.windows if w.screen.areas[0].type == "PREFERENCES"]
+    assert len(opened) == 1 and manager.addon_search == "Encounter Kit"
+    with bpy.context.temp_override(window=opened[0]):
+        bpy.ops.wm.window_close()
+    yield from ui.settle()
