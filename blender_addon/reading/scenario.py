@@ -1,7 +1,7 @@
 """Reads the `Scenario`: the level, the actors and the player, as the user animated them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from bpy.types import Object, Scene
 from ...core.numerics.arrays import Floats, Points, Vec3, unit
 from ...core.perception.gazes import Gazes
 from ...core.simulation.encounter import PLAYER_GRID, step_times
-from ...core.simulation.roles import Actor, Player
+from ...core.simulation.roles import Actor, Player, Turret
 from ...core.simulation.scenario import Marker, Poses, Scenario
 from ...core.work import Work
 from ..animation.channels import own_state, require_keyable
@@ -199,7 +199,7 @@ class _ActorReader:
         steps: Floats,
         stepwise: bool,
     ) -> None:
-        self._obj, self._scene = obj, context.scene
+        self._obj, self._scene, self._stepwise = obj, context.scene, stepwise
         frames, path = Clock.of(self._scene).frames, path_of(obj, self._scene)
         self._carrier = _carrier(_holder(obj), movers)
         self._parent_carrier = _carrier(obj.parent, movers)
@@ -234,7 +234,7 @@ class _ActorReader:
             carrier=self._carrier,
             patrol=read_patrol(obj, scene, self._line.values[0] if self._line else None),
             chaser=read_chaser(obj, scene),
-            turret=read_turret(obj, scene),
+            turret=self._turret(),
             reacts=reacts(obj, scene),
             senses=read_senses(obj, scene),
             body_radius=radius,
@@ -244,6 +244,14 @@ class _ActorReader:
         parents = parents if self._parent_carrier is None else move @ parents
         member = Member(obj, on_steps, parents, self._parent_carrier, self._drag)
         return actor, Poses(on_frames, gazes_on_frames), member
+
+    def _turret(self) -> Turret | None:
+        """A round fires no shot, so a turret that cannot fire stops only a simulation."""
+        turret = read_turret(self._obj, self._scene)
+        if turret is None or self._stepwise:
+            return turret
+        speed = turret.bullet_speed or Turret.bullet_speed
+        return replace(turret, bullet_speed=speed) if self._gazes else None
 
     @property
     def _origin(self) -> Vec3:

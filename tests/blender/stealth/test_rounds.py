@@ -269,3 +269,26 @@ def test_making_a_path_smooth_outdates_the_map():
     ops.map_exposure()
     path.data.splines[0].type = "NURBS"
     assert stale() == {"EXPOSURE"}
+
+
+@pytest.mark.parametrize("fault", ["stand still", "cannot see"])
+def test_a_turret_that_cannot_fire_stops_a_simulation_but_no_map(scene, fault):
+    the_room(24)
+    select(gun := empty("Gun", (6, -4, 0)))
+    bpy.ops.encounter.add_turret()
+    gun.encounter.sector.radius = 0
+    select(camera := empty("Camera", (0, 0, 1)))
+    camera.parent = gun
+    bpy.ops.encounter.add_sector()
+    bpy.ops.encounter.map_exposure()
+    before = scene.encounter.exposure_map["mean_exposure"]
+
+    if fault == "stand still":
+        gun.encounter.turret.bullet_speed = 0
+    else:
+        gun.encounter.sector.enabled = False
+    bpy.ops.encounter.map_exposure()
+
+    assert scene.encounter.exposure_map["mean_exposure"] == before > 0
+    with pytest.raises(RuntimeError, match=fault):
+        bpy.ops.encounter.simulate()
