@@ -23,8 +23,6 @@ from .watch import BLOCK, CLEARANCE, Watch
 # The bits of `Sense`.
 Flags: TypeAlias = NDArray[np.uint8]
 
-NOBODY = -1
-
 
 class Sense(IntFlag):
     SEEN = 1
@@ -46,7 +44,6 @@ CROUCHED = np.uint8(Sense.SEEN_CROUCHED | Sense.IN_RING | Sense.TOUCHED_CROUCHED
 class Watcher:
     """One guard at f moments."""
 
-    actor: int
     name: str
     feet: Points  # (f, 3)
     gazes: Gazes | None = None
@@ -116,15 +113,6 @@ class Perception:
     def notices(self, feet: Points, crouch: ArrayLike, moving: ArrayLike, moments: Ints) -> Flags:
         """How (m,) anyone notices a player at each of `feet` (m, 3). 0 is not at all."""
         return np.asarray(np.bitwise_or.reduce(self.by_guard(feet, crouch, moving, moments)))
-
-    def who(
-        self, feet: Points, crouch: ArrayLike, moving: ArrayLike, moments: Ints
-    ) -> tuple[Ints, Flags]:
-        """The first actor (m,) that notices each, or NOBODY, and how (m,) it does."""
-        flags = self.by_guard(feet, crouch, moving, moments)
-        flags = np.vstack([np.zeros(len(feet), dtype=np.uint8), flags])
-        first, actors = (flags > 0).argmax(axis=0), [NOBODY, *(w.actor for w in self.watchers)]
-        return np.array(actors)[first], flags[first, np.arange(len(feet))]
 
     def over_time(self, feet: Points, spacing: float, chosen: Bools | None = None) -> Work[Flags]:
         """The flags (f, k) of the k `chosen` of `feet` (n, 3), which lie about `spacing` apart.

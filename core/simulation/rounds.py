@@ -117,7 +117,6 @@ class Rounds:
         player = self.scenario.player
         watchers = [
             Watcher(
-                index,
                 actor.name,
                 feet[index],
                 gazes.get(index),

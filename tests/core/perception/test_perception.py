@@ -6,7 +6,7 @@ from support.levels import patrol, sentry, wall
 from support.shapes import plane
 
 from encounter_kit.core.movement.body import Body
-from encounter_kit.core.perception.perception import NOBODY, Caches, Perception, Sense, Watcher
+from encounter_kit.core.perception.perception import Caches, Perception, Sense, Watcher
 from encounter_kit.core.perception.underfoot import underfoot
 from encounter_kit.core.stealth.exposure import exposure
 from encounter_kit.core.work import finish
@@ -32,8 +32,8 @@ def level_of(*pieces, table=TABLE, **motion):
     return AnimatedLevel(Geometry.of([floor, *pieces], ("Level",), table), **motion)
 
 
-def watcher(gazes, actor=0, **more):
-    return Watcher(actor, "Guard", gazes.eyes - (0, 0, 1.6), gazes, **more)
+def watcher(gazes, **more):
+    return Watcher("Guard", gazes.eyes - (0, 0, 1.6), gazes, **more)
 
 
 def perception(level, *watchers, caches=None):
@@ -95,12 +95,11 @@ def test_a_moving_floor_counts_where_it_is_at_the_time():
 
 
 def test_the_answer_names_the_guard_and_the_sense():
-    blind = Watcher(3, "Dog", np.array([[-5.0, 0, 0]]), ring_radius=2.0)
-    guard = watcher(sentry((0, 0, 1.6), [0]), 7, body_radius=0.3, body_height=1.8)
+    blind = Watcher("Dog", np.array([[-5.0, 0, 0]]), ring_radius=2.0)
+    guard = watcher(sentry((0, 0, 1.6), [0]), body_radius=0.3, body_height=1.8)
     feet = np.array([(3, 0, 0), (-0.59, 0, 0), (-0.61, 0, 0), (-3.2, 0, 1.2), (-0.5, 0, 1.9)])
-    actors, how = perception(level_of(), blind, guard).who(feet, 0.0, True, np.zeros(5, int))
-    assert actors.tolist() == [7, 7, NOBODY, 3, NOBODY]
-    assert how.tolist() == [Sense.SEEN, Sense.TOUCHED, 0, Sense.IN_RING, 0]
+    flags = perception(level_of(), blind, guard).by_guard(feet, 0.0, True, np.zeros(5, int))
+    assert flags.tolist() == [[0, 0, 0, Sense.IN_RING, 0], [Sense.SEEN, Sense.TOUCHED, 0, 0, 0]]
 
 
 def random_level(random, table=TABLE):
@@ -125,7 +124,7 @@ def guards():
     walker = patrol([(-5, -3, 0), (4, 3, 0)], FRAMES, speed=3)
     return (
         watcher(walker, hearing_radius=3.0, ring_radius=1.5, **sizes),
-        watcher(drone, 1, hearing_radius=2.5, **sizes),
+        watcher(drone, hearing_radius=2.5, **sizes),
     )
 
 

@@ -27,7 +27,7 @@ def perception_of(level, guards=(), frames=240, rate=FPS):
     """Of guards that are only their gazes, `rate` times a second."""
     times = np.arange(int((frames - 1) * rate / FPS) + 1) / rate
     gazes = [own.blended(times * FPS) for own in guards]
-    watchers = [Watcher(0, "Guard", own.eyes, own) for own in gazes]
+    watchers = [Watcher("Guard", own.eyes, own) for own in gazes]
     return Perception(level, watchers, times, Body(), HEIGHT)
 
 
