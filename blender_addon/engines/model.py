@@ -23,10 +23,10 @@ from ..baking.bakes import registered_kinds
 from ..context import Context
 from ..reading.guards import LENS_TYPES
 from ..reading.hidden import evaluated_even_if_hidden
+from ..reading.keyed import trail_channels
 from ..scene.objects import lineage
 from ..scene.units import Clock, metres_per_unit
 from .contents import Contents
-from .keyed import trail_channels
 from .recording import Recording
 
 RIGID_PARENTING = ("OBJECT", "ARMATURE")

@@ -14,11 +14,11 @@ from ..context import Context
 from ..reading.dependencies import may_move
 from ..reading.guards import gaze_values, gazes_of, read_gaze
 from ..reading.hidden import evaluated_even_if_hidden
+from ..reading.keyed import all_keys_are, keyed_motion
 from ..reading.motion import PropertyTrack, Recorder, Track, record
 from ..scene.units import Clock
 from .contents import Contents
 from .fields import numeric_properties
-from .keyed import all_keys_are, keyed_motion
 from .poses import Pose, engine_matrix, read_pose
 
 # A pose takes about 250 bytes of JSON, so this is half a gigabyte.

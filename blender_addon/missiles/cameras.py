@@ -10,10 +10,11 @@ from bpy.types import Object, Scene
 from ...core.errors import EncounterError
 from ...core.missiles.chase import SETTLING, chase
 from ...core.numerics.arrays import Floats, Points
-from ...core.numerics.polylines import segment_lengths
+from ...core.numerics.polylines import interpolated, segment_lengths
 from ...core.world.level import AnimatedLevel
 from ..animation import fcurves
 from ..context import Context
+from ..reading.keyed import keyed_motion
 from ..reading.level import read_level
 from ..reading.motion import Track, world_position
 from ..reading.scratch import record_aside
@@ -69,13 +70,18 @@ def follow_bake(context: Context, spiral: Object) -> list[str]:
 
 def _read_flight(scene: Scene, missile: Object) -> tuple[Floats, Points]:
     """Frames and places in metres, as the missile plays now."""
-    frames = np.linspace(*(fcurves.keyed_span(missile) or (0.0, 0.0)), READINGS)
-    frames /= Clock.of(scene).stretch
-    track = Track(world_position, missile)
-    record_aside(scene, frames, [track])
-    if not segment_lengths(track.array()).any():
+    clock = Clock.of(scene)
+    frames = np.linspace(*(fcurves.keyed_span(missile) or (0.0, 0.0)), READINGS) / clock.stretch
+    # From its keys where possible: Blender would play the whole volley's smoke along with it.
+    if motion := keyed_motion(missile, scene):
+        points = interpolated(clock.seconds(frames), motion.times, motion.positions)
+    else:
+        track = Track(world_position, missile)
+        record_aside(scene, frames, [track])
+        points = track.array()
+    if not segment_lengths(points).any():
         raise EncounterError(f"'{missile.name}' has no keyed flight to follow: bake it again")
-    return frames, track.array()
+    return frames, points
 
 
 def _key(camera: Any, scene: Scene, frames: Floats, points: Points, level: AnimatedLevel) -> None:

@@ -6,7 +6,7 @@ from bpy.types import Object
 
 from ...core.errors import EncounterError
 from ...core.work import Work, finish
-from ..baking.freshness import is_out_of_date
+from ..baking.freshness import Freshness
 from ..baking.outputs import outputs_of
 from ..context import Context
 from ..scene.objects import active, select_only
@@ -56,7 +56,8 @@ class ENCOUNTER_OT_detach_missile(JobOperator):
     def work(self, context: Context) -> Work[str]:
         source, missile = _spiral_and_missile(context)
         number = missile["missile"]
-        if is_out_of_date(context, source, FLIGHT):
+        # Not `is_out_of_date`: baking the flight again does nothing for its target's stale keys.
+        if Freshness(context).has_changed((FLIGHT, source)):
             raise EncounterError(f"The bake of '{source.name}' is out of date: bake it first")
         flown = yield from fly_volley(context, source)
         if len(flown.numbers) == 1:

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Vector
+from support.levels_scenes import the_room
 from support.missiles_scenes import add_spiral, apply_preset, bake, keyed_path, outputs, tower_shot
 from support.scenes import (
     cube,
@@ -138,3 +139,33 @@ def test_a_chase_camera_follows_a_new_bake_until_its_keys_are_edited():
     edited, spiral.target.location.y = key_dump(camera), 30
     bake(obj)
     assert key_dump(camera) == edited
+
+
+def test_a_fresh_flight_at_a_guard_whose_simulation_is_out_of_date_can_be_directed(scene):
+    walker = the_room(60)
+    bpy.ops.encounter.simulate()
+    walker.encounter.patrol.speed = 0.5
+    bpy.ops.encounter.add_spiral(launcher=empty("Gun", (0, 20, 5)).name, target="Guard", count=2)
+    spiral = bpy.context.object
+    bpy.ops.encounter.bake_flight()
+    assert is_out_of_date(bpy.context, spiral, FLIGHT)
+
+    _, flier = detach(spiral.encounter.spiral.output.objects[0])
+
+    end = spiral.encounter.spiral.hit_frame
+    assert position_at(flier, end) == pytest.approx(position_at(walker, end), abs=0.01)
+
+
+@pytest.mark.parametrize("old_length", [100, 50])
+def test_a_chase_camera_is_the_same_from_a_missiles_keys_as_from_playing_it(scene, old_length):
+    scene.render.frame_map_old, scene.frame_start = old_length, 3
+    bpy.ops.encounter.add_spiral()
+    spiral = bpy.context.object
+    bpy.ops.encounter.bake_flight()
+    (missile,), tracks = spiral.encounter.spiral.output.objects, []
+    for parent in (None, empty("At the Origin")):
+        missile.parent = parent
+        select(missile)
+        bpy.ops.encounter.add_chase_camera()
+        tracks.append(places(bpy.context.object, range(1, 60, 7)))
+    np.testing.assert_allclose(*tracks, atol=1e-3)
