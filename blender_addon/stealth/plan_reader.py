@@ -1,5 +1,6 @@
 """Gathers what a plan shows: the level and the sectors on this frame, and the bakes."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from ...core.drawing.sector_view import floor_view
 from ...core.numerics.arrays import UP
 from ...core.simulation.rounds import Rounds
 from ...core.work import Work, part
+from ...core.world.level import AnimatedLevel
 from ..context import Context
 from ..live.answers import analysis
 from ..reading.guards import feet_and_height, stances_of
@@ -38,7 +40,10 @@ def read_plan(context: Context) -> Work[Plan]:
     if (exposure_map := the_map(scene)) is None:
         occupied = np.reshape([*(guard.feet for guard in guards), *[feet] * bool(player)], (-1, 3))
         cell_size = checked_cell_size(context)
-        work = analysis().floor_cells(rounds.scenario, cell_size, occupied)
+        scenario = rounds.scenario
+        if scenario.level.has_movers:  # a lift or a ship's deck is drawn where it is now
+            scenario = replace(scenario, level=AnimatedLevel(level))
+        work = analysis().floor_cells(scenario, cell_size, occupied)
         centres = (yield from part(work, 0.7, 1.0)).centres
     else:
         centres, cell_size, bands = read_cells(exposure_map, scene)

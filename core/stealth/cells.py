@@ -58,5 +58,6 @@ def obstacle_tops(floor: WalkableFloor, occupied: Points) -> Bools:
 def require_floor(floor: WalkableFloor) -> None:
     if not len(floor):
         raise EncounterError(
-            "The level has no floor that the player fits on: add one, or check the player's size"
+            "The level has no floor that the player fits on: add one that is not animated,"
+            " or check the player's size"
         )

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ..errors import EncounterError
 from ..navigation.wavefront import Wavefront
 from ..numerics.arrays import Floats, Points
 from ..numerics.polylines import total_along
 from ..perception.perception import Perception
 from ..work import Work, part
+from .cells import require_floor
 from .course import slowness
 from .layers import Layer, Place
 
@@ -20,8 +20,7 @@ WORTH_IF_SEEN = 0.1
 def far_ends(layer: Layer, perception: Perception, known: Place | None) -> Work[Points]:
     """Two places (2, 3) far apart and out of sight, the first of them `known` if that is given."""
     floor, speed = layer.floor, layer.speed
-    if not len(floor):
-        raise EncounterError("The level has no floor that the player fits on: add one")
+    require_floor(floor)
     first_frame = np.zeros(len(floor), dtype=np.intp)
     noticed = perception.notices(floor.centres, float(layer.crouched), False, first_frame)
     worth = np.where(noticed, WORTH_IF_SEEN, 1.0)

@@ -254,3 +254,12 @@ def test_a_tightest_place_on_a_stop_hides_neither_its_dot_nor_its_name(scene, tm
     assert ring.get("fill") == "none" and float(ring.get("r")) > float(dot.get("r")) + 2
     rows = [float(next(one.iter(f"{SVG}text")).get("y")) for one in (stops, tightest)]
     assert abs(rows[0] - rows[1]) > 12
+
+
+def test_a_deck_that_moves_is_drawn_though_it_cannot_be_mapped(tmp_path):
+    deck = slab("Deck", (-3, -2, -0.2), (3, 2, 0))
+    animate(deck, "location", {1: (0, 0, -0.1), 50: (5, 0, -0.1)})
+
+    assert "Walkable floor" in words(saved(tmp_path / "plan.svg"))
+    with pytest.raises(RuntimeError, match="add one that is not animated"):
+        bpy.ops.encounter.map_exposure()
