@@ -66,6 +66,8 @@ def read_models(context: Context, rules: Rules) -> Work[Models]:
         if obj in tops or (obj in wanted and not tops.isdisjoint(lineage(obj)))
     ]
     still = Glb(still_model(context, [obj for obj in cast if obj.type not in LENS_TYPES]))
+    if not still.gltf.get("nodes"):  # Godot warns of a file without any
+        still.add_empties(["Nobody"])
     still.rescale(metres_per_unit(context.scene))
     still.detach(obj.name for obj in tops)
     _strip(still, {obj.name for obj in tops - wanted})

@@ -56,6 +56,7 @@ def self_moving(objects: list[Object]) -> list[Object]:
         obj
         for obj in objects
         if (obj.parent and not (obj.parent in exported and _rides(obj)))
+        or obj.type in LENS_TYPES
         or obj.constraints
         or obj.rigid_body
         or any(path.startswith(TRANSFORM_PATHS) for path, _ in animated_channels(obj))
@@ -99,12 +100,13 @@ def animated_model(
     *,
     rests_at_start: bool = False,
 ) -> Glb:
-    """It rests as on the current frame, unless it `rests_at_start`."""
+    """It rests as on the current frame, unless it `rests_at_start`. A camera becomes an empty."""
     scene = context.scene
     copies, repeated = _repeated_trails(contents, objects)
     motions = _motions(objects, recording)
     with _at_full_size({*contents.shots, *(obj for obj in motions if not all(obj.scale[:]))}):
         glb = Glb(still_model(context, [obj for obj in objects if obj not in repeated]))
+    glb.add_empties(obj.name for obj in objects if obj.type in LENS_TYPES)
     glb.repeat(copies)
     glb.rescale(metres_per_unit(scene))
     now = float(Clock.of(scene).seconds(scene.frame_current + scene.frame_subframe))
@@ -130,7 +132,7 @@ def _motions(objects: list[Object], recording: Recording) -> dict[Object, Motion
     for obj in self_moving(objects):
         if obj in recording.motions:
             motions[obj] = replace(recording.motions[obj], name=obj.name)
-        elif _is_under(obj.parent, exported):
+        elif obj.type in LENS_TYPES or _is_under(obj.parent, exported):
             # It stands still, but the file's hierarchy would carry it off, or to a bone's rest.
             motions[obj] = _held(obj, recording)
     return motions

@@ -110,6 +110,14 @@ class Glb:
             if (channel.owner, "") in nodes:
                 _rest(self.gltf["nodes"][nodes[channel.owner, ""]], channel, channel.times[0])
 
+    def add_empties(self, names: Iterable[str]) -> None:
+        for name in names:
+            nodes = self.gltf.setdefault("nodes", [])
+            self.gltf["scenes"][self.gltf.get("scene", 0)].setdefault("nodes", []).append(
+                len(nodes)
+            )
+            nodes.append({"name": name})
+
     def detach(self, names: Iterable[str]) -> None:
         """Takes these objects from their parents, for a reader that places them itself."""
         nodes, parents = self._find_nodes()

@@ -119,6 +119,10 @@ class LevelScene:
             "Player", "CharacterBody3D", transform=transform(place), script=script
         )
         node.properties["metadata/extras"] = extras_of(self._objects.get(record["id"]) or record)
+        size = {"radius": float(record["radius"]), "height": float(record["height"])}
+        middle = numbers("Vector3", (0, size["height"] / 2, 0))
+        capsule = self._resources.add("CapsuleShape3D", size | {"resource_local_to_scene": True})
+        node.add("Shape", "CollisionShape3D", position=middle, shape=capsule)
         self._model(node, record["id"], place, 0.0, "player")
         return node
 

@@ -9,7 +9,7 @@ from support.godot_addon import SETTINGS, godot, needs_godot
 from support.godot_game import Y_UP, import_project, new_project, play
 from support.manual_examples import examples
 from support.missiles_scenes import add_spiral, bake
-from support.scenes import animate, cube, delete, empty, matrix_at, poly_curve, select
+from support.scenes import animate, cube, delete, empty, link, matrix_at, poly_curve, select
 from support.simulation_scenes import arena, cast_as
 
 import encounter_kit
@@ -87,6 +87,23 @@ func _ready() -> void:
 	recruit.position.x = -10
 	$"../Actors".add_child(recruit)
 	$"../Actors/Doomed".queue_free()
+"""
+
+
+KEYBOARD = """extends SceneTree
+func _initialize() -> void:
+	change_scene_to_file("res://course.tscn")
+	for key: Key in [KEY_NONE, KEY_D, KEY_V, KEY_R]:
+		for is_down: bool in [true, false]:
+			var event := InputEventKey.new()
+			event.physical_keycode = key
+			event.pressed = is_down
+			Input.parse_input_event(event)
+			for _step in 30 if is_down else 3:
+				await process_frame
+		var x: float = current_scene.player.position.x
+		print("%.1f %s" % [x, current_scene.get_node("Camera").first_person])
+	quit()
 """
 
 
@@ -216,7 +233,8 @@ def motion(scene, send):
     shell = cube("Shell", (0, 0, -5), (0.2, 0.6, 0.2))
     shell.hide_render = True
     timing = {"launch_frame": 7, "hit_frame": 31, "stagger": 6}
-    spiral, _ = add_spiral((0, -8, 2), drone, count=3, projectile=shell, **timing)
+    lens = link("Lens", bpy.data.cameras.new("Lens"), (0, -8, 2))
+    spiral, _ = add_spiral(lens, drone, count=3, projectile=shell, **timing)
     bake(spiral)
     send()
     return {
@@ -258,7 +276,7 @@ JOBS = {name: job("course", keys, (0, y, 0)) for name, (y, keys) in LANES.items(
             ("Collision", "[get_node('Gate').position.x, get_node('Hatch').position.x]"),
         ],
     ),
-    "motion": job("motion", [STILL] * 120, watch=["Vane", "Drone"]),
+    "motion": job("motion", [STILL] * 120, watch=["Vane", "Drone", "Lens"]),
     "in flight": job(
         "motion",
         [STILL] * 20,
@@ -388,6 +406,14 @@ def test_the_scene_runs_by_itself_and_the_manuals_script_hears_its_signals(sent)
     assert printed.splitlines().count("Caught by Dog") == 1
 
 
+def test_real_keys_walk_change_the_view_and_restart(sent):
+    (sent[0] / "keys.gd").write_text(KEYBOARD)
+
+    printed = godot(sent[0], "--script", "keys.gd", "--fixed-fps", 60, "--quit-after", 200)
+
+    assert printed.splitlines()[-3:] == ["1.5 false", "1.5 true", "0.0 false"]
+
+
 def test_a_guard_can_be_moved_given_a_path_or_stopped(played):
     ends = [played["remix"]["traces"][name][-1][:3] for name in ("Moved", "Led", "Idle")]
 
@@ -423,6 +449,7 @@ def test_a_spiral_fires_its_own_projectile_when_blender_does(played):
     times, struck, places = zip(*played["motion"]["hits"], strict=True)
 
     assert times == pytest.approx([30 / 24, 36 / 24, 42 / 24], abs=1.01 / 60)
+    assert played["motion"]["traces"]["Lens"][-1][:3] == pytest.approx([0, 2, 8])
     assert struck == ("Drone",) * 3
     np.testing.assert_allclose(places, [(-5 + f / 12, 3, -10) for f in (31, 37, 43)], atol=0.06)
     assert played["in flight"]["answers"] == [2]  # the hidden original, and the first missile

@@ -18,3 +18,5 @@ func play(encounter: EncounterKitEncounter) -> void:
 		var targets := target_ids.map(encounter.node_with).filter(is_instance_valid)
 		if launchers and (targets or spiral.pattern != "TARGET"):
 			spiral.fire(launchers, targets)
+		else:
+			push_warning("'%s' holds its fire: its launcher or its target is missing" % spiral.name)

@@ -15,9 +15,8 @@ var walker: EncounterKitWalker
 
 var _world: EncounterKitWorld
 var _was_jumping := false
-var _capsule := CapsuleShape3D.new()
-var _collision: CollisionShape3D
 
+@onready var _collision: CollisionShape3D = $Shape
 @onready var _model := get_node_or_null(^"Model") as Node3D
 @onready var _model_scale := _model.scale if _model else Vector3.ONE
 
@@ -31,10 +30,6 @@ func start(world: EncounterKitWorld) -> void:
 	if not hit.is_empty():
 		global_position.y = hit.position.y
 	walker = EncounterKitWalker.new(world, global_position)
-	if not _collision:
-		_collision = CollisionShape3D.new()
-		_collision.shape = _capsule
-		add_child(_collision)
 	_show_crouch()
 
 
@@ -87,9 +82,10 @@ func _bend(is_crouching: bool, delta: float) -> void:
 
 
 func _show_crouch() -> void:
-	_capsule.radius = _world.body.radius
-	_capsule.height = _height_at(crouch)
-	_collision.position.y = _capsule.height / 2.0
+	var capsule: CapsuleShape3D = _collision.shape
+	capsule.radius = _world.body.radius
+	capsule.height = _height_at(crouch)
+	_collision.position.y = capsule.height / 2.0
 	if _model:
 		_model.scale.y = _model_scale.y * _world.body.crouch_factor(crouch)
 
