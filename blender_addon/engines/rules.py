@@ -63,7 +63,7 @@ def read_rules(context: Context, engine: Engine) -> Work[Rules]:
     context.evaluated_depsgraph_get()
     reader, stale = _Reader(context, Records(engine)), _stale_bakes(context)
     warnings = [
-        f"The {kind.label} bake of '{owner.name}' is out of date: bake again"
+        f"The {kind.label} bake of '{owner.name}' is out of date: click Update All"
         for kind, owner in stale
     ]
     cast, problem = None, ""

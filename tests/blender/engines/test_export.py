@@ -204,7 +204,7 @@ def test_a_copy_of_a_spiral_and_a_deleted_target_confuse_nothing(tmp_path, capfd
     file = export(tmp_path)
     assert [missile["source"] for missile in file["missiles"]] == [spiral.name] * 2
     assert [record["target"] for record in file["spirals"]] == ["", ""]
-    assert f"bake of '{spiral.name}' is out of date" in capfd.readouterr().out
+    assert f"bake of '{spiral.name}' is out of date: click Update All" in capfd.readouterr().out
 
 
 def test_the_glb_is_in_metres_with_children_materials_and_no_settings(scene, tmp_path):
