@@ -33,7 +33,7 @@ from ..reading.motion import Track
 from ..reading.samples import Samples
 from ..reading.scenario import Cast, forward_of, read_whole, stops_of
 from ..reading.surfaces import SurfaceRules
-from ..scene.objects import alive
+from ..scene.objects import alive, is_output
 from ..scene.roles import objects_with, role_of, roles_of, the_player
 from ..scene.settings import peek, settings
 from ..scene.spirals import detached_numbers, is_edited
@@ -99,6 +99,11 @@ def _markers(scene: Scene) -> dict[str, Object | None]:
 def _stands_alone(obj: Object) -> bool:
     """Most of a level does, and is read at a third of the cost of finding what it depends on."""
     return not (obj.parent or obj.constraints or obj.animation_data or obj.rigid_body)
+
+
+def _has_users_text(obj: Object) -> bool:
+    """Each baked missile and impact names what it `hit`, and there can be thousands."""
+    return any(name != "hit" or not is_output(obj) for name in text_properties(obj))
 
 
 def _require_few_keys(scenario: Scenario, blockers: Iterable[Blocker]) -> None:
@@ -204,7 +209,7 @@ class _Reader:
     def _listed(self, cast: Cast, blockers: list[Object], spirals: list[Object]) -> list[Object]:
         scene = self._scene
         listed = {*blockers, the_player(scene), *_markers(scene).values(), *stops_of(scene)}
-        listed.update(obj for obj in self.ids if roles_of(obj) or text_properties(obj))
+        listed.update(obj for obj in self.ids if roles_of(obj) or _has_users_text(obj))
         listed.update(target_of(member.obj, scene) for member in cast.members)
         for spiral in spirals:
             listed.update(*spiral_ends(spiral, scene), spiral_looks(spiral, scene).values())

@@ -132,6 +132,17 @@ def test_spirals_have_their_settings_and_the_file_says_what_is_out_of_date(scene
     ]
 
 
+def test_a_baked_missile_is_listed_only_for_text_that_the_user_gave_it(scene, tmp_path):
+    add_volley()
+    tagged, plain = (obj for obj in scene.objects if "launch_frame" in obj and "missile" in obj)
+    tagged["sound"] = "whoosh"
+
+    listed = by_name(rules_of(tmp_path)["objects"])
+
+    assert plain["hit"] == "Drone" and plain.name not in listed
+    assert {"name": "sound", "value": "whoosh"} in listed[tagged.name]["texts"]
+
+
 def test_a_scenario_that_cannot_be_read_leaves_the_rest_of_the_export(scene, tmp_path, capfd):
     cast_as(turret := empty("Turret"), "turret")
     turret.encounter.sector.enabled = False
