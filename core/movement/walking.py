@@ -15,12 +15,15 @@ from .body import Body
 from .contacts import gaps_to_axis
 from .footing import HELD_BACK, NO_FLOOR, ON_RIM, SEAM, Footing, footing, relative, rises_to
 from .links import Link
+from .perches import felt_height, perched
 
 STRIDE = 1 / 3  # of the radius: the longest move tested at once, too short to cross a wall
 PUSH_ROUNDS = 4  # a right-angled corner takes two
 TOUCH = 1e-3  # metres of overlap with a wall that count as touching it
 UPRIGHT = 1e-3  # a normal with less than this along Z is a wall's, whatever the slope limit
 LANDING_LOOKS = np.array([0.0, 1.0, 2.0])  # radii past a ledge at which it looks for a floor
+# A perch has no face to slide along, so a move on to one is tried again, turned by each of these.
+SIDESTEPS = np.radians([35, -35, 70, -70])
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +35,7 @@ class Stride:
     movers: Ints  # the moving triangle under each, or FIXED
     # On the floor: a ledge held it back. In the air: it bumped its head.
     checked: Bools
-    wedged: Bools  # walls left no room for the move
+    wedged: Bools  # walls or a perch left no room for the move
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +121,8 @@ class Ground:
         """One short move (n, 2) on foot. One that is not `grounded` keeps its height till it is."""
         goals, step = feet.copy(), self.body.step + TOUCH
         goals[:, :2] += moves
-        pairs = triangles_around(self.level, goals, self._reach, step, height + step, pose)
+        below = felt_height(self.body)
+        pairs = triangles_around(self.level, goals, self._reach, below, height + step, pose)
         floors = self._floors_among(pairs)
 
         def attempt(goals: Points) -> tuple[Footing, Bools, Bools]:
@@ -131,6 +135,13 @@ class Ground:
             return found, wedged, found.places[:, 2] > goals[:, 2] + TOUCH
 
         found, wedged, rose = attempt(goals)
+        slipping = self._on_to_perches(pairs, feet, found.places)
+        for angle in SIDESTEPS:
+            if not slipping.any():
+                break
+            goals[slipping, :2] = feet[slipping, :2] + _along(moves[slipping], angle)
+            found, wedged, rose = attempt(goals)
+            slipping = self._on_to_perches(pairs, feet, found.places)
         if rose.any():
             # Higher up, its head may meet what it passed under.
             walls = self._walls(pairs[rose[pairs.rows]], found.places, height)
@@ -139,7 +150,7 @@ class Ground:
                 found, wedged, _ = attempt(goals)
                 wedged[bumped] = True
         ends, standing = found.places, found.kinds > NO_FLOOR
-        wedged = self._deeper(feet, ends, wedged, height, pose)
+        wedged = self._deeper(feet, ends, wedged, height, pose) | slipping
         refused = wedged | (grounded & ~standing)
         ends[refused], standing[refused] = feet[refused], grounded[refused]
         return Stride(ends, standing, found.movers, found.kinds == HELD_BACK, wedged)
@@ -220,6 +231,11 @@ class Ground:
             deeper[who] = (after > np.maximum(before, TOUCH)).any(axis=1)
         return deeper
 
+    def _on_to_perches(self, pairs: Pairs, feet: Points, ends: Points) -> Bools:
+        """Who (n,) steps on to a perch. One that was put on it, or landed there, may leave."""
+        stepping = perched(pairs, ends, self.body)
+        return stepping & ~perched(pairs, feet, self.body) if stepping.any() else stepping
+
     def _pushed(self, pairs: Pairs, goals: Points, height: float) -> tuple[Points, _Walls]:
         """`goals` moved sideways out of the walls, and those walls."""
         walls, ends = self._walls(pairs, goals, height), goals.copy()
@@ -254,6 +270,12 @@ class Ground:
         normals = gaps[:, :2] * (beside / np.maximum(sideways, SEAM))[:, None]
         depths = np.where(beside, depths, radius - np.abs(lifts))
         return _Walls(rows, normals, depths, lifts < -TOUCH)
+
+
+def _along(moves: Floats, angle: float) -> Floats:
+    """The part (n, 2) of each move that lies along a line at `angle` to it."""
+    cos, sin = np.cos(angle), np.sin(angle)
+    return np.asarray(cos * moves @ np.array([[cos, sin], [-sin, cos]]))
 
 
 def _left(walls: _Walls, shifts: Points) -> Floats:

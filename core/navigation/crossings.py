@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..numerics.arrays import Bools, Floats, Ints, Points
+from ..numerics.arrays import Bools, Floats, Ints, Points, length
 from ..numerics.groups import chunks
 from ..work import Work, part
 from .floor import NO_CELL, WalkableFloor
@@ -12,17 +12,26 @@ from .grid import BATCH, KEY_RANGE
 
 BEARINGS = np.exp(2j * np.pi * np.arange(16) / 16)
 MOST_SQUARES = 64  # looked at along one bearing
+RUN_ON = 1.0  # metres for which a cell's slope is taken to go on past it
 
 
 def facing_pairs(
     floor: WalkableFloor, here: Bools, there: Bools, metres: float, up: float, down: float
 ) -> Work[tuple[Ints, Ints]]:
-    """Cells of `here` (n,), and of `there` (n,) within `metres`, `up` above or `down` below."""
+    """Cells of `here` (n,), and of `there` (n,) within `metres`, `up` above or `down` below.
+
+    On a slope, they may differ by their `climbs` more.
+    """
     ones, others = yield from part(_seen_from_rims(floor, here, there, metres, up, down), 0.0, 0.5)
     back = yield from part(_seen_from_rims(floor, there, here, metres, down, up), 0.5, 1.0)
     pairs = np.append(ones, back[1]).astype(np.int64) * len(floor) + np.append(others, back[0])
     sources, targets = np.divmod(np.unique(pairs), len(floor))
     return sources, targets
+
+
+def climbs(floor: WalkableFloor, cells: Ints) -> Floats:
+    """The height (m,) that a body may gain or lose by walking on from each of `cells`."""
+    return RUN_ON * length(floor.slopes[cells])
 
 
 def open_between(floor: WalkableFloor, starts: Points, ends: Points, levels: Floats) -> Work[Bools]:
@@ -57,9 +66,10 @@ def _seen_from_rims(
     for batch in chunks(len(rows), BATCH // 3 // offsets.shape[1]):
         cells = rims[rows[batch]]
         squares = floor.squares[cells, None] + offsets[bearings[batch]]
-        beyond = floor.under(squares, heights[cells, None] + up)
+        spare = climbs(floor, cells)[:, None]
+        beyond = floor.under(squares, heights[cells, None] + up + spare)
         wanted = (beyond != NO_CELL) & there[beyond]
-        wanted &= heights[beyond] >= heights[cells, None] - down
+        wanted &= heights[beyond] >= heights[cells, None] - down - spare
         firsts = beyond[np.arange(len(cells)), wanted.argmax(axis=1)]
         found.append(np.array([cells, firsts])[:, wanted.any(axis=1)])
         yield batch.stop / len(rows)

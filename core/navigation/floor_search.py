@@ -13,6 +13,7 @@ from ..world.geometry import Geometry
 from .floor import NO_CELL, WalkableFloor
 from .grid import FINE_SPACING, Grid, grid_for, keys_of
 from .heightfield import EVERYWHERE, heightfield
+from .hillsides import with_perches
 from .narrows import squeezed
 from .rims import Rims, beside_cracks, missed_floor
 from .steps import cut_at_ledges, cut_at_thin_walls, cut_where_stuck, link, restore
@@ -81,7 +82,9 @@ def candidates(
     signs[:, 1] = _inner(floor)
     yield 0.4
 
-    centres, kept, doubtful = yield from part(squeezed(floor), 0.4, 0.8)
+    centres, kept, doubtful = yield from part(squeezed(floor), 0.4, 0.75)
+    steep = holds.squares[holds.steep], holds.heights[holds.steep]
+    kept &= ~(yield from part(with_perches(floor, *steep), 0.75, 0.8))
     doubtful |= beside_cracks(floor, rims) | (order >= len(order) - len(missed))
     # The mover may get round a corner that no pair of straight steps does.
     ends = corners[:, [0, 2]]

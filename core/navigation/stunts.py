@@ -19,7 +19,7 @@ from ..numerics.groups import chunks, run_starts
 from ..numerics.polylines import running_total, segment_lengths, without_repeats
 from ..surfaces.overlap import Floors
 from ..work import Work, part
-from .crossings import facing_pairs, open_between
+from .crossings import climbs, facing_pairs, open_between
 from .floor import NO_CELL, WalkableFloor
 from .grid import KEY_HEIGHT, keys_of
 from .hops import DROP, JUMP, POINTS, SQUEEZE, Hops
@@ -89,7 +89,8 @@ def _worth_trying(
     starts, ends = floor.centres[sources], floor.centres[targets]
     gaps, rises = length((ends - starts)[:, :2]), (ends - starts)[:, 2]
     ranges = gait.speed * gait.flight_times(rises, body.jump_speed) * body.leaps + margin
-    efforts = gaps / np.maximum(ranges, LONGEST_SQUEEZE * (np.abs(rises) <= 2 * body.step))
+    most = 2 * body.step + np.maximum(climbs(floor, sources), climbs(floor, targets))
+    efforts = gaps / np.maximum(ranges, LONGEST_SQUEEZE * (np.abs(rises) <= most))
 
     islands = floor.islands[sources].astype(np.int64) * len(floor) + floor.islands[targets]
     efforts[np.isin(islands, list(tried))] = np.inf

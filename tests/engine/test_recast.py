@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from support.courses import bank
 from support.levels import doorway, slab
-from support.recast import compared
+from support.recast import compared, walk_lengths
 from support.shapes import read_obj
 from support.sight_scenes import kenney_arena, triangles_by_blender
 
@@ -25,6 +25,15 @@ def check(triangles, count, folder):
 )
 def test_the_same_places_can_be_reached_by_ways_as_short(levels, tmp_path, name, count):
     assert check(read_obj(levels / name), count, tmp_path).any()
+
+
+def test_the_top_of_the_dungeons_highest_rock_is_shut_to_both(levels, tmp_path):
+    hall, top, halfway = (19.625, 50.125, 10), (16.375, 84.375, 23.96), (18.375, 80.625, 20.08)
+    dungeon, pairs = read_obj(levels / "recast/dungeon.obj"), [(hall, top), (hall, halfway)]
+
+    lengths = walk_lengths(dungeon, np.array(pairs), tmp_path)
+
+    assert np.isfinite(lengths).tolist() == [[False, False], [True, True]]
 
 
 def test_a_level_made_of_a_kit_agrees_too(levels, tmp_path):

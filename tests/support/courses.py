@@ -12,7 +12,7 @@ from encounter_kit.core.stealth.analysis import Analysis
 from encounter_kit.core.work import finish
 from encounter_kit.core.world.level import AnimatedLevel
 from support.levels import doorway, slab, stairs
-from support.shapes import box, geometry, turned
+from support.shapes import box, geometry, height_field, turned
 
 
 def scenario_of(meshes, start=None, goal=None, links=(), frames=600, speed=3.0, **body):
@@ -73,6 +73,19 @@ def obstacle_course(seed):
     angle, shift = between(0, 2 * np.pi), (*between(-1, 1, 2), 0)
     body = {"jump_height": random.choice([0, 0.5, 1]), "max_drop": random.choice([0, 1, 3])}
     return [turned(mesh, angle) + shift for mesh in meshes], turned((-8, 0, 0), angle) + shift, body
+
+
+def rough_hillside(seed):
+    """Ground that is about as steep as a body can climb, and a start at its foot."""
+    random = np.random.default_rng(seed)
+    gradient, cells = random.uniform(0.85, 1.2), random.integers(7, 14)
+    bumps = random.uniform(0.5, 2.5) / cells
+
+    def height(x, _):
+        return gradient * x.clip(-3.5, 3.5) + random.normal(0, bumps, x.shape) * (abs(x) < 3.5)
+
+    mesh, angle = height_field(height, 5, cells), random.uniform(0, 6.28)
+    return turned(mesh, angle), turned((-4.6, 0, -3.5 * gradient), angle)
 
 
 def completes(scenario, route, crouched=False):

@@ -46,7 +46,7 @@ def recast_walks(triangles, pairs, folder):
 
 
 def compared(triangles, count, folder, farthest=40.0):
-    """Seeded pairs (n, 2, 3), and the length (n, 2) from above of our walk and Recast's, or inf.
+    """Seeded pairs (n, 2, 3), and their `walk_lengths`.
 
     Recast keeps a radius from the rim of the floor, so the ends are well away from that.
     """
@@ -57,6 +57,11 @@ def compared(triangles, count, folder, farthest=40.0):
     pairs = random.choice(floor.centres[inner], (20 * count, 2))
     apart = np.linalg.norm(pairs[:, 1] - pairs[:, 0], axis=1)
     pairs = pairs[(apart > 2) & (apart < farthest)][:count]
+    return pairs, walk_lengths(triangles, pairs, folder)
+
+
+def walk_lengths(triangles, pairs, folder):
+    """For `pairs` (n, 2, 3), the length (n, 2) from above of our walk and Recast's, or inf."""
     scenario, analysis, lengths = scenario_of([triangles], frames=600), Analysis(), []
     for (start, goal), walk in zip(pairs, recast_walks(triangles, pairs, folder), strict=True):
         asked = replace(scenario, start=Marker("start", start), goal=Marker("goal", goal))
@@ -66,7 +71,7 @@ def compared(triangles, count, folder, farthest=40.0):
             ours = np.inf
         misses = np.abs(walk[[0, -1]] - (start, goal)) if len(walk) else np.inf
         lengths.append((ours, _flat_length(walk) if np.all(misses < (0.3, 0.3, 1)) else np.inf))
-    return pairs, np.array(lengths)
+    return np.array(lengths)
 
 
 def _flat_length(points):

@@ -11,6 +11,7 @@ from support.courses import (
     obstacle_course,
     on_unreachable_floor,
     reach_of,
+    rough_hillside,
     route_of,
     scenario_of,
     wander,
@@ -55,6 +56,14 @@ def test_the_mover_and_the_graph_agree_on_an_obstacle_course(seed):
     axes = check(scenario_of(meshes, start, **body), seed, routes=3, crowd=30, steps=150)
 
     assert not len(inside_solids(meshes, axes.reshape(-1, 3)))
+
+
+# On the first three, the way on is up a sliver of floor, past a perch.
+@pytest.mark.parametrize("seed", [1074, 1199, 1382, *range(SEEDS // 4)])
+def test_the_mover_and_the_graph_agree_on_a_rough_hillside(seed):
+    mesh, start = rough_hillside(seed)
+
+    check(scenario_of([mesh], start), seed, routes=3, crowd=60, steps=150)
 
 
 @pytest.mark.parametrize("body", [{"jump_height": 1, "max_drop": 3}, {}][: 1 + (SEEDS > 4)])
