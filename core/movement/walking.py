@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..errors import EncounterError
-from ..numerics.arrays import Bools, Floats, Ints, Points, Vec3, dot, length, unit
+from ..numerics.arrays import Bools, Floats, Ints, Points, Vec3, dot, length, turned, unit
 from ..numerics.groups import greatest_of_each
 from ..world.level import AnimatedLevel
 from ..world.nearby import Pairs, triangles_around
@@ -139,7 +139,9 @@ class Ground:
         for angle in SIDESTEPS:
             if not slipping.any():
                 break
-            goals[slipping, :2] = feet[slipping, :2] + _along(moves[slipping], angle)
+            goals[slipping, :2] = feet[slipping, :2] + np.cos(angle) * turned(
+                moves[slipping], angle
+            )
             found, wedged, rose = attempt(goals)
             slipping = self._on_to_perches(pairs, feet, found.places)
         if rose.any():
@@ -270,12 +272,6 @@ class Ground:
         normals = gaps[:, :2] * (beside / np.maximum(sideways, SEAM))[:, None]
         depths = np.where(beside, depths, radius - np.abs(lifts))
         return _Walls(rows, normals, depths, lifts < -TOUCH)
-
-
-def _along(moves: Floats, angle: float) -> Floats:
-    """The part (n, 2) of each move that lies along a line at `angle` to it."""
-    cos, sin = np.cos(angle), np.sin(angle)
-    return np.asarray(cos * moves @ np.array([[cos, sin], [-sin, cos]]))
 
 
 def _left(walls: _Walls, shifts: Points) -> Floats:

@@ -8,7 +8,7 @@ from ..numerics.arrays import Bools, Floats, Ints, Points, length
 from ..numerics.groups import chunks
 from ..work import Work, part
 from .floor import NO_CELL, WalkableFloor
-from .grid import BATCH, KEY_RANGE
+from .grid import BATCH, KEY_RANGE, offsets_within
 
 BEARINGS = np.exp(2j * np.pi * np.arange(16) / 16)
 MOST_SQUARES = 64  # looked at along one bearing
@@ -80,7 +80,7 @@ def _seen_from_rims(
 def _near(squares: Ints, others: Ints, count: int) -> Bools:
     """Which `squares` (m, 2) may be within `count` of any of the `others`."""
     weights = np.array([1, KEY_RANGE], dtype=np.int64)
-    around = np.mgrid[-1:2, -1:2].reshape(2, -1).T @ weights
+    around = offsets_within(1) @ weights
     blocks = others // count @ weights
     blocks = np.unique(blocks[np.diff(blocks, prepend=blocks[:1] - 1) != 0])
     return np.isin(squares // count @ weights, blocks[:, None] + around)

@@ -13,7 +13,7 @@ from ..movement.walking import Ground
 from ..numerics.arrays import UP, Bools, Floats, Ints, Points, Vec3, length
 from ..world.geometry import Geometry
 from ..world.level import AnimatedLevel
-from .grid import KEY_HEIGHT, KEY_RANGE, Grid, keys_of
+from .grid import KEY_HEIGHT, KEY_RANGE, Grid, keys_of, offsets_within
 from .hops import NO_HOPS, Hops
 
 NO_CELL = -1
@@ -180,6 +180,6 @@ class WalkableFloor:
     @cached_property
     def _window(self) -> Ints:
         reach = math.ceil(self.body.radius / self.grid.spacing) + SEARCH_MARGIN
-        offsets = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1).T
+        offsets = offsets_within(reach)
         window: Ints = offsets[(offsets**2).sum(axis=1) <= reach**2]
         return window

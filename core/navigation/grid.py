@@ -45,6 +45,11 @@ class Grid:
         return np.column_stack([squares * self.spacing + self.offset, heights])
 
 
+def offsets_within(reach: int) -> Ints:
+    """From a square to each one (k, 2) that is at most `reach` rows and columns away."""
+    return np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1).T
+
+
 def sort_keys(i: Ints, j: Ints, heights: Floats | float) -> Ints:
     """Keys that order places by row, then along the row, then upwards."""
     half = KEY_RANGE // 2

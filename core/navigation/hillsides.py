@@ -11,10 +11,9 @@ from ..numerics.groups import chunks
 from ..work import Work, part
 from ..world.nearby import triangles_around
 from .floor import NO_CELL, WalkableFloor
-from .grid import BATCH
+from .grid import BATCH, offsets_within
 
-_SHARES = np.linspace(-0.5, 0.5, 5)
-OVER_SQUARE = np.stack(np.meshgrid(_SHARES, _SHARES), axis=-1).reshape(-1, 2)
+OVER_SQUARE = offsets_within(2) / 4  # in sides of a square, from edge to edge
 
 
 def with_perches(floor: WalkableFloor, squares: Ints, heights: Floats) -> Work[Bools]:
@@ -32,7 +31,7 @@ def with_perches(floor: WalkableFloor, squares: Ints, heights: Floats) -> Work[B
 
 def _between(floor: WalkableFloor, squares: Ints, heights: Floats, reach: int) -> Work[Ints]:
     """The cells that have one of those places above them and one below, within `reach` squares."""
-    window = np.indices((2 * reach + 1,) * 2).reshape(2, -1).T - reach
+    window = offsets_within(reach)
     felt, (above, below) = felt_height(floor.body), np.zeros((2, len(floor)), dtype=bool)
     for batch in chunks(len(squares), max(BATCH // len(window), 1)):
         cells = floor.under(squares[batch, None] + window, heights[batch, None] + felt)

@@ -53,6 +53,14 @@ def flat(points: Floats) -> Flat:
     return np.asarray(points[..., 0] + 1j * points[..., 1])
 
 
+def turned(vectors: Floats, turns: Floats) -> Floats:
+    """`vectors` (..., 2 or 3), each turned about the vertical by its angle."""
+    level = flat(vectors) * np.exp(1j * turns)
+    result = vectors.copy()
+    result[..., 0], result[..., 1] = level.real, level.imag
+    return result
+
+
 def wrap_angle(angles: Floats) -> Floats:
     """The same directions, in [-π, π)."""
     wrapped: Floats = (angles + np.pi) % (2 * np.pi) - np.pi

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..numerics.arrays import Floats, Points
+from ..numerics.arrays import Floats, Points, turned
 from .roles import Actor
-from .routines import turned
 
 
 class Attachments:

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from ..movement.timestep import STEP
-from ..numerics.arrays import Points, flat, length, true_runs, wrap_angle
+from ..numerics.arrays import Points, flat, length, true_runs, turned, wrap_angle
 from ..perception.underfoot import varies
 from ..work import Work
 from ..world.level import AnimatedLevel
 from . import bullets
 from .roles import Actor, turn_limits
-from .routines import headings_of, turned
+from .routines import headings_of
 
 
 def check_shots(level: AnimatedLevel, actors: Sequence[Actor], targets: Points) -> Work[None]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..movement.timestep import STEP
 from ..movement.walking import Ground
-from ..numerics.arrays import UP, Bools, Floats, Points, flat, length
+from ..numerics.arrays import UP, Bools, Floats, Points, length, turned
 from ..perception.gazes import Gazes
 from .patrols import Round, Timetable
 from .roles import HALF_TURN, Actor, Patrol, column, turn_limits
@@ -171,11 +171,3 @@ def _turn_limit(actor: Actor) -> float:
     if actor.turret and (actor.forwards != actor.forwards[0]).any():
         return float(turn_limits([actor.turret])[0])
     return 0.0
-
-
-def turned(vectors: Points, turns: Floats) -> Points:
-    """`vectors` (..., 3), each turned about the vertical by its angle."""
-    level = flat(vectors) * np.exp(1j * turns)
-    result = vectors.copy()
-    result[..., 0], result[..., 1] = level.real, level.imag
-    return result

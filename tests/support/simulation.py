@@ -2,8 +2,11 @@
 
 import numpy as np
 
+from encounter_kit.core.movement.body import Body
+from encounter_kit.core.movement.walking import Ground
 from encounter_kit.core.perception.gazes import Gazes
 from encounter_kit.core.simulation.encounter import simulate, step_times
+from encounter_kit.core.simulation.player import Steered
 from encounter_kit.core.simulation.roles import Actor, Player
 from encounter_kit.core.work import finish
 from encounter_kit.core.world.level import AnimatedLevel
@@ -23,6 +26,17 @@ def stairs(steps, rise=0.2, run=0.3, width=1.0):
     return np.concatenate(
         [box((i * run, -width, i * rise), (end, width, (i + 1) * rise)) for i in range(steps)]
     )
+
+
+def walk(level, start, *legs, speed=3.0):
+    """Each leg is a direction, seconds and optionally a crouch. Returns the player and its way."""
+    player = Steered(Ground(level, Body()), np.array(start, dtype=float), 0.0, speed)
+    way = [player.feet]
+    for direction, seconds, *crouching in legs:
+        for _ in range(round(seconds * 60)):
+            player.step(np.array(direction, dtype=float), bool(crouching), len(way) / 60)
+            way.append(player.feet)
+    return player, np.array(way)
 
 
 def actor(at=(0, 0, 0), facing=(1, 0, 0), sector=None, name="Guard", **roles):

@@ -1,11 +1,9 @@
 import math
 
-import numpy as np
 import pytest
 from support.courses import reach_of, scenario_of
 from support.shapes import plane, quad, turned
-
-from encounter_kit.core.simulation.player import Steered
+from support.simulation import walk
 
 GRADIENT = math.tan(math.radians(55))
 
@@ -23,9 +21,7 @@ def shelf(width):
 
 
 def walked(meshes, start, direction, seconds):
-    player = Steered(scenario_of(meshes).ground(), np.array(start, dtype=float), 0.0, 3.0)
-    for _ in range(round(seconds * 60)):
-        player.step(np.array(direction, dtype=float), False, 0.0)
+    player, _ = walk(scenario_of(meshes).level, start, (direction, seconds))
     return player.feet
 
 

@@ -5,26 +5,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.shapes import box, geometry, plane, quad, read_obj
-from support.simulation import FLOOR, room, stairs
+from support.simulation import FLOOR, room, stairs, walk
 
 from encounter_kit.core.movement.body import Body
 from encounter_kit.core.movement.contacts import gaps_to_axis
 from encounter_kit.core.movement.walkers import Walkers
 from encounter_kit.core.movement.walking import Ground
-from encounter_kit.core.simulation.player import Steered, view_directions
+from encounter_kit.core.simulation.player import view_directions
 from encounter_kit.core.world.geometry import Geometry, Piece, Surface
 from encounter_kit.core.world.level import AnimatedLevel
-
-
-def walk(level, start, *legs, speed=3.0):
-    """Each leg is a direction, seconds and optionally a crouch. Returns the player and its way."""
-    player = Steered(Ground(level, Body()), np.array(start, dtype=float), 0.0, speed)
-    way = [player.feet]
-    for direction, seconds, *crouching in legs:
-        for _ in range(round(seconds * 60)):
-            player.step(np.array(direction, dtype=float), bool(crouching), len(way) / 60)
-            way.append(player.feet)
-    return player, np.array(way)
 
 
 def ramp(degrees):
