@@ -17,7 +17,8 @@ from ..simulation.scenario import Marker, Scenario
 from ..work import Work, part
 from ..world.level import AnimatedLevel
 from .cells import Cells, map_cells, obstacle_tops, on_lattice, require_floor
-from .course import Course, course_through
+from .course import Course
+from .course_building import course_through
 from .ends import far_ends
 from .exposure import Exposure, exposure
 from .layers import CROUCHES, Layer, Place, Stance, reachable

@@ -8,7 +8,7 @@ from ..numerics.polylines import total_along
 from ..perception.perception import Perception
 from ..work import Work, part
 from .cells import require_floor
-from .course import slowness
+from .course_building import slowness
 from .layers import Layer, Place
 
 # The walk between them takes at most this share of the time, which leaves the rest for waiting.

@@ -11,7 +11,7 @@ from ..numerics.arrays import Bools, Floats, Points, length, true_runs
 from ..numerics.groups import run_starts
 from ..numerics.polylines import segment_lengths, without_repeats
 from ..work import Work, part
-from .course import blocked_by_movers
+from .course_building import blocked_by_movers
 from .least_exposed import least_exposed_walk
 from .margins import BestMargin, Tightest, best_margin, margin_frames
 from .planner import Planner

@@ -8,7 +8,7 @@ from encounter_kit.core import EncounterError
 from encounter_kit.core.movement.body import Body
 from encounter_kit.core.navigation.floor_search import walkable_floor
 from encounter_kit.core.perception.perception import Perception, Watcher
-from encounter_kit.core.stealth.course import course_through
+from encounter_kit.core.stealth.course_building import course_through
 from encounter_kit.core.stealth.ends import far_ends
 from encounter_kit.core.stealth.layers import Layer
 from encounter_kit.core.stealth.planner import planner_for
