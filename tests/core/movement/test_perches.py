@@ -1,7 +1,7 @@
 import math
 
 import pytest
-from support.courses import reach_of, scenario_of
+from support.courses import completes, reach_of, rough_hillside, route_of, scenario_of
 from support.shapes import plane, quad, turned
 from support.simulation import walk
 
@@ -47,3 +47,10 @@ def test_the_foot_of_a_hillside_that_goes_on_under_the_floor_is_no_perch():
     meshes = [plane((-4, -4), (4, 4)), hillside(-1, -GRADIENT, 3)]
 
     assert walked(meshes, (-0.02, -1.5, 0), (0, 1), 1) == pytest.approx([-0.02, 1.5, 0])
+
+
+def test_a_body_steps_round_a_perch_that_is_too_small_for_the_cells_to_find():
+    mesh, start = rough_hillside(1392)
+    scenario = scenario_of([mesh], start, goal=(-1.375, -3.625, 1.52))
+
+    assert completes(scenario, route_of(scenario))
