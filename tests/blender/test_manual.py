@@ -1,4 +1,4 @@
-"""The manual's examples run, the first release's too, and its links lead somewhere."""
+"""The manual's examples run, earlier releases' too, and its links lead somewhere."""
 
 import re
 
