@@ -6,12 +6,11 @@ from typing import Any
 
 import bpy
 
-from . import demo, shell
+from . import demo, migrations, shell
 from .animation import overrides
-from .baking import upgrade
 from .baking.bakes import registered_kinds
 from .features import BAKE_KINDS, FEATURES
-from .scene import changes, formats
+from .scene import changes
 from .scene.preferences import ADD_ON
 from .shell.settings import ObjectFields, SceneFields
 from .ui import interruptions
@@ -51,16 +50,18 @@ def _register_features() -> None:
     _undo.callback(registered_kinds.clear)
     _undo.callback(changes.forget_everything)
     # Interruptions first, so that the other handlers find the scene as the user left it.
-    for module in (interruptions, changes, overrides, formats, upgrade):
+    for module in (interruptions, changes, migrations, overrides):
         for event, handler in module.HANDLERS.items():
             _listen(getattr(bpy.app.handlers, event), handler)
     shown = [overlay for feature in ALL_FEATURES for overlay in feature.overlays]
     _start(lambda: overlays.register(shown), overlays.unregister)
+    for listener in (migrations.after_edit, *(feature.after_edit for feature in ALL_FEATURES)):
+        if listener is not None:
+            changes.edit_listeners.append(listener)
+            _undo.callback(changes.edit_listeners.remove, listener)
     for feature in ALL_FEATURES:
-        if feature.after_edit is not None:
-            changes.edit_listeners.append(feature.after_edit)
-            _undo.callback(changes.edit_listeners.remove, feature.after_edit)
         _start(feature.register, feature.unregister)
+    _start(migrations.register, migrations.unregister)
 
 
 def _attach_settings() -> None:

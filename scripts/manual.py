@@ -32,14 +32,15 @@ PAGE = """<!doctype html>
 
 def as_html(text: str) -> str:
     body = markdown.markdown(text, extensions=["tables", "fenced_code", "toc"])
-    body = re.sub(r'(href="[\w-]+)\.md', r"\1.html", body.replace('="docs/', '="'))
+    body = re.sub(r'(href="[\w-]+)\.md', r"\1.html", re.sub(r'="(docs|\.\.)/', '="', body))
     return PAGE.format(title=html.escape(text.partition("\n")[0].lstrip("# ")), body=body)
 
 
 def main() -> None:
     shutil.rmtree(MANUAL, ignore_errors=True)
     shutil.copytree(DOCS, MANUAL, ignore=shutil.ignore_patterns("*.md"))
-    sources = {"index": ROOT / "README.md"} | {path.stem: path for path in DOCS.glob("*.md")}
+    sources = {"index": ROOT / "README.md", "CHANGELOG": ROOT / "CHANGELOG.md"}
+    sources |= {path.stem: path for path in DOCS.glob("*.md")}
     for name, source in sources.items():
         (MANUAL / f"{name}.html").write_text(as_html(source.read_text("utf-8")), "utf-8")
 

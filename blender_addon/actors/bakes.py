@@ -15,14 +15,13 @@ from ...core.work import Work, part
 from ..animation.keys import Keys, motion_keys, property_keys
 from ..baking.bakes import Bake, BakeKind
 from ..baking.events import Event
-from ..baking.fingerprints import AFTER_FORMAT_1, LEVEL, Fields
+from ..baking.fingerprints import LEVEL, Fields
 from ..context import Context
 from ..live.answers import analysis
 from ..reading.dragged import drag_of
-from ..reading.links import ways_inputs
-from ..reading.roles import ACTOR_ROLES, SIMULATION_NAME, path_of, spline_kinds
+from ..reading.links import link_inputs
+from ..reading.roles import ACTOR_ROLES, SIMULATION_NAME, path_of
 from ..reading.scenario import Cast, cast_of, reacts, read_cast
-from ..reading.surfaces import surface_inputs
 from ..scene import notices
 from ..scene.roles import role_of, the_player
 from ..scene.settings import peek, settings
@@ -34,20 +33,14 @@ from .posts import keep_drag, misplaced_patrols
 NO_PLAYER = "There is no player: choose one at the top of the tab, or click Add Player"
 
 
-def _format_1_inputs(context: Context, scene: Scene) -> Iterator[object]:
-    yield from (Clock.of(scene), LEVEL, player_body(scene), ways_inputs(scene))
+def _inputs(context: Context, scene: Scene) -> Iterator[object]:
+    yield from (Clock.of(scene), LEVEL, player_body(scene), link_inputs(scene))
     yield Fields(settings(scene), ("player", "sight_height"))
-    yield surface_inputs(scene, "noise", "concealment")
     for obj in cast_of(scene):
         if reacts(obj, scene):
             yield obj, [role_of(obj, role) for role in ("sector", *ACTOR_ROLES)]
             if drag := drag_of(obj, context.evaluated_depsgraph_get()):
                 yield drag.shift, drag.turn
-
-
-def _inputs(context: Context, scene: Scene) -> Iterator[object]:
-    yield from (AFTER_FORMAT_1, *_format_1_inputs(context, scene))
-    yield [spline_kinds(obj) for obj in cast_of(scene)]
 
 
 def _cleared(owner: ID) -> None:
@@ -63,7 +56,6 @@ SIMULATION = BakeKind(
     roles=ACTOR_ROLES,
     scene_wide=True,
     cleared=_cleared,
-    format_1_inputs=_format_1_inputs,
 )
 PLAYTEST = BakeKind(
     "PLAYTEST",

@@ -68,7 +68,6 @@ class PatrolSettings(props.RoleSettings):
     use_navigation: props.flag(
         "Find Way", "Join the curve's points by the shortest walks round the walls", False, **FIXED
     )
-    newer_settings = ("use_navigation",)
 
 
 class ChaserSettings(props.RoleSettings):

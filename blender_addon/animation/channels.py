@@ -23,7 +23,6 @@ from .groups import group_name, group_of
 from .groups import is_baked as is_baked
 from .keys import Keys
 from .stand_in import StandIn, claims_on, paths_in
-from .upgrade import format_1_records, kept_curves, upgrade_keys
 
 ROTATIONS = ("rotation_euler", "rotation_quaternion", "rotation_axis_angle")
 MOTION_PATHS = ("location", *ROTATIONS, "delta_location", "delta_rotation_quaternion")
@@ -128,7 +127,6 @@ def give_back(obj: Any, record: Any) -> None:
     """Undoes `take_over`, but for the user's curves: `take_over` or `tidy_action` must follow."""
     if not record.displaced:
         return
-    upgrade_keys(obj)
     stand_in, group = StandIn(obj), group_name(record.name)
     stand_in.make_private()
     old = [curve for curve in stand_in.baked.curves() if group_of(curve) == group]
@@ -180,15 +178,11 @@ def own_state(obj: Any, kinds: Collection[str] | None = None) -> OwnState:
     ]
     stand_in, undone = StandIn(obj), [record.name for record in records]
     displaced = [_to_restore(obj, record, stand_in) for record in records]
-    unconverted = [record for record in format_1_records(obj) if record.name in undone]
 
     def curves_for(player: Any) -> list[Any]:
         if records and player is not None and player in stand_in.players():
             return stand_in.curves_under(claims_on(obj, but=undone))
-        curves = fcurves.curves_in(fcurves.assigned_bag(player))
-        names = {group_name(record.name) for record in unconverted}
-        own = [curve for curve in curves if group_of(curve) not in names] if names else curves
-        return own + kept_curves(unconverted) if len(own) < len(curves) else curves
+        return fcurves.curves_in(fcurves.assigned_bag(player))
 
     animation = obj.animation_data
     return OwnState(
@@ -220,7 +214,6 @@ def original_motion(objects: Iterable[Object]) -> Iterator[None]:
 def _lend_back(obj: Any, record: Any, undo: ExitStack) -> None:
     """Works on a linked object too: all is put back, and Blender saves none of it."""
     _require_no_tweak_mode(obj)
-    upgrade_keys(obj)
     stand_in = StandIn(obj)
     displaced = _to_restore(obj, record, stand_in)
     undo.callback(fcurves.refresh, obj)
@@ -228,11 +221,6 @@ def _lend_back(obj: Any, record: Any, undo: ExitStack) -> None:
     if players := stand_in.players():
         curves = stand_in.curves_under(claims_on(obj, but=[record.name]))
         _play_instead(stand_in.own.copy_with(curves, SCRATCH), players, undo)
-    elif obj.animation_data and record in format_1_records(obj):  # linked, so never upgraded
-        own = own_state(obj, [record.name])
-        players = [obj.animation_data, *fcurves.strips_of(obj)]
-        for player, curves in zip(players, [own.curves, *own.strip_curves], strict=True):
-            _play_instead(Source.played_by(player).copy_with(curves, SCRATCH), [player], undo)
     displaced.set_values(obj)
     undo.callback(displaced.resume(obj).pause, obj)
     fcurves.refresh(obj)
@@ -261,7 +249,6 @@ def _own_action_active(obj: Any) -> Iterator[None]:
     if not records_of(obj):
         yield
         return
-    upgrade_keys(obj)
     stand_in = StandIn(obj)
     was_active = stand_in.is_active
     if was_active:

@@ -19,7 +19,7 @@ class Displaced:
     rotation_mode: str | None = None  # set where the bake owns the object's motion
     constraints: list[str] = field(default_factory=list)  # that the bake paused
     drivers: list[list[Any]] = field(default_factory=list)  # likewise, as path and index
-    stack: dict[str, str] | None = None  # every constraint's type by name; None in format 1
+    stack: dict[str, str] = field(default_factory=dict)  # every constraint's type by name
 
     @classmethod
     def of(cls, record: Any) -> "Displaced":
@@ -65,8 +65,8 @@ class Displaced:
         """A constraint has no identity but its name, so a renamed one is known by its type."""
         if not self.constraints:
             return []
-        stack = self.stack or dict.fromkeys(self.constraints, "")
-        known = {c.name: c for c in obj.constraints if stack.get(c.name) in (c.type, "")}
+        stack = self.stack
+        known = {c.name: c for c in obj.constraints if stack.get(c.name) == c.type}
         renamed = [c for c in obj.constraints if c.name not in known and not c.enabled]
         for name in [name for name in stack if name not in known]:
             if match := next((c for c in renamed if c.type == stack[name]), None):

@@ -40,14 +40,11 @@ def add_group(bag: Any, kind: str, keys: Sequence[Keys]) -> None:
             curves.append(fcurves.new_curve(bag, channel.path, index, group))
             fcurves.set_keys(curves[-1], channel.frames, values[:, index], channel.interpolation)
     if curves:
-        _note(bag.id_data, {*bag.id_data.encounter_written.split(), *map(_checksum, curves)})
+        note_written(bag.id_data, curves)
 
 
-def note_all_written(curves: list[Any]) -> None:
-    """For the curves of an action of format 1, which lists no checksums."""
-    action = curves[0].id_data if curves else None
-    if action is not None and not action.encounter_written and not fcurves.is_linked(action):
-        _note(action, set(map(_checksum, filter(is_baked, curves))))
+def note_written(action: Any, curves: list[Any]) -> None:
+    _note(action, {*action.encounter_written.split(), *map(_checksum, curves)})
 
 
 def note_copied(source: Any, action: Any) -> None:

@@ -11,7 +11,6 @@ from bpy.types import ID, Object, Scene
 from ..animation import channels
 from ..animation.displaced import Displaced
 from ..animation.keys import Keys
-from ..animation.upgrade import upgrade_keys
 from ..context import Context
 from ..scene import changes
 from ..scene.formats import stamp
@@ -35,8 +34,6 @@ class BakeKind:
     # Of an owner and its shots' motions: ribbons that stand in for its smoke in a .glb.
     export_trails: Callable[[Context, Any, Any], AbstractContextManager[list[Object]]] | None = None
     by_hand: bool = False  # the user made it, so it is never out of date
-    # The inputs as format 1 took them, where those differ.
-    format_1_inputs: Callable[[Context, Any], Iterable[object]] | None = None
 
 
 # By name, for as long as the add-on is enabled. It spares the features importing each other.
@@ -138,7 +135,6 @@ def _key_holders(kind: BakeKind, owner: ID) -> list[Object]:
 def _take_over(obj: Object, kind: str, keys: list[Keys]) -> None:
     # Each channel has one owner, so another kind of bake that holds one of them lets go.
     wanted = set(channels.paths_claimed_by(keys))
-    upgrade_keys(obj)
     for name in [record.name for record in records_of(obj)]:
         record = record_of(obj, name)
         if name == kind:

@@ -18,11 +18,9 @@ from ..scene.units import Clock, metres_per_unit
 class Input(Enum):
     LEVEL = "every blocker and floor, with its motion"
     UNDISTURBED = "actors count by their own animation, whatever a simulation has keyed"
-    AFTER_FORMAT_1 = "the other inputs are not those that format 1 took"
 
 
-LEVEL, UNDISTURBED, AFTER_FORMAT_1 = Input
-OF_ROUNDS = "+"  # ends a digest of UNDISTURBED or AFTER_FORMAT_1 inputs. Format 1 wrote none
+LEVEL, UNDISTURBED = Input
 
 
 @dataclass(frozen=True)
@@ -51,18 +49,12 @@ def trace(context: Context, inputs: Iterable[object]) -> Trace:
     """
     scene = context.scene
     clock = Clock.of(scene)
-    values: list[object] = [
-        clock.fps,
-        metres_per_unit(scene),
-        *[clock.stretch] * (clock.stretch != 1),
-    ]
+    values: list[object] = [clock.fps, clock.stretch, metres_per_unit(scene)]
     blocks: list[ID] = []
-    unbaked, suffix = None, ""
+    unbaked = None
     for value in _expanded(context, inputs):
         if value is UNDISTURBED:
-            unbaked, suffix = is_actor, OF_ROUNDS
-        elif value is AFTER_FORMAT_1:
-            suffix = OF_ROUNDS
+            unbaked = is_actor
         elif isinstance(value, ID):
             blocks.append(value)
             values.append(not isinstance(value, Object) or alive(value, scene) is not None)
@@ -71,13 +63,13 @@ def trace(context: Context, inputs: Iterable[object]) -> Trace:
     found = closure(blocks, unbaked)
     objects = (block for block in found.blocks if isinstance(block, Object))
     played = [obj for obj in objects if not (unbaked and unbaked(obj))]
-    return Trace(digest_of([*values, *found.values]) + suffix, played)
+    return Trace(digest_of([*values, *found.values]), played)
 
 
 def _expanded(context: Context, inputs: Iterable[object]) -> Iterator[object]:
     for value in inputs:
         if isinstance(value, PropertyGroup):
-            value = Fields(value, skip=(*Fields.skip, *_newer_at_default(value)))
+            value = Fields(value)
         if isinstance(value, Fields):
             yield from values_of(value.group, value.names, value.skip)
         elif value is LEVEL:
@@ -86,12 +78,6 @@ def _expanded(context: Context, inputs: Iterable[object]) -> Iterator[object]:
             yield from _expanded(context, value)
         else:
             yield value
-
-
-def _newer_at_default(group: Any) -> list[str]:
-    """Older fingerprints lack a group's `newer_settings`, so these count only once changed."""
-    newer, properties = getattr(group, "newer_settings", ()), group.bl_rna.properties
-    return [name for name in newer if getattr(group, name) == properties[name].default]
 
 
 def _level(context: Context) -> Iterator[object]:

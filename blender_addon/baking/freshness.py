@@ -12,7 +12,7 @@ from ..scene.objects import is_output, owner_of
 from ..scene.records import record_of, records_of
 from ..scene.roles import roster
 from .bakes import BakeKind, has_bake, registered_kinds
-from .fingerprints import OF_ROUNDS, trace
+from .fingerprints import trace
 from .outputs import outputs_of
 
 Baked: TypeAlias = tuple[BakeKind, ID]  # a bake, by its kind and its owner
@@ -76,9 +76,7 @@ class Freshness:
             return False, []
         context, stored = self._context, record_of(owner, kind.name).fingerprint
         context.evaluated_depsgraph_get()
-        is_former = not stored.endswith(OF_ROUNDS)
-        inputs = ((is_former and kind.format_1_inputs) or kind.inputs)(context, owner)
-        found = trace(context, inputs)
+        found = trace(context, kind.inputs(context, owner))
         sources = (bake for obj in found.played for bake in _movers_of(obj, context.scene))
         return found.digest != stored, list(dict.fromkeys(sources))
 

@@ -18,7 +18,6 @@ from bpy.types import ID, Collection, Object, Scene
 
 from ..scene.objects import is_editable, is_output, owner_of
 from ..scene.records import ensure_record, record_of, records_of
-from .upgrade import written_traits
 from .user_work import UserWork
 
 Block = TypeVar("Block", bound=ID)
@@ -75,7 +74,7 @@ class Outputs:
         self._fresh_collections: set[Collection] = set()
         self._heirs: dict[Object, Object] = {}
         entries = record_of(owner, kind).outputs if self._earlier else ()
-        written = {e.block: written_traits(owner, e) for e in entries if e.name in self._earlier}
+        written = {e.block: json.loads(e.written) for e in entries if e.name in self._earlier}
         self._user_work = UserWork(scene, written)
         self._by_stem = {key.rpartition(" ")[0]: key for key in self._earlier}
 

@@ -34,13 +34,9 @@ PAIRS_LISTED = 200
 READING = 0.4  # the share of a bake's progress
 
 
-def _ball_kind(name: str, *fields: str, newer_flags: tuple[str, ...] = ()) -> BakeKind:
-    """Older fingerprints lack `newer_flags`, so these count only when they are on."""
-
+def _ball_kind(name: str, *fields: str) -> BakeKind:
     def inputs(context: Context, ball: Object) -> list[object]:
-        stored = settings(ball).footprint
-        counted = (*fields, *(flag for flag in newer_flags if getattr(stored, flag)))
-        return [ball, Fields(stored, counted), LEVEL, Clock.of(context.scene)]
+        return [ball, Fields(settings(ball).footprint, fields), LEVEL, Clock.of(context.scene)]
 
     return BakeKind(name, name.title(), f"encounter.bake_{name.lower()}", inputs, ("footprint",))
 
@@ -52,7 +48,7 @@ def _forget_floor_areas(scene: Scene) -> None:
 
 
 OVERLAP = _ball_kind("OVERLAP", "radius", "only_touching", "method", "samples", "seed")
-ROLL = _ball_kind("ROLL", "radius", "velocity", "bounce", newer_flags=("use_slopes",))
+ROLL = _ball_kind("ROLL", "radius", "velocity", "bounce", "use_slopes")
 FLOOR_AREAS = BakeKind(
     "FLOOR_AREAS",
     "Floor Areas",

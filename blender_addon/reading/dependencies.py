@@ -26,6 +26,7 @@ TRANSFORM = (
 PARENTING = ("parent", "parent_type", "parent_bone", "matrix_parent_inverse")
 INSTANCING = ("instance_type", "instance_collection")
 CURVE_SHAPE = ("dimensions", "extrude", "bevel_depth", "use_path", "path_duration", "eval_time")
+SPLINE_SHAPE = ("type", "use_cyclic_u", "order_u", "use_endpoint_u", "use_bezier_u")
 SHAPING_OBJECTS = ("bevel_object", "taper_object", "follow_curve")
 CROUCH = '["crouch"]'
 RUNNING = {"enabled": True, "mute": False}  # a constraint that no bake has paused
@@ -43,9 +44,6 @@ class Motion(IntEnum):
     STILL = 0
     KEYED = 1  # the same in any scene
     SCENE = 2  # through physics, or something else that only its own scene has
-
-    def __repr__(self) -> str:
-        return "animated"  # stored fingerprints hold this
 
 
 TIMED_MODIFIERS = {
@@ -173,7 +171,7 @@ def _of_data(kind: str, data: Any) -> Iterator[object]:
     elif kind == "CURVE":
         yield from values_of(data, CURVE_SHAPE)
         for spline in data.splines:
-            yield from values_of(spline, ("use_cyclic_u", "order_u", "use_endpoint_u"))
+            yield from values_of(spline, SPLINE_SHAPE)
             yield column(spline.points, "co", 4).tobytes()
             for name in ("co", "handle_left", "handle_right"):
                 yield column(spline.bezier_points, name, 3).tobytes()

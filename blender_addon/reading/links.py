@@ -8,7 +8,7 @@ from ...core.numerics.arrays import Vec3
 from ..context import Depsgraph
 from ..scene.objects import alive
 from ..scene.roles import role_of, roster
-from ..scene.units import abilities, as_typed
+from ..scene.units import as_typed
 from .guards import feet_and_height
 
 
@@ -34,6 +34,5 @@ def read_link(link: Object, scene: Scene, depsgraph: Depsgraph) -> Link:
     return link_between(link, start, end)
 
 
-def ways_inputs(scene: Scene) -> list[object]:
-    """As a bake's inputs: all that takes a body off the floor. Older files have none of it."""
-    return [*abilities(scene), *((obj, role_of(obj, "link")) for obj in links_of(scene))]
+def link_inputs(scene: Scene) -> list[object]:
+    return [(obj, role_of(obj, "link")) for obj in links_of(scene)]

@@ -52,13 +52,6 @@ def path_of(obj: Object, scene: Scene) -> Object | None:
     return path
 
 
-def spline_kinds(obj: Object) -> list[tuple[str, bool]]:
-    """For a fingerprint: what a curve's own signature leaves out of its patrol's path."""
-    path = getattr(role_of(obj, "patrol"), "path", None)
-    splines = path.data.splines if path is not None and path.type == "CURVE" else ()
-    return [(spline.type, spline.use_bezier_u) for spline in splines]
-
-
 def loops(stored: Any, line: Polyline) -> bool:
     return bool(stored.mode == "LOOP" or (stored.mode == "AUTO" and line.closed))
 

@@ -20,16 +20,6 @@ def _surface(stored: Any) -> Surface:
     return Surface(stored.name, drag, stored.priority, noise, concealment)
 
 
-def surface_inputs(scene: Scene, *names: str) -> list[object]:
-    """For a fingerprint: the surfaces' settings `names` that are not at their defaults."""
-    return [
-        (index, name, getattr(stored, name))
-        for index, stored in enumerate(peek(scene, "surfaces") or ())
-        for name in names
-        if getattr(stored, name) != getattr(Surface, name)
-    ]
-
-
 @dataclass(frozen=True)
 class SurfaceRules:
     """The scene's surfaces, and indices into them by session_uid."""

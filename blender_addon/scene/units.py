@@ -1,6 +1,6 @@
 """From Blender's units and frames to core's metres and seconds, and back."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -69,12 +69,6 @@ def player_body(scene: Scene) -> Body:
     )
 
 
-def abilities(scene: Scene) -> list[object]:
-    """As a bake's inputs: nothing for a player that keeps to the floor, as in older files."""
-    body = player_body(scene)
-    return [body.jump_height, body.max_drop, body.gravity] if body.leaps else []
-
-
 @dataclass(frozen=True)
 class Clock:
     """A scene's frame range. Time 0 is its first frame."""
@@ -82,8 +76,7 @@ class Clock:
     first: int
     last: int
     fps: float
-    # Time Stretching: a key at `frame * stretch` plays on `frame`. Old fingerprints lack it.
-    stretch: float = field(default=1.0, repr=False)
+    stretch: float = 1.0  # Time Stretching: a key at `frame * stretch` plays on `frame`
 
     @classmethod
     def of(cls, scene: Scene) -> "Clock":

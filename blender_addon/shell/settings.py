@@ -8,6 +8,7 @@ from bpy.types import ID, Action, Collection, Object, PropertyGroup
 
 from ...core.movement.body import Body
 from ..context import Context
+from ..migrations.keys import Format1ObjectFields, Format1RecordFields
 from ..ui import props
 from ..ui.props import FIXED
 
@@ -26,11 +27,10 @@ class OutputEntry(PropertyGroup):
     written: props.internal(StringProperty, "How the bake left it, as JSON")
 
 
-class BakeRecord(PropertyGroup):
+class BakeRecord(Format1RecordFields, PropertyGroup):
     name: props.internal(StringProperty, "The kind of bake")
     fingerprint: props.internal(StringProperty, "A digest of what it was baked from")
     displaced: props.internal(StringProperty, "The values that its keys replaced, as JSON")
-    kept_action: props.internal(PointerProperty, "Format 1: the curves it replaced", type=Action)
     outputs: props.items("Outputs", "What it made", OutputEntry)
 
 
@@ -49,7 +49,7 @@ class StoredFields:
     bakes: props.items("Bakes", "What each bake made and replaced here", BakeRecord)
 
 
-class ObjectFields(StoredFields):
+class ObjectFields(StoredFields, Format1ObjectFields):
     blocking: props.choice(
         "Counts As",
         "What this object is to sight, shots, walking and floor areas",
@@ -60,7 +60,6 @@ class ObjectFields(StoredFields):
     own_action: props.internal(PointerProperty, "Its action before it was baked", type=Action)
     stand_in_action: props.internal(PointerProperty, "The action with its bakes", type=Action)
     stand_in_state: props.internal(StringProperty, "What the one copied from the other, as JSON")
-    shared_action: props.internal(PointerProperty, "Format 1: the action it shared", type=Action)
 
 
 def _jump_to_event(self: Any, context: Context) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.perception.senses import Senses
 from ..context import Context
-from ..reading.guards import AXES, MODEL_FRONT, SENSE_SETTINGS, usual_eye_height
+from ..reading.guards import AXES, MODEL_FRONT, usual_eye_height
 from ..ui import props
 from ..ui.props import FIXED
 
@@ -72,4 +72,3 @@ class SectorSettings(props.RoleSettings):
         Senses.alarm_radius,
         **FIXED,
     )
-    newer_settings = SENSE_SETTINGS

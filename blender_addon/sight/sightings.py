@@ -26,7 +26,6 @@ from ..reading.guards import (
 )
 from ..reading.motion import Track
 from ..reading.samples import record_with_level
-from ..reading.surfaces import surface_inputs
 from ..scene import notices
 from ..scene.roles import objects_with, role_of, roster
 from ..scene.settings import settings
@@ -40,7 +39,7 @@ READING_SHARE = 0.85  # of the bake's time
 
 
 def _inputs(context: Context, scene: Scene) -> Iterator[object]:
-    yield from (Clock.of(scene), LEVEL, surface_inputs(scene, "concealment"))
+    yield from (Clock.of(scene), LEVEL)
     yield Fields(settings(scene), ("sight_height", "player_height", "crouch_height"))
     # Not by name: a rename must not outdate the bake.
     for guard in roster(scene):

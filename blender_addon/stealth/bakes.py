@@ -7,20 +7,18 @@ from typing import Any
 from bpy.types import Object, Scene
 
 from ...core.navigation.grid import grid_for
-from ..baking.bakes import BakeKind, has_bake
-from ..baking.fingerprints import LEVEL, OF_ROUNDS, UNDISTURBED, Fields
+from ..baking.bakes import BakeKind
+from ..baking.fingerprints import LEVEL, UNDISTURBED, Fields
 from ..baking.outputs import outputs_of
 from ..context import Context
 from ..reading.dragged import drag_of
-from ..reading.guards import SENSE_SETTINGS, unsimulated
+from ..reading.guards import SENSE_SETTINGS
 from ..reading.level import read_level
-from ..reading.links import ways_inputs
-from ..reading.roles import acts, spline_kinds
+from ..reading.links import link_inputs
+from ..reading.roles import acts
 from ..reading.scenario import cast_of, stops_of
-from ..reading.surfaces import surface_inputs
 from ..scene.objects import alive
-from ..scene.records import record_of
-from ..scene.roles import in_use, role_of, roster
+from ..scene.roles import role_of
 from ..scene.settings import peek, settings
 from ..scene.units import Clock, metres, player_body
 
@@ -29,28 +27,24 @@ def _sight_inputs(scene: Scene, cast: list[Object], *names: str) -> list[object]
     guards = [obj for obj in cast if role_of(obj, "sector")]
     sectors = [Fields(settings(guard).sector, skip=("target", *SENSE_SETTINGS)) for guard in guards]
     shared = Fields(settings(scene), ("cell_size", "sight_height", *names))
-    cover = surface_inputs(scene, "concealment")
-    return [Clock.of(scene), player_body(scene), shared, LEVEL, guards, sectors, cover]
+    return [Clock.of(scene), player_body(scene), shared, LEVEL, guards, sectors, link_inputs(scene)]
 
 
 def _map_inputs(scene: Scene, cast: list[Object]) -> list[object]:
-    ways = ways_inputs(scene) if peek(scene, "exposure_start") else []
-    return [_sight_inputs(scene, cast, "exposure_start", *["walk_speed"] * bool(ways)), ways]
+    return _sight_inputs(scene, cast, "exposure_start", "walk_speed")
 
 
 def _route_inputs(scene: Scene, cast: list[Object]) -> list[object]:
     chasers = [obj for obj in cast if role_of(obj, "chaser")]
-    rings = [Fields(settings(chaser).chaser, ("detect_radius",)) for chaser in chasers]
-    shared = _sight_inputs(scene, cast, "route_start", "route_goal", "route_stance", "walk_speed")
+    rings = [Fields(settings(obj).chaser, ("detect_radius", "stop_distance")) for obj in chasers]
+    names = "route_start", "route_goal", "route_stance", "route_margin", "walk_speed"
     hearing = [getattr(role_of(obj, "sector"), "hearing_radius", 0) for obj in cast]
-    sounds = [hearing, surface_inputs(scene, "noise")] if any(hearing) else []
-    margin = [("margin", seconds)] if (seconds := peek(scene, "route_margin")) else []
-    return [shared, chasers, rings, ways_inputs(scene), sounds, stops_of(scene), margin]
+    return [_sight_inputs(scene, cast, *names), chasers, rings, hearing, stops_of(scene)]
 
 
 def _reach_inputs(context: Context, scene: Scene) -> list[object]:
     shared = Fields(settings(scene), ("cell_size", "walk_speed", "reach_start"))
-    return [UNDISTURBED, Clock.of(scene), player_body(scene), shared, LEVEL, ways_inputs(scene)]
+    return [UNDISTURBED, Clock.of(scene), player_body(scene), shared, LEVEL, link_inputs(scene)]
 
 
 Inputs = Callable[[Scene, list[Object]], list[object]]
@@ -62,21 +56,10 @@ def _with_rounds(inputs: Inputs, context: Context, scene: Scene) -> Iterator[obj
     for obj in filter(acts, cast):
         patrol, hunts = role_of(obj, "patrol"), role_of(obj, "chaser") or role_of(obj, "turret")
         yield obj, patrol, hunts and Fields(hunts, ("turn_rate",))
-        yield spline_kinds(obj)
-        if inputs is _route_inputs and (chaser := role_of(obj, "chaser")):
-            yield Fields(chaser, ("stop_distance",))  # format 1 did not keep clear of a catch
         if not (patrol and patrol.path) and (
             drag := drag_of(obj, context.evaluated_depsgraph_get())
         ):
             yield drag.shift, drag.turn
-
-
-def is_from_keys(scene: Scene, kind: BakeKind) -> bool:
-    """Whether format 1 made it from keys that did not show the guards' undisturbed rounds."""
-    if not has_bake(scene, kind) or record_of(scene, kind.name).fingerprint.endswith(OF_ROUNDS):
-        return False
-    spotted = peek(scene, "tally", "first_sighting") not in (None, -1)
-    return bool(unsimulated(scene)) or (spotted and in_use(scene, "chaser", "turret"))
 
 
 def _kind(name: str, label: str, operator: str, inputs: Inputs, *results: str) -> BakeKind:
@@ -94,7 +77,6 @@ def _kind(name: str, label: str, operator: str, inputs: Inputs, *results: str) -
         partial(_with_rounds, inputs),
         scene_wide=True,
         cleared=forget,
-        format_1_inputs=lambda context, scene: inputs(scene, roster(scene)),
     )
 
 

@@ -26,7 +26,7 @@ from ..ui.panels import (
     readout,
 )
 from .answers import margin_warning
-from .bakes import EXPOSURE, REACH, ROUTE, is_from_keys, pointed_at
+from .bakes import EXPOSURE, REACH, ROUTE, pointed_at
 from .live import live_answers
 from .map_mesh import shown_suffix, the_map
 from .reach import reach_areas
@@ -114,12 +114,6 @@ class ENCOUNTER_PT_stealth(EncounterPanel):
                 live.exposure.problem,
                 *(rounds.outcome.notes if rounds else ()),
             ]
-        notes += [
-            f"An earlier version made this {kind.label.lower()} from keys that may show a chase, or"
-            " no patrol: bake it again"
-            for kind in (EXPOSURE, ROUTE)
-            if is_from_keys(scene, kind)
-        ]
         for note in [*filter(None, notes)][:NOTES_SHOWN]:
             paragraph(layout.box(), note, "ERROR")
         answered = live or has_bake(scene, EXPOSURE) or has_bake(scene, ROUTE)

@@ -12,6 +12,7 @@ from ...core.errors import EncounterError
 from ...core.work import Work, finish
 from ..context import Context, current_context
 from ..live.scheduler import redraw, running_jobs
+from ..migrations import migrate
 from ..scene import changes, notices
 from ..scene.formats import require_known_format
 from ..scene.objects import require_editable
@@ -53,6 +54,7 @@ class EncounterOperator(Operator):
     @contextmanager
     def prepared(self, context: Context) -> Iterator[None]:
         """Checks that the file may be changed, and steps out of Edit Mode for the while."""
+        migrate()
         if not self.writes_data:
             yield
             return

@@ -1,7 +1,7 @@
 """The size and legs of whoever walks the level."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,10 +22,9 @@ class Body:
     crouch_height: float = 1.0
     step_height: float = 0.35  # the tallest ledge that it walks up or down
     max_slope: float = math.radians(46)  # just over 45°, so that such a ramp is no coin toss
-    # Stored fingerprints hold the repr, and those of older files lack these.
-    jump_height: float = field(default=0.0, repr=False)
-    max_drop: float = field(default=0.0, repr=False)  # the longest fall that it takes
-    gravity: float = field(default=GRAVITY, repr=False)  # m/s²
+    jump_height: float = 0.0
+    max_drop: float = 0.0  # the longest fall that it takes
+    gravity: float = GRAVITY  # m/s²
 
     @property
     def step(self) -> float:

@@ -1,7 +1,7 @@
 """A level's triangles at one moment, and what each belongs to."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -19,11 +19,8 @@ class Surface:
     name: str
     drag: float = 0.0  # 1/s
     priority: int = 0  # of two coplanar floors, the higher priority counts
-    # Stored fingerprints hold the repr, and those of older files lack these.
-    noise: float = field(default=1.0, repr=False)  # multiplies how far steps on it are heard
-    concealment: float = field(
-        default=0.0, repr=False
-    )  # the share of a guard's range that it takes
+    noise: float = 1.0  # multiplies how far steps on it are heard
+    concealment: float = 0.0  # the share of a guard's range that it takes
 
 
 @dataclass(frozen=True, eq=False)

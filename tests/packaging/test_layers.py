@@ -25,7 +25,7 @@ LAYERS = [
     "blender_addon.animation",
     "blender_addon.reading",
     "blender_addon.baking",
-    "blender_addon.live",
+    "blender_addon.live blender_addon.migrations",
     "blender_addon.ui blender_addon.viewport",
     "blender_addon.feature",
     "blender_addon.actors blender_addon.demo blender_addon.engines blender_addon.floors"

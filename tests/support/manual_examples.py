@@ -4,7 +4,7 @@ import re
 
 from checkout import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 RELEASES = {"first": "manual_format_1.txt", "second": "manual_format_2.txt"}
 
 

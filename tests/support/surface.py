@@ -1,21 +1,14 @@
-"""The public surface as sorted lines of text, one for each thing that a script may rely on.
-
-After adding to it on purpose: python tests/support/surface.py, with bpy, rewrites the pinned list.
-"""
+"""What a script or a saved file can rely on, as lines of text."""
 
 import inspect
-import sys
-from pathlib import Path
 
 import bpy
-
-PINNED = Path(__file__).resolve().parents[1] / "fixtures" / "public_surface.txt"
 
 
 def describe(owner, struct):
     for prop in struct.properties:
         name = f"{owner}.{prop.identifier}"
-        if prop.identifier == "rna_type" or (prop.identifier == "name" and prop.is_hidden):
+        if prop.is_hidden:
             continue
         nested = getattr(prop, "fixed_type", None)
         if nested is not None and getattr(nested.base, "identifier", "") == "PropertyGroup":
@@ -59,13 +52,3 @@ def surface():
     for owner, kind in (("object", bpy.types.Object), ("scene", bpy.types.Scene)):
         lines.update(describe(owner, kind.bl_rna.properties["encounter"].fixed_type))
     return sorted(lines)
-
-
-if __name__ == "__main__":
-    sys.path.insert(0, str(PINNED.parents[2] / "scripts"))
-    from checkout import leave, use_checkout
-
-    use_checkout()
-    sys.modules["encounter_kit"].register()
-    PINNED.write_text("\n".join(surface()) + "\n", encoding="utf-8")
-    leave()

@@ -5,7 +5,6 @@ import math
 import bpy
 import numpy as np
 import pytest
-from checkout import ROOT
 from mathutils import Euler, Vector
 from support.levels_scenes import Witness, blockout, face_centres, face_values, guard, the_room
 from support.scenes import animate, cube, duplicate, empty, poly_curve, position_at, select
@@ -14,7 +13,7 @@ from encounter_kit.blender_addon.actors.bakes import SIMULATION
 from encounter_kit.blender_addon.actors.posts import post_advice
 from encounter_kit.blender_addon.baking.freshness import is_out_of_date
 from encounter_kit.blender_addon.reading.scenario import read_cast
-from encounter_kit.blender_addon.stealth.bakes import EXPOSURE, ROUTE, is_from_keys
+from encounter_kit.blender_addon.stealth.bakes import EXPOSURE, ROUTE
 from encounter_kit.core.numerics.equality import same
 from encounter_kit.core.work import finish
 
@@ -109,16 +108,6 @@ def test_simulating_or_clearing_outdates_no_answer_and_changing_a_patrol_outdate
         assert stale() == set()
     ops.simulate()
     walker.encounter.patrol.speed = 2
-    assert stale() == {"SIMULATION", "EXPOSURE", "ROUTE"}
-
-
-def test_old_answers_stay_up_to_date_and_say_if_they_were_made_from_a_chase():
-    bpy.ops.wm.open_mainfile(filepath=str(ROOT / "tests" / "fixtures" / "demo_format_1.blend"))
-    scene = bpy.context.scene
-    assert stale() == set() and is_from_keys(scene, EXPOSURE)
-    scene.encounter.tally.first_sighting = -1
-    assert not is_from_keys(scene, EXPOSURE)
-    bpy.data.objects["Hound"].encounter.patrol.speed = 2
     assert stale() == {"SIMULATION", "EXPOSURE", "ROUTE"}
 
 
