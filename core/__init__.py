@@ -7,7 +7,7 @@ from .engines import unreal
 from .engines.axes import Engine
 from .engines.rotator import Rotator
 from .errors import EncounterError
-from .missiles.spiral import Spiral
+from .missiles.paths.spiral import Spiral
 from .queries import disc_overlap, in_sector
 
 __all__ = ["EncounterError", "Engine", "Rotator", "Spiral", "disc_overlap", "in_sector", "unreal"]

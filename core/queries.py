@@ -5,11 +5,11 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .areas.polygons import Polygons
 from .errors import EncounterError
 from .numerics.arrays import Bools, Floats, as_points, flat
 from .numerics.groups import chunks
 from .perception.gazes import Gazes
-from .surfaces.polygons import Polygons
 
 CORNERS_A_BATCH = 200_000
 

@@ -14,10 +14,10 @@ from checkout import ROOT, use_checkout
 use_checkout()
 
 from encounter_kit.core.engines.axes import Engine
-from encounter_kit.core.engines.document import Records, document_chunks
-from encounter_kit.core.engines.rules import RuleRecords, walked_legs
-from encounter_kit.core.missiles.intercept import intercept_times
-from encounter_kit.core.missiles.spiral import Spiral
+from encounter_kit.core.export.json.document import Records, document_chunks
+from encounter_kit.core.export.json.rules import RuleRecords, walked_legs
+from encounter_kit.core.missiles.paths.intercept import intercept_times
+from encounter_kit.core.missiles.paths.spiral import Spiral
 from encounter_kit.core.movement.body import Body
 from encounter_kit.core.movement.timestep import STEP
 from encounter_kit.core.movement.walking import Ground

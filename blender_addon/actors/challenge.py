@@ -8,7 +8,7 @@ from bpy.types import Object
 from ...core.errors import EncounterError
 from ...core.simulation.scenario import Scenario
 from ...core.stealth.progress import Objective, Progress
-from ...core.stealth.route import Route
+from ...core.stealth.routing.route import Route
 from ...core.work import Work, part
 from ..context import Context
 from ..live.answers import analysis

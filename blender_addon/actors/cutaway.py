@@ -8,9 +8,9 @@ import bpy
 import numpy as np
 from bpy.types import Scene
 
-from ...core.drawing.plan_sections import section
 from ...core.errors import EncounterError
 from ...core.numerics.arrays import UP
+from ...core.plans.sections import section
 from ...core.world.level import AnimatedLevel
 from ..context import Context, current_context
 from ..live.results import Live

@@ -6,7 +6,7 @@ from bpy.types import Object
 
 from ...core.errors import EncounterError
 from ...core.movement.walking import Ground
-from ...core.navigation.cropping import box_around
+from ...core.navigation.building.cropping import box_around
 from ...core.numerics.arrays import UP, Points, Vec3
 from ...core.numerics.equality import same
 from ...core.simulation.patrols import Faults, Round, along, walk_of

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from ...core.movement.walking import Ground
-from ...core.navigation.waypoints import WaypointWalk, walk_through
+from ...core.navigation.query.waypoints import WaypointWalk, walk_through
 from ...core.numerics.arrays import Points, Vec3
 from ...core.numerics.polylines import segment_lengths
 from ...core.work import Work

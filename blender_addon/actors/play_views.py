@@ -11,7 +11,7 @@ from bpy.types import Event, Object
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Matrix, Vector
 
-from ...core.drawing.play_camera import PlayCamera
+from ...core.movement.play_camera import PlayCamera
 from ...core.numerics.arrays import UP, Floats, Vec3
 from ...core.simulation.live import LiveRun
 from ...core.simulation.player import view_directions

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.navigation.floor_search import walkable_floor
+from ...core.navigation.building.floor_search import walkable_floor
 from ...core.navigation.grid import walking_cell_size
-from ...core.navigation.storeys import Storey, storeys_of
+from ...core.navigation.query.storeys import Storey, storeys_of
 from ...core.numerics.equality import same
 from ...core.work import Work
 from ..context import Context

@@ -7,10 +7,10 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty
 from bpy.types import Event
 
-from ...core.engines.document import Records, document_chunks
-from ...core.engines.files import Drafts
-from ...core.engines.table import table_chunks
 from ...core.errors import EncounterError
+from ...core.export.files import Drafts
+from ...core.export.json.document import Records, document_chunks
+from ...core.export.table import table_chunks
 from ...core.work import Work, part
 from ..context import Context
 from ..scene.engine import engine_of

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...core.engines.document import Records, degrees
+from ...core.export.json.document import Records, degrees
 from ..scene.units import SCALED_UNITS, as_typed, metres
 from .contents import name_of
 

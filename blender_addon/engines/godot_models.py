@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ...core.engines.glb import ID_EXTRA, Glb
-from ...core.godot.collision import in_godot
-from ...core.godot.level_scene import Model, extras_of
+from ...core.export.glb import ID_EXTRA, Glb
+from ...core.export.godot.collision import in_godot
+from ...core.export.godot.level_scene import Model, extras_of
 from ...core.work import Work
 from ..context import Context
 from ..reading.classify import SHAPED_TYPES, Classification, Part, shown_uids

@@ -8,12 +8,12 @@ from bpy.props import BoolProperty, StringProperty
 from bpy.types import Event, Scene
 from mathutils import Color
 
-from ...core.engines.motions import GLTF
 from ...core.errors import EncounterError
-from ...core.godot.level_scene import LevelScene
-from ...core.godot.project import CAST, LEVEL, SCENERY, Project
-from ...core.godot.tscn import ADD_ON
-from ...core.godot.users_scene import USUAL_SUN, Sun, users_scene
+from ...core.export.godot.level_scene import LevelScene
+from ...core.export.godot.project import CAST, LEVEL, SCENERY, Project
+from ...core.export.godot.tscn import ADD_ON
+from ...core.export.godot.users_scene import USUAL_SUN, Sun, users_scene
+from ...core.export.motions import GLTF
 from ...core.stealth.progress import Objective
 from ...core.work import Work, part
 from ..context import Context

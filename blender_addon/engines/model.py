@@ -15,9 +15,9 @@ import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...core.engines.glb import Channel, Glb
-from ...core.engines.motions import Motion
 from ...core.errors import EncounterError
+from ...core.export.glb import Channel, Glb
+from ...core.export.motions import Motion
 from ..animation.fcurves import animated_channels, curves_of
 from ..baking.bakes import registered_kinds
 from ..context import Context

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from bpy.types import Object
 
-from ...core.engines.motions import Curve, Motion
 from ...core.errors import EncounterError
+from ...core.export.motions import Curve, Motion
 from ...core.numerics.arrays import Floats
 from ...core.perception.gazes import Gazes
 from ...core.work import Work, part

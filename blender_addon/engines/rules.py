@@ -11,10 +11,10 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.engines.axes import Engine
-from ...core.engines.blockers import Blocker, blockers_of
-from ...core.engines.document import Record, Records, number
-from ...core.engines.rules import RuleRecords
 from ...core.errors import EncounterError
+from ...core.export.json.blockers import Blocker, blockers_of
+from ...core.export.json.document import Record, Records, number
+from ...core.export.json.rules import RuleRecords
 from ...core.movement.timestep import STEPS_PER_SECOND
 from ...core.numerics.arrays import Floats
 from ...core.simulation.roles import Player

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ...core.engines.document import Record, Records, curve_record, number
 from ...core.errors import EncounterError
+from ...core.export.json.document import Record, Records, curve_record, number
 from ..animation.fcurves import keyed_span
 from ..baking.events import events_of
 from ..context import Context

@@ -4,8 +4,8 @@ from typing import Any
 
 from bpy.types import Collection, Object, Scene
 
-from ...core.engines.document import Record, Records, number
-from ...core.engines.draws import draw_records
+from ...core.export.json.document import Record, Records, number
+from ...core.export.json.draws import draw_records
 from ..scene.objects import alive
 from ..scene.roles import role_of
 from ..scene.spirals import ends_in, launcher_bone, leaves_along_bone

@@ -8,12 +8,12 @@ from itertools import pairwise
 import numpy as np
 from bpy.types import Object, Scene
 
+from ...core.areas.floor_areas import FloorAreas, measure_floors
+from ...core.areas.overlap import Floors, Overlap
+from ...core.areas.sampling import Sampling
+from ...core.ball.trajectory import Trajectory
 from ...core.errors import EncounterError
 from ...core.numerics.arrays import Floats
-from ...core.surfaces.floor_areas import FloorAreas, measure_floors
-from ...core.surfaces.overlap import Floors, Overlap
-from ...core.surfaces.sampling import Sampling
-from ...core.surfaces.trajectory import Trajectory
 from ...core.work import Work, part
 from ..animation.channels import original_motion
 from ..animation.keys import MAX_NAME_BYTES, Keys, motion_keys, property_keys, property_value

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
+from ...core.areas.overlap import Floors, Overlap
+from ...core.areas.sampling import Sampling
+from ...core.ball.roll import Roll
 from ...core.numerics.arrays import Points, Vec3, length, transformed, unit
-from ...core.surfaces.overlap import Floors, Overlap
-from ...core.surfaces.roll import Roll
-from ...core.surfaces.sampling import Sampling
 from ...core.work import finish
 from ...core.world.level import AnimatedLevel
 from ..context import Context, Depsgraph

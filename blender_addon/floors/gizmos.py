@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...core.drawing.floor_fills import borders_of, disc_fills, rim_of
+from ...core.areas.faces import Faces
+from ...core.areas.overlap import Balls, Floors
+from ...core.ball.roll import Roll
+from ...core.ball.trajectory import Ending, Trajectory
 from ...core.numerics.arrays import UP, Vec3, length
-from ...core.surfaces.faces import Faces
-from ...core.surfaces.overlap import Balls, Floors
-from ...core.surfaces.roll import Roll
-from ...core.surfaces.trajectory import Ending, Trajectory
+from ...core.plans.floor_fills import borders_of, disc_fills, rim_of
 from ...core.world.geometry import UNTAGGED, Geometry
 from ...core.world.level import AnimatedLevel
 from ..context import Context

@@ -2,8 +2,8 @@
 
 from bpy.types import Event, Object
 
+from ...core.ball.trajectory import Ending
 from ...core.errors import EncounterError
-from ...core.surfaces.trajectory import Ending
 from ...core.work import Work
 from ..context import Context
 from ..scene.objects import new_empty, require_editable, select_only, selected

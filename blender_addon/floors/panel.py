@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import Object, UIList
 
-from ...core.surfaces.trajectory import Ending
+from ...core.ball.trajectory import Ending
 from ..baking.bakes import has_bake
 from ..context import Context
 from ..scene.settings import settings

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from bpy.types import Object
 
+from ...core.areas.overlap import Floors
+from ...core.ball.roll import Roll
+from ...core.ball.trajectory import Trajectory
 from ...core.errors import EncounterError
-from ...core.surfaces.overlap import Floors
-from ...core.surfaces.roll import Roll
-from ...core.surfaces.trajectory import Trajectory
 from ...core.work import Work
 from ...core.world.level import AnimatedLevel
 from ..context import Context

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bpy.types import Object
 
-from ...core.surfaces.trajectory import Ending, Trajectory
+from ...core.ball.trajectory import Ending, Trajectory
 from ..context import Context
 from ..scene.settings import peek
 from ..viewport.drawing import Color

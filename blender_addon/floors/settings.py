@@ -12,7 +12,7 @@ from bpy.props import (
 )
 from bpy.types import Collection, Material, Object, PropertyGroup, Scene
 
-from ...core.surfaces.sampling import MAX_SAMPLES, Sampling
+from ...core.areas.sampling import MAX_SAMPLES, Sampling
 from ..context import Context
 from ..scene.objects import alive, is_editable, select_only
 from ..scene.settings import peek, settings

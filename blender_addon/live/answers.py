@@ -7,8 +7,8 @@ from typing import Generic
 from ...core.errors import EncounterError
 from ...core.simulation.rounds import Rounds
 from ...core.stealth.analysis import Analysis, ExposureMap
-from ...core.stealth.route import Difficulty, Route
-from ...core.stealth.ways import Ways
+from ...core.stealth.routing.route import Difficulty, Route
+from ...core.stealth.routing.ways import Ways
 from ...core.work import Result
 from ..scene import changes
 

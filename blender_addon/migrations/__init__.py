@@ -27,6 +27,7 @@ OUT_OF_DATE = "older format"
 def migrate() -> None:
     """Quick where there is nothing to do."""
     blocks = [block for block in (*bpy.data.objects, *bpy.data.scenes) if _is_older(block)]
+    obj: Any
     for obj in bpy.data.objects if len(bpy.data.libraries) else ():
         # An override saves only what differs from its reference, which the kept defaults do not.
         if obj.override_library and (reference := obj.override_library.reference) in blocks:
@@ -52,7 +53,8 @@ def _is_older(block: ID) -> bool:
 
 def after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
     """Hears of a new override, and of Append and Link in Blender 4.2, which has no handler."""
-    updated: Any = (update.id.original for update in depsgraph.updates)
+    updates: Any = depsgraph.updates
+    updated = (update.id.original for update in updates)
     if any(isinstance(block, Object | Scene) and _is_older(block) for block in updated):
         migrate()
 

@@ -1,8 +1,10 @@
 """Spiral curves, and the volleys that fly them."""
 
 from ..feature import Feature
-from . import directing, gizmos, live, look_panel, operators, panel, preset_menu
-from .bake import FLIGHT
+from . import gizmos, live, operators, panel, preset_menu
+from .flight import directing
+from .flight.bake import FLIGHT
+from .look import panel as look_panel
 from .settings import SpiralSettings
 
 FEATURE = Feature(

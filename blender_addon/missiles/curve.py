@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.errors import EncounterError
-from ...core.missiles.splines import Bezier
+from ...core.missiles.paths.splines import Bezier
 from ...core.numerics.arrays import Floats, transformed
 from ..scene.meshes import column
 from ..scene.objects import is_editable

@@ -3,7 +3,7 @@
 import numpy as np
 from bpy.types import Object
 
-from ...core.missiles.flights import Flight
+from ...core.missiles.paths.flights import Flight
 from ...core.numerics.arrays import Floats, Vec3, dot
 from ..baking.bakes import has_bake
 from ..context import Context
@@ -15,9 +15,9 @@ from ..scene.units import Clock, metres_per_unit
 from ..viewport.drawing import ALERT, CALM, CAUTION, Drawing, circle, faded
 from ..viewport.handles import Handle, HandleGroup
 from ..viewport.overlays import Overlay
-from .bake import FLIGHT
+from .flight.bake import FLIGHT
+from .flight.preview import Preview, preview_of
 from .live import Shot, shot_of
-from .preview import Preview, preview_of
 
 Inputs = tuple[Preview, Shot | None, Clock]
 

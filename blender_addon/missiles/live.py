@@ -8,9 +8,9 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.errors import EncounterError
-from ...core.missiles.paths import Paths
-from ...core.missiles.schedule import schedule_of
-from ...core.missiles.volley import Ends, Volley
+from ...core.missiles.paths.schedule import schedule_of
+from ...core.missiles.paths.volley import Ends, Volley
+from ...core.missiles.paths.winding import Paths
 from ...core.numerics.equality import same
 from ...core.work import Work, finish
 from ..baking.fingerprints import fingerprint

@@ -7,8 +7,8 @@ from bpy.props import FloatProperty, IntProperty
 from bpy.types import Event, Object
 
 from ...core.errors import EncounterError
-from ...core.missiles.spiral import MAX_TURNS
-from ...core.missiles.volley import MAX_MISSILES
+from ...core.missiles.paths.spiral import MAX_TURNS
+from ...core.missiles.paths.volley import MAX_MISSILES
 from ...core.work import Work, part
 from ..context import Context
 from ..scene import notices
@@ -21,14 +21,14 @@ from ..ui.operators import EncounterOperator, JobOperator, Status
 from ..ui.panels import fields
 from ..ui.props import from_button, object_name
 from ..ui.translation import layout_of
-from .bake import FLIGHT, Flown, fly_volley, inputs_digest
-from .cameras import follow_bake
 from .curve import forget_edits
+from .flight.bake import FLIGHT, Flown, fly_volley, inputs_digest
+from .flight.cameras import follow_bake
+from .flight.writing import write_volley
 from .live import refresh, shot_of
 from .panel import describe_strikes
 from .reading import frames_at, seeks_a_way, stops_at_walls
 from .timing import FLIGHT_SECONDS
-from .writing import write_volley
 
 STAGGER_SECONDS = 1 / 12
 NEW_ENDS = {"Launcher": (-8.0, 0.0, 1.5), "Target": (8.0, 0.0, 1.5)}  # metres from the 3D cursor

@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import Object
 
-from ...core.missiles.walls import Strike
+from ...core.missiles.avoidance.walls import Strike
 from ..baking.bakes import has_bake
 from ..context import Context
 from ..live.staleness import is_stale
@@ -28,10 +28,10 @@ from ..ui.panels import (
     readout,
     warn_out_of_date,
 )
-from .bake import FLIGHT
+from .flight.bake import FLIGHT
+from .flight.preview import MOST_PREVIEWED, preview_of
 from .live import shot_of
 from .preset_menu import ENCOUNTER_MT_spiral_presets
-from .preview import MOST_PREVIEWED, preview_of
 from .reading import seeks_a_way, stops_at_walls
 
 MOST_NAMED = 12

@@ -9,11 +9,11 @@ from bpy.types import Collection, Object, Scene
 from numpy.typing import ArrayLike
 
 from ...core.errors import EncounterError
-from ...core.missiles.bursts import Burst
-from ...core.missiles.flights import model_axes
-from ...core.missiles.schedule import schedule_by_time
-from ...core.missiles.spiral import Spiral
-from ...core.missiles.volley import Accuracy, Course, Ends, Timing, Track, Variation, Volley
+from ...core.missiles.paths.bursts import Burst
+from ...core.missiles.paths.flights import model_axes
+from ...core.missiles.paths.schedule import schedule_by_time
+from ...core.missiles.paths.spiral import Spiral
+from ...core.missiles.paths.volley import Accuracy, Course, Ends, Timing, Track, Variation, Volley
 from ...core.numerics.arrays import Floats
 from ..baking.outputs import outputs_of
 from ..reading import motion

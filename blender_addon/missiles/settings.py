@@ -6,11 +6,11 @@ from functools import partial
 from bpy.props import FloatProperty, PointerProperty, StringProperty
 from bpy.types import Collection, Material
 
-from ...core.missiles.spiral import MAX_TURNS, SHORTEST_RAMP
-from ...core.missiles.volley import MAX_MISSILES
+from ...core.missiles.paths.spiral import MAX_TURNS, SHORTEST_RAMP
+from ...core.missiles.paths.volley import MAX_MISSILES
 from ..ui import props
 from .curve import reach_of
-from .flight_settings import (
+from .flight.settings import (
     FlightSettings,
     angle,
     choice,
@@ -23,7 +23,7 @@ from .flight_settings import (
     share,
     text,
 )
-from .look_settings import LookSettings
+from .look.settings import LookSettings
 from .timing import hit_changed, launch_changed
 
 TIMINGS = [

@@ -7,10 +7,10 @@ import numpy as np
 from bpy.types import Object, Scene
 from numpy.typing import ArrayLike
 
-from ...core.drawing.sector_profiles import Stances
 from ...core.movement.body import Body
 from ...core.numerics.arrays import UP, Floats, Points, Vec3, unit
 from ...core.perception.gazes import Gazes, with_heading
+from ...core.sectors.profiles import Stances
 from ..context import Context, Depsgraph
 from ..scene.meshes import column
 from ..scene.objects import alive

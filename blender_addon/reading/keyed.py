@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...core.engines.glb import Channel
-from ...core.engines.motions import Motion
+from ...core.export.glb import Channel
+from ...core.export.motions import Motion
 from ...core.numerics.arrays import Floats
 from ...core.numerics.rotations import rotations_of
 from ..animation.fcurves import INTERPOLATION_CODES, curves_of

@@ -4,8 +4,8 @@ from functools import partial
 
 from bpy.types import Object
 
-from ...core.drawing.sector_guide import Guide
 from ...core.numerics.arrays import Vec3
+from ...core.sectors.guide import Guide
 from ..context import Context
 from ..live import scheduler
 from ..live.results import Live

@@ -7,10 +7,10 @@ import numpy as np
 from bpy.types import Material, Object
 from mathutils import Color, Matrix
 
-from ...core.drawing.sector_profiles import Seen
-from ...core.drawing.sector_volume import ribbons, sector_solid, triangles_of
 from ...core.errors import EncounterError
 from ...core.numerics.arrays import UP, Floats, Vec3
+from ...core.sectors.profiles import Seen
+from ...core.sectors.volume import ribbons, sector_solid, triangles_of
 from ..context import Context
 from ..reading.motion import parent_space
 from ..scene.formats import stamp

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ...core.drawing.sector_guide import Guide
-from ...core.drawing.sector_profiles import Seen
-from ...core.drawing.sector_view import FloorView
-from ...core.drawing.sector_volume import grid_border, sight_ends, triangles_of, view_directions
 from ...core.numerics.arrays import UP, Floats, Points, length
 from ...core.perception.gazes import Gazes
 from ...core.perception.verdict import Outcome, Verdict
+from ...core.sectors.guide import Guide
+from ...core.sectors.profiles import Seen
+from ...core.sectors.view import FloorView
+from ...core.sectors.volume import grid_border, sight_ends, triangles_of, view_directions
 from ..viewport.drawing import ALERT, CALM, CAUTION, NEUTRAL, Color, Drawing, faded
 from . import wording
 from .watching import Watch

@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 
 from bpy.types import Object, Scene
 
-from ...core.drawing.sector_profiles import Stances, movers_near
-from ...core.drawing.sector_view import DRAFT_EFFORT, FloorView, floor_view, floor_view_in_steps
 from ...core.numerics.arrays import Floats, Vec3, transformed
 from ...core.perception.gazes import Gazes
 from ...core.perception.verdict import Verdict, judge
+from ...core.sectors.profiles import Stances, movers_near
+from ...core.sectors.view import DRAFT_EFFORT, FloorView, floor_view, floor_view_in_steps
 from ...core.work import Work, finish
 from ...core.world.geometry import Geometry, Piece
 from ...core.world.level import AnimatedLevel

@@ -5,11 +5,11 @@ from bpy.types import Object, Scene
 
 from ...core.errors import EncounterError
 from ...core.navigation.grid import FINE_SPACING
-from ...core.navigation.obstacles import Unreachable
+from ...core.navigation.query.obstacles import Unreachable
 from ...core.numerics.arrays import Vec3, true_runs
 from ...core.simulation.rounds import Rounds
-from ...core.stealth.margins import margin_frames
-from ...core.stealth.route import Difficulty, Route
+from ...core.stealth.routing.margins import margin_frames
+from ...core.stealth.routing.route import Difficulty, Route
 from ...core.work import Work, part
 from ..baking.bakes import Bake
 from ..context import Context

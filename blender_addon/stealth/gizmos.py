@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import Scene
 
-from ...core.drawing.colormap import WAYS_THROUGH
+from ...core.plans.colormap import WAYS_THROUGH
 from ..context import Context
 from ..live.results import Live
 from ..scene.settings import peek

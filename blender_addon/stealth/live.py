@@ -7,8 +7,8 @@ from ...core.errors import EncounterError
 from ...core.numerics.equality import same
 from ...core.simulation.rounds import Rounds
 from ...core.simulation.scenario import Scenario
-from ...core.stealth.layers import Stance
-from ...core.stealth.route import Mission, Route
+from ...core.stealth.routing.layers import Stance
+from ...core.stealth.routing.route import Mission, Route
 from ...core.work import Result, Work
 from ..context import Context, current_context
 from ..live import scheduler

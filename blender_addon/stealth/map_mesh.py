@@ -8,11 +8,11 @@ import numpy as np
 from bpy.types import Object, Scene
 from mathutils import Matrix
 
-from ...core.drawing.colormap import COLORMAP, MEASURES, WAYS_THROUGH, Measure, Rgb
 from ...core.errors import EncounterError
 from ...core.numerics.arrays import UP, Floats, Ints, Points, transformed
+from ...core.plans.colormap import COLORMAP, MEASURES, WAYS_THROUGH, Measure, Rgb
 from ...core.stealth.analysis import ExposureMap
-from ...core.stealth.cells import Cells
+from ...core.stealth.maps.cells import Cells
 from ..baking.bakes import Bake, BakeKind
 from ..context import current_context
 from ..scene.meshes import column

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from bpy.types import Scene
 
-from ...core.drawing.colormap import COLORMAP, WAYS_THROUGH, Measure
 from ...core.errors import EncounterError
 from ...core.numerics.arrays import UP, Floats, Ints, Points, length
 from ...core.numerics.equality import same
+from ...core.plans.colormap import COLORMAP, WAYS_THROUGH, Measure
 from ...core.stealth.analysis import ExposureMap
-from ...core.stealth.ways import Ways
+from ...core.stealth.routing.ways import Ways
 from ..context import Context
 from ..live.results import Live
 from ..scene import changes

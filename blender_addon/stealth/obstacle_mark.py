@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from bpy.types import Scene
 
-from ...core.navigation.obstacles import WALL, Unreachable
+from ...core.navigation.query.obstacles import WALL, Unreachable
 from ...core.numerics.arrays import UP
 from ..context import Context
 from ..live.answers import answers

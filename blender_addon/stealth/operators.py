@@ -3,9 +3,9 @@
 from bpy.props import IntProperty
 from bpy.types import Object
 
-from ...core.drawing.plan import plan_svg
-from ...core.engines.files import Drafts
 from ...core.errors import EncounterError
+from ...core.export.files import Drafts
+from ...core.plans.plan import plan_svg
 from ...core.work import Work
 from ..baking.freshness import is_out_of_date
 from ..context import Context

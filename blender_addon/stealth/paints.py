@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import Material
 
-from ...core.drawing.colormap import Rgb
+from ...core.plans.colormap import Rgb
 from ..scene.meshes import new_material, principled
 
 # Solid shading's studio light leaves a floor about this much darker than its colour.

@@ -6,8 +6,8 @@ from typing import Any
 from bpy.types import Scene
 
 from ...core.simulation.rounds import Lap
-from ...core.stealth.margins import LONGEST_MARGIN
-from ...core.stealth.route import Difficulty, Totals
+from ...core.stealth.routing.margins import LONGEST_MARGIN
+from ...core.stealth.routing.route import Difficulty, Totals
 from ..baking.bakes import has_bake
 from ..context import Context
 from ..live.answers import Answers

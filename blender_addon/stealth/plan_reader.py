@@ -7,9 +7,9 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.drawing.plan import Plan, PlanGuard
-from ...core.drawing.sector_view import floor_view
 from ...core.numerics.arrays import UP
+from ...core.plans.plan import Plan, PlanGuard
+from ...core.sectors.view import floor_view
 from ...core.simulation.rounds import Rounds
 from ...core.work import Work, part
 from ...core.world.level import AnimatedLevel

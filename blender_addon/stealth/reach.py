@@ -4,9 +4,9 @@ from typing import Any
 
 from bpy.types import Object, Scene
 
-from ...core.drawing.colormap import Rgb
 from ...core.errors import EncounterError
-from ...core.stealth.reach import AREAS, ReachMap
+from ...core.plans.colormap import Rgb
+from ...core.stealth.maps.reach import AREAS, ReachMap
 from ...core.work import Work, part
 from ..baking.bakes import Bake
 from ..context import Context

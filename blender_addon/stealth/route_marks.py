@@ -7,7 +7,7 @@ from bpy.types import Scene
 
 from ...core.numerics.arrays import UP, Bools, Points, Vec3
 from ...core.simulation.patrols import spaced_along
-from ...core.stealth.route import Route
+from ...core.stealth.routing.route import Route
 from ..context import Context
 from ..live.answers import Found
 from ..live.results import Live

@@ -10,12 +10,12 @@ import numpy as np
 from bpy.types import Object, Scene
 from mathutils import Matrix
 
-from ...core.drawing.plan_route import PlanRoute
 from ...core.numerics.arrays import UP, Points, Vec3, transformed, true_runs
+from ...core.plans.route_marks import PlanRoute
 from ...core.simulation.scenario import Marker
-from ...core.stealth.margins import Tightest
-from ...core.stealth.route import Difficulty, Route
-from ...core.stealth.ways import Ways
+from ...core.stealth.routing.margins import Tightest
+from ...core.stealth.routing.route import Difficulty, Route
+from ...core.stealth.routing.ways import Ways
 from ..animation.keys import Keys, property_keys
 from ..baking.bakes import Bake
 from ..baking.events import Event

@@ -6,7 +6,7 @@ from bpy.props import FloatProperty, PointerProperty, StringProperty
 from bpy.types import Collection, Object, PropertyGroup
 
 from ...core.navigation.grid import FINE_SPACING
-from ...core.stealth.margins import LONGEST_MARGIN
+from ...core.stealth.routing.margins import LONGEST_MARGIN
 from ..context import Context
 from ..ui import props
 from ..ui.props import FIXED

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from bpy.types import Scene
 
-from ...core.stealth.ways import Ways
+from ...core.stealth.routing.ways import Ways
 from ..baking.bakes import Bake
 from ..baking.outputs import outputs_of
 from ..scene.meshes import column

@@ -1,1 +1,1 @@
-"""Game engines' axes, literals and file formats."""
+"""Game engines' axes, rotations and literals."""

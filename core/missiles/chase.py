@@ -9,9 +9,9 @@ from ..numerics.arrays import UP, Floats, Points, Vec3, length, unit
 from ..numerics.polylines import interpolated, running_total, segment_lengths
 from ..numerics.rotations import quaternions_of, without_sign_flips
 from ..world.level import AnimatedLevel
-from .attitude import sides_along
-from .frames import level_sides
-from .runs import Runs
+from .paths.attitude import sides_along
+from .paths.frames import level_sides
+from .paths.runs import Runs
 
 SAMPLES = 400  # over the flight, whatever the frame rate
 # Deviations of Gaussian filters, as shares of the flight: the camera glides, and its aim is quick.

@@ -4,10 +4,10 @@ import numpy as np
 
 from ..errors import EncounterError
 from ..work import Work, part
-from .flights import MAX_KEYS, fly
-from .schedule import schedule_of
-from .trails import MAX_JOINT_KEYS, Trail
-from .volley import Ends, Volley
+from .effects.trails import MAX_JOINT_KEYS, Trail
+from .paths.flights import MAX_KEYS, fly
+from .paths.schedule import schedule_of
+from .paths.volley import Ends, Volley
 
 SAMPLE = 16  # missiles
 FEWEST_TO_SAMPLE = 4 * SAMPLE  # a smaller volley is counted as it is flown

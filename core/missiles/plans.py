@@ -9,14 +9,14 @@ import numpy as np
 from ..numerics.arrays import Floats, Points, Vec3, unit
 from ..work import Work, part
 from ..world.level import AnimatedLevel
-from .aiming import Shape, Silhouette
-from .coasting import coasted, joined
-from .detours import WIDEST_MARGIN, find_detours, span_of
-from .flights import Flight, fly
-from .obstacles import Obstacles
-from .schedule import Schedule
-from .volley import Ends, Volley
-from .walls import Strike, first_strikes, stopped
+from .avoidance.detours import WIDEST_MARGIN, find_detours, span_of
+from .avoidance.obstacles import Obstacles
+from .avoidance.walls import Strike, first_strikes, stopped
+from .paths.aiming import Shape, Silhouette
+from .paths.coasting import coasted, joined
+from .paths.flights import Flight, fly
+from .paths.schedule import Schedule
+from .paths.volley import Ends, Volley
 
 # Calls its argument with each missile's number, and its target's shape when it gets there.
 ShapeReader: TypeAlias = Callable[[Callable[[int, Shape], None]], Work[None]]

@@ -14,7 +14,7 @@ from ..numerics.arrays import UP, Bools, Floats, Ints, Points, Vec3, length
 from ..world.geometry import Geometry
 from ..world.level import AnimatedLevel
 from .grid import KEY_HEIGHT, KEY_RANGE, Grid, keys_of, offsets_within
-from .hops import NO_HOPS, Hops
+from .links.off_mesh import NO_HOPS, Hops
 
 NO_CELL = -1
 # A body that hugs a wall is off the cells; its cell is sought this many cells past its radius.

@@ -6,21 +6,21 @@ from functools import cached_property
 
 import numpy as np
 
+from ..areas.overlap import Floors
 from ..errors import EncounterError
 from ..movement.links import Link
 from ..movement.timestep import STEP
 from ..movement.walking import Ground
 from ..numerics.arrays import Bools, Ints, Points, length
 from ..numerics.polylines import interpolated, running_total, segment_lengths
-from ..surfaces.overlap import Floors
 from ..work import Work, part
 from ..world.level import AnimatedLevel
+from .building.floor_cache import FloorCache, edited_cells
+from .building.floor_search import real_cells
 from .floor import WalkableFloor
-from .floor_cache import FloorCache, edited_cells
-from .floor_search import real_cells
-from .hops import LINK, NO_HOPS, POINTS, Hops
-from .leaps import Gait, leap_cells, leaps_from
-from .stunts import speeds_at, stunts
+from .links.arcs import Gait, leap_cells, leaps_from
+from .links.off_mesh import LINK, NO_HOPS, POINTS, Hops
+from .links.traced import speeds_at, stunts
 
 KEPT_GAITS = 3
 

@@ -7,12 +7,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..areas.faces import Faces
+from ..areas.regions import COPLANAR
 from ..movement.contacts import floor_weights
 from ..movement.footing import relative, rises_to
 from ..numerics.arrays import Bools, Floats, Ints, Points, Vec3, dot, transformed
 from ..numerics.groups import chunks, greatest_of_each, run_starts
-from ..surfaces.faces import Faces
-from ..surfaces.regions import COPLANAR
 from ..work import Work, finish
 from ..world.geometry import UNTAGGED, Geometry, Surface
 from ..world.level import AnimatedLevel

@@ -7,7 +7,7 @@ import numpy as np
 from ..movement.timestep import STEP
 from ..movement.walkers import Walkers
 from ..movement.walking import Ground
-from ..navigation.hops import LINK
+from ..navigation.links.off_mesh import LINK
 from ..numerics.arrays import UP, Bools, Floats, Ints, Points, length
 from ..perception.senses import SLACK, in_ring
 from .decisions import Decisions

@@ -8,13 +8,13 @@ import numpy as np
 
 from ..movement.timestep import STEPS_PER_SECOND
 from ..movement.walking import Ground
-from ..navigation.cropping import surroundings
+from ..navigation.building.cropping import surroundings
 from ..navigation.floor import NO_CELL, WalkableFloor
 from ..navigation.graph import Navigator
 from ..navigation.grid import FINE_SPACING, walking_cell_size
-from ..navigation.hops import Edges, Hops
-from ..navigation.leaps import Gait
-from ..navigation.wavefront import Wavefront
+from ..navigation.links.arcs import Gait
+from ..navigation.links.off_mesh import Edges, Hops
+from ..navigation.query.wavefront import Wavefront
 from ..numerics.arrays import UP, Bools, Floats, Ints, Points, dot, length
 from ..work import Work, finish, part
 

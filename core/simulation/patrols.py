@@ -7,7 +7,7 @@ import numpy as np
 from ..movement.footing import DIP
 from ..movement.timestep import STEP
 from ..movement.walking import Ground
-from ..navigation.waypoints import WaypointWalk, walk_through
+from ..navigation.query.waypoints import WaypointWalk, walk_through
 from ..numerics.arrays import (
     UP,
     Bools,

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..areas.overlap import Floors
 from ..movement.body import CROUCHED_SPEED
 from ..movement.links import link_at
 from ..movement.timestep import STEP
 from ..movement.walkers import Walkers
 from ..movement.walking import TOUCH, Ground
 from ..numerics.arrays import UP, Floats, Points, Vec3, dot, length, wrap_angle
-from ..surfaces.overlap import Floors
 
 CROUCH_TIME = 0.15  # s, from standing to crouched
 TURN_RATE = 4 * math.pi  # rad/s

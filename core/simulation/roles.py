@@ -9,7 +9,7 @@ import numpy as np
 from ..errors import EncounterError
 from ..movement.body import CROUCHED_SPEED, Body
 from ..movement.timestep import STEP
-from ..navigation.leaps import Gait
+from ..navigation.links.arcs import Gait
 from ..numerics.arrays import Floats, Ints, Points, wrap_angle
 from ..perception.gazes import Gazes
 from ..perception.senses import Senses

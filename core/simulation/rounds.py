@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ..movement.walking import Ground
-from ..navigation.waypoints import WaypointWalk
+from ..navigation.query.waypoints import WaypointWalk
 from ..numerics.arrays import UP, Floats, Points, Vec3, transformed
 from ..numerics.equality import same
 from ..numerics.polylines import interpolated

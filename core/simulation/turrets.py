@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..missiles.intercept import intercept_times
+from ..missiles.paths.intercept import intercept_times
 from ..movement.timestep import STEP
 from ..numerics.arrays import Bools, Floats, Ints, Points, unit
 from .bullets import SAME_TIME, Bullets

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..navigation.cropping import surroundings
+from ..navigation.building.cropping import surroundings
 from ..navigation.graph import Navigator
 from ..navigation.grid import FINE_SPACING, walking_cell_size
 from ..numerics.arrays import Points
@@ -16,15 +16,15 @@ from ..simulation.rounds import Rounds, RoundsCache
 from ..simulation.scenario import Marker, Scenario
 from ..work import Work, part
 from ..world.level import AnimatedLevel
-from .cells import Cells, map_cells, obstacle_tops, on_lattice, require_floor
-from .course import Course
-from .course_building import course_through
 from .ends import far_ends
-from .exposure import Exposure, exposure
-from .layers import CROUCHES, Layer, Place, Stance, reachable
-from .planner import planner_for
-from .reach import ReachMap, reach_map
-from .route import Mission
+from .maps.cells import Cells, map_cells, obstacle_tops, on_lattice, require_floor
+from .maps.exposure import Exposure, exposure
+from .maps.reach import ReachMap, reach_map
+from .routing.course import Course
+from .routing.course_building import course_through
+from .routing.layers import CROUCHES, Layer, Place, Stance, reachable
+from .routing.planner import planner_for
+from .routing.route import Mission
 
 DRAFT_FRAMES = 32  # a draft looks at about this many, evenly spread
 LONGEST_DRAFT_GAP = 1.0  # seconds; a longer range gets more frames

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ..navigation.wavefront import Wavefront
+from ..navigation.query.wavefront import Wavefront
 from ..numerics.arrays import Floats, Points
 from ..numerics.polylines import total_along
 from ..perception.perception import Perception
 from ..work import Work, part
-from .cells import require_floor
-from .course_building import slowness
-from .layers import Layer, Place
+from .maps.cells import require_floor
+from .routing.course_building import slowness
+from .routing.layers import Layer, Place
 
 # The walk between them takes at most this share of the time, which leaves the rest for waiting.
 WALKING_SHARE = 0.6

@@ -17,7 +17,7 @@ from support.shapes import read_obj
 from encounter_kit.core.numerics.arrays import UP, Bools, Points, Vec3
 from encounter_kit.core.perception.gazes import Gazes
 from encounter_kit.core.perception.watch import Watch
-from encounter_kit.core.stealth.exposure import Exposure, exposure
+from encounter_kit.core.stealth.maps.exposure import Exposure, exposure
 from encounter_kit.core.work import finish
 
 from ._timing import timed

@@ -8,7 +8,7 @@ import shapely
 from support.floors import level
 from support.shapes import plane, read_obj
 
-from encounter_kit.core.surfaces.overlap import Floors
+from encounter_kit.core.areas.overlap import Floors
 from encounter_kit.core.work import finish
 from encounter_kit.core.world.level import AnimatedLevel
 

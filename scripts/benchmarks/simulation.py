@@ -12,9 +12,9 @@ import numpy as np
 from support.shapes import geometry, read_obj
 
 from encounter_kit.core.movement.body import Body
+from encounter_kit.core.navigation.building.floor_search import walkable_floor
 from encounter_kit.core.navigation.floor import WalkableFloor
-from encounter_kit.core.navigation.floor_search import walkable_floor
-from encounter_kit.core.navigation.wavefront import Wavefront
+from encounter_kit.core.navigation.query.wavefront import Wavefront
 from encounter_kit.core.numerics.arrays import UP, Floats, Ints, Points, length
 from encounter_kit.core.perception.gazes import Gazes
 from encounter_kit.core.simulation import roles

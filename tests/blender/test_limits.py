@@ -10,7 +10,7 @@ from support.missiles_scenes import add_spiral, bake
 from support.scenes import cube, empty, plane, select
 from support.simulation_scenes import arena, cast_as
 
-from encounter_kit.core.missiles import flights
+from encounter_kit.core.missiles.paths import flights
 
 
 def numbers_in(refusal):

@@ -10,7 +10,7 @@ from encounter_kit.blender_addon.stealth.reach import SHADES
 from encounter_kit.blender_addon.viewport.drawing import ALERT, CALM
 from encounter_kit.blender_addon.viewport.overlays import drawings
 from encounter_kit.blender_addon.viewport.palette import PALETTE
-from encounter_kit.core.drawing.colormap import COLORMAP
+from encounter_kit.core.plans.colormap import COLORMAP
 
 SHOWN_TOGETHER = {
     "overlays": [color for color, _, _ in PALETTE.values()],

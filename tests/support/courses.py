@@ -4,7 +4,7 @@ import numpy as np
 
 from encounter_kit.core.movement.body import Body
 from encounter_kit.core.movement.walkers import Walkers
-from encounter_kit.core.navigation.hops import DROP, SQUEEZE
+from encounter_kit.core.navigation.links.off_mesh import DROP, SQUEEZE
 from encounter_kit.core.simulation.player import Steered
 from encounter_kit.core.simulation.roles import Player
 from encounter_kit.core.simulation.scenario import Marker, Scenario

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 import shapely
 
-from encounter_kit.core.surfaces.overlap import Floors
+from encounter_kit.core.areas.overlap import Floors
 from encounter_kit.core.work import finish
 from encounter_kit.core.world.geometry import Geometry, Piece, Surface
 from encounter_kit.core.world.level import AnimatedLevel

@@ -126,7 +126,7 @@ def demo_route(module):
     reading = module("blender_addon.actors.challenge").read_challenge
     challenge = finish(reading(bpy.context, scene.encounter.player))
     route = finish(challenge._search)
-    walk, kinds = route.walk, module("core.navigation.hops")
+    walk, kinds = route.walk, module("core.navigation.links.off_mesh")
     frames = np.arange(0, walk.times[-1], scene.render.fps / 60)
     places = walk.at(frames)
     crouch = walk.crouch.take(walk.times.searchsorted(frames), mode="clip")

@@ -3,8 +3,8 @@
 import numpy as np
 
 from encounter_kit.core.movement.body import Body
-from encounter_kit.core.navigation.floor_search import walkable_floor
-from encounter_kit.core.navigation.wavefront import Wavefront
+from encounter_kit.core.navigation.building.floor_search import walkable_floor
+from encounter_kit.core.navigation.query.wavefront import Wavefront
 from encounter_kit.core.perception.gazes import Gazes
 from encounter_kit.core.perception.tiles import Tiles
 from encounter_kit.core.perception.watch import Watch

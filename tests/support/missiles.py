@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from encounter_kit.core.missiles.flights import fly
+from encounter_kit.core.missiles.paths.flights import fly
+from encounter_kit.core.missiles.paths.schedule import schedule_of
+from encounter_kit.core.missiles.paths.spiral import Spiral
+from encounter_kit.core.missiles.paths.volley import Course, Ends, Timing, Track, Variation, Volley
 from encounter_kit.core.missiles.plans import Planner, outcome_of
-from encounter_kit.core.missiles.schedule import schedule_of
-from encounter_kit.core.missiles.spiral import Spiral
-from encounter_kit.core.missiles.volley import Course, Ends, Timing, Track, Variation, Volley
 from encounter_kit.core.work import finish
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from encounter_kit.core.navigation.hops import DROP, SQUEEZE
+from encounter_kit.core.navigation.links.off_mesh import DROP, SQUEEZE
 from encounter_kit.core.perception.senses import Senses
 from encounter_kit.core.simulation.live import LiveRun
 from encounter_kit.core.simulation.roles import Chaser, Patrol, Player

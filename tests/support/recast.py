@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from encounter_kit.core.navigation.obstacles import Unreachable
+from encounter_kit.core.navigation.query.obstacles import Unreachable
 from encounter_kit.core.simulation.scenario import Marker
 from encounter_kit.core.stealth.analysis import Analysis
 from support.courses import route_of, scenario_of

@@ -9,7 +9,7 @@ from support.window import count_color
 from encounter_kit.blender_addon.live import scheduler
 from encounter_kit.blender_addon.live.answers import answers
 from encounter_kit.blender_addon.scene import changes
-from encounter_kit.core.drawing.colormap import COLORMAP
+from encounter_kit.core.plans.colormap import COLORMAP
 
 
 def exact(ui):

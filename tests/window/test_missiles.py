@@ -8,8 +8,8 @@ from support.missiles_scenes import add_spiral, apply_preset, control_points, to
 from support.scenes import animate, cube, select
 from support.window import count_color
 
+from encounter_kit.blender_addon.missiles.flight.preview import preview_of
 from encounter_kit.blender_addon.missiles.gizmos import ENCOUNTER_GGT_spiral
-from encounter_kit.blender_addon.missiles.preview import preview_of
 from encounter_kit.blender_addon.viewport.drawing import CALM, CAUTION
 
 

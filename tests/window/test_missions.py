@@ -10,7 +10,7 @@ from encounter_kit.blender_addon.actors import hud
 from encounter_kit.blender_addon.live.answers import answers
 from encounter_kit.blender_addon.live.scheduler import running_jobs
 from encounter_kit.blender_addon.viewport.drawing import ACCENT, CAUTION
-from encounter_kit.core.drawing.colormap import COLORMAP
+from encounter_kit.core.plans.colormap import COLORMAP
 
 
 def notes():

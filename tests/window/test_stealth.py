@@ -6,7 +6,7 @@ from support.scenes import data_counts
 from support.window import count_color
 
 from encounter_kit.blender_addon.live.scheduler import running_jobs
-from encounter_kit.core.drawing.colormap import COLORMAP
+from encounter_kit.core.plans.colormap import COLORMAP
 
 
 def test_the_map_shows_at_once_with_its_legend_and_one_undo_takes_it_away(ui):

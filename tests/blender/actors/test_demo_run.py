@@ -4,7 +4,7 @@ from support.missions import played
 
 from encounter_kit.blender_addon.actors.challenge import read_challenge
 from encounter_kit.blender_addon.reading.scenario import read_cast
-from encounter_kit.core.navigation.hops import JUMP
+from encounter_kit.core.navigation.links.off_mesh import JUMP
 from encounter_kit.core.work import finish
 
 

@@ -11,7 +11,7 @@ from support.scenes import cube, data_counts, delete, reopen
 from support.simulation_scenes import arena, cast_as
 
 from encounter_kit.blender_addon.engines import godot_operator
-from encounter_kit.core.godot.input_map import ACTIONS
+from encounter_kit.core.export.godot.input_map import ACTIONS
 
 LEVEL, SCRIPT = "yard_from_blender/level.tscn", "addons/encounter_kit/play/stop.gd"
 

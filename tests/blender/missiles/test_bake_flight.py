@@ -24,7 +24,7 @@ from support.scenes import (
 )
 
 from encounter_kit.blender_addon.baking.freshness import is_out_of_date
-from encounter_kit.blender_addon.missiles.bake import FLIGHT
+from encounter_kit.blender_addon.missiles.flight.bake import FLIGHT
 from encounter_kit.blender_addon.missiles.operators import ENCOUNTER_OT_bake_flight
 
 

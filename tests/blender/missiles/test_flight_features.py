@@ -13,9 +13,9 @@ from support.missiles_scenes import add_spiral, apply_preset, bake, keyed_path, 
 from support.scenes import animate, cube, empty, evaluated_at, fcurves, plane, position_at, select
 
 from encounter_kit.blender_addon.baking.freshness import is_out_of_date
-from encounter_kit.blender_addon.missiles.bake import FLIGHT
+from encounter_kit.blender_addon.missiles.flight.bake import FLIGHT
+from encounter_kit.blender_addon.missiles.flight.preview import preview_of
 from encounter_kit.blender_addon.missiles.panel import describe_strikes
-from encounter_kit.blender_addon.missiles.preview import preview_of
 
 
 def tree_of(obj, frame=1):

@@ -7,7 +7,7 @@ from support.missiles_scenes import add_spiral, apply_preset, bake, outputs
 from support.scenes import animate, cube, data_counts, empty, evaluated_at, key_dump, matrix_at
 
 from encounter_kit.blender_addon.baking.freshness import is_out_of_date
-from encounter_kit.blender_addon.missiles.bake import FLIGHT
+from encounter_kit.blender_addon.missiles.flight.bake import FLIGHT
 
 BLASTS = "Spiral Blasts"
 NORMAL = np.array([0.5, -np.sqrt(0.75), 0])

@@ -11,7 +11,7 @@ from support.missiles_scenes import add_spiral, bake, outputs
 from support.scenes import cube, data_counts, matrix_at
 
 from encounter_kit.blender_addon.baking.freshness import is_out_of_date
-from encounter_kit.blender_addon.missiles.bake import FLIGHT
+from encounter_kit.blender_addon.missiles.flight.bake import FLIGHT
 
 SMOKE = "Spiral Smoke"
 

@@ -16,8 +16,8 @@ from support.scenes import (
 )
 
 from encounter_kit.blender_addon.missiles import gizmos, live
+from encounter_kit.blender_addon.missiles.flight.preview import preview_of
 from encounter_kit.blender_addon.missiles.panel import describe_strikes
-from encounter_kit.blender_addon.missiles.preview import preview_of
 from encounter_kit.blender_addon.scene.spirals import is_edited
 from encounter_kit.core import EncounterError
 

@@ -3,9 +3,9 @@ import pytest
 from support.missiles import between, outcome, sharpest_turn, speeds_of
 from support.shapes import box, geometry
 
-from encounter_kit.core.missiles.aiming import Shape
-from encounter_kit.core.missiles.spiral import Spiral
-from encounter_kit.core.missiles.volley import Accuracy, Course, Variation, Volley
+from encounter_kit.core.missiles.paths.aiming import Shape
+from encounter_kit.core.missiles.paths.spiral import Spiral
+from encounter_kit.core.missiles.paths.volley import Accuracy, Course, Variation, Volley
 from encounter_kit.core.numerics.rotations import rotations_of
 from encounter_kit.core.world.level import AnimatedLevel
 

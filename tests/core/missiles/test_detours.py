@@ -3,8 +3,8 @@ import pytest
 from support.missiles import between, flights_of, outcome, sharpest_turn, swarm
 from support.shapes import box, geometry, plane, shifted
 
-from encounter_kit.core.missiles.spiral import Spiral
-from encounter_kit.core.missiles.volley import Course, Volley
+from encounter_kit.core.missiles.paths.spiral import Spiral
+from encounter_kit.core.missiles.paths.volley import Course, Volley
 from encounter_kit.core.numerics.triangles import offsets_from
 from encounter_kit.core.world.geometry import Piece
 from encounter_kit.core.world.level import AnimatedLevel

@@ -4,10 +4,10 @@ from support.missiles import between, distances_to, flights_of, speeds_of, spira
 from support.shapes import box, geometry, plane
 
 from encounter_kit.core import EncounterError
-from encounter_kit.core.missiles.spiral import Spiral
-from encounter_kit.core.missiles.trails import Trail
-from encounter_kit.core.missiles.volley import Course, Timing, Variation, Volley
-from encounter_kit.core.missiles.walls import first_strikes, stopped
+from encounter_kit.core.missiles.avoidance.walls import first_strikes, stopped
+from encounter_kit.core.missiles.effects.trails import Trail
+from encounter_kit.core.missiles.paths.spiral import Spiral
+from encounter_kit.core.missiles.paths.volley import Course, Timing, Variation, Volley
 from encounter_kit.core.numerics.rotations import rotations_of
 from encounter_kit.core.work import finish
 from encounter_kit.core.world.level import AnimatedLevel

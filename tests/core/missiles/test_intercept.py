@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from encounter_kit.core.missiles.intercept import intercept_times
+from encounter_kit.core.missiles.paths.intercept import intercept_times
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,9 @@ import pytest
 from support.missiles import between, flights_of, speeds_of, track
 
 from encounter_kit.core import EncounterError
-from encounter_kit.core.missiles.bursts import Burst
-from encounter_kit.core.missiles.spiral import Spiral
-from encounter_kit.core.missiles.volley import Course, Ends, Timing, Variation, Volley
+from encounter_kit.core.missiles.paths.bursts import Burst
+from encounter_kit.core.missiles.paths.spiral import Spiral
+from encounter_kit.core.missiles.paths.volley import Course, Ends, Timing, Variation, Volley
 
 STRAIGHT = Spiral(radius=0)
 

@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from support.missiles import between, distances_to, flights_of, spiral_along_y, track
 
 from encounter_kit.core import EncounterError
-from encounter_kit.core.missiles.paths import Paths
-from encounter_kit.core.missiles.spiral import Spiral
-from encounter_kit.core.missiles.splines import Bezier
-from encounter_kit.core.missiles.volley import Course, Ends, Variation, Volley
+from encounter_kit.core.missiles.paths.spiral import Spiral
+from encounter_kit.core.missiles.paths.splines import Bezier
+from encounter_kit.core.missiles.paths.volley import Course, Ends, Variation, Volley
+from encounter_kit.core.missiles.paths.winding import Paths
 
 PROGRESS = np.linspace(0, 1, 401)
 WILD = Variation(seed=3, radius=0.5, turns=0.5, timing=0.5, wander=2, fan_out=1)

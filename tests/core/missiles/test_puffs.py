@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from encounter_kit.core.missiles.puffs import MAX_PUFFS, Smoke
-from encounter_kit.core.missiles.trails import flight_through
+from encounter_kit.core.missiles.effects.puffs import MAX_PUFFS, Smoke
+from encounter_kit.core.missiles.effects.trails import flight_through
 
 
 def straight(metres, launch=0.0):

@@ -18,7 +18,7 @@ from support.courses import (
 )
 from support.shapes import read_obj
 
-from encounter_kit.core.navigation.obstacles import Unreachable
+from encounter_kit.core.navigation.query.obstacles import Unreachable
 from encounter_kit.core.simulation.scenario import Marker
 from encounter_kit.core.stealth.analysis import Analysis
 

@@ -10,8 +10,8 @@ from support.shapes import box, plane, turned
 from encounter_kit.core import EncounterError
 from encounter_kit.core.movement.links import Link
 from encounter_kit.core.navigation import graph
-from encounter_kit.core.navigation.hops import DROP, JUMP, LINK
-from encounter_kit.core.navigation.obstacles import Unreachable
+from encounter_kit.core.navigation.links.off_mesh import DROP, JUMP, LINK
+from encounter_kit.core.navigation.query.obstacles import Unreachable
 from encounter_kit.core.numerics.equality import same
 from encounter_kit.core.simulation.roles import Actor
 from encounter_kit.core.simulation.scenario import Poses

@@ -4,10 +4,10 @@ import shapely
 from support.shapes import box, geometry, turned
 
 from encounter_kit.core import EncounterError
-from encounter_kit.core.drawing.plan import Plan
-from encounter_kit.core.drawing.plan_sections import cuts
 from encounter_kit.core.movement.body import Body
-from encounter_kit.core.navigation.storeys import storeys_of
+from encounter_kit.core.navigation.query.storeys import storeys_of
+from encounter_kit.core.plans.plan import Plan
+from encounter_kit.core.plans.sections import cuts
 
 
 def test_crates_and_landings_belong_to_a_storey_and_make_none():

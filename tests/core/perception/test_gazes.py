@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from support.shapes import box, geometry, shifted
 
-from encounter_kit.core.drawing.sector_guide import Guide
-from encounter_kit.core.drawing.sector_volume import sector_solid
 from encounter_kit.core.numerics.rotations import turn_about
 from encounter_kit.core.perception.gazes import Gazes, with_heading
 from encounter_kit.core.perception.sightings import sightings
 from encounter_kit.core.perception.verdict import Outcome, judge
+from encounter_kit.core.sectors.guide import Guide
+from encounter_kit.core.sectors.volume import sector_solid
 from encounter_kit.core.work import finish
 from encounter_kit.core.world.geometry import Geometry, Piece
 from encounter_kit.core.world.level import AnimatedLevel

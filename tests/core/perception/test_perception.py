@@ -8,7 +8,7 @@ from support.shapes import plane
 from encounter_kit.core.movement.body import Body
 from encounter_kit.core.perception.perception import Caches, Perception, Sense, Watcher
 from encounter_kit.core.perception.underfoot import underfoot
-from encounter_kit.core.stealth.exposure import exposure
+from encounter_kit.core.stealth.maps.exposure import exposure
 from encounter_kit.core.work import finish
 from encounter_kit.core.world.geometry import Geometry, Piece, Surface
 from encounter_kit.core.world.level import AnimatedLevel

@@ -10,7 +10,7 @@ from support.shapes import box, geometry, turned
 from support.simulation import actor, play
 
 from encounter_kit.core.errors import EncounterError
-from encounter_kit.core.navigation import floor_cache
+from encounter_kit.core.navigation.building import floor_cache
 from encounter_kit.core.numerics.equality import same
 from encounter_kit.core.perception import watch
 from encounter_kit.core.simulation import rounds

@@ -10,12 +10,12 @@ from support.levels import floor_of, slab, wall
 from support.missions import brute_force, brute_margin, guard, looking, scenario_with
 from support.shapes import box
 
-from encounter_kit.core.navigation.hops import Edges
+from encounter_kit.core.navigation.links.off_mesh import Edges
 from encounter_kit.core.simulation.roles import Patrol
 from encounter_kit.core.stealth.analysis import Analysis
-from encounter_kit.core.stealth.margins import widest_margin
-from encounter_kit.core.stealth.sipp import SafeIntervals
-from encounter_kit.core.stealth.ways import nodes_on_a_way
+from encounter_kit.core.stealth.routing.margins import widest_margin
+from encounter_kit.core.stealth.routing.sipp import SafeIntervals
+from encounter_kit.core.stealth.routing.ways import nodes_on_a_way
 from encounter_kit.core.work import finish
 
 CORRIDOR, ENDS, SOUTH = slab((-6, -0.5), (6, 0.5)), ((-5, 0), (5, 0)), (0, -1, 0)

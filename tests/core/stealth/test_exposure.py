@@ -6,7 +6,7 @@ from support.shapes import box, geometry, read_obj
 from encounter_kit.core.perception import watch as watch_module
 from encounter_kit.core.perception.gazes import Gazes
 from encounter_kit.core.perception.watch import Watch
-from encounter_kit.core.stealth.exposure import exposure
+from encounter_kit.core.stealth.maps.exposure import exposure
 from encounter_kit.core.work import finish
 from encounter_kit.core.world.geometry import Piece
 from encounter_kit.core.world.level import AnimatedLevel

@@ -6,13 +6,13 @@ from support.shapes import geometry, plane
 
 from encounter_kit.core import EncounterError
 from encounter_kit.core.movement.body import Body
-from encounter_kit.core.navigation.floor_search import walkable_floor
+from encounter_kit.core.navigation.building.floor_search import walkable_floor
 from encounter_kit.core.perception.perception import Perception, Watcher
-from encounter_kit.core.stealth.course_building import course_through
 from encounter_kit.core.stealth.ends import far_ends
-from encounter_kit.core.stealth.layers import Layer
-from encounter_kit.core.stealth.planner import planner_for
-from encounter_kit.core.stealth.route import Mission
+from encounter_kit.core.stealth.routing.course_building import course_through
+from encounter_kit.core.stealth.routing.layers import Layer
+from encounter_kit.core.stealth.routing.planner import planner_for
+from encounter_kit.core.stealth.routing.route import Mission
 from encounter_kit.core.work import finish
 from encounter_kit.core.world.geometry import Geometry, Piece, Surface
 from encounter_kit.core.world.level import AnimatedLevel

@@ -1,0 +1,1 @@
+"""Previewing, baking and directing the flights of a volley."""

@@ -1,0 +1,67 @@
+"""A spiral of its own for one missile of a volley."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ....core.missiles.paths.tracing import acceleration_of, traced
+from ...context import Context
+from ...scene.objects import new_object
+from ...scene.roles import give_role
+from ...scene.settings import settings
+from ...scene.units import Clock, metres_per_unit
+from ..curve import write_edited
+from ..reading import SpiralObjects, frames_at, read_volley, stops_at_walls
+from .bake import Flown
+
+# What the curve now holds, or has no meaning for one missile.
+RESET = (
+    *("count", "salvos", "muzzles", "targets", "guide", "timing", "wander", "fan_out"),
+    *("avoid_level", "enabled", "output", "written"),
+)
+
+
+def detached_spiral(context: Context, flown: Flown, row: int) -> Object:
+    """A new spiral that stands in for `flown.flights[row]`, with that flight as its curve."""
+    scene, source = context.scene, flown.spiral
+    number, flight = flown.numbers[row], flown.flights[row]
+    original, cast = settings(source).spiral, SpiralObjects.of(source, scene)
+    traits, name = read_volley(original, scene).traits, f"{source.name} Solo {number + 1:03}"
+    curve: Any = bpy.data.curves.new(name, "CURVE")
+    curve.dimensions = "3D"
+    obj = new_object(context, name, curve)
+    obj.location = (0, 0, 0)
+    stored = settings(obj).spiral
+    for prop in original.bl_rna.properties:
+        setting = prop.identifier
+        if not prop.is_readonly and setting not in RESET and original.is_property_set(setting):
+            setattr(stored, setting, getattr(original, setting))
+
+    stored.launcher = cast.launchers[number % len(cast.launchers)]
+    stored.launcher_bone = "" if original.muzzles else original.launcher_bone
+    if cast.targets:
+        stored.target = cast.targets[number % len(cast.targets)]
+    stored.radius = original.radius * traits.widen[number]
+    stored.turns = original.turns * traits.wind[number]
+    stored.phase = original.phase + traits.turn[number]
+    launch, hit = frames_at(Clock.of(scene), flight.times[[0, -1]]).tolist()
+    stored.launch_frame = round(launch)
+    stored.hit_frame = max(round(hit), stored.launch_frame + 1)
+    stored.launch_subframe = launch - stored.launch_frame
+    stored.hit_subframe = hit - stored.hit_frame
+    if not stored.gravity:
+        stored.acceleration = acceleration_of(flight)
+    normal = flown.impact_normals[row]
+    stored.misses = float(traits.misses[number])
+    ends_on_wall = stored.misses or (stops_at_walls(original) and number in flown.strikes)
+    stored.pinned_hit = flown.hit[row] if ends_on_wall else ""
+    has_surface = normal is not None and (
+        ends_on_wall or not np.allclose(normal, -flight.last_heading)
+    )
+    stored.pinned_normal = normal if has_surface else (0, 0, 0)
+    stored.detached_from, stored.detached_number, stored.is_pinned = source, number, True
+    write_edited(obj, traced(flight), np.diag([*[metres_per_unit(scene)] * 3, 1.0]))
+    give_role(scene, [obj], "spiral")
+    return obj

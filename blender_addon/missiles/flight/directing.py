@@ -1,0 +1,112 @@
+"""Detach Missile and Add Chase Camera."""
+
+import bpy
+from bpy.props import FloatProperty
+from bpy.types import Object
+
+from ....core.errors import EncounterError
+from ....core.work import Work, finish
+from ...baking.freshness import Freshness
+from ...baking.outputs import outputs_of
+from ...context import Context
+from ...scene.objects import active, select_only
+from ...scene.roles import subject
+from ...scene.settings import settings
+from ...ui.operators import EncounterOperator, JobOperator
+from ..live import refresh
+from ..reading import baked_missiles
+from .bake import FLIGHT, fly_volley
+from .cameras import add_chase_camera, cameras_of
+from .detaching import detached_spiral
+from .followers import pass_followers
+from .writing import write_volley
+
+
+def chosen_number(context: Context) -> int | None:
+    """The missile that is active, itself or through its impact, its trail or a part."""
+    obj = active(context) if subject(context, "spiral") else None
+    while obj is not None and not isinstance(obj.get("missile"), int):
+        obj = obj.parent
+    if obj is None or active(context) == subject(context, "spiral"):
+        return None
+    return int(obj["missile"])
+
+
+def _spiral_and_missile(context: Context) -> tuple[Object, Object]:
+    """The chosen missile, or else the active spiral's first."""
+    spiral = subject(context, "spiral")
+    assert spiral is not None
+    missiles, number = baked_missiles(spiral), chosen_number(context)
+    missile = missiles.get(min(missiles, default=0) if number is None else number)
+    if missile is None:
+        raise EncounterError(f"'{spiral.name}' has no such missile any more: bake it again")
+    return spiral, missile
+
+
+class ENCOUNTER_OT_detach_missile(JobOperator):
+    """Give the selected missile a spiral of its own, whose curve is its path to edit"""
+
+    bl_idname = "encounter.detach_missile"
+    bl_label = "Detach Missile"
+
+    @classmethod
+    def refusal(cls, context: Context) -> str | None:
+        return "Select a baked missile" if chosen_number(context) is None else None
+
+    def work(self, context: Context) -> Work[str]:
+        source, missile = _spiral_and_missile(context)
+        number = missile["missile"]
+        # Not `is_out_of_date`: baking the flight again does nothing for its target's stale keys.
+        if Freshness(context).has_changed((FLIGHT, source)):
+            raise EncounterError(f"The bake of '{source.name}' is out of date: bake it first")
+        flown = yield from fly_volley(context, source)
+        if len(flown.numbers) == 1:
+            raise EncounterError(f"'{source.name}' flies only this missile: edit its own curve")
+        solo = detached_spiral(context, flown, flown.numbers.index(number))
+        try:
+            refresh(context, solo)
+            alone, rest = finish(fly_volley(context, solo)), finish(fly_volley(context, source))
+            write_volley(context, alone)
+        except EncounterError:
+            bpy.data.batch_remove([solo, solo.data])
+            raise
+        _hand_over(source, solo, number)
+        write_volley(context, rest)
+        for camera in cameras_of(source, context.scene):
+            if camera.get("chase_missile") == number:
+                camera["chase_spiral"], camera["chase_missile"] = solo, 0
+        select_only(context, solo)
+        return f"Missile {number + 1} now flies '{solo.name}': edit its curve, and bake it again"
+
+
+def _hand_over(source: Object, solo: Object, number: int) -> None:
+    """What the user hung on the missile or its impact goes with it."""
+    heirs = {baked_missiles(source)[number]: baked_missiles(solo)[0]}
+    if impact := outputs_of(source, FLIGHT.name).get(f"impact {number}"):
+        heirs[impact] = outputs_of(solo, FLIGHT.name)["impact 0"]
+    pass_followers(source, heirs)
+
+
+class ENCOUNTER_OT_add_chase_camera(EncounterOperator):
+    """Add a camera that follows the selected missile, from before its launch to after its end"""
+
+    bl_idname = "encounter.add_chase_camera"
+    bl_label = "Add Chase Camera"
+
+    distance: FloatProperty(
+        name="Distance", description="How far behind the missile it flies. 0 suits the flight",
+        min=0.0, max=1e9, subtype="DISTANCE", options={"SKIP_SAVE"},
+    )  # fmt: skip
+
+    @classmethod
+    def refusal(cls, context: Context) -> str | None:
+        spiral = subject(context, "spiral")
+        return None if spiral and settings(spiral).spiral.output else "Select a baked missile"
+
+    def run(self, context: Context) -> str:
+        spiral, missile = _spiral_and_missile(context)
+        camera = add_chase_camera(context, spiral, missile, self.distance)
+        self.distance = camera["chase_distance"]
+        context.scene.camera = context.scene.camera or camera
+        select_only(context, camera)
+        return f"The camera follows '{missile.name}'. Press Ctrl+Numpad 0 to look through it"

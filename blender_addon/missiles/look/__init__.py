@@ -1,0 +1,1 @@
+"""Projectiles, trails and impacts."""

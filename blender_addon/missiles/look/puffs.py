@@ -1,0 +1,103 @@
+"""Smoke and blasts as Blender data: a mesh of points, a node group, and a clock on each missile.
+
+The clock is a keyed property, which a plain driver copies into the mesh. So whatever is done to
+a missile's keys is done to its smoke and its blast.
+"""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Collection, Material, Object, Scene
+
+from ....core.missiles.effects.puffs import Puffs
+from ....core.missiles.paths.flights import Flight
+from ....core.numerics.arrays import Floats
+from ...animation.keys import Keys, property_keys
+from ...baking.outputs import Outputs
+from ...scene.units import Clock, metres_per_unit
+from ..reading import frames_at
+from .materials import new_fire_material, new_flame_material, new_smoke_material, show_in_solid
+from .puff_nodes import CLOCKS, new_puff_nodes
+
+CLOCK = "flight_time"
+TIMES = ("birth", "life", "swell", "burn", "interval")
+VECTORS = ("axis", "throw", "drift", "flame")
+
+
+def clock_keys(flight: Flight, clock: Clock, lasting: float) -> Keys:
+    """Seconds since the launch, on the flight's own keys and for `lasting` seconds more."""
+    times = np.append(flight.times, flight.times[-1] + lasting)
+    return property_keys(CLOCK, frames_at(clock, times), times - times[0])
+
+
+class PuffWriter:
+    def __init__(self, scene: Scene, outputs: Outputs, missiles: dict[int, Object]) -> None:
+        self._outputs, self._missiles, self._scale = outputs, missiles, metres_per_unit(scene)
+
+    def write(
+        self,
+        key: str,
+        name: str,
+        collection: Collection,
+        puffs: Puffs,
+        tint: Sequence[float],
+        material: Material | None = None,
+    ) -> Object:
+        """`material` takes the place of the built-in smoke."""
+        outputs = self._outputs
+        mesh: Any = outputs.geometry(f"{key} points", partial(bpy.data.meshes.new, name))
+        self._fill(mesh, puffs, tint)
+        smoke = outputs.data(
+            f"{key} material", partial(new_smoke_material, f"Missile {key.title()}")
+        )
+        show_in_solid(smoke, tint)
+        fire = outputs.data("fire material", new_fire_material)
+        flame = outputs.data("flame material", new_flame_material)
+        mesh.materials.clear()
+        for each in (material or smoke, fire, flame):
+            mesh.materials.append(each)
+        obj: Any = outputs.object(key, name, mesh, collection)
+        nodes = outputs.data("puff nodes", new_puff_nodes)
+        if not any(each.type == "NODES" and each.node_group for each in obj.modifiers):
+            obj.modifiers.new("Puffs", "NODES").node_group = nodes
+        made: Object = obj
+        return made
+
+    def _fill(self, mesh: Any, puffs: Puffs, tint: Sequence[float]) -> None:
+        mesh.clear_geometry()
+        mesh.vertices.add(count := len(puffs.birth))
+        mesh.attributes["position"].data.foreach_set("vector", _packed(puffs.place / self._scale))
+        # The clocks come first, as each driver searches for them by name on every frame.
+        numbers = {CLOCKS: np.zeros(count), "size": puffs.size / self._scale}
+        numbers |= {name: getattr(puffs, name) for name in TIMES}
+        for name, values in numbers.items():
+            mesh.attributes.new(name, "FLOAT", "POINT").data.foreach_set("value", _packed(values))
+        vectors = {name: getattr(puffs, name) / self._scale for name in VECTORS}
+        for name, values in (vectors | {"tint": np.tile(tint, count)}).items():
+            layer = mesh.attributes.new(name, "FLOAT_VECTOR", "POINT")
+            layer.data.foreach_set("vector", _packed(values))
+        # The first points each hold a missile's clock, and every puff knows which to read.
+        followed, indices = np.unique(puffs.missile, return_inverse=True)
+        layer = mesh.attributes.new("clock_index", "INT", "POINT")
+        layer.data.foreach_set("value", indices.astype(np.int32))
+        _drive(mesh, [self._missiles[number] for number in followed])
+        mesh.update()
+
+
+def _packed(values: Floats) -> Floats:
+    return values.astype(np.float32).ravel()
+
+
+def _drive(mesh: Any, missiles: list[Object]) -> None:
+    mesh.animation_data_clear()
+    drivers = mesh.animation_data_create().drivers
+    for index, missile in enumerate(missiles):
+        curve = drivers.new(f'attributes["{CLOCKS}"].data[{index}].value')
+        # Keys on a driver would show in the editors, and bend the clock if they were moved.
+        curve.keyframe_points.clear()
+        curve.driver.type = "SUM"
+        target = curve.driver.variables.new().targets[0]
+        target.id, target.data_path = missile, f'["{CLOCK}"]'

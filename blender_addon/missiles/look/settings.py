@@ -1,0 +1,61 @@
+"""The settings of `obj.encounter.spiral` for what a volley leaves behind: trails and impacts."""
+
+from typing import Any
+
+from bpy.types import Collection
+
+from ...ui import props
+from ...ui.props import FIXED
+from .effects import animated_data, effect_parts
+
+TRAIL_STYLES = [
+    ("RIBBON", "Ribbon", "A skinned strip behind each missile, for beams and for game engines"),
+    ("SMOKE", "Smoke", "A flame, and smoke that stays where it was left, swells and dissolves"),
+]
+IMPACTS = [
+    ("NONE", "None", "Only an empty marks each hit"),
+    ("BLAST", "Blast", "A flash, sparks and a fireball that cools to smoke"),
+    ("OBJECT", "Object", "A copy of your own animated object plays at each hit"),
+    ("COLLECTION", "Collection", "A copy of your own animated collection plays at each hit"),
+]
+
+
+class LookSettings:
+    trail_style: props.choice("Style", "What missiles leave behind them", TRAIL_STYLES, **FIXED)
+    trail_color: props.vector(
+        "Color", "The colour of the smoke or the ribbon", (1.0, 1.0, 1.0),
+        subtype="COLOR", min=0.0, max=1.0, **FIXED,
+    )  # fmt: skip
+    trail_life: props.seconds(
+        "Life", "How long smoke lasts", 2.0, min=0.05, max=600.0, soft_max=10.0, **FIXED
+    )
+    impact: props.choice("Effect", "What shows where a missile hits", IMPACTS, **FIXED)
+    impact_size: props.length("Radius", "The radius of a blast's fireball", 1.5, min=1e-5, **FIXED)
+    impact_object: props.object_pointer(
+        "Object",
+        "Copied to each hit with its children: its first key on the hit frame, its +Z off the"
+        " surface",
+        **FIXED,
+    )
+    impact_collection: props.pointer(
+        "Collection",
+        "Copied to each hit: its first key on the hit frame, its +Z off the surface",
+        Collection,
+        **FIXED,
+    )
+
+
+def look_inputs(stored: Any) -> list[object]:
+    """Those of these settings that a bake uses. At their defaults, none."""
+    inputs: list[object] = []
+    if stored.use_trails and stored.trail_style == "SMOKE":
+        inputs += [stored.trail_style, stored.trail_life]
+    if stored.use_trails and min(stored.trail_color) < 1:
+        inputs += stored.trail_color[:]
+    if stored.impact == "BLAST":
+        inputs += [stored.impact, stored.impact_size]
+    elif stored.impact != "NONE":
+        parts = effect_parts(stored)
+        source = stored.impact_object if stored.impact == "OBJECT" else stored.impact_collection
+        inputs += [stored.impact, source, *parts, *animated_data(parts)]
+    return inputs

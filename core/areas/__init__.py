@@ -1,0 +1,1 @@
+"""Exact areas of floors: whole, and under a disc."""

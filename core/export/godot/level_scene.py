@@ -1,0 +1,265 @@
+"""The scene that each send writes anew. The user's own scene inherits it."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...navigation.building.cropping import surroundings
+from ...numerics.arrays import Floats
+from ...numerics.rotations import rotations_of
+from ...simulation.scenario import Scenario
+from ...stealth.progress import Objective
+from ...work import Work
+from ...world.geometry import UNTAGGED
+from ..glb import ID_EXTRA
+from ..motions import GLTF
+from .actors import Record, fill_actor, placed, upright, vector
+from .collision import Collider, colliders_of
+from .literals import Code, literal, numbers, transform
+from .project import CAST, LEVEL, SCENERY, Project
+from .spirals import fill_spiral
+from .tscn import ADD_ON, Node, Resources, Track, free_name, scene_text
+
+NOTICE = "Each Send to Godot writes this file anew. Make changes in the scene that inherits it."
+BODY_SETTINGS = (
+    "radius", "height", "crouch_height", "sight_height", "walk_speed", "crouch_speed",
+    "step_height", "max_slope", "jump_height", "max_drop", "gravity",
+)  # fmt: skip
+CODE_TYPES = {"gd": "Script", "gdshader": "Shader", "gdshaderinc": "ShaderInclude"}
+SURFACE_SETTINGS = ("drag", "noise", "concealment", "priority")
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """The part of the cast's .glb that shows an object."""
+
+    part: str  # the id of that object, or of its rig; empty if it has no shape
+    offset: Floats  # (4, 4), from the object to that part
+
+
+class LevelScene:
+    def __init__(
+        self, project: Project, rules: Record, scenario: Scenario, models: Mapping[str, Model]
+    ) -> None:
+        """`models` are by the id of an actor, the player or a projectile."""
+        self.names: dict[str, str] = {}  # of the nodes that stand for objects, by key
+        self._project, self._rules, self._scenario, self._models = project, rules, scenario, models
+        self._kept_names = project.names_in_use()
+        self._resources = Resources()
+        self._objects = {obj["id"]: obj for obj in rules["objects"]}
+        self._root = Node(free_name(project.name, {}), "Node3D")
+
+    def text(
+        self, ids: Mapping[str, str], objectives: Mapping[str, Objective], add_on: Iterable[str]
+    ) -> Work[bytes]:
+        """`ids` are by name, and `objectives` by id, in their order. `add_on` lists its files."""
+        root, script = self._root, self._resources.script
+        settings = {name: self._rules["player"][name] for name in BODY_SETTINGS}
+        body = root.add("Body", "Node", script=script("world/body"), **settings)
+        root.properties = {"script": script("play/encounter"), "player": self._player()}
+        root.properties |= {"body": body, "ids": ids}
+        root.properties["dependencies"] = [
+            self._resources.file(CODE_TYPES[suffix], f"{ADD_ON}/{name}")
+            for name in add_on
+            if (suffix := name.rpartition(".")[2]) in CODE_TYPES
+        ]
+        self._actors(root.add("Actors", "Node3D"))
+        self._stops(root.add("Stops", "Node3D"), objectives)
+        self._links(root.add("Links", "Node3D"))
+        surfaces = self._surfaces(root.add("Surfaces", "Node"))
+        scenery = root.add("Scenery", self._file(SCENERY))
+        root.add("SceneryClock", "Node", script=script("display/scenery"), model=scenery)
+        self._spirals(root.add("Spirals", "Node3D"))
+        bounds = self._navigation_bounds()
+        root.add(
+            "Navigation", "NavigationRegion3D", script=script("world/navigation"), bounds=bounds
+        )
+        group, counts = root.add("Collision", "Node3D"), Counter[int]()
+        for collider in colliders_of(self._scenario.level):
+            self._collider(group, collider, surfaces, counts[collider.owner])
+            counts[collider.owner] += 1
+            yield min(len(counts) / max(len(self._rules["blockers"]), 1), 1.0)
+        return scene_text(root, self._resources, self._project.path_of(LEVEL), NOTICE)
+
+    def _add(self, group: Node, key: str, name: str, kind: str, **properties: object) -> Node:
+        """Godot finds a changed node by its name, so that outlives the name in Blender."""
+        key = f"{group.name}/{key}"
+        if key in self._kept_names:
+            name = self._kept_names[key]
+        else:
+            name = free_name(name, self._taken_names.setdefault(group.name, set()))
+        node = group.add(name, kind, **properties)
+        self.names[key] = node.name
+        self._taken_names.setdefault(group.name, set()).add(node.name)
+        return node
+
+    @cached_property
+    def _taken_names(self) -> dict[str, set[str]]:
+        """In each group. A deleted object's name is not handed on, nor its changes with it."""
+        taken: dict[str, set[str]] = {}
+        for key, name in self._kept_names.items():
+            taken.setdefault(key.partition("/")[0], set()).add(name)
+        return taken
+
+    def _object(self, group: Node, record: Record, kind: str, **properties: object) -> Node:
+        node = self._add(group, record["id"], record["name"], kind, **properties)
+        node.properties["metadata/extras"] = extras_of(self._objects.get(record["id"]) or record)
+        return node
+
+    def _file(self, name: str) -> Code:
+        return self._resources.file("PackedScene", self._project.path_of(name))
+
+    def _player(self) -> Node:
+        record, script = self._rules["player"], self._resources.script("player/player")
+        place = upright(record)
+        node = self._root.add(
+            "Player", "CharacterBody3D", transform=transform(place), script=script
+        )
+        node.properties["metadata/extras"] = extras_of(self._objects.get(record["id"]) or record)
+        size = {"radius": float(record["radius"]), "height": float(record["height"])}
+        middle = numbers("Vector3", (0, size["height"] / 2, 0))
+        capsule = self._resources.add("CapsuleShape3D", size | {"resource_local_to_scene": True})
+        node.add("Shape", "CollisionShape3D", position=middle, shape=capsule)
+        self._model(node, record["id"], place, 0.0, "player")
+        return node
+
+    def _actors(self, group: Node) -> None:
+        actors = self._rules["actors"]
+        nodes = {actor["id"]: self._object(group, actor, "Node3D") for actor in actors}
+        for actor in actors:
+            node = nodes[actor["id"]]
+            fill_actor(node, actor, self._resources, self._rules["duration"])
+            node.properties["carrier"] = nodes.get(actor["carrier_id"])
+            self._model(node, actor["id"], upright(actor), actor["origin_height"], "guard")
+
+    def _model(self, parent: Node, key: str, place: Floats, height: float, figure: str) -> None:
+        feet, model = placed(np.array([0.0, -height, 0.0]), np.zeros(())), self._models.get(key)
+        script = self._resources.script("display/model")
+        node = parent.add("Model", "Node3D", transform=transform(feet), script=script)
+        if model and model.part:
+            own = np.linalg.inv(place @ feet) @ _matrix(self._objects[key]) @ model.offset
+            node.properties |= {"part": model.part, "part_transform": transform(own)}
+            node.properties["scene"] = self._file(CAST)
+        elif model or not key:
+            path = f"{ADD_ON}/display/{figure}_figure.tscn"
+            node.properties["scene"] = self._resources.file("PackedScene", path)
+
+    def _stops(self, group: Node, objectives: Mapping[str, Objective]) -> None:
+        for key, objective in objectives.items():
+            self._object(
+                group,
+                self._objects[key],
+                "Marker3D",
+                position=numbers("Vector3", GLTF.point(objective.feet)),
+                script=self._resources.script("play/stop"),
+                size=numbers("Vector3", np.abs(GLTF.point(objective.high - objective.low))),
+            )
+
+    def _links(self, group: Node) -> None:
+        on_floors = self._scenario.ground().links
+        for record, link in zip(self._rules["links"], on_floors, strict=True):
+            self._object(
+                group,
+                record,
+                "NavigationLink3D",
+                position=numbers("Vector3", GLTF.point(link.start)),
+                end_position=numbers("Vector3", GLTF.point(link.end - link.start)),
+                bidirectional=not link.one_way,
+                script=self._resources.script("world/link"),
+                duration=record["duration"],
+            )
+
+    def _spirals(self, group: Node) -> None:
+        for spiral in self._rules["spirals"]:
+            node = self._object(group, spiral, "Node3D")
+            fill_spiral(node, spiral, self._resources)
+            for look in ("projectile", "impact_object"):
+                model = self._models.get(key := spiral[f"{look}_id"])
+                if model and model.part:
+                    scale = np.diag([*vector(self._objects[key]["scale"]), 1.0])
+                    node.properties[look] = node.add(
+                        look.title().replace("_", ""),
+                        "Node3D",
+                        visible=False,
+                        script=self._resources.script("display/model"),
+                        part=model.part,
+                        part_transform=transform(scale),
+                        scene=self._file(CAST),
+                    )
+
+    def _surfaces(self, group: Node) -> list[Node]:
+        script = self._resources.script("world/surface")
+        return [
+            self._add(
+                group,
+                surface["name"],
+                surface["name"],
+                "Node",
+                script=script,
+                **{name: surface[name] for name in SURFACE_SETTINGS},
+            )
+            for surface in self._rules["surfaces"]
+        ]
+
+    def _navigation_bounds(self) -> Code | None:
+        """Of a level that is too large for fine cells, the part that chasers have use for."""
+        level, chasers = self._scenario.level, [a for a in self._scenario.actors if a.chaser]
+        homes = np.reshape([actor.origins[0] for actor in chasers], (-1, 3))
+        near = surroundings(level, homes, self._scenario.links)
+        if near is level or not len(near.fixed):
+            return None
+        corners = GLTF.point(near.fixed.triangles.reshape(-1, 3))
+        low = corners.min(axis=0)
+        return numbers("AABB", [low, np.maximum(corners.max(axis=0) - low, 1.0)])
+
+    @cached_property
+    def _blocker_ids(self) -> dict[str, str]:
+        return {blocker["name"]: blocker["id"] for blocker in self._rules["blockers"]}
+
+    def _collider(self, group: Node, collider: Collider, surfaces: list[Node], number: int) -> None:
+        level, resources = self._scenario.level, self._resources
+        name = level.fixed.owner_names[collider.owner]
+        key = self._blocker_ids.get(name, name)
+        shapes = [
+            resources.add(
+                "ConcavePolygonShape3D",
+                {"data": numbers("PackedVector3Array", faces), "backface_collision": True},
+            )
+            for faces in collider.shapes
+        ]
+        kind, first = "StaticBody3D", 0
+        properties: dict[str, object] = {"script": resources.script("world/blocker")}
+        if collider.places is not None and collider.shape_indices is not None:
+            kind, first = "AnimatableBody3D", int(collider.shape_indices[0])
+            tracks = [
+                Track("transform", level.times, collider.places),
+                Track("shape", level.times, collider.shape_indices),
+            ]
+            properties = {
+                "transform": transform(collider.places[0]),
+                "sync_to_physics": False,
+                "script": resources.script("world/mover"),
+                "animation": resources.animation(tracks, self._rules["duration"]),
+                "shapes": Code(f"Array[Shape3D]({literal(shapes)})"),
+                "model_id": key,
+            }
+        properties["surface"] = None if collider.surface == UNTAGGED else surfaces[collider.surface]
+        properties["is_glass"] = not collider.is_opaque
+        body = self._add(group, f"{key} {number}", name, kind, **properties)
+        body.add("Shape", "CollisionShape3D", shape=shapes[max(first, 0)], disabled=first < 0)
+
+
+def extras_of(obj: Record) -> Record:
+    """Its custom properties and its id, as Godot gives those of a .glb's nodes."""
+    pairs = (*obj.get("texts", ()), *obj.get("numbers", ()))
+    return {pair["name"]: pair["value"] for pair in pairs} | {ID_EXTRA: obj["id"]}
+
+
+def _matrix(obj: Record) -> Floats:
+    matrix = np.eye(4)
+    turn = rotations_of(np.array([obj["rotation"][part] for part in "wxyz"], dtype=float))
+    matrix[:3, :3], matrix[:3, 3] = turn * vector(obj["scale"]), vector(obj["position"])
+    return matrix

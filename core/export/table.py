@@ -1,0 +1,28 @@
+"""Curves as CSV, laid out as Unreal's curve tables are: a row a curve, and a column a time."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+
+from ..engines.literals import number_text
+from ..numerics.arrays import Floats
+from .motions import Curve
+
+DECIMALS = 6
+# A spreadsheet runs a cell that starts with one of these, even after spaces.
+FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+
+
+def table_chunks(times: Floats, curves: Sequence[Curve]) -> Iterator[bytes]:
+    # Without the byte order mark, Excel reads UTF-8 names in the local code page.
+    yield "\ufeff".encode() + _row("Name", times)
+    for curve in curves:
+        yield _row(f"{curve.owner}.{curve.name}", curve.values)
+
+
+def _row(name: str, values: Floats) -> bytes:
+    if name.lstrip().startswith(FORMULA_STARTS):
+        name = f"'{name}"
+    line = io.StringIO()
+    csv.writer(line).writerow([name, *(number_text(value, DECIMALS) for value in values.tolist())])
+    return line.getvalue().encode()

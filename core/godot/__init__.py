@@ -1,1 +1,0 @@
-"""The scenes and the project files that Send to Godot writes."""

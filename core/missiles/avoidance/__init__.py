@@ -1,0 +1,1 @@
+"""Where flights meet the level, and the ways round it."""

@@ -1,0 +1,1 @@
+"""What a missile looks like, and what it leaves behind."""

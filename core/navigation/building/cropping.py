@@ -1,0 +1,72 @@
+"""The part of a large level that a walk can use, so that its cells stay small enough for doors."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...movement.links import Link
+from ...numerics.arrays import Floats, Points, Vec3
+from ...world.geometry import Geometry
+from ...world.level import AnimatedLevel
+from ..grid import FINE_SPACING, walking_cell_size
+
+TILE = 8.0  # metres; a crop keeps its box while what it is about moves within one of these
+WIDEST = 100.0  # metres around the places in question, within which a detour is looked for
+
+
+def box_around(points: Points, margin: float) -> tuple[Vec3, Vec3]:
+    """Whole tiles, of any height, that hold `points` (n, 3) and a `margin`."""
+    low = np.floor((points.min(axis=0) - margin) / TILE) * TILE
+    high = np.ceil((points.max(axis=0) + margin) / TILE) * TILE
+    low[2], high[2] = -np.inf, np.inf
+    return low, high
+
+
+def surroundings(level: AnimatedLevel, points: Points, links: Sequence[Link]) -> AnimatedLevel:
+    """`level`; or if it is too large for fine cells, what stands around `points` and the links."""
+    points = np.vstack([points, *(end for link in links for end in (link.start, link.end))])
+    if not len(points) or walking_cell_size(level.fixed) <= FINE_SPACING:
+        return level
+    corners = level.fixed.triangles.reshape(-1, 3)
+    low, high = points.min(axis=0) - WIDEST, points.max(axis=0) + WIDEST
+    near = corners[((corners >= low) & (corners <= high))[:, :2].all(axis=1)]
+    return replace(level, fixed=cropped(level.fixed, *box_around(np.vstack([points, near]), TILE)))
+
+
+def cropped(geometry: Geometry, low: Vec3, high: Vec3) -> Geometry:
+    """What is in the box, with the triangles that reach out of it cut back."""
+    geometry = geometry.within(low, high)
+    for axis in (0, 1):
+        geometry = _cut(geometry, axis, 1.0, float(high[axis]))
+        geometry = _cut(geometry, axis, -1.0, float(low[axis]))
+    return geometry
+
+
+def _cut(geometry: Geometry, axis: int, sign: float, limit: float) -> Geometry:
+    beyond = sign * (geometry.triangles[..., axis] - limit)
+    far = beyond.max(axis=1) > 0
+    if not far.any():
+        return geometry
+    whole, crossing = np.flatnonzero(~far), np.flatnonzero(far & (beyond.min(axis=1) < 0))
+    outside = beyond[crossing] > 0
+    tipped = outside.sum(axis=1) == 1  # only its tip is cut off
+    # Each is turned so that the corner which is alone on its side comes first.
+    order = ((outside == tipped[:, None]).argmax(axis=1)[:, None] + np.arange(3)) % 3
+    alone, second, third = geometry.triangles[crossing[:, None], order].transpose(1, 0, 2)
+
+    def crossed(corner: Points) -> Floats:
+        shares = (limit - alone[:, axis]) / (corner - alone)[:, axis]
+        points: Floats = alone + shares[:, None] * (corner - alone)
+        points[:, axis] = limit
+        return points
+
+    one, other = crossed(second), crossed(third)
+    parts = [
+        geometry.triangles[whole],
+        np.stack([alone, one, other], axis=1)[~tipped],
+        np.stack([one, second, third], axis=1)[tipped],
+        np.stack([one, third, other], axis=1)[tipped],
+    ]
+    rows = np.concatenate([whole, crossing[~tipped], crossing[tipped], crossing[tipped]])
+    return replace(geometry.only(rows), triangles=np.concatenate(parts))

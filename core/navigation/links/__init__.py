@@ -1,0 +1,1 @@
+"""Off-mesh links: the ways between cells that are no step apart."""

@@ -1,0 +1,1 @@
+"""Walks over the floor, its storeys, and what stands in the way."""

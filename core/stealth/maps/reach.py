@@ -1,0 +1,34 @@
+"""Where the player can get to, and whether it can get back."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...navigation.graph import Graph
+from ...numerics.arrays import Ints, Vec3
+from ...work import Work, part
+from .cells import Cells, map_cells
+
+NEVER, ONE_WAY, TWO_WAY = range(3)
+AREAS = "area_unreachable", "area_one_way", "area_two_way"
+
+
+@dataclass(frozen=True, eq=False)
+class ReachMap:
+    cells: Cells
+    reach: Ints  # (n,)
+
+    @property
+    def totals(self) -> dict[str, float]:
+        """By the names of the baked map's properties."""
+        areas = np.bincount(self.reach, minlength=len(AREAS)) * self.cells.size**2
+        return dict(zip(AREAS, areas.tolist(), strict=True))
+
+
+def reach_map(graph: Graph, start: tuple[Vec3, str], cell_size: float) -> Work[ReachMap]:
+    """Of all floor, and of the tops of walls and the like where the player gets on to them."""
+    cell, _ = graph.floor.stand(*start)
+    reached = yield from part(graph.reach(cell), 0.0, 0.7)
+    back = yield from part(graph.ways_back(cell, reached), 0.7, 1.0)
+    cells, mapped = map_cells(graph.floor, cell_size, graph.real | reached)
+    return ReachMap(cells, (reached.astype(np.intp) + back)[mapped])

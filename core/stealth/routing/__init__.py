@@ -1,0 +1,1 @@
+"""The way past the guards, and how much time it leaves to spare."""

@@ -1,0 +1,153 @@
+"""The floor from a start, by any stops, to a goal, with the time that each move takes.
+
+Route planning counts time in frames from the first, because guards are judged on frames.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ...errors import EncounterError
+from ...movement.timestep import STEP
+from ...navigation.floor import NO_CELL
+from ...navigation.links.off_mesh import Edges, Hops
+from ...numerics.arrays import Bools, Floats, Ints, Points
+from ...numerics.groups import first_rows
+from ...numerics.polylines import running_total
+from .layers import Layer
+
+# Cells within the player's reach, times frames. Each takes about three bytes.
+MAX_CELL_FRAMES = 250_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    """Its m nodes are the n cells of its layers, then one for each hop, then its rests.
+
+    A hop's node is at the hop's target. It is unsafe whenever that cell or the hop's path is.
+    A rest is a cell for a player who stands still on it, and so is not heard.
+    """
+
+    layers: Sequence[Layer]
+    hops: Hops
+    cells: Ints  # (m,), that each node is on
+    points: Points  # (m, 3), the cells' centres, but the places' own feet
+    pace: Floats  # (m,), frames to a metre
+    neighbours: Ints  # (m, 8)
+    durations: Floats  # (m, 8), of each step; inf where there is none
+    bends: Edges  # crouching down and standing up, on the spot
+    edges: Edges  # to each hop's node, which takes all of its time; on from each; all others
+    hop_times: Floats  # (h, POINTS), from leaving the source cell to each point of the path
+    places: Sequence[Ints]  # the cells of the start, of each stop and of the goal, upright first
+    names: Sequence[str]  # of the places
+    shut: Bools  # (poses, m), where a door or another moving part is in the way
+    poses: Ints  # (frames,), each frame's row of `shut`
+    quickest: Ints  # the nodes of the quickest walk, guards aside
+    frame_time: float  # seconds
+
+    @cached_property
+    def firsts(self) -> Ints:
+        """The number of each layer's first cell."""
+        return first_rows(np.array([len(layer.floor) for layer in self.layers]))
+
+    @cached_property
+    def cell_count(self) -> int:
+        return sum(len(layer.floor) for layer in self.layers)
+
+    @property
+    def spacing(self) -> float:
+        return self.layers[0].floor.grid.spacing
+
+    @cached_property
+    def crouch(self) -> Floats:
+        """(m,), 1 on a crouched node."""
+        crouched = np.array([layer.crouched for layer in self.layers], dtype=float)
+        return crouched[self.layer_of(self.cells)]
+
+    @cached_property
+    def rests(self) -> Ints:
+        """The node (n,) of a player who stands still on each cell."""
+        rests, first = np.arange(self.cell_count), self.cell_count + len(self.hops)
+        rests[self.cells[first:]] = np.arange(first, len(self.cells))
+        return rests
+
+    @cached_property
+    def has_doors(self) -> bool:
+        return bool(self.shut.any())
+
+    def layer_of(self, cells: Ints) -> Ints:
+        return self.firsts.searchsorted(cells, side="right") - 1
+
+    def is_hop(self, nodes: Ints) -> Bools:
+        return (nodes >= self.cell_count) & (nodes < self.cell_count + len(self.hops))
+
+    def is_place(self, nodes: Ints) -> Bools:
+        return np.isin(nodes, np.concatenate(self.places))
+
+    def with_rests(self, cells: Ints) -> "Course":
+        """Steps are heard until the simulation's next step after the last."""
+        rests, nodes = len(self.cells) + np.arange(len(cells)), np.append(self.cells, cells)
+        edges = joined_edges(self.edges, both_ways(cells, rests, STEP / self.frame_time))
+        neighbours, durations = padded_steps(self.neighbours, self.durations, len(cells))
+        return replace(
+            self,
+            cells=nodes,
+            points=self.points[nodes],
+            pace=self.pace[nodes],
+            neighbours=neighbours,
+            durations=durations,
+            edges=edges,
+            shut=np.hstack([self.shut, self.shut[:, cells]]),
+        )
+
+    def times_along(self, nodes: Ints) -> Floats:
+        """When a walk that never waits is at each of `nodes`."""
+        ones, others = nodes[:-1], nodes[1:]
+        durations = self.durations[ones, (self.neighbours[ones] == others[:, None]).argmax(axis=1)]
+        edges = self.edges.between(ones, others)
+        durations[edges >= 0] = self.edges.costs[edges[edges >= 0]]
+        return running_total(durations)
+
+    def moves_from(self, nodes: Ints, *, backwards: bool = False) -> tuple[Ints, Ints, Floats]:
+        """Each step and edge out of `nodes`: the row of its node, where it leads, and its time."""
+        rows, directions = np.nonzero(np.isfinite(self.durations[nodes]))
+        steps = nodes[rows], directions
+        others, durations = self.neighbours[steps], self.durations[steps]
+        if not len(self.edges):
+            return rows, others, durations
+        edges = self.edges.backwards if backwards else self.edges
+        more, chosen = edges.leaving(nodes)
+        return (
+            np.append(rows, more),
+            np.append(others, edges.targets[chosen]),
+            np.append(durations, edges.costs[chosen]),
+        )
+
+
+def both_ways(ones: Ints, others: Ints, frames: float) -> Edges:
+    return Edges(np.append(ones, others), np.append(others, ones), np.full(2 * len(ones), frames))
+
+
+def joined_edges(*parts: Edges) -> Edges:
+    columns = zip(*((one.sources, one.targets, one.costs) for one in parts), strict=True)
+    return Edges(*map(np.concatenate, columns))
+
+
+def padded_steps(neighbours: Ints, durations: Floats, count: int) -> tuple[Ints, Floats]:
+    """With `count` more nodes, which have no steps."""
+    padding = (0, count), (0, 0)
+    return (
+        np.pad(neighbours, padding, constant_values=NO_CELL),
+        np.pad(durations, padding, constant_values=np.inf),
+    )
+
+
+def check_size(cells: int, steps: int) -> None:
+    if cells * steps > MAX_CELL_FRAMES:
+        raise EncounterError(
+            f"{cells:,} cells times {steps:,} steps of time make {cells * steps:,}, over the "
+            f"limit of {MAX_CELL_FRAMES:,} for a route: shorten the scene's range, or lower the "
+            "walk speed"
+        )

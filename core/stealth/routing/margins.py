@@ -1,0 +1,117 @@
+"""The best margin that a level allows, and the place and the guard that set it."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...errors import EncounterError
+from ...numerics.arrays import Vec3, length
+from ...numerics.groups import run_starts
+from ...work import Work, part
+from .doors import mover_nearest
+from .planner import Planner
+from .replay import Stances
+from .sipp import SafeIntervals
+from .walks import Walk
+
+LONGEST_MARGIN = 5.0  # seconds
+FLOAT32_SLACK = 1e-3  # frames; a margin that was shown and typed back in is the same margin
+PROBES = 7  # to a side of the square around a cell in which the guard that sets a margin is sought
+
+
+@dataclass(frozen=True, eq=False)
+class Tightest:
+    """Where a route with the best margin has no frame to spare."""
+
+    place: Vec3
+    frame: int  # on which it is not safe there
+    cause: str  # the guard or the moving part; empty if it is not known
+    lacks_time: bool  # it is the end of the scene's range that forbids a longer wait
+
+
+@dataclass(frozen=True, eq=False)
+class BestMargin:
+    frames: int
+    walk: Walk  # that keeps it
+    tightest: Tightest | None  # None if it is the longest that is looked for
+
+
+def margin_frames(seconds: float, frame_time: float) -> int:
+    if not 0 <= seconds < math.inf:
+        raise EncounterError("The margin must be 0 or more")
+    return math.ceil(seconds / frame_time - FLOAT32_SLACK)
+
+
+def widest_margin(intervals: SafeIntervals, most: int) -> Work[int | None]:
+    """The largest, up to `most` frames, with which the goal can be reached. By bisection."""
+    good, bad, tried = -1, most + 1, most
+    while tried > good:
+        done = 1 - math.log2(bad - good) / math.log2(most + 2)
+        if (yield from part(intervals.search(tried), done, done)).arrives:
+            good = tried
+        else:
+            bad = tried
+        tried = (good + bad) // 2
+    return None if good < 0 else good
+
+
+def best_margin(planner: Planner) -> Work[BestMargin | None]:
+    """The widest that a walk keeps when it is replayed; None if no walk is clean."""
+    planner.forget()
+    longest = math.floor(LONGEST_MARGIN / planner.course.frame_time + FLOAT32_SLACK)
+    most, done = longest, 0.0
+    while most >= 0:
+        intervals = yield from part(planner.intervals(), done, done)
+        if (frames := (yield from part(widest_margin(intervals, most), done, 0.6))) is None:
+            break
+        work, done = planner.clean(SafeIntervals.earliest_walk, frames), 0.6
+        if (walk := (yield from part(work, done, done))) is not None:
+            tightest = None
+            if frames < longest:
+                tightest = yield from part(_tightest(planner, frames), done, 1.0)
+            return BestMargin(frames, walk, tightest)
+        most = frames - 1
+    return None
+
+
+def _tightest(planner: Planner, margin: int) -> Work[Tightest | None]:
+    """Where a search with one frame more falls behind the walk that keeps `margin`."""
+    intervals = yield from part(planner.intervals(), 0.0, 0.0)
+    kept = yield from part(intervals.search(margin), 0.0, 0.5)
+    wider = yield from part(intervals.search(margin + 1), 0.5, 1.0)
+    if wider.arrives:  # on cells, but in no replay
+        return None
+    states, count = kept.states_to(kept.end), len(intervals.nodes)
+    reached = np.flatnonzero(np.isfinite(wider.arrivals.ravel()[states]))
+    last = reached[-1] if len(reached) else -1
+    move = states[max(last, 0) : last + 2] % count
+    interval = move[intervals.closes[move].argmin()]
+    frame = int(intervals.closes[interval]) + 1
+    if lacks_time := frame > intervals.horizon:
+        # Then it is the last wait that makes it late.
+        chain = np.append(wider.intervals_to(states[last]), move[-1])
+        times = intervals.course.times_along(intervals.nodes[chain[run_starts(chain)]])
+        chain = chain[run_starts(chain)]
+        delays = np.where(intervals.opens[chain] > 0, intervals.opens[chain] - times, -np.inf)
+        interval = chain[delays.argmax()]
+        frame = max(int(intervals.opens[interval]) - 1, 0)
+    node = int(intervals.nodes[interval])
+    return Tightest(intervals.course.points[node], frame, _cause(planner, node, frame), lacks_time)
+
+
+def _cause(planner: Planner, node: int, frame: int) -> str:
+    """A replay may have found the node unsafe a little to its side, or on its hop."""
+    course, perception = planner.course, planner.replay.on_frames
+    place, offsets = course.points[node], np.linspace(-1, 1, PROBES) * course.spacing
+    if course.shut[course.poses[frame], node]:
+        return mover_nearest(perception.level, float(perception.times[frame]), place)
+    points = place + np.stack(np.meshgrid(offsets, offsets, [0.0]), axis=-1).reshape(-1, 3)
+    points = points[length(points - place).argsort(kind="stable")]
+    if course.is_hop(np.array(node)):
+        points = np.vstack([place, course.hops.paths[node - course.cell_count], points])
+    rows = np.zeros(len(points), dtype=np.intp)
+    moving = node < course.cell_count + len(course.hops)
+    player = Stances(points, course.crouch[node + rows], np.full(len(rows), moving))
+    _, guards = np.nonzero(planner.replay.by_guard(player, rows + frame).T)
+    return perception.watchers[guards[0]].name if len(guards) else ""

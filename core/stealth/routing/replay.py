@@ -1,0 +1,146 @@
+"""Judges a walk from where the player really is, rather than from the centres of cells."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...movement.timestep import STEP
+from ...numerics.arrays import Bools, Floats, Ints, Points, ragged_ranges
+from ...numerics.groups import batches
+from ...perception.perception import Flags, Perception
+from ...work import Work
+from .course import Course
+from .risks import OTHER, weights
+from .walks import ROUNDING, Walk
+
+# A route is clean from 2 mm around too, so that keys rounded to float32 cannot graze a sight line.
+AROUND = 0.002 * np.array([(0, 0, 0), (1, 1, 1), (1, -1, -1), (-1, 1, -1), (-1, -1, 1)])
+POINT_BATCH = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Stances:
+    """The player at m moments."""
+
+    feet: Points  # (m, 3)
+    crouch: Floats  # (m,)
+    moving: Bools  # (m,)
+
+    def __getitem__(self, chosen: Ints) -> "Stances":
+        return Stances(self.feet[chosen], self.crouch[chosen], self.moving[chosen])
+
+
+@dataclass(frozen=True, eq=False)
+class Faults:
+    """k times that a walk is noticed."""
+
+    times: Floats  # (k,), on the walk
+    frames: Ints  # (k,), of the guards, which differ from those by up to a margin
+    risks: Flags  # (k,)
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+
+@dataclass(frozen=True, eq=False)
+class Replay:
+    course: Course
+    on_frames: Perception
+    on_steps: Perception  # at the simulation's steps, most of which are between the frames
+
+    def stances(self, walk: Walk, times: Floats | Ints) -> Stances:
+        feet, before = walk.at(times), walk.at(times - STEP / self.course.frame_time)
+        return Stances(feet, walk.crouch_at(times), (feet != before).any(axis=1))
+
+    def by_guard(self, player: Stances, frames: Ints) -> Flags:
+        """(guards, m)."""
+        return self.on_frames.by_guard(player.feet, player.crouch, player.moving, frames)
+
+    def over_time(self, player: Stances) -> Flags:
+        """(frames,), for a player that is the same on all of them."""
+        frames = np.arange(len(self.on_frames))
+        return _around(self.on_frames, player[0 * frames], frames)
+
+    def faults(self, walk: Walk, until: float, margin: int) -> Work[Faults]:
+        """Up to `until`: on time, on the simulation's steps, and up to `margin` early or late."""
+        frames = _whole(walk.times[0], until)
+        found = [self._shifted(walk, frames, sorted({-margin, 0, margin}))]
+        yield 0.0
+        found.append(self._between_frames(walk, until))
+        yield 0.0
+        if margin > 1 and len(frames) and not any(map(len, found)):
+            found += yield from self._within(walk, frames, margin - 1)
+        columns = zip(*((one.times, one.frames, one.risks) for one in found), strict=True)
+        return Faults(*map(np.concatenate, columns))
+
+    def margin_of(self, walk: Walk, least: int, most: int) -> Work[int]:
+        """By how many frames, up to `most`, a walk that keeps `least` may be early or late."""
+        frames = _whole(0, walk.last_frame)
+        while least < most:
+            tried = min(2 * least + 4, most)
+            found = yield from self._within(walk, frames, tried)
+            shifts = np.abs(np.concatenate([one.frames - one.times for one in found]))
+            if len(shifts):
+                return int(shifts.min()) - 1
+            least = tried
+        return most
+
+    def harm(self, walk: Walk, until: float, margin: int | None) -> Work[float]:
+        """How often it is noticed; inf if it meets a moving part. With no `margin`, on frames."""
+        yield 0.0
+        if margin is None:
+            found = self._shifted(walk, _whole(walk.times[0], until), [0])
+        else:
+            found = yield from self.faults(walk, until, margin)
+        return math.inf if (found.risks & OTHER).any() else float(weights(found.risks).sum())
+
+    def _shifted(self, walk: Walk, times: Ints, shifts: list[int]) -> Faults:
+        times, frames = times.repeat(len(shifts)), np.add.outer(times, shifts).ravel()
+        in_range = (frames >= 0) & (frames < len(self.on_frames))
+        times, frames = times[in_range], frames[in_range]
+        risks = _around(self.on_frames, self.stances(walk, times), frames)
+        return self._faults(walk, times, frames, risks)
+
+    def _between_frames(self, walk: Walk, until: float) -> Faults:
+        """A fault there counts against the frames on both sides."""
+        pace = STEP / self.course.frame_time
+        steps = _whole(walk.times[0] / pace, until / pace)
+        steps = steps[steps < len(self.on_steps)]
+        risks = _around(self.on_steps, self.stances(walk, steps * pace), steps)
+        times, last = steps[risks != 0] * pace, len(self.on_frames) - 1
+        frames = np.append(np.floor(times), np.ceil(times)).astype(np.intp).clip(0, last)
+        return Faults(np.tile(times, 2), frames, np.tile(risks[risks != 0], 2))
+
+    def _within(self, walk: Walk, times: Ints, margin: int) -> Work[list[Faults]]:
+        """For every shift up to `margin`. A wait is judged once on each frame."""
+        player, found = self.stances(walk, times), []
+        table = np.column_stack([player.feet, player.crouch, player.moving])
+        rows = np.flatnonzero(np.append(True, np.diff(table, axis=0).any(axis=1)))
+        firsts, lasts = times[rows], times[np.append(rows[1:], len(times)) - 1]
+        lows = np.maximum(firsts - margin, 0)
+        counts = np.minimum(lasts + margin, len(self.on_frames) - 1) - lows + 1
+        for batch in batches(counts, POINT_BATCH):
+            runs, frames = ragged_ranges(lows[batch], counts[batch])
+            runs += batch.start
+            risks = np.bitwise_or.reduce(self.by_guard(player[rows[runs]], frames), axis=0)
+            found.append(self._faults(walk, frames.clip(firsts[runs], lasts[runs]), frames, risks))
+            yield batch.stop / len(counts)
+        return found
+
+    def _faults(self, walk: Walk, times: Ints, frames: Ints, risks: Flags) -> Faults:
+        if (course := self.course).has_doors:
+            risks = risks | course.shut[course.poses[frames], walk.cells_at(times)] * OTHER
+        rows = np.flatnonzero(risks)
+        return Faults(times[rows].astype(float), frames[rows], risks[rows])
+
+
+def _whole(first: float, last: float) -> Ints:
+    return np.arange(math.ceil(first - ROUNDING), math.floor(last + ROUNDING) + 1)
+
+
+def _around(perception: Perception, player: Stances, frames: Ints) -> Flags:
+    rows = np.tile(np.arange(len(frames)), len(AROUND))
+    feet = (player.feet + AROUND[:, None]).reshape(-1, 3)
+    flags = perception.notices(feet, player.crouch[rows], player.moving[rows], frames[rows])
+    return np.asarray(np.bitwise_or.reduce(flags.reshape(len(AROUND), -1), axis=0))

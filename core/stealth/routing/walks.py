@@ -1,0 +1,184 @@
+"""A timed walk, and making one that was planned on the grid straight and brisk."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from ...navigation.query.straightening import longest_shortcut, straight_line
+from ...numerics.arrays import Bools, Floats, Ints, Points, length, true_runs
+from ...numerics.polylines import interpolated, running_total, segment_lengths, total_along
+from ...work import Work, part
+from .course import Course
+
+# Frames and metres that differ by less than this are equal but for rounding.
+ROUNDING = 1e-7
+
+
+@dataclass(frozen=True, eq=False)
+class Walk:
+    """Straight from each point to the next. A point given twice is a wait, or a bend."""
+
+    points: Points  # (k, 3)
+    times: Floats  # (k,), in frames, ascending
+    cells: Ints  # (k,), the node of each point: its cell, or the hop that it is on
+    crouch: Floats  # (k,), 0 or 1
+
+    @classmethod
+    def through(cls, course: Course, cells: Ints, delays: Floats) -> "Walk":
+        """From frame 0 along `cells` (k,), each step later by its one of `delays` (k - 1,)."""
+        unhindered = course.times_along(cells)
+        arrivals = unhindered + np.append(0.0, delays)
+        departures = unhindered + np.append(delays, delays[-1])
+        wanted = np.column_stack([np.full(len(cells), True), departures > arrivals + ROUNDING])
+        cells = cells.repeat(wanted.sum(axis=1))
+        return cls.over(course, cells, np.column_stack([arrivals, departures])[wanted])
+
+    @classmethod
+    def over(cls, course: Course, nodes: Ints, times: Floats) -> "Walk":
+        """At each of `nodes` (k,) at its time, and along the path of each hop on the way."""
+        count, hops, cells = course.cell_count, course.hops, course.cells[nodes]
+        points, hopping = course.points[cells], course.is_hop(nodes)
+        # A hop's node is at its target, so one point stands for both unless the walk waits there.
+        kept = np.append(True, ~hopping[:-1] | (np.diff(times) > ROUNDING))
+        rows = np.flatnonzero(hopping & (np.roll(nodes, 1) != nodes))
+        taken = nodes[rows] - count
+        paths = hops.paths[taken]
+        moments = times[rows, None] - course.edges.costs[taken, None] + course.hop_times[taken]
+        earlier = np.concatenate([points[rows - 1, None], paths[:, :-1]], axis=1)
+        fresh = (length(paths - earlier) > ROUNDING) & (
+            length(paths - points[rows, None]) > ROUNDING
+        )
+        hop = np.nonzero(fresh)[0]
+        places = np.cumsum(kept)[rows - 1][hop]
+        cells = np.insert(cells[kept], places, count + taken[hop])
+        return cls(
+            np.insert(points[kept], places, paths[fresh], axis=0),
+            np.insert(times[kept], places, moments[fresh]),
+            cells,
+            course.crouch[cells],
+        )
+
+    def __getitem__(self, chosen: slice) -> "Walk":
+        return Walk(
+            self.points[chosen], self.times[chosen], self.cells[chosen], self.crouch[chosen]
+        )
+
+    def then(self, other: "Walk") -> "Walk":
+        return Walk(
+            np.concatenate([self.points, other.points]),
+            np.concatenate([self.times, other.times]),
+            np.concatenate([self.cells, other.cells]),
+            np.concatenate([self.crouch, other.crouch]),
+        )
+
+    @property
+    def last_frame(self) -> int:
+        """The first whole frame on which the walk is over."""
+        return math.ceil(float(self.times[-1]) - ROUNDING)
+
+    @property
+    def waits(self) -> Ints:
+        """The points that are repeated by the next, in the same stance."""
+        return np.flatnonzero((segment_lengths(self.points) == 0) & (np.diff(self.crouch) == 0))
+
+    @property
+    def standstills(self) -> Ints:
+        """The first and last point (w, 2) of each stay on one spot that is more than a bend."""
+        runs = true_runs(segment_lengths(self.points) == 0) + np.array([0, 1])
+        waits = self.waits.searchsorted(runs)
+        standstills: Ints = runs[waits[:, 1] > waits[:, 0]]
+        return standstills
+
+    @property
+    def departure(self) -> int:
+        """The last whole frame on which it has not left its first point."""
+        last = int((self.points != self.points[0]).any(axis=1).argmax()) - 1
+        return math.floor(float(self.times[last]) + ROUNDING)
+
+    def at(self, frames: Floats | Ints) -> Points:
+        return interpolated(frames, self.times, self.points)
+
+    def crouch_at(self, frames: Floats | Ints) -> Floats:
+        return np.interp(frames, self.times, self.crouch)
+
+    def cells_at(self, frames: Floats | Ints) -> Ints:
+        nearest = np.rint(np.interp(frames, self.times, np.arange(len(self.times))))
+        return self.cells[nearest.astype(np.intp)]
+
+
+# How bad a walk is up to a frame: how often it may be noticed, or inf through a door.
+Harm = Callable[[Walk, float], Work[float]]
+
+
+def polished(walk: Walk, course: Course, harm: Harm) -> Work[Walk]:
+    """`walk` without the grid's zigzag and at full speed, wherever that does no more harm."""
+    done = walk[:0]
+    for first, stop in pairwise([0, *(walk.waits + 1).tolist(), len(walk.times)]):
+        leg = walk[first:stop]
+        straight, anchor = leg[:1], 0
+        # No shortcut passes a hop, a bend or a stop, or begins on one of the first two.
+        fixed = _timed_moves(leg, course)
+        ends = np.flatnonzero(np.append(fixed, True) | course.is_place(leg.cells))
+        while anchor < len(leg.times) - 1:
+            end = anchor + 1 if fixed[anchor] else ends[ends.searchsorted(anchor, side="right")]
+            share = (first + anchor) / len(walk.times)
+            work = _longest_shortcut(leg[anchor : end + 1], course, harm)
+            piece, steps = yield from part(work, share, share)
+            straight, anchor = straight.then(piece[1:]), anchor + steps
+        walked = np.diff(total_along(straight.points, course.pace[straight.cells]))
+        taken = np.where(_timed_moves(straight, course), np.diff(straight.times), walked)
+        brisk = replace(
+            straight, times=np.minimum(leg.times[0] + running_total(taken), straight.times)
+        )
+        is_last, share = stop == len(walk.times), (stop - 1) / len(walk.times)
+        works = (
+            harm(one, one.last_frame if is_last else leg.times[-1]) for one in (brisk, straight)
+        )
+        better = yield from part(_is_no_worse(*works), share, share)
+        done = done.then(brisk if better else straight)
+    return done
+
+
+def _is_no_worse(harm: Work[float], other: Work[float]) -> Work[bool]:
+    cost = yield from harm
+    return not cost or cost <= (yield from other)
+
+
+def _timed_moves(walk: Walk, course: Course) -> Bools:
+    """Which of its moves (k - 1,) take a time of their own: bends, and those of a hop."""
+    aloft = course.is_hop(walk.cells)
+    return np.asarray(aloft[:-1] | aloft[1:] | (np.diff(walk.crouch) != 0))
+
+
+def _longest_shortcut(leg: Walk, course: Course, harm: Harm) -> Work[tuple[Walk, int]]:
+    """A straight walk in place of the first steps of `leg`, and how many steps that is."""
+
+    def shortcut(steps: int) -> Work[Walk | None]:
+        yield 0.0
+        zigzag, until = leg[: steps + 1], leg.times[steps]
+        line = _line(zigzag, course)
+        if line is not None and (yield from _is_no_worse(harm(line, until), harm(zigzag, until))):
+            return line
+        return None
+
+    best, steps = yield from longest_shortcut(len(leg.times) - 1, shortcut)
+    return best or leg[:2], steps
+
+
+def _line(zigzag: Walk, course: Course) -> Walk | None:
+    """The straight walk with the same ends and times, if there is room and time for it."""
+    ends = zigzag.cells[[0, -1]]
+    layer = course.layer_of(ends)[0]
+    floor, first = course.layers[layer].floor, course.firsts[layer]
+    if (line := straight_line(floor, zigzag.points, ends - first)) is None:
+        return None
+    points, chain = line[0], line[1] + first
+    needed, allowed = total_along(points, course.pace[chain]), zigzag.times[-1] - zigzag.times[0]
+    if needed[-1] > allowed + ROUNDING:
+        return None
+    return Walk(
+        points, zigzag.times[0] + needed * allowed / needed[-1], chain, course.crouch[chain]
+    )
