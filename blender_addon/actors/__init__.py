@@ -8,9 +8,6 @@ from .bodies import ENCOUNTER_OT_add_guard, ENCOUNTER_OT_add_player
 from .cutaway_panel import ENCOUNTER_PT_cutaway
 from .draw_patrol import ENCOUNTER_OT_draw_patrol
 from .gizmos import OVERLAYS, ENCOUNTER_GGT_chaser
-from .mouse import WM_OT_encounter_hold_mouse
-from .playtest import ENCOUNTER_OT_playtest
-from .preferences import PlaytestPreferences
 from .presets import ENCOUNTER_OT_guard_preset
 from .settings import ActorFields, ChaserSettings, PatrolSettings, TallySettings, TurretSettings
 
@@ -24,15 +21,12 @@ FEATURE = Feature(
         operators.ENCOUNTER_OT_move_post,
         *(ENCOUNTER_OT_add_player, ENCOUNTER_OT_add_guard, ENCOUNTER_OT_draw_patrol),
         ENCOUNTER_OT_guard_preset,
-        ENCOUNTER_OT_playtest,
-        WM_OT_encounter_hold_mouse,
         ENCOUNTER_GGT_chaser,
         *panel.CLASSES,
         ENCOUNTER_PT_cutaway,
     ),
     roles={"patrol": PatrolSettings, "chaser": ChaserSettings, "turret": TurretSettings},
     scene_fields=ActorFields,
-    preferences=PlaytestPreferences,
     bakes={SIMULATION: bake_simulation, PLAYTEST: None},
     overlays=(*OVERLAYS, Overlay(None, cutaway.section_lines)),
     register=cutaway.register,

@@ -18,7 +18,7 @@ from ..scene.units import metres_per_unit
 from ..ui.viewport_jobs import ViewportJob, navigates
 from ..viewport.borrowing import overridden
 from ..viewport.clipping import shown_cut
-from . import hud
+from ..viewport.overlays import running_tool
 from .bodies import ground_of, new_guard
 from .patrol_paths import give_path
 from .patrol_sketch import PatrolSketch, Place
@@ -52,7 +52,7 @@ class ENCOUNTER_OT_draw_patrol(ViewportJob):
                 while self.is_steered:
                     yield 1.0
             finally:
-                hud.current.drawing = None
+                running_tool.drawing = None
                 redraw()
 
         points = np.array(self.sketch.points)
@@ -62,7 +62,7 @@ class ENCOUNTER_OT_draw_patrol(ViewportJob):
         return f"{who} {len(points)} points" + " in a loop" * self._is_loop
 
     def steer(self, context: Context, event: Event) -> bool:
-        sketch, kind, is_first = self.sketch, event.type, hud.current.drawing is None
+        sketch, kind, is_first = self.sketch, event.type, running_tool.drawing is None
         if is_first:
             context.window.cursor_modal_set("CROSSHAIR")
             context.workspace.status_text_set(HINTS)
@@ -73,7 +73,7 @@ class ENCOUNTER_OT_draw_patrol(ViewportJob):
             sketch.pointed_at = self._floor_under(context, event)
         elif event.value == "PRESS" and not navigates(context, event):
             self._press(context, event)
-        hud.current.drawing = sketch.drawing(HINTS)
+        running_tool.drawing = sketch.drawing(HINTS)
         redraw()
         return True
 

@@ -18,10 +18,9 @@ from ..reading.scenario import forward_of
 from ..scene.objects import active
 from ..scene.roles import role_of, the_player
 from ..scene.units import metres_per_unit, player_body
-from ..viewport.drawing import CAUTION, PATH, SAFE, Drawing, circle, faded, fan
+from ..viewport.drawing import CAUTION, PATH, SAFE, Drawing, capsule, circle, faded, fan
 from ..viewport.handles import Handle, HandleGroup
-from ..viewport.overlays import Overlay
-from . import hud
+from ..viewport.overlays import Overlay, running_tool
 from .meters import keyed_meter
 from .patrol_marks import marks_of, walk_of_guard
 
@@ -91,7 +90,7 @@ def _draw_player(shape: tuple[Vec3, float, float] | None) -> Drawing | None:
     if shape is None:
         return None
     drawing = Drawing()
-    hud.capsule(drawing, *shape, SAFE)
+    capsule(drawing, *shape, SAFE)
     return drawing
 
 
@@ -109,7 +108,7 @@ def _draw_ghost(ghost: tuple[Vec3, Vec3, float, float] | None) -> Drawing | None
     if ghost is None:
         return None
     (feet, ahead, radius, height), drawing = ghost, Drawing()
-    hud.capsule(drawing, feet, radius, height, PATH)
+    capsule(drawing, feet, radius, height, PATH)
     middle = feet + UP * height / 2
     drawing.arrow(middle, middle + ahead * 3 * radius, PATH, radius)
     return drawing
@@ -117,7 +116,7 @@ def _draw_ghost(ghost: tuple[Vec3, Vec3, float, float] | None) -> Drawing | None
 
 def _meter(context: Context, guard: Object) -> Drawing | None:
     """A playtest draws its own."""
-    return None if hud.current.drawing else keyed_meter(context, guard)
+    return None if running_tool.drawing else keyed_meter(context, guard)
 
 
 _player = Live(_read_player, _draw_player)
@@ -128,7 +127,7 @@ OVERLAYS = (
     Overlay("patrol", Live(_read_ghost, _draw_ghost)),
     Overlay("patrol", marks_of),
     Overlay("sector", _meter),
-    Overlay(None, lambda context, scene: hud.current.drawing or _player(context, scene)),
+    Overlay(None, lambda context, scene: running_tool.drawing or _player(context, scene)),
 )
 
 

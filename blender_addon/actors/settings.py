@@ -12,11 +12,6 @@ from ..ui import props
 from ..ui.props import FIXED
 
 PATROL, CHASER, TURRET = Patrol(), Chaser(), Turret()
-PLAYTEST_VIEWS = [
-    ("FREE", "Free", "Keep the viewport's own view, and move it as usual"),
-    ("FIRST_PERSON", "First Person", "Look through the player's eyes, with the mouse"),
-    ("THIRD_PERSON", "Third Person", "Follow the player from behind, and look with the mouse"),
-]
 
 
 def _turn_rate(default: float) -> Any:
@@ -140,7 +135,6 @@ class TallySettings(PropertyGroup):
 
 
 class ActorFields:
-    playtest_view: props.choice("View", "From where a playtest is seen", PLAYTEST_VIEWS, **FIXED)
     use_cutaway: props.flag(
         "Cutaway",
         "Hide all that is above the player, or above a storey, in the viewport. The level stays",

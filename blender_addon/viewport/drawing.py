@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...core.numerics.arrays import Floats, Points, Vec3, length, unit
+from ...core.numerics.arrays import UP, Floats, Points, Vec3, length, unit
 
 Color = tuple[float, float, float, float]  # sRGB and alpha
 
@@ -131,3 +131,14 @@ def circle(centre: Vec3, radius: float, normal: ArrayLike = (0, 0, 1), sides: in
 def fan(rim: Points, apex: Vec3) -> Floats:
     """Triangles (n, 3, 3) from each stretch of `rim` (n + 1, 3) to `apex`: a disc, or a cone."""
     return np.stack([rim[:-1], rim[1:], np.broadcast_to(apex, rim[1:].shape)], axis=1)
+
+
+def capsule(drawing: Drawing, feet: Vec3, radius: float, height: float, color: Color) -> None:
+    cap = min(radius, height / 2)
+    for z in (cap, height - cap):
+        drawing.polyline(circle(feet + UP * z, radius, sides=32), color, hidden_alpha=0.6)
+    angles = np.linspace(0, np.pi, 13)
+    across = np.r_[np.cos(angles), -np.cos(angles), 1.0] * radius
+    up = np.r_[height - cap + cap * np.sin(angles), cap - cap * np.sin(angles), height - cap]
+    for side in np.eye(3)[:2]:
+        drawing.polyline(feet + np.outer(across, side) + np.outer(up, UP), color, hidden_alpha=0.6)

@@ -35,7 +35,12 @@ class _State:
     reported: set[str] = field(default_factory=set)
 
 
-_state = _State()
+@dataclass
+class _RunningTool:
+    drawing: Drawing | None = None  # what a playtest or Draw Patrol shows while it runs
+
+
+_state, running_tool = _State(), _RunningTool()
 
 
 def drawings(context: Context) -> list[Drawing]:

@@ -123,7 +123,7 @@ def demo_route(module):
     `module` imports a module of the add-on by its name.
     """
     scene, finish = bpy.context.scene, module("core.work").finish
-    reading = module("blender_addon.actors.challenge").read_challenge
+    reading = module("blender_addon.playtest.challenge").read_challenge
     challenge = finish(reading(bpy.context, scene.encounter.player))
     route = finish(challenge._search)
     walk, kinds = route.walk, module("core.navigation.links.off_mesh")

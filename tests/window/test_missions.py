@@ -6,15 +6,15 @@ from support.playing import hold, start_playtest
 from support.scenes import animate, cube, position_at
 from support.window import count_color
 
-from encounter_kit.blender_addon.actors import hud
 from encounter_kit.blender_addon.live.answers import answers
 from encounter_kit.blender_addon.live.scheduler import running_jobs
 from encounter_kit.blender_addon.viewport.drawing import ACCENT, CAUTION
+from encounter_kit.blender_addon.viewport.overlays import running_tool
 from encounter_kit.core.plans.colormap import COLORMAP
 
 
 def notes():
-    return [note.text for note in hud.current.drawing.notes] if hud.current.drawing else []
+    return [note.text for note in running_tool.drawing.notes] if running_tool.drawing else []
 
 
 def test_the_stops_the_tightest_place_and_the_ways_through_show(ui):

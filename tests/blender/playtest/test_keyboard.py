@@ -3,8 +3,8 @@
 import bpy
 import pytest
 
-from encounter_kit.blender_addon.actors.keyboard import Keyboard
-from encounter_kit.blender_addon.actors.preferences import controls
+from encounter_kit.blender_addon.playtest.keyboard import Keyboard
+from encounter_kit.blender_addon.playtest.preferences import controls
 
 WALK = ("forward", "left", "back", "right")
 

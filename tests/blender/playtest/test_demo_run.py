@@ -2,7 +2,7 @@ import bpy
 import numpy as np
 from support.missions import played
 
-from encounter_kit.blender_addon.actors.challenge import read_challenge
+from encounter_kit.blender_addon.playtest.challenge import read_challenge
 from encounter_kit.blender_addon.reading.scenario import read_cast
 from encounter_kit.core.navigation.links.off_mesh import JUMP
 from encounter_kit.core.work import finish

@@ -6,6 +6,9 @@ import numpy as np
 from bpy.types import Event
 
 from ...core.work import Work, part
+from ..actors import cutaway
+from ..actors.bakes import NO_PLAYER, summary
+from ..actors.bullets import bullets_put_away
 from ..animation.channels import require_keyable
 from ..context import Context, current_context
 from ..live.scheduler import redraw
@@ -15,15 +18,14 @@ from ..scene.roles import the_player
 from ..scene.settings import settings
 from ..ui.viewport_jobs import ViewportJob, navigates
 from ..viewport.borrowing import overridden
-from . import cutaway, hud
-from .bakes import NO_PLAYER, summary
-from .bullets import bullets_put_away
+from ..viewport.overlays import running_tool
+from . import hud
 from .challenge import read_challenge
 from .keyboard import Keyboard
-from .play_views import VIEWS, FreeView
 from .preferences import controls
 from .preview_poses import preview_poses
 from .session import Session
+from .views import VIEWS, FreeView
 
 
 class ENCOUNTER_OT_playtest(ViewportJob):
@@ -64,7 +66,7 @@ class ENCOUNTER_OT_playtest(ViewportJob):
                 while self.is_steered:
                     yield 1.0
             finally:
-                self.session = hud.current.drawing = None
+                self.session = running_tool.drawing = None
                 redraw()
 
         yield from session.keep(context)
@@ -88,7 +90,7 @@ class ENCOUNTER_OT_playtest(ViewportJob):
             view.follow(context)
             if session.challenge:
                 session.challenge.think()
-            hud.current.drawing = hud.playing(
+            running_tool.drawing = hud.playing(
                 session.run, session.challenge, self._hints, view, self._has_tried_to_jump
             )
             redraw()

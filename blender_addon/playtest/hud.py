@@ -1,41 +1,21 @@
 """What a playtest draws over the viewport: the player, bullets, alarms, the mission, the tally."""
 
-from dataclasses import dataclass
 
 import numpy as np
 
 from ...core.numerics.arrays import UP, Vec3, length
 from ...core.simulation.live import LiveRun
-from ..viewport.drawing import ACCENT, ALERT, CAUTION, SAFE, Color, Drawing, circle
-from .bakes import summary
+from ..actors.bakes import summary
+from ..actors.meters import draw_live_meters
+from ..viewport.drawing import ACCENT, ALERT, CAUTION, SAFE, Drawing, capsule, circle
 from .challenge import Challenge
-from .meters import draw_live_meters
-from .play_views import FreeView
 from .preferences import Controls
+from .views import FreeView
 
 TRACER_SECONDS = 0.04  # of its flight that a bullet's streak covers
 FLASH_SECONDS = 0.7  # for which a hit or a catch is called out
 BEACON_LIFT, BEACON_HEIGHT, BEACON_RING = 0.1, 2.6, 0.6  # metres
 POINTER = 0.7, 1.3  # metres from the player, of the ends of the arrow to the next stop
-
-
-@dataclass
-class _Current:
-    drawing: Drawing | None = None
-
-
-current = _Current()
-
-
-def capsule(drawing: Drawing, feet: Vec3, radius: float, height: float, color: Color) -> None:
-    cap = min(radius, height / 2)
-    for z in (cap, height - cap):
-        drawing.polyline(circle(feet + UP * z, radius, sides=32), color, hidden_alpha=0.6)
-    angles = np.linspace(0, np.pi, 13)
-    across = np.r_[np.cos(angles), -np.cos(angles), 1.0] * radius
-    up = np.r_[height - cap + cap * np.sin(angles), cap - cap * np.sin(angles), height - cap]
-    for side in np.eye(3)[:2]:
-        drawing.polyline(feet + np.outer(across, side) + np.outer(up, UP), color, hidden_alpha=0.6)
 
 
 def key_hints(controls: Controls, view: FreeView) -> str:

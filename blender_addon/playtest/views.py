@@ -15,11 +15,11 @@ from ...core.movement.play_camera import PlayCamera
 from ...core.numerics.arrays import UP, Floats, Vec3
 from ...core.simulation.live import LiveRun
 from ...core.simulation.player import view_directions
+from ..actors import cutaway
 from ..context import Context, current_context
 from ..scene.units import metres_per_unit
 from ..viewport.borrowing import overridden, view_kept
 from ..viewport.clipping import shown_cut
-from . import cutaway
 from .mouse import mouse_held
 from .preferences import Controls
 from .session import Session

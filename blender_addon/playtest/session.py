@@ -12,12 +12,12 @@ from ...core.numerics.arrays import Floats
 from ...core.simulation.events import carried
 from ...core.simulation.live import LiveRun
 from ...core.work import Work, finish
+from ..actors.bakes import PLAYTEST, actor_keys, write_simulation
 from ..animation.keys import motion_keys, property_keys
 from ..baking.bakes import Bake
 from ..context import Context
 from ..reading.motion import Track, parent_space, record, world_matrix
 from ..reading.scenario import Cast, forward_of
-from .bakes import PLAYTEST, actor_keys, write_simulation
 from .challenge import Challenge
 from .preview_poses import PreviewPoses
 
