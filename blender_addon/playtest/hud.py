@@ -1,6 +1,5 @@
 """What a playtest draws over the viewport: the player, bullets, alarms, the mission, the tally."""
 
-
 import numpy as np
 
 from ...core.numerics.arrays import UP, Vec3, length
