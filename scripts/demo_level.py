@@ -87,7 +87,7 @@ def _cast(shop: Any, corridor: Corridor) -> Any:
     ops.add_spiral(launcher=launcher.name, target=drone.name)
     spiral = bpy.context.view_layer.objects.active.encounter.spiral
     spiral.radius, spiral.size, spiral.trail_width = 0.6 * size, 0.8 * size, 0.2 * size
-    spiral.launch_frame, spiral.hit_frame, spiral.trail_length = 1, 60, 0.8
+    spiral.launch_frame, spiral.hit_frame = 1, 60
     ops.bake_flight()
 
     origin = shop.place("Probe", None, at(0.05, 0, 0.05))

@@ -106,7 +106,7 @@ def select(*objects: Any) -> None:
 def add_spiral(launcher: Any, target: Any, preset: str, changes: Mapping[str, object]) -> None:
     """As the buttons, the preset menu and the panel do, and baked."""
     select(launcher, target)
-    bpy.ops.encounter.add_spiral(from_button=True)
+    bpy.ops.encounter.add_spiral()
     path = bpy.utils.preset_find(preset, "encounter_kit/spiral", display_name=True)
     bpy.ops.script.execute_preset(filepath=path, menu_idname="ENCOUNTER_MT_spiral_presets")
     obj: Any = bpy.context.object

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 from bpy.props import FloatProperty, IntProperty
-from bpy.types import Event, Object
+from bpy.types import Object
 
 from ...core.errors import EncounterError
 from ...core.missiles.paths.spiral import MAX_TURNS
@@ -17,9 +17,9 @@ from ..scene.records import record_of
 from ..scene.roles import give_role, role_of, roster, subject, subjects
 from ..scene.settings import settings
 from ..scene.units import Clock
-from ..ui.operators import EncounterOperator, JobOperator, Status
+from ..ui.operators import EncounterOperator, JobOperator
 from ..ui.panels import fields
-from ..ui.props import from_button, object_name
+from ..ui.props import object_name
 from ..ui.translation import layout_of
 from .curve import forget_edits
 from .flight.bake import FLIGHT, Flown, fly_volley, inputs_digest
@@ -35,9 +35,6 @@ NEW_ENDS = {"Launcher": (-8.0, 0.0, 1.5), "Target": (8.0, 0.0, 1.5)}  # metres f
 # As shares of the distance between the ends, so that a first spiral looks the same at any scale.
 SIZES = {"radius": 0.04, "size": 0.04, "trail_width": 0.01, "speed": 0.65}
 SIZES |= {"clearance": 0.02, "miss_distance": 0.04, "burst_distance": 1.0, "impact_size": 0.07}
-# What the button turns on. A script's call leaves these at their defaults.
-BUTTON_SETTINGS: dict[str, object] = {"hit_surface": True, "avoid_level": True}
-BUTTON_SETTINGS |= {"trail_style": "SMOKE", "impact": "BLAST"}
 
 
 class ENCOUNTER_OT_add_spiral(EncounterOperator):
@@ -61,11 +58,6 @@ class ENCOUNTER_OT_add_spiral(EncounterOperator):
         name="Turns", description="How often the path winds about its axis", default=4.0,
         min=-MAX_TURNS, max=MAX_TURNS, step=10, options={"SKIP_SAVE"},
     )  # fmt: skip
-    from_button: from_button()
-
-    def invoke(self, context: Context, event: Event) -> Status:
-        self.from_button = True
-        return self.execute(context)
 
     def draw(self, context: Context) -> None:
         layout = layout_of(self)
@@ -92,8 +84,6 @@ class ENCOUNTER_OT_add_spiral(EncounterOperator):
         if not self.properties.is_property_set("radius"):
             self.radius = stored.radius
         stored.count, stored.radius, stored.turns = self.count, self.radius, self.turns
-        for name, value in BUTTON_SETTINGS.items() if self.from_button else ():
-            setattr(stored, name, value)
         select_only(context, obj)
 
     def _ends(self, context: Context) -> list[Object | None]:

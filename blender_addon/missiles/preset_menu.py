@@ -7,6 +7,7 @@ from bl_operators.presets import AddPresetBase
 from bpy.types import Menu, Operator
 
 from ..context import Context
+from ..migrations.defaults import keep_old_defaults
 from ..scene.objects import active
 from ..scene.roles import role_of
 from ..scene.units import convert_defaults
@@ -21,8 +22,8 @@ IN_EVERY_PRESET = (
     *("radius_variation", "turns_variation", "timing_variation", "seed"),
     *("acceleration", "roll", "spin", "trail_length"),
 )
-# Presets from before these existed do not set them.
-NEWER = (
+# A preset may leave these out.
+OPTIONAL = (
     *("salvos", "salvo_interval", "gravity", "avoid_level", "clearance"),
     *("hit_surface", "hit_spread", "misses", "miss_distance", "miss_time"),
     *("trail_style", "trail_color", "trail_life", "impact", "impact_size"),
@@ -39,11 +40,12 @@ class ENCOUNTER_MT_spiral_presets(Menu):
 
     @staticmethod
     def reset_cb(context: Context, filepath: str) -> None:
-        """A preset from before a setting existed gives that setting's default."""
+        """A preset gives the same whichever was chosen before it."""
         if stored := role_of(active(context), "spiral"):
-            for name in NEWER:
+            for name in OPTIONAL:
                 stored.property_unset(name)
             convert_defaults(stored, context.scene)
+            keep_old_defaults(stored.id_data, roles_from=stored.id_data)
 
     @staticmethod
     def post_cb(context: Context, filepath: str) -> None:
@@ -60,7 +62,7 @@ class ENCOUNTER_OT_spiral_preset_add(AddPresetBase, Operator):  # type: ignore[m
     preset_menu = ENCOUNTER_MT_spiral_presets.__name__
     preset_subdir = SUBFOLDER
     preset_defines = ["spiral = bpy.context.object.encounter.spiral"]
-    preset_values = [f"spiral.{name}" for name in (*IN_EVERY_PRESET, *NEWER)]
+    preset_values = [f"spiral.{name}" for name in (*IN_EVERY_PRESET, *OPTIONAL)]
 
     @classmethod
     def poll(cls, context: Context) -> bool:

@@ -6,6 +6,7 @@ import struct
 import bpy
 import numpy as np
 
+from .missiles_scenes import PLAIN
 from .scenes import animate, cube, empty, plane, poly_curve, select
 
 
@@ -26,7 +27,9 @@ def add_volley(unit_scale=1.0, **settings):
     animate(cube("Drone", size=at(1, 1, 1)), "location", {0: at(6, 0, 2), 40: at(6, 4, 3)})
     bpy.ops.encounter.add_spiral(launcher="Launcher", target="Drone")
     spiral = bpy.context.object
-    for name, value in ({"count": 2, "launch_frame": 14, "hit_frame": 26} | settings).items():
+    for name, value in (
+        PLAIN | {"count": 2, "launch_frame": 14, "hit_frame": 26} | settings
+    ).items():
         setattr(spiral.encounter.spiral, name, value)
     bpy.ops.encounter.bake_flight()
     return spiral

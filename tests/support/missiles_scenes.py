@@ -8,16 +8,19 @@ from mathutils.geometry import interpolate_bezier
 
 from support.scenes import cube, empty, fcurves, plane, select
 
+# Ribbons that end on the target's origin, whatever is in the way. It is quick to bake.
+PLAIN = {"hit_surface": False, "avoid_level": False, "trail_style": "RIBBON", "impact": "NONE"}
+
 
 def add_spiral(launcher=(0, 0, 0), target=(0, 30, 0), **settings):
-    """A spiral between two objects, or between new empties at two places."""
+    """A plain spiral between two objects, or between new empties at two places."""
     ends = [
         end if isinstance(end, bpy.types.Object) else empty(name, end)
         for name, end in (("Launcher", launcher), ("Target", target))
     ]
     bpy.ops.encounter.add_spiral(launcher=ends[0].name, target=ends[1].name)
     obj = bpy.context.view_layer.objects.active
-    for name, value in settings.items():
+    for name, value in (PLAIN | settings).items():
         setattr(obj.encounter.spiral, name, value)
     return obj, obj.encounter.spiral
 

@@ -64,14 +64,14 @@ class FlightSettings:
 
     target_bone: text("Bone", "Missiles aim at the head of this bone instead")
     hit_surface: flag(
-        "Hit Surface", "End on the surface of the target and its children, not at its origin", False
+        "Hit Surface", "End on the surface of the target and its children, not at its origin", True
     )
     hit_spread: share("Scatter", "How much of the target, or of its bone, the hits cover", 0.7)
     misses: share("Misses", "The share of missiles that pass close by and fly on", 0.0)
     miss_distance: length("Miss By", "How far outside the target's outline they pass", 1.0, max=1e9)
     miss_time: seconds("Fly On", "How long they fly on, if no wall stops them", 1.0, max=600.0)
 
-    avoid_level: flag("Avoid Level", "Bend paths round the level, and keep off the ground", False)
+    avoid_level: flag("Avoid Level", "Bend paths round the level, and keep off the ground", True)
     clearance: length("Clearance", "How far missiles keep from the level", 0.5, min=1e-3, max=1e6)
 
     detached_from: props.internal(

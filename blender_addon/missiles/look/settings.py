@@ -21,7 +21,9 @@ IMPACTS = [
 
 
 class LookSettings:
-    trail_style: props.choice("Style", "What missiles leave behind them", TRAIL_STYLES, **FIXED)
+    trail_style: props.choice(
+        "Style", "What missiles leave behind them", TRAIL_STYLES, default="SMOKE", **FIXED
+    )
     trail_color: props.vector(
         "Color", "The colour of the smoke or the ribbon", (1.0, 1.0, 1.0),
         subtype="COLOR", min=0.0, max=1.0, **FIXED,
@@ -29,7 +31,9 @@ class LookSettings:
     trail_life: props.seconds(
         "Life", "How long smoke lasts", 2.0, min=0.05, max=600.0, soft_max=10.0, **FIXED
     )
-    impact: props.choice("Effect", "What shows where a missile hits", IMPACTS, **FIXED)
+    impact: props.choice(
+        "Effect", "What shows where a missile hits", IMPACTS, default="BLAST", **FIXED
+    )
     impact_size: props.length("Radius", "The radius of a blast's fireball", 1.5, min=1e-5, **FIXED)
     impact_object: props.object_pointer(
         "Object",

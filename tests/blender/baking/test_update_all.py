@@ -3,7 +3,8 @@
 import bpy
 import pytest
 from support.levels_scenes import the_room
-from support.scenes import cube, data_counts, delete, empty, position_at, select
+from support.missiles_scenes import add_spiral
+from support.scenes import cube, data_counts, delete, position_at, select
 
 from encounter_kit.blender_addon.baking.freshness import Freshness, all_bakes
 from encounter_kit.blender_addon.live.staleness import stale_bakes
@@ -20,9 +21,8 @@ def stale():
 
 
 def add_volley(name, target, hit_frame):
-    ops.add_spiral(launcher=empty("Launcher", (0, 20, 5)).name, target=target.name)
-    obj = bpy.context.view_layer.objects.active
-    obj.name, obj.encounter.spiral.hit_frame = name, hit_frame
+    obj, _ = add_spiral((0, 20, 5), target, hit_frame=hit_frame)
+    obj.name = name
     ops.bake_flight()
     return obj.encounter.spiral
 

@@ -145,8 +145,7 @@ def test_a_fresh_flight_at_a_guard_whose_simulation_is_out_of_date_can_be_direct
     walker = the_room(60)
     bpy.ops.encounter.simulate()
     walker.encounter.patrol.speed = 0.5
-    bpy.ops.encounter.add_spiral(launcher=empty("Gun", (0, 20, 5)).name, target="Guard", count=2)
-    spiral = bpy.context.object
+    spiral, _ = add_spiral((0, 20, 5), walker, count=2)
     bpy.ops.encounter.bake_flight()
     assert is_out_of_date(bpy.context, spiral, FLIGHT)
 

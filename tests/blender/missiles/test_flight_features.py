@@ -183,12 +183,19 @@ def test_a_launch_frame_past_the_hit_takes_it_along(launches, hit):
     assert spiral.hit_frame == hit
 
 
-def test_add_spiral_takes_count_radius_and_turns_and_only_its_button_turns_more_on():
+def test_add_spiral_takes_count_radius_and_turns():
     bpy.ops.encounter.add_spiral(count=5, radius=2, turns=-3)
     spiral = bpy.context.object.encounter.spiral
-    assert (spiral.count, spiral.radius, spiral.turns, spiral.avoid_level) == (5, 2, -3, False)
-    bpy.ops.encounter.add_spiral(from_button=True)
-    assert bpy.context.object.encounter.spiral.avoid_level
+    assert (spiral.count, spiral.radius, spiral.turns) == (5, 2, -3)
+
+
+def test_a_scripts_spiral_goes_round_a_building_and_ends_on_its_targets_surface():
+    cube("Building", (0, 0, 0), (8, 8, 20))
+    empty("Gun", (0, -20, 0)), cube("Tank", (0, 20, 0), (2, 2, 2))
+    bpy.ops.encounter.add_spiral(launcher="Gun", target="Tank")
+    path = keyed_path(bake(bpy.context.object)[0])
+    assert (np.abs(path) - (4, 4, 10)).max(axis=1).min() > 0.3
+    assert np.abs(path[-1] - (0, 20, 0)).max() == pytest.approx(1, abs=1e-3)
 
 
 def test_an_export_has_the_times_of_keys_that_were_moved(tmp_path):

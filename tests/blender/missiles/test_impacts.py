@@ -159,8 +159,8 @@ def test_an_effect_that_cannot_be_copied_is_refused_and_nothing_is_made():
     assert data_counts() == counts
 
 
-def test_the_button_and_the_presets_give_smoke_and_blasts_and_a_bare_call_does_not():
-    bpy.ops.encounter.add_spiral(from_button=True)
+def test_a_new_spiral_and_the_presets_give_smoke_and_blasts():
+    bpy.ops.encounter.add_spiral()
     spiral = bpy.context.object.encounter.spiral
     assert (spiral.trail_style, spiral.impact) == ("SMOKE", "BLAST")
     for preset in ("Corkscrew", "Double Helix", "Mortar", "Swarm"):
