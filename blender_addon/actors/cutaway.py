@@ -39,9 +39,11 @@ state = _State()
 
 def _read_height(context: Context, scene: Scene) -> float | None:
     body, player = player_body(scene), the_player(scene)
-    if player is None or settings(scene).cutaway_storey:
-        storey = chosen_storey(context)
-        return storey.height + HEADROOM * body.height if storey else None
+    if (player is None or settings(scene).cutaway_storey) and (storey := chosen_storey(context)):
+        return storey.height + HEADROOM * body.height
+    # The search for storeys takes a while, and until it ends the cut stays above the player.
+    if player is None:
+        return None
     depsgraph = context.evaluated_depsgraph_get()
     feet, crouch = feet_and_height(player, depsgraph)[0], custom_value(player, depsgraph, "crouch")
     waist = feet + UP * body.height * float(body.crouch_factor(np.array(crouch))) / 2

@@ -27,7 +27,6 @@ class ENCOUNTER_PT_cutaway(EncounterPanel):
 
     def fill(self, context: Context, layout: Layout) -> None:
         stored, player = settings(context.scene), the_player(context.scene)
-        layout.active = stored.use_cutaway
         layout.prop(stored, "cutaway_storey")
         if not stored.use_cutaway:
             return

@@ -8,6 +8,7 @@ from bpy.types import Collection, PropertyGroup
 
 from ...core.movement.timestep import STEP
 from ...core.simulation.roles import Chaser, Patrol, Turret
+from ..context import Context
 from ..ui import props
 from ..ui.props import FIXED
 
@@ -134,6 +135,10 @@ class TallySettings(PropertyGroup):
     alerts: props.internal(IntProperty, "Times that a guard was alerted by another")
 
 
+def _show_cutaway(stored: Any, context: Context) -> None:
+    stored.use_cutaway = True
+
+
 class ActorFields:
     use_cutaway: props.flag(
         "Cutaway",
@@ -147,6 +152,7 @@ class ActorFields:
         0,
         min=0,
         soft_max=10,
+        update=_show_cutaway,
         **FIXED,
     )
     tally: props.internal(PointerProperty, "How the last simulation went", type=TallySettings)
