@@ -1,4 +1,7 @@
-"""Makes the virtual environments under .envs/, from the dependency groups of pyproject.toml."""
+"""Makes the virtual environments under .envs/, from the dependency groups of pyproject.toml.
+
+The scripts do so as they need them. Run this one to install every Blender ahead of the tests.
+"""
 
 from __future__ import annotations
 
@@ -86,3 +89,8 @@ def _run(command: list[str | Path]) -> None:
     done = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if done.returncode:
         sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stdout}{done.stderr}")
+
+
+if __name__ == "__main__":
+    for each in PYTHON_OF_BLENDER:
+        blender_environment(each, "test")

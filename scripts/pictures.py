@@ -32,7 +32,7 @@ def take(shots: list[str]) -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         plan = [(name, SCRIPTS / "window_shots.py", name) for name in shots]
-        console = run_in_window(plan, seconds_each=900, ENCOUNTER_SCREENSHOTS=folder)
+        console = "".join(run_in_window(plan, seconds_each=900, ENCOUNTER_SCREENSHOTS=folder))
         python = environment("manual", THIS_PYTHON, "manual")
         subprocess.run([python, SCRIPTS / "picture_files.py", folder], check=True)
     if "Traceback" in console or console.count("@@end") < len(shots):

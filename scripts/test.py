@@ -1,4 +1,4 @@
-"""Sets up what the tests need and runs them: python scripts/test.py
+"""Sets up what the tests need and runs them: python scripts/test.py [pytest's arguments]
 
 BLENDER, GODOT, DOTNET, GLTF_VALIDATOR and ENCOUNTER_LEVELS switch on the tests that need them.
 WINDOWS_PYTHON names a Windows Python with bpy, such as one under Wine, to run the tests there too.
@@ -8,7 +8,6 @@ import argparse
 import os
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
@@ -23,64 +22,116 @@ from environments import (
     environment,
 )
 
+NO_TESTS = 5  # pytest's exit status
+LEAVING_OUT = ("ignore", "deselect")  # pytest's options that take a test's path
+# Where Windows differs: files, text, and numpy's 32-bit integers. The last two try every feature.
+ON_WINDOWS = (
+    "core blender/engines blender/migrations blender/stealth/test_save_plan.py"
+    " blender/test_extension.py blender/test_large_levels.py blender/test_limits.py"
+    " blender/test_abuse.py blender/test_manual.py"
+)
+
 
 class Suite(NamedTuple):
     title: str
-    python: Path
-    folders: list[str]
-    utf8: bool = True  # False keeps the system's own text encoding
+    folders: str  # under tests/
+    blender: str | None = None  # the version of the bpy wheel
+    is_repeat: bool = False  # of tests that another suite runs, so it leaves out those marked once
+
+    def python(self) -> Path:
+        if self.title == "Windows":
+            return Path(os.environ["WINDOWS_PYTHON"])
+        if self.blender is None:
+            return environment("library", THIS_PYTHON, "library", "test")
+        return blender_environment(self.blender, "test")
+
+    def targets(self, wanted: list[str]) -> list[str]:
+        """What it holds of the `wanted` folders, files and tests."""
+        found = []
+        for folder in (f"tests/{name}" for name in self.folders.split()):
+            for path in wanted:
+                if Path(path.partition("::")[0]).is_relative_to(folder):
+                    found.append(path)
+                elif Path(folder).is_relative_to(path):
+                    found.append(folder)
+        return found
 
 
 def suites(versions: list[str]) -> list[Suite]:
     """The longest first, so that no core is left idle at the end."""
-    library = environment("library", THIS_PYTHON, "library", "test")
-    found = []
-    if versions and (windows := os.environ.get("WINDOWS_PYTHON")):
-        found.append(Suite("Windows", Path(windows), ["tests/core", "tests/blender"], utf8=False))
-    if versions:
-        found.append(Suite("In a window", library, ["tests/window"]))
-    for version in versions:
-        folders = ["tests/blender", "tests/engine"]
-        if version == versions[-1]:
-            folders.append("tests/runtime")  # what ships in games is the same for every Blender
-        if version == "4.2":
-            folders.append("tests/core")  # on the oldest numpy too
-        found.append(Suite(f"Blender {version}", blender_environment(version, "test"), folders))
-    return [*found, Suite("Without bpy", library, ["tests/core", "tests/packaging"])]
+    without_bpy = Suite("Without bpy", "core packaging")
+    if not versions:
+        return [without_bpy]
+    first, *others = versions
+    found = [Suite(f"Blender {first}", "blender engine runtime", first), Suite("Window", "window")]
+    if os.environ.get("WINDOWS_PYTHON"):
+        found.append(Suite("Windows", ON_WINDOWS, is_repeat=True))
+    for version in others:
+        folders = "blender engine" + " core" * (version == "4.2")  # it has the oldest numpy
+        found.append(Suite(f"Blender {version}", folders, version, is_repeat=True))
+    return [*found, without_bpy]
 
 
-def run(suite: Suite) -> bool:
-    title, python, folders, utf8 = suite
-    started = time.monotonic()
-    done = subprocess.run(
-        [python, "-m", "pytest", "-q", "-p", "no:cacheprovider", *folders],
+def run(suite: Suite, command: list[str], alone: bool) -> int:
+    """Suites that run side by side get their title before each line."""
+    # Windows keeps its own text encoding, as it does for users.
+    settings = {"PYTHONUTF8": str(int(suite.title != "Windows")), "PYTHONUNBUFFERED": "1"}
+    with subprocess.Popen(
+        command,
         cwd=ROOT,
-        env={"OPENBLAS_NUM_THREADS": "1", **os.environ, "PYTHONUTF8": str(int(utf8))},
-        stdout=subprocess.PIPE,
+        env={"OPENBLAS_NUM_THREADS": "1", **os.environ, **settings},
+        stdout=None if alone else subprocess.PIPE,
         stderr=subprocess.STDOUT,
         encoding="utf-8",
         errors="replace",
-    )
-    print(f"\n== {title} ({time.monotonic() - started:.0f} s)\n{done.stdout}", flush=True)
-    return done.returncode == 0
+    ) as process:
+        for line in process.stdout or ():
+            print(f"{suite.title:<11} | {line}", end="", flush=True)
+    return process.returncode
+
+
+def in_tests(argument: str) -> str | None:
+    """The argument from the checkout's root, if it names tests."""
+    name, separator, test = argument.partition("::")
+    path = Path(name).resolve()
+    if not (name and path.exists() and path.is_relative_to(ROOT / "tests")):
+        return None
+    return path.relative_to(ROOT).as_posix() + separator + test
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument(
         "--blender",
-        nargs="*",
-        choices=list(PYTHON_OF_BLENDER),
-        default=[DEFAULT_BLENDER],
-        help="the bpy versions to test on; with none, only what runs without bpy",
+        action="append",
+        choices=[*PYTHON_OF_BLENDER, "none"],
+        help="a bpy version to test on; each further one leaves out the tests marked once",
     )
-    planned = suites(parser.parse_args().blender)
+    for option in LEAVING_OUT:
+        parser.add_argument(f"--{option}", action="append", default=[], help=argparse.SUPPRESS)
+    chosen, rest = parser.parse_known_args()
+    versions = [each for each in chosen.blender or [DEFAULT_BLENDER] if each != "none"]
+    wanted = list(filter(None, map(in_tests, rest))) or ["tests"]
+    options = [argument for argument in rest if not in_tests(argument)]
+    options += [f"--{option}={path}" for option in LEAVING_OUT for path in vars(chosen)[option]]
+    commands = {
+        suite: [
+            *(str(suite.python()), "-m", "pytest", "--no-header"),
+            *("-o", f"cache_dir=.pytest_cache/{suite.title}"),
+            *(["-m", "not once"] if suite.is_repeat else []),
+            *(*options, *targets),
+        ]
+        for suite in suites(versions)
+        if (targets := suite.targets(wanted))
+    }
     write_manual()
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-        passed = list(pool.map(run, planned))
-    failed = [suite.title for suite, ok in zip(planned, passed, strict=True) if not ok]
-    if failed:
+        statuses = list(pool.map(lambda job: run(*job, len(commands) == 1), commands.items()))
+    ran = {suite.title: s for suite, s in zip(commands, statuses, strict=True) if s != NO_TESTS}
+    if failed := [title for title, status in ran.items() if status]:
         sys.exit(f"Failed: {', '.join(failed)}")
+    if not ran:
+        sys.exit("No test was chosen")
 
 
 if __name__ == "__main__":

@@ -29,6 +29,7 @@ def _tidy(ui: Any, *panels: str, job: str = "") -> Shot:
     overlay.show_floor = overlay.show_axis_x = overlay.show_axis_y = False
     space.shading.show_cavity, space.shading.cavity_type = True, "BOTH"
     bpy.context.preferences.system.viewport_aa = "8"
+    bpy.context.preferences.system.use_overlay_smooth_wire = True
     yield from ui.open_panels("Encounter Kit", *panels) if panels else ui.default_panels()
     yield from ui.show_sidebar()
     if job:

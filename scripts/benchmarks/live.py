@@ -98,7 +98,7 @@ def main() -> None:
     )
     # The window is small, because without a graphics card drawing it takes most of the time.
     plan = [(name, __file__, name) for name in ("on_demo", "on_dungeon")]
-    console = run_in_window(plan, size=(640, 480), seconds_each=900)
+    console = "".join(run_in_window(plan, size=(640, 480), seconds_each=900))
     print(*(line for line in console.splitlines() if line.startswith("| ")), sep="\n")
     print(console if "Traceback" in console else "", end="")
     print("Targets: a draft within about 0.25 s, and no slice over about 30 ms")

@@ -10,7 +10,7 @@ from checkout import ROOT
 
 
 def run_in_window(plan, size=(1600, 1000), seconds_each=120, **variables):
-    """The console's text. `plan` has a name, a file and a function for each."""
+    """The console's lines, as they come. `plan` has a name, a file and a function for each."""
     with tempfile.TemporaryDirectory() as folder:
         listed = Path(folder) / "plan.json"
         listed.write_text(json.dumps([list(map(str, entry)) for entry in plan]))
@@ -20,7 +20,7 @@ def run_in_window(plan, size=(1600, 1000), seconds_each=120, **variables):
             *("--python", str(ROOT / "tests" / "support" / "window_runner.py"), "--", str(listed)),
         ]
         variables |= {"BLENDER_USER_RESOURCES": folder, "ENCOUNTER_TIME_LIMIT": str(seconds_each)}
-        return subprocess.run(
+        with subprocess.Popen(
             command,
             cwd=ROOT,
             env={**os.environ, **variables, "PYTHONUNBUFFERED": "1"},
@@ -28,5 +28,5 @@ def run_in_window(plan, size=(1600, 1000), seconds_each=120, **variables):
             stderr=subprocess.STDOUT,
             encoding="utf-8",
             errors="replace",
-            timeout=seconds_each * (len(plan) + 3),
-        ).stdout
+        ) as blender:
+            yield from blender.stdout

@@ -41,6 +41,7 @@ def main():
     from installed import MODULE, install_into
 
     plan = Path(sys.argv[-1])
+    faulthandler.dump_traceback_later(SECONDS_A_TEST, exit=True)
     try:
         install_into(plan.parent)
         # The tests know the installed extension by the package's own name.
@@ -51,7 +52,9 @@ def main():
         leave(1)
     bpy.context.preferences.view.show_splash = False
     bpy.context.preferences.view.smooth_view = 0
-    bpy.context.preferences.system.viewport_aa = "FXAA"
+    # Smoothing doubles the cost of a redraw where there is no graphics card.
+    bpy.context.preferences.system.viewport_aa = "OFF"
+    bpy.context.preferences.system.use_overlay_smooth_wire = False
     steps = run_all(json.loads(plan.read_text()))
 
     def step():
@@ -59,6 +62,8 @@ def main():
             return next(steps) or 0.01
         except StopIteration:
             leave()
+        except BrokenPipeError:  # pytest has stopped early
+            os._exit(1)
 
     bpy.app.timers.register(step, first_interval=0.5, persistent=True)
 

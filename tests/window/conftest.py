@@ -10,7 +10,7 @@ import os
 import pytest
 from support.launching import run_in_window
 
-RESULTS = pytest.StashKey[dict]()
+CONSOLE = pytest.StashKey[object]()
 
 
 def pytest_pycollect_makemodule(module_path, parent):
@@ -32,14 +32,22 @@ class WindowTest(pytest.Item):
     def runtest(self):
         if not os.environ.get("BLENDER"):
             pytest.skip("BLENDER is not set")
-        if RESULTS not in self.config.stash:
+        if CONSOLE not in self.config.stash:
             tests = [item for item in self.session.items if isinstance(item, WindowTest)]
-            self.config.stash[RESULTS] = run_in_blender(tests)
-        problem = self.config.stash[RESULTS][self.nodeid]
-        if problem.startswith("skip: "):
-            pytest.skip(problem.removeprefix("skip: "))
-        if problem:
-            raise WindowFailure(problem)
+            self.config.stash[CONSOLE] = run_in_window([(t.nodeid, t.path, t.name) for t in tests])
+        console = ""
+        for line in self.config.stash[CONSOLE]:
+            console += line
+            if line.endswith("@@end\n"):
+                break
+        else:
+            raise WindowFailure(f"Blender stopped in or before this test:\n{console[-3000:]}")
+        output = console.partition(f"@@begin {self.nodeid}\n")[2]
+        if "@@skip " in output:
+            pytest.skip(output.partition("@@skip ")[2].splitlines()[0])
+        if "Traceback" in output or not output:
+            raise WindowFailure(console)
+        print(output, end="")
 
     def repr_failure(self, excinfo):
         failed = isinstance(excinfo.value, WindowFailure)
@@ -47,20 +55,3 @@ class WindowTest(pytest.Item):
 
     def reportinfo(self):
         return self.path, None, self.name
-
-
-def run_in_blender(tests):
-    """Each test's problem, or an empty string, by node id."""
-    console = run_in_window([(test.nodeid, test.path, test.name) for test in tests])
-    return {test.nodeid: problem_of(test.nodeid, console) for test in tests}
-
-
-def problem_of(nodeid, console):
-    _, began, rest = console.partition(f"@@begin {nodeid}\n")
-    output, ended, _ = rest.partition("@@end\n")
-    if not ended:
-        return f"Blender stopped {'in' if began else 'before'} this test:\n{console[-3000:]}"
-    print(output, end="")
-    if "@@skip " in output:
-        return "skip: " + output.partition("@@skip ")[2].splitlines()[0]
-    return output if "Traceback" in output else ""
