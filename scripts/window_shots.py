@@ -192,7 +192,7 @@ def putt(ui: Any) -> Shot:
         ops.tag_floor(surface="grass", drag=0.45)
         bpy.ops.mesh.primitive_uv_sphere_add(radius=0.2, location=(-3.5, 0, 0.2))
         bpy.ops.object.shade_smooth()
-        ops.add_footprint("INVOKE_DEFAULT")
+        ops.add_footprint()
         bpy.context.object.encounter.footprint.velocity = (2.7, 1.2, 0)
     yield from _tidy(ui, job="Floors")
     yield from ui.look(at=(0.9, 0, 0), distance=10.5, tilt=52)

@@ -1,6 +1,6 @@
 """Add Footprint, and the three bakes."""
 
-from bpy.types import Event, Object
+from bpy.types import Object
 
 from ...core.ball.trajectory import Ending
 from ...core.errors import EncounterError
@@ -10,8 +10,7 @@ from ..scene.objects import new_empty, require_editable, select_only, selected
 from ..scene.roles import give_role, role_of, roster, subjects
 from ..scene.settings import peek, settings
 from ..scene.units import Clock, metres_per_unit
-from ..ui.operators import EncounterOperator, JobOperator, Status
-from ..ui.props import from_button
+from ..ui.operators import EncounterOperator, JobOperator
 from . import bakes
 from .balls import can_roll, fitting_radii
 from .tagging import NO_SURFACE
@@ -26,12 +25,6 @@ class ENCOUNTER_OT_add_footprint(EncounterOperator):
     bl_idname = "encounter.add_footprint"
     bl_label = "Add Footprint"
 
-    from_button: from_button()
-
-    def invoke(self, context: Context, event: Event) -> Status:
-        self.from_button = True
-        return self.execute(context)
-
     def run(self, context: Context) -> None:
         # A floor is often still selected from being tagged.
         balls = [obj for obj in selected(context) if not role_of(obj, "floor")]
@@ -41,8 +34,6 @@ class ENCOUNTER_OT_add_footprint(EncounterOperator):
         radii = fitting_radii(balls, context.evaluated_depsgraph_get())
         for ball in give_role(context.scene, balls, "footprint"):
             settings(ball).footprint.radius = radii[ball] / metres_per_unit(context.scene)
-            if self.from_button:
-                settings(ball).footprint.use_slopes = True
 
 
 class ENCOUNTER_OT_bake_overlap(JobOperator):

@@ -114,7 +114,7 @@ class FootprintSettings(props.RoleSettings):
     )
     use_slopes: props.flag(
         "Slopes", "Slopes speed the ball up and turn it, and it can fall off the level",
-        False, **FIXED,
+        True, **FIXED,
     )  # fmt: skip
     roll_start: props.internal(FloatVectorProperty, "Where the baked roll starts, in metres")
 

@@ -46,6 +46,10 @@ def _new_surface(scene: Scene, name: str) -> Any:
     return surface
 
 
+def _highlighted_name(scene: Scene) -> str:
+    return getattr(active_surface(scene), "name", DEFAULT_SURFACE)
+
+
 def _taggable(context: Context) -> list[Object]:
     return [
         obj
@@ -81,14 +85,13 @@ class ENCOUNTER_OT_tag_floor(EncounterOperator):
     def invoke(self, context: Context, event: Event) -> Status:
         if self.surface or bpy.app.background:
             return self.execute(context)
-        self.surface = "Surface" if peek(context.scene, "surfaces") else DEFAULT_SURFACE
         status: Status = context.window_manager.invoke_props_dialog(self, confirm_text="Tag")
         return status
 
     def draw(self, context: Context) -> None:
         layout = layout_of(self)
         layout.use_property_split = True
-        layout.prop(self, "surface")
+        layout.prop(self, "surface", placeholder=_highlighted_name(context.scene))
         is_new = self.surface not in (peek(context.scene, "surfaces") or ())
         if is_new or self.properties.is_property_set("drag"):
             layout.prop(self, "drag")
@@ -97,7 +100,7 @@ class ENCOUNTER_OT_tag_floor(EncounterOperator):
         scene, floors = context.scene, _taggable(context)
         give_role(scene, floors, "floor")
         stored = settings(scene)
-        name = self.surface or getattr(active_surface(scene), "name", DEFAULT_SURFACE)
+        name = self.surface or _highlighted_name(scene)
         surface, is_new = stored.surfaces.get(name), name not in stored.surfaces
         if is_new:
             surface = _new_surface(scene, name)

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from bpy.types import Event, Object
+from bpy.types import Object
 
 from ...core.errors import EncounterError
 from ...core.numerics.arrays import UP, unit
@@ -16,8 +16,8 @@ from ..scene.objects import named, new_empty, require_editable, select_only, sel
 from ..scene.roles import give_role, role_of, subjects
 from ..scene.settings import settings
 from ..scene.units import metres_per_unit
-from ..ui.operators import EncounterOperator, JobOperator, Status
-from ..ui.props import from_button, object_name
+from ..ui.operators import EncounterOperator, JobOperator
+from ..ui.props import object_name
 from .mesh import prepare_mesh, write_mesh
 from .reading import facing_of
 
@@ -35,11 +35,6 @@ class ENCOUNTER_OT_add_probe(EncounterOperator):
     origin: object_name("Origin", "The object where both vectors start")
     a: object_name("A", "The object at the first tip")
     b: object_name("B", "The object at the second tip")
-    from_button: from_button()
-
-    def invoke(self, context: Context, event: Event) -> Status:
-        self.from_button = True
-        return self.execute(context)
 
     def run(self, context: Context) -> None:
         chosen = self._chosen(context)
@@ -47,15 +42,10 @@ class ENCOUNTER_OT_add_probe(EncounterOperator):
         require_editable(origin)
         give_role(context.scene, [origin], "probe")
         stored, offsets = settings(origin).probe, TIP_OFFSETS
-        if self.from_button:
-            stored.use_mesh_animation = stored.use_mesh_labels = True
-            # With a hero and at most one other object, the question is where that is for the hero.
-            stored.use_facing = "origin" in chosen and len(chosen) < 3 and not self.a
-            stored.on_ground = stored.use_facing
-            if origin.type in LENS_TYPES:
-                stored.forward_axis = "TRACK_NEGATIVE_Z"
-        elif self.a:
-            stored.use_facing = False
+        # With a hero and at most one other object, the question is where that is for the hero.
+        stored.use_facing = stored.on_ground = "origin" in chosen and len(chosen) < 3 and not self.a
+        if origin.type in LENS_TYPES:
+            stored.forward_axis = "TRACK_NEGATIVE_Z"
         with evaluated_even_if_hidden(context.scene, [origin]):
             depsgraph = context.evaluated_depsgraph_get()
             start = world_position(origin, depsgraph)

@@ -24,8 +24,8 @@ class ProbeSettings(props.RoleSettings):
         "Engine's a × b", "In a left-handed engine, also show the arrow that its cross gives", False
     )
     use_mesh_animation: props.flag(
-        "Animation", "Probe to Mesh follows the whole frame range", False, **props.FIXED
+        "Animation", "Probe to Mesh follows the whole frame range", True, **props.FIXED
     )
     use_mesh_labels: props.flag(
-        "Labels", "Probe to Mesh also makes labels, which face the camera", False, **props.FIXED
+        "Labels", "Probe to Mesh also makes labels, which face the camera", True, **props.FIXED
     )

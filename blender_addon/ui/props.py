@@ -58,15 +58,6 @@ def object_name(name: str, description: str) -> Any:
     return bpy.props.StringProperty(name=name, description=description, options={"SKIP_SAVE"})
 
 
-def from_button() -> Any:
-    """For an operator's `invoke` to set, so that a script's call does what it always did."""
-    return bpy.props.BoolProperty(
-        name="From Button",
-        description="Turn on what the button does, beyond the settings' defaults",
-        options={"HIDDEN", "SKIP_SAVE"},
-    )
-
-
 def number(name: str, description: str, default: float, **options: Any) -> Any:
     return _declare(bpy.props.FloatProperty, name, description, default=default, **options)
 

@@ -73,12 +73,12 @@ def test_the_panels_show_bakes_and_problems_and_tag_floor_asks_for_a_name(ui):
     with ui.in_viewport():
         bpy.ops.encounter.tag_floor("INVOKE_DEFAULT")
     yield from ui.screenshot("floors_tagging")
-    yield from ui.press("RET")  # leaves the name as it is
+    yield from ui.press("RET")  # no name: the highlighted surface, as from a script
     yield from ui.press("RET")
-    assert bpy.data.objects["Bog"].encounter.floor.surface == "Surface"
+    assert bpy.data.objects["Ground"].encounter.floor.surface == "Mud"
 
 
-def test_from_the_button_a_putt_curves_into_a_hollow_as_it_is_aimed(ui):
+def test_a_putt_curves_into_a_hollow_as_it_is_aimed(ui):
     with ui.in_viewport():
         bpy.ops.mesh.primitive_grid_add(x_subdivisions=48, y_subdivisions=32, size=1)
         green = bpy.context.object
@@ -90,7 +90,7 @@ def test_from_the_button_a_putt_curves_into_a_hollow_as_it_is_aimed(ui):
         bpy.ops.mesh.primitive_uv_sphere_add(radius=0.2, location=(-4.5, 0, 0.2))
         bpy.ops.object.shade_smooth()
         select(ball := bpy.context.object)
-        bpy.ops.encounter.add_footprint("INVOKE_DEFAULT")
+        bpy.ops.encounter.add_footprint()
     yield from ui.open_panels("Footprint", "Roll")
     yield from ui.look((0.6, 0, 0), distance=15, turn=-15)
 

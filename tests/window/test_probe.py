@@ -46,14 +46,14 @@ def test_the_probes_options_and_its_engine_panel_are_drawn(ui):
         assert count_color(shot, color) > 100
 
 
-def test_from_the_button_a_hero_and_an_enemy_get_the_answer_in_words(ui):
+def test_a_hero_and_an_enemy_get_the_answer_in_words(ui):
     plane(size=(14, 14))
     with ui.in_viewport():
         bpy.ops.mesh.primitive_monkey_add(size=0.6, location=(0, 0, 0.3))
         hero, enemy = bpy.context.object, cube("Enemy", (2, -3, 1.3), (0.4, 0.4, 0.4))
         hero.name = "Hero"
         select(enemy, hero)
-        bpy.ops.encounter.add_probe("INVOKE_DEFAULT")
+        bpy.ops.encounter.add_probe()
     yield from ui.look(at=(1.5, -1.5, 0.6), distance=9, tilt=60, turn=25)
     yield from ui.open_panels("Probe")
     shot = yield from ui.screenshot("probe_facing")

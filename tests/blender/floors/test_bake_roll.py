@@ -17,19 +17,22 @@ def short_range(scene):
     scene.frame_end = 61
 
 
+@pytest.mark.parametrize("slopes", [False, True])
 @pytest.mark.parametrize(("fps", "scale"), [(24, 1), (60, 1), (30, 0.01)])
-def test_it_slows_and_spins_alike_at_any_rate_and_scale(scene, fps, scale):
+def test_it_slows_and_spins_alike_at_any_rate_and_scale(scene, fps, scale, slopes):
     scene.render.fps, scene.unit_settings.scale_length = fps, scale
     tag(plane(size=(40 / scale, 40 / scale)), "mud", drag=2)
-    obj = ball((0, 0, 0.5 / scale), 0.5 / scale, velocity=(6 / scale, 0, 0))
-    assert live_trajectory(bpy.context, obj).distance == pytest.approx(3)
+    obj = ball((0, 0, 0.5 / scale), 0.5 / scale, velocity=(6 / scale, 0, 0), use_slopes=slopes)
+    short = 5e-5 if slopes else 1e-6  # with slopes it rests within 1e-4 radii of its end
+    assert live_trajectory(bpy.context, obj).distance == pytest.approx(3, abs=short)
     bpy.ops.encounter.bake_roll()
     matrix, rolled = matrix_at(obj, 1 + fps), 3 * (1 - math.exp(-2))
     assert matrix[:3, 3] * scale == pytest.approx([rolled, 0, 0.5], abs=1e-5)
     assert matrix[:3, :3] == pytest.approx(
         np.array(Matrix.Rotation(rolled / 0.5, 3, "Y")), abs=1e-5
     )
-    assert live_trajectory(bpy.context, obj).points[-1] == pytest.approx([3, 0, 0.5])
+    (end,), _ = live_trajectory(bpy.context, obj).at(np.array([60.0]))
+    assert end == pytest.approx([3, 0, 0.5], abs=short)
 
 
 def test_baking_again_starts_from_the_users_animation_and_clearing_returns_it(scene):
@@ -78,7 +81,7 @@ def test_overlap_reads_the_roll_and_goes_out_of_date_with_it():
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
-        ({}, "'Ball' has no velocity"),
+        ({"use_slopes": False}, "'Ball' has no velocity"),
         ({"velocity": (1, 0, 0), "radius": 0}, "'Ball'.*radius above 0"),
         ({"velocity": (1, 0, 0), "location": (50, 0, 1)}, "'Ball'.*no floor"),
     ],
@@ -135,7 +138,7 @@ def ball_on_a_slope(scale=1, **fields):
 @pytest.mark.parametrize(("fps", "scale"), [(24, 1), (60, 1), (30, 0.01)])
 def test_with_slopes_it_stops_and_returns_alike_at_any_rate_and_scale(scene, fps, scale):
     scene.render.fps, scene.unit_settings.scale_length, scene.frame_end = fps, scale, 1 + 2 * fps
-    obj = ball_on_a_slope(scale, velocity=(2 / scale, 0, 0), use_slopes=True)
+    obj = ball_on_a_slope(scale, velocity=(2 / scale, 0, 0))
     bpy.ops.encounter.bake_roll()
 
     matrices = np.array([matrix_at(obj, frame) for frame in range(1, scene.frame_end + 1)])
@@ -146,8 +149,8 @@ def test_with_slopes_it_stops_and_returns_alike_at_any_rate_and_scale(scene, fps
     assert matrices[-1, :3, :3] == pytest.approx(turned, abs=1e-4)
 
 
-def test_slopes_are_off_for_a_script_and_turning_them_on_outdates_the_bake():
-    obj = ball_on_a_slope(velocity=(2, 0, 0))
+def test_without_slopes_it_rolls_straight_on_and_turning_them_on_outdates_the_bake():
+    obj = ball_on_a_slope(velocity=(2, 0, 0), use_slopes=False)
     bpy.ops.encounter.bake_roll()
     assert position_at(obj, 61)[0] == pytest.approx(5 * math.cos(TILT), abs=1e-3)
 
@@ -157,8 +160,8 @@ def test_slopes_are_off_for_a_script_and_turning_them_on_outdates_the_bake():
     assert not is_out_of_date(bpy.context, obj, ROLL)
 
 
-def test_a_ball_that_is_let_go_on_a_slope_rolls_where_its_preview_says():
-    obj = ball_on_a_slope(use_slopes=True)
+def test_a_scripts_ball_rolls_down_a_ramp_to_where_its_preview_says():
+    obj = ball_on_a_slope()
     previewed = live_trajectory(bpy.context, obj).at(np.array([2.5]))[0][0]
     bpy.ops.encounter.bake_roll()
 

@@ -16,7 +16,7 @@ def hero(scene):
     animate(hero, "location", {1: (0, 0, 0), 11: (0, 5, 0)})
     animate(enemy, "location", {1: (3, -4, 0), 11: (-7, -4, 0)})
     select(enemy, hero)
-    bpy.ops.encounter.add_probe(from_button=True)
+    bpy.ops.encounter.add_probe()
     return hero
 
 

@@ -15,7 +15,7 @@ from encounter_kit.core.world.level import AnimatedLevel
 def hero_and_enemy(place=(3, -4, 0)):
     hero, enemy = empty("Hero"), empty("Enemy", place)
     select(enemy, hero)
-    bpy.ops.encounter.add_probe(from_button=True)
+    bpy.ops.encounter.add_probe()
     return hero, enemy
 
 
@@ -92,10 +92,10 @@ def test_in_centimetres_the_engine_gets_a_facing_of_length_one(scene):
 
 def test_a_lone_camera_gets_a_tip_in_its_view_and_three_objects_get_no_facing():
     bpy.ops.object.camera_add(rotation=(1.2, 0, 2))
-    bpy.ops.encounter.add_probe(from_button=True)
+    bpy.ops.encounter.add_probe()
     verdict = live_reading(bpy.context, bpy.context.object).verdict
     assert verdict == "Camera B is in front of Camera, to the left"
 
     select(*map(empty, "ABO"))
-    bpy.ops.encounter.add_probe(from_button=True)
+    bpy.ops.encounter.add_probe()
     assert not bpy.context.object.encounter.probe.use_facing

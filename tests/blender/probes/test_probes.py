@@ -17,9 +17,11 @@ from encounter_kit.core import EncounterError
 
 
 def probe_of(a=(3, 0, 0), b=(0, 1, 0), at=(10, 20, 1)):
+    """Its mesh is a still one; test_animated_mesh.py has the other."""
     origin = empty("O", at)
     empty("A", np.add(at, a)), empty("B", np.add(at, b))
     bpy.ops.encounter.add_probe(origin="O", a="A", b="B")
+    origin.encounter.probe.use_mesh_animation = origin.encounter.probe.use_mesh_labels = False
     return origin
 
 
@@ -52,8 +54,8 @@ def test_a_second_click_makes_a_second_probe(scene):
 
 def test_the_active_object_is_the_origin_and_missing_tips_are_made_beside_it():
     hero, enemy = empty("Hero", (9, 0, 0)), empty("Enemy", (0, 5, 0))
-    select(enemy, hero)
-    bpy.ops.encounter.add_probe()
+    select(hero)
+    bpy.ops.encounter.add_probe(a="Enemy")
     assert hero.encounter.probe.a == enemy
     assert (hero.encounter.probe.b.location - hero.location).length == pytest.approx(1.5)
 
@@ -169,7 +171,7 @@ def test_tips_are_made_beside_an_origin_that_is_disabled_in_viewports():
     bpy.context.view_layer.update()
     origin.location.x = 50
     bpy.ops.encounter.add_probe(origin="Origin")
-    assert tuple(origin.encounter.probe.a.location) == (51.5, 0, 0)
+    assert tuple(origin.encounter.probe.b.location) == (51.5, -3, 0)
 
 
 def test_a_mesh_that_is_parented_to_its_probe_stays_on_it(scene):
