@@ -1,7 +1,7 @@
 """Writing a bake in one piece, and clearing it."""
 
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from types import TracebackType
 from typing import Any
@@ -38,6 +38,26 @@ class BakeKind:
 
 # By name, for as long as the add-on is enabled. It spares the features importing each other.
 registered_kinds: dict[str, BakeKind] = {}
+# For each open `together` block, the bakes that have yet to get their fingerprints.
+_batches: list[list[tuple[BakeKind, ID]]] = []
+
+
+@contextmanager
+def together(context: Context) -> Iterator[None]:
+    """Round many bakes, so that the scene is evaluated once, at the end. It must not yield."""
+    _batches.append([])
+    try:
+        yield
+    finally:
+        _take_fingerprints(context, _batches.pop())
+
+
+def _take_fingerprints(context: Context, bakes: list[tuple[BakeKind, ID]]) -> None:
+    changes.note_edit(structure=True)
+    context.evaluated_depsgraph_get()
+    for kind, owner in bakes:
+        digest = fingerprint(context, kind.inputs(context, owner))
+        ensure_record(owner, kind.name).fingerprint = digest
 
 
 class Bake:
@@ -91,10 +111,10 @@ class Bake:
         self.outputs.commit()
         if kind.scene_wide:
             replace_events(scene, kind.name, self.events)
-        changes.note_edit(structure=True)
-        self._context.evaluated_depsgraph_get()
-        digest = fingerprint(self._context, kind.inputs(self._context, owner))
-        ensure_record(owner, kind.name).fingerprint = digest
+        if _batches:
+            _batches[-1].append((kind, owner))
+        else:
+            _take_fingerprints(self._context, [(kind, owner)])
 
 
 def has_bake(owner: ID, kind: BakeKind) -> bool:

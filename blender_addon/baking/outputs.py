@@ -105,7 +105,8 @@ class Outputs:
     def collection(self, key: str, name: str, parent: Collection | None = None) -> Collection:
         """Linked under `parent`, or the scene, unless the user has moved it elsewhere."""
         collection = self.data(key, lambda: bpy.data.collections.new(name))
-        if collection not in self._scene.collection.children_recursive:
+        is_new = collection in self._fresh_collections and collection.users == 0
+        if is_new or collection not in self._scene.collection.children_recursive:
             (parent or self._scene.collection).children.link(collection)
         return collection
 

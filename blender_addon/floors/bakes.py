@@ -17,7 +17,7 @@ from ...core.numerics.arrays import Floats
 from ...core.work import Work, part
 from ..animation.channels import original_motion
 from ..animation.keys import MAX_NAME_BYTES, Keys, motion_keys, property_keys, property_value
-from ..baking.bakes import Bake, BakeKind
+from ..baking.bakes import Bake, BakeKind, together
 from ..baking.fingerprints import LEVEL, Fields
 from ..context import Context
 from ..reading.level import read_level
@@ -174,6 +174,6 @@ def _naming(ball: Object) -> Iterator[None]:
 
 def _write(context: Context, kind: BakeKind, keys: dict[Object, list[Keys]]) -> None:
     """Keys every ball, or none if one of them cannot be keyed."""
-    with ExitStack() as stack:
+    with together(context), ExitStack() as stack:
         for ball, channels in keys.items():
             stack.enter_context(Bake(context, kind, ball)).key(ball, channels)
