@@ -9,10 +9,11 @@ from ..context import Context, Depsgraph
 from ..reading.curves import new_poly_curve
 from ..reading.guards import feet_and_height, give_sector
 from ..reading.motion import world_matrix
+from ..reading.presence import all_disabled, present
 from ..reading.roles import ACTOR_ROLES, acts
 from ..reading.scenario import forward_of
 from ..scene.objects import alive, named, new_empty, new_object, select_only, selected
-from ..scene.roles import give_role, in_use, role_of, roster, the_player
+from ..scene.roles import give_role, in_use, role_of, the_player
 from ..scene.settings import settings
 from ..scene.units import metres_per_unit
 from ..ui.casting import CastingOperator
@@ -123,8 +124,8 @@ class ENCOUNTER_OT_simulate(JobOperator):
         scene = context.scene
         if not in_use(scene, "sector", *ACTOR_ROLES):
             return "Add a patrol, a chaser or a turret first"
-        if the_player(scene) is None and not roster(scene, "patrol"):
-            return NO_PLAYER
+        if the_player(scene) is None and not present(scene, "patrol"):
+            return all_disabled(scene, "patrol") or NO_PLAYER
         return None
 
     def work(self, context: Context) -> Work[str]:

@@ -9,7 +9,7 @@ from bpy.types import ID, Object, PropertyGroup
 
 from ..context import Context
 from ..reading.dependencies import closure, digest_of, values_of
-from ..reading.level import ever_shows, level_reader, moving_blockers
+from ..reading.level import level_reader, moving_blockers
 from ..reading.roles import is_actor
 from ..scene.objects import alive
 from ..scene.units import Clock, metres_per_unit
@@ -88,5 +88,4 @@ def _level(context: Context) -> Iterator[object]:
     yield sum(int.from_bytes(entry.digest) for entry in still)
     yield reader.rules.table
     for uid, obj in movers.items():
-        if ever_shows(obj, reader.classification, context.view_layer):
-            yield from (obj, reader.classification.parts[uid].name, reader.rules.surface_of(obj))
+        yield from (obj, reader.classification.parts[uid].name, reader.rules.surface_of(obj))

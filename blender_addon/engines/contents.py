@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from bpy.types import Object, Scene
 
 from ..context import Context
+from ..reading.presence import in_enabled_collections, is_present
 from ..scene.objects import alive, owner_of, selected
 from ..scene.records import records_of
 from ..scene.roles import ROLES, role_of, roles_of
@@ -27,8 +28,9 @@ class Contents:
     @classmethod
     def of(cls, context: Context) -> "Contents":
         scene = context.scene
-        present = set(scene.objects)
-        stored = sorted((obj for obj in present if peek(obj) is not None), key=_name)
+        present, linked = set(scene.objects), in_enabled_collections(context.view_layer)
+        with_settings = (obj for obj in present if peek(obj) is not None)
+        stored = sorted((obj for obj in with_settings if is_present(obj, linked)), key=_name)
         by_role = {role: [obj for obj in stored if role_of(obj, role)] for role in ROLES}
         wanted = {obj for obj in stored if roles_of(obj) or records_of(obj)}
         wanted |= {*selected(context), *_pointed_at(scene, by_role)}

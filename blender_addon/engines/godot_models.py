@@ -12,10 +12,10 @@ from ...core.export.godot.collision import in_godot
 from ...core.export.godot.level_scene import Model, extras_of
 from ...core.work import Work
 from ..context import Context
-from ..reading.classify import SHAPED_TYPES, Classification, Part, shown_uids
+from ..reading.classify import SHAPED_TYPES, Classification, Part
 from ..reading.guards import LENS_TYPES
 from ..reading.hidden import evaluated_even_if_hidden
-from ..reading.level import ever_shows
+from ..reading.presence import in_enabled_collections, is_present
 from ..scene.objects import is_output, lineage
 from ..scene.roles import ROLES, role_of
 from ..scene.units import metres_per_unit
@@ -95,20 +95,16 @@ def _root_of(obj: Object) -> Object:
 
 
 def _shown(context: Context) -> set[Object]:
-    """What both the viewport and a render show, but for bakes: Godot plays those by the rules."""
+    """What is enabled in viewports and renders, but for bakes: Godot plays those by the rules."""
     scene, view_layer = context.scene, context.view_layer
-    found, uids = Classification.take(scene, view_layer), shown_uids(view_layer)
+    found, linked = Classification.take(scene, view_layer), in_enabled_collections(view_layer)
     return {
         obj
         for obj in scene.objects
         if obj.type not in LENS_TYPES
         and not (obj.hide_render or role_of(obj, "spiral") or any(map(is_output, lineage(obj))))
         and found.parts.get(obj.session_uid) != Part.CUTTER
-        and (
-            ever_shows(obj, found, view_layer)
-            if obj.session_uid in found.hidden
-            else obj.session_uid in uids
-        )
+        and is_present(obj, linked)
     }
 
 

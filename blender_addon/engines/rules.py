@@ -30,11 +30,12 @@ from ..reading.curves import read_polyline
 from ..reading.guards import AXES, MODEL_FRONT, target_of
 from ..reading.level import level_reader
 from ..reading.motion import Track
+from ..reading.presence import present_by_name
 from ..reading.samples import Samples
 from ..reading.scenario import Cast, forward_of, read_whole, stops_of
 from ..reading.surfaces import SurfaceRules
 from ..scene.objects import alive, is_output
-from ..scene.roles import objects_with, role_of, roles_of, the_player
+from ..scene.roles import role_of, roles_of, the_player
 from ..scene.settings import peek, settings
 from ..scene.spirals import detached_numbers, is_edited
 from ..scene.units import Clock, metres, metres_per_unit, player_body
@@ -142,7 +143,7 @@ class _Reader:
 
     def read(self, cast: Cast) -> Work[Record]:
         scene, scenario, first = self._scene, cast.scenario, self._clock.frames[:1]
-        blockers, spirals = self._blockers(scenario.level), objects_with(scene, "spiral")
+        blockers, spirals = self._blockers(scenario.level), present_by_name(scene, "spiral")
         self.objects = self._listed(cast, [*blockers], spirals)
         _require_few_keys(scenario, blockers.values())
         samples, places = Samples(self._context), dict[Object, Track[Floats]]()

@@ -6,8 +6,9 @@ from ...core.ball.trajectory import Ending
 from ...core.errors import EncounterError
 from ...core.work import Work
 from ..context import Context
+from ..reading.presence import subjects
 from ..scene.objects import new_empty, require_editable, select_only, selected
-from ..scene.roles import give_role, role_of, roster, subjects
+from ..scene.roles import give_role, role_of, roster
 from ..scene.settings import peek, settings
 from ..scene.units import Clock, metres_per_unit
 from ..ui.operators import EncounterOperator, JobOperator

@@ -11,10 +11,11 @@ from ...core.missiles.paths.spiral import MAX_TURNS
 from ...core.missiles.paths.volley import MAX_MISSILES
 from ...core.work import Work, part
 from ..context import Context
+from ..reading.presence import subjects
 from ..scene import notices
 from ..scene.objects import named, new_empty, new_object, require_editable, select_only, selected
 from ..scene.records import record_of
-from ..scene.roles import give_role, role_of, roster, subject, subjects
+from ..scene.roles import give_role, role_of, roster, subject
 from ..scene.settings import settings
 from ..scene.units import Clock
 from ..ui.operators import EncounterOperator, JobOperator

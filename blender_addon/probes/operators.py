@@ -12,8 +12,9 @@ from ..context import Context
 from ..reading.guards import LENS_TYPES
 from ..reading.hidden import evaluated_even_if_hidden
 from ..reading.motion import world_position
+from ..reading.presence import subjects
 from ..scene.objects import named, new_empty, require_editable, select_only, selected
-from ..scene.roles import give_role, role_of, subjects
+from ..scene.roles import give_role, role_of
 from ..scene.settings import settings
 from ..scene.units import metres_per_unit
 from ..ui.operators import EncounterOperator, JobOperator

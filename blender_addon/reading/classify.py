@@ -10,6 +10,7 @@ from bpy.types import Collection, Object, Scene, ViewLayer
 from ..scene.objects import is_output, lineage
 from ..scene.roles import role_of, the_player
 from ..scene.settings import peek
+from .presence import in_enabled_collections, is_present
 
 SHAPED_TYPES = {"MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD"}
 ACTOR_ROLES = ("spiral", "sector", "footprint", "patrol", "chaser", "turret", "link")
@@ -40,7 +41,8 @@ class Classification:
 
     parts: dict[int, Part] = field(default_factory=dict)
     names: dict[int, str] = field(default_factory=dict)
-    hidden: set[int] = field(default_factory=set)  # would count, if they were shown
+    disabled: set[int] = field(default_factory=set)  # would count, if they were enabled
+    keyed_off: set[int] = field(default_factory=set)  # disabled on this frame only
     _cutters: set[int] = field(default_factory=set)
     _by_collection: bool = False
 
@@ -51,14 +53,16 @@ class Classification:
         objects = list(scene.objects)
         classification = cls(_cutters=_cutters(objects), _by_collection=members is not None)
         actors = _actors(scene, objects)
-        visible = shown_uids(view_layer)
+        linked = in_enabled_collections(view_layer)
         for obj in objects:
-            if obj.type in SHAPED_TYPES or obj.instance_type != "NONE":
+            if has_shape(obj):
                 uid = obj.session_uid
                 classification.names[uid] = obj.name
                 part = classification.parts[uid] = classification._part_of(obj, actors, members)
-                if part.counts and uid not in visible:
-                    classification.hidden.add(uid)
+                if part.counts and not is_present(obj, linked):
+                    classification.disabled.add(uid)
+                elif part.counts and obj.hide_viewport:
+                    classification.keyed_off.add(uid)
         return classification
 
     def part_of_instance(self, source: Object) -> Part:
@@ -85,18 +89,11 @@ class Classification:
         return obj.session_uid in self._cutters or (looks_like_one and not self._by_collection)
 
 
-def shown_uids(view_layer: ViewLayer) -> set[int]:
-    """Not by `visible_get`, which also heeds the local view and filters of the current viewport."""
-    layers: list[Any] = [view_layer.layer_collection]
-    for layer in layers:
-        layers += [child for child in layer.children if child.is_visible or child.exclude]
-    return {
-        obj.session_uid
-        for layer in layers
-        if not layer.exclude
-        for obj in layer.collection.objects
-        if not (obj.hide_viewport or obj.hide_get(view_layer=view_layer))
-    }
+def has_shape(obj: Object) -> bool:
+    """Of its own, or by instancing. From 5.2 on, an empty can have Geometry Nodes."""
+    if obj.type in SHAPED_TYPES or obj.instance_type != "NONE":
+        return True
+    return obj.type == "EMPTY" and len(obj.modifiers) > 0
 
 
 def _actors(scene: Scene, objects: list[Object]) -> set[int]:

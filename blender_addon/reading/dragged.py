@@ -14,6 +14,7 @@ from ..scene import changes
 from ..scene.objects import is_editable
 from ..scene.records import record_of
 from ..scene.units import metres_per_unit
+from .presence import present
 from .roles import SIMULATION_NAME
 
 LEAST_SHIFT, LEAST_TURN = 1e-3, 2e-3  # metres and radians; less is the keys' rounding
@@ -33,7 +34,9 @@ class Drag:
 
 def drag_of(obj: Object, depsgraph: Depsgraph) -> Drag | None:
     """How far it is off its keys. None, too, where its place is not simply its own to change."""
-    if record_of(obj, SIMULATION_NAME) is None or obj.parent or not obj.visible_get():
+    if record_of(obj, SIMULATION_NAME) is None or obj.parent or obj.hide_viewport:
+        return None
+    if obj not in present(depsgraph.scene):
         return None
     if not is_editable(obj):  # Blender 4.2 shows it as its library saved it until the frame changes
         return None

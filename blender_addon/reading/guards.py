@@ -15,10 +15,11 @@ from ..context import Context, Depsgraph
 from ..scene.meshes import column
 from ..scene.objects import alive
 from ..scene.records import record_of
-from ..scene.roles import give_role, role_of, roster, the_player
+from ..scene.roles import give_role, role_of, the_player
 from ..scene.settings import settings
 from ..scene.units import metres, metres_per_unit, player_body
 from .motion import custom_value, local_bounds, world_bounds, world_matrix, world_position
+from .presence import present
 
 AXES = {
     f"TRACK_{prefix}{name}": sign * axis
@@ -112,7 +113,7 @@ def target_of(guard: Object, scene: Scene) -> Object | None:
 
 def unsimulated(scene: Scene) -> str | None:
     """A warning, if a guard has a patrol that it does not walk yet."""
-    for guard in roster(scene, "patrol"):
+    for guard in present(scene, "patrol"):
         if role_of(guard, "sector") and record_of(guard, "SIMULATION") is None:
             return f"'{guard.name}' does not walk its patrol yet: run Simulate first"
     return None

@@ -1,13 +1,15 @@
-"""Has Blender evaluate objects that are hidden."""
+"""Has Blender evaluate and list objects that are hidden."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 import bpy
-from bpy.types import Object, Scene
+from bpy.types import Object, Scene, ViewLayer
 
 from ..animation.fcurves import animated_channels
+from ..scene.changes import unheard
 
 BOUNDED_TYPES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 
@@ -40,6 +42,41 @@ def evaluated_even_if_hidden(scene: Scene, objects: Iterable[Object]) -> Iterato
         yield
     finally:
         bpy.data.objects.remove(witness)
+
+
+def is_one_mesh(obj: Object) -> bool:
+    """Whether its evaluated mesh is all that it shows."""
+    scatters = any(modifier.type in ("NODES", "PARTICLE_SYSTEM") for modifier in obj.modifiers)
+    return obj.type == "MESH" and obj.instance_type == "NONE" and not scatters
+
+
+@dataclass(frozen=True)
+class OwnInstance:
+    """What `depsgraph.object_instances` would give for a mesh, were it not hidden with H."""
+
+    object: Object
+    matrix_world: Any
+    show_self: bool = True
+
+
+@contextmanager
+def revealed(objects: Sequence[Object], view_layer: ViewLayer) -> Iterator[None]:
+    """Takes H back for the while, since Blender lists no instances of what it hides.
+
+    It has the scene evaluated, so it is not for draw code.
+    """
+
+    def hide(is_hidden: bool) -> None:
+        with unheard():
+            for obj in objects:
+                obj.hide_set(is_hidden, view_layer=view_layer)
+            view_layer.update()
+
+    hide(False)
+    try:
+        yield
+    finally:
+        hide(True)
 
 
 def _is_array(obj: Object, path: str) -> bool:

@@ -5,19 +5,20 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
+import bpy
 import numpy as np
-from bpy.types import Object, Scene, ViewLayer
+from bpy.types import Object, Scene
 
 from ...core.errors import EncounterError
 from ...core.numerics.arrays import Floats, Ints
 from ...core.world.geometry import Geometry, Piece
 from ...core.world.level import AnimatedLevel
-from ..context import Context, Depsgraph
+from ..context import Context, Depsgraph, current_context
 from ..scene import changes
 from ..scene.objects import original
-from .classify import Classification
+from .classify import Classification, has_shape
 from .dependencies import Motion, companions, motion_of
-from .hidden import has_keyed_visibility
+from .hidden import has_keyed_visibility, is_one_mesh
 from .level_reader import LevelReader, Placed
 
 # What was edited lately stays apart from the fixed level, so that dragging a wall or playing a
@@ -47,7 +48,9 @@ class _Cache:
 
         def motion(obj: Object | None) -> Motion:
             part = obj and found.parts.get(obj.session_uid)
-            return motion_of(obj) if obj and part and part.counts else Motion.STILL
+            if obj and part and part.counts and obj.session_uid not in found.disabled:
+                return motion_of(obj)
+            return Motion.STILL
 
         unchanged = self._movers_of is found and len(edited) <= MOST_EDITS_CHECKED
         if not unchanged or any(
@@ -90,13 +93,52 @@ _caches: dict[tuple[int, str], _Cache] = {}
 changes.forget_on_load(_caches.clear)
 
 
+def _key_of(depsgraph: Depsgraph) -> tuple[int, str]:
+    return original(depsgraph.scene).session_uid, depsgraph.view_layer.name
+
+
 def _refreshed(depsgraph: Depsgraph, *, everything: bool = False) -> _Cache:
-    key = original(depsgraph.scene).session_uid, depsgraph.view_layer.name
+    key = _key_of(depsgraph)
     if key not in _caches:
         _caches.clear()
         _caches[key] = _Cache()
-    _caches[key].reader.refresh(depsgraph, everything=everything)
+    reader = _caches[key].reader
+    reader.refresh(depsgraph, everything=everything)
+    if reader.unread and (everything or bpy.app.background):
+        reader.read_hidden(depsgraph)
+    elif reader.unread and not bpy.app.timers.is_registered(_read_hidden_after_redraw):
+        bpy.app.timers.register(_read_hidden_after_redraw)
     return _caches[key]
+
+
+def read_hidden_instances(context: Context) -> None:
+    """For an operator, which cannot wait for the timer as a redraw does."""
+    layer = context.view_layer
+    hidden = (obj for obj in layer.objects if obj.hide_get(view_layer=layer))
+    if any(has_shape(obj) and not is_one_mesh(obj) for obj in hidden):
+        level_reader(context).read_hidden(context.evaluated_depsgraph_get())
+
+
+def _read_hidden_after_redraw() -> None:
+    for window in current_context().window_manager.windows:
+        with bpy.context.temp_override(window=window):
+            context = current_context()
+            if (cache := _caches.get(_key_of(context.evaluated_depsgraph_get()))) is None:
+                continue
+            before = cache.reader.placed
+            level_reader(context).read_hidden(context.evaluated_depsgraph_get())
+            if cache.reader.placed is not before:
+                changes.note_edit()
+                for area in window.screen.areas:
+                    area.tag_redraw()
+
+
+def _stop_timer() -> None:
+    if bpy.app.timers.is_registered(_read_hidden_after_redraw):
+        bpy.app.timers.unregister(_read_hidden_after_redraw)
+
+
+changes.forget_on_load(_stop_timer)
 
 
 def _pieces(entries: Iterable[Placed]) -> tuple[Piece, ...]:
@@ -126,22 +168,6 @@ def moving_blockers(context: Context) -> list[Object]:
     return [obj for obj, _ in movers.values()]
 
 
-def ever_shows(obj: Object, classification: Classification, view_layer: ViewLayer) -> bool:
-    """Whether a blocker is shown on this frame, or on some other."""
-    if obj.session_uid not in classification.hidden:
-        return True
-    if not has_keyed_visibility(obj) or obj.hide_get(view_layer=view_layer):
-        return False
-    layers = [view_layer.layer_collection]
-    while layers:
-        layer: Any = layers.pop()
-        if not (layer.exclude or layer.hide_viewport or layer.collection.hide_viewport):
-            if layer.collection in obj.users_collection:
-                return True
-            layers += layer.children
-    return False
-
-
 def _is_rigid(obj: Any) -> bool:
     """Whether nothing about it can change but its place."""
     plain = obj.type == "MESH" and obj.instance_type == "NONE" and not obj.modifiers
@@ -169,11 +195,7 @@ class LevelTrack:
         self._is_checked = True
         reader, self._scene = self._cache.reader, context.scene.session_uid
         reader.require_within_limit()
-        movers = {
-            uid: (obj, motion)
-            for uid, (obj, motion) in self._cache.movers(context.scene).items()
-            if ever_shows(obj, reader.classification, context.view_layer)
-        }
+        movers = self._cache.movers(context.scene)
         self.objects = [one for obj, _ in movers.values() for one in (obj, *companions(obj))]
         self._is_rigid, self._matrices = all(map(_is_rigid, self.objects)), list[Any]()
         self._watched, self._aside = set(movers), reader.for_scratch_scene(self._is_rigid)
@@ -182,7 +204,9 @@ class LevelTrack:
 
     def read(self, depsgraph: Depsgraph) -> None:
         if original(depsgraph.scene).session_uid == self._scene:
-            placed, self._watched = _refreshed(depsgraph).reader.placed, None
+            reader = _refreshed(depsgraph).reader
+            reader.read_hidden(depsgraph)
+            placed, self._watched = reader.placed, None
         else:
             shown: list[Any] = [obj.evaluated_get(depsgraph) for obj in self.objects]
             matrices = [[row[:] for row in obj.matrix_world] for obj in shown]

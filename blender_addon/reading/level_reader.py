@@ -4,12 +4,13 @@ import copy
 import hashlib
 import itertools
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Object, ViewLayer
 
 from ...core.errors import EncounterError
 from ...core.world.geometry import Piece
@@ -19,6 +20,7 @@ from ..scene.meshes import MeshArrays, read_mesh
 from ..scene.objects import original
 from ..scene.units import in_metres, metres_per_unit
 from .classify import Classification, Part
+from .hidden import OwnInstance, is_one_mesh, revealed
 from .surfaces import SurfaceRules
 
 MAX_TRIANGLES = 5_000_000
@@ -55,6 +57,7 @@ class LevelReader:
         self.classification = Classification()
         self.rules = SurfaceRules()
         self.placed: dict[int, Placed] = {}  # replaced, never altered, when something changes
+        self.unread: set[int] = set()  # hidden with H, and as last seen until `read_hidden`
         self.owner_names: tuple[str, ...] = ()
         self.meshes_read = 0
         self._scale = 0.0
@@ -88,10 +91,16 @@ class LevelReader:
         tracker.clear()
         self._structure = changes.revisions.structure
 
+    def read_hidden(self, depsgraph: Depsgraph) -> None:
+        """Reads what is `unread`. Not for draw code."""
+        if unread := set(self.unread):
+            with revealed(self._hidden_among(unread, depsgraph.view_layer), depsgraph.view_layer):
+                self._place(depsgraph, unread, set())
+
     def for_scratch_scene(self, is_rigid: bool) -> "LevelReader":
         """A reader of the same level that starts empty, and leaves this one as it is."""
         aside = copy.copy(self)
-        aside.placed, aside._meshes = {}, defaultdict(dict)
+        aside.placed, aside.unread, aside._meshes = {}, set(), defaultdict(dict)
         aside._tracker = changes.Tracker(
             changes.Cause(0) if is_rigid else changes.Cause.FRAME_ASIDE
         )
@@ -124,7 +133,8 @@ class LevelReader:
         self._name_owners()
         if everything or self.rules != old_rules or self._scale != old_scale:
             return old.parts.keys() | new.parts.keys()
-        return {uid for uid, _ in old.parts.items() ^ new.parts.items()} | (old.hidden ^ new.hidden)
+        switched = (old.disabled | old.keyed_off) ^ (new.disabled | new.keyed_off)
+        return {uid for uid, _ in old.parts.items() ^ new.parts.items()} | switched
 
     def _rename(self) -> None:
         """A rename comes as a bare update of the object."""
@@ -149,18 +159,15 @@ class LevelReader:
         found: defaultdict[int, list[tuple[Piece, MeshArrays]]] = defaultdict(list)
         shared: dict[int, MeshArrays] = {}
         kept: set[int] = set()
-        instance: Any
-        for instance in depsgraph.object_instances:
-            owner = (instance.parent or instance.object).original
+        self.unread -= stale
+        for instance, owner in self._instances(depsgraph, stale):
             uid = owner.session_uid
-            if uid not in stale:
-                continue
             if uid in steady and self._is_as_placed(instance, owner):
                 kept.add(uid)
             elif (entry := self._piece_of(instance, owner, shared)) is not None:
                 found[uid].append(entry)
         placed = dict(self.placed)
-        for uid in stale - kept:
+        for uid in stale - kept - self.unread:
             if uid not in found:
                 placed.pop(uid, None)
                 continue
@@ -169,6 +176,29 @@ class LevelReader:
                 placed[uid] = fresh
         if placed != self.placed:
             self.placed = placed
+
+    def _instances(self, depsgraph: Depsgraph, uids: set[int]) -> Iterator[tuple[Any, Object]]:
+        """All that these objects show, each with its owner. Some hidden ones stay `unread`."""
+        unlisted = set(uids)
+        instance: Any
+        for instance in depsgraph.object_instances:
+            owner = (instance.parent or instance.object).original
+            if (uid := owner.session_uid) in uids:
+                unlisted.discard(uid)
+                yield instance, owner
+        for obj in self._hidden_among(unlisted, depsgraph.view_layer):
+            if is_one_mesh(obj):
+                evaluated = obj.evaluated_get(depsgraph)
+                yield OwnInstance(evaluated, evaluated.matrix_world), obj
+            else:
+                self.unread.add(obj.session_uid)
+
+    def _hidden_among(self, uids: set[int], layer: ViewLayer) -> list[Object]:
+        """The blockers that only H keeps from showing."""
+        parts, disabled = self.classification.parts, self.classification.disabled
+        uids = {uid for uid in uids - disabled if uid in parts and parts[uid].counts}
+        found = (obj for obj in layer.objects if obj.session_uid in uids) if uids else ()
+        return [obj for obj in found if obj.hide_get(view_layer=layer) and not obj.hide_viewport]
 
     def _is_as_placed(self, instance: Any, owner: Object) -> bool:
         if owner.type != "MESH" or owner.is_instancer or len(owner.modifiers):

@@ -7,13 +7,14 @@ from ...core.movement.links import Link
 from ...core.numerics.arrays import Vec3
 from ..context import Depsgraph
 from ..scene.objects import alive
-from ..scene.roles import role_of, roster
+from ..scene.roles import role_of
 from ..scene.units import as_typed
 from .guards import feet_and_height
+from .presence import present_by_name
 
 
 def links_of(scene: Scene) -> list[Object]:
-    return sorted(roster(scene, "link"), key=lambda obj: obj.name)
+    return present_by_name(scene, "link")
 
 
 def end_of(link: Object, scene: Scene) -> Object:

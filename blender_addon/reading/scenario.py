@@ -16,7 +16,7 @@ from ...core.work import Work
 from ..animation.channels import own_state, require_keyable
 from ..context import Context, Depsgraph
 from ..scene.objects import alive, lineage
-from ..scene.roles import role_of, roster, the_player
+from ..scene.roles import role_of, the_player
 from ..scene.settings import peek, settings
 from ..scene.units import Clock, metres, player_body
 from .curves import read_polyline
@@ -24,6 +24,7 @@ from .dragged import Drag, drag_of
 from .guards import AXES, MODEL_FRONT, body_size, feet_and_height, gaze_values, gazes_of, target_of
 from .links import end_of, link_between, links_of
 from .motion import custom_value, local_bounds, parent_space, world_matrix
+from .presence import present
 from .roles import acts, path_of, read_chaser, read_patrol, read_senses, read_turret
 from .samples import Samples
 
@@ -55,7 +56,7 @@ class Cast:
 def cast_of(scene: Scene) -> list[Object]:
     """The actors and the guards, in the scene's order. Nothing on the player is one."""
     player = the_player(scene)
-    cast = (obj for obj in roster(scene) if acts(obj) or role_of(obj, "sector"))
+    cast = (obj for obj in present(scene) if acts(obj) or role_of(obj, "sector"))
     return [obj for obj in cast if player not in [*lineage(obj)]]
 
 

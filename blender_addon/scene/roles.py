@@ -8,7 +8,7 @@ from bpy.types import Object, Scene
 from ..context import Context
 from . import changes
 from .formats import stamp
-from .objects import active, alive, owner_of, require_editable, selected
+from .objects import active, alive, owner_of, require_editable
 from .settings import peek, settings
 from .units import convert_defaults
 
@@ -68,22 +68,15 @@ def give_role(scene: Scene, objects: Iterable[Object], role: str) -> list[Object
 
 
 def subject(context: Context, role: str) -> Object | None:
-    """The active object if it has `role`, or else the object with `role` that baked it."""
-    return _with_role(active(context), role, context.scene)
-
-
-def subjects(context: Context, role: str) -> list[Object]:
-    """What a bake acts on: the active and selected objects with `role`, or else all with it."""
-    chosen = (*selected(context), active(context))
-    found = dict.fromkeys(filter(None, (_with_role(obj, role, context.scene) for obj in chosen)))
-    return list(found) or objects_with(context.scene, role)
+    return with_role(active(context), role, context.scene)
 
 
 def the_player(scene: Scene) -> Object | None:
     return alive(peek(scene, "player"), scene)
 
 
-def _with_role(obj: Object | None, role: str, scene: Scene) -> Object | None:
+def with_role(obj: Object | None, role: str, scene: Scene) -> Object | None:
+    """`obj` if it has `role`, or else the object with `role` that baked it."""
     if obj is None or role_of(obj, role):
         return obj
     owner = owner_of(obj)

@@ -112,7 +112,7 @@ class ENCOUNTER_PT_player(EncounterPanel):
 
 
 def _tally(context: Context, scene: Scene) -> tuple[list[tuple[str, str]], str]:
-    """Rows that say what counted, and the warning about what is hidden."""
+    """Rows that say what counted, and a note of what is disabled."""
     reader = level_reader(context)
     classification = reader.classification
     counts = Counter(
@@ -127,8 +127,8 @@ def _tally(context: Context, scene: Scene) -> tuple[list[tuple[str, str]], str]:
             if part.counts == counted:
                 rows.append((label, f"{count:,} {part.value}"))
                 label = ""
-    hidden = sorted(classification.names[uid] for uid in classification.hidden)
-    return rows, f"Hidden, so blocking nothing: {listed(hidden, NAMES_SHOWN)}" if hidden else ""
+    names = sorted(classification.names[uid] for uid in classification.disabled)
+    return rows, f"Disabled or excluded: {listed(names, NAMES_SHOWN)}" if names else ""
 
 
 level_tally = Live(_tally, lambda tally: tally)
@@ -139,14 +139,6 @@ class ENCOUNTER_PT_level(EncounterPanel):
     bl_options = {"DEFAULT_CLOSED"}
     manual = "level"
 
-    def draw_header(self, context: Context) -> None:
-        if (
-            in_use(context.scene, "sector", "footprint")
-            and level_reader(context).classification.hidden
-        ):
-            layout = layout_of(self)
-            layout.label(text="", icon="ERROR")
-
     def fill(self, context: Context, layout: Layout) -> None:
         layout.prop(settings(context.scene), "blockers")
         rows, warning = level_tally(context, context.scene)
@@ -154,7 +146,7 @@ class ENCOUNTER_PT_level(EncounterPanel):
         for label, value in rows:
             readout(column, label, value)
         if warning:
-            paragraph(layout.box(), warning, "ERROR")
+            paragraph(layout.box(), warning, "INFO")
         if (obj := active(context)) is not None:
             box = layout.box()
             box.label(text=obj.name, icon="OBJECT_DATA")

@@ -70,7 +70,7 @@ def _jump_to_event(self: Any, context: Context) -> None:
 class SceneFields(StoredFields):
     show_overlays: props.flag("Overlays", "Draw sectors, probes and the rest in the viewport", True)
     blockers: props.pointer(
-        "Only", "Only this collection, and tagged floors, block. If empty, all visible meshes do",
+        "Only", "Only this collection, and tagged floors, block. If empty, all meshes do",
         Collection,
     )  # fmt: skip
     player: props.object_pointer("Player", "Whom guards look for, chase and shoot at")

@@ -5,8 +5,9 @@ from bpy.props import EnumProperty
 from ..context import Context
 from ..reading.guards import give_sector
 from ..reading.hidden import evaluated_even_if_hidden
+from ..reading.presence import all_disabled, subjects
 from ..scene.objects import new_empty, select_only, selected
-from ..scene.roles import roster, subjects
+from ..scene.roles import roster
 from ..ui.casting import CastingOperator
 from ..ui.operators import EncounterOperator
 from .meshes import floor_mesh, place, volume_mesh
@@ -14,7 +15,9 @@ from .meshes import floor_mesh, place, volume_mesh
 
 def without_guards(context: Context) -> str | None:
     context.evaluated_depsgraph_get()
-    return None if roster(context.scene, "sector") else "Add a sector to a guard first"
+    if not roster(context.scene, "sector"):
+        return "Add a sector to a guard first"
+    return all_disabled(context.scene, "sector")
 
 
 class ENCOUNTER_OT_add_sector(CastingOperator):

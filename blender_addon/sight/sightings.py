@@ -25,9 +25,10 @@ from ..reading.guards import (
     unsimulated,
 )
 from ..reading.motion import Track
+from ..reading.presence import present, present_by_name
 from ..reading.samples import record_with_level
 from ..scene import notices
-from ..scene.roles import objects_with, role_of, roster
+from ..scene.roles import role_of
 from ..scene.settings import settings
 from ..scene.units import Clock
 from ..ui.operators import JobOperator
@@ -42,7 +43,7 @@ def _inputs(context: Context, scene: Scene) -> Iterator[object]:
     yield from (Clock.of(scene), LEVEL)
     yield Fields(settings(scene), ("sight_height", "player_height", "crouch_height"))
     # Not by name: a rename must not outdate the bake.
-    for guard in roster(scene):
+    for guard in present(scene):
         if (sector := role_of(guard, "sector")) and (target := target_of(guard, scene)):
             yield from (guard, target, Fields(sector, skip=SENSE_SETTINGS))
 
@@ -70,7 +71,7 @@ def bake_sightings(context: Context, scene: Scene) -> Work[str]:
     if refusal := without_guards(context):  # Update All comes here without the button's check
         raise EncounterError(refusal)
     clock = Clock.of(scene)
-    guards = objects_with(scene, "sector")
+    guards = present_by_name(scene, "sector")
     targets = {guard: target for guard in guards if (target := target_of(guard, scene))}
     idle = [guard.name for guard in guards if guard not in targets]
     if not targets:

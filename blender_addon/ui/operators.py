@@ -13,6 +13,7 @@ from ...core.work import Work, finish
 from ..context import Context, current_context
 from ..live.scheduler import redraw, running_jobs
 from ..migrations import migrate
+from ..reading.level import read_hidden_instances
 from ..scene import changes, notices
 from ..scene.formats import require_known_format
 from ..scene.objects import require_editable
@@ -55,6 +56,7 @@ class EncounterOperator(Operator):
     def prepared(self, context: Context) -> Iterator[None]:
         """Checks that the file may be changed, and steps out of Edit Mode for the while."""
         migrate()
+        read_hidden_instances(context)
         if not self.writes_data:
             yield
             return

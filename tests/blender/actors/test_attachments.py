@@ -53,10 +53,9 @@ def test_a_hidden_mirrored_actor_on_a_constraint_is_simulated_and_given_back():
     arena((0, -1.5, 0))
     chaser = cast_as(cube("Chaser", (9, 9, 9), size=(-1, 1, 1)), "chaser")
     chaser.constraints.new("COPY_LOCATION").target = empty("Post", (0, 0, 0.5))
-    chaser.hide_viewport = True
+    chaser.hide_set(True)
 
     simulate()
-    chaser.hide_viewport = False
 
     expected = np.array([[-1, 0, 0, 0], [0, 1, 0, -1.4], [0, 0, 1, 0.5], [0, 0, 0, 1]])
     np.testing.assert_allclose(matrix_at(chaser, 49), expected, atol=1e-5)

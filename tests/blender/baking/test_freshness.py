@@ -38,7 +38,7 @@ CHANGES = {
     "the parent moves": lambda objects: setattr(objects["Platform"], "location", (0, 1, 0)),
     "a wall moves": lambda objects: setattr(objects["Wall"], "location", (0, 1, 0)),
     "a modifier changes": lambda objects: setattr(objects["Wall"].modifiers[0], "count", 5),
-    "a wall is hidden": lambda objects: objects["Wall"].hide_set(True),
+    "a wall is disabled": lambda objects: setattr(objects["Wall"], "hide_viewport", True),
     "a wall is added": lambda objects: cube(),
     "a wall is keyed": lambda objects: animate(
         objects["Wall"], "scale", {1: (1,) * 3, 9: (2,) * 3}

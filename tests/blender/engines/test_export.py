@@ -162,7 +162,7 @@ def test_the_export_leaves_the_scene_as_it_was(scene, tmp_path, mode):
     build_encounter()
     select(*map(scene.objects.get, ("Spiral", "Spiral Missile 001", "Guard", "Ball")))
     scene.frame_set(20, subframe=0.5)
-    scene.objects["Dog"].hide_viewport = True
+    scene.objects["Dog"].hide_set(True)
     bpy.ops.object.mode_set(mode=mode)
 
     def state():

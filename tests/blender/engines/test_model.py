@@ -76,23 +76,22 @@ def test_a_child_is_where_blender_has_it(scene, tmp_path, parent_of):
 
 
 @pytest.mark.parametrize("how", ["disabled", "excluded"])
-def test_a_hidden_guard_has_its_modifiers_and_its_children_in_place(scene, tmp_path, how):
+def test_a_hidden_player_has_its_modifiers_and_its_children_in_place(scene, tmp_path, how):
     scene.collection.children.link(cast := bpy.data.collections.new("Cast"))
-    guard, hat = cube("Guard", collection=cast), cube("Hat", collection=cast)
-    hat.parent = guard
-    select(guard)
-    bpy.ops.encounter.add_sector()
+    player, hat = cube("Player", collection=cast), cube("Hat", collection=cast)
+    hat.parent = player
+    scene.encounter.player = player
     layer = bpy.context.view_layer.layer_collection.children["Cast"]
     layer.exclude = how == "excluded"
-    guard.hide_viewport = hat.hide_viewport = how == "disabled"
+    player.hide_viewport = hat.hide_viewport = how == "disabled"
     bpy.context.view_layer.update()
-    guard.location, hat.location = (5, 0, 0), (0, 0, 2)
-    guard.modifiers.new("Row", "ARRAY").count = 3
+    player.location, hat.location = (5, 0, 0), (0, 0, 2)
+    player.modifiers.new("Row", "ARRAY").count = 3
     export(tmp_path, use_glb=True)
-    assert not guard.visible_get()
+    assert not player.visible_get()
     found = imported(tmp_path)
     assert_allclose(matrix_at(found["Hat"], 0)[:3, 3], (5, 0, 2), atol=1e-5)
-    assert found["Guard"].dimensions.x == pytest.approx(3)
+    assert found["Player"].dimensions.x == pytest.approx(3)
 
 
 def test_the_parts_of_excluded_missiles_keep_their_places(scene, tmp_path):

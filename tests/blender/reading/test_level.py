@@ -7,7 +7,6 @@ from encounter_kit.blender_addon.reading import level_reader as reader_module
 from encounter_kit.blender_addon.reading.level import LevelTrack, level_reader, read_level
 from encounter_kit.blender_addon.reading.motion import record
 from encounter_kit.blender_addon.scene.roles import give_role
-from encounter_kit.blender_addon.shell.panels import level_tally
 from encounter_kit.core import EncounterError
 from encounter_kit.core.work import finish
 
@@ -97,18 +96,6 @@ def test_actors_their_children_and_their_targets_do_not_block(scene):
     guard.encounter.sector.target, scene.encounter.player = target, player
 
     assert counted() == {"Wall"}
-
-
-def test_a_hidden_wall_is_left_out_with_a_warning(scene):
-    wall = cube("North Wall")
-    assert blocked()
-    wall.hide_set(True)
-    assert not blocked()
-    assert "North Wall" in level_tally(bpy.context, scene)[1]
-
-    wall.hide_set(False)
-    assert blocked()
-    assert level_tally(bpy.context, scene)[1] == ""
 
 
 def test_mirrored_floors_keep_their_area():

@@ -135,7 +135,7 @@ def by_instances_on_its_vertices(wall):
 
 
 def by_an_instanced_collection(wall):
-    wall.hide_set(True)
+    wall.hide_viewport = True
     kit = bpy.data.collections.new("Kit")
     animate(cube("Gate", collection=kit), "location", {1: (0, 0, 0), 12: (0, 0, 3)})
     holder = empty("Holder", (4, 0, 0))
@@ -143,7 +143,7 @@ def by_an_instanced_collection(wall):
 
 
 def by_a_bevel_object(wall):
-    wall.hide_set(True)
+    wall.hide_viewport = True
     profile = poly_curve("Profile", [(0, 0, 0), (0, 1, 0)])
     animate(profile, "scale", {1: (1, 1, 1), 12: (1, 3, 1)})
     fence = poly_curve("Fence", [(0, 0, 0), (5, 0, 0)]).data
@@ -190,9 +190,9 @@ def test_the_level_and_poses_are_read_as_blender_plays_them(scene, way, stretche
         np.testing.assert_allclose(np.sort(read.reshape(-1, 3), axis=0), shown, atol=1e-5)
 
 
-def test_a_hidden_door_blocks_nothing_on_any_frame(scene):
+def test_a_disabled_door_blocks_nothing_on_any_frame(scene):
     by_parent(door := cube("Door"))
-    door.hide_set(True)
+    door.hide_viewport = True
     walls = LevelTrack(FRAMES)
 
     finish(record(bpy.context, FRAMES, [walls]))

@@ -207,10 +207,11 @@ def test_a_trigger_volume_is_a_closed_solid_that_follows_its_guard(on_bone):
     assert np.array(made.matrix_world.translation) - eye == pytest.approx([3, 0, 0], abs=1e-5)
 
 
-def test_a_guard_that_is_disabled_in_viewports_gets_its_mesh_where_it_stands():
+def test_a_guard_that_is_hidden_gets_its_mesh_where_it_stands():
     guard = add_guard()
     select()
-    guard.hide_viewport, guard.location = True, (7, 0, 0)
+    guard.hide_set(True)
+    guard.location = (7, 0, 0)
     bpy.ops.encounter.sector_to_mesh(form="FLOOR")
     assert bpy.context.object.location[:] == pytest.approx((7, 0, 0))
 

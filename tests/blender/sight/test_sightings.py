@@ -54,14 +54,13 @@ def test_keyed_settings_doors_and_hidden_guards_count_on_each_frame(scene, guard
     for frame in range(1, 42):
         scene.frame_set(frame)
         live += [frame] * verdict(bpy.context, guard).seen
-    guard.hide_viewport = True
+    guard.hide_set(True)
     bpy.ops.encounter.bake_sightings()
-    guard.hide_viewport = False
     assert frames_with(guard, "sees_target") == live == list(range(10, 30))
 
 
-def test_a_still_guard_that_is_disabled_in_viewports_is_read_where_it_stands(scene, guard):
-    guard.hide_viewport = True
+def test_a_still_guard_that_is_hidden_is_read_where_it_stands(scene, guard):
+    guard.hide_set(True)
     guard.location.y = 30
     bpy.ops.encounter.bake_sightings()
     assert listed(scene) == []

@@ -188,6 +188,7 @@ def edits(random, walker, sweeper, door):
         lambda: setattr(crate().rotation_euler, "z", random.uniform(0, 3)),
         lambda: setattr(random.choice([crate(), door]).encounter, "blocking", "GLASS"),
         lambda: (obj := random.choice([crate(), door])).hide_set(not obj.hide_get()),
+        lambda: setattr(door, "hide_viewport", not door.hide_viewport),
         lambda: nudge(walker.encounter.patrol.path.data.splines[0].points[2].co),
         lambda: setattr(walker.encounter.patrol, "speed", random.uniform(1, 3)),
         lambda: setattr(
@@ -265,8 +266,11 @@ def test_a_drag_that_scrubbing_drops_is_dropped_from_the_answers(scene, neighbou
 def test_it_follows_the_window_to_another_view_layer(scene):
     _, door = yard(scene)
     window, layers = bpy.context.window, (bpy.context.view_layer, scene.view_layers.new("Open"))
+    scene.collection.children.link(doors := bpy.data.collections.new("Doors"))
+    scene.collection.objects.unlink(door)
+    doors.objects.link(door)
     layers[1].update()
-    door.hide_set(True, view_layer=layers[1])
+    layers[1].layer_collection.children["Doors"].exclude = True
     ops.map_exposure()
 
     found = []

@@ -206,7 +206,7 @@ def test_update_all_leaves_nothing_out_of_date_after_a_sentry_is_dragged():
     assert position_at(sentry, 9) == pytest.approx((1, 2, 0.9), abs=1e-5)
 
 
-@pytest.mark.parametrize("way", ["exclude", "hide_viewport", "disable"])
+@pytest.mark.parametrize("way", ["exclude", "disable"])
 def test_taking_a_moving_door_out_of_the_level_outdates_the_map(scene, way):
     the_room(30)
     scene.collection.children.link(doors := bpy.data.collections.new("Doors"))
