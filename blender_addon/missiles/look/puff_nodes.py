@@ -2,7 +2,7 @@
 
 from bpy.types import NodeTree
 
-from ...scene.node_graph import Graph, Socket, new_modifier_tree
+from ...scene.node_graph import Graph, Input, Socket, new_modifier_tree
 
 INPUTS = (
     ("Wind", "NodeSocketVector", "How far the smoke is blown in a second"),
@@ -40,7 +40,18 @@ def _living(graph: Graph, mesh: Socket) -> Socket:
     )
     mesh = graph.store(mesh, "age", clock - graph.read("birth"))
     age = graph.read("age")
+    # Motion blur pairs instances by their id. A flame has its missile's, whichever puff carries it.
+    of_puff = graph.node("GeometryNodeInputIndex") * 2.0
+    of_flame = graph.read("clock_index", "INT") * 2.0 + 1.0
+    identity = graph.node(
+        "GeometryNodeSwitch", _is_flame(graph), of_puff, of_flame, input_type="INT"
+    )
+    mesh = graph.node("GeometryNodeSetID", mesh, ID=identity)
     return graph.node("GeometryNodeMeshToPoints", mesh, (age > 0.0) * (age < graph.read("life")))
+
+
+def _is_flame(graph: Graph) -> Socket:
+    return graph.read("age") < graph.read("interval") * 1.001
 
 
 def _instances(graph: Graph, points: Socket, given: Socket) -> Socket:
@@ -48,9 +59,9 @@ def _instances(graph: Graph, points: Socket, given: Socket) -> Socket:
     age, axis = graph.read("age"), graph.read("axis", "FLOAT_VECTOR")
     throw, flame = graph.read("throw", "FLOAT_VECTOR"), graph.read("flame", "FLOAT_VECTOR")
     interval = graph.read("interval")
-    is_flame, is_hot = age < interval * 1.001, age < graph.read("burn")
+    is_flame, is_hot = _is_flame(graph), age < graph.read("burn")
 
-    def either(of_puff: Socket, of_flame: Socket) -> Socket:
+    def either(of_puff: Socket, of_flame: Input) -> Socket:
         return graph.node("GeometryNodeSwitch", is_flame, of_puff, of_flame, input_type="VECTOR")
 
     spent = age / graph.read("life")
@@ -70,7 +81,9 @@ def _instances(graph: Graph, points: Socket, given: Socket) -> Socket:
         Instance=_shapes(graph, given),
         Pick_Instance=True,
         Instance_Index=graph.math("MAXIMUM", is_flame * FLAME, is_hot),
-        Rotation=graph.node("FunctionNodeAxesToRotation", either(axis, flame), throw),
+        Rotation=graph.node(
+            "FunctionNodeAxesToRotation", either(axis, flame), either(throw, (0, 0, 1))
+        ),
         Scale=either(scale, graph.math("LENGTH", flame)),
     )
 
