@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import bpy
 from bpy.types import Material
 
 from ...scene.meshes import new_material
@@ -21,6 +22,11 @@ FIRE = (
 # Cycles turns a ray black at its eighth see-through surface, so the last ones are solid.
 SEE_THROUGH_LAYERS = 6
 COLOR_LAYER = "Color"
+CYCLES_SETTINGS = {
+    # None, or Cycles takes each triangle of each glowing puff for a lamp, which is slow and noisy.
+    "emission_sampling": 0,
+    "use_bump_map_correction": False,  # it would blacken the leaning normals
+}
 
 
 def new_smoke_material(name: str) -> Material:
@@ -63,9 +69,11 @@ def show_in_solid(material: Any, color: Sequence[float]) -> None:
 
 def _started(name: str, solid_color: tuple[float, ...]) -> tuple[Material, Graph]:
     material: Any = new_material(name, solid_color, roughness=1.0)
-    # Otherwise Cycles takes each triangle of each glowing puff for a lamp, which is slow and noisy.
-    material.cycles.emission_sampling = "NONE"
-    material.cycles.use_bump_map_correction = False  # it would blacken the leaning normals
+    # Stored as the Cycles add-on would store them, since it may be off until the render.
+    stored = (
+        material.bl_system_properties_get(do_create=True) if bpy.app.version >= (5,) else material
+    )
+    stored["cycles"] = CYCLES_SETTINGS
     return material, Graph(material.node_tree)
 
 
