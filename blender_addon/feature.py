@@ -25,5 +25,7 @@ class Feature:
     overlays: tuple[Overlay, ...] = ()
     add_menu: tuple[tuple[str, str], ...] = ()  # operator and icon, for Add > Encounter
     after_edit: Callable[[Scene, Depsgraph], None] | None = None  # never in playback or a render
+    # After an edit or another frame: a script's edit goes unreported if it sets the frame next.
+    after_change: Callable[[Scene], None] | None = None
     register: Callable[[], None] | None = None  # for anything else, such as a menu entry
     unregister: Callable[[], None] | None = None

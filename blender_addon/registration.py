@@ -60,6 +60,9 @@ def _register_features() -> None:
             changes.edit_listeners.append(listener)
             _undo.callback(changes.edit_listeners.remove, listener)
     for feature in ALL_FEATURES:
+        if feature.after_change is not None:
+            changes.change_listeners.append(feature.after_change)
+            _undo.callback(changes.change_listeners.remove, feature.after_change)
         _start(feature.register, feature.unregister)
     _start(migrations.register, migrations.unregister)
 

@@ -8,7 +8,7 @@ from ...core.export.json.document import Record, Records, number
 from ...core.export.json.draws import draw_records
 from ..scene.objects import alive
 from ..scene.roles import role_of
-from ..scene.spirals import ends_in, launcher_bone, leaves_along_bone
+from ..scene.spirals import ends_in, launcher_bone, muzzle_axis
 from ..scene.units import Clock, as_typed
 from .fields import setting_of
 
@@ -39,7 +39,7 @@ def spiral_settings(spiral: Object, scene: Scene, records: Records) -> Record:
         **{name: number(as_typed(getattr(stored, name)) / clock.fps) for name in IN_FRAMES},
         **{name: getattr(getattr(stored, name), "name", "") for name in NAMED_BLOCKS},
         "launcher_bone": launcher_bone(stored),
-        "launcher_axis": "TRACK_Y" if leaves_along_bone(stored) else stored.launcher_axis,
+        "launcher_axis": muzzle_axis(stored),
         "launch_time": number(clock.seconds(launch)),
         "flight_time": number((stored.hit_frame + stored.hit_subframe - launch) / clock.fps),
         "trail_color": dict(zip("rgba", map(number, (*stored.trail_color, 1)), strict=True)),

@@ -16,6 +16,7 @@ from ..scene.objects import is_editable
 from ..scene.records import records_of
 from ..scene.settings import settings
 from .defaults import keep_old_defaults
+from .detached import pin_detached_ends
 from .keys import upgrade_keys
 from .leftovers import drop_leftover_copies
 from .outputs import upgrade_outputs
@@ -36,6 +37,7 @@ def migrate() -> None:
     for obj in objects:
         keep_old_defaults(obj, roles_from=obj)
         upgrade_keys(obj)
+        pin_detached_ends(obj)
     for block in blocks:
         for record in records_of(block):
             if record.fingerprint not in ("", OUT_OF_DATE):

@@ -2,7 +2,7 @@
 
 from ..feature import Feature
 from . import gizmos, live, operators, panel, preset_menu
-from .flight import directing
+from .flight import cameras, directing
 from .flight.bake import FLIGHT
 from .look import panel as look_panel
 from .settings import SpiralSettings
@@ -26,6 +26,7 @@ FEATURE = Feature(
     overlays=(gizmos.OVERLAY,),
     add_menu=(("encounter.add_spiral", panel.ENCOUNTER_PT_spiral.icon),),
     after_edit=live.after_edit,
+    after_change=cameras.follow_edits,
     register=preset_menu.register,
     unregister=preset_menu.unregister,
 )

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 from bpy.types import Object
+from numpy.typing import ArrayLike
 
 from ...core.errors import EncounterError
 from ...core.missiles.paths.splines import Bezier
-from ...core.numerics.arrays import Floats, transformed
+from ...core.numerics.arrays import Floats, Points, transformed
 from ..scene.meshes import column
 from ..scene.objects import is_editable
 from ..scene.settings import settings
@@ -36,18 +37,11 @@ def read_bezier(obj: Object, matrix: Floats) -> Bezier:
 
 def write_bezier(obj: Any, bezier: Bezier, matrix: Floats) -> None:
     """Makes `bezier` the object's only spline. Touches nothing if it already is."""
-    if np.linalg.det(matrix) == 0:
-        raise EncounterError(f"'{obj.name}' has a scale of 0: clear its scale")
-    world = np.array([bezier.points, bezier.left_handles, bezier.right_handles])
-    exact = transformed(np.linalg.inv(matrix), world)
-    if not (np.abs(exact) <= np.finfo(np.float32).max).all():
-        raise EncounterError(f"'{obj.name}' is too large for Blender: lower its Radius")
-    local = exact.astype(np.float32)
+    local = _local(obj, [bezier.points, bezier.left_handles, bezier.right_handles], matrix)
     stored, now = settings(obj).spiral, curve_state(obj)
     if stored.written and now is not None and np.array_equal(now[:, :9], np.hstack(list(local))):
         return
-    if obj.data.users > 1 + obj.data.use_fake_user:
-        obj.data = obj.data.copy()
+    _make_single_user(obj)
     splines = obj.data.splines
     material = splines[0].material_index if len(splines) else 0
     splines.clear()
@@ -67,6 +61,34 @@ def write_edited(obj: Object, bezier: Bezier, matrix: Floats) -> None:
     """Like `write_bezier`, but the curve then counts as edited by hand."""
     write_bezier(obj, bezier, matrix)
     settings(obj).spiral.written = base64.b64encode(np.zeros(1, "<f4").tobytes()).decode()
+
+
+def move_points(obj: Any, bezier: Bezier, matrix: Floats) -> None:
+    """Puts the first spline's points at `bezier`'s, and leaves all else as the user has it."""
+    local = _local(obj, [bezier.points, bezier.left_handles, bezier.right_handles], matrix)
+    _make_single_user(obj)
+    for name, values in zip(POSITIONS, local, strict=True):
+        first_points(obj).foreach_set(name, values.ravel())
+    obj.data.update_tag()
+
+
+def pin_ends(obj: Object, ends: Points, matrix: Floats) -> None:
+    """Notes the launcher's and target's places (2, 3) that the curve now fits."""
+    settings(obj).spiral.pinned_ends = _local(obj, ends, matrix).tolist()
+
+
+def _local(obj: Object, world: ArrayLike, matrix: Floats) -> Floats:
+    if np.linalg.det(matrix) == 0:
+        raise EncounterError(f"'{obj.name}' has a scale of 0: clear its scale")
+    exact = transformed(np.linalg.inv(matrix), np.array(world))
+    if not (np.abs(exact) <= np.finfo(np.float32).max).all():
+        raise EncounterError(f"'{obj.name}' is too large for Blender: lower its Radius")
+    return exact.astype(np.float32)
+
+
+def _make_single_user(obj: Any) -> None:
+    if obj.data.users > 1 + obj.data.use_fake_user:
+        obj.data = obj.data.copy()
 
 
 def is_writable(obj: Any) -> bool:

@@ -24,8 +24,8 @@ from ..scene.roles import objects_with, role_of, roster
 from ..scene.settings import settings
 from ..scene.spirals import launcher_bone
 from ..scene.units import Clock
-from .curve import is_writable, write_bezier
-from .reading import Samples, SpiralObjects, frames_to_read, read_volley
+from .curve import is_writable, move_points, pin_ends, write_bezier
+from .reading import Samples, SpiralObjects, frames_to_read, is_pinned, read_volley
 
 # Between this many readings of its ends, the preview of a long volley is interpolated.
 MOST_LIVE_FRAMES = 48
@@ -136,8 +136,12 @@ def _renew(context: Context, obj: Any, depsgraph: Depsgraph, memory: _Memory) ->
         hit = finish(schedule_of(replace(volley, count=1, salvos=1), ends)).hits[0]
         shot = Shot(volley, ends, Paths.without_variation(volley, ends, hit), shapes)
     bezier, _ = shot.plain.curve
-    if volley.course.edited is None and is_writable(obj):
-        write_bezier(obj, bezier, samples.curve_matrix)
+    if is_writable(obj):
+        if (edited := volley.course.edited) is None:
+            write_bezier(obj, bezier, samples.curve_matrix)
+        elif is_pinned(obj) and samples.pinned_shifts(obj).any():
+            move_points(obj, edited, samples.curve_matrix)
+            pin_ends(obj, samples.pinned_ends(obj), samples.curve_matrix)
     memory.shot = shot
 
 

@@ -17,6 +17,7 @@ from ..scene.objects import named, new_empty, new_object, require_editable, sele
 from ..scene.records import record_of
 from ..scene.roles import give_role, role_of, roster, subject
 from ..scene.settings import settings
+from ..scene.spirals import is_edited
 from ..scene.units import Clock
 from ..ui.operators import EncounterOperator, JobOperator
 from ..ui.panels import fields
@@ -24,8 +25,8 @@ from ..ui.props import object_name
 from ..ui.translation import layout_of
 from .curve import forget_edits
 from .flight.bake import FLIGHT, Flown, fly_volley, inputs_digest
-from .flight.cameras import follow_bake
-from .flight.writing import write_volley
+from .flight.cameras import follow_bakes
+from .flight.writing import write_volleys
 from .live import refresh, shot_of
 from .panel import describe_strikes
 from .reading import frames_at, seeks_a_way, stops_at_walls
@@ -166,10 +167,9 @@ def bake_flights(context: Context, spirals: list[Object]) -> Work[str]:
         volleys.append((yield from part(fly_volley(context, obj), start, end)))
     # One volley may fly from or at another's missiles, which are about to change.
     read = {obj: inputs_digest(context, obj) for obj in spirals if len(spirals) > 1}
-    for flown in volleys:
-        write_volley(context, flown)
-        for warning in follow_bake(context, flown.spiral):
-            notices.tell(warning)
+    write_volleys(context, volleys)
+    for warning in follow_bakes(context, spirals):
+        notices.tell(warning)
     for obj, digest in read.items():
         if inputs_digest(context, obj) != digest:
             record_of(obj, FLIGHT.name).fingerprint = digest
@@ -186,5 +186,13 @@ def bake_flights(context: Context, spirals: list[Object]) -> Work[str]:
         stopped += len(flown.strikes) * stops_at_walls(stored)
         if seeks_a_way(stored) and flown.strikes:
             notices.tell(describe_strikes(flown.strikes, stored.stop_at_walls, avoiding=True))
+        if (
+            is_edited(flown.spiral)
+            and stored.pattern == "TARGET"
+            and not (stored.misses or any(flown.hit))
+        ):
+            notices.tell(
+                f"'{flown.spiral.name}' hits nothing: move the curve's last point onto its target"
+            )
     baked = f"Baked {len(flights)} missile{'s' * (len(flights) > 1)}"
     return f"{baked}; walls stopped {stopped}" if stopped else baked

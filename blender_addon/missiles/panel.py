@@ -53,9 +53,9 @@ class ENCOUNTER_PT_spiral(RolePanel):
         _ends(layout.column(align=True), stored)
         if is_edited(obj):
             box = layout.box()
-            paragraph(
-                box, "Edited by hand: the curve no longer follows its ends or settings", "INFO"
-            )
+            free = "Edited by hand: the curve no longer follows its ends or settings"
+            pinned = "Detached: the curve follows its ends, and not its settings"
+            paragraph(box, pinned if stored.is_pinned else free, "INFO")
             box.operator("encounter.reset_spiral", icon="LOOP_BACK")
         fields(layout, stored, "count", "radius", "turns")
         times = layout.column(align=True)

@@ -11,10 +11,12 @@ from numpy.typing import ArrayLike
 from ...core.errors import EncounterError
 from ...core.missiles.paths.bursts import Burst
 from ...core.missiles.paths.flights import model_axes
+from ...core.missiles.paths.pinning import with_ends_moved
 from ...core.missiles.paths.schedule import schedule_by_time
 from ...core.missiles.paths.spiral import Spiral
 from ...core.missiles.paths.volley import Accuracy, Course, Ends, Timing, Track, Variation, Volley
-from ...core.numerics.arrays import Floats
+from ...core.numerics.arrays import Floats, Points, transformed
+from ...core.numerics.polylines import interpolated
 from ..baking.outputs import outputs_of
 from ..reading import motion
 from ..reading.classify import SHAPED_TYPES
@@ -24,7 +26,7 @@ from ..reading.guards import AXES
 from ..scene.objects import alive, is_output, owner_of
 from ..scene.roles import role_of
 from ..scene.settings import settings
-from ..scene.spirals import ends_in, is_edited, launcher_bone, leaves_along_bone
+from ..scene.spirals import ends_in, is_edited, launcher_bone, muzzle_axis, target_bone
 from ..scene.units import Clock, as_typed, metres
 from .curve import read_bezier
 
@@ -74,7 +76,7 @@ class SpiralObjects:
 
     def bone_of(self, end: Object) -> str:
         """The bone that stands in for a target's origin."""
-        return str(settings(self.curve).spiral.target_bone) if end.type == "ARMATURE" else ""
+        return target_bone(settings(self.curve).spiral, end)
 
     def moves(self) -> bool:
         members = *self.ends, *self.shaped_parts, self.guide, self.curve
@@ -106,9 +108,11 @@ def seeks_a_way(stored: Any) -> bool:
 
 
 def needs_shapes(obj: Object) -> bool:
+    """To aim at them, or to tell whether an edited curve ends on one."""
     stored = settings(obj).spiral
-    wanted = stored.pattern == "TARGET" and (stored.hit_surface or stored.misses > 0)
-    return bool(wanted) and not is_pinned(obj)
+    return stored.pattern == "TARGET" and bool(
+        stored.hit_surface or stored.misses or is_edited(obj)
+    )
 
 
 def body_of(target: Object, scene: Scene) -> tuple[Object, ...]:
@@ -146,7 +150,7 @@ class Samples:
     """The cast on `frames`, which must include the launch, once `tracks` have been recorded."""
 
     def __init__(self, cast: SpiralObjects, frames: Floats, clock: Clock) -> None:
-        self._times = clock.seconds(frames)
+        self._clock, self._times = clock, clock.seconds(frames)
         self._names = [end.name for end in cast.ends]
         bone = launcher_bone(settings(cast.curve).spiral)
         self._launchers = [motion.Track(motion.world_matrix, end, bone) for end in cast.launchers]
@@ -174,7 +178,7 @@ class Samples:
             pairs = zip(names, matrices, strict=True)
             return tuple(Track(name, self._times, poses[:, :3] @ local) for name, poses in pairs)
 
-        axis = AXES["TRACK_Y" if leaves_along_bone(stored) else stored.launcher_axis]
+        axis = AXES[muzzle_axis(stored)]
         _, front, top = np.column_stack([model_axes(axis).T, np.zeros(3)])
         launchers, fronts = of_launchers(np.eye(4)[3]), of_launchers(front)
         if stored.pattern == "TARGET":
@@ -192,7 +196,31 @@ class Samples:
         """`volley` with its guide, and with the curve's hand edits."""
         guide = self._guide.values[self._launch].points if self._guide else None
         edited = read_bezier(obj, self.curve_matrix) if is_edited(obj) else None
+        if edited is not None and is_pinned(obj):
+            edited = with_ends_moved(edited, self.pinned_shifts(obj))
         return replace(volley, course=replace(volley.course, guide=guide, edited=edited))
+
+    def pinned_ends(self, obj: Object) -> Points:
+        """The launcher at the launch, and the target at the hit or else the same (2, 3)."""
+        stored = settings(obj).spiral
+        launch = stored.launch_frame + stored.launch_subframe
+        times = self._clock.seconds([launch, stored.hit_frame + stored.hit_subframe])
+        start = interpolated(times[0], self._times, self._launchers[0].array()[:, :3, 3])
+        if not self._targets:
+            return np.array([start, start])
+        return np.array([start, interpolated(times[1], self._times, self._targets[0].array())])
+
+    def pinned_shifts(self, obj: Object) -> Points:
+        """How far (2, 3) a detached missile's curve has fallen behind its ends."""
+        stored, now = settings(obj).spiral, self.pinned_ends(obj)
+        if not stored.is_property_set("pinned_ends"):
+            return np.zeros((2, 3))
+        shifts: Points = now - transformed(self.curve_matrix, np.array(stored.pinned_ends))
+        if stored.pinned_hit:
+            shifts[1] = 0.0  # it stays on its wall
+        # Less than this is the rounding of what Blender stores.
+        rounding = 1e-6 * np.abs([*now, self.curve_matrix[:3, 3]]).max()
+        return shifts if np.abs(shifts).max() > rounding else np.zeros((2, 3))
 
 
 def read_volley(stored: Any, scene: Scene) -> Volley:
@@ -232,7 +260,7 @@ def read_volley(stored: Any, scene: Scene) -> Volley:
         clearance=metres(stored, "clearance", scene) if stored.avoid_level else None,
     )
     accuracy = Accuracy()
-    if needs_shapes(stored.id_data):
+    if stored.pattern == "TARGET" and not is_pinned(stored.id_data):
         accuracy = Accuracy(
             stored.hit_spread if stored.hit_surface else None,
             as_typed(stored.misses),

@@ -26,6 +26,7 @@ from .flight.settings import (
 from .look.settings import LookSettings
 from .timing import hit_changed, launch_changed
 
+LAST_FRAME = 1_048_574  # Blender's own limit
 TIMINGS = [
     ("FRAME", "Hit Frame", "The first missile hits on a frame that you choose"),
     ("SPEED", "Speed", "Missiles keep a speed, and hit when they catch the target"),
@@ -98,11 +99,11 @@ class SpiralSettings(FlightSettings, LookSettings, props.RoleSettings):
     timing: choice("Time By", "What decides when missiles hit", TIMINGS)
     launch_frame: integer(
         "Launch Frame", "The frame on which the first missile leaves", 1,
-        min=-100_000, max=100_000, update=launch_changed,
+        min=-LAST_FRAME, max=LAST_FRAME, update=launch_changed,
     )  # fmt: skip
     hit_frame: integer(
         "Hit Frame", "The frame on which the first missile hits", 49,
-        min=-100_000, max=100_000, update=hit_changed,
+        min=-LAST_FRAME, max=LAST_FRAME, update=hit_changed,
     )  # fmt: skip
     speed: speed("Speed", "The mean speed along the path, spiral and all", 20.0)
     acceleration: number(

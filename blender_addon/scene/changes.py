@@ -60,6 +60,7 @@ revisions = Revisions()
 _trackers: WeakSet[Tracker] = WeakSet()
 _forgetters: dict[Callable[[], None], bool] = {}
 edit_listeners: list[Callable[[Scene, Depsgraph], None]] = []
+change_listeners: list[Callable[[Scene], None]] = []  # hear of frames too
 
 
 def forget_on_load(forget: Callable[[], None], *, on_undo: bool = True) -> None:
@@ -151,6 +152,7 @@ def _after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
         _collect(depsgraph, Cause.EDIT)
         for listener in edit_listeners:
             listener(scene, depsgraph)
+        _tell_change(scene)
 
 
 def _after_frame_change(scene: Scene, depsgraph: Depsgraph) -> None:
@@ -159,6 +161,12 @@ def _after_frame_change(scene: Scene, depsgraph: Depsgraph) -> None:
         revisions.edits += revisions.unkeyed
         revisions.unkeyed = False
         _collect(depsgraph, Cause.FRAME)
+        _tell_change(scene)
+
+
+def _tell_change(scene: Scene) -> None:
+    for listener in change_listeners:
+        listener(scene)
 
 
 def _after_frame_aside(scene: Scene, depsgraph: Depsgraph) -> None:

@@ -47,9 +47,17 @@ def launcher_bone(stored: Any) -> str:
     return str(stored.launcher_bone) if is_rig else ""
 
 
+def target_bone(stored: Any, target: Object | None) -> str:
+    return str(stored.target_bone) if target and target.type == "ARMATURE" else ""
+
+
 def leaves_along_bone(stored: Any) -> bool:
     """A model's front is -Y, but a bone points along +Y. A chosen axis overrules either."""
     return bool(launcher_bone(stored)) and not stored.is_property_set("launcher_axis")
+
+
+def muzzle_axis(stored: Any) -> str:
+    return "TRACK_Y" if leaves_along_bone(stored) else str(stored.launcher_axis)
 
 
 def first_points(obj: Any) -> Any:

@@ -6,12 +6,12 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..numerics.arrays import Floats, Points, Vec3, unit
+from ..numerics.arrays import Floats, Points, Vec3, length, unit
 from ..work import Work, part
 from ..world.level import AnimatedLevel
 from .avoidance.detours import WIDEST_MARGIN, find_detours, span_of
 from .avoidance.obstacles import Obstacles
-from .avoidance.walls import Strike, first_strikes, stopped
+from .avoidance.walls import Strike, first_strikes, reach_of, stopped, wall_at_end
 from .paths.aiming import Shape, Silhouette
 from .paths.coasting import coasted, joined
 from .paths.flights import Flight, fly
@@ -32,7 +32,7 @@ class Plan:
     """Every flight as far as its target, whatever it passes through."""
 
     flights: list[Flight]
-    targets: list[str]  # whom each hits; empty for a miss, and in a burst
+    targets: list[str]  # what each ends on; empty for a miss, and in a burst
     normals: dict[int, Vec3] = field(default_factory=dict)  # of the surfaces hit
     coasts: dict[int, Flight] = field(default_factory=dict)  # how each miss flies on
 
@@ -63,22 +63,30 @@ class Planner:
         normals: dict[int, Vec3] = {}
         misses = np.flatnonzero(volley.traits.misses[: len(self.schedule.hits)]).tolist()
         flights = yield from part(self._steered(self.ends, detours), 0.0, 0.5)
-        if misses or read_shapes is not None:
+        astray: set[int] = set()
+        if misses or read_shapes is not None or volley.course.edited is not None:
             # Where a missile hits or passes depends on the side that it comes from.
-            shifts, normals = yield from part(self._aimed(flights, read_shapes), 0.5, 0.7)
+            shifts, normals, astray = yield from part(self._aimed(flights, read_shapes), 0.5, 0.7)
             if shifts.any():
                 ends = replace(self.ends, shifts=shifts)
                 flights = yield from part(self._steered(ends, detours), 0.7, 1.0)
         coasts = {n: coasted(flights[n], volley, self.tick, self.model) for n in misses}
         names = ["" if n in coasts else self.ends.target_of(n).name for n in range(len(flights))]
+        for number in astray:
+            wall = self.level and wall_at_end(flights[number], self.level)
+            names[number] = wall.blocker if wall else ""
+            if wall:
+                normals[number] = wall.normal
         return Plan(flights, names, normals, coasts)
 
     def _aimed(
         self, flights: list[Flight], read_shapes: ShapeReader | None
-    ) -> Work[tuple[Points, dict[int, Vec3]]]:
-        """From each target to where its missile aims (n, 3), and the normals of surfaces hit."""
+    ) -> Work[tuple[Points, dict[int, Vec3], set[int]]]:
+        """From each target to where its missile aims (n, 3), the normals of surfaces hit, and the
+        missiles that an edited curve leads elsewhere.
+        """
         accuracy, traits = self.volley.accuracy, self.volley.traits
-        shifts, normals = np.zeros((len(flights), 3)), {}
+        shifts, normals, astray = np.zeros((len(flights), 3)), {}, set()
 
         def aim(number: int, shape: Shape) -> None:
             flight, luck = flights[number], traits.luck[number]
@@ -91,17 +99,27 @@ class Planner:
                     walled = self.level.first_hit(seen.middle, passes, flight.times[-1]).found
                     passes = passes[walled.argmin() :]
                 shifts[number] = passes[0] - now
-            elif accuracy.surface_spread is not None and (
+                return
+            if accuracy.surface_spread is not None and (
                 hit := seen.hit(accuracy.surface_spread, luck)
             ):
                 shifts[number], normals[number] = hit[0] - now, hit[1]
+            if self.volley.course.edited is None:
+                return
+            end, reach = flight.points[-1] + shifts[number], reach_of(flight)
+            if (normal := shape.normal_near(end, flight.last_heading, reach)) is not None:
+                normals.setdefault(number, normal)
+            elif self.ends.is_burst or not (
+                length(flight.points[-1] - now) <= reach or shape.surrounds(end)
+            ):
+                astray.add(number)
 
         if read_shapes is None:
             for number in range(len(flights)):
                 aim(number, NO_SHAPE)
         else:
             yield from read_shapes(aim)
-        return shifts, normals
+        return shifts, normals, astray
 
     def _steered(self, ends: Ends, detours: dict[int, Points]) -> Work[list[Flight]]:
         """The flights round the level. `detours` holds those found before, and is renewed."""

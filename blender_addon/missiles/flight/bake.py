@@ -1,7 +1,7 @@
 """Bake Flight: reads the ends over time, flies the volley, and writes what it comes to."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -14,8 +14,8 @@ from ....core.missiles.limits import check_size
 from ....core.missiles.paths.aiming import Shape
 from ....core.missiles.paths.flights import Flight
 from ....core.missiles.paths.schedule import schedule_of
-from ....core.missiles.plans import Plan, Planner, outcome_of
-from ....core.numerics.arrays import Floats, Vec3, unit
+from ....core.missiles.plans import Planner, outcome_of
+from ....core.numerics.arrays import Floats, Vec3
 from ....core.work import Work, part
 from ....core.world.level import AnimatedLevel
 from ...baking.bakes import BakeKind
@@ -27,25 +27,29 @@ from ...reading.samples import record_with_level
 from ...reading.scratch import record_aside
 from ...scene.objects import require_editable
 from ...scene.settings import settings
-from ...scene.spirals import detached_numbers, in_name_order, is_edited, leaves_along_bone
+from ...scene.spirals import detached_numbers, in_name_order, is_edited, muzzle_axis
 from ...scene.units import Clock
+from ..look.effects import effect_inputs
 from ..look.export_ribbons import ribbons_for_smoke
 from ..look.leavings import Look
 from ..look.projectiles import Projectile
-from ..look.settings import LookSettings, look_inputs
 from ..reading import (
     Samples,
     SpiralObjects,
     body_of,
     frames_at,
     frames_to_read,
-    is_pinned,
     needs_shapes,
     read_volley,
     stops_at_walls,
 )
-from .settings import FlightSettings, flight_inputs
 from .targets import ShapeRecorder
+
+# Bookkeeping, and the user's own effect, which counts only while it is chosen.
+NO_INPUTS = (
+    *("output", "written", "detached_from", "detached_number", "last_launch_frame"),
+    *("flight_frames", "impact_object", "impact_collection", "pinned_ends"),
+)
 
 
 def _inputs(context: Context, obj: Object) -> list[object]:
@@ -54,20 +58,18 @@ def _inputs(context: Context, obj: Object) -> list[object]:
     level = LEVEL if _needs_level(stored) else None
     # An unedited curve says nothing that the settings do not, and may differ by rounding.
     curve = obj if is_edited(obj) else None
-    newer = *LookSettings.__annotations__, *FlightSettings.__annotations__
     # The ends come first and in their order, which a rename can change.
     targets, muzzles = in_name_order(stored.targets), in_name_order(stored.muzzles)
-    inputs = [targets, muzzles, Fields(stored, skip=("output", "written", *newer)), curve, parts]
-    inputs += [level, look_inputs(stored), flight_inputs(stored), detached_numbers(obj, scene)]
+    inputs = [targets, muzzles, Fields(stored, skip=NO_INPUTS), muzzle_axis(stored), curve, parts]
+    inputs += [level, effect_inputs(stored), detached_numbers(obj, scene)]
     if needs_shapes(obj):
         inputs += [body_of(target, scene) for target in targets or filter(None, [stored.target])]
-    if leaves_along_bone(stored) and (stored.use_facing or stored.pattern != "TARGET"):
-        inputs.append("along the bone")
     return inputs
 
 
 def _needs_level(stored: Any) -> bool:
-    return bool(stored.stop_at_walls or stored.avoid_level or stored.misses)
+    by_setting = stored.stop_at_walls or stored.avoid_level or stored.misses
+    return bool(by_setting) or is_edited(stored.id_data)
 
 
 def inputs_digest(context: Context, obj: Object) -> str:
@@ -114,7 +116,7 @@ def fly_volley(context: Context, obj: Object) -> Work[Flown]:
         read_volley(stored, scene),
     )
     frames = frames_to_read(volley, clock)
-    samples = yield from part(_sample(context, cast, frames), 0.0, 0.3)
+    samples = yield from part(sample_ends(context, cast, frames), 0.0, 0.3)
     volley, ends = samples.shaped(volley, obj), samples.ends(volley, obj, scene)
     # Walls may cut the flights short, and their trails with them.
     trail_share = stored.trail_length if stored.use_trails and not _needs_level(stored) else None
@@ -123,7 +125,7 @@ def fly_volley(context: Context, obj: Object) -> Work[Flown]:
     if volley.timing.speed is not None:
         # A solved hit falls between frames, where the target need not be on the straight line.
         exact = frames_at(clock, np.concatenate([schedule.launches, schedule.hits]))
-        samples = yield from part(_sample(context, cast, np.union1d(frames, exact)), 0.4, 0.5)
+        samples = yield from part(sample_ends(context, cast, np.union1d(frames, exact)), 0.4, 0.5)
         ends = samples.ends(volley, obj, scene)
     level, tick = None, 1 / clock.fps
     if _needs_level(stored):
@@ -133,8 +135,6 @@ def fly_volley(context: Context, obj: Object) -> Work[Flown]:
     planner = Planner(volley, ends, schedule, tick, projectile.axes, level)
     read_shapes = partial(_read_shapes, context, cast, frames_at(clock, schedule.hits))
     plan = yield from part(planner.plan(read_shapes if cast.bodies else None), 0.6, 0.95)
-    if is_pinned(obj):
-        plan = _as_detached(plan, stored)
     outcome = yield from part(outcome_of(plan, level, stops_at_walls(stored), tick), 0.95, 1.0)
     numbers = sorted(set(range(volley.total)).difference(detached_numbers(obj, scene)))
     if not numbers:
@@ -146,19 +146,7 @@ def fly_volley(context: Context, obj: Object) -> Work[Flown]:
     return Flown(obj, projectile, numbers, flights, hit, normals, strikes, look)
 
 
-def _as_detached(plan: Plan, stored: Any) -> Plan:
-    """A detached missile ends on what it ended on in its volley, or on nothing."""
-    count = len(plan.flights)
-    if stored.pinned_hit or stored.misses:
-        plan = replace(plan, targets=[stored.pinned_hit] * count)
-    if any(stored.pinned_normal):
-        plan = replace(
-            plan, normals=dict.fromkeys(range(count), unit(np.array(stored.pinned_normal)))
-        )
-    return plan
-
-
-def _sample(context: Context, cast: SpiralObjects, frames: Floats) -> Work[Samples]:
+def sample_ends(context: Context, cast: SpiralObjects, frames: Floats) -> Work[Samples]:
     scene = context.scene
     if not cast.moves():
         samples = Samples(cast, frames[:1], Clock.of(scene))

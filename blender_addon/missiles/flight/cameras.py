@@ -1,4 +1,4 @@
-"""Chase cameras. They are the user's own, and follow a new bake until their keys are edited."""
+"""Chase cameras. They are the user's own, and follow their missile until their keys are edited."""
 
 import hashlib
 from typing import Any
@@ -11,14 +11,19 @@ from ....core.errors import EncounterError
 from ....core.missiles.chase import SETTLING, chase
 from ....core.numerics.arrays import Floats, Points
 from ....core.numerics.polylines import interpolated, segment_lengths
+from ....core.work import Work
 from ....core.world.level import AnimatedLevel
 from ...animation import fcurves
-from ...context import Context
+from ...context import Context, current_context
+from ...live import scheduler
 from ...reading.keyed import keyed_motion
 from ...reading.level import read_level
 from ...reading.motion import Track, world_position
 from ...reading.scratch import record_aside
+from ...scene import changes
+from ...scene.formats import is_newer
 from ...scene.objects import is_editable, new_object
+from ...scene.roles import in_use
 from ...scene.units import Clock, metres_per_unit
 from ..reading import baked_missiles
 
@@ -26,6 +31,11 @@ LENS = 24.0  # mm; wide enough to hold a missile that spirals
 DISTANCE = 0.2  # share of the flight's length
 READINGS = 200
 PATHS = ("location", "rotation_quaternion")
+KEY_EDITORS = ("TRANSFORM_OT", "ACTION_OT", "GRAPH_OT", "POSE_OT")
+
+# Each camera with its missile, from one edit to the next: playback must not search the scene.
+_chases: dict[tuple[int, ...], list[tuple[Object, Object | None]]] = {}
+changes.forget_on_load(_chases.clear)
 
 
 def add_chase_camera(context: Context, spiral: Object, missile: Object, distance: float) -> Object:
@@ -40,32 +50,81 @@ def add_chase_camera(context: Context, spiral: Object, missile: Object, distance
     camera["chase_spiral"], camera["chase_missile"] = spiral, missile["missile"]
     camera["chase_distance"] = distance
     _key(camera, scene, frames, points, level)
+    camera["chase_flight"] = _flight_digest(missile)
     return camera
 
 
 def cameras_of(spiral: Object, scene: Scene) -> list[Object]:
+    return [camera for camera in _chase_cameras(scene) if camera["chase_spiral"] == spiral]
+
+
+def follow_bakes(context: Context, spirals: list[Object]) -> list[str]:
+    """Keys the spirals' chase cameras anew. Gives a warning for each that is left as it is."""
+    cameras = (each for each in _chase_cameras(context.scene) if each["chase_spiral"] in spirals)
+    return list(filter(None, [_follow(context, each, _missile_of(each)) for each in cameras]))
+
+
+def follow_edits(scene: Scene) -> None:
+    """Keys anew each camera whose missile's keys have been moved or changed."""
+    context = current_context()
+    if scene != context.scene or not in_use(scene, "spiral") or bpy.app.is_job_running("RENDER"):
+        return
+    key = scene.session_uid, changes.revisions.edits, changes.revisions.structure
+    if key not in _chases:
+        _chases.clear()
+        _chases[key] = [(camera, _missile_of(camera)) for camera in _chase_cameras(scene)]
+    for camera, missile in _chases[key]:
+        if missile is None or camera.get("chase_flight") == _flight_digest(missile):
+            continue
+        if scheduler.running_jobs or _keys_are_held(context):
+            scheduler.start(follow_edits, _later(), scheduler.Urgency.DRAFT, scheduler.REST_SECONDS)
+        elif not (is_newer(scene) or is_newer(camera["chase_spiral"])):
+            _follow(context, camera, missile)
+
+
+def _later() -> Work[None]:
+    yield 0.0
+    current_context().evaluated_depsgraph_get()
+    follow_edits(current_context().scene)
+
+
+def _keys_are_held(context: Context) -> bool:
+    """A drag of keys points into their curves, so replacing one would crash Blender."""
+    windows: Any = context.window_manager.windows
+    running = (operator for window in windows for operator in window.modal_operators)
+    return any(operator.bl_idname.startswith(KEY_EDITORS) for operator in running)
+
+
+def _chase_cameras(scene: Scene) -> list[Object]:
     cameras = (obj for obj in scene.objects if obj.type == "CAMERA" and is_editable(obj))
-    return [camera for camera in cameras if camera.get("chase_spiral") == spiral]
+    return [camera for camera in cameras if isinstance(camera.get("chase_spiral"), Object)]
 
 
-def follow_bake(context: Context, spiral: Object) -> list[str]:
-    """Keys the spiral's chase cameras anew. Gives a warning for each that is left as it is."""
-    scene, warnings, missiles = context.scene, [], baked_missiles(spiral)
-    for camera in cameras_of(spiral, scene):
-        missile = missiles.get(camera.get("chase_missile", -1))
-        distance = camera.get("chase_distance")
-        if missile is None:
-            warnings.append(f"'{camera.name}' has lost its missile, and keeps its old keys")
-        elif camera.get("chase_keys") != _digest(camera):
-            warnings.append(f"'{camera.name}' has been edited, and keeps its old keys")
-        elif not (isinstance(distance, int | float) and 0 < distance < np.inf):
-            warnings.append(f"'{camera.name}' keeps its old keys: set its chase_distance above 0")
-        else:
-            try:
-                _key(camera, scene, *_read_flight(scene, missile), read_level(context))
-            except EncounterError as error:
-                warnings.append(str(error))
-    return warnings
+def _missile_of(camera: Any) -> Object | None:
+    return baked_missiles(camera["chase_spiral"]).get(camera.get("chase_missile", -1))
+
+
+def _follow(context: Context, camera: Any, missile: Object | None) -> str | None:
+    """Keys it anew, or says why not."""
+    scene, distance = context.scene, camera.get("chase_distance")
+    if missile is None:
+        return f"'{camera.name}' has lost its missile, and keeps its old keys"
+    if camera.get("chase_keys") != _digest(camera):
+        return f"'{camera.name}' has been edited, and keeps its old keys"
+    if not (isinstance(distance, int | float) and 0 < distance < np.inf):
+        return f"'{camera.name}' keeps its old keys: set its chase_distance above 0"
+    # First, because reading the level runs the handlers, which would come back here.
+    camera["chase_flight"] = _flight_digest(missile)
+    try:
+        _key(camera, scene, *_read_flight(scene, missile), read_level(context))
+    except EncounterError as error:
+        return str(error)
+    return None
+
+
+def _flight_digest(missile: Object) -> str:
+    curves = (curve for curve in fcurves.curves_of(missile) if curve.data_path == "location")
+    return hashlib.sha1(b"".join(map(fcurves.keys_digest, curves))).hexdigest()
 
 
 def _read_flight(scene: Scene, missile: Object) -> tuple[Floats, Points]:

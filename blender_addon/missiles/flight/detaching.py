@@ -7,19 +7,20 @@ import numpy as np
 from bpy.types import Object
 
 from ....core.missiles.paths.tracing import acceleration_of, traced
+from ....core.work import finish
 from ...context import Context
 from ...scene.objects import new_object
 from ...scene.roles import give_role
 from ...scene.settings import settings
 from ...scene.units import Clock, metres_per_unit
-from ..curve import write_edited
-from ..reading import SpiralObjects, frames_at, read_volley, stops_at_walls
-from .bake import Flown
+from ..curve import pin_ends, write_edited
+from ..reading import SpiralObjects, frames_at, frames_to_read, read_volley, stops_at_walls
+from .bake import Flown, sample_ends
 
 # What the curve now holds, or has no meaning for one missile.
 RESET = (
     *("count", "salvos", "muzzles", "targets", "guide", "timing", "wander", "fan_out"),
-    *("avoid_level", "enabled", "output", "written"),
+    *("enabled", "output", "written", "pinned_ends"),
 )
 
 
@@ -53,15 +54,13 @@ def detached_spiral(context: Context, flown: Flown, row: int) -> Object:
     stored.hit_subframe = hit - stored.hit_frame
     if not stored.gravity:
         stored.acceleration = acceleration_of(flight)
-    normal = flown.impact_normals[row]
     stored.misses = float(traits.misses[number])
     ends_on_wall = stored.misses or (stops_at_walls(original) and number in flown.strikes)
     stored.pinned_hit = flown.hit[row] if ends_on_wall else ""
-    has_surface = normal is not None and (
-        ends_on_wall or not np.allclose(normal, -flight.last_heading)
-    )
-    stored.pinned_normal = normal if has_surface else (0, 0, 0)
     stored.detached_from, stored.detached_number, stored.is_pinned = source, number, True
     write_edited(obj, traced(flight), np.diag([*[metres_per_unit(scene)] * 3, 1.0]))
+    frames = frames_to_read(read_volley(stored, scene), Clock.of(scene))
+    samples = finish(sample_ends(context, SpiralObjects.of(obj, scene), frames))
+    pin_ends(obj, samples.pinned_ends(obj), samples.curve_matrix)
     give_role(scene, [obj], "spiral")
     return obj

@@ -19,7 +19,7 @@ from .bake import FLIGHT, fly_volley
 from .cameras import add_chase_camera, cameras_of
 from .detaching import detached_spiral
 from .followers import pass_followers
-from .writing import write_volley
+from .writing import write_volleys
 
 
 def chosen_number(context: Context) -> int | None:
@@ -66,12 +66,12 @@ class ENCOUNTER_OT_detach_missile(JobOperator):
         try:
             refresh(context, solo)
             alone, rest = finish(fly_volley(context, solo)), finish(fly_volley(context, source))
-            write_volley(context, alone)
+            write_volleys(context, [alone])
         except EncounterError:
             bpy.data.batch_remove([solo, solo.data])
             raise
         _hand_over(source, solo, number)
-        write_volley(context, rest)
+        write_volleys(context, [rest])
         for camera in cameras_of(source, context.scene):
             if camera.get("chase_missile") == number:
                 camera["chase_spiral"], camera["chase_missile"] = solo, 0

@@ -16,7 +16,6 @@ from bpy.props import (
 from bpy.types import Collection, Object
 
 from ....core.missiles.paths.volley import MAX_MISSILES
-from ...baking.fingerprints import Fields
 from ...ui import props
 from ..live import setting_changed
 
@@ -80,28 +79,10 @@ class FlightSettings:
     detached_number: props.internal(IntProperty, "The missile that it stands in for, from 0")
     is_pinned: props.internal(BoolProperty, "The curve is a detached missile's whole flight")
     pinned_hit: props.internal(StringProperty, "The wall that such a flight ends on")
-    pinned_normal: props.internal(FloatVectorProperty, "Of the surface that such a flight ends on")
+    pinned_ends: props.internal(
+        FloatVectorProperty, "Where its launcher and target were, in the curve's space", size=(2, 3)
+    )
     launch_subframe: props.internal(FloatProperty, "Added to a detached missile's launch frame")
     hit_subframe: props.internal(FloatProperty, "Added to a detached missile's hit frame")
     last_launch_frame: props.internal(IntProperty, "The launch frame before its latest change")
     flight_frames: props.internal(IntProperty, "The length that the flight was last given")
-
-
-NO_INPUTS = ("detached_from", "detached_number", "last_launch_frame", "flight_frames")
-
-
-def flight_inputs(stored: Any) -> list[object]:
-    """Those of these settings that are not at their defaults, so that older bakes stay current."""
-    names = tuple(
-        name
-        for name in FlightSettings.__annotations__
-        if name not in NO_INPUTS and not _is_default(stored, name)
-    )
-    return [names, Fields(stored, names)]
-
-
-def _is_default(stored: Any, name: str) -> bool:
-    prop, value = stored.bl_rna.properties[name], getattr(stored, name)
-    if getattr(prop, "is_array", False):
-        return not any(value)
-    return bool(value == getattr(prop, "default", None))

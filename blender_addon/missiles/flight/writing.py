@@ -3,13 +3,12 @@
 from bpy.types import Collection, Object
 from mathutils import Vector
 
-from ....core.missiles.paths.flights import Flight
-from ....core.numerics.arrays import Floats
 from ...animation.keys import Keys, presence_keys
-from ...baking.bakes import Bake
+from ...baking.bakes import Bake, together
 from ...context import Context
 from ...scene.settings import settings
 from ...scene.units import Clock, metres, metres_per_unit
+from ..look.lights import hiding_keys, shines
 from ..look.puffs import PuffWriter, clock_keys
 from ..look.trails import Trails, output_name, select_joints
 from ..outliner import fold_in_outliners
@@ -21,7 +20,15 @@ LINGER = 0.05
 SOOT = (0.2, 0.18, 0.17)  # the colour of a blast's smoke
 
 
-def write_volley(context: Context, flown: Flown) -> None:
+def write_volleys(context: Context, volleys: list[Flown]) -> None:
+    with together(context):
+        rigs = [rig for flown in volleys for rig in _write(context, flown)]
+    for rig in rigs:
+        select_joints(rig)
+
+
+def _write(context: Context, flown: Flown) -> list[Object]:
+    """Returns the ribbons' rigs."""
     obj, stored = flown.spiral, settings(flown.spiral).spiral
     with Bake(context, FLIGHT, obj) as bake:
         home = bake.outputs.collection("missiles", f"{obj.name} Missiles")
@@ -31,10 +38,9 @@ def write_volley(context: Context, flown: Flown) -> None:
         writer.puffs(writer.missiles())
         rigs = writer.ribbons()
         is_new, stored.output = stored.output != home, home
-    for rig in rigs:
-        select_joints(rig)
     if is_new:
         fold_in_outliners(context, home)
+    return rigs
 
 
 class _Writer:
@@ -78,7 +84,14 @@ class _Writer:
             frames = frames_at(self._clock, flight.times)
             name = output_name(self._obj, "Missile", number)
             missile = projectile.missile(self._bake.outputs, number, name, self._home, parts)
-            keys = _keys(flight, frames, self._scale, projectile.scale)
+            presence = presence_keys(frames[0], frames[-1] + LINGER, projectile.scale)
+            keys = [
+                Keys("location", frames, flight.points / self._scale),
+                Keys("rotation_quaternion", frames, flight.quaternions),
+                presence,
+            ]
+            if shines(missile):
+                keys += hiding_keys(presence)
             if lasting:
                 keys.append(clock_keys(flight, self._clock, lasting))
             self._bake.key(missile, keys)
@@ -112,11 +125,3 @@ class _Writer:
 
     def _section(self, title: str) -> Collection:
         return self._bake.outputs.collection(title.lower(), f"{self._obj.name} {title}", self._home)
-
-
-def _keys(flight: Flight, frames: Floats, scale: float, size: Floats) -> list[Keys]:
-    return [
-        Keys("location", frames, flight.points / scale),
-        Keys("rotation_quaternion", frames, flight.quaternions),
-        presence_keys(frames[0], frames[-1] + LINGER, size),
-    ]

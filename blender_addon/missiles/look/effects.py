@@ -24,6 +24,7 @@ from ...scene.objects import alive, owner_of
 from ...scene.settings import settings
 from ...scene.units import Clock, metres_per_unit
 from .copies import copy_of, point_at_copies
+from .lights import HIDING, shines
 
 MAX_COPIES = 20_000  # objects in one volley's effects
 SAMPLES_A_FRAME = 2  # of eased keys, which are copied as straight pieces
@@ -32,7 +33,7 @@ BEFORE_A_STEP = 0.02  # frames; Blender merges keys that are nearer
 APPEARING = np.array([-1.0, -0.001])
 
 
-def effect_parts(stored: Any) -> list[Any]:
+def _effect_parts(stored: Any) -> list[Any]:
     """The objects that a spiral's settings have copied to each hit."""
     source, collection = stored.impact_object, stored.impact_collection
     if stored.impact == "OBJECT" and source is not None:
@@ -44,7 +45,14 @@ def effect_parts(stored: Any) -> list[Any]:
     return list(collection.all_objects) if collection else []
 
 
-def animated_data(parts: list[Any]) -> Iterator[object]:
+def effect_inputs(stored: Any) -> list[object]:
+    if not (parts := _effect_parts(stored)):
+        return []
+    source = stored.impact_object if stored.impact == "OBJECT" else stored.impact_collection
+    return [source, *parts, *_animated_data(parts)]
+
+
+def _animated_data(parts: list[Any]) -> Iterator[object]:
     """Describes their keyed materials, lights and shape keys, which are copied and not linked."""
     for block in _keyed_blocks(parts):
         yield sorted(traits_of(block).items())
@@ -54,7 +62,7 @@ def animated_data(parts: list[Any]) -> Iterator[object]:
 class Effect:
     def __init__(self, obj: Object, scene: Scene, count: int) -> None:
         stored = settings(obj).spiral
-        self._parts = parts = effect_parts(stored)
+        self._parts = parts = _effect_parts(stored)
         _require_copyable(obj, scene, parts, count)
         self._keyed_data = _keyed_blocks(parts)
         curves = [curve for part in parts for curve in fcurves.curves_of(part)]
@@ -81,10 +89,12 @@ class Effect:
             if part.parent not in parts
         }
         self._template = None if collection else source
+        for part in filter(shines, parts):
+            self._keys[part] = _dark_until_hit(part, self._keys[part], part == self._template)
         looks = [
             (part.hide_render, [slot.material for slot in part.material_slots]) for part in parts
         ]
-        description = repr([*closure(list(parts)).values, *animated_data(parts), looks])
+        description = repr([*closure(list(parts)).values, *_animated_data(parts), looks])
         self._make = hashlib.sha1(description.encode()).hexdigest()[:8]
 
     def add(self, bake: Bake, number: int, name: str, impact: Object, section: Collection) -> None:
@@ -229,10 +239,17 @@ def _keys_of(part: Any, start: float, stretch: float) -> list[Keys]:
         shaped = values if unkeyed.ndim else values[:, 0]
         played = frames / stretch - start
         keys.append(Keys(path, played, shaped, "CONSTANT" if is_stepped else "LINEAR"))
-    if part.type == "LIGHT" and "hide_render" not in by_path and not part.hide_render:
-        # A light shines at any scale.
-        keys.append(Keys("hide_render", APPEARING, np.array([1.0, 0.0]), "CONSTANT"))
     return [each.thinned() for each in keys]
+
+
+def _dark_until_hit(part: Any, keys: list[Keys], is_unhidden: bool) -> list[Keys]:
+    by_path = {each.path: each for each in keys}
+    for path in HIDING:
+        unkeyed = float(getattr(part, path) and not is_unhidden)
+        own = by_path.get(path) or Keys(path, np.zeros(1), np.array([unkeyed]))
+        frames = np.append(APPEARING, own.frames[1:])
+        by_path[path] = Keys(path, frames, np.append(1.0, own.values), "CONSTANT")
+    return list(by_path.values())
 
 
 def _sample_frames(curves: list[Any]) -> tuple[Floats, bool]:

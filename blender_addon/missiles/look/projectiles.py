@@ -23,6 +23,7 @@ from ...scene.objects import alive, owner_of
 from ...scene.settings import settings
 from ...scene.units import metres, metres_per_unit
 from .copies import copy_of, point_at_copies
+from .lights import hide_with, shines
 
 # In the order of core's parts: a name, a colour, and how strongly it glows.
 ROCKET_MATERIALS = (
@@ -76,6 +77,8 @@ class Projectile:
             copies[part] = outputs.object(part_key, label, part.data, parts_home, make)
         for copy in copies.values():
             point_at_copies(copy, copies)
+        for part in filter(shines, children):
+            hide_with(copies[part], copies[root])
         return copies[root]
 
     def _tail(self) -> float:

@@ -1,12 +1,9 @@
 """The settings of `obj.encounter.spiral` for what a volley leaves behind: trails and impacts."""
 
-from typing import Any
-
 from bpy.types import Collection
 
 from ...ui import props
 from ...ui.props import FIXED
-from .effects import animated_data, effect_parts
 
 TRAIL_STYLES = [
     ("RIBBON", "Ribbon", "A skinned strip behind each missile, for beams and for game engines"),
@@ -47,19 +44,3 @@ class LookSettings:
         Collection,
         **FIXED,
     )
-
-
-def look_inputs(stored: Any) -> list[object]:
-    """Those of these settings that a bake uses. At their defaults, none."""
-    inputs: list[object] = []
-    if stored.use_trails and stored.trail_style == "SMOKE":
-        inputs += [stored.trail_style, stored.trail_life]
-    if stored.use_trails and min(stored.trail_color) < 1:
-        inputs += stored.trail_color[:]
-    if stored.impact == "BLAST":
-        inputs += [stored.impact, stored.impact_size]
-    elif stored.impact != "NONE":
-        parts = effect_parts(stored)
-        source = stored.impact_object if stored.impact == "OBJECT" else stored.impact_collection
-        inputs += [stored.impact, source, *parts, *animated_data(parts)]
-    return inputs

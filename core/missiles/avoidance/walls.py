@@ -6,13 +6,14 @@ import numpy as np
 
 from ...numerics.arrays import Floats, Vec3, length, unit
 from ...numerics.groups import chunks
-from ...numerics.polylines import interpolated
+from ...numerics.polylines import interpolated, segment_lengths
 from ...work import Work
 from ...world.level import AnimatedLevel
 from ..paths.flights import CLOSEST_KEYS, Flight
 
 # A launcher or target that stands on a floor or hangs on a wall is not behind it.
 CONTACT = 1e-3
+REACH = 0.01  # share of a flight's length; nobody places a curve's end exactly
 SEGMENTS_A_BATCH = 20_000
 
 
@@ -55,6 +56,19 @@ def _strikes(flights: list[Flight], level: AnimatedLevel) -> dict[int, Strike]:
             time = float(times[key] + share * gaps[segment])
             strikes[row] = Strike(time, blocker, hits.normals[segment])
     return strikes
+
+
+def reach_of(flight: Flight) -> float:
+    """How near to its end a thing must be to count as hit."""
+    return REACH * float(segment_lengths(flight.points).sum())
+
+
+def wall_at_end(flight: Flight, level: AnimatedLevel) -> Strike | None:
+    end, step, time = flight.points[-1:], reach_of(flight) * flight.last_heading, flight.times[-1]
+    hits = level.first_hit(end - step, end + step, time)
+    if not hits.found[0]:
+        return None
+    return Strike(float(time), level.fixed.owner_names[hits.owners[0]], hits.normals[0])
 
 
 def stopped(flights: list[Flight], strikes: dict[int, Strike], tick: float) -> list[Flight]:

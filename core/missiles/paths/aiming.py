@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ...numerics.arrays import Flat, Floats, Points, Vec3, flat, unit
-from ...numerics.triangles import area_normals, ground_areas
+from ...numerics.arrays import Flat, Floats, Points, Vec3, flat, length, unit
+from ...numerics.triangles import area_normals, ground_areas, offsets_from
+from ...world.blockers import Blockers
 from .frames import level_sides
 
 # A miss passes at up to this many times the least distance.
@@ -24,6 +25,22 @@ class Shape:
 
     triangles: Floats  # (t, 3, 3), in the world; none for an empty
     bone_length: float | None = None  # of the bone aimed at, about whose head the hits gather
+
+    def normal_near(self, point: Vec3, heading: Vec3, reach: float) -> Vec3 | None:
+        """Of the nearest face, against `heading`, if that is within `reach` of `point`."""
+        gaps = length(offsets_from(self.triangles, np.tile(point, (len(self.triangles), 1))))
+        if not (gaps <= reach).any():
+            return None
+        normal = unit(area_normals(self.triangles[[np.nanargmin(gaps)]])[0], heading)
+        return -normal if normal @ heading > 0 else normal
+
+    def surrounds(self, point: Vec3) -> bool:
+        if not len(self.triangles):
+            return False
+        ways = 2 * np.abs(self.triangles - point).max() * np.vstack([np.eye(3), -np.eye(3)])
+        return bool(
+            Blockers(self.triangles).first_hit(np.tile(point, (6, 1)), point + ways).found.all()
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,8 +6,17 @@ import bpy
 import numpy as np
 import pytest
 from checkout import ROOT
-from support.missiles_scenes import add_spiral
-from support.scenes import action_dump, data_counts, evaluated_at, key_dump, reopen, select
+from support.missiles_look import slide_keys
+from support.missiles_scenes import add_spiral, bake, keyed_path
+from support.scenes import (
+    action_dump,
+    data_counts,
+    evaluated_at,
+    key_dump,
+    position_at,
+    reopen,
+    select,
+)
 
 import encounter_kit
 from encounter_kit.blender_addon.animation.channels import own_state
@@ -232,6 +241,31 @@ def test_the_demo_opens_and_clears_without_setting_anything_aside(version):
 
     assert data_counts()["objects"] == objects
     assert not any(action.use_fake_user for action in bpy.data.actions)
+
+
+def test_an_older_chase_camera_follows_its_missile():
+    objects = open_bakes(2)
+    camera = objects["Chase Camera"]
+    stored = camera["chase_spiral"].encounter.spiral
+    before = position_at(camera, 15)
+
+    slide_keys(min(stored.output.objects, key=lambda missile: missile["missile"]), 20)
+    np.testing.assert_allclose(position_at(camera, 35), before, atol=1e-3)
+    stored.target.location.z += 50
+    bpy.ops.encounter.bake_flight()
+    assert position_at(camera, 99)[2] > 30
+
+
+def test_an_older_detached_missile_follows_its_target():
+    bpy.ops.wm.open_mainfile(filepath=str(FIXTURES / "detached_format_2.blend"))
+    solo = bpy.data.objects["Spiral Solo 002"]
+    end = keyed_path(solo.encounter.spiral.output.objects[0])[-1]
+
+    bpy.data.objects["Tank"].delta_location.z = 9
+    (missile,) = bake(solo)
+
+    np.testing.assert_allclose(keyed_path(missile)[-1] - end, (0, 0, 9), atol=1e-3)
+    assert missile["hit"] == "Tank"
 
 
 @both_formats

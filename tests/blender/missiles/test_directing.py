@@ -4,8 +4,19 @@ import pytest
 from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Vector
 from support.levels_scenes import the_room
-from support.missiles_scenes import add_spiral, apply_preset, bake, keyed_path, outputs, tower_shot
+from support.missiles import distances_to
+from support.missiles_look import slide_keys
+from support.missiles_scenes import (
+    add_spiral,
+    apply_preset,
+    bake,
+    control_points,
+    keyed_path,
+    outputs,
+    tower_shot,
+)
 from support.scenes import (
+    animate,
     cube,
     data_counts,
     delete,
@@ -80,6 +91,96 @@ def test_its_curve_is_edited_alone_its_children_go_along_and_deleting_it_brings_
     assert is_out_of_date(bpy.context, obj, FLIGHT) and len(bake(obj)) == 3
 
 
+def at_a_tank(**settings):
+    tank = cube("Tank", (0, 30, 0), (2, 2, 2))
+    obj, _ = add_spiral(target=tank, count=2, impact="BLAST", use_trails=False, **settings)
+    return tank, *detach(bake(obj)[1])
+
+
+def end_of(missile):
+    return keyed_path(missile)[-1]
+
+
+@pytest.mark.parametrize("hit_surface", [False, True])
+def test_a_detached_missile_follows_its_ends_and_keeps_its_edits(hit_surface):
+    tank, solo, flier = at_a_tank(hit_surface=hit_surface)
+    points, end = solo.data.splines[0].bezier_points, end_of(flier)
+    for name in ("co", "handle_left", "handle_right"):
+        getattr(points[len(points) // 2], name).z += 5
+    points[1].tilt, edited = 0.5, control_points(solo)
+    gun = solo.encounter.spiral.launcher
+    tank.location, gun.location = (25, -10, 0), (0, 3, 0)
+    bpy.context.view_layer.update()
+
+    assert control_points(solo)[-1] == pytest.approx(end + np.array([25, -40, 0]), abs=1e-4)
+    path = keyed_path(flier := bake(solo)[0])
+    np.testing.assert_allclose(path[[0, -1]], [(0, 3, 0), end + np.array([25, -40, 0])], atol=1e-4)
+    assert path[:, 2].max() == pytest.approx(edited[:, 2].max(), abs=0.1)
+    assert flier["hit"] == "Tank" and not is_out_of_date(bpy.context, solo, FLIGHT)
+    tank.location, gun.location = (0, 30, 0), (0, 0, 0)
+    bpy.context.view_layer.update()
+    np.testing.assert_allclose(control_points(solo), edited, atol=1e-4)
+    assert solo.data.splines[0].bezier_points[1].tilt == 0.5
+
+
+def test_a_detached_missile_that_is_moved_along_with_its_ends_moves_once():
+    tank, solo, flier = at_a_tank()
+    before = keyed_path(flier)
+    for obj in (tank, solo, solo.encounter.spiral.launcher):
+        obj.location.x += 7
+    np.testing.assert_allclose(end_of(bake(solo)[0]), before[-1] + (7, 0, 0), atol=1e-4)
+
+
+def test_a_detached_missile_meets_a_moving_target_on_another_hit_frame():
+    tank, solo, _ = at_a_tank()
+    animate(tank, "location", {1: (0, 30, 0), 101: (100, 30, 0)})
+    solo.encounter.spiral.hit_frame = 81
+    assert end_of(bake(solo)[0]) == pytest.approx((80, 30, 0), abs=1e-3)
+
+
+def trim(obj, count):
+    select(obj)
+    for index, point in enumerate(reversed(obj.data.splines[0].bezier_points)):
+        point.select_control_point = point.select_left_handle = index < count
+        point.select_right_handle = index < count
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.curve.delete(type="VERT")
+    bpy.ops.object.mode_set(mode="OBJECT")
+
+
+@pytest.mark.parametrize("detached", [True, False])
+def test_a_trimmed_curve_misses_and_says_so_or_hits_the_wall_at_its_end(detached, capfd):
+    _, solo, _ = at_a_tank(hit_surface=True)
+    obj = solo if detached else solo.encounter.spiral.detached_from
+    trim(obj, len(control_points(obj)) // 2)
+
+    (missile,) = bake(obj)
+    assert missile["hit"] == "" and f"{obj.name} Blasts" not in bpy.data.objects
+    assert "hits nothing" in capfd.readouterr().out
+    cube("Wall", end_of(missile) + np.array([0, 0.52, 0]), (9, 1, 9))
+    assert bake(obj)[0]["hit"] == "Wall" and f"{obj.name} Blasts" in bpy.data.objects
+
+
+@pytest.mark.parametrize(
+    ("end", "hit"), [((0, 30, 1), "Tank"), ((0.5, 29.6, 0), "Tank"), ((0, 30, 2), "")]
+)
+def test_a_curve_that_is_led_onto_or_into_its_target_hits_it(end, hit):
+    _, solo, _ = at_a_tank()
+    solo.data.splines[0].bezier_points[-1].co = end
+    assert bake(solo)[0]["hit"] == hit
+
+
+def test_a_missile_that_is_detached_by_a_tower_flies_as_before_and_still_avoids_it():
+    obj, spiral = tower_shot()
+    spiral.count, spiral.use_trails = 3, False
+    before = keyed_path(missile := bake(obj)[1])
+    solo, flier = detach(missile)
+    assert distances_to(before, keyed_path(flier)).max() < 0.2 * spiral.clearance
+    for x in (-9, 9):
+        spiral.target.location.x = x
+        assert (np.abs(keyed_path(bake(solo)[0]) - (0, 0, 10)) - (4, 4, 10)).max(axis=1).min() > 0
+
+
 def test_a_lone_missile_is_not_detached():
     (missile,) = bake(add_spiral()[0])
     before = data_counts()
@@ -139,6 +240,27 @@ def test_a_chase_camera_follows_a_new_bake_until_its_keys_are_edited():
     edited, spiral.target.location.y = key_dump(camera), 30
     bake(obj)
     assert key_dump(camera) == edited
+
+
+@pytest.mark.parametrize("heard_by", ["an update", "a frame"])
+def test_a_chase_camera_stays_with_a_retimed_missile(heard_by):
+    (missile,) = bake(add_spiral()[0])
+    camera, frames = chase(missile), np.arange(1, 70, 6)
+    before = places(camera, frames)
+    slide_keys(missile, 20)
+    if heard_by == "an update":
+        bpy.context.view_layer.update()
+        assert fcurves(camera)[0].range()[1] > 90
+    np.testing.assert_allclose(places(camera, frames[::-1] + 20), before[::-1], atol=1e-3)
+
+
+def test_a_chase_camera_that_is_retimed_along_with_its_missile_is_left_alone():
+    (missile,) = bake(add_spiral()[0])
+    camera = chase(missile)
+    slide_keys(missile, 20), slide_keys(camera, 30)
+    keys = key_dump(camera)
+    bpy.context.view_layer.update()
+    assert key_dump(camera) == keys
 
 
 def test_a_fresh_flight_at_a_guard_whose_simulation_is_out_of_date_can_be_directed(scene):

@@ -2,9 +2,18 @@ import bpy
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from support.missiles_look import puffs_at, slide_keys
+from support.missiles_look import lights_at, puffs_at, slide_keys
 from support.missiles_scenes import add_spiral, apply_preset, bake, outputs
-from support.scenes import animate, cube, data_counts, empty, evaluated_at, key_dump, matrix_at
+from support.scenes import (
+    animate,
+    cube,
+    data_counts,
+    empty,
+    evaluated_at,
+    key_dump,
+    link,
+    matrix_at,
+)
 
 from encounter_kit.blender_addon.baking.freshness import is_out_of_date
 from encounter_kit.blender_addon.missiles.flight.bake import FLIGHT
@@ -129,6 +138,20 @@ def test_keyed_materials_shape_keys_and_lights_start_on_each_hit_too():
     assert levels(88)[0][0] == pytest.approx(0.5)
     bpy.ops.encounter.clear_bake()
     assert data_counts() == unbaked
+
+
+@pytest.mark.parametrize("how", ["shown", "hidden", "keyed"])
+def test_an_effects_light_is_dark_until_the_hit(how):
+    lamp = link("Flash", bpy.data.lights.new("Flash", "POINT"))
+    lamp.hide_render = how == "hidden"
+    for frame, hidden in ((100, False), (105, True)) if how == "keyed" else ():
+        lamp.hide_render = hidden
+        lamp.keyframe_insert("hide_render", frame=frame)
+    obj, _ = add_spiral(impact="OBJECT", impact_object=lamp, use_trails=False)
+    bake(obj)
+    (copy,) = outputs(obj, "Effects", "LIGHT")
+    seen = [(lights_at(frame) - 1, copy.hide_render) for frame in (1, 48, 49, 54)]
+    assert seen == [(0, True), (0, True), (1, False), (1, how == "keyed")]
 
 
 def test_an_edited_effect_outdates_the_bake_and_the_next_one_takes_it_up():

@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from support.missiles_look import lights_at, slide_keys
 from support.missiles_scenes import add_spiral, bake, outputs
 from support.scenes import (
     animate,
@@ -17,6 +18,9 @@ from support.scenes import (
     position_at,
     select,
 )
+
+from encounter_kit.blender_addon.baking.freshness import is_out_of_date
+from encounter_kit.blender_addon.missiles.flight.bake import FLIGHT
 
 
 @pytest.mark.parametrize("axis", ["X", "Y", "Z", "NEGATIVE_X", "NEGATIVE_Y", "NEGATIVE_Z"])
@@ -62,9 +66,38 @@ def test_what_hangs_on_impacts_and_missiles_survives_a_rebake_with_another_proje
     assert position_at(blast, 9) == pytest.approx((9, 9, 2))
 
 
-def test_a_projectile_may_be_a_light():
-    obj, _ = add_spiral(projectile=link("Flare", bpy.data.lights.new("Flare", "POINT")))
-    assert bake(obj)[0].type == "LIGHT"
+@pytest.mark.parametrize("held_as", ["itself", "child", "instance"])
+def test_a_projectiles_light_shines_only_in_flight_also_when_that_is_retimed(held_as, capfd):
+    projectile = lamp = link("Flare", bpy.data.lights.new("Flare", "POINT"))
+    if held_as == "child":
+        lamp.parent = projectile = cube("Shell")
+    elif held_as == "instance":
+        projectile = empty("Shell")
+        projectile.instance_type = "COLLECTION"
+        projectile.instance_collection = bpy.data.collections.new("Flare")
+        projectile.instance_collection.objects.link(lamp)
+        bpy.context.scene.collection.objects.unlink(lamp)
+    obj, _ = add_spiral(projectile=projectile, launch_frame=10, hit_frame=30, use_trails=False)
+    bake(obj)
+    (missile,) = bake(obj)
+    copy = missile.children[0] if held_as == "child" else missile
+
+    def shining(*frames):
+        found = []
+        for frame in frames:
+            lights = lights_at(frame) - 1
+            assert copy.hide_render == (not lights)
+            found.append(lights)
+        return found
+
+    assert shining(1, 9, 10, 30, 31, 20) == [0, 0, 1, 1, 0, 1]
+    slide_keys(missile, 20)
+    assert shining(29, 30, 50, 51) == [0, 1, 1, 0]
+    assert not is_out_of_date(bpy.context, obj, FLIGHT)
+    select(obj)
+    bpy.ops.encounter.clear_bake()
+    assert not bpy.data.collections.get("Encounter Set Aside") and not bpy.data.actions
+    assert "cycle" not in capfd.readouterr().out
 
 
 @pytest.mark.parametrize("parent_scale", [(0.01, 0.01, 0.01), (-0.01, 0.01, 0.01)])

@@ -1,19 +1,21 @@
 import subprocess
 import sys
 
+import addon_utils
 import bpy
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from support.missiles import distances_to, spiral_along_y
 from support.missiles_look import puffs_at, slide_keys
-from support.missiles_scenes import add_spiral, bake, outputs
-from support.scenes import cube, data_counts, matrix_at
+from support.missiles_scenes import add_spiral, apply_preset, bake, outputs
+from support.scenes import animate, cube, data_counts, empty, matrix_at, position_at
 
 from encounter_kit.blender_addon.baking.freshness import is_out_of_date
 from encounter_kit.blender_addon.missiles.flight.bake import FLIGHT
 
 SMOKE = "Spiral Smoke"
+NOZZLE = (0, 0.42, 0, 1)  # on a rocket of 1 m
 
 
 def smoky(**settings):
@@ -105,6 +107,65 @@ def test_smoke_and_blast_follow_the_keys_of_each_missile():
     for was, now in zip(before, after, strict=True):
         assert len(was) > 20
         assert_allclose(now, was, atol=1e-3)
+
+
+@pytest.mark.parametrize(("name", "frame"), [(SMOKE, 35), (SMOKE, 70), ("Spiral Blasts", 70)])
+def test_motion_blur_pairs_each_puff_with_itself_and_each_flame_with_its_missile(name, frame):
+    obj, spiral = add_spiral(size=1)
+    apply_preset("Swarm")
+    spiral.count = 6
+    missiles = bake(obj)
+    opening, closing = (puffs_at(name, frame + shutter) for shutter in (-0.25, 0.25))
+    assert len(set(opening.ids)) == len(opening.ids) > 100
+
+    _, before, after = np.intersect1d(opening.ids, closing.ids, return_indices=True)
+    moves = closing.places[after] - opening.places[before]
+    is_flame = opening.materials[before] == "Missile Flame"
+    assert (is_flame == (closing.materials[after] == "Missile Flame")).all()
+    assert len(moves) > 0.9 * len(opening.ids)
+    # A spark is the quickest: it is thrown 3.4 radii of 1.8 m, with a time constant of 0.17 s.
+    assert np.linalg.norm(moves[~is_flame], axis=1).max() < (0.05 if name == SMOKE else 1)
+    flying = [m for m in missiles if name == SMOKE and m["launch_frame"] < frame < m["hit_frame"]]
+    assert is_flame.sum() == len(flying)
+    for missile in flying:
+        start, end = (matrix_at(missile, frame + shutter) @ NOZZLE for shutter in (-0.25, 0.25))
+        flame = np.linalg.norm(opening.places[before][is_flame] - start[:3], axis=1).argmin()
+        assert_allclose(moves[is_flame][flame], (end - start)[:3], atol=0.03)
+
+
+def test_a_bake_without_the_cycles_add_on_is_ready_for_cycles():
+    obj, _ = smoky(impact="BLAST")
+    addon_utils.disable("cycles", default_set=True)
+    try:
+        bake(obj)
+    finally:
+        addon_utils.enable("cycles", default_set=True)
+    assert len(puffs_at(SMOKE, 25).places) > 50
+    for material in bpy.data.objects[SMOKE].data.materials:
+        assert material.cycles.emission_sampling == "NONE"
+        assert not material.cycles.use_bump_map_correction
+    bpy.ops.encounter.clear_bake()
+    assert not bpy.data.materials
+
+
+@pytest.mark.parametrize("start", [108_000, -500])
+def test_a_volley_is_the_same_wherever_on_the_timeline_it_starts(scene, start):
+    def flown(first):
+        scene.frame_end, scene.frame_start = max(first, 0) + 250, max(first, 0)
+        target = empty("Target")
+        animate(target, "location", {first: (0, 30, 0), first + 96: (20, 30, 0)})
+        obj, spiral = smoky(target=target, radius=1, impact_size=2, count=2, impact="BLAST")
+        if first < 0:  # a scene cannot start there, but a launch can
+            spiral.launch_frame, spiral.hit_frame = first, first + 48
+        missile = bake(obj)[0]
+        assert (missile["launch_frame"], missile["hit_frame"]) == (first, first + 48)
+        assert position_at(missile, first + 48) == pytest.approx((10, 30, 0), abs=1e-3)
+        shown = [matrix_at(missile, first + frame)[:3, :3].any() for frame in (-1, 0, 48, 49)]
+        assert shown == [False, True, True, False]
+        return [puffs_at(f"{obj.name} {part}", first + 55).places for part in ("Smoke", "Blasts")]
+
+    for there, here in zip(flown(start), flown(1), strict=True):
+        assert_allclose(there, here, atol=0.01)
 
 
 def test_the_frame_rate_changes_nothing(scene):
