@@ -12,8 +12,8 @@ from ..context import Context
 from ..live.scheduler import SLICE_SECONDS, redraw
 from ..reading.guards import feet_and_height
 from ..reading.scenario import cast_of
-from ..scene.objects import require_editable, selected
-from ..scene.roles import give_role, role_of
+from ..scene.objects import require_editable
+from ..scene.roles import give_role, role_of, selected_characters
 from ..scene.units import metres_per_unit
 from ..ui.viewport_jobs import ViewportJob, navigates
 from ..viewport.borrowing import overridden
@@ -39,7 +39,7 @@ class ENCOUNTER_OT_draw_patrol(ViewportJob):
 
     def work(self, context: Context) -> Work[str]:
         cast = set(cast_of(context.scene))
-        guards = sorted(cast.intersection(selected(context)), key=lambda obj: obj.name)
+        guards = sorted(cast.intersection(selected_characters(context)), key=lambda obj: obj.name)
         for guard in guards:
             require_editable(guard)
         ground = ground_of(context)

@@ -12,8 +12,8 @@ from ..reading.motion import world_matrix
 from ..reading.presence import all_disabled, present
 from ..reading.roles import ACTOR_ROLES, acts
 from ..reading.scenario import forward_of
-from ..scene.objects import alive, named, new_empty, new_object, select_only, selected
-from ..scene.roles import give_role, in_use, role_of, the_player
+from ..scene.objects import alive, named, new_empty, new_object, select_only
+from ..scene.roles import give_role, in_use, role_of, selected_characters, the_player
 from ..scene.settings import settings
 from ..scene.units import metres_per_unit
 from ..ui.casting import CastingOperator
@@ -62,7 +62,7 @@ class ENCOUNTER_OT_add_patrol(CastingOperator):
     path: object_name("Path", "The curve to walk")
 
     def run(self, context: Context) -> None:
-        scene, chosen = context.scene, selected(context)
+        scene, chosen = context.scene, selected_characters(context)
         curves = [obj for obj in chosen if obj.type == "CURVE"]
         path = named(scene, self.path) if self.path else next(reversed(curves), None)
         if path is not None and path.type != "CURVE":
@@ -94,10 +94,8 @@ class ENCOUNTER_OT_add_chaser(CastingOperator):
     bl_label = "Add Chaser"
 
     def run(self, context: Context) -> None:
-        _refuse_player(context, selected(context), "chaser")
-        give_role(
-            context.scene, selected(context) or [_new_actor(context, "Chaser", 1.8)], "chaser"
-        )
+        _refuse_player(context, chosen := selected_characters(context), "chaser")
+        give_role(context.scene, chosen or [_new_actor(context, "Chaser", 1.8)], "chaser")
 
 
 class ENCOUNTER_OT_add_turret(CastingOperator):
@@ -107,8 +105,8 @@ class ENCOUNTER_OT_add_turret(CastingOperator):
     bl_label = "Add Turret"
 
     def run(self, context: Context) -> None:
-        _refuse_player(context, selected(context), "turret")
-        turrets = selected(context) or [_new_actor(context, "Turret", 8.0)]
+        _refuse_player(context, chosen := selected_characters(context), "turret")
+        turrets = chosen or [_new_actor(context, "Turret", 8.0)]
         give_role(context.scene, turrets, "turret")
         give_sector(context, turrets)
 
@@ -140,7 +138,8 @@ class ENCOUNTER_OT_move_post(EncounterOperator):
 
     @classmethod
     def refusal(cls, context: Context) -> str | None:
-        return None if any(map(acts, selected(context))) else "Select the guards that you moved"
+        has_guards = any(map(acts, selected_characters(context)))
+        return None if has_guards else "Select the guards that you moved"
 
     def run(self, context: Context) -> None:
-        move_posts(context, SIMULATION, [*filter(acts, selected(context))])
+        move_posts(context, SIMULATION, [*filter(acts, selected_characters(context))])

@@ -7,8 +7,9 @@ from bpy.props import EnumProperty
 from bpy.types import Object, Scene
 
 from ..context import Context
-from ..scene.objects import require_editable, selected
-from ..scene.roles import give_role, role_of
+from ..reading.guards import fit_forward_axis
+from ..scene.objects import require_editable
+from ..scene.roles import give_role, role_of, selected_characters
 from ..scene.settings import settings
 from ..scene.units import SCALED_UNITS, metres_per_unit
 from ..ui.operators import EncounterOperator
@@ -70,7 +71,7 @@ def apply_preset(scene: Scene, guard: Object, preset: Preset) -> None:
 
 
 def _guards(context: Context) -> list[Object]:
-    return [obj for obj in selected(context) if role_of(obj, "sector")]
+    return [obj for obj in selected_characters(context) if role_of(obj, "sector")]
 
 
 class ENCOUNTER_OT_guard_preset(EncounterOperator):
@@ -99,3 +100,4 @@ class ENCOUNTER_OT_guard_preset(EncounterOperator):
             require_editable(guard)
         for guard in guards:
             apply_preset(context.scene, guard, PRESETS[self.preset])
+            fit_forward_axis(guard)

@@ -16,6 +16,7 @@ from ..reading.classify import SHAPED_TYPES, Classification, Part
 from ..reading.guards import LENS_TYPES
 from ..reading.hidden import evaluated_even_if_hidden
 from ..reading.presence import in_enabled_collections, is_present
+from ..scene.characters import character_of
 from ..scene.objects import is_output, lineage
 from ..scene.roles import ROLES, role_of
 from ..scene.units import metres_per_unit
@@ -40,7 +41,7 @@ def read_models(context: Context, rules: Rules) -> Work[Models]:
     record: Any = rules.record
     by_id = {key: obj for obj, key in rules.ids.items()}
     players = [record["player"], *record["actors"]]
-    roots = {by_id[one["id"]]: _root_of(by_id[one["id"]]) for one in players if one["id"]}
+    roots = {by_id[one["id"]]: character_of(by_id[one["id"]]) for one in players if one["id"]}
     spirals = record["spirals"]
     looks = _named(
         by_id, (one[f"{key}_id"] for one in spirals for key in ("projectile", "impact_object"))
@@ -86,12 +87,6 @@ def read_models(context: Context, rules: Rules) -> Work[Models]:
 
 def _named(by_id: dict[str, Object], keys: Iterable[str]) -> set[Object]:
     return {by_id[key] for key in keys if key}
-
-
-def _root_of(obj: Object) -> Object:
-    """A rigged character is one model, whichever of its meshes has the role."""
-    is_skin = obj.parent and obj.parent.type == "ARMATURE" and obj.find_armature() == obj.parent
-    return obj.parent if obj.parent and is_skin else obj
 
 
 def _shown(context: Context) -> set[Object]:

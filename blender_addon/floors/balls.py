@@ -16,6 +16,7 @@ from ..context import Context, Depsgraph
 from ..live.results import Live
 from ..reading.level import read_level
 from ..reading.motion import world_bounds, world_matrix, world_position
+from ..scene.characters import character_of
 from ..scene.meshes import read_mesh
 from ..scene.records import record_of
 from ..scene.settings import settings
@@ -39,7 +40,7 @@ def fitting_radii(balls: list[Object], depsgraph: Depsgraph) -> dict[Object, flo
     shapes: dict[Object, list[Points]] = {ball: [np.empty((0, 3))] for ball in balls}
     instance: Any
     for instance in depsgraph.object_instances:
-        owner = (instance.parent or instance.object).original
+        owner = character_of((instance.parent or instance.object).original)
         if owner in shapes and instance.object.type == "MESH":
             corners = read_mesh(instance.object).triangles.reshape(-1, 3)
             shapes[owner].append(transformed(in_metres(instance.matrix_world, scale), corners))

@@ -7,8 +7,8 @@ from ...core.errors import EncounterError
 from ...core.work import Work
 from ..context import Context
 from ..reading.presence import subjects
-from ..scene.objects import new_empty, require_editable, select_only, selected
-from ..scene.roles import give_role, role_of, roster
+from ..scene.objects import new_empty, require_editable, select_only
+from ..scene.roles import give_role, role_of, roster, selected_characters
 from ..scene.settings import peek, settings
 from ..scene.units import Clock, metres_per_unit
 from ..ui.operators import EncounterOperator, JobOperator
@@ -28,7 +28,7 @@ class ENCOUNTER_OT_add_footprint(EncounterOperator):
 
     def run(self, context: Context) -> None:
         # A floor is often still selected from being tagged.
-        balls = [obj for obj in selected(context) if not role_of(obj, "floor")]
+        balls = [obj for obj in selected_characters(context) if not role_of(obj, "floor")]
         if not balls:
             balls = [new_empty(context, "Ball", (0, 0, NEW_BALL_RADIUS), "SPHERE", NEW_BALL_RADIUS)]
             select_only(context, balls[0])

@@ -13,9 +13,9 @@ from ...core.work import Work, part
 from ..context import Context
 from ..reading.presence import subjects
 from ..scene import notices
-from ..scene.objects import named, new_empty, new_object, require_editable, select_only, selected
+from ..scene.objects import named, new_empty, new_object, require_editable, select_only
 from ..scene.records import record_of
-from ..scene.roles import give_role, role_of, roster, subject
+from ..scene.roles import give_role, role_of, roster, selected_characters, subject
 from ..scene.settings import settings
 from ..scene.spirals import is_edited
 from ..scene.units import Clock
@@ -93,7 +93,9 @@ class ENCOUNTER_OT_add_spiral(EncounterOperator):
             named(context.scene, name) if name else None for name in (self.launcher, self.target)
         ]
         chosen = [
-            obj for obj in selected(context) if obj not in given and not role_of(obj, "spiral")
+            obj
+            for obj in selected_characters(context)
+            if obj not in given and not role_of(obj, "spiral")
         ]
         if None in given and len(chosen) > given.count(None):
             raise EncounterError(

@@ -17,6 +17,7 @@ from ...core.simulation.live import LiveRun
 from ...core.simulation.player import view_directions
 from ..actors import cutaway
 from ..context import Context, current_context
+from ..scene.characters import character_of
 from ..scene.units import metres_per_unit
 from ..viewport.borrowing import overridden, view_kept
 from ..viewport.clipping import shown_cut
@@ -172,7 +173,7 @@ VIEWS = {"FREE": FreeView, "FIRST_PERSON": FirstPerson, "THIRD_PERSON": ThirdPer
 def _hidden(context: Context, player: Object) -> Iterator[None]:
     """Hides the body and what it carries, which a camera inside them would see from within."""
     layer = context.view_layer
-    rig = player.parent if player.parent and player.parent.type == "ARMATURE" else player
+    rig = character_of(player)
     with ExitStack() as undo:
         for obj in (rig, *rig.children_recursive):
             if obj.type != "LIGHT" and obj.visible_get(view_layer=layer):

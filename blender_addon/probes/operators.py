@@ -13,8 +13,8 @@ from ..reading.guards import LENS_TYPES
 from ..reading.hidden import evaluated_even_if_hidden
 from ..reading.motion import world_position
 from ..reading.presence import subjects
-from ..scene.objects import named, new_empty, require_editable, select_only, selected
-from ..scene.roles import give_role, role_of
+from ..scene.objects import named, new_empty, require_editable, select_only
+from ..scene.roles import give_role, role_of, selected_characters
 from ..scene.settings import settings
 from ..scene.units import metres_per_unit
 from ..ui.operators import EncounterOperator, JobOperator
@@ -71,7 +71,7 @@ class ENCOUNTER_OT_add_probe(EncounterOperator):
         chosen = {place: named(context.scene, name) for place, name in names.items() if name}
         if len(chosen) == len(names):
             return chosen
-        spare = [obj for obj in selected(context) if obj not in chosen.values()]
+        spare = [obj for obj in selected_characters(context) if obj not in chosen.values()]
         if len(spare) + len(chosen) > len(names):
             raise EncounterError("A probe takes three objects: select two tips, then the origin")
         if not chosen and len(spare) == 1 and role_of(spare[0], "probe"):

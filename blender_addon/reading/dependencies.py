@@ -15,6 +15,7 @@ from bpy.types import ID, Collection, NodeTree, Object, Scene
 
 from ..animation import fcurves
 from ..animation.channels import OwnState, is_baked, own_state
+from ..scene.characters import rest_box
 from ..scene.meshes import column
 from ..scene.records import records_of
 
@@ -140,6 +141,8 @@ def _of_object(obj: Any, own: OwnState | None) -> Iterator[object]:
             yield from _of_node_inputs(modifier)
     if obj.data is not None:
         yield from _of_data(obj.type, obj.data)
+    if obj.type == "ARMATURE":
+        yield rest_box(obj)
     yield from companions(obj)
 
 

@@ -32,6 +32,8 @@ EYE_SHARE = 0.9  # of the way up a model
 EMPTY_EYE_HEIGHT = 1.6  # metres
 LEVEL_BOX = 1e-3  # metres by which the lower corners of an upright bounding box may differ
 MODEL_FRONT = "TRACK_NEGATIVE_Y"
+UPRIGHT = 0.98  # the cosine of about 11°
+FEET_SHARE = 0.1  # of a model's height, within which its origin is at its feet
 LENS_TYPES = {"CAMERA", "LIGHT"}
 SENSE_SETTINGS = ("notice_time", "forget_time", "hearing_radius", "alarm_radius")
 
@@ -44,10 +46,28 @@ def give_sector(context: Context, objects: Iterable[Object]) -> None:
     # All are measured first: each write would have the scene evaluated again.
     heights = [usual_eye_height(context, guard) for guard in guards]
     for guard, height in zip(guards, heights, strict=True):
-        sector = settings(guard).sector
-        sector.eye_height = height
-        if guard.type in LENS_TYPES:
-            sector.forward_axis = "TRACK_NEGATIVE_Z"
+        settings(guard).sector.eye_height = height
+        fit_forward_axis(guard)
+
+
+def fit_forward_axis(guard: Object) -> None:
+    """Has a guard look out of its front, unless an axis was chosen."""
+    sector, front = settings(guard).sector, front_of(guard, np.array(guard.matrix_world))
+    if front != MODEL_FRONT and not sector.is_property_set("forward_axis"):
+        sector.forward_axis = front
+
+
+def front_of(obj: Object, matrix: Floats) -> str:
+    """The name of the axis that it faces along when it has this world `matrix`."""
+    if obj.type in LENS_TYPES:
+        return "TRACK_NEGATIVE_Z"
+    # Importers stand a Y-up model on its feet by turning it 90° about X. A mesh that hangs from
+    # its origin like that is a ceiling camera instead, which does look down.
+    if unit(matrix[:3, 1])[2] < UPRIGHT:
+        return MODEL_FRONT
+    box: Any = obj.bound_box
+    stands = obj.type == "MESH" and abs(box[0][1]) < FEET_SHARE * box[6][1]
+    return "TRACK_Z" if stands or obj.type == "ARMATURE" else MODEL_FRONT
 
 
 def usual_eye_height(context: Context, guard: Object) -> float:
@@ -149,7 +169,10 @@ def body_size(
         return player.radius, player.height
     corners = bounds @ matrix[:3, :3].T
     side = unit(np.cross(UP, forward), (1.0, 0.0, 0.0))
-    return float(np.ptp(corners @ side)) / 2, float(np.ptp(corners[:, 2]))
+    radius = float(np.ptp(corners @ side)) / 2
+    if guard.type == "ARMATURE":  # at rest, its arms are spread
+        radius = min(radius, max(float(np.ptp(corners @ forward)) / 2, player.radius))
+    return radius, float(np.ptp(corners[:, 2]))
 
 
 def stances_of(scene: Scene) -> Stances:

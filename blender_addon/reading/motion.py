@@ -13,6 +13,8 @@ from ...core.numerics.arrays import Floats, Points, transformed
 from ...core.work import Work
 from ..context import Context, Depsgraph
 from ..scene import changes
+from ..scene.characters import rest_box
+from ..scene.objects import original
 from ..scene.units import in_metres, metres_per_unit
 from .dependencies import Motion, motion_of
 from .hidden import BOUNDED_TYPES, evaluated_even_if_hidden
@@ -152,7 +154,12 @@ def parent_space(obj: Object, depsgraph: Depsgraph) -> Floats:
 
 
 def local_bounds(obj: Object, depsgraph: Depsgraph) -> Points | None:
-    """The corners (8, 3) of its own bounding box, or None if it has no shape."""
+    """The corners (8, 3) of its own bounding box, or None if it has no shape.
+
+    A rig's is that of its meshes at rest.
+    """
+    if obj.type == "ARMATURE":
+        return _box_corners(*rest_box(original(obj)))
     if obj.type not in BOUNDED_TYPES:
         return None
     box = obj.evaluated_get(depsgraph).bound_box

@@ -21,7 +21,15 @@ from ..scene.settings import peek, settings
 from ..scene.units import Clock, metres, player_body
 from .curves import read_polyline
 from .dragged import Drag, drag_of
-from .guards import AXES, MODEL_FRONT, body_size, feet_and_height, gaze_values, gazes_of, target_of
+from .guards import (
+    AXES,
+    body_size,
+    feet_and_height,
+    front_of,
+    gaze_values,
+    gazes_of,
+    target_of,
+)
 from .links import end_of, link_between, links_of
 from .motion import custom_value, local_bounds, parent_space, world_matrix
 from .presence import present
@@ -76,7 +84,8 @@ def stops_of(scene: Scene) -> list[Object]:
 def forward_of(obj: Object, matrices: Floats) -> Points:
     """The way (..., 3) that the object faces: its sector's axis, or else a model's front."""
     sector = role_of(obj, "sector")
-    axis = AXES[sector.forward_axis if sector and not sector.bone else MODEL_FRONT]
+    first = matrices.reshape(-1, 4, 4)[0]
+    axis = AXES[sector.forward_axis if sector and not sector.bone else front_of(obj, first)]
     return unit(matrices[..., :3, :3] @ axis, axis)
 
 

@@ -7,8 +7,9 @@ from bpy.types import Object, Scene
 
 from ..context import Context
 from . import changes
+from .characters import character_of
 from .formats import stamp
-from .objects import active, alive, owner_of, require_editable
+from .objects import active, alive, owner_of, require_editable, selected
 from .settings import peek, settings
 from .units import convert_defaults
 
@@ -71,13 +72,22 @@ def subject(context: Context, role: str) -> Object | None:
     return with_role(active(context), role, context.scene)
 
 
+def selected_characters(context: Context) -> list[Object]:
+    """The selection, with each rig once in place of its meshes, and the active one last.
+
+    A mesh that has a role of its own stays itself, so that it is not cast twice.
+    """
+    picked = (obj if roles_of(obj) else character_of(obj) for obj in reversed(selected(context)))
+    return [*dict.fromkeys(picked)][::-1]
+
+
 def the_player(scene: Scene) -> Object | None:
     return alive(peek(scene, "player"), scene)
 
 
 def with_role(obj: Object | None, role: str, scene: Scene) -> Object | None:
-    """`obj` if it has `role`, or else the object with `role` that baked it."""
+    """`obj` if it has `role`, or else its character, or the object that baked it, if that has."""
     if obj is None or role_of(obj, role):
         return obj
-    owner = owner_of(obj)
+    owner = owner_of(obj) or character_of(obj)
     return alive(owner, scene) if role_of(owner, role) else None

@@ -7,6 +7,7 @@ import numpy as np
 from bpy.types import Collection, Object, Scene
 
 from ...core.numerics.arrays import Floats
+from .characters import character_of
 from .meshes import column
 from .objects import alive
 from .roles import roster
@@ -33,7 +34,8 @@ def in_name_order(collection: Collection | None) -> list[Object]:
 
 def ends_in(collection: Collection | None, scene: Scene, others: list[Object]) -> list[Object]:
     """The muzzles or targets in a collection, in the order in which missiles take them."""
-    return [obj for obj in in_name_order(collection) if alive(obj, scene) and obj not in others]
+    members = dict.fromkeys(map(character_of, in_name_order(collection)))
+    return [obj for obj in members if alive(obj, scene) and obj not in others]
 
 
 def detached_numbers(obj: Object, scene: Scene) -> list[int]:

@@ -7,6 +7,7 @@ from ...core.errors import EncounterError
 from ..baking.bakes import BakeKind, clear_bake, require_clearable
 from ..context import Context
 from ..features import BAKE_KINDS
+from ..scene.characters import character_of
 from ..scene.formats import stamp
 from ..scene.objects import active, is_output, owner_of, require_editable, selected
 from ..scene.records import record_of
@@ -17,7 +18,8 @@ from .settings import BLOCKING
 
 
 def _chosen(context: Context) -> list[Object]:
-    return list(dict.fromkeys(filter(None, (*selected(context), active(context)))))
+    picked = [*filter(None, (*selected(context), active(context)))]
+    return list(dict.fromkeys([*picked, *map(character_of, picked)]))
 
 
 def _clear(context: Context, bakes: list[tuple[BakeKind, ID]]) -> None:

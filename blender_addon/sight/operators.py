@@ -6,8 +6,8 @@ from ..context import Context
 from ..reading.guards import give_sector
 from ..reading.hidden import evaluated_even_if_hidden
 from ..reading.presence import all_disabled, subjects
-from ..scene.objects import new_empty, select_only, selected
-from ..scene.roles import roster
+from ..scene.objects import new_empty, select_only
+from ..scene.roles import roster, selected_characters
 from ..ui.casting import CastingOperator
 from ..ui.operators import EncounterOperator
 from .meshes import floor_mesh, place, volume_mesh
@@ -27,7 +27,7 @@ class ENCOUNTER_OT_add_sector(CastingOperator):
     bl_label = "Add Sector"
 
     def run(self, context: Context) -> None:
-        guards = selected(context)
+        guards = selected_characters(context)
         if not guards:
             guards = [new_empty(context, "Guard")]
             select_only(context, guards[0])

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.perception.senses import Senses
 from ..context import Context
-from ..reading.guards import AXES, MODEL_FRONT, usual_eye_height
+from ..reading.guards import AXES, front_of, usual_eye_height
 from ..ui import props
 from ..ui.props import FIXED
 
@@ -23,7 +23,8 @@ def _follow_bone(sector: Any, context: Context) -> None:
         sector.eye_height = 0.0
         sector.forward_axis = max(AXES, key=lambda name: AXES[name] @ front)
     elif not sector.bone and sector.eye_height == 0:
-        sector.eye_height, sector.forward_axis = usual_height, MODEL_FRONT
+        sector.eye_height = usual_height
+        sector.forward_axis = front_of(guard, np.array(guard.matrix_world))
 
 
 class SectorSettings(props.RoleSettings):

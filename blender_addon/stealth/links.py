@@ -12,8 +12,8 @@ from ..context import Context
 from ..live.results import Live
 from ..reading.guards import feet_and_height
 from ..reading.links import end_of, read_link
-from ..scene.objects import is_output, named, new_empty, require_editable, select_only, selected
-from ..scene.roles import give_role, role_of, roles_of, the_player
+from ..scene.objects import is_output, named, new_empty, require_editable, select_only
+from ..scene.roles import give_role, role_of, roles_of, selected_characters, the_player
 from ..scene.units import metres_per_unit, player_body
 from ..ui import props
 from ..ui.operators import EncounterOperator
@@ -75,7 +75,9 @@ class ENCOUNTER_OT_add_link(EncounterOperator):
             )
             return start, end
         chosen = [
-            obj for obj in selected(context) if _is_marker(context, obj) and not is_output(obj)
+            obj
+            for obj in selected_characters(context)
+            if _is_marker(context, obj) and not is_output(obj)
         ]
         return (chosen[0], chosen[1]) if len(chosen) == 2 else (None, None)
 

@@ -7,8 +7,7 @@ from bpy.types import Event, Object
 from ..context import Context
 from ..reading.classify import Part
 from ..reading.level import level_reader
-from ..scene.objects import selected
-from ..scene.roles import role_of
+from ..scene.roles import role_of, selected_characters
 from ..scene.units import metres_per_unit
 from .operators import EncounterOperator, Status
 
@@ -52,6 +51,8 @@ def _selected_scenery(context: Context) -> Object | None:
         is_slab = most >= 1 and least < FLATTEST_ACTOR * most
         return bool(role_of(obj, "floor")) or most > WIDEST_ACTOR or is_slab
 
-    suspects = [obj for obj in selected(context) if obj.type == "MESH" and looks_like_it(obj)]
+    suspects = [
+        obj for obj in selected_characters(context) if obj.type == "MESH" and looks_like_it(obj)
+    ]
     parts = level_reader(context).classification.parts if suspects else {}
     return next((obj for obj in suspects if parts.get(obj.session_uid, Part.ACTOR).counts), None)

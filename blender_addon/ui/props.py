@@ -12,6 +12,7 @@ from bpy.types import Object, PropertyGroup
 
 from ..context import Context
 from ..scene import changes
+from ..scene.characters import character_of
 from .translation import TRANSLATION_CONTEXT
 
 OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
@@ -125,12 +126,27 @@ def pointer(name: str, description: str, kind: type, **options: Any) -> Any:
 
 
 def object_pointer(name: str, description: str, *types: str, **options: Any) -> Any:
-    """Offers the scene's other objects, of these `types` if any are given."""
+    """Offers the scene's other objects, of these `types` if any are given.
+
+    Choosing a rigged character's mesh chooses the character.
+    """
+    update = options.pop("update", None)
+
+    def chosen(self: Any, context: Context) -> None:
+        # Blender does not say which setting it calls this for.
+        for prop in self.bl_rna.properties:
+            obj = getattr(self, prop.identifier) if prop.name == name else None
+            if isinstance(obj, Object) and character_of(obj) not in (obj, self.id_data):
+                setattr(self, prop.identifier, character_of(obj))
+        if update is not None:
+            update(self, context)
 
     def offered(self: Any, obj: Object) -> bool:
         return obj != self.id_data and bool(obj.users_scene) and (not types or obj.type in types)
 
-    return pointer(name, description, Object, poll=offered, **options)
+    return pointer(
+        name, description, Object, poll=offered, update=update if types else chosen, **options
+    )
 
 
 def items(name: str, description: str, kind: type) -> Any:
