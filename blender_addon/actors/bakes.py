@@ -15,7 +15,7 @@ from ...core.work import Work, part
 from ..animation.keys import Keys, motion_keys, property_keys
 from ..baking.bakes import Bake, BakeKind
 from ..baking.events import Event
-from ..baking.fingerprints import LEVEL, Fields
+from ..baking.fingerprints import LEVEL, AnyOrder, Fields
 from ..context import Context
 from ..live.answers import analysis
 from ..reading.dragged import drag_of
@@ -36,11 +36,13 @@ NO_PLAYER = "There is no player: choose one at the top of the tab, or click Add 
 def _inputs(context: Context, scene: Scene) -> Iterator[object]:
     yield from (Clock.of(scene), LEVEL, player_body(scene), link_inputs(scene))
     yield Fields(settings(scene), ("player", "sight_height"))
-    for obj in cast_of(scene):
-        if reacts(obj, scene):
-            yield obj, [role_of(obj, role) for role in ("sector", *ACTOR_ROLES)]
-            if drag := drag_of(obj, context.evaluated_depsgraph_get()):
-                yield drag.shift, drag.turn
+    yield AnyOrder([_actor_inputs(context, obj) for obj in cast_of(scene) if reacts(obj, scene)])
+
+
+def _actor_inputs(context: Context, obj: Object) -> list[object]:
+    drag = drag_of(obj, context.evaluated_depsgraph_get())
+    roles = [role_of(obj, role) for role in ("sector", *ACTOR_ROLES)]
+    return [obj, roles, drag and (drag.shift, drag.turn)]
 
 
 def _cleared(owner: ID) -> None:

@@ -1,6 +1,6 @@
 """A digest of a bake's inputs, to tell later whether it is out of date."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 from bpy.types import ID, Object, PropertyGroup
 
 from ..context import Context
-from ..reading.dependencies import closure, digest_of, values_of
+from ..reading.dependencies import Motion, closure, digest_of, physics_of, values_of
 from ..reading.level import level_reader, moving_blockers
 from ..reading.roles import is_actor
 from ..scene.objects import alive
@@ -38,32 +38,60 @@ class Fields:
     skip: tuple[str, ...] = ("output",)
 
 
+@dataclass(frozen=True)
+class AnyOrder:
+    """As an input: inputs whose order means nothing, such as one for each guard."""
+
+    inputs: Sequence[object]
+
+
 def fingerprint(context: Context, inputs: Iterable[object]) -> str:
     return trace(context, inputs).digest
 
 
 def trace(context: Context, inputs: Iterable[object]) -> Trace:
-    """Inputs are objects, collections, settings, `Fields`, each `Input`, arrays and plain values.
+    """Inputs are objects, collections, settings, `Fields`, `AnyOrder`, each `Input` and values.
 
     The frame rate, Time Stretching and the unit scale always count.
     """
-    scene = context.scene
+    scene, expanded = context.scene, list(_expanded(context, inputs))
     clock = Clock.of(scene)
-    values: list[object] = [clock.fps, clock.stretch, metres_per_unit(scene)]
-    blocks: list[ID] = []
-    unbaked = None
-    for value in _expanded(context, inputs):
-        if value is UNDISTURBED:
-            unbaked = is_actor
-        elif isinstance(value, ID):
-            blocks.append(value)
-            values.append(not isinstance(value, Object) or alive(value, scene) is not None)
-        else:
-            values.append(value)
-    found = closure(blocks, unbaked)
-    objects = (block for block in found.blocks if isinstance(block, Object))
-    played = [obj for obj in objects if not (unbaked and unbaked(obj))]
-    return Trace(digest_of([*values, *found.values]), played)
+    tracer = _Tracer(context, is_actor if any(one is UNDISTURBED for one in expanded) else None)
+    digest = tracer.digest([clock.fps, clock.stretch, metres_per_unit(scene), *expanded])
+    if tracer.motion is Motion.SCENE:
+        values, bodies = physics_of(scene)
+        digest = tracer.digest([digest, *values, AnyOrder(bodies)])
+    return Trace(digest, tracer.played)
+
+
+class _Tracer:
+    """Digests values, with each data-block standing for all that it depends on."""
+
+    def __init__(self, context: Context, unbaked: Callable[[Object], bool] | None) -> None:
+        self._context, self._unbaked = context, unbaked
+        self._signatures: dict[ID, list[object]] = {}
+        self._digests: dict[ID, str] = {}
+        self.motion = Motion.STILL
+
+    @property
+    def played(self) -> list[Object]:
+        objects = (block for block in self._signatures if isinstance(block, Object))
+        return [obj for obj in objects if not (self._unbaked and self._unbaked(obj))]
+
+    def digest(self, values: Iterable[object]) -> str:
+        return digest_of(map(self._plain, values))
+
+    def _plain(self, value: object) -> object:
+        if isinstance(value, AnyOrder):
+            return sorted(self.digest(_expanded(self._context, [one])) for one in value.inputs)
+        if not isinstance(value, ID):
+            return value
+        if value not in self._digests:
+            found = closure([value], self._unbaked, self._signatures)
+            is_there = not isinstance(value, Object) or bool(alive(value, self._context.scene))
+            self._digests[value] = digest_of([is_there, *found.values])
+            self.motion = max(self.motion, found.motion)
+        return self._digests[value]
 
 
 def _expanded(context: Context, inputs: Iterable[object]) -> Iterator[object]:
@@ -87,5 +115,5 @@ def _level(context: Context) -> Iterator[object]:
     still = (entry for uid, entry in reader.placed.items() if uid not in movers)
     yield sum(int.from_bytes(entry.digest) for entry in still)
     yield reader.rules.table
-    for uid, obj in movers.items():
-        yield from (obj, reader.classification.parts[uid].name, reader.rules.surface_of(obj))
+    parts, surface_of = reader.classification.parts, reader.rules.surface_of
+    yield AnyOrder([(obj, parts[uid].name, surface_of(obj)) for uid, obj in movers.items()])

@@ -12,7 +12,7 @@ from ...core.export.godot.collision import in_godot
 from ...core.export.godot.level_scene import Model, extras_of
 from ...core.work import Work
 from ..context import Context
-from ..reading.classify import SHAPED_TYPES, Classification, Part
+from ..reading.classify import Classification, Part, has_shape
 from ..reading.guards import LENS_TYPES
 from ..reading.hidden import evaluated_even_if_hidden
 from ..reading.presence import in_enabled_collections, is_present
@@ -75,7 +75,7 @@ def read_models(context: Context, rules: Rules) -> Work[Models]:
     shaped = {
         next(one for one in lineage(obj) if one in tops)
         for obj in cast
-        if obj in wanted and (obj.type in SHAPED_TYPES or obj.instance_type != "NONE")
+        if obj in wanted and has_shape(obj)
     }
     return Models(
         _marked(level, scenery, rules),

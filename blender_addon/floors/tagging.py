@@ -9,7 +9,7 @@ from bpy.types import Event, Object, Scene
 
 from ...core.errors import EncounterError
 from ..context import Context
-from ..reading.classify import SHAPED_TYPES
+from ..reading.classify import has_shape
 from ..reading.level import level_reader
 from ..scene import changes
 from ..scene.formats import stamp
@@ -51,11 +51,7 @@ def _highlighted_name(scene: Scene) -> str:
 
 
 def _taggable(context: Context) -> list[Object]:
-    return [
-        obj
-        for obj in selected(context)
-        if (obj.type in SHAPED_TYPES or obj.is_instancer) and not role_of(obj, "footprint")
-    ]
+    return [obj for obj in selected(context) if has_shape(obj) and not role_of(obj, "footprint")]
 
 
 class ENCOUNTER_OT_tag_floor(EncounterOperator):

@@ -19,7 +19,7 @@ from ...core.numerics.arrays import Floats, Points, transformed
 from ...core.numerics.polylines import interpolated
 from ..baking.outputs import outputs_of
 from ..reading import motion
-from ..reading.classify import SHAPED_TYPES
+from ..reading.classify import has_shape
 from ..reading.curves import read_polyline
 from ..reading.dependencies import may_move
 from ..reading.guards import AXES
@@ -126,8 +126,7 @@ def body_of(target: Object, scene: Scene) -> tuple[Object, ...]:
     return tuple(
         part
         for part in (target, *sorted(shown, key=lambda obj: obj.name))
-        if (part.type in SHAPED_TYPES or part.instance_type != "NONE")
-        and not role_of(part, "spiral")
+        if has_shape(part) and not role_of(part, "spiral")
     )
 
 

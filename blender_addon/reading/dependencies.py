@@ -4,14 +4,27 @@ Names, selection and how things are displayed are left out, so changing those ou
 """
 
 import hashlib
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
+import bmesh
 import bpy
 import numpy as np
-from bpy.types import ID, Collection, NodeTree, Object, Scene
+from bpy.types import (
+    ID,
+    Collection,
+    Node,
+    NodeTree,
+    Object,
+    ParticleSettings,
+    PointCache,
+    PoseBone,
+    Scene,
+    Texture,
+)
 
 from ..animation import fcurves
 from ..animation.channels import OwnState, is_baked, own_state
@@ -30,6 +43,12 @@ CURVE_SHAPE = ("dimensions", "extrude", "bevel_depth", "use_path", "path_duratio
 SPLINE_SHAPE = ("type", "use_cyclic_u", "order_u", "use_endpoint_u", "use_bezier_u")
 SHAPING_OBJECTS = ("bevel_object", "taper_object", "follow_curve")
 CROUCH = '["crouch"]'
+# As in `data.energy`, `pose.bones["Jaw"]["open"]` and `color[0]`.
+PROPERTY_PATH = re.compile(
+    r'(?P<owner>.*?)(?:(?:^|\.)(?P<name>\w+)|(?P<custom>\["(?:[^"\\]|\\.)*"\]))(?:\[\d+\]|\.[xyzw])*'
+)
+# How the names begin of what can be set, but is worked out anew on each frame.
+EVALUATED = ("frame_current", "frame_float", "frame_subframe", "matrix", "dimensions")
 RUNNING = {"enabled": True, "mute": False}  # a constraint that no bake has paused
 COSMETIC = {
     *("rna_type", "name", "active", "is_active", "select", "show_expanded", "is_valid"),
@@ -58,6 +77,7 @@ TIMED_NODES = {
     "GeometryNodeBake": Motion.SCENE,
     "GeometryNodeInputActiveCamera": Motion.SCENE,
 }
+NODE_LAYOUT = {*Node.bl_rna.properties.keys(), "active_index", "inspection_index"}
 TIMED_CONSTRAINTS = {
     "TRANSFORM_CACHE": Motion.KEYED,
     **dict.fromkeys(("FOLLOW_TRACK", "CAMERA_SOLVER", "OBJECT_SOLVER"), Motion.SCENE),
@@ -74,6 +94,8 @@ def signature(block: ID, own: OwnState | None = None) -> Iterator[object]:
         yield from _of_nodes(block)
     else:
         yield from _of_animation(block)
+        if isinstance(block, ParticleSettings | Texture):
+            yield from _nested_values(block, skip=ID.bl_rna.properties.keys())
 
 
 def values_of(
@@ -90,15 +112,47 @@ def values_of(
         name = prop.identifier
         if name in COSMETIC or name in skip or prop.type == "COLLECTION":
             continue
+        if prop.is_readonly and prop.type != "POINTER":
+            continue
         value = instead[name] if instead and name in instead else getattr(struct, name)
         if prop.type == "POINTER":
             yield value if isinstance(value, ID) else None
-        elif not prop.is_readonly:
+        else:
             path = _path_of(struct, name) if animated else ""
             parts = value if getattr(prop, "is_array", False) else [value]
             yield [
                 _plain(part) for index, part in enumerate(parts) if (path, index) not in animated
             ]
+
+
+def _nested_values(struct: Any, skip: Any = (), depth: int = 2) -> Iterator[object]:
+    """With those of the structs that it holds, as physics keeps its settings."""
+    yield from values_of(struct, skip=skip)
+    if isinstance(struct, PointCache):
+        yield struct.is_baked
+    for prop in struct.bl_rna.properties if depth else ():
+        if prop.type == "POINTER" and prop.identifier not in (*COSMETIC, *skip):
+            inner = getattr(struct, prop.identifier)
+            if inner is not None and not isinstance(inner, ID):
+                yield from _nested_values(inner, depth=depth - 1)
+
+
+def physics_of(scene: Scene) -> tuple[list[object], list[Object]]:
+    """What any simulation may feel: the scene's settings, and its bodies, colliders and fields."""
+    values = [*values_of(scene, ("gravity", "use_gravity"))]
+    if scene.rigidbody_world is not None:
+        values += _nested_values(scene.rigidbody_world, skip=("collection", "constraints"))
+    return values, [obj for obj in scene.objects if _physics_settings(obj)]
+
+
+def _physics_settings(obj: Any) -> list[Any]:
+    field = obj.field if obj.field and obj.field.type != "NONE" else None
+    collides = any(modifier.type == "COLLISION" for modifier in obj.modifiers)
+    return [
+        *filter(
+            None, (obj.rigid_body, obj.rigid_body_constraint, field, collides and obj.collision)
+        )
+    ]
 
 
 def _plain(value: Any) -> object:
@@ -129,12 +183,15 @@ def _of_object(obj: Any, own: OwnState | None) -> Iterator[object]:
         yield repr(instead.get(CROUCH, obj.get("crouch")))
     if obj.rigid_body is not None and obj.rigid_body.type == "ACTIVE":
         yield Motion.SCENE
+    for physics in _physics_settings(obj):
+        yield from values_of(physics)
     for bone in obj.pose.bones if obj.pose else ():
-        yield from (*values_of(bone, TRANSFORM), _plain(bone.bone.head_local))
+        yield from (*values_of(bone, TRANSFORM), [*map(_plain, bone.bone.matrix_local)])
         yield from _of_constraints(bone)
     yield from _of_constraints(obj, own.paused_constraints if own else ())
     for modifier in obj.modifiers:
-        yield from values_of(modifier)
+        is_physics = TIMED_MODIFIERS.get(modifier.type) is Motion.SCENE
+        yield from _nested_values(modifier) if is_physics else values_of(modifier)
         if modifier.type in TIMED_MODIFIERS:
             yield TIMED_MODIFIERS[modifier.type]
         elif modifier.type == "NODES":
@@ -168,9 +225,12 @@ def _of_data(kind: str, data: Any) -> Iterator[object]:
         yield from _of_animation(shapes)
         for shape in shapes.key_blocks:
             yield from values_of(shape, ("value", "mute"))
+            yield _checksum(column(shape.points, "co", 3))
     yield from filter(None, (getattr(data, name, None) for name in SHAPING_OBJECTS))
-    if kind == "MESH" and not data.is_editmode and len(data.vertices):
-        yield column(data.attributes["position"].data, "vector", 3).tobytes()
+    if kind == "MESH":
+        yield from _of_mesh(data)
+    elif kind == "LATTICE":
+        yield _checksum(column(data.points, "co_deform", 3))
     elif kind == "CURVE":
         yield from values_of(data, CURVE_SHAPE)
         for spline in data.splines:
@@ -178,6 +238,20 @@ def _of_data(kind: str, data: Any) -> Iterator[object]:
             yield column(spline.points, "co", 4).tobytes()
             for name in ("co", "handle_left", "handle_right"):
                 yield column(spline.bezier_points, name, 3).tobytes()
+
+
+def _of_mesh(mesh: Any) -> Iterator[object]:
+    # With shape keys, Edit Mode shows one of those, and the mesh counts as it was last left.
+    if mesh.is_editmode and mesh.shape_keys is None:
+        edited = bmesh.from_edit_mesh(mesh)
+        positions = np.array([vert.co[:] for vert in edited.verts], np.float32)
+        yield len(edited.faces), _checksum(positions)
+    else:
+        yield len(mesh.polygons), _checksum(column(mesh.vertices, "co", 3))
+
+
+def _checksum(values: Any) -> bytes:
+    return hashlib.sha1(values.tobytes()).digest()
 
 
 def _of_animation(block: Any, own: OwnState | None = None) -> Iterator[object]:
@@ -194,9 +268,12 @@ def _of_animation(block: Any, own: OwnState | None = None) -> Iterator[object]:
         paused = own is not None and curve in own.paused_drivers
         yield from _of_curves([curve], _motion_of_driver(curve.driver), paused)
         yield curve.driver.type, curve.driver.expression
-        for target in (t for variable in curve.driver.variables for t in variable.targets):
-            yield from values_of(target, skip=("is_fallback_used",))
-            yield _driving_value(target)
+        for variable in curve.driver.variables:
+            yield variable.name, variable.type
+            for target in variable.targets:
+                yield from values_of(target, skip=("is_fallback_used",))
+            if variable.type in ("SINGLE_PROP", "CONTEXT_PROP"):
+                yield from _driving_value(variable)
 
 
 def _motion_of_driver(driver: Any) -> Motion:
@@ -209,16 +286,32 @@ def _motion_of_driver(driver: Any) -> Motion:
     return Motion.KEYED
 
 
-def _driving_value(target: Any) -> object:
-    """A property that feeds a driver. The user's keys on it show in their block's signature."""
-    if target.id is None or not target.data_path.startswith('["'):
-        return None
-    if (target.data_path, 0) in fcurves.animated_channels(target.id):
-        baked = filter(is_baked, fcurves.curves_of(target.id))
-        return next(
-            (fcurves.keys_digest(c) for c in baked if c.data_path == target.data_path), None
-        )
-    return repr(target.id.get(target.data_path[2:-2]))
+def _driving_value(variable: Any) -> Iterator[object]:
+    """The property that feeds a driver. The user's keys on it show in its block's signature."""
+    target = variable.targets[0]
+    block = bpy.context.scene if variable.type == "CONTEXT_PROP" else target.id
+    if block is None or (match := PROPERTY_PATH.fullmatch(target.data_path)) is None:
+        return
+    name, custom = match["name"], match["custom"]
+    try:
+        owner: Any = block.path_resolve(match["owner"]) if match["owner"] else block
+        value = owner.path_resolve(custom or name)
+        if isinstance(owner, ID):
+            path = custom or name
+        else:
+            path = owner.path_from_id() + custom if custom else owner.path_from_id(name)
+    except (ValueError, AttributeError):  # the path leads nowhere
+        return
+    yield owner.id_data
+    if not custom:
+        is_told_elsewhere = isinstance(owner, Object | PoseBone) and name in TRANSFORM
+        if is_told_elsewhere or name.startswith(EVALUATED) or owner.is_property_readonly(name):
+            return
+    if path in (animated for animated, _ in fcurves.animated_channels(owner.id_data)):
+        baked = filter(is_baked, fcurves.curves_of(owner.id_data))
+        yield [fcurves.keys_digest(curve) for curve in baked if curve.data_path == path]
+    else:
+        yield value if isinstance(value, ID) else _plain(value)
 
 
 def _of_curves(
@@ -249,12 +342,21 @@ def _of_node_inputs(modifier: Any) -> Iterator[object]:
 
 def _of_nodes(tree: Any) -> Iterator[object]:
     yield from _of_animation(tree)
-    yield len(tree.links)
+    # From 5.2 on, a group's input can default to the frame.
+    for item in tree.interface.items_tree:
+        if getattr(item, "default_input", None) == "SCENE_FRAME":
+            yield Motion.KEYED
+    animated = fcurves.animated_channels(tree)
+    places = {node: index for index, node in enumerate(tree.nodes)}
+    for link in tree.links:
+        ends = link.from_socket.identifier, link.to_socket.identifier
+        yield places[link.from_node], places[link.to_node], *ends, link.is_muted
     for node in tree.nodes:
         yield TIMED_NODES.get(node.bl_idname, node.bl_idname)
-        yield from values_of(node, ("node_tree", "mute", "operation"))
-        for socket in node.inputs:
-            yield from values_of(socket, ("default_value",))
+        yield node.mute
+        yield from values_of(node, skip=NODE_LAYOUT, animated=animated)
+        for socket in (*node.inputs, *node.outputs):
+            yield from values_of(socket, ("default_value",), animated=animated)
 
 
 @dataclass(frozen=True)
@@ -269,16 +371,26 @@ class Closure:
         return max((one for one in self.values if isinstance(one, Motion)), default=Motion.STILL)
 
 
-def closure(blocks: list[ID], unbaked: Callable[[Object], bool] | None = None) -> Closure:
-    """The objects that `unbaked` picks count as they would be without their bakes."""
+def closure(
+    blocks: list[ID],
+    unbaked: Callable[[Object], bool] | None = None,
+    signatures: dict[ID, list[object]] | None = None,
+) -> Closure:
+    """The objects that `unbaked` picks count as they would be without their bakes.
+
+    Calls that are given the same `signatures` describe each block only once.
+    """
+    signatures = {} if signatures is None else signatures
     order = {block: index for index, block in enumerate(dict.fromkeys(blocks))}
     waiting, values = list(order), list[object]()
     while waiting:
         block = waiting.pop()
-        own = None
-        if unbaked and isinstance(block, Object) and unbaked(block) and records_of(block):
-            own = own_state(block)
-        for value in signature(block, own):
+        if block not in signatures:
+            own = None
+            if unbaked and isinstance(block, Object) and unbaked(block) and records_of(block):
+                own = own_state(block)
+            signatures[block] = list(signature(block, own))
+        for value in signatures[block]:
             if isinstance(value, ID) and value not in order:
                 order[value] = len(order)
                 waiting.append(value)

@@ -14,8 +14,9 @@ from .objects import lineage
 
 Corner = tuple[float, ...]
 
-_skins: dict[int, defaultdict[Object, list[Object]]] = {}  # for one revision of the structure
-_boxes: dict[int, dict[Object, tuple[Corner, Corner]]] = {}  # for one revision of edits
+# Each holds one revision, and in it the rigs by session_uid.
+_skins: dict[tuple[int, int], defaultdict[int, list[Object]]] = {}
+_boxes: dict[int, dict[int, tuple[Corner, Corner]]] = {}
 changes.forget_on_load(_skins.clear)
 changes.forget_on_load(_boxes.clear)
 
@@ -32,26 +33,28 @@ def rest_box(rig: Object) -> tuple[Corner, Corner]:
     if revision not in _boxes:
         _boxes.clear()
     known = _boxes.setdefault(revision, {})
-    if rig not in known:
+    if rig.session_uid not in known:
         points = np.vstack([np.empty((0, 3)), *(_points(skin, rig) for skin in _skins_of(rig))])
         points = points if len(points) else np.zeros((1, 3))
-        known[rig] = tuple(points.min(axis=0).tolist()), tuple(points.max(axis=0).tolist())
-    return known[rig]
+        low, high = points.min(axis=0).tolist(), points.max(axis=0).tolist()
+        known[rig.session_uid] = tuple(low), tuple(high)
+    return known[rig.session_uid]
 
 
 def _skins_of(rig: Object) -> list[Object]:
-    revision = changes.revisions.structure
+    # A script may have removed one, which Blender has not reported yet.
+    revision = changes.revisions.structure, len(bpy.data.objects)
     if revision not in _skins:
         _skins.clear()
         found = _skins[revision] = defaultdict(list)
         for obj in bpy.data.objects:
             if obj.parent and obj.type == "MESH":
-                found[character_of(obj)].append(obj)
-    return _skins[revision][rig]
+                found[character_of(obj).session_uid].append(obj)
+    return _skins[revision][rig.session_uid]
 
 
 def _points(skin: Any, rig: Object) -> Points:
-    points = column(skin.data.vertices, "co", 3).astype(np.float64)
+    points: Points = column(skin.data.vertices, "co", 3).astype(np.float64)
     for obj in lineage(skin):
         if obj == rig:
             break

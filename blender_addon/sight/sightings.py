@@ -13,7 +13,7 @@ from ...core.work import Work, part
 from ..animation.keys import property_keys
 from ..baking.bakes import Bake, BakeKind
 from ..baking.events import Event
-from ..baking.fingerprints import LEVEL, Fields
+from ..baking.fingerprints import LEVEL, AnyOrder, Fields
 from ..context import Context
 from ..reading.guards import (
     SENSE_SETTINGS,
@@ -42,10 +42,13 @@ READING_SHARE = 0.85  # of the bake's time
 def _inputs(context: Context, scene: Scene) -> Iterator[object]:
     yield from (Clock.of(scene), LEVEL)
     yield Fields(settings(scene), ("sight_height", "player_height", "crouch_height"))
-    # Not by name: a rename must not outdate the bake.
-    for guard in present(scene):
-        if (sector := role_of(guard, "sector")) and (target := target_of(guard, scene)):
-            yield from (guard, target, Fields(sector, skip=SENSE_SETTINGS))
+    yield AnyOrder(
+        [
+            (guard, target, Fields(role_of(guard, "sector"), skip=SENSE_SETTINGS))
+            for guard in present(scene, "sector")
+            if (target := target_of(guard, scene))
+        ]
+    )
 
 
 SIGHTINGS = BakeKind(

@@ -8,7 +8,7 @@ from bpy.types import Object, Scene
 
 from ...core.navigation.grid import grid_for
 from ..baking.bakes import BakeKind
-from ..baking.fingerprints import LEVEL, UNDISTURBED, Fields
+from ..baking.fingerprints import LEVEL, UNDISTURBED, AnyOrder, Fields
 from ..baking.outputs import outputs_of
 from ..context import Context
 from ..reading.dragged import drag_of
@@ -27,7 +27,8 @@ def _sight_inputs(scene: Scene, cast: list[Object], *names: str) -> list[object]
     guards = [obj for obj in cast if role_of(obj, "sector")]
     sectors = [Fields(settings(guard).sector, skip=("target", *SENSE_SETTINGS)) for guard in guards]
     shared = Fields(settings(scene), ("cell_size", "sight_height", *names))
-    return [Clock.of(scene), player_body(scene), shared, LEVEL, guards, sectors, link_inputs(scene)]
+    each = AnyOrder([*zip(guards, sectors, strict=True)])
+    return [Clock.of(scene), player_body(scene), shared, LEVEL, each, link_inputs(scene)]
 
 
 def _map_inputs(scene: Scene, cast: list[Object]) -> list[object]:
@@ -38,8 +39,9 @@ def _route_inputs(scene: Scene, cast: list[Object]) -> list[object]:
     chasers = [obj for obj in cast if role_of(obj, "chaser")]
     rings = [Fields(settings(obj).chaser, ("detect_radius", "stop_distance")) for obj in chasers]
     names = "route_start", "route_goal", "route_stance", "route_margin", "walk_speed"
-    hearing = [getattr(role_of(obj, "sector"), "hearing_radius", 0) for obj in cast]
-    return [_sight_inputs(scene, cast, *names), chasers, rings, hearing, stops_of(scene)]
+    hearing = [(obj, getattr(role_of(obj, "sector"), "hearing_radius", 0)) for obj in cast]
+    each = AnyOrder([*zip(chasers, rings, strict=True), *hearing])
+    return [_sight_inputs(scene, cast, *names), each, stops_of(scene)]
 
 
 def _reach_inputs(context: Context, scene: Scene) -> list[object]:
@@ -53,13 +55,13 @@ Inputs = Callable[[Scene, list[Object]], list[object]]
 def _with_rounds(inputs: Inputs, context: Context, scene: Scene) -> Iterator[object]:
     cast = cast_of(scene)
     yield from (UNDISTURBED, inputs(scene, cast))
-    for obj in filter(acts, cast):
-        patrol, hunts = role_of(obj, "patrol"), role_of(obj, "chaser") or role_of(obj, "turret")
-        yield obj, patrol, hunts and Fields(hunts, ("turn_rate",))
-        if not (patrol and patrol.path) and (
-            drag := drag_of(obj, context.evaluated_depsgraph_get())
-        ):
-            yield drag.shift, drag.turn
+    yield AnyOrder([_round_inputs(context, obj) for obj in filter(acts, cast)])
+
+
+def _round_inputs(context: Context, obj: Object) -> list[object]:
+    patrol, hunts = role_of(obj, "patrol"), role_of(obj, "chaser") or role_of(obj, "turret")
+    drag = None if patrol and patrol.path else drag_of(obj, context.evaluated_depsgraph_get())
+    return [obj, patrol, hunts and Fields(hunts, ("turn_rate",)), drag and (drag.shift, drag.turn)]
 
 
 def _kind(name: str, label: str, operator: str, inputs: Inputs, *results: str) -> BakeKind:

@@ -122,7 +122,7 @@ def camera_gaze(guard):
 
 
 def test_a_rig_turned_about_x_sees_its_whole_cone(scene):
-    scene.frame_end, scene.encounter.cell_size = 2, 0.5
+    scene.frame_end, scene.render.fps, scene.encounter.cell_size = 33, 4, 0.5
     plane(size=(26, 26))
     gaze = camera_gaze(character(Y_UP)[1])
     np.testing.assert_allclose(gaze.forwards[0], (0, -1, 0), atol=1e-6)
@@ -130,9 +130,10 @@ def test_a_rig_turned_about_x_sees_its_whole_cone(scene):
     ops.map_exposure()
 
     mesh = scene.encounter.exposure_map.data
-    times = (value.value for value in mesh.attributes["time_seen"].data)
+    times = (value.value for value in mesh.attributes["exposure"].data)
     seen = sum(face.area for face, time in zip(mesh.polygons, times, strict=True) if time > 0)
-    assert seen == pytest.approx(math.pi * 12**2 / 6, rel=0.05)
+    # A cone of 60° that pans over 90°.
+    assert seen == pytest.approx(math.pi * 12**2 * 150 / 360, rel=0.05)
 
 
 def test_an_imported_mesh_looks_ahead_and_one_hung_from_the_ceiling_looks_down():
