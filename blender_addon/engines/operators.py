@@ -1,6 +1,6 @@
 """Copy and Paste, in the engine's own notation."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from bpy.props import EnumProperty, StringProperty
@@ -43,6 +43,7 @@ class ENCOUNTER_OT_copy_engine_value(_ActiveObjectOperator):
     bl_label = "Copy for Engine"
     bl_options = set()
     writes_data = False
+    last_rotation: ClassVar[str] = ""
 
     value: EnumProperty(name="Value", description="What to copy", items=VALUES)
 
@@ -54,6 +55,7 @@ class ENCOUNTER_OT_copy_engine_value(_ActiveObjectOperator):
             decimals = COARSE_DECIMALS if self.value == "ROTATION" else VECTOR_DECIMALS
             literal = inspector_literal(value.numbers, decimals)
         context.window_manager.clipboard = literal
+        type(self).last_rotation = literal if self.value == "ROTATION" else ""
         return f"Copied {literal}"
 
 
@@ -81,6 +83,8 @@ class ENCOUNTER_OT_paste_engine_value(_ActiveObjectOperator):
         if self.value == "POSITION":
             wanted[:3, 3] = read_position(text, engine)
         else:
+            if text and text == ENCOUNTER_OT_copy_engine_value.last_rotation:
+                text = f"degrees = {text}"  # small ones could be Godot's radians
             wanted[:3, :3] = read_rotation(text, engine) @ rotation_of(wanted).T @ wanted[:3, :3]
         keys = motion_keys(obj, np.zeros(1), wanted[None], parent_space(obj, depsgraph))
         location, quaternion = (channel.values[0] for channel in keys)

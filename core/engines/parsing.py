@@ -16,6 +16,9 @@ LONGEST_TEXT = 1000
 LARGEST_NUMBER = 1e12
 # Whole "degrees" beyond this are far more likely to be Unreal 3's units than three full turns.
 MOST_WHOLE_DEGREES = 1080
+FULL_TURN = 6.3  # radians, however they are rounded
+# Of a quaternion's length, from printing it with one decimal.
+QUATERNION_ROUNDING = 0.1
 
 Kind = Literal["vector", "euler", "rotator", "rot", "quaternion", "bare"]
 
@@ -46,12 +49,21 @@ _PLAIN = str.maketrans(
 )
 _COMMENT_OR_FENCE = re.compile(r"(//|#).*|/\*.*?\*/|^ *```[\w#+]*\s*$", re.MULTILINE)
 _CALL = re.compile(
-    r"(?:(?P<variable>[\w$@][\w .:$/]*?) ?= ?)?(?:new ?)?(?:(?P<namespace>unityengine|godot)\.)?"
+    r"(?:(?P<variable>[\w$@][\w .:$/]*?) ?[=:] ?)?(?:new ?)?(?:(?P<namespace>unityengine|godot)\.)?"
     r"(?P<name>[a-z][\w. ]*?)? ?(?:\((?P<round>[^()]*)\)|\{(?P<curly>.*)\}|\[(?P<square>.*)\])"
 )
 _EULER_OF_VECTOR = re.compile(r"(?<=euler) ?\( ?(?:new ?)?vector3 ?(\([^()]*\)) ?\)")
 # The properties that Godot keeps in radians, in GDScript and in C#.
-_IN_RADIANS = re.compile(r"(?:.*\.)?(?:global_?)?rotation")
+_IN_RADIANS = re.compile(r"(?:.*\.)?(?:global_?)?rotation|.*(?:radians|_rad)")
+_UNITYS_OWN = re.compile(r"^m_local|transform\.(?:local|position|rotation|eulerangles)")
+# What a value is, by how the name that it is given ends.
+_QUANTITIES = {
+    "position": r"position|location|translation|origin|(?:\b|_)pos",
+    "rotation": r"rotation|degrees|radians|euler|angles(?:hint)?|(?:\b|_)rot",
+    "scale": r"scale(?:3d)?",
+    "direction": r"forward|facing|direction|normal|(?:\b|_)dir|\.(?:up|right)|basis\.[xyz]",
+    "velocity": r"velocity",
+}
 _FIELD = re.compile(r"(?:([a-z]+)[=:])?(.*)")
 _NUMBER = re.compile(r"([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?)f?")
 
@@ -60,27 +72,26 @@ _NUMBER = re.compile(r"([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?)f?")
 class _Pasted:
     kind: Kind
     numbers: Floats
-    variable: str  # what the text assigns to, if anything
+    variable: str  # what the text assigns to or is labelled as, if anything
+    is_assigned: bool
     has_decimals: bool
 
 
 def read_position(text: str, engine: Engine) -> Vec3:
     """The point in metres on Blender's axes."""
     pasted = _parse(text, engine, vector_literal(engine, np.zeros(3)))
-    if pasted.kind not in ("vector", "bare") or _names_rotation(pasted.variable):
-        raise EncounterError("The text is a rotation: paste it into Rotation")
+    _require("position", pasted)
     return engine.point_to_blender(pasted.numbers)
 
 
 def read_rotation(text: str, engine: Engine) -> Floats:
     """The rotation (3, 3) on Blender's axes."""
     pasted = _parse(text, engine, rotation_literal(engine, np.zeros(3)))
+    _require("rotation", pasted)
     if pasted.kind == "quaternion":
         return engine.quaternion_to_blender(pasted.numbers)
-    if pasted.variable.endswith("position"):
-        raise EncounterError("The text is a position: paste it into Position")
     if not engine.is_unreal:
-        in_radians = engine.name == "GODOT" and _is_in_radians(pasted.variable)
+        in_radians = engine.name == "GODOT" and _is_in_radians(pasted)
         return engine.angles_to_blender(
             np.degrees(pasted.numbers) if in_radians else pasted.numbers
         )
@@ -102,18 +113,24 @@ def read_rotation(text: str, engine: Engine) -> Floats:
     return engine.angles_to_blender(pasted.numbers)
 
 
-def _names_rotation(variable: str) -> bool:
-    return variable.endswith(("rotation", "degrees", "eulerangles"))
+def _require(wanted: str, pasted: _Pasted) -> None:
+    named = (name for name, end in _QUANTITIES.items() if re.search(f"(?:{end})$", pasted.variable))
+    found = next(named, wanted) if pasted.kind in ("vector", "bare") else "rotation"
+    if found != wanted:
+        has_field = found in ("position", "rotation")
+        cure = f"paste it into {found.title()}" if has_field else f"copy the {wanted} instead"
+        raise EncounterError(f"The text is a {found}: {cure}")
 
 
-def _is_in_radians(variable: str) -> bool:
-    """Whether Godot's angles are, going by what they are assigned to."""
-    if _IN_RADIANS.fullmatch(variable):
+def _is_in_radians(pasted: _Pasted) -> bool:
+    """Whether Godot's angles are, going by what they are assigned to, or else by their size."""
+    if pasted.is_assigned and _IN_RADIANS.fullmatch(pasted.variable):
         return True
-    if "rotation" in variable and "deg" not in variable:
+    is_in_doubt = "rotation" in pasted.variable or 0 < np.abs(pasted.numbers).max() <= FULL_TURN
+    if is_in_doubt and "deg" not in pasted.variable:
         raise EncounterError(
             "These angles may be radians or degrees: put 'rotation =' before radians,"
-            " and nothing before degrees"
+            " or 'rotation_degrees =' before degrees"
         )
     return False
 
@@ -136,6 +153,8 @@ def _parse(text: str, engine: Engine, example: str) -> _Pasted:
         )
     kind, engines = _CONSTRUCTORS[name]
     engines = _NAMESPACES.get(parts.get("namespace", ""), engines)
+    variable = parts.get("variable", "").partition(":")[0].strip()  # less GDScript's type
+    engines = ("UNITY",) if _UNITYS_OWN.search(variable) else engines
     labels, words = _split(body)
     if any(labels):
         named_kind, words = _in_order(labels, words)
@@ -145,6 +164,8 @@ def _parse(text: str, engine: Engine, example: str) -> _Pasted:
         elif (named_kind == "rotator") != (kind in ("rot", "rotator")):
             raise EncounterError(f"The names in {_excerpt(text)} do not fit: write {example}")
     numbers = np.array([_number(word, example) for word in words])
+    if kind == "bare" and len(numbers) == 4 and not engine.is_unreal:
+        kind = _printed_quaternion(numbers, body)
     if len(numbers) != (wanted := 4 if kind == "quaternion" else 3):
         raise EncounterError(
             f"Found {len(numbers)} numbers where {wanted} belong: write decimals with a point,"
@@ -155,8 +176,18 @@ def _parse(text: str, engine: Engine, example: str) -> _Pasted:
         raise EncounterError(
             f"{_excerpt(text)} is not how {engine.label} writes it: choose {choices} first"
         )
-    variable = parts.get("variable", "").partition(":")[0].strip()  # less GDScript's type
-    return _Pasted(kind, numbers, variable, "." in "".join(words))
+    return _Pasted(kind, numbers, variable, "=" in plain, "." in "".join(words))
+
+
+def _printed_quaternion(numbers: Floats, body: str) -> Kind:
+    if re.search(r"\d,\d", body) and "." not in body and ", " in body:
+        return "bare"  # three numbers, one with a decimal comma
+    if abs(np.linalg.norm(numbers) - 1) > QUATERNION_ROUNDING:
+        raise EncounterError(
+            "Found 4 numbers, and they are no quaternion of length 1: give three, with points"
+            " for decimals"
+        )
+    return "quaternion"
 
 
 def _split(body: str) -> tuple[list[str], list[str]]:

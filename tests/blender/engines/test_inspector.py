@@ -122,3 +122,15 @@ def test_copy_writes_what_unitys_inspector_pastes_and_paste_reads_it(scene, capf
     assert "Copied Vector3(-1,3.5,-2)" in said and "Copied Vector3(0,-90,0)" in said
     bpy.ops.encounter.paste_engine_value(value="ROTATION", text="Vector3(0,-30,0)")
     assert np.degrees(crate.rotation_euler.z) == pytest.approx(30)
+
+
+def test_a_small_rotation_for_godot_is_in_doubt_unless_it_was_just_copied_here():
+    select(crate := empty("Crate"))
+    paste = {"value": "ROTATION", "text": "Vector3(0, 2.5, 0)"}
+    with pytest.raises(RuntimeError, match="radians or degrees"):
+        bpy.ops.encounter.paste_engine_value(**paste)
+    crate.rotation_euler.z = np.radians(2.5)
+    bpy.ops.encounter.copy_engine_value(value="ROTATION")
+    select(other := empty("Other"))
+    bpy.ops.encounter.paste_engine_value(**paste)
+    assert np.degrees(other.rotation_euler.z) == pytest.approx(2.5)

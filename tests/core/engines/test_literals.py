@@ -37,7 +37,7 @@ def test_what_is_copied_pastes_back(engine, numbers):
     assert_allclose(read_position(text, engine), numbers, atol=1e-6)
     rotation = blender_euler(*numbers)
     text = rotation_literal(engine, engine.angles(rotation))
-    assert_allclose(read_rotation(text, engine), rotation, atol=2e-4)
+    assert_allclose(read_rotation(f"degrees = {text}", engine), rotation, atol=2e-4)
 
 
 @pytest.mark.parametrize(
@@ -56,6 +56,9 @@ def test_what_is_copied_pastes_back(engine, numbers):
         (UNITY, "Vector3 spawn = new(1.5f, -20, 300);"),
         (UNITY, "new Vector3(x: 1.5f, y: -20, z: 300)"),
         (UNITY, "{x: 1.5, y: -20, z: 300}"),
+        (UNITY, "  m_LocalPosition: {x: 1.5, y: -20, z: 300}\r\n"),
+        (UNITY, "Pickup: (1.50, -20.00, 300.00)"),
+        (GODOT, '"position": {"x":1.5,"y":-20,"z":300},'),
         (UNITY, "(1.50, -20.00, 300.00)"),
         (GODOT, "\ufeffvector3(1.5，−20、\u00a0300)"),
         (GODOT, "var spawn := Vector3(1.5, -20, 300,) # by the door"),
@@ -84,6 +87,11 @@ def test_a_position_is_read_as_people_copy_it(engine, text):
         (UNITY, "Vector3(0,270,0)"),
         (UNITY, "transform.rotation = Quaternion.Euler(0, -90, 0);"),
         (UNITY, "Quaternion(0,-0.707106829,0,0.707106829)"),
+        (UNITY, "(0.0, -0.7, 0.0, 0.7)"),
+        (UNITY, "m_LocalRotation: {x: 0, y: -0.7071068, z: 0, w: 0.7071068}"),
+        (UNITY, "m_LocalEulerAnglesHint: {x: 0, y: -90, z: 0}"),
+        (GODOT, "(0, 0.707107, 0, 0.707107)"),
+        (GODOT, "(0.0, 90.0, 0.0)"),
         (GODOT, "rotation_degrees = Vector3(0, 90, 0)"),
         (GODOT, "rotation = Vector3(0, 1.5707964, 0)"),
         (GODOT, "$Tank/Gun.global_rotation = Vector3(0, 1.5707964, 0)"),
@@ -128,6 +136,19 @@ def test_a_rotation_is_read_as_people_copy_it(engine, text):
         (read_rotation, GODOT, "Quaternion.Euler(0f, 90f, 0f)", "choose Unity"),
         (read_rotation, GODOT, "var spawn_rotation = Vector3(0, 90, 0)", "radians or degrees"),
         (read_rotation, GODOT, "var rotation: Vector3 = Vector3(0, 2, 0)", "radians or degrees"),
+        (read_rotation, GODOT, "(0.0, 1.570796, 0.0)", "radians or degrees"),
+        (read_rotation, GODOT, "Rotation: (0.0, 90.0, 0.0)", "radians or degrees"),
+        (read_rotation, GODOT, "var turn = Vector3(0, -3.14, 0)", "radians or degrees"),
+        (read_rotation, UNITY, "transform.forward = new Vector3(1,0,0);", "is a direction"),
+        (read_rotation, GODOT, "basis.z = Vector3(1, 0, 0)", "is a direction"),
+        (read_rotation, UNITY, "m_LocalPosition: {x: 1, y: 2, z: 3}", "is a position"),
+        (read_rotation, UNITY, "(1.0, 2.0, 3.0, 4.0)", "no quaternion"),
+        (read_rotation, UNITY, "(0,1, 0, 0)", "decimals with a point"),
+        (read_position, UNITY, "(0.0, 0.7, 0.0, 0.7)", "is a rotation"),
+        (read_position, UNITY, "m_LocalScale: {x: 1, y: 2, z: 3}", "is a scale"),
+        (read_position, UNREAL, "RelativeScale3D=(X=1,Y=2,Z=3)", "is a scale"),
+        (read_position, GODOT, "velocity = Vector3(1, 2, 3)", "is a velocity"),
+        (read_position, GODOT, "m_LocalPosition: {x: 1, y: 2, z: 3}", "choose Unity"),
         (read_rotation, UNREAL, "(10, 20, 30)", "name them"),
         (read_rotation, UNREAL, "(Yaw=90)", "once each"),
         (read_rotation, UNREAL, "(Pitch=0,Yaw=16384,Roll=0)", "look like Unreal 3"),
