@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Sequence
 
 from ..engines.literals import number_text
@@ -9,8 +10,9 @@ from ..numerics.arrays import Floats
 from .motions import Curve
 
 DECIMALS = 6
-# A spreadsheet runs a cell that starts with one of these, even after spaces.
-FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+# A spreadsheet runs a cell that starts with one of these signs, even after spaces. Where it
+# divides cells by semicolons or tabs, our quotes mean nothing and a cell can start inside a name.
+BEFORE_A_FORMULA = re.compile(r'(?:^|(?<=[;\t\r\n]))(?=[\s"]*[-=+@－＝＋＠])')
 
 
 def table_chunks(times: Floats, curves: Sequence[Curve]) -> Iterator[bytes]:
@@ -21,8 +23,7 @@ def table_chunks(times: Floats, curves: Sequence[Curve]) -> Iterator[bytes]:
 
 
 def _row(name: str, values: Floats) -> bytes:
-    if name.lstrip().startswith(FORMULA_STARTS):
-        name = f"'{name}"
+    name = BEFORE_A_FORMULA.sub("'", name)
     line = io.StringIO()
     csv.writer(line).writerow([name, *(number_text(value, DECIMALS) for value in values.tolist())])
     return line.getvalue().encode()

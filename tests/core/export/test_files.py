@@ -100,9 +100,21 @@ def test_a_link_and_a_files_mode_are_kept(tmp_path):
     assert (tmp_path / "real").stat().st_mode & 0o777 == 0o640
 
 
-@pytest.mark.parametrize("owner", ["=1+1", "+a", "-a", "@a", " =a", "\t=a", "＝a"])
+@pytest.mark.parametrize("owner", ["=1+1", "+a", "-a", "@a", " =a", "＝a"])
 def test_a_spreadsheet_takes_no_name_for_a_formula(owner):
     times = np.array([0, 0.5])
     data = b"".join(table_chunks(times, [Curve(owner, "drag", times, np.array([-1, 1e-5]), False)]))
     rows = list(csv.reader(io.StringIO(data.decode("utf-8-sig"))))
     assert rows == [["Name", "0", "0.5"], [f"'{owner}.drag", "-1", "0.00001"]]
+
+
+@pytest.mark.parametrize("divider", ",;\t")
+@pytest.mark.parametrize("owner", ["a;=1+1;", 'a;"=1+1";', "a,b; @c", "\t=a", "a\t-b", "a\n+b"])
+def test_no_cell_is_a_formula_whatever_divides_the_cells(owner, divider):
+    times = np.array([0, 0.5])
+    text = b"".join(table_chunks(times, [Curve(owner, "drag", times, times, False)])).decode()
+    for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_NONE):
+        rows = csv.reader(io.StringIO(text, newline=""), delimiter=divider, quoting=quoting)
+        cells = [cell.lstrip('" \t') for row in rows for cell in row]
+        assert [cell for cell in cells if cell.startswith(tuple("=+-@"))] == []
+    assert owner in text.replace("'", "").replace('""', '"')
