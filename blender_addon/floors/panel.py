@@ -5,8 +5,10 @@ from typing import Any
 from bpy.types import Object, UIList
 
 from ...core.ball.trajectory import Ending
+from ...core.world.geometry import UNTAGGED
 from ..baking.bakes import has_bake
 from ..context import Context
+from ..reading.surfaces import SurfaceRules
 from ..scene.settings import settings
 from ..ui.pages import FLOORS
 from ..ui.panels import (
@@ -57,8 +59,10 @@ class ENCOUNTER_PT_floor(RolePanel):
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         in_scene = settings(context.scene)
         layout.prop_search(stored, "surface", in_scene, "surfaces")
-        if stored.surface in in_scene.surfaces:
-            fields(layout, in_scene.surfaces[stored.surface], "drag", "noise", "concealment")
+        if (index := SurfaceRules.of(context.scene).tag_of(obj)) != UNTAGGED:
+            if (surface := in_scene.surfaces[index]).name != stored.surface:
+                readout(layout, "In This Scene", surface.name)
+            fields(layout, surface, "drag", "noise", "concealment")
         else:
             warning = f"This scene has no surface '{stored.surface}': choose or add one"
             paragraph(layout.box(), warning, "ERROR")

@@ -31,7 +31,31 @@ def floor_tags(scene: Scene, surface: str) -> list[Any]:
     own = set(scene.objects)
     elsewhere = {obj for other in bpy.data.scenes if other != scene for obj in other.objects} - own
     tags = (peek(obj, "floor") for obj in bpy.data.objects if obj not in elsewhere)
-    return [tag for tag in tags if tag and tag.surface == surface and is_editable(tag.id_data)]
+    return [tag for tag in tags if tag and tag.surface == surface]
+
+
+def namesakes(scene: Scene, surface: str) -> list[Any]:
+    """The surfaces that answer to this name in the other scenes, which may share floors."""
+    lists = (peek(other, "surfaces") or () for other in bpy.data.scenes if other != scene)
+    return [one for each in lists for one in each if surface in (one.name, *one.aliases.keys())]
+
+
+def _keep_floors(surface: Any, old: str, new: str) -> None:
+    scene = surface.id_data
+    tags = floor_tags(scene, old)
+    editable = [tag for tag in tags if is_editable(tag.id_data)]
+    for tag in editable:
+        tag.surface = new
+    if len(editable) < len(tags):
+        _add_alias(surface, old)
+    for namesake in namesakes(scene, old) if editable else ():
+        if is_editable(namesake.id_data) and new not in settings(namesake.id_data).surfaces:
+            _add_alias(namesake, new)
+
+
+def _add_alias(surface: Any, name: str) -> None:
+    if not any(name in other.aliases for other in settings(surface.id_data).surfaces):
+        surface.aliases.add().name = name
 
 
 def _renamed(surface: Any, context: Context) -> None:
@@ -44,8 +68,8 @@ def _renamed(surface: Any, context: Context) -> None:
     while name in taken:
         copies += 1
         name = f"{stem}.{copies:03}"
-    for tag in floor_tags(surface.id_data, surface.known_as) if surface.known_as else ():
-        tag.surface = name
+    if surface.known_as:
+        _keep_floors(surface, surface.known_as, name)
     surface.known_as = name
     surface.name = name
 
@@ -81,6 +105,7 @@ class SurfaceSettings(PropertyGroup):
     material: props.pointer("Material", "Faces with this material have this surface", Material)
     collection: props.pointer("Collection", "Objects in it have this surface", Collection)
     known_as: props.internal(StringProperty, "The name that its floors have for it")
+    aliases: props.items("Aliases", "Its names on linked and shared floors", PropertyGroup)
     area: props.internal(FloatProperty, "Its area from above at the last Bake Floor Areas, in m²")
 
 

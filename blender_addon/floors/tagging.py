@@ -13,13 +13,13 @@ from ..reading.classify import has_shape
 from ..reading.level import level_reader
 from ..scene import changes
 from ..scene.formats import stamp
-from ..scene.objects import selected
+from ..scene.objects import is_editable, selected
 from ..scene.roles import give_role, role_of
 from ..scene.settings import peek, settings
 from ..ui.operators import EncounterOperator, Status
 from ..ui.translation import layout_of
 from ..viewport.drawing import CALM, CAUTION, PATH, SAFE
-from .settings import DEFAULT_SURFACE, active_surface, floor_tags
+from .settings import DEFAULT_SURFACE, active_surface, floor_tags, namesakes
 
 SURFACE_COLORS = CALM, CAUTION, SAFE, PATH, (0.85, 0.3, 0.15), (0.45, 0.2, 0.6)
 # Each one's name, description, noise, concealment and colour.
@@ -155,8 +155,10 @@ class ENCOUNTER_OT_remove_surface(EncounterOperator):
         except TypeError:
             raise EncounterError(f"'{name}' comes from a linked file: remove it there") from None
         stored.surface_index = max(index - 1, 0)
+        shared = {obj for other in namesakes(context.scene, name) for obj in other.id_data.objects}
         for tag in floor_tags(context.scene, name):
-            tag.enabled = False
+            if is_editable(tag.id_data) and tag.id_data not in shared:
+                tag.enabled = False
         changes.note_edit(structure=True)
         context.scene.update_tag()
 

@@ -1,7 +1,7 @@
 import bpy
 import pytest
 from support.floors_scenes import baked, ball, overlap, tag
-from support.scenes import cube, data_counts, empty, mesh_object, plane, select
+from support.scenes import cube, data_counts, empty, mesh_object, plane, reopen, select
 
 from encounter_kit.blender_addon.baking.freshness import is_out_of_date
 from encounter_kit.blender_addon.floors.bakes import FLOOR_AREAS
@@ -59,6 +59,47 @@ def test_renaming_leaves_the_floors_of_another_scene_alone(scene):
     scene.collection.objects.unlink(stranger)
     scene.encounter.surfaces["ice"].name = "glass"
     assert stranger.encounter.floor.surface == "ice"
+
+
+@pytest.mark.parametrize("is_instanced", [False, True])
+def test_linked_floors_keep_their_surfaces_when_those_swap_names(scene, tmp_path, is_instanced):
+    kit = bpy.data.collections.new("Kit")
+    for name, x in (("ice", -2), ("mud", 3)):
+        kit.objects.link(tag(plane(name, (x, 0, 0), (4, 4)), name))
+    bpy.data.libraries.write(library := str(tmp_path / "kit.blend"), {kit})
+    bpy.data.batch_remove([*kit.objects, kit])
+    with bpy.data.libraries.load(library, link=True) as (_, wanted):
+        wanted.collections = ["Kit"]
+    if is_instanced:
+        holder = empty("Holder")
+        holder.instance_type, holder.instance_collection = "COLLECTION", wanted.collections[0]
+    else:
+        scene.collection.children.link(wanted.collections[0])
+    obj, (ice, mud) = ball(), scene.encounter.surfaces
+    assert under(obj) == {"ice": 0.5, "No floor": 0.5}
+
+    ice.name = "glass"
+    assert under(obj) == {"glass": 0.5, "No floor": 0.5}
+    mud.name = "ice"
+    mud.name = "bog"
+    mud.name = "ice"
+    ice.name = "mud"
+
+    obj = reopen(tmp_path)["Ball"]
+    assert under(obj) == {"mud": 0.5, "No floor": 0.5}
+    obj.location.x = 3
+    assert under(obj) == {"ice": 1}
+
+
+def test_a_shared_floor_keeps_its_surface_in_the_other_scene(scene):
+    tag(plane(size=(4, 4)), "ice")
+    obj, other = ball(), scene.copy()
+    scene.encounter.surfaces["ice"].name = "glass"
+    assert under(obj) == {"glass": 1}
+    bpy.ops.encounter.remove_surface()
+    assert under(obj) == {"Untagged": 1}
+    bpy.context.window.scene = other
+    assert under(obj) == {"ice": 1}
 
 
 def test_the_floors_of_a_removed_surface_are_untagged():
