@@ -8,6 +8,7 @@ from bpy.types import Object
 from ...core.errors import EncounterError
 from ...core.numerics.arrays import UP, unit
 from ...core.work import Work, part
+from ..baking.bakes import together
 from ..context import Context
 from ..reading.guards import LENS_TYPES
 from ..reading.hidden import evaluated_even_if_hidden
@@ -95,5 +96,6 @@ class ENCOUNTER_OT_probe_to_mesh(JobOperator):
         for index, obj in enumerate(probes):
             stretch = index / len(probes), (index + 1) / len(probes)
             prepared[obj] = yield from part(prepare_mesh(context, obj), *stretch)
-        made = [write_mesh(context, obj, mesh).name for obj, mesh in prepared.items()]
+        with together(context):
+            made = [write_mesh(context, obj, mesh).name for obj, mesh in prepared.items()]
         return f"Made {', '.join(made)}"

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..areas.overlap import MIN_RADIUS, Floors
+from ..areas.overlap import Floors
 from ..errors import EncounterError
 from ..numerics.arrays import Floats, Points, Vec3, as_points, length, unit
 from ..numerics.polylines import running_total
@@ -21,6 +21,8 @@ from .roll_segments import STEP, RollSegment, lay_segment, set_down
 from .slope_roll import roll_on_slopes
 from .trajectory import Ending, StraightTrajectory, Trajectory, rolled_lengths
 
+# Metres. Steps are counted in radii, and float32 floors are no smoother than a smaller ball.
+LEAST_RADIUS = 1e-3
 MAX_STEPS = 200_000
 MAX_BOUNCES = 2_000
 # Of the starting speed: slower than this after a bounce, the ball lies still.
@@ -49,8 +51,8 @@ class Roll:
         A segment is a dozen radii long at most, or with slopes about thirty.
         """
         start, velocity = as_points([self.start, self.velocity], "A ball's start and velocity")
-        if not self.radius >= MIN_RADIUS:
-            raise EncounterError("A ball needs a radius above 0 to roll")
+        if not round(self.radius, 9) >= LEAST_RADIUS:
+            raise EncounterError("A ball needs a radius of 1 mm or more to roll: raise it")
         velocity = velocity * (1.0, 1.0, 0.0)
         if self.use_slopes:
             ball = Ball(self.radius, self.bounce, start_time, start, velocity)

@@ -230,3 +230,20 @@ def test_the_radius_of_a_subdivided_cube_is_that_of_the_ball_and_not_of_its_cage
 
     vertices = rounded.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices
     assert rounded.encounter.footprint.radius == pytest.approx(max(v.co.x for v in vertices))
+
+
+def test_more_balls_take_no_more_evaluations_of_the_scene(scene):
+    scene.frame_end = 2
+    tag(plane(size=(90, 90)), "ice")
+    balls, seen, counts = [ball((x, 0, 1)) for x in range(20)], [], []
+    bpy.app.handlers.depsgraph_update_post.append(lambda *_: seen.append(1))
+    try:
+        for chosen in (balls[:2], balls):
+            select(*chosen)
+            seen.clear()
+            bpy.ops.encounter.bake_overlap()
+            counts.append(len(seen))
+    finally:
+        bpy.app.handlers.depsgraph_update_post.pop()
+
+    assert 0 < counts[1] <= counts[0]

@@ -82,7 +82,8 @@ def test_overlap_reads_the_roll_and_goes_out_of_date_with_it():
     ("fields", "message"),
     [
         ({"use_slopes": False}, "'Ball' has no velocity"),
-        ({"velocity": (1, 0, 0), "radius": 0}, "'Ball'.*radius above 0"),
+        ({"velocity": (1, 0, 0), "radius": 0}, "'Ball'.*radius of 1 mm"),
+        ({"velocity": (1, 0, 0), "radius": 1e-6}, "'Ball'.*radius of 1 mm"),
         ({"velocity": (1, 0, 0), "location": (50, 0, 1)}, "'Ball'.*no floor"),
     ],
 )
@@ -166,3 +167,12 @@ def test_a_scripts_ball_rolls_down_a_ramp_to_where_its_preview_says():
     bpy.ops.encounter.bake_roll()
 
     assert position_at(obj, 61) == pytest.approx(previewed, abs=1e-4) and previewed[0] < -7
+
+
+def test_the_smallest_ball_rolls_down_a_ramp_as_any_other():
+    plane(size=(90, 90)).rotation_euler.y = -TILT
+    obj = ball((0, 0, 0.001), 0.001)
+    bpy.ops.encounter.bake_roll()
+
+    rolled = 5 / 7 * 9.81 * math.sin(TILT) * 2.5**2 / 2
+    assert position_at(obj, 61) @ UPHILL == pytest.approx(-rolled, abs=1e-3)

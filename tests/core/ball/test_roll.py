@@ -127,7 +127,7 @@ def test_a_door_stops_it_only_while_it_is_shut():
 def test_no_floor_no_radius_and_an_endless_roll_are_refused(monkeypatch):
     with pytest.raises(EncounterError, match="no floor"):
         roll()
-    with pytest.raises(EncounterError, match="radius above 0"):
+    with pytest.raises(EncounterError, match="radius of 1 mm"):
         finish(
             Roll(np.zeros(3), np.ones(3), 0.0).trajectory(
                 Floors(AnimatedLevel(level((GROUND, ICE))))
