@@ -1,6 +1,5 @@
 """File > Export > Encounter."""
 
-from contextlib import suppress
 from typing import Any
 
 import bpy
@@ -8,13 +7,14 @@ from bpy.props import BoolProperty, EnumProperty
 from bpy.types import Event
 
 from ...core.errors import EncounterError
-from ...core.export.files import Drafts
+from ...core.export.godot.imports import first_imports
 from ...core.export.json.document import Records, document_chunks
 from ...core.export.table import table_chunks
 from ...core.work import Work, part
 from ..context import Context
 from ..scene.engine import engine_of
 from ..scene.settings import settings
+from ..scene.units import Clock
 from ..ui.operators import Status
 from ..ui.saving import SaveOperator, file_filter
 from ..ui.translation import layout_of
@@ -65,15 +65,8 @@ class ENCOUNTER_OT_export(SaveOperator):
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.prop(self, "engine")
         column = layout.column(heading="Also")
-        for name, suffix in (("use_csv", ".csv"), ("use_glb", ".glb")):
-            column.prop(self, name)
-            # The browser itself only warns about the JSON file.
-            with suppress(EncounterError, OSError):
-                if (
-                    getattr(self, name)
-                    and (beside := self.destination().with_suffix(suffix)).exists()
-                ):
-                    column.label(text=f"Replaces {beside.name}", icon="ERROR")
+        column.prop(self, "use_csv")
+        column.prop(self, "use_glb")
         layout.prop(self, "keep_ids")
 
     def work(self, context: Context) -> Work[str | None]:
@@ -88,8 +81,10 @@ class ENCOUNTER_OT_export(SaveOperator):
             model.require_exporter(context)
         modelled = model.model_objects(scene, contents) if self.use_glb else []
 
-        with Drafts() as drafts:
-            with drafts.open(path) as file:  # first, so that a bad path is refused at once
+        table, glb = path.with_suffix(".csv"), path.with_suffix(".glb")
+        side_files = [table] * self.use_csv + [glb] * self.use_glb
+        with self.saving(context, *side_files) as files:
+            with files.open(path) as file:  # first, so that a bad path is refused at once
                 playing = record_cast(context, contents, model.self_moving(modelled))
                 recording = yield from part(playing, 0.0, 0.4)
                 rules = yield from part(read_rules(context, engine), 0.4, 0.7)
@@ -99,21 +94,20 @@ class ENCOUNTER_OT_export(SaveOperator):
                 for chunk in document_chunks(sections.header(), arrays):
                     file.write(chunk)
                     yield 0.7
-            written = [path]
             if self.use_csv:
-                written.append(path.with_suffix(".csv"))
-                with drafts.open(written[-1]) as file:
+                with files.open(table) as file:
                     file.writelines(table_chunks(recording.times, recording.curves))
             if self.use_glb:
-                written.append(path.with_suffix(".glb"))
-                with drafts.open(written[-1]) as file:
+                with files.open(glb) as file:
                     yield 0.8
                     file.writelines(
                         model.model_chunks(context, contents, modelled, recording, rules.ids)
                     )
+            for beside, data in first_imports(side_files, Clock.of(scene).fps).items():
+                files.hand_over(beside, data)
         if self.keep_ids:
             remember_ids(rules.ids, {*rules.objects, *modelled})
-        return f"Wrote {', '.join(each.name for each in written)} for {engine.label}"
+        return f"Wrote {', '.join(each.name for each in (path, *side_files))} for {engine.label}"
 
     def _warn_of(self, rules: Rules) -> None:
         for warning in rules.stale:

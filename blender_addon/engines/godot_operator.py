@@ -1,5 +1,7 @@
 """Send to Godot."""
 
+import uuid
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +12,7 @@ from mathutils import Color
 
 from ...core.errors import EncounterError
 from ...core.export.godot.level_scene import LevelScene
-from ...core.export.godot.project import CAST, LEVEL, SCENERY, Project
+from ...core.export.godot.project import CAST, LEVEL, SCENERY, choose_level, usual_names
 from ...core.export.godot.tscn import ADD_ON
 from ...core.export.godot.users_scene import USUAL_SUN, Sun, users_scene
 from ...core.export.motions import GLTF
@@ -23,6 +25,8 @@ from ..scene.objects import alive, is_output
 from ..scene.settings import settings
 from ..scene.units import Clock
 from ..ui.operators import JobOperator, Status
+from ..ui.saving import sender_of
+from ..ui.translation import layout_of
 from .godot_models import read_models
 from .ids import remember_ids
 from .model import require_exporter
@@ -56,9 +60,12 @@ class ENCOUNTER_OT_send_to_godot(JobOperator):
         stored = settings(context.scene)
         if self.directory or stored.godot_project:
             return self.launch(context)
-        self.name = self.name or stored.godot_name or usual_name()
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
+
+    def draw(self, context: Context) -> None:
+        name = settings(context.scene).godot_name or usual_name(context.scene)
+        layout_of(self).prop(self, "name", placeholder=name)
 
     def execute(self, context: Context) -> Status:
         return self.launch(context) if self.options.is_invoke else super().execute(context)
@@ -71,7 +78,10 @@ class ENCOUNTER_OT_send_to_godot(JobOperator):
     def work(self, context: Context) -> Work[str | None]:
         scene, stored = context.scene, settings(context.scene)
         directory = self.directory or stored.godot_project
-        project = Project(_folder(directory), self.name or stored.godot_name or usual_name())
+        sender = replace(sender_of(scene), id=stored.sender_id or uuid.uuid4().hex)
+        project, warnings = choose_level(
+            _folder(directory), sender, given=self.name, remembered=stored.godot_name
+        )
         require_exporter(context)
         rules = yield from part(read_rules(context, GLTF), 0.0, 0.4)
         if rules.cast is None:
@@ -88,7 +98,7 @@ class ENCOUNTER_OT_send_to_godot(JobOperator):
         add_on = _add_on_files()
         text = yield from part(level.text(ids, _objectives(context, rules), add_on), 0.7, 1.0)
         in_first_person = stored.playtest_view == "FIRST_PERSON"
-        warnings = project.send(
+        warnings += project.send(
             add_on,
             {LEVEL: text, SCENERY: models.scenery, CAST: models.cast},
             users_scene(project, record["player"], _sun(scene), first_person=in_first_person),
@@ -97,13 +107,14 @@ class ENCOUNTER_OT_send_to_godot(JobOperator):
         )
         remember_ids(rules.ids, (obj for obj in rules.objects if not is_output(obj)))
         stored.godot_project, stored.godot_name = directory, project.name
+        stored.sender_id = sender.id
         for warning in warnings:
             self.warn(warning)
         return f"Sent to Godot: open {project.scene_path.name} there, and press F6"
 
 
-def usual_name() -> str:
-    return Path(bpy.data.filepath or "encounter").stem
+def usual_name(scene: Scene) -> str:
+    return next(usual_names(sender_of(scene)))
 
 
 def _folder(directory: str) -> Path:

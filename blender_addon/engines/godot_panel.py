@@ -21,4 +21,4 @@ class ENCOUNTER_PT_godot(EncounterPanel):
         if stored.godot_project:  # the first send asks for both
             column = layout.column(align=True)
             column.prop(stored, "godot_project")
-            column.prop(stored, "godot_name", placeholder=usual_name())
+            column.prop(stored, "godot_name", placeholder=usual_name(context.scene))

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from bpy.props import StringProperty
+
 from ..context import Context
 from ..ui import props
 
@@ -65,3 +67,4 @@ class EngineFields:
         "The name of the scene that Send to Godot writes; this file's name if left empty",
         options=set(),
     )
+    sender_id: props.internal(StringProperty, "Tells the level that it sent from those of others")

@@ -4,7 +4,6 @@ from bpy.props import IntProperty
 from bpy.types import Object
 
 from ...core.errors import EncounterError
-from ...core.export.files import Drafts
 from ...core.plans.plan import plan_svg
 from ...core.work import Work
 from ..baking.freshness import is_out_of_date
@@ -121,7 +120,7 @@ class ENCOUNTER_OT_save_plan(SaveOperator):
         path = self.destination()
         plan = yield from read_plan(context)
         storey = plan.storey(self.storey)
-        with Drafts() as drafts, drafts.open(path) as file:
+        with self.saving(context) as files, files.open(path) as file:
             file.write(plan_svg(plan, storey).encode())
         for kind in (EXPOSURE, ROUTE):
             if is_out_of_date(context, context.scene, kind):

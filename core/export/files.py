@@ -1,4 +1,4 @@
-"""Writing files so that a failure or a cancel leaves the earlier ones whole."""
+"""Reading files, and writing them so that a failure or a cancel leaves the earlier ones whole."""
 
 import errno
 import os
@@ -67,6 +67,26 @@ class Drafts:
             if path.exists():
                 with suppress(OSError):  # some network drives keep no modes
                     shutil.copymode(path, draft)
+
+
+def read(path: Path) -> bytes | None:
+    """None if there is no such file."""
+    with reading(path):
+        return path.read_bytes()
+    return None
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Leaves the block if there is no such file, and names any other failure."""
+    try:
+        yield
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        raise EncounterError(
+            f"Cannot read {path} ({error.strerror}): move it, or close it in other programs"
+        ) from None
 
 
 def _remove(path: Path) -> None:

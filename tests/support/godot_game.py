@@ -36,6 +36,11 @@ binary_format/embed_pck=false
 """
 
 
+def files(folder):
+    found = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in found}
+
+
 def new_project(folder, settings=NEW_PROJECT):
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "project.godot").write_bytes(settings.encode())

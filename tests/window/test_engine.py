@@ -79,10 +79,13 @@ def test_the_file_browser_exports_cancels_and_stops_on_esc(ui):
         yield from browse(ui, path, "ESC")
         assert not list(path.parent.iterdir())
 
+        path.write_text("confirmed in the browser")
+        path.with_suffix(".glb").write_text("mine")
         yield from browse(ui, path, "RET")
-        yield from ui.wait_until(lambda: path.exists() and not running_jobs, 20)
+        yield from ui.wait_until(lambda: path.with_suffix(".csv").exists() and not running_jobs, 20)
         written = {each.name: each.read_bytes() for each in path.parent.iterdir()}
-        assert sorted(written) == ["level.csv", "level.glb", "level.json"]
+        assert written["level.glb.1.bak"] == b"mine" and "level.json.1.bak" not in written
+        assert written["level.glb"].startswith(b"glTF")
         assert json.loads(written["level.json"])["engine"] == "GODOT"
 
         bpy.context.scene.frame_end = 190_000

@@ -1,59 +1,57 @@
 """A Godot project, and all that one send writes into it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, suppress
+from itertools import count
 from pathlib import Path
 
 from ...errors import EncounterError
-from ..files import Drafts
+from ..files import Drafts, read
+from ..ownership import Ledger, Sender, Standing
 from .config import Config
+from .folders import LEDGER, Changes
+from .imports import IMPORT_FPS, MODEL, NO_SUFFIXES, SETTINGS, import_rate, with_rate
 from .input_map import add_missing_actions
-from .ownership import Changes, OwnedFolder, read
 from .tscn import ADD_ON
 
-SETTINGS = "project.godot"
 LEVEL, SCENERY, CAST = "level.tscn", "scenery.glb", "cast.glb"
 OLDEST_GODOT = 4, 5
-MOST_IMPORT_FPS = 120  # that the Import dock accepts
 LONGEST_NAME = 100  # bytes
 BAD_NAME = re.compile(
     r'[<>:"/\\|?*%\x00-\x1f\ud800-\udfff]|^[. ]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.I
 )
-IMPORT_FPS = "params", "animation/fps"
-# Without suffixes, an object such as Mech_vehicle stays what it is. The optimizer thins keys.
-IMPORT_SETTINGS = """\
-[remap]
-
-importer="scene"
-importer_version=1
-type="PackedScene"
-
-[params]
-
-nodes/use_name_suffixes=false
-nodes/use_node_type_suffixes=false
-_subresources={"nodes": {"PATH:AnimationPlayer": {"optimizer/enabled": false}}}
-"""
 
 
 class Project:
     """Making one checks the folder and the name, and writes nothing."""
 
-    def __init__(self, folder: Path, name: str) -> None:
+    def __init__(self, folder: Path, name: str, sender: Sender) -> None:
         self.folder, self.name = folder, name.removesuffix(".tscn")
         if not self.name or BAD_NAME.search(self.name) or len(self.name.encode()) > LONGEST_NAME:
             raise EncounterError(f"'{name}' cannot be a file's name: give one such as courtyard")
         self._settings()
         self.generated = f"{self.name}_from_blender"
         self.scene_path = folder / f"{self.name}.tscn"
-        self._level = OwnedFolder(folder / self.generated)
+        self._level = Ledger(folder / self.generated / LEDGER, sender)
         self._users_scene = read(self.scene_path)
         inherited = f'"res://{self.path_of(LEVEL)}"'.encode()
         if self._users_scene is not None and inherited not in self._users_scene:
             raise EncounterError(
                 f"{self.scene_path} was not written by Send to Godot, and stays: give another name"
             )
+
+    @property
+    def is_unsigned(self) -> bool:
+        """Whether it holds a level, and does not say which scene sent it."""
+        return not self._level.is_new and self._level.signed is None
+
+    def rival(self) -> str | None:
+        """If another scene has sent a level of this name, the words that say so."""
+        standing = self._level.standing(self.folder / self.path_of(LEVEL))
+        if standing is not Standing.ANOTHER_SCENES:
+            return None
+        return f"The level '{self.name}' {self._level.reason(standing)}, and stays"
 
     def path_of(self, file: str) -> str:
         """Of a generated file, from the project's folder."""
@@ -76,10 +74,10 @@ class Project:
     ) -> list[str]:
         """Writes everything or nothing, and returns warnings. `names` are those of the nodes."""
         changes, settings = Changes(), self._settings()
-        OwnedFolder(self.folder / ADD_ON).update(add_on, changes, edits_win=True)
+        changes.update_folder(Ledger(self.folder / ADD_ON / LEDGER), add_on, edits_win=True)
         self._set_imports(changes, fps)
         self._level.notes["names"] = dict(names)
-        self._level.update(generated, changes, edits_win=False)
+        changes.update_folder(self._level, generated, edits_win=False)
         if not self.scene_path.exists():
             changes.write(self.scene_path, first_scene)
         add_missing_actions(settings)
@@ -102,16 +100,44 @@ class Project:
 
     def _set_imports(self, changes: Changes, fps: float) -> None:
         """Godot and the user add to these files, so later sends only follow the frame rate."""
-        # Godot samples a clip anew. At a multiple of the frame rate, it meets every key.
-        rate, earlier = fps * max(MOST_IMPORT_FPS // fps, 1), self._level.notes.get("import_fps")
+        rate, earlier = import_rate(fps), self._level.notes.get("import_fps")
         for model in (SCENERY, CAST):
             path = self.folder / self.path_of(f"{model}.import")
-            found = read(path)
-            settings = Config(found or IMPORT_SETTINGS.encode())
-            if found is None or (rate != earlier and _is_about(settings.get(*IMPORT_FPS), earlier)):
-                settings.set(IMPORT_FPS[0], {IMPORT_FPS[1]: repr(float(rate))})
-                changes.write(path, bytes(settings))
+            if (found := read(path)) is None:
+                changes.write(path, with_rate(MODEL + NO_SUFFIXES, rate))
+            elif rate != earlier and _is_about(Config(found).get(*IMPORT_FPS), earlier):
+                changes.write(path, with_rate(found, rate))
         self._level.notes["import_fps"] = rate
+
+
+def choose_level(
+    folder: Path, sender: Sender, *, given: str, remembered: str
+) -> tuple[Project, list[str]]:
+    """Where this scene's level goes, and warnings. It never takes the place of another scene's."""
+    warnings = []
+    if given or remembered:
+        project = Project(folder, given or remembered, sender)
+        if (rival := project.rival()) is None:
+            return project, []
+        if given:
+            raise EncounterError(
+                f"{rival}: give another name, or delete {project.path_of(LEVEL)} to replace it"
+            )
+        warnings.append(f"{rival}: this scene is sent as a level of its own")
+    is_alone = sender.blend is not None and not sender.other_scenes
+    projects = (Project(folder, name, sender) for name in usual_names(sender))
+    free = (one for one in projects if not one.rival() and (is_alone or not one.is_unsigned))
+    return next(free), warnings
+
+
+def usual_names(sender: Sender) -> Iterator[str]:
+    """The .blend's, then with the scene's name, then with numbers."""
+    stem = sender.blend.stem if sender.blend else "encounter"
+    yield stem
+    with_scene = stem + "_" + re.sub(r"\W+", "_", sender.scene)
+    if sender.other_scenes and len(with_scene.encode()) <= LONGEST_NAME:
+        yield with_scene
+    yield from (f"{stem}_{number}" for number in count(2))
 
 
 def _is_about(text: str | None, number: float | None) -> bool:

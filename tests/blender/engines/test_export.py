@@ -138,7 +138,7 @@ def test_a_failed_write_names_the_cause_and_leaves_the_earlier_file_whole(tmp_pa
     with pytest.raises(RuntimeError, match=r"level\.glb \((Is a directory|Permission denied)\)"):
         export(tmp_path, use_glb=True)
     assert (tmp_path / "level.json").read_bytes() == earlier
-    assert len(list(tmp_path.iterdir())) == 2
+    assert len(list(tmp_path.iterdir())) == 3  # with the ledger
     with pytest.raises(RuntimeError, match="choose a folder that exists"):
         export(tmp_path / "missing")
 

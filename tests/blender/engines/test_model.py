@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+from pathlib import Path
 
 import bpy
 import pytest
@@ -148,7 +149,7 @@ def test_a_glb_that_cannot_be_replaced_leaves_the_earlier_files(tmp_path, monkey
     before, replace = {path: path.read_bytes() for path in tmp_path.iterdir()}, os.replace
 
     def refusing(source, destination):
-        if str(destination).endswith(".glb"):
+        if ".glb" in (Path(source).suffix, Path(destination).suffix):
             raise PermissionError(errno.EACCES, "Access is denied")
         replace(source, destination)
 

@@ -6,7 +6,7 @@ import shutil
 
 import bpy
 import pytest
-from support.godot_game import NEW_PROJECT, new_project
+from support.godot_game import NEW_PROJECT, files, new_project
 from support.scenes import cube, data_counts, delete, reopen
 from support.simulation_scenes import arena, cast_as
 
@@ -27,11 +27,6 @@ def send(project, name="yard"):
     return bpy.ops.encounter.send_to_godot(directory=str(project), name=name)
 
 
-def files(folder):
-    found = (path for path in folder.rglob("*") if path.is_file())
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in found}
-
-
 def append(path, data):
     path.write_bytes(path.read_bytes() + data)
 
@@ -49,10 +44,11 @@ def test_it_writes_a_scene_whose_every_path_leads_to_a_file_in_the_project(proje
     assert b"\r" not in written[LEVEL] and data_counts() == before
 
 
-def test_the_folder_is_chosen_once_and_an_unchanged_scene_touches_no_file(project, scene, tmp_path):
+def test_the_folder_is_chosen_once_and_an_unchanged_scene_touches_no_file(project, tmp_path):
+    reopen(tmp_path)
     send(project)
     stamps = {path: path.stat().st_mtime_ns for path in project.rglob("*") if path.is_file()}
-    scene.frame_set(4)
+    bpy.context.scene.frame_set(4)
     reopen(tmp_path)
 
     bpy.ops.encounter.send_to_godot()

@@ -220,6 +220,7 @@ def test_the_users_own_preset_is_saved_and_comes_back(tmp_path, monkeypatch):
     bpy.ops.encounter.spiral_preset_add(name="Mine")
     assert list(tmp_path.rglob("Mine.py"))
     apply_preset("Mortar")
+    assert bpy.ops.encounter.spiral_preset_add(name="Mine") == {"CANCELLED"}  # never replaced
     apply_preset("Mine")
     assert (spiral.count, spiral.turns, spiral.roll, spiral.arc_height) == (7, -2.5, "BANK", 0)
 
