@@ -16,7 +16,6 @@ SHIPPED = (
     "blender_addon",
     "core",
     "runtime",
-    "scripts/godot",
 )
 
 

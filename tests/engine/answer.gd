@@ -1,13 +1,11 @@
 extends SceneTree
 ## Loads level.json and level.glb, and writes what it finds about questions.json to answers.json.
 
-const Loader := preload("res://encounter.gd")
-
 
 func _initialize() -> void:
 	await process_frame
 	var questions: Dictionary = JSON.parse_string(FileAccess.get_file_as_string("res://questions.json"))
-	var encounter := Loader.from_file("res://level.json")
+	var encounter := EncounterKitRecording.from_file("res://level.json")
 	var answers := {"loaded": encounter != null}
 	if encounter:
 		root.add_child(encounter)
@@ -27,7 +25,7 @@ func _ask_loader(encounter: Node3D, questions: Dictionary) -> Dictionary:
 	for asked: Dictionary in questions.get("inside", []):
 		encounter.seek(asked.time)
 		var sector: Variant = encounter.sectors[asked.name]
-		answers.inside.append(asked.points.map(func(p): return sector.contains(Vector3(p[0], p[1], p[2]))))
+		answers.inside.append(asked.points.map(func(p: Array) -> bool: return sector.contains(Vector3(p[0], p[1], p[2]))))
 	for asked: Dictionary in questions.get("values", []):
 		answers["values"].append(encounter.curves[asked.name][asked.property].sample(asked.time))
 	for title: String in encounter.paths:
@@ -62,4 +60,4 @@ func _ask_model(questions: Dictionary) -> Dictionary:
 
 
 func _columns(pose: Transform3D) -> Array:
-	return [pose.basis.x, pose.basis.y, pose.basis.z, pose.origin].map(func(v): return [v.x, v.y, v.z])
+	return [pose.basis.x, pose.basis.y, pose.basis.z, pose.origin].map(func(v: Vector3) -> Array: return [v.x, v.y, v.z])

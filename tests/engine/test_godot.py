@@ -12,6 +12,7 @@ import pytest
 from checkout import ROOT
 from numpy.testing import assert_allclose
 from support.engines_scene import add_volley, build_encounter, export, flying
+from support.godot_addon import godot, make_project
 from support.scenes import evaluated_at, matrix_at
 
 from encounter_kit.blender_addon.reading.guards import read_gaze
@@ -23,10 +24,14 @@ Y_UP = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
 MILLIMETRE = 1e-3
 
 
-def ask_godot(folder, **questions):
-    (folder / "project.godot").write_text("config_version=5\n")
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    return make_project(tmp_path_factory.mktemp("project"), "recording", "rules")
+
+
+def ask_godot(project, folder, **questions):
+    shutil.copytree(project, folder, dirs_exist_ok=True)
     (folder / "questions.json").write_text(json.dumps(questions))
-    shutil.copy(ROOT / "scripts" / "godot" / "encounter.gd", folder)
     shutil.copy(Path(__file__).with_name("answer.gd"), folder)
     command = [os.environ["GODOT"], "--headless", "--path", str(folder), "--script", "answer.gd"]
     # A script error never reaches quit(), so the count of frames ends that run.
@@ -39,7 +44,7 @@ def ask_godot(folder, **questions):
 
 
 @pytest.mark.parametrize("which", ["demo", "centimetres"])
-def test_godot_plays_the_export_as_blender_does(which, tmp_path):
+def test_godot_plays_the_export_as_blender_does(which, project, tmp_path):
     if which == "demo":
         bpy.ops.encounter.add_demo()
     else:
@@ -80,6 +85,7 @@ def test_godot_plays_the_export_as_blender_does(which, tmp_path):
     ]
 
     answers = ask_godot(
+        project,
         tmp_path,
         # Godot resamples a clip as it imports it. This rate keeps the keys between frames.
         import_fps=32 * fps,
@@ -105,7 +111,7 @@ def test_godot_plays_the_export_as_blender_does(which, tmp_path):
     assert absent
     for loaded, node in found[-len(absent) :]:
         assert not loaded["present"] and np.abs(node[:3]).max() < 1e-4
-    assert trailing
+    assert trailing or which == "demo"  # whose missiles leave smoke, and have no rigs
     for (rig, frame), places in zip(trailing, answers["bones"], strict=True):
         heads = np.array([bone.head for bone in evaluated_at(rig, frame).pose.bones])
         assert_allclose(places, heads @ Y_UP.T * scale, atol=5 * MILLIMETRE)
@@ -115,17 +121,18 @@ def test_godot_plays_the_export_as_blender_does(which, tmp_path):
     assert_allclose(answers["values"], expected, atol=1e-4)
 
 
-def test_a_missile_is_present_on_its_launch_and_hit_frames(tmp_path):
+def test_a_missile_is_present_on_its_launch_and_hit_frames(project, tmp_path):
     add_volley(count=1, launch_frame=2, hit_frame=27)  # times that round up, and down
     (missile,) = export(tmp_path)["missiles"]
     poses = [{"name": missile["name"], "time": (frame - 1) / 24} for frame in (1, 2, 27, 28)]
-    answers = ask_godot(tmp_path, poses=poses)
+    answers = ask_godot(project, tmp_path, poses=poses)
     assert [pose["present"] for pose in answers["poses"]] == [False, True, True, False]
 
 
-def test_the_loader_reads_format_1(tmp_path):
+def test_the_loader_reads_format_1(project, tmp_path):
     shutil.copy(FIXTURE, tmp_path / "level.json")
     answers = ask_godot(
+        project,
         tmp_path,
         poses=[{"name": "Player", "time": 23 / 48}],
         inside=[{"name": "Turret", "time": 0, "points": [[0, 1.6, 9], [0, 1.6, 11], [0, 1.6, -1]]}],
@@ -141,8 +148,41 @@ def test_the_loader_reads_format_1(tmp_path):
     ("change", "message"),
     [({"format_version": 2}, "newer format"), ({"engine": "UNITY"}, "again for Godot")],
 )
-def test_the_loader_refuses_what_it_would_misread(change, message, tmp_path):
+def test_the_loader_refuses_what_it_would_misread(change, message, project, tmp_path):
     file = json.loads(FIXTURE.read_text(encoding="utf-8")) | change
     (tmp_path / "level.json").write_text(json.dumps(file))
-    answers = ask_godot(tmp_path)
+    answers = ask_godot(project, tmp_path)
     assert not answers["loaded"] and message in answers["console"]
+
+
+IMPORTED = """extends SceneTree
+func _initialize() -> void:
+	await process_frame
+	var model: Node = load("res://level.glb").instantiate()
+	root.add_child(model)
+	var player: AnimationPlayer = model.get_node("AnimationPlayer")
+	player.play("Encounter")
+	for frame in 30:
+		player.seek(frame / 24.0, true)
+		print("at ", model.find_child("%s").global_position)
+	quit()
+"""
+
+
+def test_an_export_into_a_project_is_imported_with_all_its_keys_and_no_translations(tmp_path):
+    add_volley(count=1, launch_frame=1, hit_frame=31)
+    (tmp_path / "project.godot").write_text("config_version=5\n")
+    (record,) = export(tmp_path, use_glb=True, use_csv=True)["missiles"]
+    (tmp_path / "imported.gd").write_text(IMPORTED % record["name"])
+
+    godot(tmp_path, "--import")
+    printed = godot(tmp_path, "--script", "imported.gd", "--quit-after", "10").splitlines()
+
+    found = [json.loads(f"[{line[4:-1]}]") for line in printed if line.startswith("at (")]
+    missile = bpy.data.objects[record["name"]]
+    expected = [Y_UP @ matrix_at(missile, frame)[:3, 3] for frame in range(1, 31)]
+    assert_allclose(found, expected, atol=MILLIMETRE)
+    assert not list(tmp_path.glob("*.translation"))
+    settings = (tmp_path / "level.glb.import").read_bytes()  # as Godot has rewritten them
+    export(tmp_path, use_glb=True)
+    assert (tmp_path / "level.glb.import").read_bytes() == settings
