@@ -88,6 +88,7 @@ def test_the_file_browser_exports_cancels_and_stops_on_esc(ui):
         assert written["level.glb"].startswith(b"glTF")
         assert json.loads(written["level.json"])["engine"] == "GODOT"
 
+        yield from ui.press("ESC")  # closes the warning about level.glb
         bpy.context.scene.frame_end = 190_000
         yield from browse(ui, path, "RET")
         assert running_jobs
