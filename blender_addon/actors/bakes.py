@@ -20,6 +20,7 @@ from ..context import Context
 from ..live.answers import analysis
 from ..reading.dragged import drag_of
 from ..reading.links import link_inputs
+from ..reading.motion import require_few_enough
 from ..reading.roles import ACTOR_ROLES, SIMULATION_NAME, path_of
 from ..reading.scenario import Cast, cast_of, reacts, read_cast
 from ..scene import notices
@@ -70,6 +71,7 @@ PLAYTEST = BakeKind(
 
 
 def bake_simulation(context: Context, scene: Scene) -> Work[str]:
+    require_few_enough(Clock.of(scene).frames)
     cast = yield from part(read_cast(context), 0.0, 0.3)
     scenario, astray = cast.scenario, misplaced_patrols(cast)
     if cast.feet is None:

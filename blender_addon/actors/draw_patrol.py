@@ -40,6 +40,7 @@ class ENCOUNTER_OT_draw_patrol(ViewportJob):
     def work(self, context: Context) -> Work[str]:
         cast = set(cast_of(context.scene))
         guards = sorted(cast.intersection(selected_characters(context)), key=lambda obj: obj.name)
+        self.depend_on(guards)
         for guard in guards:
             require_editable(guard)
         ground = ground_of(context)

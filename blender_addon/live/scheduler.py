@@ -14,6 +14,7 @@ import bpy
 from ...core.work import Work
 from ..context import current_context
 from ..scene import changes
+from ..scene.rendering import is_rendering
 
 SLICE_SECONDS = 0.008  # and then the step that is under way
 DRAFT_SLICES = 2  # a drag leaves room for one call between redraws, so a draft takes more
@@ -126,7 +127,7 @@ def _in_window(window: Any) -> AbstractContextManager[object]:
 
 
 def _tick() -> float | None:
-    if running_jobs or bpy.app.is_job_running("RENDER"):
+    if running_jobs or is_rendering():
         return REST_SECONDS
     try:
         run_slice(time.monotonic())

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
@@ -20,6 +19,7 @@ from ..reading.scratch import record_aside
 from ..scene import changes
 from ..scene.formats import is_newer
 from ..scene.objects import alive
+from ..scene.rendering import is_rendering
 from ..scene.roles import objects_with, role_of, roster
 from ..scene.settings import settings
 from ..scene.spirals import launcher_bone
@@ -108,7 +108,7 @@ def refresh(context: Context, obj: Object, depsgraph: Depsgraph | None = None) -
     # Asking for the depsgraph runs the handlers, which would come back here.
     if uid in _busy or is_newer(obj) or is_newer(context.scene):
         return
-    if bpy.app.is_job_running("RENDER"):
+    if is_rendering():
         # A render reads the file from another thread. The curve catches up afterwards.
         _memories.pop((context.scene.session_uid, uid), None)
         return

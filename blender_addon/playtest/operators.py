@@ -46,6 +46,7 @@ class ENCOUNTER_OT_playtest(ViewportJob):
         scene, player = context.scene, the_player(context.scene)
         assert player is not None
         require_keyable(player)
+        self.depend_on([player, *cast_of(scene)])
         cast = yield from part(read_cast(context, live=True), 0.0, 0.5)
         challenge = yield from part(read_challenge(context, player), 0.5, 0.7)
         session = Session(context, cast, player, challenge)

@@ -10,6 +10,7 @@ from mathutils import Matrix
 
 from ...core.numerics.arrays import Floats
 from ..reading.scratch import go_to_frame
+from ..scene.objects import unless_removed
 from ..scene.units import metres_per_unit
 
 
@@ -36,21 +37,22 @@ class PreviewPoses:
 def preview_poses(scene: Scene, player: Object, actors: Sequence[Object]) -> Iterator[PreviewPoses]:
     with ExitStack() as undo:
         undo.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
-        undo.callback(_restore_crouch, player, player.get("crouch"))
+        undo.callback(unless_removed, _restore_crouch, player, player.get("crouch"))
         strings = {}
         for obj in (player, *actors):
             strings[obj] = bpy.data.objects.new("Encounter Playtest", None)
             undo.callback(bpy.data.objects.remove, strings[obj])
-            undo.callback(_activate, obj, obj.constraints.active)
+            active = obj.constraints.active
             constraint: Any = obj.constraints.new("COPY_TRANSFORMS")
-            undo.callback(obj.constraints.remove, constraint)
+            undo.callback(unless_removed, _let_go, obj, constraint, active)
             constraint.name, constraint.target = "Encounter Playtest", strings[obj]
         yield PreviewPoses(scene, strings, player)
 
 
-def _activate(obj: Any, constraint: Any) -> None:
-    if constraint is not None:
-        obj.constraints.active = constraint
+def _let_go(obj: Any, constraint: Any, active: Any) -> None:
+    obj.constraints.remove(constraint)
+    if active is not None:
+        obj.constraints.active = active
 
 
 def _restore_crouch(player: Object, value: Any) -> None:

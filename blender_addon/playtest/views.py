@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import numpy as np
-from bpy.types import Event, Object
+from bpy.types import Event, Object, ViewLayer
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Matrix, Vector
 
@@ -18,6 +18,7 @@ from ...core.simulation.player import view_directions
 from ..actors import cutaway
 from ..context import Context, current_context
 from ..scene.characters import character_of
+from ..scene.objects import unless_removed
 from ..scene.units import metres_per_unit
 from ..viewport.borrowing import overridden, view_kept
 from ..viewport.clipping import shown_cut
@@ -117,7 +118,9 @@ class FirstPerson(FreeView):
     def point_at(self, event: Event) -> None:
         before, self._mouse = self._mouse, (event.mouse_x, event.mouse_y)
         if before is not None:
-            controls, pixel = self._controls, current_context().preferences.system.pixel_size
+            controls, preferences = self._controls, current_context().preferences
+            # The screen's own density. `pixel_size` would also count the user's Line Width.
+            pixel = preferences.system.ui_scale / preferences.view.ui_scale
             right, up = np.subtract(self._mouse, before) * RADIANS_A_PIXEL / pixel
             up = -up if controls.invert_mouse else up
             self._camera.turn(right * controls.mouse_speed, up * controls.mouse_speed)
@@ -177,8 +180,12 @@ def _hidden(context: Context, player: Object) -> Iterator[None]:
     with ExitStack() as undo:
         for obj in (rig, *rig.children_recursive):
             if obj.type != "LIGHT" and obj.visible_get(view_layer=layer):
-                # Hiding deselects.
-                undo.callback(obj.select_set, obj.select_get(view_layer=layer), view_layer=layer)
-                undo.callback(obj.hide_set, False, view_layer=layer)
+                undo.callback(unless_removed, _show, obj, obj.select_get(view_layer=layer), layer)
                 obj.hide_set(True, view_layer=layer)
         yield
+
+
+def _show(obj: Object, is_selected: bool, layer: ViewLayer) -> None:
+    if obj.name in layer.objects:
+        obj.hide_set(False, view_layer=layer)
+        obj.select_set(is_selected, view_layer=layer)  # hiding deselects

@@ -1,6 +1,6 @@
 """The level as core sees it: an `AnimatedLevel` in metres, on this frame or over many."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
@@ -20,6 +20,7 @@ from .classify import Classification, has_shape
 from .dependencies import Motion, companions, motion_of
 from .hidden import has_keyed_visibility, is_one_mesh
 from .level_reader import LevelReader, Placed
+from .scratch import step_aside
 
 # What was edited lately stays apart from the fixed level, so that dragging a wall or playing a
 # door rebuilds only that. Beyond this many triangles, earlier edits settle back in.
@@ -27,6 +28,7 @@ RESTLESS_TRIANGLES = 20_000
 MOST_EDITS_CHECKED = 20  # one by one; finding an object by its name scans the scene
 MAX_DEFORMED_TRIANGLES = 50_000_000  # over all frames; 40 bytes each
 KEPT_DEFORMED_TRIANGLES = 1_000_000
+SPOT_CHECKS = 16  # frames on which to see how much changes shape, before all are read
 
 
 class _Cache:
@@ -189,6 +191,7 @@ class LevelTrack:
         self._last: dict[int, Placed] = {}
         self._changes: list[dict[int, Placed | None]] = []
         self._deformed_triangles = 0
+        self._last_deformed = Counter[int]()  # the triangles that the last frame added, by owner
 
     def prepare(self, context: Context) -> Motion:
         self._cache = _refreshed(context.evaluated_depsgraph_get(), everything=not self._is_checked)
@@ -215,6 +218,7 @@ class LevelTrack:
             self._matrices = matrices
             placed = self._aside.placed
         changed, last = {}, self._last
+        self._last_deformed.clear()
         if not self._changes:
             self._first = placed
         elif placed is not last:
@@ -226,6 +230,27 @@ class LevelTrack:
 
     def repeat(self, times: int) -> None:
         self._changes += [{}] * times
+
+    def require_within_limit(self, context: Context, frames: Floats) -> None:
+        """Refuses at once what a few of `frames` show would be refused after reading them all."""
+        placed = self._cache.reader.placed
+        soft = {obj.session_uid for obj in self.objects if not _is_rigid(obj)} & placed.keys()
+        most = sum(placed[uid].triangle_count for uid in soft) * len(frames)
+        if most <= MAX_DEFORMED_TRIANGLES or len(frames) < 4 * SPOT_CHECKS:
+            return
+        # One at random in each part of the range: even steps could keep time with a cycle.
+        shares = (
+            np.arange(SPOT_CHECKS) + np.random.default_rng(0).random(SPOT_CHECKS)
+        ) / SPOT_CHECKS
+        starts = (shares * (len(frames) - 1)).astype(int)
+        trial, found = LevelTrack(self._times, is_checked=True), Counter[int]()
+        trial.prepare(context)
+        pairs = frames[np.column_stack([starts, starts + 1]).ravel()]
+        with changes.no_edit(context):
+            for index, _ in enumerate(step_aside(context.scene, pairs, [trial])):
+                found.update(trial._last_deformed if index % 2 else {})
+        if found.total() / SPOT_CHECKS * (len(frames) - 1) > MAX_DEFORMED_TRIANGLES:
+            raise self._too_many(found.most_common(1)[0][0])
 
     @property
     def is_worth_keeping(self) -> bool:
@@ -261,11 +286,14 @@ class LevelTrack:
         for uid, entry in changed.items():
             before = self._last[uid].meshes if uid in self._last else ()
             fresh = set(entry.meshes if entry else ()).difference(before)
-            self._deformed_triangles += sum(len(mesh.triangles) for mesh in fresh)
+            self._last_deformed[uid] = sum(len(mesh.triangles) for mesh in fresh)
+            self._deformed_triangles += self._last_deformed[uid]
             if self._deformed_triangles > MAX_DEFORMED_TRIANGLES:
-                name = self._cache.reader.classification.names.get(uid)
-                raise EncounterError(
-                    f"'{name}' changes shape on every frame,"
-                    f" past the limit of {MAX_DEFORMED_TRIANGLES:,} triangles over the range:"
-                    " mark it Ignored in the Level panel, or shorten the range"
-                )
+                raise self._too_many(uid)
+
+    def _too_many(self, uid: int) -> EncounterError:
+        return EncounterError(
+            f"'{self._cache.reader.classification.names.get(uid)}' changes shape on every frame,"
+            f" past the limit of {MAX_DEFORMED_TRIANGLES:,} triangles over the range:"
+            " mark it Ignored in the Level panel, or shorten the range"
+        )

@@ -15,6 +15,7 @@ from ..context import Context, Depsgraph
 from ..scene import changes
 from ..scene.characters import rest_box
 from ..scene.objects import original
+from ..scene.rendering import RENDERING, is_rendering
 from ..scene.units import in_metres, metres_per_unit
 from .dependencies import Motion, motion_of
 from .hidden import BOUNDED_TYPES, evaluated_even_if_hidden
@@ -99,6 +100,8 @@ def require_few_enough(frames: Floats) -> None:
 
 
 def _step_whole_scene(context: Context, frames: Floats, readers: Sequence[Reader]) -> Work[None]:
+    if is_rendering():
+        raise EncounterError(RENDERING)
     scene, depsgraph = context.scene, context.evaluated_depsgraph_get()
     found_at, unkeyed = (scene.frame_current, scene.frame_subframe), changes.revisions.unkeyed
     objects = {obj for reader in readers for obj in reader.objects}

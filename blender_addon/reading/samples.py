@@ -113,6 +113,9 @@ class Samples:
         marks = [(classes.parts.get(o.session_uid), reader.rules.surface_of(o)) for o in movers]
         source = self._source(movers, [marks, reader.rules, reader.serial])
         found: LevelTrack = self._recorder("level", track, source, frames)
+        # Physics cannot be read out of order.
+        if found is track and source.motion is Motion.KEYED:
+            track.require_within_limit(self._context, frames)
         return found
 
     def add(self, recorders: Sequence[Recorder], frames: Floats) -> None:

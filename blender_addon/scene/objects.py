@@ -1,6 +1,7 @@
 """Finding, making and selecting objects."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import bpy
@@ -26,6 +27,12 @@ def alive(obj: Object | None, scene: Scene) -> Object | None:
         return None
     obj = original(obj)
     return obj if scene.objects.get(obj.name) == obj or scene in obj.users_scene else None
+
+
+def unless_removed(change: Callable[..., object], obj: Object, *arguments: Any) -> None:
+    """`change(obj, *arguments)`, to put back an object that a script may since have removed."""
+    with suppress(ReferenceError):
+        change(obj, *arguments)
 
 
 def named(scene: Scene, name: str) -> Object:

@@ -9,6 +9,7 @@ from bpy.types import ID, Action, Collection, Object, PropertyGroup
 from ...core.movement.body import Body
 from ..context import Context
 from ..migrations.keys import Format1ObjectFields, Format1RecordFields
+from ..scene.rendering import is_rendering
 from ..ui import props
 from ..ui.props import FIXED
 
@@ -63,7 +64,7 @@ class ObjectFields(StoredFields, Format1ObjectFields):
 
 
 def _jump_to_event(self: Any, context: Context) -> None:
-    if 0 <= self.event_index < len(self.events):
+    if 0 <= self.event_index < len(self.events) and not is_rendering():
         self.id_data.frame_set(math.ceil(self.events[self.event_index].frame - 1e-3))
 
 

@@ -17,6 +17,7 @@ from ..reading.level import read_hidden_instances
 from ..scene import changes, notices
 from ..scene.formats import require_known_format
 from ..scene.objects import require_editable
+from ..scene.rendering import RENDERING, is_rendering
 
 # Long enough that quick work ends before any progress shows, short enough for Esc to feel prompt.
 FIRST_SLICE_SECONDS = 0.3
@@ -104,6 +105,13 @@ class JobOperator(EncounterOperator):
         """Like `run`, yielding progress. Write after the last yield, so Esc changes nothing."""
         raise NotImplementedError
 
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        if is_rendering():
+            cls.poll_message_set(RENDERING)
+            return False
+        return super().poll(context)
+
     def run(self, context: Context) -> str | None:
         return finish(self.work(context))
 
@@ -132,7 +140,7 @@ class JobOperator(EncounterOperator):
         if event.type == "ESC" or self not in running_jobs:
             self.cancel(context)
             return self.stopped()
-        if event.type == "TIMER":
+        if event.type == "TIMER" and not is_rendering():  # a script may have started one
             return self._advance(context, SLICE_SECONDS)
         # Other input is swallowed: an edit now would pull data from under the job.
         return {"RUNNING_MODAL"}

@@ -1,12 +1,15 @@
 """The base of jobs that the user steers in a viewport, which can be navigated meanwhile."""
 
+from collections.abc import Iterable
 from typing import Any, ClassVar
 
-from bpy.types import Event
+from bpy.types import Event, Object
 
 from ...core.errors import EncounterError
 from ..context import Context
+from ..live.scheduler import running_jobs
 from ..scene import changes
+from ..scene.rendering import is_rendering
 from .operators import JobOperator, Status
 
 # Operators that move the view and nothing else, by the start of their names.
@@ -42,10 +45,28 @@ class ViewportJob(JobOperator):
             return self.execute(context)
         self.region: Any = [region for region in self.area.regions if region.type == "WINDOW"][-1]
         self.is_steered = False
+        self._needed: dict[int, str] = {}
+        self._checked = changes.revisions.structure
         return super().invoke(context, event)
 
+    def depend_on(self, objects: Iterable[Object]) -> None:
+        """The job ends if a script or another add-on deletes one of these."""
+        self._needed |= {obj.session_uid: obj.name for obj in objects}
+
+    def _deleted_name(self, context: Context) -> str | None:
+        context.evaluated_depsgraph_get()
+        if self._checked == changes.revisions.structure:
+            return None
+        self._checked = changes.revisions.structure
+        there = {obj.session_uid for obj in context.scene.objects}
+        return next((name for uid, name in self._needed.items() if uid not in there), None)
+
     def modal(self, context: Context, event: Event) -> Status:
-        if not self.is_steered or event.type == "ESC":
+        if self in running_jobs and (name := self._deleted_name(context)):
+            self.cancel(context)
+            self.warn(f"'{name}' was deleted, so {self.bl_label} has ended")
+            return {"CANCELLED"}
+        if not self.is_steered or event.type == "ESC" or is_rendering():
             return super().modal(context, event)
         changes.revisions.held = False  # so that overlays follow
         try:

@@ -7,9 +7,11 @@ import re
 import bpy
 import pytest
 from support.missiles_scenes import add_spiral, bake
-from support.scenes import cube, empty, plane, select
+from support.scenes import animate, cube, empty, plane, select
 from support.simulation_scenes import arena, cast_as
 
+from encounter_kit.blender_addon.reading import level_reader
+from encounter_kit.blender_addon.sight.sightings import bake_sightings
 from encounter_kit.core.missiles.paths import flights
 
 
@@ -90,3 +92,36 @@ def test_clear_bake_makes_four_times_the_calls_for_four_times_the_bullets():
         return calls_made_by(bpy.ops.encounter.clear_bake)
 
     assert 2 < calls(16) / calls(4) < 4.4
+
+
+def waving_grid(scene):
+    """20,000 triangles, under a guard and a player, over 2,600 frames."""
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=100, y_subdivisions=100, size=20)
+    wave = bpy.context.object.modifiers.new("Wave", "WAVE")
+    scene.frame_end, scene.encounter.player = 2600, empty("Player", (0, -5, 1))
+    cast_as(empty("Guard", (0, 0, 1)), "sector")
+    return wave
+
+
+def test_a_waving_grid_is_refused_after_a_few_frames(scene, monkeypatch):
+    waving_grid(scene)
+    read, read_mesh = [], level_reader.read_mesh
+    monkeypatch.setattr(level_reader, "read_mesh", lambda obj: read.append(1) or read_mesh(obj))
+    with pytest.raises(RuntimeError, match="'Grid' changes shape on every frame"):
+        bpy.ops.encounter.bake_sightings()
+    assert len(read) < 40
+
+
+def test_a_grid_that_waves_only_at_first_is_not_refused(scene):
+    animate(waving_grid(scene).id_data, 'modifiers["Wave"].height', {1: 0.5, 300: 0})
+    work = bake_sightings(bpy.context, scene)
+    assert next(work) < next(work)
+    work.close()
+
+
+def test_a_simulation_of_too_many_frames_is_refused_before_its_first_step(scene):
+    arena()
+    cast_as(empty("Dog"), "chaser")
+    scene.frame_end = 200_001
+    with pytest.raises(RuntimeError, match="200,001 frames to read, over the limit of 200,000"):
+        bpy.ops.encounter.simulate()

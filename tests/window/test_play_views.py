@@ -206,3 +206,22 @@ def test_the_cutaway_hides_what_is_above_the_player_or_a_storey(ui):
         scene.encounter.use_cutaway = is_on
         yield from ui.redraw()
     assert view.use_clip_planes and [plane[:] for plane in view.clip_planes] == own
+
+
+def test_the_mouse_turns_the_view_as_far_whatever_the_line_width(ui):
+    arena()
+    bpy.context.scene.encounter.playtest_view = "FIRST_PERSON"
+    preferences, turns, widths = bpy.context.preferences, [], []
+    try:
+        for preferences.view.ui_line_width in ("THIN", "THICK"):
+            yield from start_playtest(ui)
+            yield from ui.settle()
+            yield from look_by(ui, 200, 0)
+            turns.append(np.arccos(-camera_of(ui)[1][1]))
+            widths.append(preferences.system.pixel_size)
+            yield from ui.press("ESC")
+            yield from wait_for_the_end(ui)
+    finally:
+        preferences.view.ui_line_width = "AUTO"
+    assert widths[0] < widths[1]
+    assert abs(turns[0] - turns[1]) < 1e-3 and abs(turns[0] - 0.5) < 0.05

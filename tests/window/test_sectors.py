@@ -6,6 +6,7 @@ from support.scenes import animate, cube, link, select
 from support.sight_scenes import add_guard, add_player, courtyard
 from support.window import count_color
 
+from encounter_kit.blender_addon.scene import changes
 from encounter_kit.blender_addon.sight import watching
 from encounter_kit.blender_addon.viewport.drawing import CAUTION
 
@@ -97,3 +98,28 @@ def test_a_cameras_cone_has_handles_and_a_draft_sharpens_at_rest(ui):
     yield from ui.wait_until(lambda: not watching.watch(bpy.context, walker).view.rough, 10)
     yield from ui.look(at=(-2, 0, 1), distance=22, tilt=50, turn=40)
     yield from ui.screenshot("sector-stairs")
+
+
+def test_an_instanced_wall_that_is_hidden_with_h_still_casts_its_shadow(ui):
+    courtyard()
+    kit, fence = bpy.data.collections.new("Kit"), link("Fence", None, (2, 9, 0))
+    cube("Panel", (0, 0, 1.5), (0.2, 1, 3), kit)
+    fence.instance_type, fence.instance_collection = "COLLECTION", kit
+    add_player((4, -2, 0))
+    guard = add_guard(heading=0)
+    yield from ui.open_panels("Sector", "Level")
+    yield from ui.look(at=(5.5, 0, 0), distance=24, tilt=0, ortho=True)
+    assert watching.verdict(bpy.context, guard).seen
+
+    for obj in (fence, bpy.data.objects["Wall"]):
+        obj.hide_set(True)
+    bpy.data.objects["Pillar"].hide_viewport = True
+    fence.location.y = -1
+    yield from ui.redraw()
+
+    yield from ui.wait_until(lambda: not watching.verdict(bpy.context, guard).seen, 10)
+    shot = yield from ui.screenshot("hidden-walls")
+    assert blueness(ui, shot, (6, 2.6, 0)) > blueness(ui, shot, (5, -2.9, 0)) + 0.08
+    edits = changes.revisions.edits
+    yield from ui.redraw()
+    assert fence.hide_get() and changes.revisions.edits == edits

@@ -23,6 +23,7 @@ from ...reading.scratch import record_aside
 from ...scene import changes
 from ...scene.formats import is_newer
 from ...scene.objects import is_editable, new_object
+from ...scene.rendering import is_rendering
 from ...scene.roles import in_use
 from ...scene.units import Clock, metres_per_unit
 from ..reading import baked_missiles
@@ -67,7 +68,7 @@ def follow_bakes(context: Context, spirals: list[Object]) -> list[str]:
 def follow_edits(scene: Scene) -> None:
     """Keys anew each camera whose missile's keys have been moved or changed."""
     context = current_context()
-    if scene != context.scene or not in_use(scene, "spiral") or bpy.app.is_job_running("RENDER"):
+    if scene != context.scene or not in_use(scene, "spiral") or is_rendering():
         return
     key = scene.session_uid, changes.revisions.edits, changes.revisions.structure
     if key not in _chases:
