@@ -5,15 +5,23 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
 
+import numpy as np
 from bpy.types import Collection, Object, Scene, ViewLayer
+from mathutils import Vector
 
+from ...core.numerics.triangles import winding_number
+from ..scene.meshes import read_mesh
 from ..scene.objects import is_output, lineage
 from ..scene.roles import role_of, the_player
 from ..scene.settings import peek
+from ..scene.units import metres_per_unit
 from .presence import in_enabled_collections, is_present
 
 SHAPED_TYPES = {"MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD"}
 ACTOR_ROLES = ("spiral", "sector", "footprint", "patrol", "chaser", "turret", "link")
+WIDEST_ACTOR = 3.0  # metres
+FLATTEST_ACTOR = 0.15  # its least size, as a share of its greatest
+ENCLOSED = 0.75  # of all directions, since a model may be open below
 
 
 class Part(Enum):
@@ -103,10 +111,30 @@ def _actors(scene: Scene, objects: list[Object]) -> set[int]:
         if peek(obj) is not None:
             for stored in filter(None, (role_of(obj, role) for role in ACTOR_ROLES)):
                 actors += [obj, *_pointed_at(stored)]
+            if _looks_out_of_parent(obj, scene):
+                actors.append(obj.parent)
     found = [obj for obj in actors if obj is not None]
     # A rigged character is one actor, whichever of its meshes has the role.
     rigs = [obj.parent for obj in found if obj.parent and obj.parent.type == "ARMATURE"]
     return {obj.session_uid for obj in (*found, *rigs)}
+
+
+def is_scenery(obj: Object, scene: Scene) -> bool:
+    """Whether a mesh looks like a floor or a wall rather than like a body."""
+    least, _, most = sorted(size * metres_per_unit(scene) for size in obj.dimensions[:])
+    is_slab = most >= 1 and least < FLATTEST_ACTOR * most
+    return bool(role_of(obj, "floor")) or most > WIDEST_ACTOR or is_slab
+
+
+def _looks_out_of_parent(guard: Object, scene: Scene) -> bool:
+    """Whether its eye is fixed inside its parent mesh, which is then its body."""
+    sector, body = role_of(guard, "sector"), guard.parent
+    walks = role_of(guard, "chaser") or getattr(role_of(guard, "patrol"), "path", None)
+    if not sector or walks or body is None or body.type != "MESH" or is_scenery(body, scene):
+        return False
+    eye = guard.matrix_world.translation + Vector((0, 0, sector.eye_height))
+    inside = np.array(body.matrix_world.inverted_safe() @ eye)
+    return abs(winding_number(read_mesh(body).triangles, inside)) > ENCLOSED
 
 
 def _pointed_at(stored: Any) -> Iterator[Object]:

@@ -5,14 +5,10 @@ from typing import Any
 from bpy.types import Event, Object
 
 from ..context import Context
-from ..reading.classify import Part
+from ..reading.classify import Part, is_scenery
 from ..reading.level import level_reader
-from ..scene.roles import role_of, selected_characters
-from ..scene.units import metres_per_unit
+from ..scene.roles import selected_characters
 from .operators import EncounterOperator, Status
-
-WIDEST_ACTOR = 3.0  # metres
-FLATTEST_ACTOR = 0.15  # its least size, as a share of its greatest
 
 
 class CastingOperator(EncounterOperator):
@@ -44,15 +40,7 @@ class CastingOperator(EncounterOperator):
 
 
 def _selected_scenery(context: Context) -> Object | None:
-    scale = metres_per_unit(context.scene)
-
-    def looks_like_it(obj: Object) -> bool:
-        least, _, most = sorted(size * scale for size in obj.dimensions[:])
-        is_slab = most >= 1 and least < FLATTEST_ACTOR * most
-        return bool(role_of(obj, "floor")) or most > WIDEST_ACTOR or is_slab
-
-    suspects = [
-        obj for obj in selected_characters(context) if obj.type == "MESH" and looks_like_it(obj)
-    ]
+    chosen = selected_characters(context)
+    suspects = [obj for obj in chosen if obj.type == "MESH" and is_scenery(obj, context.scene)]
     parts = level_reader(context).classification.parts if suspects else {}
     return next((obj for obj in suspects if parts.get(obj.session_uid, Part.ACTOR).counts), None)

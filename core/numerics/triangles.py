@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Bools, Floats, Points, dot, length, unit
+from .arrays import Bools, Floats, Points, Vec3, dot, length, unit
 from .groups import chunks
 
 BATCH = 1 << 13  # triangles that stay in the processor's cache
@@ -51,3 +51,10 @@ def offsets_from(triangles: Floats, points: Points) -> Points:
     normals = unit(np.cross(edges[:, 0], edges[:, 1]))
     over_face = (dot(np.cross(edges, spokes), normals[:, None]) > 0).all(axis=1)
     return np.where(over_face[:, None], normals * dot(spokes[:, 0], normals)[:, None], from_rim)
+
+
+def winding_number(triangles: Floats, point: Vec3) -> float:
+    """The share of all directions that they cover from `point`: ±1 inside a solid, 0 outside."""
+    a, b, c = unit(triangles - point).transpose(1, 0, 2)
+    halves = np.arctan2(dot(a, np.cross(b, c)), 1 + dot(a, b) + dot(b, c) + dot(c, a))
+    return float(halves.sum()) / (2 * np.pi)

@@ -120,6 +120,7 @@ def test_an_instanced_wall_that_is_hidden_with_h_still_casts_its_shadow(ui):
     yield from ui.wait_until(lambda: not watching.verdict(bpy.context, guard).seen, 10)
     shot = yield from ui.screenshot("hidden-walls")
     assert blueness(ui, shot, (6, 2.6, 0)) > blueness(ui, shot, (5, -2.9, 0)) + 0.08
+    yield from ui.redraw()
     edits = changes.revisions.edits
     yield from ui.redraw()
     assert fence.hide_get() and changes.revisions.edits == edits

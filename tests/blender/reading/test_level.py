@@ -230,3 +230,16 @@ def test_a_piece_added_to_an_instanced_collection_counts():
     assert blocked()
     kit.instance_offset = (0, 0, 5)
     assert not blocked()
+
+
+@pytest.mark.parametrize(
+    "size, offset, is_body",
+    [((1, 1, 2), 0, True), ((1, 1, 2), 0.6, False), ((9, 9, 3), 0, False), ((3, 0.2, 3), 0, False)],
+)
+def test_a_parent_is_the_body_of_a_camera_inside_it_but_not_its_post_room_or_wall(
+    size, offset, is_body
+):
+    select(camera := link("Camera", bpy.data.cameras.new("Camera"), (offset, 0, 0.3)))
+    bpy.ops.encounter.add_sector()
+    camera.parent = cube("Parent", (4, 0, 1), size)
+    assert counted() == (set() if is_body else {"Parent"})
