@@ -183,3 +183,15 @@ def test_a_damaged_ledger_gets_a_message(project):
 
     with pytest.raises(RuntimeError, match=r"\.sent\.json is damaged"):
         send(project)
+
+
+def test_hiding_a_wall_and_a_guard_with_h_changes_no_file(project):
+    cube("Wall", (3, 0, 1)).modifiers.new("Row", "ARRAY")
+    send(project)
+    shown = files(project)
+
+    for name in ("Wall", "Guard.001"):
+        bpy.data.objects[name].hide_set(True)
+    send(project)
+
+    assert files(project) == shown
