@@ -25,6 +25,7 @@ def main() -> None:
             copy = shutil.copytree if (ROOT / name).is_dir() else shutil.copy
             copy(ROOT / name, package / name)
         mypy = ["mypy", "--config-file", str(ROOT / "pyproject.toml"), "-p", "encounter_kit"]
+        mypy += ["--cache-dir", str(ROOT / ".mypy_cache")]
         statuses.append(subprocess.run([python, "-m", *mypy], cwd=folder).returncode)
     sys.exit(max(statuses))
 
