@@ -81,6 +81,12 @@ def stops_of(scene: Scene) -> list[Object]:
     return sorted(filter(None, stops), key=lambda obj: obj.name)
 
 
+def figures_of(scene: Scene) -> list[Object]:
+    """Whose reach a map may cover, in order: the player, and the route's start."""
+    start = alive(peek(scene, "route_start"), scene)
+    return [*dict.fromkeys(filter(None, (the_player(scene), start)))]
+
+
 def forward_of(obj: Object, matrices: Floats) -> Points:
     """The way (..., 3) that the object faces: its sector's axis, or else a model's front."""
     sector = role_of(obj, "sector")
@@ -137,7 +143,10 @@ def _read(
         for name, obj in markers.items()
         if obj is not None
     }
-    stops = [(obj.name, samples.track(feet_and_height, obj, first)) for obj in stops_of(scene)]
+    stops, figures = (
+        [(obj.name, samples.track(feet_and_height, obj, first)) for obj in some]
+        for some in (stops_of(scene), figures_of(scene) if "reach_from" in markers else ())
+    )
     links = {
         link: [samples.track(feet_and_height, end, first) for end in (link, end_of(link, scene))]
         for link in links_of(scene)
@@ -163,6 +172,7 @@ def _read(
             for link, (start, end) in links.items()
         ),
         stops=tuple(Marker(name, track.values[0][0]) for name, track in stops),
+        figures=tuple(Marker(name, track.values[0][0]) for name, track in figures),
         **{name: Marker(label, track.values[0][0]) for name, (label, track) in placed.items()},
     )
     members = [member for _, _, member in read]

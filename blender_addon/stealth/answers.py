@@ -4,7 +4,6 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.errors import EncounterError
-from ...core.navigation.grid import FINE_SPACING
 from ...core.navigation.query.obstacles import Unreachable
 from ...core.numerics.arrays import Vec3, true_runs
 from ...core.simulation.rounds import Rounds
@@ -18,7 +17,7 @@ from ..reading.scenario import Cast, read_scenario
 from ..scene import notices
 from ..scene.objects import new_empty
 from ..scene.settings import settings
-from ..scene.units import Clock, metres, metres_per_unit
+from ..scene.units import Clock, metres_per_unit
 from .bakes import EXPOSURE, ROUTE, checked_cell_size, pointed_at
 from .map_mesh import paint, write_map
 from .obstacle_mark import mark_obstacle
@@ -43,6 +42,8 @@ def bake_map(context: Context, start: Object | None) -> Work[str]:
         _note_longest(scene, rounds)
     if not guards:
         notices.tell("There are no guards, so nothing is seen: use Add Sector")
+    for note in found.notes:
+        notices.tell(note)
     warn_of(rounds)
     return f"Mapped {obj['area']:,.0f} m², of which {obj['area_never_seen']:,.0f} never seen"
 
@@ -50,9 +51,7 @@ def bake_map(context: Context, start: Object | None) -> Work[str]:
 def bake_route(context: Context, start: Object | None, goal: Object | None) -> Work[str | None]:
     """An end that is missing gets a new marker."""
     scene, stored = context.scene, settings(context.scene)
-    # At the usual size no level is too large, because a route keeps to its surroundings.
-    if (cell_size := metres(stored, "cell_size", scene)) < FINE_SPACING:
-        checked_cell_size(context)
+    cell_size = checked_cell_size(context)
     _, rounds = yield from part(read_rounds(context, start=start, goal=goal), 0.0, 0.2)
     work = analysis().mission(rounds, cell_size, stored.route_stance, stored.route_margin)
     try:

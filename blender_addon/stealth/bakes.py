@@ -4,19 +4,21 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+import numpy as np
 from bpy.types import Object, Scene
 
-from ...core.navigation.grid import grid_for
+from ...core.navigation.building.cropping import connected_part
+from ...core.navigation.grid import FINE_SPACING, grid_for
 from ..baking.bakes import BakeKind
 from ..baking.fingerprints import LEVEL, UNDISTURBED, AnyOrder, Fields
 from ..baking.outputs import outputs_of
 from ..context import Context
 from ..reading.dragged import drag_of
-from ..reading.guards import SENSE_SETTINGS
+from ..reading.guards import SENSE_SETTINGS, feet_and_height
 from ..reading.level import read_level
 from ..reading.links import link_inputs
 from ..reading.roles import acts
-from ..reading.scenario import cast_of, stops_of
+from ..reading.scenario import cast_of, figures_of, stops_of
 from ..scene.objects import alive
 from ..scene.roles import role_of
 from ..scene.settings import peek, settings
@@ -32,7 +34,8 @@ def _sight_inputs(scene: Scene, cast: list[Object], *names: str) -> list[object]
 
 
 def _map_inputs(scene: Scene, cast: list[Object]) -> list[object]:
-    return _sight_inputs(scene, cast, "exposure_start", "walk_speed")
+    figures = [] if pointed_at(scene, "exposure_start") else figures_of(scene)
+    return [_sight_inputs(scene, cast, "exposure_start", "walk_speed"), figures]
 
 
 def _route_inputs(scene: Scene, cast: list[Object]) -> list[object]:
@@ -106,7 +109,11 @@ def pointed_at(scene: Scene, name: str) -> Object | None:
 
 
 def checked_cell_size(context: Context) -> float:
-    """In metres. One that is too small is refused here, before any frame is read."""
-    cell_size = metres(settings(context.scene), "cell_size", context.scene)
-    grid_for(read_level(context).whole(), cell_size)
+    """In metres. One that was set too small is refused here, before any frame is read."""
+    scene, depsgraph = context.scene, context.evaluated_depsgraph_get()
+    if (cell_size := metres(settings(scene), "cell_size", scene)) < FINE_SPACING:
+        feet = [feet_and_height(obj, depsgraph)[0] for obj in (*figures_of(scene), *cast_of(scene))]
+        grid_for(
+            connected_part(read_level(context), np.reshape(feet, (-1, 3)), ()).whole(), cell_size
+        )
     return cell_size

@@ -26,12 +26,14 @@ LARGEST_MARKER = 2.5  # metres; anything larger is a wall or floor that happens 
 
 
 class ENCOUNTER_OT_map_exposure(JobOperator):
-    """Colour the walkable floor by how much the guards see it over the scene's range"""
+    """Colour the floor that the player can reach by how much the guards see it"""
 
     bl_idname = "encounter.map_exposure"
     bl_label = "Map Exposure"
 
-    start: object_name("Start", "Map only the floor that can be walked to from this object")
+    start: object_name(
+        "Start", "Map the floor that can be reached from this object, not from the player"
+    )
 
     def work(self, context: Context) -> Work[str]:
         scene = context.scene

@@ -112,6 +112,7 @@ class ENCOUNTER_PT_stealth(EncounterPanel):
             notes = [
                 live.rounds.problem,
                 live.exposure.problem,
+                *(live.exposure.result.notes if live.exposure.result else ()),
                 *(rounds.outcome.notes if rounds else ()),
             ]
         for note in [*filter(None, notes)][:NOTES_SHOWN]:

@@ -21,7 +21,7 @@ from ..scene.roles import the_player
 from ..scene.settings import settings
 from ..scene.units import Clock
 from .answers import read_rounds, warn_of
-from .bakes import checked_cell_size
+from .bakes import checked_cell_size, pointed_at
 from .map_mesh import read_cells, shown_measure, shown_stance, the_map
 from .route_objects import read_route
 
@@ -30,7 +30,8 @@ TRACK_SAMPLES_A_SECOND = 8
 
 def read_plan(context: Context) -> Work[Plan]:
     scene, clock, stances = context.scene, Clock.of(context.scene), stances_of(context.scene)
-    _, rounds = yield from part(read_rounds(context), 0.0, 0.3)
+    start = pointed_at(scene, "exposure_start")
+    _, rounds = yield from part(read_rounds(context, reach_from=start), 0.0, 0.3)
     guards = yield from part(_guards(context, rounds), 0.3, 0.7)
     warn_of(rounds)
     level = read_level(context).whole()
@@ -38,12 +39,12 @@ def read_plan(context: Context) -> Work[Plan]:
     shading, player = None, the_player(scene)
     feet = None if player is None else feet_and_height(player, context.evaluated_depsgraph_get())[0]
     if (exposure_map := the_map(scene)) is None:
-        occupied = np.reshape([*(guard.feet for guard in guards), *[feet] * bool(player)], (-1, 3))
+        eyes = np.reshape([guard.feet + UP * stances.body.step for guard in guards], (-1, 3))
         cell_size = checked_cell_size(context)
         scenario = rounds.scenario
         if scenario.level.has_movers:  # a lift or a ship's deck is drawn where it is now
             scenario = replace(scenario, level=AnimatedLevel(level))
-        work = analysis().floor_cells(scenario, cell_size, occupied)
+        work = analysis().floor_cells(scenario, eyes, cell_size)
         centres = (yield from part(work, 0.7, 1.0)).centres
     else:
         centres, cell_size, bands = read_cells(exposure_map, scene)

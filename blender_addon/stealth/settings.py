@@ -56,7 +56,8 @@ class LevelFields:
         **FIXED,
     )
     exposure_start: props.object_pointer(
-        "Start", "Map only the floor that can be walked to from here. If empty, map every storey"
+        "Start",
+        "Map what can be reached from here. If empty: from the player, the start or the guards",
     )
     exposure_shown: props.choice(
         "Show", "What the colours of the map stand for", SHOWN, update=_repaint, **FIXED
@@ -92,7 +93,11 @@ class LevelFields:
         "Stops", "The route visits this collection's objects on its way, in name order", Collection
     )
     route_stance: props.choice(
-        "Stance", "How the player goes. Crouched is half as fast", [*STANCES, MIXED], **FIXED
+        "Stance",
+        "How the player goes. Crouched is half as fast",
+        [*STANCES, MIXED],
+        default="MIXED",
+        **FIXED,
     )
     route_margin: props.seconds(
         "Margin",

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..areas.overlap import Floors
 from ..errors import EncounterError
+from ..movement.body import Body
 from ..movement.links import Link
 from ..movement.timestep import STEP
 from ..movement.walking import Ground
@@ -18,11 +19,12 @@ from ..world.level import AnimatedLevel
 from .building.floor_cache import FloorCache, edited_cells
 from .building.floor_search import real_cells
 from .floor import WalkableFloor
+from .grid import Grid
 from .links.arcs import Gait, leap_cells, leaps_from
 from .links.off_mesh import LINK, NO_HOPS, POINTS, Hops
 from .links.traced import speeds_at, stunts
 
-KEPT_GAITS = 3
+KEPT_GAITS = 4  # each stance, on the map's floor and on the route's
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +42,7 @@ class Navigator:
 
     def __init__(self) -> None:
         self._floors = FloorCache()
-        self._leaps: dict[Gait, _Leaps] = {}
+        self._leaps: dict[tuple[Gait, Grid, Body], _Leaps] = {}
 
     def graph(
         self,
@@ -61,17 +63,17 @@ class Navigator:
 
     def leaps(self, floor: WalkableFloor, gait: Gait, wanted: Bools) -> Work[Hops]:
         """Those from the `wanted` (n,) cells of `floor`, which holds every candidate."""
-        known = self._leaps.pop(gait, None)
-        if known is None or (known.floor.grid, known.floor.body) != (floor.grid, floor.body):
+        key = gait, floor.grid, floor.body
+        if (known := self._leaps.pop(key, None)) is None:
             known = _Leaps(floor, np.zeros(len(floor), dtype=bool), NO_HOPS, NO_HOPS.sources)
         elif known.floor is not floor:
             known = _carried_over(known, floor, gait)
-        self._leaps = dict(list(self._leaps.items())[1 - KEPT_GAITS :]) | {gait: known}
+        self._leaps = dict(list(self._leaps.items())[1 - KEPT_GAITS :]) | {key: known}
         yield 0.0
         if len(cells := np.flatnonzero(wanted & ~known.searched)):
             hops, owners = yield from leaps_from(floor, gait, cells)
             hops, owners = Hops.joined([known.hops, hops]), np.append(known.owners, owners)
-            known = self._leaps[gait] = _Leaps(floor, known.searched | wanted, hops, owners)
+            known = self._leaps[key] = _Leaps(floor, known.searched | wanted, hops, owners)
         rows = np.flatnonzero(wanted[known.owners])
         return known.hops[rows[known.owners[rows].argsort(kind="stable")]]
 

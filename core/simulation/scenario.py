@@ -41,11 +41,12 @@ class Scenario:
     player: Player
     actors: tuple[Actor, ...]
     poses: tuple[Poses, ...]  # of each actor
-    reach_from: Marker | None = None  # only floor that can be walked to from here is mapped
+    reach_from: Marker | None = None  # maps cover what can be reached from here
     start: Marker | None = None
     goal: Marker | None = None
     links: tuple[Link, ...] = ()
     stops: tuple[Marker, ...] = ()  # that a route visits in turn, between its start and its goal
+    figures: tuple[Marker, ...] = ()  # the player and the start, which stand in for `reach_from`
 
     @cached_property
     def times(self) -> Floats:

@@ -1,24 +1,23 @@
 """From a scenario to its exposure map, reach and route, redoing only what an edit has touched."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ..navigation.building.cropping import surroundings
+from ..navigation.building.cropping import connected_part, surroundings
 from ..navigation.graph import Navigator
 from ..navigation.grid import FINE_SPACING, walking_cell_size
 from ..numerics.arrays import Points
 from ..numerics.equality import ByIdentity, same
 from ..perception.perception import Caches, Perception
-from ..perception.watch import Watch
 from ..simulation.rounds import Rounds, RoundsCache
 from ..simulation.scenario import Marker, Scenario
 from ..work import Work, part
-from ..world.level import AnimatedLevel
 from .ends import far_ends
-from .maps.cells import Cells, map_cells, obstacle_tops, on_lattice, require_floor
+from .maps.cells import Cells, map_cells, on_lattice, require_floor
 from .maps.exposure import Exposure, exposure
+from .maps.play_area import must_crouch, play_area
 from .maps.reach import ReachMap, reach_map
 from .routing.course import Course
 from .routing.course_building import course_through
@@ -35,6 +34,7 @@ class ExposureMap(ByIdentity):
     cells: Cells
     exposure: Exposure  # standing, and crouched
     frame_time: float  # seconds that each frame of `exposure` stands for
+    notes: list[str]
 
     def attributes(self, stance: int) -> dict[str, Any]:
         """A value for each cell, by the names of the baked map's attributes."""
@@ -72,49 +72,41 @@ class Analysis:
     def exposure_map(
         self, rounds: Rounds, cell_size: float, *, draft: bool = False
     ) -> Work[ExposureMap]:
-        scenario, start = rounds.scenario, rounds.scenario.reach_from
-        watch = self._perception(rounds, [start], draft).sight
-        gaits, occupied = [scenario.player.gait()], _occupied(watch, [start])
-        links = scenario.links if start else ()
-        work = self._navigator.graph(watch.level, gaits, links, cell_size, occupied)
-        graph = yield from part(work, 0.0, 0.15)
-        require_floor(graph.floor)
-        chosen = graph.real
-        if start is not None:
-            chosen = yield from part(
-                graph.plain_reach(graph.floor.stand(*start.place)[0]), 0.15, 0.2
-            )
-        kept = graph.real | chosen
-        floor = graph.floor.only(kept)
-        cells, mapped = map_cells(floor, cell_size, chosen[kept])
-        every, heights = on_lattice(floor, cell_size), scenario.player.heights_seen
+        scenario, player = rounds.scenario, rounds.scenario.player
+        work = play_area(self._navigator, scenario, _eyes(rounds), cell_size, draft=draft)
+        area = yield from part(work, 0.0, 0.2)
+        stride = _stride(scenario, draft)
+        watch = rounds.perception(area.level, self._caches[draft], stride).sight
+        cells, mapped = map_cells(area.floor, cell_size, area.reached)
+        every = on_lattice(area.floor, cell_size)
+        feet = area.floor.centres[every]
         yield 0.2
-        seen = exposure(watch, floor.centres[every], heights, cell_size, mapped[every])
+        low = must_crouch(area, feet, player.body.height)
+        yield 0.2
+        seen = exposure(watch, feet, player.heights_seen, cell_size, mapped[every], low)
         found = yield from part(seen, 0.2, 1.0)
-        return ExposureMap(cells, found, scenario.frame_time * _stride(scenario, draft))
+        return ExposureMap(cells, found, scenario.frame_time * stride, area.notes)
 
     def reach_map(self, scenario: Scenario, start: Marker, cell_size: float) -> Work[ReachMap]:
         """For a player who crouches wherever that helps. Moving parts are left out."""
-        player, level = scenario.player, _without(scenario.level, {start.name})
+        player, occupied = scenario.player, start.feet[None]
+        level = connected_part(scenario.level.without({start.name}), occupied, scenario.links)
         gaits = [player.gait(), player.gait(crouched=True)]
-        occupied = start.feet[None]
         work = self._navigator.graph(level, gaits, scenario.links, cell_size, occupied)
         graph = yield from part(work, 0.0, 0.3)
         require_floor(graph.floor)
         return (yield from part(reach_map(graph, start.place, cell_size), 0.3, 1.0))
 
-    def floor_cells(self, scenario: Scenario, cell_size: float, occupied: Points) -> Work[Cells]:
-        """Those of every storey, less the tops of crates and pillars."""
-        gaits = [scenario.player.gait()]
-        graph = yield from self._navigator.graph(scenario.level, gaits, (), cell_size, occupied)
-        floor = graph.floor.only(graph.real)
-        return map_cells(floor, cell_size, ~obstacle_tops(floor, occupied))[0]
+    def floor_cells(self, scenario: Scenario, eyes: Points, cell_size: float) -> Work[Cells]:
+        """Those that an exposure map has, when the guards' `eyes` (g, 3) are there."""
+        area = yield from play_area(self._navigator, scenario, eyes, cell_size)
+        return map_cells(area.floor, cell_size, area.reached)[0]
 
     def mission(
         self,
         rounds: Rounds,
         cell_size: float,
-        stance: Stance = "STANDING",
+        stance: Stance = "MIXED",
         margin: float = 0.0,
         *,
         draft: bool = False,
@@ -122,9 +114,11 @@ class Analysis:
         """From the start, by the stops, to the goal. Missing ends are chosen far apart."""
         scenario = rounds.scenario
         markers = [scenario.start, *scenario.stops, scenario.goal]
-        perception = self._perception(rounds, markers, draft)
-        occupied = _occupied(perception.sight, markers)
-        level = surroundings(perception.level, occupied, scenario.links)
+        placed = [*filter(None, markers)]
+        level = scenario.level.without({marker.name for marker in placed})
+        perception = rounds.perception(level, self._caches[draft], _stride(scenario, draft))
+        occupied = np.vstack([_eyes(rounds), *(marker.feet for marker in placed)])
+        level = surroundings(level, occupied, scenario.links)
         cell_size = walking_cell_size(
             level.fixed, cell_size if cell_size < FINE_SPACING else np.inf
         )
@@ -169,25 +163,11 @@ class Analysis:
             self._courses[draft] = inputs, course
         return course
 
-    def _perception(self, rounds: Rounds, markers: list[Marker | None], draft: bool) -> Perception:
-        level = _without(rounds.scenario.level, {marker.name for marker in markers if marker})
-        return rounds.perception(level, self._caches[draft], _stride(rounds.scenario, draft))
-
 
 def _stride(scenario: Scenario, draft: bool) -> int:
     longest = int(LONGEST_DRAFT_GAP / scenario.frame_time)
     return max(min(-(-len(scenario.times) // DRAFT_FRAMES), longest), 1) if draft else 1
 
 
-def _occupied(watch: Watch, markers: list[Marker | None]) -> Points:
-    eyes = [gazes.eyes[0] for gazes in watch.guards]
-    return np.reshape([*eyes, *(marker.feet for marker in markers if marker)], (-1, 3))
-
-
-def _without(level: AnimatedLevel, names: set[str]) -> AnimatedLevel:
-    """A cube that marks the goal is neither an obstacle nor a place to hide in."""
-    fixed = level.fixed
-    owners = [owner for owner, name in enumerate(fixed.owner_names) if name in names]
-    theirs = np.isin(fixed.owners, owners)
-    poses = tuple(tuple(one for one in pose if one.owner not in owners) for pose in level.poses)
-    return replace(level, fixed=fixed.only(~theirs) if theirs.any() else fixed, poses=poses)
+def _eyes(rounds: Rounds) -> Points:
+    return np.reshape([gazes.eyes[0] for gazes in rounds.gazes.values()], (-1, 3))

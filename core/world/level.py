@@ -63,6 +63,14 @@ class AnimatedLevel(ByIdentity):
         """Everything at the first pose. With movers this copies the level on every call."""
         return self.fixed.joined(self.moving())
 
+    def without(self, names: set[str]) -> "AnimatedLevel":
+        """Less these objects: a cube that marks a place is no obstacle, and nowhere to hide."""
+        fixed = self.fixed
+        owners = [owner for owner, name in enumerate(fixed.owner_names) if name in names]
+        theirs = np.isin(fixed.owners, owners)
+        poses = tuple(tuple(one for one in pose if one.owner not in owners) for pose in self.poses)
+        return replace(self, fixed=fixed.only(~theirs) if theirs.any() else fixed, poses=poses)
+
     def sight_blocked(self, origins: Points, ends: Points, times: ArrayLike = 0.0) -> Bools:
         """Whether something opaque lies between each origin, (n, 3) or one (3,), and its end."""
         blocked = self.fixed.sight_blockers.blocked(origins, ends)

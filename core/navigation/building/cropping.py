@@ -6,13 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from ...movement.links import Link
-from ...numerics.arrays import Floats, Points, Vec3
+from ...numerics.arrays import UP, Floats, Points, Vec3
 from ...world.geometry import Geometry
 from ...world.level import AnimatedLevel
-from ..grid import FINE_SPACING, walking_cell_size
+from ..floor import LONGEST_DROP
+from ..grid import FINE_SPACING, smallest_cell_size, walking_cell_size
 
 TILE = 8.0  # metres; a crop keeps its box while what it is about moves within one of these
 WIDEST = 100.0  # metres around the places in question, within which a detour is looked for
+WIDEST_LEAP = 32.0  # metres; geometry that is further than this from all the rest is a backdrop
+SMALL_LEVEL = FINE_SPACING / 4  # its `smallest_cell_size`; leaving a backdrop out would gain little
 
 
 def box_around(points: Points, margin: float) -> tuple[Vec3, Vec3]:
@@ -23,15 +26,45 @@ def box_around(points: Points, margin: float) -> tuple[Vec3, Vec3]:
     return low, high
 
 
+def connected_part(level: AnimatedLevel, points: Points, links: Sequence[Link]) -> AnimatedLevel:
+    """`level` less a backdrop, such as a sky sphere, that is out of reach of `points` (n, 3)."""
+    points, fixed = _with_ends(points, links), level.fixed
+    if not len(points) or smallest_cell_size(fixed) <= SMALL_LEVEL:
+        return level
+    drops = fixed.solid_blockers.first_hit(points, points - UP * LONGEST_DROP)
+    points = np.vstack(
+        [points, points - np.outer(np.where(drops.found, drops.fractions, 0), UP) * LONGEST_DROP]
+    )
+    low, high, (lows, highs) = points.min(axis=0), points.max(axis=0), fixed.boxes
+    apart = np.ones(len(fixed), dtype=bool)
+    while (
+        met := apart & ((lows <= high + WIDEST_LEAP) & (highs >= low - WIDEST_LEAP)).all(axis=1)
+    ).any():
+        low, high = np.minimum(low, lows[met].min(axis=0)), np.maximum(high, highs[met].max(axis=0))
+        apart &= ~met
+    return replace(level, fixed=fixed.only(~apart)) if 0 < apart.sum() < len(fixed) else level
+
+
 def surroundings(level: AnimatedLevel, points: Points, links: Sequence[Link]) -> AnimatedLevel:
-    """`level`; or if it is too large for fine cells, what stands around `points` and the links."""
-    points = np.vstack([points, *(end for link in links for end in (link.start, link.end))])
+    """The `connected_part`; or if that is too large for fine cells, what is around `points`."""
+    level, points = connected_part(level, points, links), _with_ends(points, links)
     if not len(points) or walking_cell_size(level.fixed) <= FINE_SPACING:
         return level
     corners = level.fixed.triangles.reshape(-1, 3)
     low, high = points.min(axis=0) - WIDEST, points.max(axis=0) + WIDEST
     near = corners[((corners >= low) & (corners <= high))[:, :2].all(axis=1)]
     return replace(level, fixed=cropped(level.fixed, *box_around(np.vstack([points, near]), TILE)))
+
+
+def near_the_edge(geometry: Geometry, points: Points) -> bool:
+    """Whether any of `points` (n, 3) is so near the rim of a crop that floor may go on past it."""
+    lows, highs = geometry.boxes
+    room = np.minimum(points - lows.min(axis=0), highs.max(axis=0) - points)
+    return bool((room[:, :2] < TILE / 4).any())
+
+
+def _with_ends(points: Points, links: Sequence[Link]) -> Points:
+    return np.vstack([points, *(end for link in links for end in (link.start, link.end))])
 
 
 def cropped(geometry: Geometry, low: Vec3, high: Vec3) -> Geometry:

@@ -25,12 +25,10 @@ def on_lattice(floor: WalkableFloor, cell_size: float) -> Bools:
     return every
 
 
-def map_cells(
-    floor: WalkableFloor, cell_size: float, chosen: Bools | None = None
-) -> tuple[Cells, Bools]:
-    """The squares of every storey, or of the `chosen` (n,) cells; and which cells those are."""
+def map_cells(floor: WalkableFloor, cell_size: float, chosen: Bools) -> tuple[Cells, Bools]:
+    """The squares of the `chosen` (n,) cells, and which cells those are."""
     require_floor(floor)
-    mapped = on_lattice(floor, cell_size) & floor.on_grid & (True if chosen is None else chosen)
+    mapped = on_lattice(floor, cell_size) & floor.on_grid & chosen
     centres = floor.centres[mapped]
     if not len(centres):
         raise EncounterError(f"No cell of {cell_size:.3g} m is on the floor: use a smaller size")
@@ -40,8 +38,8 @@ def map_cells(
     return Cells(centres, corners, cell_size), mapped
 
 
-def obstacle_tops(floor: WalkableFloor, occupied: Points) -> Bools:
-    """The cells (n,) of small, raised islands on which none of `occupied` (m, 3) stands."""
+def obstacle_tops(floor: WalkableFloor) -> Bools:
+    """The cells (n,) of small, raised islands, such as the tops of crates."""
     require_floor(floor)
     islands, heights = floor.islands, floor.centres[:, 2]
     sizes = np.bincount(islands)
@@ -50,8 +48,6 @@ def obstacle_tops(floor: WalkableFloor, occupied: Points) -> Bools:
         is_top[islands[storey.holds(heights) & (heights <= storey.height + floor.body.step)]] = (
             False
         )
-    for cell, _ in filter(None, map(floor.stand_at, occupied)):
-        is_top[islands[cell]] = False
     return np.asarray(is_top[islands])
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...numerics.arrays import Bools, Floats, Ints, Points
 from ...perception.perception import floor_tiles
-from ...perception.tiles import PLACES, View, unpacked
+from ...perception.tiles import PLACES, Masks, View, packed, unpacked
 from ...perception.watch import Watch, union
 from ...work import Work, part
 
@@ -29,10 +29,12 @@ def exposure(
     heights: Sequence[float],
     spacing: float,
     chosen: Bools | None = None,
+    low: Bools | None = None,
 ) -> Work[Exposure]:
     """The exposure of points at `heights` over `feet` (n, 3), which lie about `spacing` apart.
 
     The answer is for the `chosen` (n,) of them. Passing the others too lets a cache know the tiles.
+    Under a `low` (n,) ceiling, the last height stands for all.
     """
     tiles = yield from part(floor_tiles(watch.level, feet, heights, spacing), 0.0, 0.0)
     chosen = np.ones(len(feet), dtype=bool) if chosen is None else chosen
@@ -41,11 +43,17 @@ def exposure(
     frames_seen, longest, unseen_since = np.zeros((3, *shape), dtype=np.int32)
     # (guards, tiles, heights): the places that each guard has seen so far.
     ever = tiles.blank(len(watch.guards), len(tiles))
+    under_low = np.zeros((len(tiles), PLACES), dtype=bool)
+    under_low.ravel()[tiles.slots] = False if low is None else low
+    ducking = packed(under_low)
+
+    def ducked(masks: Masks) -> Masks:
+        return (masks & ~ducking) | (masks[..., -1:] & ducking) if ducking.any() else masks
 
     def take(block: slice, views: list[View]) -> None:
         for guard, view in enumerate(views):
             ever[guard, view.tiles] |= np.bitwise_or.reduce(view.seen, axis=0)
-        masks = union(tiles, block, views)
+        masks = ducked(union(tiles, block, views))
         touched = np.flatnonzero(np.bitwise_or.reduce(masks, axis=0).any(axis=1))
         seen = unpacked(masks[:, touched])
         frames_seen[touched] += seen.sum(axis=0, dtype=np.uint8)
@@ -65,6 +73,7 @@ def exposure(
 
     yield from watch.sweep(tiles, tiles.holding(chosen), take)
 
+    ever = ducked(ever)
     counts = np.zeros(shape, dtype=np.int32)
     for masks in ever:
         touched = np.flatnonzero(masks.any(axis=1))

@@ -28,8 +28,9 @@ def test_no_part_of_the_scenario_or_of_a_spiral_is_left_out(scene):
         described = SCHEMA["$defs"][record]["properties"]
         return {field.name for field in dataclasses.fields(cls)} - set(described)
 
-    # What is left goes under other names; `reach_from` only trims a map.
-    assert missing(Scenario, "rules") == {"level", "frame_count", "fps", "poses", "reach_from"}
+    # What is left goes under other names; `reach_from` and `figures` only trim a map.
+    of_maps = {"reach_from", "figures"}
+    assert missing(Scenario, "rules") == {"level", "frame_count", "fps", "poses", *of_maps}
     assert missing(Actor, "actor") == {"origins", "forwards", "gazes", "carrier", "senses"}
     assert missing(Player, "player_rule") == {"body", "speed", "model_height"}
     shown = empty().encounter.spiral.bl_rna.properties
