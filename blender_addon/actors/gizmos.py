@@ -13,7 +13,7 @@ from ..live.results import Live
 from ..reading.curves import read_polyline
 from ..reading.guards import feet_and_height
 from ..reading.motion import custom_value, world_matrix
-from ..reading.roles import loops, path_of, read_chaser
+from ..reading.roles import path_of, read_chaser, read_patrol
 from ..reading.scenario import forward_of
 from ..scene.objects import active
 from ..scene.roles import role_of, the_player
@@ -54,8 +54,10 @@ def _read_path(context: Context, obj: Object) -> tuple[Points, bool] | None:
     if (path := path_of(obj, context.scene)) is None:
         return None
     line = read_polyline(path, context.evaluated_depsgraph_get())
-    walk = walk_of_guard(context, obj) if role_of(obj, "patrol").use_navigation else None
-    return line.points if walk is None else walk, loops(role_of(obj, "patrol"), line)
+    patrol = read_patrol(obj, context.scene, line)
+    assert patrol is not None
+    walk = walk_of_guard(context, obj, patrol)
+    return line.points if walk is None else walk, patrol.loop
 
 
 def _draw_path(path: tuple[Points, bool] | None) -> Drawing | None:

@@ -24,6 +24,7 @@ from ..ui.panels import (
     readout,
 )
 from .bakes import PLAYTEST, SIMULATION, stored_tally, tally_rows
+from .patrol_marks import why_off_its_path
 from .posts import post_advice
 
 
@@ -44,6 +45,8 @@ class ENCOUNTER_PT_patrol(RolePanel):
         layout.operator("encounter.draw_patrol", icon="GREASEPENCIL")
         fields(layout, stored, "speed", "pause", "sweep_angle")
         if path_of(obj, context.scene) is not None:
+            for reason in why_off_its_path(context, obj):
+                paragraph(layout.box(), reason, "INFO")
             _advise(context, layout, obj)
 
 

@@ -8,8 +8,7 @@ from bpy.types import Object, Scene
 
 from ...core.movement.walking import Ground
 from ...core.numerics.arrays import UP, Points, Vec3, length, transformed
-from ...core.simulation.patrols import Round
-from ...core.simulation.roles import Patrol
+from ...core.simulation.patrol_lines import Line
 from ..context import Context
 from ..reading.curves import add_poly_spline, new_poly_curve
 from ..scene.objects import alive, is_editable, new_object
@@ -39,9 +38,10 @@ def fitting_patrol(ground: Ground, feet: Vec3) -> Points | None:
     return None
 
 
-def _clear_walk(ground: Ground, corners: Points) -> Round | None:
-    walk = Round.of(Patrol(corners, loop=len(corners) > 2), ground)
-    return None if len(walk.faults.walls) or len(walk.faults.voids) else walk
+def _clear_walk(ground: Ground, corners: Points) -> Line | None:
+    path = np.vstack([corners, corners[:1]])
+    line = Line.laid(path, np.zeros(len(path), dtype=bool), ground)
+    return None if line.blocked(ground.body.step).any() else line
 
 
 def _shapes() -> Iterator[Points]:

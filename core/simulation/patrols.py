@@ -1,48 +1,26 @@
 """Patrols as timetables: where each guard is, and faces, after a given time on its round."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..movement.footing import DIP
 from ..movement.timestep import STEP
 from ..movement.walking import Ground
-from ..navigation.query.waypoints import WaypointWalk, walk_through
 from ..numerics.arrays import (
-    UP,
     Bools,
     Floats,
-    Ints,
     Points,
     length,
-    ragged_ranges,
-    true_runs,
     unit,
 )
-from ..numerics.groups import chunks
-from ..numerics.polylines import running_total, segment_lengths
-from ..work import Work, finish
+from ..numerics.polylines import running_total
+from ..work import finish
+from .patrol_lines import SAME_POINT, Faults, Line
+from .patrol_ways import way_of
 from .roles import Patrol
 
-FLOOR_SPACING = 0.1  # metres between looks at the floor: a third of a stair's run
-MAX_FLOOR_LOOKS = 20_000  # on one path; a longer one is looked at more coarsely
-LOOKS_AT_ONCE = 500
-ONE_WALL = 0.75  # metres
 SLOWEST = 1e-3  # m/s; a slower patrol stands, or its round would outlast a float's precision
 SAME_TIME = 1e-9  # s; a leg that ends right on a step does so whoever else is in the timetable
-SAME_POINT = 1e-6  # metres; Blender's points are float32
-
-
-@dataclass(frozen=True, eq=False)
-class Faults:
-    """The places, at the height of its feet, where a patrol does what no body can."""
-
-    walls: Points  # (w, 3), where it goes through one
-    voids: Points  # (v, 3), where it leaves the floor
-
-    def notes(self, name: str) -> list[str]:
-        found = (self.walls, "goes through a wall"), (self.voids, "leaves the floor")
-        return [f"The patrol of '{name}' {words}" for places, words in found if len(places)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,20 +36,11 @@ class Round:
     @classmethod
     def of(cls, patrol: Patrol, ground: Ground, heading: float = 0.0) -> "Round":
         """Of a patrol with a path. It keeps `heading` where that gives it none."""
-        if patrol.navigates:
-            patrol = along(patrol, finish(walk_of(patrol, ground)))
-        assert patrol.path is not None
-        path = patrol.path
-        stops = np.zeros(len(path), dtype=bool)
-        stops[patrol.stops] = True
-        stops[[0, -1]] |= (True, not patrol.loop)
-        if patrol.loop:
-            path, stops = np.concatenate([path, path[:1]]), np.append(stops, False)
-        drawn, stops = _subdivided(path, stops)
-        points, loose = drawn, np.zeros(len(drawn), dtype=bool)
-        if patrol.follow_floor:
-            points, loose = _on_floor(drawn, ground)
-        faults = Faults(_walls_crossed(points, ground), points[true_runs(loose)[:, 0]])
+        return cls.along(patrol, finish(way_of(patrol, ground)).line, heading)
+
+    @classmethod
+    def along(cls, patrol: Patrol, line: Line, heading: float = 0.0) -> "Round":
+        drawn, points, stops, faults = line.drawn, line.points, line.stops, line.faults
         if len(drawn) == 1:
             still = np.ones(1, dtype=bool)
             return cls(np.array([0.0, STEP]), points[[0, 0]], np.array([heading]), still, faults)
@@ -90,16 +59,6 @@ class Round:
         latest = np.maximum.accumulate(np.where(steered, np.arange(len(legs)), -1))
         headings = np.where(latest >= 0, np.arctan2(legs[:, 1], legs[:, 0])[latest], heading)
         return cls(running_total(durations), points[order], headings, standing, faults)
-
-
-def walk_of(patrol: Patrol, ground: Ground) -> Work[WaypointWalk]:
-    assert patrol.path is not None
-    return walk_through(ground, patrol.path, closed=patrol.loop)
-
-
-def along(patrol: Patrol, walk: WaypointWalk) -> Patrol:
-    """A patrol that navigates, with the `walk` that joins its waypoints as its path."""
-    return replace(patrol, path=walk.points, stops=walk.stops[patrol.stops], navigates=False)
 
 
 class Timetable:
@@ -149,65 +108,3 @@ def spaced_along(points: Points, spacing: float, most: int) -> tuple[Points, Poi
     leg = ends.searchsorted(distances)
     along = unit(legs[leg])
     return points[leg + 1] - along * (ends[leg] - distances)[:, None], along
-
-
-def _subdivided(path: Points, stops: Bools) -> tuple[Points, Bools]:
-    """The same line without doubled points and in short legs, and which points are stops."""
-    distinct = np.append(True, segment_lengths(path) > SAME_POINT)
-    stops = np.logical_or.reduceat(stops, np.flatnonzero(distinct))
-    path = path[distinct]
-    legs = np.diff(path, axis=0)
-    spacing = max(FLOOR_SPACING, float(length(legs).sum()) / MAX_FLOOR_LOOKS)
-    counts: Ints = np.ceil(length(legs) / spacing).astype(np.intp)
-    leg, part = ragged_ranges(np.zeros_like(counts), counts)
-    points = path[leg] + legs[leg] * (part / counts[leg])[:, None]
-    return np.concatenate([points, path[-1:]]), np.append(stops[leg] & (part == 0), stops[-1])
-
-
-def _walls_crossed(points: Points, ground: Ground) -> Points:
-    """Where the walk enters something that stands still, at half a body's height."""
-    waist = points + UP * ground.body.height / 2
-    hits = ground.level.fixed.solid_blockers.first_hit(waist[:-1], waist[1:])
-    legs = np.flatnonzero(hits.found)
-    places: Points = points[legs] + hits.fractions[legs, None] * (points[legs + 1] - points[legs])
-    # The two faces of a wall are one place.
-    return places[np.append(True, segment_lengths(places) > ONE_WALL)] if len(legs) else places
-
-
-def _on_floor(drawn: Points, ground: Ground) -> tuple[Points, Bools]:
-    """`drawn` on the floor that a walker would be on, so a flat curve still climbs a ramp.
-
-    Also the points (n,) that have no such floor, unless there is none anywhere along the line.
-    """
-    body, pose = ground.body, int(ground.level.pose_at(0.0))
-    floors: list[list[float]] = [[] for _ in drawn]
-    for batch in chunks(len(drawn), LOOKS_AT_ONCE):
-        rows, heights = ground.floors(drawn[batch], np.inf, np.inf, pose)
-        for row, height in zip(rows.tolist(), heights.tolist(), strict=True):
-            floors[batch.start + row].append(height)
-
-    points, last, far_off = drawn.copy(), np.inf, False
-    loose = np.zeros(len(drawn), dtype=bool)
-    for index, (options, z) in enumerate(zip(floors, drawn[:, 2].tolist(), strict=True)):
-        onward = [height for height in options if abs(height - last) <= body.step]
-        if max(onward, default=-np.inf) < last - DIP and not (index and loose[index - 1]):
-            # It may be over the gap between two boards.
-            found = ground.footing(np.array([[*drawn[index, :2], last if index else z]]), pose)
-            onward = found.places[found.firm, 2].tolist()
-        under = [height for height in options if -body.height <= height - z <= body.step]
-        # A curve that climbs on purpose wins over the floor that runs on beneath it.
-        climbed = [h for h in under if onward and h > max(onward) and z - h <= body.step]
-        choice, bridges = climbed or onward or under, abs(last - z) <= body.height
-        if not choice and not bridges:
-            # Drawn high over its floor, sunk into it, or on the plan of a level far above.
-            choice = [h for h in options if h < z] or [h for h in options if h - z <= body.height]
-            if not choice and (lowest := ground.lowest_with_headroom(options)) is not None:
-                choice = [lowest]
-        if choice:
-            loose[index] = index > 0 and not (onward or climbed or loose[index - 1])
-            points[index, 2] = last = max(choice)
-            far_off = abs(z - last) > body.height
-        else:
-            loose[index] = True
-            points[index, 2] = last if bridges or far_off else z
-    return points, loose & any(floors)

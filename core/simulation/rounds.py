@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from ..movement.walking import Ground
-from ..navigation.query.waypoints import WaypointWalk
 from ..numerics.arrays import UP, Floats, Points, Vec3, transformed
 from ..numerics.equality import same
 from ..numerics.polylines import interpolated
@@ -20,7 +19,7 @@ from ..world.level import AnimatedLevel
 from .attachments import Attachments
 from .encounter import step_times
 from .events import Outcome, Tally
-from .patrols import along, walk_of
+from .patrol_ways import Way, way_inputs, way_of
 from .roles import Actor
 from .routines import Routines, headings_of
 from .scenario import Scenario
@@ -165,52 +164,51 @@ class RoundsCache:
 
     def __init__(self) -> None:
         self._solos: dict[str, tuple[object, Solo]] = {}
-        self._walks: dict[str, tuple[object, WaypointWalk]] = {}
+        self._ways: dict[str, tuple[object, Way]] = {}
 
     def rounds(self, scenario: Scenario) -> Work[Rounds]:
         actors, ground, solos = scenario.actors, None, list[Solo]()
         acting = any(actor.has_role for actor in actors)
         steps = len(step_times(float(scenario.times[-1]), len(actors))) if acting else 1
         for actor in actors:
-            if actor.patrol and actor.patrol.navigates:
-                done = len(solos) / len(actors)
-                actor = yield from part(self._navigated(actor, scenario), done, done)
+            ways, done = list[Way](), len(solos) / len(actors)
+            if actor.patrol and actor.patrol.path is not None:
+                ways.append((yield from part(self._way(actor, scenario), done, done)))
             rules = {**vars(actor), "gazes": None, "senses": None}.values()  # these steer nothing
-            inputs = *rules, steps, _floor_digest(actor, scenario)
+            inputs = *rules, steps, ways, _floor_digest(actor, scenario)
             known = self._solos.get(actor.name)
             if known is None or not same(known[0], inputs):
                 ground = ground or Ground(scenario.level, scenario.player.body)
-                known = self._solos[actor.name] = inputs, _solo(actor, ground, steps)
+                known = self._solos[actor.name] = inputs, _solo(actor, ground, ways, steps)
                 yield len(solos) / len(actors)
             solos.append(known[1])
         for name in self._solos.keys() - {actor.name for actor in actors}:
             del self._solos[name]
-            self._walks.pop(name, None)
+            self._ways.pop(name, None)
         periods, lifts = [solo.period for solo in solos], [solo.lift for solo in solos]
         return Rounds(scenario, _together(actors, solos, steps), periods, lifts)
 
-    def _navigated(self, actor: Actor, scenario: Scenario) -> Work[Actor]:
+    def _way(self, actor: Actor, scenario: Scenario) -> Work[Way]:
         patrol, level, body = actor.patrol, scenario.level, scenario.player.body.on_foot()
         assert patrol is not None
 
-        def inputs(walk: WaypointWalk) -> object:
-            return patrol.path, patrol.loop, body, _digests(level, *walk.box)
+        def inputs(way: Way) -> object:
+            return way_inputs(patrol), body, _digests(level, *way.box)
 
-        known = self._walks.get(actor.name)
+        known = self._ways.get(actor.name)
         if known is None or not same(known[0], inputs(known[1])):
-            walk = yield from walk_of(patrol, Ground(level, body))
-            known = self._walks[actor.name] = inputs(walk), walk
-        return replace(actor, patrol=along(patrol, known[1]))
+            way = yield from way_of(patrol, Ground(level, body))
+            known = self._ways[actor.name] = inputs(way), way
+        return known[1]
 
 
 def _floor_digest(actor: Actor, scenario: Scenario) -> object:
-    """Of all that the actor's routine reads of the level."""
-    path = actor.patrol.path if actor.patrol else None
-    if path is None and not actor.chaser:
+    """Of the floor that a chaser keeps its height over."""
+    if not actor.chaser:
         return None
-    points, body = actor.origins[:1] if path is None else path, scenario.player.body
+    origin, body = actor.origins[0], scenario.player.body
     margin = np.array([body.radius, body.radius, np.inf])
-    return body, _digests(scenario.level, points.min(axis=0) - margin, points.max(axis=0) + margin)
+    return body, _digests(scenario.level, origin - margin, origin + margin)
 
 
 def _digests(level: AnimatedLevel, low: Vec3, high: Vec3) -> list[int]:
@@ -218,8 +216,8 @@ def _digests(level: AnimatedLevel, low: Vec3, high: Vec3) -> list[int]:
     return [digest_within(geometry, low, high) for geometry in parts]
 
 
-def _solo(actor: Actor, ground: Ground, steps: int) -> Solo:
-    routines = Routines([actor], ground)
+def _solo(actor: Actor, ground: Ground, ways: list[Way], steps: int) -> Solo:
+    routines = Routines([actor], ground, ways)
     origins, headings = routines.undisturbed(steps)
     period, lift = float(routines.periods[0]), float(routines.lifts[0])
     return Solo(origins[:, 0], headings[:, 0], period, lift, routines.notes)

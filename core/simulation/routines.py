@@ -12,6 +12,8 @@ from ..movement.timestep import STEP
 from ..movement.walking import Ground
 from ..numerics.arrays import UP, Bools, Floats, Points, length, turned
 from ..perception.gazes import Gazes
+from ..work import finish
+from .patrol_ways import Way, way_of
 from .patrols import Round, Timetable
 from .roles import HALF_TURN, Actor, Patrol, column, turn_limits
 
@@ -22,7 +24,8 @@ BLIND = Gazes.of((0.0, 0.0, 0.0), (0.0, -1.0, 0.0), radius=-1.0)
 class Routines:
     """Of n actors. `advance` must be called for every step, in order."""
 
-    def __init__(self, actors: Sequence[Actor], ground: Ground) -> None:
+    def __init__(self, actors: Sequence[Actor], ground: Ground, ways: Sequence[Way] = ()) -> None:
+        """`ways` are those of the patrols that have paths, if they are known already."""
         self.notes: list[str] = []
         self._origins = _Tracks([actor.origins for actor in actors], BLIND.eyes)
         self._headings = _Tracks([headings_of(actor.forwards) for actor in actors], BLIND.angle)
@@ -41,12 +44,15 @@ class Routines:
         self._clocks = np.zeros(len(actors))
         self._walkers = np.flatnonzero([patrol.path is not None for patrol in patrols])
         self._heights = np.array([actor.origin_height for actor in actors])
+        walking = [patrols[walker] for walker in self._walkers]
+        ways = ways or [finish(way_of(patrol, ground)) for patrol in walking]
         rounds = [
-            Round.of(patrol, ground, heading)
-            for patrol, heading in zip(patrols, self.own_headings, strict=True)
-            if patrol.path is not None
+            Round.along(patrol, way.line, heading)
+            for patrol, way, heading in zip(
+                walking, ways, self.own_headings[self._walkers], strict=True
+            )
         ]
-        self._timetable = Timetable([patrols[i] for i in self._walkers], rounds) if rounds else None
+        self._timetable = Timetable(walking, rounds) if rounds else None
         for walker, one in zip(self._walkers.tolist(), rounds, strict=True):
             self.notes += one.faults.notes(actors[walker].name)
 

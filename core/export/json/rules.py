@@ -10,7 +10,8 @@ from ...movement.walking import Ground
 from ...numerics.arrays import Bools, Floats, Points, Vec3, length
 from ...numerics.polylines import outside_holds
 from ...perception.gazes import Gazes
-from ...simulation.patrols import Round, along, walk_of
+from ...simulation.patrol_ways import way_of
+from ...simulation.patrols import Round
 from ...simulation.roles import Actor, Chaser, Patrol, Player, Turret
 from ...simulation.routines import Routines, headings_of
 from ...simulation.scenario import Marker, Scenario
@@ -142,10 +143,9 @@ def walked_legs(actor: Actor, ground: Ground) -> Work[Legs | None]:
     patrol = actor.patrol
     if patrol is None or patrol.path is None:
         return None
-    if patrol.navigates:
-        patrol = along(patrol, (yield from walk_of(patrol, ground)))
+    way = yield from way_of(patrol, ground)
     heading = float(headings_of(actor.forwards[:1])[0])
-    walked = Round.of(replace(patrol, speed=1.0, pause=1.0), ground, heading)
+    walked = Round.along(replace(patrol, speed=1.0, pause=1.0), way.line, heading)
     if walked.standing.all():
         return Legs(walked.points[:2], walked.headings[:1], np.zeros(1), np.ones(1, dtype=bool))
     walks = np.flatnonzero(~walked.standing)

@@ -56,11 +56,9 @@ def surroundings(level: AnimatedLevel, points: Points, links: Sequence[Link]) ->
     return replace(level, fixed=cropped(level.fixed, *box_around(np.vstack([points, near]), TILE)))
 
 
-def near_the_edge(geometry: Geometry, points: Points) -> bool:
-    """Whether any of `points` (n, 3) is so near the rim of a crop that floor may go on past it."""
-    lows, highs = geometry.boxes
-    room = np.minimum(points - lows.min(axis=0), highs.max(axis=0) - points)
-    return bool((room[:, :2] < TILE / 4).any())
+def near_the_edge(points: Points, low: Vec3, high: Vec3) -> bool:
+    """Whether any of `points` (n, 3) is so near a crop's side that its floor may go on past it."""
+    return bool((np.minimum(points - low, high - points)[:, :2] < TILE / 4).any())
 
 
 def _with_ends(points: Points, links: Sequence[Link]) -> Points:

@@ -9,8 +9,8 @@ from ...movement.walking import Ground
 from ...numerics.arrays import Ints, Points, Vec3, length
 from ...numerics.polylines import segment_lengths
 from ...work import Work, part
-from ..building.cropping import WIDEST, box_around, cropped
-from ..building.floor_search import candidates, stepping
+from ..building.cropping import WIDEST, box_around, cropped, near_the_edge
+from ..building.floor_search import Candidates, candidates, stepping
 from ..floor import WalkableFloor
 from ..grid import grid_for, walking_cell_size
 from .straightening import straightened
@@ -27,38 +27,67 @@ class WaypointWalk:
     box: tuple[Vec3, Vec3]  # nothing of the level outside this bears on it
 
 
+class Walks:
+    """The shortest walks on foot near some places. The floor is found only as far out as needed."""
+
+    def __init__(self, ground: Ground, places: Points) -> None:
+        self._ground, self._places = ground, places
+        self._found: dict[float, Candidates] = {}
+        self._widest = FIRST_MARGIN
+
+    @property
+    def box(self) -> tuple[Vec3, Vec3]:
+        """Nothing of the level outside this bears on the answers so far."""
+        return box_around(self._places, self._widest)
+
+    def between(self, start: Vec3, goal: Vec3) -> Work[Points | None]:
+        margin = FIRST_MARGIN
+        while True:
+            floor = (yield from part(self._floor(margin), 0.0, 0.5)).floor
+            first, last = floor.stand_at(start), floor.stand_at(goal)
+            if not (first and last):
+                return None
+            walk = yield from part(_walk(floor, first, last), 0.5, 1.0)
+            box, cells = box_around(self._places, margin), (first[0], last[0])
+            is_shut_in = any(
+                not near_the_edge(floor.centres[floor.reached_from(cell)], *box) for cell in cells
+            )
+            if is_shut_in or margin >= WIDEST or _is_shortest(walk, margin):
+                return walk
+            margin = min(2 * margin, WIDEST)
+
+    def has_room(self, place: Vec3) -> Work[bool]:
+        """Whether a body fits there, outside any solid."""
+        found = yield from self._floor(FIRST_MARGIN)
+        stood = found.floor.stand_at(place)
+        return stood is not None and not found.signs[stood[0], 0]
+
+    def _floor(self, margin: float) -> Work[Candidates]:
+        if margin not in self._found:
+            near = cropped(self._ground.level.fixed, *box_around(self._places, margin))
+            grid, _ = grid_for(near, walking_cell_size(near))
+            body = stepping(self._ground.body.on_foot())
+            self._found[margin] = yield from candidates(near, grid, body)
+            self._widest = max(self._widest, margin)
+        return self._found[margin]
+
+
 def walk_through(ground: Ground, waypoints: Points, *, closed: bool = False) -> Work[WaypointWalk]:
     """The shortest walk on foot through `waypoints` (k, 3), each put on the floor under it."""
-    level, body = ground.level.fixed, stepping(ground.body.on_foot())
     places = waypoints.astype(float)
     for place in places:
         place[2] = place[2] if (height := _height_for(ground, place)) is None else height
         yield 0.0
-    pairs = list(pairwise(np.concatenate([places, places[:closed]])))
-    legs: list[Points | None] = [None] * len(pairs)
-    margin, unsure = FIRST_MARGIN, list(range(len(pairs)))
-    box = box_around(places, margin)
-    while unsure:
-        box = box_around(places, margin)
-        near = cropped(level, *box)
-        grid, _ = grid_for(near, walking_cell_size(near))
-        floor = (yield from part(candidates(near, grid, body), 0.0, 0.5)).floor
-        ends = [[floor.stand_at(place) for place in pairs[leg]] for leg in unsure]
-        for leg, (start, goal) in zip(list(unsure), ends, strict=True):
-            if start and goal:
-                legs[leg] = yield from part(_walk(floor, start, goal), 0.5, 1.0)
-            if not (start and goal) or _is_shortest(legs[leg], margin):
-                unsure.remove(leg)
-        lows, highs = level.boxes
-        if margin >= WIDEST or ((lows >= box[0]) & (highs <= box[1])).all():
-            break
-        margin = min(2 * margin, WIDEST)
-    if unsure:  # anything that is added elsewhere might open a way
-        box = box_around(places, 2 * WIDEST)
+    walks, pairs = Walks(ground, places), list(pairwise(np.concatenate([places, places[:closed]])))
+    legs: list[Points | None] = []
+    for done, pair in enumerate(pairs):
+        legs.append(
+            (yield from part(walks.between(*pair), done / len(pairs), (done + 1) / len(pairs)))
+        )
     lines = [np.array(ends) if leg is None else leg for leg, ends in zip(legs, pairs, strict=True)]
     stops = np.cumsum([0, *(len(line) - 1 for line in lines)])[: len(places)]
     points = np.concatenate([places[:1], *(line[1:] for line in lines)])
-    return WaypointWalk(points, stops, [n for n, leg in enumerate(legs) if leg is None], box)
+    return WaypointWalk(points, stops, [n for n, leg in enumerate(legs) if leg is None], walks.box)
 
 
 def _height_for(ground: Ground, place: Vec3) -> float | None:
