@@ -1,7 +1,8 @@
 """Sets up Blender, installs the built zip into a temporary profile, and runs the demo.
 
 Writes demo.blend, demo.png and areas.csv. Given a level (.obj, .glb, .gltf or .blend), it puts a
-spiral, a sector, a probe and a ball into that level instead. The level's file is only read.
+spiral, a sector, a probe and a ball into that level instead, and maps the floor that the sector's
+guard can reach. The level's file is only read.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Stages a spiral, a sector, a probe and a rolling ball in the user's own level."""
+"""Stages a spiral, a sector, a probe and a rolling ball in the user's own level, and maps it."""
 
 import importlib
 import math
@@ -11,6 +11,10 @@ from installed import MODULE
 from mathutils import Vector
 
 LAST_FRAME, SHOWN_FRAME = 120, 46
+PLAYER_LENGTHS = (
+    *("player_radius", "player_height", "crouch_height", "sight_height", "step_height"),
+    "cell_size",
+)
 
 
 def _addon(module: str) -> Any:
@@ -34,6 +38,7 @@ def stage_on(level: Path) -> Any:
     shop = _addon("demo.workshop").Workshop(scene)
     shop.start_collection("Encounter")
     ball = _cast(shop, corridor)
+    _map(corridor.size)
     _light_and_frame(shop, corridor)
     scene.frame_set(SHOWN_FRAME)
     return ball
@@ -99,6 +104,17 @@ def _cast(shop: Any, corridor: Corridor) -> Any:
     _select(ball)
     ops.bake_overlap()
     return ball
+
+
+def _map(size: float) -> None:
+    """For a player who suits the level, as the cast does."""
+    stored = bpy.context.scene.encounter
+    for name in PLAYER_LENGTHS:
+        setattr(stored, name, stored.bl_rna.properties[name].default * size)
+    try:
+        bpy.ops.encounter.map_exposure()
+    except RuntimeError as refusal:  # the rest of the demo needs no map
+        print(refusal)
 
 
 def _light_and_frame(shop: Any, corridor: Corridor) -> None:

@@ -9,7 +9,7 @@ from bpy.types import ID, Object, Scene
 from ...core.movement.timestep import STEPS_PER_SECOND
 from ...core.numerics.arrays import Floats
 from ...core.simulation.bullets import SAME_TIME
-from ...core.simulation.encounter import simulate
+from ...core.simulation.encounter import Encounter, simulate
 from ...core.simulation.events import Outcome, Shot, Tally
 from ...core.work import Work, part
 from ..animation.keys import Keys, motion_keys, property_keys
@@ -22,7 +22,7 @@ from ..reading.dragged import drag_of
 from ..reading.links import link_inputs
 from ..reading.motion import require_few_enough
 from ..reading.roles import ACTOR_ROLES, SIMULATION_NAME, path_of
-from ..reading.scenario import Cast, cast_of, reacts, read_cast
+from ..reading.scenario import Cast, cast_of, other_target, reacts, read_cast
 from ..scene import notices
 from ..scene.roles import role_of, the_player
 from ..scene.settings import peek, settings
@@ -74,8 +74,12 @@ def bake_simulation(context: Context, scene: Scene) -> Work[str]:
     require_few_enough(Clock.of(scene).frames)
     cast = yield from part(read_cast(context), 0.0, 0.3)
     scenario, astray = cast.scenario, misplaced_patrols(cast)
-    if cast.feet is None:
+    has_targets = any(actor.target for actor in scenario.actors)
+    if cast.feet is None and not has_targets:
         outcome = (yield from part(analysis().rounds(scenario), 0.3, 1.0)).outcome
+    elif cast.feet is None:
+        encounter = Encounter(scenario.ground(), scenario.actors, scenario.player)
+        outcome = yield from part(encounter.play_out(None, cast.crouch), 0.3, 1.0)
     else:
         run = simulate(
             scenario.level, scenario.actors, scenario.player, cast.feet, cast.crouch, scenario.links
@@ -84,6 +88,8 @@ def bake_simulation(context: Context, scene: Scene) -> Work[str]:
     write_simulation(context, cast, outcome, actor_keys(cast, outcome, cast.clock))
     for note in (*astray, *outcome.notes):
         notices.tell(note)
+    if cast.feet is None and has_targets:
+        return "There is no player, so the guards went only after their own targets"
     if cast.feet is None:
         return "There is no player, so the patrols only walked their rounds"
     return summary(outcome.tally)
@@ -125,6 +131,7 @@ def write_simulation(
     scene = context.scene
     clock, player = Clock.of(scene), the_player(scene)
     objects = [member.obj for member in cast.members]
+    targets = [other_target(obj, scene) or player for obj in objects]
     shots: dict[Object, list[Shot]] = {
         obj: [] for obj, actor in zip(objects, cast.scenario.actors, strict=True) if actor.turret
     }
@@ -137,7 +144,7 @@ def write_simulation(
         collections = write_bullets(bake, scene, shots)
         frames = np.minimum(clock.frames_at([event.time for event in outcome.events]), clock.last)
         bake.events += [
-            Event(event.kind.lower(), frame, objects[event.actor], other=player)
+            Event(event.kind.lower(), frame, objects[event.actor], other=targets[event.actor])
             for event, frame in zip(outcome.events, frames.tolist(), strict=True)
         ]
         for member in cast.members:

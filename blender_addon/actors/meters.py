@@ -36,7 +36,9 @@ def draw_meter(drawing: Drawing, feet: Vec3, height: float, suspicion: float, st
     if suspicion > 0 or state is not State.CALM:
         sign, word, color = LOOKS[state]
         is_solid = state is State.ALERT
-        drawing.labels.append(Gauge(feet + UP * height, word, color, suspicion, sign, is_solid))
+        drawing.labels.append(
+            Gauge(feet + UP * height, word, color, suspicion, sign, is_solid, lift=height)
+        )
         drawing.polyline(circle(feet, FOOT_RING, sides=32), color, hidden_alpha=0.4)
 
 

@@ -11,7 +11,7 @@ from ..reading.guards import feet_and_height, give_sector
 from ..reading.motion import world_matrix
 from ..reading.presence import all_disabled, present
 from ..reading.roles import ACTOR_ROLES, acts
-from ..reading.scenario import forward_of
+from ..reading.scenario import forward_of, other_target
 from ..scene.objects import alive, named, new_empty, new_object, select_only
 from ..scene.roles import give_role, in_use, role_of, selected_characters, the_player
 from ..scene.settings import settings
@@ -122,7 +122,8 @@ class ENCOUNTER_OT_simulate(JobOperator):
         scene = context.scene
         if not in_use(scene, "sector", *ACTOR_ROLES):
             return "Add a patrol, a chaser or a turret first"
-        if the_player(scene) is None and not present(scene, "patrol"):
+        has_work = the_player(scene) or present(scene, "patrol")
+        if not (has_work or any(other_target(obj, scene) for obj in present(scene, "sector"))):
             return all_disabled(scene, "patrol") or NO_PLAYER
         return None
 

@@ -39,7 +39,7 @@ def mark(drawing: Drawing, feet: Vec3, size: float, words: str, color: Color = A
     """A pin as tall as `size`, which shows through the wall that it stands in."""
     drawing.polyline(circle(feet, size / 4, sides=24), color, width=3, hidden_alpha=0.8)
     drawing.segments([feet, feet + UP * size], color, width=3, hidden_alpha=0.8)
-    drawing.label(feet + UP * size, words, color)
+    drawing.label(feet, words, color, size)
 
 
 def _marks(way: Way, size: float) -> Drawing:
@@ -52,7 +52,7 @@ def _marks(way: Way, size: float) -> Drawing:
             mark(drawing, place, size, words)
         if len(places) > MOST_MARKS:
             more = f"and {len(places) - MOST_MARKS} more further on"
-            drawing.label(places[MOST_MARKS - 1] + UP * size, more, ALERT)
+            drawing.label(places[MOST_MARKS - 1], more, ALERT, size)
     return drawing
 
 

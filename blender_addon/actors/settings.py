@@ -115,8 +115,8 @@ class TurretSettings(props.RoleSettings):
     )
     lifetime: props.seconds("Lifetime", "The longest that a bullet flies", TURRET.lifetime, **FIXED)
     bounds: props.length(
-        "World Bounds",
-        "A bullet ends this far from the world's origin along X or Y",
+        "Bounds",
+        "A bullet ends this far outside the level, along X or Y",
         TURRET.bounds,
         **FIXED,
     )

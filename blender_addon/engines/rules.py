@@ -192,6 +192,7 @@ class _Reader:
             ],
             "player": self._named(the_player(self._scene))
             | rules.player(scenario.player, feet, facing),
+            "extent": rules.extent(scenario.level),
             "links": rules.links(scenario),
             "start": rules.marker(scenario.start),
             "goal": rules.marker(scenario.goal),

@@ -14,6 +14,7 @@ from ..scene import changes, notices
 from ..scene.formats import FORMAT_VERSION, format_of, newer_format_warning
 from ..scene.objects import is_editable
 from ..scene.records import records_of
+from ..scene.roles import note_player
 from ..scene.settings import settings
 from .defaults import keep_old_defaults
 from .detached import pin_detached_ends
@@ -45,6 +46,8 @@ def migrate() -> None:
     # After all the keys: one object's output can be another bake's actor.
     for block in filter(is_editable, blocks):
         upgrade_outputs(block)
+        if isinstance(block, Scene):
+            note_player(block)
         settings(block).format_version = FORMAT_VERSION
         changes.note_edit(structure=True)
 

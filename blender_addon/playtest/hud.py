@@ -6,7 +6,7 @@ from ...core.numerics.arrays import UP, Vec3, length
 from ...core.simulation.live import LiveRun
 from ..actors.bakes import summary
 from ..actors.meters import draw_live_meters
-from ..viewport.drawing import ACCENT, ALERT, CAUTION, SAFE, Drawing, capsule, circle
+from ..viewport.drawing import ACCENT, ALERT, CAUTION, SAFE, Color, Drawing, capsule, circle
 from .challenge import Challenge
 from .preferences import Controls
 from .views import FreeView
@@ -26,10 +26,15 @@ def key_hints(controls: Controls, view: FreeView) -> str:
     )
 
 
+def _call_out(drawing: Drawing, view: FreeView, feet: Vec3, words: str, color: Color) -> None:
+    lift = float(view.callout_place[2] - feet[2])
+    drawing.label(view.callout_place - UP * lift, words, color, lift)
+
+
 def _mission(drawing: Drawing, challenge: Challenge, feet: Vec3, view: FreeView) -> None:
     progress = challenge.progress
     if (target := progress.next) is None:
-        drawing.label(view.callout_place, "You win!", SAFE)
+        _call_out(drawing, view, feet, "You win!", SAFE)
         drawing.note(f"You win, in {progress.times[-1]:.1f} s", color=SAFE)
         drawing.note(challenge.comparison or "Seeking the best route…")
         return
@@ -38,7 +43,7 @@ def _mission(drawing: Drawing, challenge: Challenge, feet: Vec3, view: FreeView)
     base, top = target.feet + UP * BEACON_LIFT, target.feet + UP * BEACON_HEIGHT
     drawing.polyline(circle(base, BEACON_RING, sides=32), ACCENT, width=4, hidden_alpha=0.7)
     drawing.segments([base, top], ACCENT, width=4, hidden_alpha=0.7)
-    drawing.label(top, name, ACCENT)
+    drawing.label(target.feet, name, ACCENT, BEACON_HEIGHT)
     # The beacon may be off the screen.
     way = (target.feet - feet) * (1, 1, 0)
     if (distance := float(length(way))) > 2 * POINTER[1]:
@@ -56,7 +61,7 @@ def playing(
     state, color = ("Hidden", SAFE)
     if noticing.any() or searching.any():
         state, color = ("Seen", ALERT) if noticing.any() else ("Hunted", CAUTION)
-    elif encounter.decisions.intent.any():
+    elif (encounter.decisions.intent & encounter.after_player).any():
         state, color = "Suspected", CAUTION
     radius = encounter.player.body.radius
     if view.shows_capsule:
@@ -69,8 +74,8 @@ def playing(
     for event in reversed(encounter.events):
         if event.time < now - FLASH_SECONDS or (challenge and challenge.progress.is_won):
             break
-        if event.kind in ("HIT", "CAUGHT"):
-            drawing.label(view.callout_place, f"{event.kind.title()}!", ALERT)
+        if event.kind in ("HIT", "CAUGHT") and encounter.after_player[event.actor]:
+            _call_out(drawing, view, player.feet, f"{event.kind.title()}!", ALERT)
             break
 
     drawing.note(f"{state}    {now:.1f} s    {summary(encounter.tally)}", color)

@@ -12,7 +12,7 @@ from mathutils import Vector
 from ...core.numerics.triangles import winding_number
 from ..scene.meshes import read_mesh
 from ..scene.objects import is_output, lineage
-from ..scene.roles import role_of, the_player
+from ..scene.roles import players, role_of
 from ..scene.settings import peek
 from ..scene.units import metres_per_unit
 from .presence import in_enabled_collections, is_present
@@ -106,7 +106,7 @@ def has_shape(obj: Object) -> bool:
 
 def _actors(scene: Scene, objects: list[Object]) -> set[int]:
     """The player, whatever has an actor's role, and whatever such a role points at."""
-    actors = [the_player(scene)]
+    actors = players(scene)
     for obj in objects:
         if peek(obj) is not None:
             for stored in filter(None, (role_of(obj, role) for role in ACTOR_ROLES)):

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...core.numerics.arrays import Floats, Points, Vec3, unit
+from ...core.numerics.arrays import Floats, Points, Vec3, transformed, unit
 from ...core.perception.gazes import Gazes
 from ...core.simulation.encounter import PLAYER_GRID, step_times
-from ...core.simulation.roles import Actor, Player, Turret
+from ...core.simulation.roles import Actor, Player, Target, Turret
 from ...core.simulation.scenario import Marker, Poses, Scenario
 from ...core.work import Work
 from ..animation.channels import own_state, require_keyable
 from ..context import Context, Depsgraph
 from ..scene.objects import alive, lineage
-from ..scene.roles import role_of, the_player
+from ..scene.roles import players, role_of, the_player
 from ..scene.settings import peek, settings
 from ..scene.units import Clock, metres, player_body
 from .curves import read_polyline
@@ -63,15 +63,21 @@ class Cast:
 
 def cast_of(scene: Scene) -> list[Object]:
     """The actors and the guards, in the scene's order. Nothing on the player is one."""
-    player = the_player(scene)
+    played = set(players(scene))
     cast = (obj for obj in present(scene) if acts(obj) or role_of(obj, "sector"))
-    return [obj for obj in cast if player not in [*lineage(obj)]]
+    return [obj for obj in cast if played.isdisjoint(lineage(obj))]
 
 
 def reacts(obj: Object, scene: Scene) -> bool:
     """Whether a member of the cast takes part in a simulation."""
     player = the_player(scene)
     return acts(obj) or (player is not None and target_of(obj, scene) == player)
+
+
+def other_target(obj: Object, scene: Scene) -> Object | None:
+    """What an actor looks for, unless that is the player or a part of it."""
+    target = target_of(obj, scene) if acts(obj) and role_of(obj, "sector") else None
+    return None if target is None or the_player(scene) in [*lineage(target)] else target
 
 
 def stops_of(scene: Scene) -> list[Object]:
@@ -137,7 +143,7 @@ def _read(
         for obj in objects
     ]
     level = samples.level(steps if stepwise else clock.frames)
-    run = samples.track(_read_player, player, steps[:player_steps]) if player and stepwise else None
+    run = samples.track(_read_figure, player, steps[:player_steps]) if player and stepwise else None
     placed = {
         name: (obj.name, samples.track(feet_and_height, obj, first))
         for name, obj in markers.items()
@@ -204,9 +210,34 @@ def _carrier(holder: Object | None, movers: dict[Object, int]) -> int | None:
     return next((movers[obj] for obj in chain if obj in movers), None)
 
 
-def _read_player(player: Object, depsgraph: Depsgraph) -> tuple[float, ...]:
+def _read_figure(player: Object, depsgraph: Depsgraph) -> tuple[float, ...]:
     feet, height = feet_and_height(player, depsgraph)
     return (*feet, height, custom_value(player, depsgraph, "crouch"))
+
+
+class _TargetReader:
+    def __init__(self, obj: Object, samples: Samples, carrier: int | None, steps: Floats) -> None:
+        self._obj, self._carrier = obj, carrier
+        self._run = samples.track(_read_figure, obj, steps)
+        self._matrix = samples.track(world_matrix, obj, steps[:1])
+        self._bounds = samples.track(local_bounds, obj, steps[:1])
+
+    def result(self, scene: Scene, cast: list["_ActorReader"]) -> Target:
+        obj, rows, matrix, body = (
+            self._obj,
+            self._run.array(),
+            self._matrix.values[0],
+            player_body(scene),
+        )
+        radius, height = body_size(
+            obj, self._bounds.values[0], matrix, forward_of(obj, matrix), body
+        )
+        sight_height = min(metres(settings(scene), "sight_height", scene), rows[0, 3])
+        # One with no size, such as a camera or a flat sign, must still be there to hit.
+        radius, height = radius or body.radius, height or max(sight_height, 2 * body.radius)
+        move = np.eye(4) if self._carrier is None else cast[self._carrier].dragged_by(cast)
+        feet, lift = transformed(move, rows[:, :3]), float(matrix[2, 3] - rows[0, 2])
+        return Target(obj.name, feet, radius, height, float(sight_height), lift, self._carrier)
 
 
 class _ActorReader:
@@ -237,9 +268,11 @@ class _ActorReader:
             for when in ((steps, frames[:1]) if stepwise else (frames[:1], frames))
             if role_of(obj, "sector")
         ]
+        target = other_target(obj, self._scene) if stepwise else None
+        self._target = target and _TargetReader(target, samples, _carrier(target, movers), steps)
 
     def result(self, cast: list["_ActorReader"]) -> tuple[Actor, Poses, Member]:
-        obj, scene, move = self._obj, self._scene, self._move(cast)
+        obj, scene, move = self._obj, self._scene, self.dragged_by(cast)
         on_steps, on_frames = (move @ track.array() for track in (self._on_steps, self._on_frames))
         gazes: list[Gazes | None] = [gazes_of(one.values).moved(move) for one in self._gazes]
         gazes_on_steps, gazes_on_frames = gazes or (None, None)
@@ -256,6 +289,7 @@ class _ActorReader:
             chaser=read_chaser(obj, scene),
             turret=self._turret(),
             reacts=reacts(obj, scene),
+            target=self._target.result(scene, cast) if self._target else None,
             senses=read_senses(obj, scene),
             body_radius=radius,
             body_height=height,
@@ -278,8 +312,8 @@ class _ActorReader:
         origin: Vec3 = self._on_steps.values[0][:3, 3]
         return origin
 
-    def _move(self, cast: list["_ActorReader"]) -> Floats:
+    def dragged_by(self, cast: list["_ActorReader"]) -> Floats:
         """(4, 4), by which the user has dragged it or what it is fixed to."""
         if self._drag is not None:
             return self._drag.move(self._origin)
-        return np.eye(4) if self._carrier is None else cast[self._carrier]._move(cast)
+        return np.eye(4) if self._carrier is None else cast[self._carrier].dragged_by(cast)

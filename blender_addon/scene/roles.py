@@ -9,7 +9,7 @@ from ..context import Context
 from . import changes
 from .characters import character_of
 from .formats import stamp
-from .objects import active, alive, owner_of, require_editable, selected
+from .objects import active, alive, is_output, owner_of, require_editable, selected
 from .settings import peek, settings
 from .units import convert_defaults
 
@@ -83,6 +83,18 @@ def selected_characters(context: Context) -> list[Object]:
 
 def the_player(scene: Scene) -> Object | None:
     return alive(peek(scene, "player"), scene)
+
+
+def players(scene: Scene) -> list[Object]:
+    """The player; and while that is a route's empty, the one that it stands in for."""
+    player = the_player(scene)
+    replaced = alive(peek(scene, "own_player"), scene) if player and is_output(player) else None
+    return [*filter(None, (player, replaced))]
+
+
+def note_player(scene: Scene) -> None:
+    if (player := peek(scene, "player")) is not None and not is_output(player):
+        settings(scene).own_player = player
 
 
 def with_role(obj: Object | None, role: str, scene: Scene) -> Object | None:

@@ -10,6 +10,7 @@ from ...core.movement.body import Body
 from ..context import Context
 from ..migrations.keys import Format1ObjectFields, Format1RecordFields
 from ..scene.rendering import is_rendering
+from ..scene.roles import note_player
 from ..ui import props
 from ..ui.props import FIXED
 
@@ -74,7 +75,12 @@ class SceneFields(StoredFields):
         "Only", "Only this collection, and tagged floors, block. If empty, all meshes do",
         Collection,
     )  # fmt: skip
-    player: props.object_pointer("Player", "Whom guards look for, chase and shoot at")
+    player: props.object_pointer(
+        "Player",
+        "Whom guards look for, chase and shoot at",
+        update=lambda self, _: note_player(self.id_data),
+    )
+    own_player: props.internal(PointerProperty, "The last player that no bake made", type=Object)
     walk_speed: props.speed(
         "Walk Speed", "The player's speed on a floor without drag", 3.0, **FIXED
     )

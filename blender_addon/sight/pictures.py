@@ -60,7 +60,7 @@ def sight_picture(verdict: Verdict | None, active: bool) -> Drawing | None:
         start = eye if color == NEUTRAL else stop
         picture.segments(np.linspace(start, point, 40), faded(color, 0.7), 1.4, hidden_alpha=0.6)
     if active:
-        picture.label(point + UP * 0.4, wording.reason(verdict), color)
+        picture.label(point, wording.reason(verdict), color, 0.4)
     return picture
 
 

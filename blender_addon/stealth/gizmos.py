@@ -11,7 +11,7 @@ from ..scene.settings import peek
 from ..viewport.drawing import ALERT, CAUTION, SAFE, Drawing, faded
 from ..viewport.overlays import Overlay
 from .live import live_answers
-from .map_mesh import is_map_shown, shown_measure, shown_stance
+from .map_mesh import is_map_hidden, shown_measure, shown_stance, the_map
 from .map_overlay import baked_map, live_map
 from .route_marks import ROUTE_OVERLAYS
 from .ways import has_ways
@@ -22,7 +22,9 @@ NO_WAYS = "Ways Through needs a route: click Find Route", CAUTION
 
 def _read_legend(context: Context, scene: Scene) -> Any:
     live = live_answers(context)
-    if live is None and not (peek(scene, "exposure_map") and is_map_shown(scene)):
+    if is_map_hidden(scene) or (
+        live is None and not (peek(scene, "exposure_map") and the_map(scene))
+    ):
         return None
     state = None
     if live is not None:

@@ -75,6 +75,11 @@ def is_map_shown(scene: Scene, kind: BakeKind = EXPOSURE) -> bool:
     return obj is not None and obj.visible_get()
 
 
+def is_map_hidden(scene: Scene) -> bool:
+    """Whether the user has hidden the baked exposure map, and with it Live's."""
+    return the_map(scene) is not None and not is_map_shown(scene)
+
+
 def show_map(scene: Scene, shown: bool, kind: BakeKind = EXPOSURE) -> None:
     """As the Outliner's eye does."""
     obj, view_layer = made(scene, kind, "map"), current_context().view_layer

@@ -20,7 +20,15 @@ from ..scene.units import metres_per_unit
 from ..viewport.drawing import Drawing
 from ..viewport.painter import depth_step
 from .live import live_answers
-from .map_mesh import SUFFIXES, is_map_shown, lift_of, read_faces, shown_measure, shown_suffix
+from .map_mesh import (
+    SUFFIXES,
+    is_map_hidden,
+    is_map_shown,
+    lift_of,
+    read_faces,
+    shown_measure,
+    shown_suffix,
+)
 
 COLORS = np.column_stack([COLORMAP, np.ones(len(COLORMAP))])
 GONE = (0.25, 0.25, 0.27, 1.0)  # over the baked map, where Live finds no floor any more
@@ -45,7 +53,7 @@ Shown = tuple[ExposureMap, bool, Measure, int, Ways | None]
 
 def _read_live(context: Context, scene: Scene) -> Shown | None:
     live, measure = live_answers(context), shown_measure(scene)
-    if live is None or live.exposure.result is None:
+    if live is None or live.exposure.result is None or is_map_hidden(scene):
         return None
     stance = list(SUFFIXES.values()).index(shown_suffix(scene))
     if measure is WAYS_THROUGH:

@@ -41,7 +41,7 @@ def _draw(refusal: Unreachable) -> Drawing:
     drawing.segments([place, place + POLE * UP], ALERT, width=3.0, hidden_alpha=0.6)
     if words != WALL:
         drawing.arrow(place, refusal.beyond + LIFT * UP, ALERT, head=0.25)
-    drawing.label(place + POLE * UP, words[0].upper() + words[1:], ALERT)
+    drawing.label(place, words[0].upper() + words[1:], ALERT, POLE)
     return drawing
 
 

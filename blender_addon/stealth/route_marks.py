@@ -19,7 +19,15 @@ from ..scene.units import Clock
 from ..viewport.drawing import ACCENT, ALERT, CALM, CAUTION, NEUTRAL, SAFE, Color, Drawing, circle
 from ..viewport.overlays import Overlay
 from .live import live_answers
-from .route_objects import LIFT, WAIT_RING, baked_difficulty, the_tightest, the_walker, wait_rings
+from .route_objects import (
+    LIFT,
+    WAIT_RING,
+    baked_difficulty,
+    is_route_hidden,
+    the_tightest,
+    the_walker,
+    wait_rings,
+)
 
 EDGE: Color = (0.03, 0.16, 0.08, 0.9)
 DASH, MOST_DASHES = 0.3, 2000  # metres
@@ -35,7 +43,7 @@ class Mark(NamedTuple):
 
 def _read_live_route(context: Context, scene: Scene) -> Found[Route] | None:
     live = live_answers(context)
-    return live.route if live else None
+    return live.route if live and not is_route_hidden(scene) else None
 
 
 def _draw_live_route(found: Found[Route] | None) -> Drawing | None:
@@ -65,7 +73,7 @@ def _moves(points: Points, chosen: Bools) -> Points:
 
 def _read_live_marks(context: Context, scene: Scene) -> list[Mark]:
     live = live_answers(context)
-    if live is None or (route := live.route.result) is None:
+    if live is None or (route := live.route.result) is None or is_route_hidden(scene):
         return []
     seconds = Clock.of(scene).seconds(scene.frame_current)
     sample = int(np.clip(np.rint(seconds / route.frame_time), 0, len(route.seen) - 1))
@@ -125,7 +133,7 @@ def _mark(drawing: Drawing, mark: Mark) -> None:
     place, top = mark.place, mark.place + mark.height * UP
     drawing.polyline(circle(place, WAIT_RING, sides=32), mark.color, width=3.0, hidden_alpha=0.5)
     drawing.segments([place, top], mark.color, width=3.0, hidden_alpha=0.5)
-    drawing.label(top, mark.words, mark.color)
+    drawing.label(place, mark.words, mark.color, mark.height)
 
 
 def _draw_marks(marks: list[Mark]) -> Drawing | None:

@@ -129,6 +129,12 @@ def the_walker(scene: Scene) -> Any:
     return made(scene, ROUTE, "walker")
 
 
+def is_route_hidden(scene: Scene) -> bool:
+    """Whether there is a baked route, of which the user has hidden both the curve and the empty."""
+    parts = [*filter(None, (the_walker(scene), made(scene, ROUTE, "path")))]
+    return bool(parts) and not any(obj.visible_get() for obj in parts)
+
+
 def wait_rings(scene: Scene) -> list[Any]:
     outputs = outputs_of(scene, ROUTE.name)
     rings = (alive(obj, scene) for key, obj in outputs.items() if key.startswith("wait "))

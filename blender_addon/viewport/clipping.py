@@ -1,12 +1,15 @@
 """Hides all that is above a height in one viewport, with Blender's own clipping region."""
 
 import math
+from dataclasses import replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import bpy
+import numpy as np
 from mathutils import Quaternion, Vector
 
+from ...core.numerics.arrays import Floats
 from .borrowing import view_kept
 from .drawing import Drawing
 
@@ -16,7 +19,7 @@ SIDE_ON = Quaternion((1, 0, 0), math.pi / 2)
 LEVEL = 0.999  # of a plane's normal along Z
 CLIPPED_SHADINGS = ("SOLID", "WIREFRAME")
 
-_bottoms: WeakKeyDictionary[Drawing, float] = WeakKeyDictionary()
+_cuts: WeakKeyDictionary[Drawing, tuple[float, Drawing]] = WeakKeyDictionary()
 
 
 def cut_of(view: Any) -> float | None:
@@ -36,17 +39,37 @@ def shown_cut(space: Any, view: Any) -> float:
 
 
 def under_cut(drawings: list[Drawing], height: float) -> list[Drawing]:
-    """Without those that lie wholly above `height`, in metres: Blender does not clip overlays."""
+    """Less all that is above `height`, in metres: Blender does not clip overlays."""
     if height == math.inf:
         return drawings
     for drawing in drawings:
-        if drawing not in _bottoms:
-            shapes = [
-                *(one.segments for one in drawing.lines),
-                *(one.triangles for one in drawing.fills),
-            ]
-            _bottoms[drawing] = min((float(one[..., 2].min()) for one in shapes), default=-math.inf)
-    return [drawing for drawing in drawings if drawing.notes or _bottoms[drawing] <= height]
+        if drawing not in _cuts or _cuts[drawing][0] != height:
+            _cuts[drawing] = height, _cut_drawing(drawing, height)
+    return [_cuts[drawing][1] for drawing in drawings]
+
+
+def _cut_drawing(drawing: Drawing, height: float) -> Drawing:
+    lines = [replace(one, segments=_cut_segments(one.segments, height)) for one in drawing.lines]
+    fills = []
+    for fill in drawing.fills:
+        if (kept := fill.triangles[..., 2].min(axis=1) <= height).any():
+            fills.append(replace(fill, triangles=fill.triangles[kept], colors=fill.colors[kept]))
+    return replace(
+        drawing,
+        lines=[one for one in lines if len(one.segments)],
+        fills=fills,
+        labels=[one for one in drawing.labels if one.position[2] - one.lift <= height],
+    )
+
+
+def _cut_segments(segments: Floats, height: float) -> Floats:
+    """An upright one is kept whole: it is the pole of a label."""
+    kept = segments[segments[..., 2].min(axis=1) <= height]
+    is_upright = (kept[:, 0, :2] == kept[:, 1, :2]).all(axis=1)
+    rows, ends = np.nonzero((kept[..., 2] > height) & ~is_upright[:, None])
+    high, low = kept[rows, ends], kept[rows, 1 - ends]
+    kept[rows, ends] = low + (high - low) * (height - low[:, 2:]) / (high - low)[:, 2:]
+    return np.asarray(kept)
 
 
 def has_own_region(view: Any) -> bool:

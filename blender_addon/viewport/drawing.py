@@ -48,6 +48,7 @@ class Label:
     position: Vec3
     text: str
     color: Color
+    lift: float = field(default=0.0, kw_only=True)  # over the place that it is about
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,9 +110,9 @@ class Drawing:
         for apex in (end, base):
             self.fill(fan(rim, apex), color, on_top=True)
 
-    def label(self, position: Vec3, text: str, color: Color = NEUTRAL) -> None:
-        """Text beside a point, on several lines if it has any."""
-        self.labels.append(Label(position, text, color))
+    def label(self, position: Vec3, text: str, color: Color = NEUTRAL, lift: float = 0.0) -> None:
+        """Text `lift` over a point, on several lines if it has any. A cutaway goes by the point."""
+        self.labels.append(Label(position + UP * lift, text, color, lift=lift))
 
     def note(self, text: str, *swatches: Color, color: Color = NEUTRAL) -> None:
         self.notes.append(Note(text, swatches, color))

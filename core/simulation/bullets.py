@@ -1,4 +1,4 @@
-"""Bullets in flight, swept against walls, doors and the player."""
+"""Bullets in flight, swept against walls, doors and what they were fired at."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from ..movement.timestep import STEP
 from ..numerics.arrays import Bools, Floats, Ints, Points, length
 from ..world.level import AnimatedLevel
 from .events import Event, Shot
-from .player import Capsule
+from .player import Capsule, Quarry
 from .roles import Turret, column
 
 MAX_SHOTS = 10_000  # each becomes an object
@@ -27,6 +27,7 @@ class Bullets:
         self.level = level
         self.shots: list[Shot] = []
         self._flying: Ints = np.zeros(0, dtype=np.intp)  # into `shots`
+        self._actors: Ints = np.zeros(0, dtype=np.intp)
         self._positions: Points = np.zeros((0, 3))
         self._velocities: Points = np.zeros((0, 3))
         self._end_times: Floats = np.zeros(0)
@@ -49,7 +50,7 @@ class Bullets:
         speeds, muzzles = column(turrets, "bullet_speed"), column(turrets, "muzzle_distance")
         ranges = np.minimum(
             muzzles + speeds * column(turrets, "lifetime"),
-            _range_in_bounds(eyes, aims, column(turrets, "bounds")),
+            _range_in_bounds(eyes, aims, self.level.extent, column(turrets, "bounds")),
         )
         hits = self.level.fixed.solid_blockers.first_hit(eyes, eyes + aims * ranges[:, None])
         ranges *= np.minimum(hits.fractions, 1.0)
@@ -63,6 +64,7 @@ class Bullets:
         velocities = aims * speeds[:, None]
 
         self._flying = np.append(self._flying, len(self.shots) + np.arange(len(actors)))
+        self._actors = np.append(self._actors, actors)
         self._positions = np.concatenate([self._positions, starts])
         self._velocities = np.concatenate([self._velocities, velocities])
         self._end_times = np.append(self._end_times, end_times)
@@ -75,7 +77,7 @@ class Bullets:
         fired = [Event(time, "FIRED", actor) for actor in actors.tolist()]
         return fired + [Event(time, "HIT", actor) for actor in actors[struck].tolist()]
 
-    def fly(self, player: Capsule, time: float) -> list[Event]:
+    def fly(self, quarries: list[Quarry], time: float) -> list[Event]:
         """Moves every bullet through the step that ends at `time`."""
         since = time - STEP
         self._keep(self._end_times > since + SAME_TIME)
@@ -83,12 +85,13 @@ class Bullets:
             return []
         durations = np.minimum(self._end_times - since, STEP)
         moves = self._velocities * durations[:, None]
-        offsets = self._positions - (player.feet - player.move)
-        closing = moves - player.move * (durations / STEP)[:, None]
         entries = np.full(len(moves), np.inf)
-        close = length(offsets[:, :2]) <= length(closing) + player.radius
-        if close.any():
-            entries[close] = player.entry(offsets[close], closing[close])
+        for who, body in quarries:
+            offsets = self._positions - (body.feet - body.move)
+            closing = moves - body.move * (durations / STEP)[:, None]
+            close = who[self._actors] & (length(offsets[:, :2]) <= length(closing) + body.radius)
+            if close.any():
+                entries[close] = body.entry(offsets[close], closing[close])
         shares, struck = self._sweep(self._positions, moves, entries, time)
         self._positions = self._positions + moves
 
@@ -119,12 +122,13 @@ class Bullets:
 
     def _keep(self, chosen: Bools) -> None:
         if not chosen.all():
+            self._actors = self._actors[chosen]
             self._flying, self._end_times = self._flying[chosen], self._end_times[chosen]
             self._positions, self._velocities = self._positions[chosen], self._velocities[chosen]
 
 
-def _range_in_bounds(eyes: Points, aims: Points, bounds: Floats) -> Floats:
-    """How far (m,) each ray goes before it is `bounds` from the world's origin along X or Y."""
-    room = bounds[:, None] - eyes[:, :2] * np.sign(aims[:, :2])
-    ranges = (room / np.maximum(np.abs(aims[:, :2]), 1e-12)).min(axis=1)
-    return np.where(np.abs(eyes[:, :2]).max(axis=1) <= bounds, ranges, 0.0)
+def _range_in_bounds(eyes: Points, aims: Points, extent: Points, bounds: Floats) -> Floats:
+    """How far (m,) each ray goes before it is `bounds` past its eye and the `extent`, on X or Y."""
+    ahead = np.where(aims > 0, extent[1] - eyes, eyes - extent[0])[:, :2].clip(0.0)
+    ranges = (ahead + bounds[:, None]) / np.maximum(np.abs(aims[:, :2]), 1e-12)
+    return np.asarray(np.where(aims[:, :2] == 0, np.inf, ranges).min(axis=1))

@@ -82,13 +82,15 @@ class Chasers:
         self._places = decisions.places[self.actors]
         self.away |= intent
 
-    def catch(self, player: Capsule, time: float) -> list[Event]:
+    def catch(self, who: Bools, player: Capsule, time: float) -> list[Event]:
+        """By those (n,) who are after this `player`."""
+        after = who[self.actors]
         offsets = player.feet - self._walkers.feet
         (low, high), height = player.axis, self._ground.body.height
         apart = np.maximum(np.maximum(offsets[:, 2] + low - height, -offsets[:, 2] - high), 0.0)
         gaps = np.hypot(length(offsets[:, :2]), apart) - player.radius - self._stop_distances
-        self._holding &= gaps <= ESCAPE
-        rows = np.flatnonzero((gaps <= SLACK) & ~self._holding)
+        self._holding &= (gaps <= ESCAPE) | ~after
+        rows = np.flatnonzero((gaps <= SLACK) & ~self._holding & after)
         if len(rows):
             chests = self._walkers.feet[rows] + UP * height / 2
             middle = np.broadcast_to(player.feet + UP * player.height / 2, chests.shape)

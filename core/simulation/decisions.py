@@ -9,7 +9,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from ..numerics.arrays import Bools, Floats, Points, Vec3, length
+from ..numerics.arrays import Bools, Floats, Points, length
 from ..perception.senses import SLACK, SUSPICIOUS_FROM, next_suspicion
 from .events import Event, Kind
 from .roles import Actor, Chaser, column
@@ -64,6 +64,7 @@ class Decisions:
         self._forget_times = column(senses, "forget_time") * self._has_meter
         self._alarm_radii = column(senses, "alarm_radius")
         self._reacts = np.array([actor.reacts for actor in actors], dtype=bool)
+        self._targets = np.array([actor.target.name if actor.target else "" for actor in actors])
         self._turns = np.array([actor.has_role for actor in actors], dtype=bool)
         self._chases = np.array([actor.chaser is not None for actor in actors], dtype=bool)
         self._searches = self._has_meter & (column(chasers, "speed") > 0)
@@ -86,9 +87,9 @@ class Decisions:
         self.states[done], self.diverted[done] = CALM, False
 
     def step(
-        self, sensed: Sensed, origins: Points, player: Vec3, time: float, dt: float
+        self, sensed: Sensed, origins: Points, places: Points, time: float, dt: float
     ) -> list[Event]:
-        """`player` is where its feet are."""
+        """`places` (n, 3) are the feet of what each one looks for."""
         notices, was_alert = sensed.notices, self.alert
         if not ((notices | sensed.hears | self.intent).any() or self.suspicion.any()):
             return []
@@ -108,7 +109,7 @@ class Decisions:
         self.suspicion[told] = 1.0
 
         clue = notices | sensed.hears | told
-        self.places[clue], self._clue_times[clue] = player, time
+        self.places[clue], self._clue_times[clue] = places[clue], time
         alert, half_full = was_alert | spots | told, self.suspicion >= SUSPICIOUS_FROM - SLACK
         self._hunt_until[alert & clue] = time + self._memories[alert & clue]
         holds = clue | np.where(self._chases, time < self._hunt_until - SLACK, half_full)
@@ -125,11 +126,12 @@ class Decisions:
         return sorted(own, key=lambda event: event.actor) + _events(time, {"ALERTED": alerted})
 
     def _told(self, spots: Bools, origins: Points) -> Bools:
-        """Who is within the alarm of another that `spots` the player. Being told raises none."""
+        """Who is within the alarm of another that `spots` their target. Being told raises none."""
         callers = np.flatnonzero(spots & (self._alarm_radii > 0))
         if not len(callers):
             return np.zeros_like(spots)
         near = length(origins - origins[callers, None]) <= self._alarm_radii[callers, None] + SLACK
+        near &= self._targets == self._targets[callers, None]
         near[np.arange(len(callers)), callers] = False
         return np.asarray(near.any(axis=0) & self._reacts)
 

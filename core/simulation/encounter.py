@@ -1,7 +1,6 @@
 """The one fixed-step simulation, which both the bake and live play run."""
 
 import math
-from collections import deque
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,7 +10,7 @@ from ..errors import EncounterError
 from ..movement.links import Link
 from ..movement.timestep import STEP, STEPS_PER_SECOND
 from ..movement.walking import Ground
-from ..numerics.arrays import UP, Bools, Floats, Points, Vec3, as_points, length
+from ..numerics.arrays import UP, Bools, Floats, Points, Vec3, as_points, length, turned
 from ..perception.gazes import Gazes
 from ..perception.senses import SLACK, hears, is_noisy
 from ..perception.underfoot import ride, underfoot
@@ -23,15 +22,14 @@ from .chasers import Chasers
 from .decisions import Decisions, Sensed
 from .events import Event, Outcome, Tally
 from .forecast import check_shots
-from .player import Capsule
-from .roles import Actor, Player, shortest_turns
+from .player import Quarry, Trail
+from .roles import Actor, Player, Target, shortest_turns
 from .routines import Routines
 from .turrets import Turrets
 
 # The player's place and crouch are rounded to this, about a millimetre. That wipes out what
 # float32 keys add to a kept run, so simulating it repeats live play to the last bit.
 PLAYER_GRID = 2.0**-10
-VELOCITY_STEPS = 6  # a shot leads by the player's velocity over this many steps
 MAX_ACTOR_STEPS = 10_000_000  # 380 MB of record
 STEPS_PER_REPORT = 20
 
@@ -55,17 +53,17 @@ class Encounter:
         self._hearing_radii = np.array(radii, dtype=float)
         self._aiming = np.zeros(len(actors), dtype=bool)
         self._sight_heights = player.sight_heights
-        self._trail: deque[Vec3] = deque(maxlen=VELOCITY_STEPS + 1)
+        self._trail = Trail()
+        names = np.array([actor.target.name if actor.target else "" for actor in actors], dtype=str)
+        targets = {actor.target.name: actor.target for actor in actors if actor.target}
+        self._targets = [(target, names == name, Trail()) for name, target in targets.items()]
+        self.after_player: Bools = names == ""  # only what these do is tallied
         self._origins: list[Points] = []
         self._turns: list[Floats] = []
         self._noticing: list[Bools] = []
         self._suspicion: list[Floats] = []
         self._states: list[NDArray[np.int8]] = []
-        self.notes = self._routines.notes + [
-            f"'{actor.name}' is outside its World Bounds, so its bullets end at once"
-            for actor in actors
-            if actor.turret and np.abs(actor.origins[0, :2]).max() > actor.turret.bounds
-        ]
+        self.notes = self._routines.notes
 
     def prepare(self) -> Work[None]:
         """Does now what would otherwise hold up the step on which a chaser first meets a wall."""
@@ -80,51 +78,56 @@ class Encounter:
     @property
     def aware(self) -> Bools:
         """Who has spotted the player, or still hunts it."""
-        return self.decisions.alert
+        return self.decisions.alert & self.after_player
 
     @property
     def latest(self) -> tuple[Points, Floats, Bools]:
         """The latest row of what becomes the outcome's `origins`, `turns` and `noticing`."""
         return self._origins[-1], self._turns[-1], self._noticing[-1]
 
-    def step(self, feet: Vec3, crouch: float = 0.0, *, last: bool = False) -> None:
-        """Moves on by one step, to where the player has `feet`. Nobody fires on the `last`."""
+    def step(self, feet: Vec3 | None, crouch: float = 0.0, *, last: bool = False) -> None:
+        """Moves on by one step, with any player at `feet`. Nobody fires on the `last`."""
         self.steps += 1
-        time, player = self.time, self._capsule(feet, crouch)
+        time, decisions, chasers = self.time, self.decisions, self._chasers
         if self._noticing and self._noticing[-1].any():
             self.tally.time_seen += STEP
-        events = self.bullets.fly(player, time)
         origins = self._move(time)
+        quarries = [] if feet is None else [self._the_player(feet, crouch)]
+        quarries += [self._other(*watched, origins) for watched in self._targets]
+        events = self.bullets.fly(quarries, time)
 
         gazes = self._routines.gazes(origins, self._headings)
-        sensed, decisions = self._sense(gazes, player), self.decisions
-        events += decisions.step(sensed, origins, player.feet, time, min(time, STEP))
-        chasers, turrets = self._chasers, self._turrets
+        sensed, places = self._sense(gazes, quarries)
+        events += decisions.step(sensed, origins, places, time, min(time, STEP))
         if len(chasers.actors):
             chasers.follow(decisions)
-            events += chasers.catch(player, time)
-        if len(turrets.actors):
+            events += [event for quarry in quarries for event in chasers.catch(*quarry, time)]
+        if len((turrets := self._turrets).actors):
             aiming = sensed.sees & decisions.alert
             self._aiming[turrets.actors] = aiming[turrets.actors]
-            due = turrets.due(turrets.turn(aiming, gazes.eyes, self._headings, player), time)
-            if len(due) and not last:
-                eyes = self._routines.gazes(origins, self._headings).eyes
-                events += turrets.fire(due, eyes, player, time)
+            for who, body in quarries:
+                due = turrets.due(
+                    turrets.turn(aiming & who, gazes.eyes, self._headings, body), time
+                )
+                if len(due) and not last:
+                    eyes = self._routines.gazes(origins, self._headings).eyes
+                    events += turrets.fire(due, eyes, body, time)
 
         for event in events:
-            self.tally.count(event)
+            if self.after_player[event.actor]:
+                self.tally.count(event)
         self.events += events
-        self._record(origins, sensed.notices)
+        self._record(origins, sensed.notices & self.after_player)
 
-    def play_out(self, feet: Points, crouch: Floats) -> Work[Outcome]:
+    def play_out(self, feet: Points | None, crouch: Floats) -> Work[Outcome]:
         """Takes the remaining steps, with the player's `feet` (s, 3) and `crouch` (s,)."""
-        for step, (place, bend) in enumerate(zip(feet, crouch.tolist(), strict=True)):
-            done = step / len(feet)
+        for step, bend in enumerate(crouch.tolist()):
+            done = step / len(crouch)
             if step % STEPS_PER_REPORT == 0:
                 yield done
             if self._chasers.detours.needs_survey:
                 yield from part(self.prepare(), done, done)
-            self.step(place, bend, last=step == len(feet) - 1)
+            self.step(None if feet is None else feet[step], bend, last=step == len(crouch) - 1)
         return self.outcome()
 
     def _record(self, origins: Points, noticing: Bools) -> None:
@@ -147,35 +150,45 @@ class Encounter:
             self.notes,
         )
 
-    def _capsule(self, feet: Vec3, crouch: float) -> Capsule:
-        feet = snapped(feet)
-        body, trail = self.player.body, self._trail
-        bend = snapped(np.array(crouch))
+    def _the_player(self, feet: Vec3, crouch: float) -> Quarry:
+        body, bend = self.player.body, snapped(np.array(crouch))
         factor = float(body.crouch_factor(bend))
-        move = feet - trail[-1] if trail else np.zeros(3)
-        trail.append(feet)
-        velocity = (feet - trail[0]) / (max(len(trail) - 1, 1) * STEP)
         standing = self._sight_heights[min(self.steps, len(self._sight_heights)) - 1]
-        sight_point = feet + UP * (standing * factor)
-        height = body.height * factor
-        return Capsule(feet, body.radius, height, float(bend), sight_point, move, velocity)
+        shape = body.radius, body.height * factor, standing * factor, float(bend)
+        return Quarry(self.after_player, self._trail.capsule(snapped(feet), *shape))
 
-    def _sense(self, gazes: Gazes, player: Capsule) -> Sensed:
-        level, time, feet, point = self.level, self.time, player.feet[None], player.sight_point
-        share = 1 - float(underfoot(level, "concealment", feet, time)[0])
-        sees = gazes.sees(point[None], level, time, share)
-        heard, in_ring = np.zeros((2, len(sees)), dtype=bool)
-        if self._hearing_radii.any():
-            steps = player.move - ride(level, player.feet, time - STEP, time)
-            if is_noisy(player.crouch, float(length(steps[:2])) / STEP):
-                noise, points = (
-                    underfoot(level, "noise", feet, time),
-                    np.tile(point, (len(sees), 1)),
-                )
-                heard = hears(gazes.eyes, self._hearing_radii, points, noise, level, time)
-        if len(self._chasers.actors):
-            in_ring[self._chasers.actors] = self._chasers.in_rings(player)
-        return Sensed(sees, heard, in_ring, length(point - gazes.eyes), gazes.radius * share)
+    def _other(self, target: Target, who: Bools, trail: Trail, origins: Points) -> Quarry:
+        feet, routines = target.feet[min(self.steps, len(target.feet)) - 1], self._routines
+        if (carrier := target.carrier) is not None:
+            turn = (self._headings - routines.own_headings)[[carrier]]
+            feet = origins[carrier] + turned(feet - routines.own_origins[[carrier]], turn)[0]
+        shape = target.radius, target.height, target.sight_height
+        return Quarry(who, trail.capsule(snapped(feet), *shape))
+
+    def _sense(self, gazes: Gazes, quarries: list[Quarry]) -> tuple[Sensed, Points]:
+        """What each (n,) makes of its own quarry, and where the feet (n, 3) of that are."""
+        level, time, count = self.level, self.time, len(self.actors)
+        sees, heard, in_ring = np.zeros((3, count), dtype=bool)
+        places, distances, ranges = np.zeros((count, 3)), np.zeros(count), gazes.radius.copy()
+        for who, body in quarries:
+            feet, point = body.feet[None], body.sight_point
+            share = 1 - float(underfoot(level, "concealment", feet, time)[0])
+            sees |= who & gazes.sees(point[None], level, time, share)
+            if self._hearing_radii.any():
+                steps = body.move - ride(level, body.feet, time - STEP, time)
+                if is_noisy(body.crouch, float(length(steps[:2])) / STEP):
+                    noise, points = (
+                        underfoot(level, "noise", feet, time),
+                        np.tile(point, (count, 1)),
+                    )
+                    heard |= who & hears(
+                        gazes.eyes, self._hearing_radii, points, noise, level, time
+                    )
+            if len(chasers := self._chasers.actors):
+                in_ring[chasers] |= who[chasers] & self._chasers.in_rings(body)
+            places[who], distances[who] = body.feet, length(point - gazes.eyes[who])
+            ranges[who] *= share
+        return Sensed(sees, heard, in_ring, distances, ranges), places
 
     def _move(self, time: float) -> Points:
         chasers, decisions = self._chasers, self.decisions

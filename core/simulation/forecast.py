@@ -38,7 +38,7 @@ def check_shots(level: AnimatedLevel, actors: Sequence[Actor], targets: Points) 
 def _stands(actor: Actor) -> bool:
     if actor.gazes is None or actor.patrol or actor.chaser or actor.carrier is not None:
         return False
-    if actor.senses.has_meter:
+    if actor.senses.has_meter or actor.target:
         return False
     return actor.turret is not None and not np.ptp(actor.gazes.table(), axis=0).any()
 

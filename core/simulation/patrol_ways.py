@@ -76,11 +76,7 @@ def _with_detours(patrol: Patrol, line: Line, blocked: Bools, ground: Ground) ->
     """Keeps the free stretches that can be walked to, and joins them round what is between."""
     points, last = line.points, len(line.points) - 1
     walks, free = Walks(ground, points), true_runs(~blocked) + np.array([0, 1])
-    roomy = []
-    for stretch in free:
-        roomy.append((yield from part(walks.has_room(points[sum(stretch) // 2]), 0.0, 0.0)))
-    # A room that is one cube is the inside of a solid too.
-    free = free[roomy] if any(roomy) else free
+    free = yield from part(_worth_walking(line, free, walks, 2 * ground.body.radius), 0.0, 0.0)
     if not len(free):
         return Way(line, [], walks.box)
     # An end of the path that is in a wall is left out. One that is over no floor has a fault.
@@ -124,6 +120,17 @@ def _with_detours(patrol: Patrol, line: Line, blocked: Bools, ground: Ground) ->
     return Way(
         Line.laid(rows[:, :3], stops, ground, on_floor=patrol.follow_floor), avoided, walks.box
     )
+
+
+def _worth_walking(line: Line, free: Ints, walks: Walks, width: float) -> Work[Ints]:
+    """Of the `free` stretches (k, 2), those in no solid and in no slot narrower than `width`."""
+    along = running_total(segment_lengths(line.drawn))
+    is_end = (free[:, 0] == 0) | (free[:, 1] == len(along) - 1)
+    free, roomy = free[is_end | (np.ptp(along[free], axis=1) > width)], []
+    for middle in (free.sum(axis=1) - 1) // 2:
+        roomy.append((yield from walks.has_room(line.points[middle : middle + 2].mean(axis=0))))
+    # A room that is one cube is the inside of a solid too.
+    return free[roomy] if any(roomy) else free
 
 
 def _turning_points(line: Line, free: Ints, distance: float) -> tuple[list[int], list[int]]:

@@ -1,7 +1,9 @@
 """The player: as the actors meet it on one step, and as keys steer it in live play."""
 
 import math
+from collections import deque
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,16 +13,17 @@ from ..movement.links import link_at
 from ..movement.timestep import STEP
 from ..movement.walkers import Walkers
 from ..movement.walking import TOUCH, Ground
-from ..numerics.arrays import UP, Floats, Points, Vec3, dot, length, wrap_angle
+from ..numerics.arrays import UP, Bools, Floats, Points, Vec3, dot, length, wrap_angle
 
 CROUCH_TIME = 0.15  # s, from standing to crouched
 TURN_RATE = 4 * math.pi  # rad/s
+VELOCITY_STEPS = 6  # a shot leads by its target's velocity over this many steps
 ONLY = np.zeros(1, dtype=np.intp)
 
 
 @dataclass(frozen=True, eq=False)
 class Capsule:
-    """The player on one step."""
+    """The player, or another target, on one step."""
 
     feet: Vec3
     radius: float
@@ -47,6 +50,29 @@ class Capsule:
         side[(heights < low) | (heights > high)] = np.inf
         ends = [_ball_entry(starts - UP * z, moves, self.radius) for z in (low, high)]
         return np.minimum(side, np.minimum(*ends))
+
+
+class Quarry(NamedTuple):
+    """The player or another target, and the actors (n,) that look for it."""
+
+    who: Bools
+    body: Capsule
+
+
+class Trail:
+    """Makes the capsule of one body on each step, from where it has been."""
+
+    def __init__(self) -> None:
+        self._places: deque[Vec3] = deque(maxlen=VELOCITY_STEPS + 1)
+
+    def capsule(
+        self, feet: Vec3, radius: float, height: float, sight_height: float, crouch: float = 0.0
+    ) -> Capsule:
+        places = self._places
+        move = feet - places[-1] if places else np.zeros(3)
+        places.append(feet)
+        velocity = (feet - places[0]) / (max(len(places) - 1, 1) * STEP)
+        return Capsule(feet, radius, height, crouch, feet + UP * sight_height, move, velocity)
 
 
 class Steered:

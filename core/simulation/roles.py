@@ -58,7 +58,20 @@ class Turret:
     leads: bool = False
     muzzle_distance: float = 1.0  # from the eye to where a bullet appears
     lifetime: float = 10.0  # s
-    bounds: float = 250.0  # a bullet ends this far from the world's origin along X or Y
+    bounds: float = 250.0  # a bullet ends this far outside the level and its turret, along X or Y
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """What a guard watches, chases and shoots at in place of the player: an upright capsule."""
+
+    name: str
+    feet: Points  # (1 or n, 3), by its own animation
+    radius: float
+    height: float
+    sight_height: float
+    origin_height: float = 0.0  # of its origin above its feet
+    carrier: int | None = None  # the actor that it is, or is fixed to
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +91,8 @@ class Actor:
     patrol: Patrol | None = None
     chaser: Chaser | None = None
     turret: Turret | None = None
-    reacts: bool = True  # False for a guard that looks for something other than the player
+    reacts: bool = True  # False for a guard with no role that looks for something else
+    target: Target | None = None  # None for the player
     senses: Senses = field(default_factory=Senses)
     # Its body is an upright cylinder from its lowest point. With a radius of 0 it has none.
     body_radius: float = 0.0

@@ -59,7 +59,9 @@ class Scenario:
     @property
     def is_animated(self) -> bool:
         """Whether anything but the player moves of itself, and so is known only over the range."""
-        return self.level.has_movers or any(len(actor.origins) > 1 for actor in self.actors)
+        tracks = [actor.origins for actor in self.actors]
+        tracks += [actor.target.feet for actor in self.actors if actor.target]
+        return self.level.has_movers or any(len(track) > 1 for track in tracks)
 
     @property
     def frame_time(self) -> float:

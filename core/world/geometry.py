@@ -100,6 +100,12 @@ class Geometry(ByIdentity):
         """The low and high corners (n, 3) of each triangle's bounds."""
         return corner_bounds(self.triangles)
 
+    @cached_property
+    def extent(self) -> Points:
+        """The low and high corners (2, 3) of all of it. With no triangles: inf, and -inf."""
+        lows, highs = self.boxes
+        return np.array([lows.min(axis=0, initial=np.inf), highs.max(axis=0, initial=-np.inf)])
+
     def only(self, chosen: Bools | Ints) -> "Geometry":
         return replace(
             self,

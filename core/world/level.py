@@ -44,6 +44,12 @@ class AnimatedLevel(ByIdentity):
         poses = tuple(tuple(panes.get(piece, piece) for piece in pose) for pose in self.poses)
         return replace(self, fixed=fixed, poses=poses)
 
+    @cached_property
+    def extent(self) -> Points:
+        """The `Geometry.extent` of everything at the first pose."""
+        lows, highs = np.stack([self.fixed.extent, self.moving().extent], axis=1)
+        return np.array([lows.min(axis=0), highs.max(axis=0)])
+
     def pose_at(self, times: ArrayLike) -> Ints:
         """The pose of the sample nearest to each time."""
         halfway = (self.times[1:] + self.times[:-1]) / 2

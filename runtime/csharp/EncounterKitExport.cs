@@ -343,7 +343,7 @@ namespace EncounterKit
         public float muzzle_distance;
         /// <summary>Seconds.</summary>
         public float lifetime;
-        /// <summary>A bullet ends this far from the origin along a ground axis.</summary>
+        /// <summary>A bullet ends this far outside the box round the rules' extent and the turret's eye, along a ground axis.</summary>
         public float bounds;
     }
 
@@ -448,12 +448,21 @@ namespace EncounterKit
         public EncounterKitSpiralRuleData[] spirals;
         public EncounterKitSurfaceRuleData[] surfaces;
         public EncounterKitPlayerRuleData player;
+        public EncounterKitExtentData extent;
         public EncounterKitLinkData[] links;
         /// <summary>The route's Start, or else the player.</summary>
         public EncounterKitMarkerData start;
         public EncounterKitMarkerData goal;
         /// <summary>To visit in this order before the goal.</summary>
         public EncounterKitMarkerData[] stops;
+    }
+
+    /// <summary>The box round the blockers at time 0, or zeros if there are none.</summary>
+    [Serializable]
+    public class EncounterKitExtentData
+    {
+        public EncounterKitVector low;
+        public EncounterKitVector high;
     }
 
     [Serializable]
@@ -596,8 +605,9 @@ namespace EncounterKit
         public string name;
         /// <summary>The actor that it is fixed to. It rides along unless it has legs or chases.</summary>
         public string carrier_id;
-        /// <summary>False for a guard that looks for something other than the player.</summary>
+        /// <summary>False for a guard that only watches, and for something other than the player.</summary>
         public bool reacts;
+        public EncounterKitActorTargetData target;
         /// <summary>Of its origin above its lowest point.</summary>
         public float origin_height;
         /// <summary>Of its origin above the floor while it chases.</summary>
@@ -614,6 +624,19 @@ namespace EncounterKit
         public EncounterKitPatrolRuleData patrol;
         public EncounterKitChaserRuleData chaser;
         public EncounterKitTurretRuleData turret;
+    }
+
+    /// <summary>What the actor watches, chases and shoots at, as an upright capsule. With an empty id, that is the player.</summary>
+    [Serializable]
+    public class EncounterKitActorTargetData
+    {
+        public string id;
+        public string name;
+        public float radius;
+        public float height;
+        public float sight_height;
+        /// <summary>Of the object's origin above the capsule's lowest point.</summary>
+        public float origin_height;
     }
 
     [Serializable]
@@ -713,7 +736,7 @@ namespace EncounterKit
         public bool use_lead;
         public float muzzle_distance;
         public float lifetime;
-        /// <summary>A bullet ends this far from the origin along a ground axis.</summary>
+        /// <summary>A bullet ends this far outside the box round the rules' extent and the turret's eye, along a ground axis.</summary>
         public float bounds;
     }
 

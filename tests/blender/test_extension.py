@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 from build import build
 from checkout import ROOT
+from support.levels_scenes import Witness, face_centres
 from support.scenes import cube, select
 
 from encounter_kit.blender_addon.viewport.overlays import drawings
@@ -112,3 +113,9 @@ def test_the_demo_rolls_a_ball_along_a_corridor_of_the_dungeon(tmp_path, levels)
     with bpy.data.libraries.load(str(tmp_path / "demo.blend")) as (saved, _):
         assert {"Guard", "Probe", "Ball", "Launcher"} <= set(saved.objects)
     assert tuple(bpy.data.images.load(str(tmp_path / "demo.png")).size) == (960, 540)
+
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "demo.blend"))
+    centres = face_centres(bpy.data.objects["Exposure Map"])
+    tree = Witness([bpy.data.objects["dungeon"]]).tree
+    roofed = [tree.ray_cast(centre, (0, 0, 1))[0] is not None for centre in centres]
+    print(len(centres) / 16, np.mean(roofed), np.histogram(centres[:, 2]))

@@ -22,7 +22,7 @@ from support.godot_game import (
 pytestmark = needs_godot
 
 SEEDS = max(int(os.environ.get("ENCOUNTER_SEEDS", 0)), 10)
-LEVELS = ["demo", "centimetres", *(f"level {seed}" for seed in range(SEEDS))]
+LEVELS = ["demo", "centimetres", "targets", *(f"level {seed}" for seed in range(SEEDS))]
 STEP = 1 / 60 + 1e-4
 # Once a chaser leaves its post, it walks Godot's navigation mesh and not Blender's cells.
 CHASE_SECONDS, CHASE_METRES = 0.25, 0.75

@@ -98,6 +98,21 @@ def seeded_level(seed, unit_scale=1.0):
     bpy.ops.encounter.simulate()
 
 
+def targets_level():
+    """Far from the origin, turrets fire at the player, a keyed drone, a patrol and an empty."""
+    scene, x = bpy.context.scene, 300
+    scene.frame_end = 73
+    cube("Floor", (x, 0, -0.25), (40, 24, 0.5)), cube("Wall", (x + 6, -5, 1), (0.2, 2, 2))
+    scene.encounter.player = empty("Player", (x - 15, -5, 0))
+    drone = cube("Drone", size=(1, 1, 1))
+    animate(drone, "location", {1: (x - 5, -5, 2), 73: (x - 3, -5, 3)})
+    path = poly_curve("Path", [(x + 4, -5, 0), (x + 9, -5, 0)])
+    walker = cast_as(cube("Walker", (x + 4, -5, 0.9), (0.5, 0.5, 1.8)), "patrol", path=path)
+    for at, target in ((-15, None), (-5, drone), (4, walker), (15, empty("Mark", (x + 15, -5, 0)))):
+        cast_as(empty("Turret", (x + at, 0, 0)), "turret").encounter.sector.target = target
+    bpy.ops.encounter.simulate()
+
+
 def simulated(scene, watched):
     """The baked events, and where Blender plays the `watched` objects every half second."""
     fps, scale = scene.render.fps, scene.unit_settings.scale_length

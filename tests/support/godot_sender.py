@@ -37,7 +37,7 @@ def send(project, name):
 def main(project, seeds):
     import bpy
 
-    from support.godot_levels import demo_route, seeded_level
+    from support.godot_levels import demo_route, seeded_level, targets_level
 
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.ops.encounter.add_demo()
@@ -47,7 +47,9 @@ def main(project, seeds):
         bpy.ops.wm.read_homefile(use_empty=True)
         seeded_level(*arguments)
         answers[name] = send(project, name)
-    return answers
+    bpy.ops.wm.read_homefile(use_empty=True)
+    targets_level()
+    return answers | {"targets": send(project, "targets")}
 
 
 if __name__ == "__main__":

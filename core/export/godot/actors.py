@@ -60,6 +60,8 @@ def fill_actor(node: Node, actor: Record, resources: Resources, duration: float)
         "animation": resources.animation([origins, headings], duration) if is_animated else None,
         "sent_transform": transform(upright(actor)),
     }
+    if (target := actor["target"])["id"]:
+        node.properties |= {f"target_{key}": v for key, v in target.items() if key != "name"}
     if actor["sector"]["enabled"]:
         _add_sector(node, actor["sector"], (origins, headings), resources, duration)
     for role in ("patrol", "chaser", "turret"):

@@ -61,6 +61,8 @@ class LevelScene:
         body = root.add("Body", "Node", script=script("world/body"), **settings)
         root.properties = {"script": script("play/encounter"), "player": self._player()}
         root.properties |= {"body": body, "ids": ids}
+        low, high = (vector(self._rules["extent"][end]) for end in ("low", "high"))
+        root.properties["extent"] = numbers("AABB", [low, high - low])
         root.properties["dependencies"] = [
             self._resources.file(CODE_TYPES[suffix], f"{ADD_ON}/{name}")
             for name in add_on

@@ -12,10 +12,11 @@ from ...numerics.polylines import outside_holds
 from ...perception.gazes import Gazes
 from ...simulation.patrol_ways import way_of
 from ...simulation.patrols import Round
-from ...simulation.roles import Actor, Chaser, Patrol, Player, Turret
+from ...simulation.roles import Actor, Chaser, Patrol, Player, Target, Turret
 from ...simulation.routines import Routines, headings_of
 from ...simulation.scenario import Marker, Scenario
 from ...work import Work, part
+from ...world.level import AnimatedLevel
 from .document import Record, Records, degrees, number
 
 # Core's settings that are in metres or radians. Any other is written as it is.
@@ -75,6 +76,7 @@ class RuleRecords:
         return {
             "name": actor.name,
             "reacts": actor.reacts,
+            "target": self._target(actor.target),
             "origin_height": self.records.length(actor.origin_height),
             "lift": self.records.length(_lift(actor, ground)),
             "body_radius": self.records.length(actor.body_radius),
@@ -98,6 +100,20 @@ class RuleRecords:
             dict(zip(("start", "end", "facing", "length", "pauses"), row, strict=True))
             for row in zip(points[:-1], points[1:], *columns, strict=True)
         ]
+
+    def extent(self, level: AnimatedLevel) -> Record:
+        is_empty = not np.isfinite(level.extent).all()
+        corners = self.records.points(np.zeros((2, 3)) if is_empty else level.extent)
+        ends = {"low": min, "high": max}  # an engine's axis may run the other way
+        return {
+            name: {axis: pick(corner[axis] for corner in corners) for axis in "xyz"}
+            for name, pick in ends.items()
+        }
+
+    def _target(self, target: Target | None) -> Record:
+        names = "radius", "height", "sight_height", "origin_height"
+        sizes = {name: self.records.length(getattr(target, name, 0.0)) for name in names}
+        return self._named(target.name if target else "") | sizes
 
     def _named(self, name: str) -> Record:
         return {"id": self.ids.get(name, ""), "name": name}

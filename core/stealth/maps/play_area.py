@@ -60,10 +60,8 @@ def play_area(
         covered = f"what {figure.place[1] if figure else 'the guards'} can reach"
     else:
         reached, covered = _every_storey(graph), "every storey"
-    if walked is not near:
-        lows, highs = walked.fixed.boxes
-        if near_the_edge(graph.floor.centres[reached], lows.min(axis=0), highs.max(axis=0)):
-            grid_for(near.fixed, cell_size)  # refuses the whole, with a cell size that fits
+    if walked is not near and near_the_edge(graph.floor.centres[reached], *walked.fixed.extent):
+        grid_for(near.fixed, cell_size)  # refuses the whole, with a cell size that fits
     notes = [
         f"'{one.name}' is not over walkable floor, so the map is of {covered}" for one in astray
     ]

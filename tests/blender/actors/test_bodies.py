@@ -78,9 +78,9 @@ def test_a_script_still_makes_a_guard_of_a_selected_floor_and_is_warned(capfd):
     assert "looks like" not in capfd.readouterr().out
 
 
-def test_the_viewport_marks_where_a_patrol_crosses_a_wall_or_leaves_the_floor():
+def test_the_viewport_marks_where_a_patrol_has_no_way_round_a_wall_or_leaves_the_floor():
     slab("Floor", (-8, -5, -0.2), (5, 5, 0))
-    wall = slab("Wall", (-1, -2, 0), (-0.8, 2, 2))
+    wall = slab("Wall", (-1, -5, 0), (-0.8, 5, 2))
     animate(cube("Door", size=(0.1, 2, 4)), "location", {1: (3, 0, 0), 9: (3, 3, 0)})
     path = poly_curve("Path", [(-6, 0, 0), (7.02, 0, 0)])
     cast_as(empty("Guard", (-6, 0, 0)), "patrol", path=path)
@@ -93,11 +93,12 @@ def test_the_viewport_marks_where_a_patrol_crosses_a_wall_or_leaves_the_floor():
     assert marks() == {"Through a wall": [1, 0]}
 
 
-def test_a_patrol_that_finds_its_way_is_drawn_round_the_wall():
+@pytest.mark.parametrize("finds_way", [False, True])
+def test_a_patrol_is_drawn_round_the_wall(finds_way):
     plane(size=(20, 20))
     slab("Wall", (-0.1, -9, 0), (0.1, 2, 2))
     path = poly_curve("Path", [(-4, 0, 0), (4, 0, 0)])
-    cast_as(empty("Guard", (-4, 0, 0)), "patrol", path=path, use_navigation=True)
+    cast_as(empty("Guard", (-4, 0, 0)), "patrol", path=path, use_navigation=finds_way)
 
     lines = [line for each in drawings(bpy.context) for line in each.lines if line.color == PATH]
 
@@ -105,14 +106,14 @@ def test_a_patrol_that_finds_its_way_is_drawn_round_the_wall():
 
 
 def test_a_patrol_is_checked_again_only_after_an_edit_near_it():
-    plane(size=(90, 20))
-    near, far = (slab("Wall", (x, -2, 0), (x + 0.2, 2, 2)) for x in (1, 40))
+    plane(size=(10, 10)), slab("Yard", (30, -9, -0.2), (50, 9, 0))
+    near, far = slab("Wall", (1, -10, 0), (1.2, 10, 2)), slab("Wall", (40, -2, 0), (40.2, 2, 2))
     guard = cast_as(empty("Guard"), "patrol", path=poly_curve("Path", [(0, 0, 0), (4, 0, 0)]))
     first = marks_of(bpy.context, guard)
 
     far.location.y += 1
     assert marks_of(bpy.context, guard) is first is not None
-    near.location.y += 3
+    near.location.y += 8
     assert marks_of(bpy.context, guard) is None
 
 

@@ -82,11 +82,11 @@ def test_totals_windows_and_coverage_match_their_closed_forms(scene):
 
 
 @pytest.mark.parametrize("cell_size", [0.25, 1.0])
-def test_with_a_start_only_what_can_be_reached_is_mapped_stairs_included(scene, cell_size):
+def test_only_what_can_be_reached_is_mapped_stairs_included(scene, cell_size):
     scene.frame_end, scene.encounter.cell_size = 5, cell_size
     seeded_level(1), slab("Island", (20, 0, -0.2), (25, 5, 0))
-    map_exposure()
-    assert face_centres(scene.encounter.exposure_map)[:, 0].max() > 20
+    map_exposure(start=empty("Castaway", (22, 2, 0)).name)
+    assert face_centres(scene.encounter.exposure_map)[:, 0].min() > 20
     map_exposure(start="Start")
     x, _, z = face_centres(scene.encounter.exposure_map).T
     assert x.max() < 10 and (z > 2.6).sum() * cell_size**2 == pytest.approx(3.5 * 14, rel=0.15)

@@ -77,7 +77,7 @@ def test_a_plan_needs_no_bake_and_draws_walls_to_scale(scene, tmp_path):
     assert "Wächter <1> " in words(root) and "Walkable floor" in words(root)
 
 
-def test_without_a_map_the_top_of_a_pillar_is_floor_only_if_someone_stands_on_it(tmp_path):
+def test_without_a_map_the_top_of_a_pillar_is_no_floor_even_with_a_guard_on_it(tmp_path):
     slab("Floor", (-8, -8, -0.2), (8, 8, 0)), slab("Crate", (2, 2, 0), (4, 4, 1))
     slab("Pillar", (-4, -4, 0), (-2, -2, 2.4)), slab("Lookout", (2, -4, 0), (4, -2, 2.4))
     guard((3, -3, 2.4))
@@ -85,7 +85,7 @@ def test_without_a_map_the_top_of_a_pillar_is_floor_only_if_someone_stands_on_it
     floor = Map(saved(tmp_path / "plan.svg"), (3, -3)).filled("floor")
 
     places = (3, 3), (-3, -3), (3.1, -3.1), (0.1, 0.1)
-    assert [floor.contains(shapely.Point(at)) for at in places] == [False, False, True, True]
+    assert [floor.contains(shapely.Point(at)) for at in places] == [False, False, False, True]
 
 
 def test_a_plan_that_fails_leaves_the_earlier_file(scene, tmp_path):
@@ -150,7 +150,7 @@ def test_the_plan_of_a_closed_room_is_the_room_and_not_its_roof(
 
     root = saved(tmp_path / "plan.svg")
 
-    assert "Storey 1 of 2, at 0.0 m" in " ".join(words(root)) and "Guard" in words(root)
+    assert "Storey 1 of 1, at 0.0 m" in " ".join(words(root)) and "Guard" in words(root)
     floor = Map(root, (-3, 0)).filled("exposure" if is_mapped else "floor")
     np.testing.assert_allclose(floor.bounds, [-4.7, -4.7, 4.7, 4.7], atol=0.2)
 
@@ -159,7 +159,7 @@ def test_a_plan_shows_the_players_storey_unless_more_guards_are_on_another(scene
     slab("Floor", (-9, -9, -0.2), (9, 9, 0))
     slab("Deck", (-3, -3, 2.8), (3, 3, 3))
     assert "Storey 1 of 2" in " ".join(words(saved(tmp_path / "plan.svg")))
-    scene.encounter.player = empty("Player", (0, 0, 3))
+    scene.encounter.player, scene.encounter.max_drop = empty("Player", (0, 0, 3)), 3.5
     for expected in (2, 2, 1):
         assert f"Storey {expected} of 2" in " ".join(words(saved(tmp_path / "plan.svg")))
         guard((6, 6, 0))

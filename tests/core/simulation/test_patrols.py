@@ -94,8 +94,8 @@ def test_with_no_speed_or_no_length_it_stands_at_the_start(settings):
     assert not turns.any()
 
 
-def test_a_path_through_a_wall_gets_a_note():
-    outcome = play(room(box((2, -1, 0), (2.2, 1, 3))), [actor(patrol=Patrol(LINE))], FAR, 0.1)
+def test_a_wall_with_no_way_round_gets_a_note():
+    outcome = play(room(box((2, -13, 0), (2.2, 13, 3))), [actor(patrol=Patrol(LINE))], FAR, 0.1)
 
     assert outcome.notes == ["The patrol of 'Guard' goes through a wall"]
 
@@ -141,7 +141,7 @@ def faults(level, path, **settings):
 
 
 def test_the_places_where_it_crosses_a_wall_or_leaves_the_floor_are_known():
-    found = faults(room(box((2, -1, 0), (2.2, 1, 3))), [(0, 0, 0), (14, 0, 0)])
+    found = faults(room(box((2, -13, 0), (2.2, 13, 3))), [(0, 0, 0), (14, 0, 0)])
 
     np.testing.assert_allclose(found.walls, [[2, 0, 0]], atol=1e-3)
     np.testing.assert_allclose(found.voids, [[12.2, 0, 0]], atol=0.11)

@@ -89,15 +89,18 @@ def test_a_door_that_shuts_after_the_shot_stops_it():
     assert outcome.tally.hits == 0
 
 
-@pytest.mark.parametrize(("speed", "end"), [(50, 250), (10, 101)])
+@pytest.mark.parametrize(("speed", "end"), [(50, 12 + 250), (10, 101)])
 def test_a_miss_ends_at_the_bounds_or_after_its_lifetime(speed, end):
     (shot,) = shoot(dodging, 0.1, bullet_speed=speed).shots
 
     assert shot.position(shot.end_time)[0] == pytest.approx(end)
 
 
-def test_a_turret_outside_its_bounds_gets_a_note():
-    assert "World Bounds" in shoot((305, 0, 0), 0.1, at=(300, 0, 0)).notes[0]
+@pytest.mark.parametrize("x", [240, 260, -5000])
+def test_the_bounds_lie_round_the_level_and_the_turret_wherever_they_are(x):
+    outcome = shoot((x + 5, 0, 0), 10, at=(x, 0, 0))
+
+    assert (outcome.tally.hits, outcome.tally.shots, outcome.notes) == (20, 20, [])
 
 
 def test_with_a_turn_rate_it_fires_only_once_it_has_turned():

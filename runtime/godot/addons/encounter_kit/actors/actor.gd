@@ -8,7 +8,7 @@ const HEADING_TRACK := 1
 
 ## The actor that it is fixed to. Unless it walks, it goes where that one goes.
 @export var carrier: EncounterKitActor
-## Off for a guard that looks for something other than the player.
+## Off for a guard that senses nothing.
 @export var reacts := true
 ## Of its origin above its lowest point.
 @export_range(-2, 2, 0.01, "or_greater", "or_less", "suffix:m") var origin_height := 0.0
@@ -17,6 +17,20 @@ const HEADING_TRACK := 1
 ## Where Blender had it, which its animation and its patrol are relative to.
 @export_storage var sent_transform := Transform3D.IDENTITY
 
+@export_group("Target", "target_")
+## What it watches, chases and shoots at in place of the player, as an upright capsule.
+@export var target_node: Node3D
+@export_range(0, 2, 0.01, "or_greater", "suffix:m") var target_radius := 0.3
+@export_range(0, 4, 0.01, "or_greater", "suffix:m") var target_height := 1.8
+## Of the point that it looks at, above the target's feet.
+@export_range(0, 4, 0.01, "or_greater", "suffix:m") var target_sight_height := 1.5
+## Of the target's origin above its feet.
+@export_range(-2, 2, 0.01, "or_greater", "or_less", "suffix:m") var target_origin_height := 0.0
+## Finds `target_node` where that is not set.
+@export_storage var target_id := ""
+
+## What it is after on this step. Null once its target is freed.
+var quarry: EncounterKitTarget
 var sector: EncounterKitSector
 var patrol: EncounterKitPatrol
 var chaser: EncounterKitChaser
@@ -30,6 +44,7 @@ var heading := 0.0
 var own_origin := Vector3.ZERO
 var own_heading := 0.0
 
+var _own_quarry: EncounterKitTarget
 var _placement := Transform3D.IDENTITY
 var _placement_turn := 0.0
 var _is_first_step := true
@@ -83,6 +98,20 @@ func rides() -> bool:
 
 func eye() -> Vector3:
 	return origin + sector.position.rotated(Vector3.UP, heading) if sector else origin
+
+
+## Sets `quarry`, once everyone has moved.
+func find_quarry(player: EncounterKitTarget, world: EncounterKitWorld, delta: float) -> void:
+	if not is_instance_valid(target_node):
+		quarry = null if _own_quarry or target_id else player
+		return
+	if not _own_quarry:
+		_own_quarry = EncounterKitTarget.new()
+	quarry = _own_quarry
+	var other := target_node as EncounterKitActor
+	var place := other.origin if other else target_node.global_position
+	quarry.update(place + Vector3.DOWN * target_origin_height, 0.0, world, delta)
+	quarry.resize(target_radius, target_height, target_sight_height)
 
 
 ## Walks and turns, by what it knew after the step before.

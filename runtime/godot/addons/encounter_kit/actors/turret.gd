@@ -16,7 +16,7 @@ const SAME_TIME := 1e-9
 ## From the eye to where a bullet appears.
 @export_range(0, 5, 0.01, "or_greater", "suffix:m") var muzzle_distance := 1.0
 @export_range(0, 30, 0.01, "or_greater", "suffix:s") var lifetime := 10.0
-## A bullet ends this far from the encounter's origin along X or Z.
+## A bullet ends this far outside the encounter's extent and its turret, along X or Z.
 @export_range(0, 1000, 1, "or_greater", "suffix:m") var bounds := 250.0
 
 var _ready_at := 0.0

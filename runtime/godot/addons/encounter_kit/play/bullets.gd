@@ -1,27 +1,28 @@
 class_name EncounterKitBullets
 extends RefCounted
-## Bullets in flight, swept against the level and the player.
+## Bullets in flight, swept against the level and what they were fired at.
 
 const SAME_TIME := 1e-9
 
 var flying: Array[Bullet] = []
 
 var _world: EncounterKitWorld
-var _centre: Vector3
+var _extent: AABB
 
 
 class Bullet:
 	var actor: EncounterKitActor
+	var target: EncounterKitTarget
 	var start: Vector3
 	var position: Vector3
 	var velocity: Vector3
 	var end_time: float
 
 
-## Bounds are measured from `centre`.
-func _init(world: EncounterKitWorld, centre: Vector3) -> void:
+## Bounds are measured from `extent`, the box round the level.
+func _init(world: EncounterKitWorld, extent: AABB) -> void:
 	_world = world
-	_centre = centre
+	_extent = extent
 
 
 ## Returns whether the player stands against the barrel, and is hit at once.
@@ -33,7 +34,7 @@ func fire(actor: EncounterKitActor, target: EncounterKitTarget, time: float) -> 
 		aim = Vector3.DOWN
 	var reach := minf(
 		turret.muzzle_distance + turret.bullet_speed * turret.lifetime,
-		_reach_in_bounds(eye - _centre, aim, turret.bounds)
+		_reach_in_bounds(eye, aim, turret.bounds)
 	)
 	var barrel := aim * minf(turret.muzzle_distance, reach)
 	var wall := _wall_share(eye, barrel)
@@ -41,6 +42,7 @@ func fire(actor: EncounterKitActor, target: EncounterKitTarget, time: float) -> 
 	if wall == INF and entry == INF:
 		var bullet := Bullet.new()
 		bullet.actor = actor
+		bullet.target = target
 		bullet.start = eye + barrel
 		bullet.position = bullet.start
 		bullet.velocity = aim * turret.bullet_speed
@@ -50,7 +52,7 @@ func fire(actor: EncounterKitActor, target: EncounterKitTarget, time: float) -> 
 
 
 ## Moves each through the step that ends at `time`. Returns those that hit, the earliest first.
-func fly(target: EncounterKitTarget, time: float, delta: float) -> Array[Bullet]:
+func fly(time: float, delta: float) -> Array[Bullet]:
 	var hits: Array[Bullet] = []
 	if flying.is_empty():
 		return hits
@@ -60,6 +62,7 @@ func fly(target: EncounterKitTarget, time: float, delta: float) -> Array[Bullet]
 		var seconds := minf(bullet.end_time - since, delta)
 		if seconds <= SAME_TIME:
 			continue
+		var target := bullet.target
 		var way := bullet.velocity * seconds
 		var offset := bullet.position - (target.feet - target.motion)
 		var entry := target.entry(offset, way - target.motion * (seconds / delta))
@@ -81,10 +84,11 @@ func _wall_share(start: Vector3, way: Vector3) -> float:
 	return INF if hit.is_empty() else start.distance_to(hit.position) / way.length()
 
 
-static func _reach_in_bounds(eye: Vector3, aim: Vector3, bounds: float) -> float:
+func _reach_in_bounds(eye: Vector3, aim: Vector3, bounds: float) -> float:
+	var box := _extent.expand(eye) if _extent.has_surface() else AABB(eye, Vector3.ZERO)
 	var reach := INF
 	for axis: int in [Vector3.AXIS_X, Vector3.AXIS_Z]:
-		if absf(eye[axis]) > bounds:
-			return 0.0
-		reach = minf(reach, (bounds - eye[axis] * signf(aim[axis])) / maxf(absf(aim[axis]), 1e-12))
+		if aim[axis] != 0.0:
+			var side := box.end[axis] if aim[axis] > 0.0 else box.position[axis]
+			reach = minf(reach, (absf(side - eye[axis]) + bounds) / absf(aim[axis]))
 	return reach

@@ -21,6 +21,8 @@ const PRIORITY := 100
 @export_flags_3d_physics var level_mask := 1
 ## Doors and all else that ends Blender's frame range as it began play again and again.
 @export var repeat_animation := true
+## The box round the level. Bullets end their turret's bounds outside it.
+@export var extent := AABB()
 ## The id of each Blender object, by its name.
 @export_storage var ids := {}
 ## The add-on's files. Godot leaves a script that is used only by its class name out of a game
@@ -99,7 +101,7 @@ func has_won() -> bool:
 
 func _start() -> void:
 	world = EncounterKitWorld.new(get_world_3d().direct_space_state, body, level_mask)
-	simulation = EncounterKitSimulation.new(world, target, global_position)
+	simulation = EncounterKitSimulation.new(world, target, global_transform * extent)
 	simulation.happened.connect(happened.emit)
 
 
@@ -120,6 +122,8 @@ func _survey() -> void:
 	for node in find_children("*", "", true, false):
 		if node is EncounterKitActor:
 			actors.append(node)
+			if node.target_id and not is_instance_valid(node.target_node):
+				node.target_node = node_with(node.target_id)
 			ignored += _bodies_in(node)
 		elif node is EncounterKitStop:
 			stops.append(node)

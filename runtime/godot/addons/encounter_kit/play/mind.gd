@@ -52,7 +52,7 @@ func sense(target: EncounterKitTarget, world: EncounterKitWorld, seconds: float)
 	sees = false
 	_hears = false
 	is_told = false
-	if sector and _actor.reacts:
+	if sector and _actor.reacts and target:
 		var eye := _actor.eye()
 		var distance := eye.distance_to(target.sight_point)
 		var reach := sector.radius * (1.0 - target.concealment)
@@ -73,7 +73,8 @@ func sense(target: EncounterKitTarget, world: EncounterKitWorld, seconds: float)
 			)
 	else:
 		suspicion = 0.0
-	var in_ring := _actor.chaser != null and _actor.chaser.has_in_ring(target, state == State.ALERT)
+	var chaser := _actor.chaser if target else null
+	var in_ring := chaser != null and chaser.has_in_ring(target, state == State.ALERT)
 	if in_ring or is_aiming():
 		suspicion = 1.0
 	notices = sees or in_ring

@@ -14,10 +14,10 @@ var _target: EncounterKitTarget
 var _riders: Array[EncounterKitActor] = []  # each after its carrier
 
 
-func _init(world: EncounterKitWorld, target: EncounterKitTarget, centre: Vector3) -> void:
+func _init(world: EncounterKitWorld, target: EncounterKitTarget, extent: AABB) -> void:
 	_world = world
 	_target = target
-	bullets = EncounterKitBullets.new(world, centre)
+	bullets = EncounterKitBullets.new(world, extent)
 
 
 ## Those that are new begin where they stand.
@@ -37,20 +37,22 @@ func cast(members: Array[EncounterKitActor]) -> void:
 
 
 func step(time: float, delta: float) -> void:
-	for bullet in bullets.fly(_target, time, delta):
-		happened.emit("hit", bullet.actor if is_instance_valid(bullet.actor) else null, bullet.end_time)
 	for actor in actors:
 		actor.move(time, delta, repeats)
 	for rider in _riders:
 		rider.ride()
 	for actor in actors:
-		actor.mind.sense(_target, _world, delta if time > 0.0 else 0.0)
+		actor.find_quarry(_target, _world, delta)
+	for bullet in bullets.fly(time, delta):
+		happened.emit("hit", bullet.actor if is_instance_valid(bullet.actor) else null, bullet.end_time)
+	for actor in actors:
+		actor.mind.sense(actor.quarry, _world, delta if time > 0.0 else 0.0)
 	for actor in actors:
 		if actor.mind.spots and actor.sector and actor.sector.alarm_radius > 0.0:
 			_raise_alarm(actor)
 	_decide(time)
 	for actor in actors:
-		if actor.chaser and actor.chaser.catches(_target):
+		if actor.chaser and actor.quarry and actor.chaser.catches(actor.quarry):
 			happened.emit("caught", actor, time)
 	_shoot(time, delta)
 	for actor in actors:
@@ -60,14 +62,15 @@ func step(time: float, delta: float) -> void:
 func _raise_alarm(caller: EncounterKitActor) -> void:
 	var reach := caller.sector.alarm_radius + EncounterKitMind.SLACK
 	for actor in actors:
-		if actor != caller and actor.reacts and actor.origin.distance_to(caller.origin) <= reach:
+		var is_ally := actor != caller and actor.quarry and actor.target_node == caller.target_node
+		if is_ally and actor.reacts and actor.origin.distance_to(caller.origin) <= reach:
 			actor.mind.is_told = true
 
 
 func _decide(time: float) -> void:
 	var alerted: Array[EncounterKitActor] = []
 	for actor in actors:
-		var kind := actor.mind.decide(_target, time)
+		var kind := actor.mind.decide(actor.quarry, time)
 		if kind == "alerted":
 			alerted.append(actor)
 		elif kind:
@@ -79,8 +82,9 @@ func _decide(time: float) -> void:
 func _shoot(time: float, delta: float) -> void:
 	var hitting: Array[EncounterKitActor] = []
 	for actor in actors:
-		if actor.turret and actor.mind.is_aiming() and actor.turret.track(actor, _target, time, delta):
-			if bullets.fire(actor, _target, time):
+		var is_aiming := actor.turret != null and actor.mind.is_aiming()
+		if is_aiming and actor.turret.track(actor, actor.quarry, time, delta):
+			if bullets.fire(actor, actor.quarry, time):
 				hitting.append(actor)
 			happened.emit("fired", actor, time)
 	for actor in hitting:

@@ -1,6 +1,6 @@
 class_name EncounterKitTarget
 extends RefCounted
-## The player as the guards meet it on one step: an upright capsule.
+## The player, or a guard's own target, as the guards meet it on one step: an upright capsule.
 
 ## Its place and crouch are rounded to about a millimetre, as they are in Blender.
 const GRID := 1.0 / 1024.0
@@ -37,14 +37,18 @@ func update(place: Vector3, bend: float, world: EncounterKitWorld, delta: float)
 		_trail.pop_front()
 	velocity = (feet - _trail[0]) / (maxi(_trail.size() - 1, 1) * delta)
 	var factor := world.body.crouch_factor(crouch)
-	radius = world.body.radius
-	height = world.body.height * factor
-	sight_point = feet + Vector3.UP * world.body.sight_height * factor
+	resize(world.body.radius, world.body.height * factor, world.body.sight_height * factor)
 	surface = world.surface_under(feet)
 	concealment = surface.concealment if surface else 0.0
 	var walked := motion - _ride(world)
 	var is_noisy := crouch < 0.5 and Vector2(walked.x, walked.z).length() > STILL * delta
 	noise = (surface.noise if surface else 1.0) if is_noisy else 0.0
+
+
+func resize(new_radius: float, new_height: float, sight_height: float) -> void:
+	radius = new_radius
+	height = new_height
+	sight_point = feet + Vector3.UP * sight_height
 
 
 ## The height above its feet of the centre of its lower round end.
