@@ -50,7 +50,9 @@ class Line:
             heights.append(KNEES * ground.body.step)
         blockers = ground.level.fixed.solid_blockers
         hits = [blockers.first_hit(points[:-1] + UP * z, points[1:] + UP * z) for z in heights]
-        return cls(drawn, points, stops, loose, np.min([hit.fractions for hit in hits], axis=0))
+        return cls(
+            drawn, points, stops, loose, np.array([hit.fractions for hit in hits]).min(axis=0)
+        )
 
     @property
     def faults(self) -> Faults:

@@ -130,7 +130,7 @@ def _worth_walking(line: Line, free: Ints, walks: Walks, width: float) -> Work[I
     for middle in (free.sum(axis=1) - 1) // 2:
         roomy.append((yield from walks.has_room(line.points[middle : middle + 2].mean(axis=0))))
     # A room that is one cube is the inside of a solid too.
-    return free[roomy] if any(roomy) else free
+    return np.asarray(free[roomy] if any(roomy) else free)
 
 
 def _turning_points(line: Line, free: Ints, distance: float) -> tuple[list[int], list[int]]:

@@ -103,7 +103,7 @@ class RuleRecords:
 
     def extent(self, level: AnimatedLevel) -> Record:
         is_empty = not np.isfinite(level.extent).all()
-        corners = self.records.points(np.zeros((2, 3)) if is_empty else level.extent)
+        corners: Any = self.records.points(np.zeros((2, 3)) if is_empty else level.extent)
         ends = {"low": min, "high": max}  # an engine's axis may run the other way
         return {
             name: {axis: pick(corner[axis] for corner in corners) for axis in "xyz"}

@@ -35,7 +35,7 @@ def play_area(
     """
     figures = [scenario.reach_from] if scenario.reach_from else scenario.figures
     astray: list[Marker] = []
-    for figure in (*figures, None):
+    for figure in list[Marker | None]([*figures, None]):
         level = scenario.level.without({figure.name}) if figure else scenario.level
         places = figure.feet[None] if figure else eyes
         near = connected_part(level, np.vstack([places, eyes]), scenario.links)
@@ -47,9 +47,9 @@ def play_area(
         graph = yield from part(work, 0.0, 0.7)
         require_floor(graph.floor)
         cells = _under_figure(graph.floor, figure) if figure else _under_guards(graph, eyes)
-        if cells or figure is None:
+        if figure is None or cells:
             break
-        if figure is scenario.reach_from:
+        if scenario.reach_from:
             cells = [graph.floor.stand(*figure.place)[0]]
             break
         astray.append(figure)
