@@ -16,7 +16,7 @@ from ..scene.objects import is_editable
 from ..scene.records import records_of
 from ..scene.roles import note_player
 from ..scene.settings import settings
-from .defaults import keep_old_defaults
+from .defaults import keep_old_defaults, keep_old_stance
 from .detached import pin_detached_ends
 from .keys import upgrade_keys
 from .leftovers import drop_leftover_copies
@@ -40,6 +40,8 @@ def migrate() -> None:
         upgrade_keys(obj)
         pin_detached_ends(obj)
     for block in blocks:
+        if isinstance(block, Scene):
+            keep_old_stance(block)
         for record in records_of(block):
             if record.fingerprint not in ("", OUT_OF_DATE):
                 record.fingerprint = OUT_OF_DATE

@@ -1,7 +1,8 @@
 """Blender saves only the settings that were set, so a new default would change an older file."""
 
-from bpy.types import Object
+from bpy.types import Object, Scene
 
+from ..scene.records import record_of
 from ..scene.settings import peek, settings
 
 # By role. A default that gave wrong answers is not listed: older files get the new one too.
@@ -24,3 +25,9 @@ def keep_old_defaults(obj: Object, *, roles_from: Object) -> None:
             for name, value in defaults.items():
                 if not stored.is_property_set(name):
                     setattr(stored, name, value)
+
+
+def keep_old_stance(scene: Scene) -> None:
+    """Only where it gave a route. Elsewhere it may have refused a duct as too low."""
+    if record_of(scene, "ROUTE") and not settings(scene).is_property_set("route_stance"):
+        settings(scene).route_stance = "STANDING"

@@ -88,12 +88,16 @@ def rough_hillside(seed):
     return turned(mesh, angle), turned((-4.6, 0, -3.5 * gradient), angle)
 
 
-def completes(scenario, route, crouched=False):
+def completes(scenario, route):
     """Whether the player gets to the route's end, by its keys alone and without a fall."""
-    player = Steered(scenario.ground(), route.path[0], 0.0, scenario.player.speed)
+    player, walk = Steered(scenario.ground(), route.path[0], 0.0, scenario.player.speed), route.walk
     hops = route.hops[route.hops.kinds != SQUEEZE]  # which is walked like any other stretch
-    speed = scenario.player.gait(crouched=crouched).speed
-    player.crouch, hop, points = float(crouched), 0, list(route.path)
+    on_corners = (walk.points[:, None] == route.path).all(axis=2).any(axis=1)
+    leaving = np.append(np.diff(walk.points, axis=0).any(axis=1), True)
+    kept = (on_corners | (np.diff(walk.crouch, prepend=0) != 0)) & leaving
+    points, stances = list(walk.points[kept]), list(walk.crouch[kept] > 0)
+    crouched, hop = stances[0], 0
+    player.crouch, speed = float(crouched), scenario.player.gait(crouched=crouched).speed
 
     def steer_to(point):
         for _ in range(60 + int(np.linalg.norm(point - player.feet) * 300)):
@@ -108,6 +112,10 @@ def completes(scenario, route, crouched=False):
         leaves = hop < len(hops) and np.allclose(point, hops.paths[hop, 0], atol=1e-6)
         if not steer_to(point):
             return False
+        crouched = stances[-1 - len(points)]
+        speed = scenario.player.gait(crouched=crouched).speed
+        for _ in range(10 * (player.crouch != crouched)):
+            player.step(np.zeros(2), crouched, 0.0)
         if leaves:
             player.step(hops.velocities[hop] / speed, crouched, 0.0, hops.kinds[hop] != DROP)
             while player.is_airborne:

@@ -95,12 +95,13 @@ class Witness:
         inside = way.length <= sector.radius and off <= sector.angle / 2
         return inside and not self.blocked(eye, point)
 
-    def replay(self, walker, height):
+    def replay(self, walker, standing):
         """The frames on which `walker` is seen, and its place on every frame until it arrives."""
         scene, seen, places = bpy.context.scene, [], []
         for frame in range(scene.frame_start, walker["arrival_frame"] + 1):
             scene.frame_set(frame)
             places.append(walker.matrix_world.translation.copy())
+            height = standing * (1 - walker.get("crouch", 0) * (1 - 1.0 / 1.8))
             if any(self.sees(obj, places[-1] + Vector((0, 0, height))) for obj in self.guards):
                 seen.append(frame)
         return seen, np.array(places)

@@ -29,8 +29,6 @@ KINDS = {
     *("FLIGHT", "OVERLAP", "ROLL", "PROBE_MESH"),
 }
 REBAKES = ("bake_roll", "bake_overlap", "simulate", "bake_sightings", "bake_flight")
-# Their old defaults gave wrong answers.
-MENDED = {"route_stance"}
 
 both_formats = pytest.mark.parametrize("version", FACTS)
 
@@ -87,7 +85,7 @@ def assert_settings_are(group, saved):
         now = getattr(group, name)
         if isinstance(value, dict):
             assert_settings_are(now, value)
-        elif name not in MENDED:
+        else:
             assert (list(now) if isinstance(value, list) else now) == value, (group, name)
 
 

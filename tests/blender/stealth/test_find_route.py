@@ -15,10 +15,10 @@ from encounter_kit.blender_addon.stealth.bakes import EXPOSURE, ROUTE
 find_route = bpy.ops.encounter.find_route
 
 
-def replayed(scene, height=None):
+def replayed(scene):
     """Checks the keyed route against a BVHTree, and returns the frames on which it is seen."""
     witness, walker, stored = Witness(blockout()), scene.encounter.route, scene.encounter
-    seen, places = witness.replay(walker, height or stored.sight_height)
+    seen, places = witness.replay(walker, stored.sight_height)
     assert len(seen) == walker["frames_seen"]
     spans = [(e.frame, e.end_frame) for e in stored.events if e.kind == "seen"]
     assert seen == [frame for a, b in spans for frame in range(int(a), int(b) + 1)]
@@ -102,11 +102,12 @@ def test_an_unreachable_goal_is_a_different_message_and_changes_nothing(scene):
 
 def test_crouching_behind_a_low_wall_opens_a_way_at_half_the_speed(scene):
     corridor(), looks_across({1: True}), slab("Parapet", (-6, 1, 0), (6, 1.1, 1.35))
+    scene.encounter.route_stance = "STANDING"
     find_route(start="Start", goal="Goal")
     assert replayed(scene)
     scene.encounter.route_stance = "CROUCHED"
     find_route()
-    assert replayed(scene, height=1.5 / 1.8) == []
+    assert replayed(scene) == []
     assert scene.encounter.route["arrival_frame"] == pytest.approx(1 + 10 / 1.5 * 24, abs=1)
 
 

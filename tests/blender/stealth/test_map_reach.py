@@ -86,7 +86,7 @@ def test_a_route_takes_a_link_in_its_time_and_is_outdated_by_its_settings(scene)
     seconds = (scene.encounter.route["arrival_frame"] - 1) / 24
     assert seconds == pytest.approx(3 + (1 + 2.5) / 3, abs=0.15)
     stored.one_way = True
-    assert stale(scene) == [ROUTE]
+    assert set(stale(scene)) == {EXPOSURE, ROUTE}  # the map is of what can be reached
     with pytest.raises(RuntimeError, match=r"rise of 2\.00 m is too high"):
         ops.find_route()
 

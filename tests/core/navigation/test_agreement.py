@@ -9,6 +9,7 @@ from support.courses import (
     completes,
     inside_solids,
     obstacle_course,
+    mission_of,
     on_unreachable_floor,
     reach_of,
     rough_hillside,
@@ -21,6 +22,7 @@ from support.shapes import read_obj
 from encounter_kit.core.navigation.query.obstacles import Unreachable
 from encounter_kit.core.simulation.scenario import Marker
 from encounter_kit.core.stealth.analysis import Analysis
+from encounter_kit.core.work import finish
 
 SEEDS = int(os.environ.get("ENCOUNTER_SEEDS", "4"))
 
@@ -38,8 +40,10 @@ def check(scenario, seed, routes, crowd, steps):
         try:
             route = route_of(asked, analysis, crouched)
         except Unreachable:
-            continue  # in this stance alone
-        assert completes(asked, route, crouched), (goal, crouched)
+            # The reach map is for both stances: one may be too tall, or too slow for a jump.
+            route = finish(mission_of(asked, "MIXED", analysis=analysis).route())
+            assert (route.walk.crouch != crouched).any(), (goal, crouched)
+        assert completes(asked, route), (goal, crouched)
 
     axes = []
     for crouched, places, height in ((False, upright, 1.8), (True, reached, 1.0)):

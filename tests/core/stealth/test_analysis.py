@@ -114,7 +114,7 @@ def test_an_edit_in_one_room_recomputes_nothing_in_a_distant_one(monkeypatch):
     edit(0)
     count(watch, "_view", "views", lambda _, __, tiles, wanted: tiles.centres[wanted, 0])
     count(floor_cache, "candidates", "floors", lambda _, grid, __, box: box[:, 0] * grid.spacing)
-    count(rounds, "_solo", "rounds", lambda one, *_: one.origins[:, 0])
+    count(rounds, "way_of", "rounds", lambda patrol, _: patrol.path[:, 0])
     edit(0.5)
 
     for kind, places in done.items():
