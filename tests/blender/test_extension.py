@@ -118,4 +118,5 @@ def test_the_demo_rolls_a_ball_along_a_corridor_of_the_dungeon(tmp_path, levels)
     centres = face_centres(bpy.data.objects["Exposure Map"])
     tree = Witness([bpy.data.objects["dungeon"]]).tree
     roofed = [tree.ray_cast(centre, (0, 0, 1))[0] is not None for centre in centres]
-    print("####", len(centres) / 16, np.mean(roofed), np.histogram(centres[:, 2]))
+    assert np.mean(roofed) > 0.98  # the rest is under holes in the mesh
+    assert len(centres) / 16 > 1500 and np.ptp(centres[:, 2]) > 20  # m², and from cellar to tower

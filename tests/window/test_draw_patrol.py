@@ -3,9 +3,10 @@
 import bpy
 import numpy as np
 from support.playing import add_at
-from support.scenes import cube, data_counts, plane, position_at, select
+from support.scenes import cube, data_counts, plane, poly_curve, position_at, select
 from support.window import count_color
 
+from encounter_kit.blender_addon.actors.patrol_marks import why_off_its_path
 from encounter_kit.blender_addon.live.scheduler import is_busy, running_jobs
 from encounter_kit.blender_addon.viewport import drawing
 
@@ -105,3 +106,20 @@ def test_a_button_asks_before_it_makes_a_guard_of_the_floor(ui):
     with ui.in_viewport():
         assert bpy.ops.encounter.add_sector("INVOKE_DEFAULT") == {"FINISHED"}
     assert model.encounter.sector.enabled
+
+
+def test_the_line_of_a_patrol_goes_round_a_wall_and_round_risers_that_are_too_high(ui):
+    plane(size=(20, 12))
+    cube("Wall", (-4, -1, 1.2), (0.3, 5, 2.4))
+    for step, rise in enumerate((0.4, 0.8, 0.4)):
+        cube("Step", (3 + step, 1, rise / 2), (1, 5, rise))
+    path = poly_curve("Path", [(-8, 0, 0), (8, 0, 0)])
+    guard = add_at(ui, "guard", (-8, 0, 0))
+    guard.encounter.patrol.path, guard.encounter.patrol.use_navigation = path, False
+    yield from ui.look(distance=19, tilt=25)
+    yield from ui.show_sidebar()
+    yield from ui.wait_until(lambda: len(why_off_its_path(bpy.context, guard)) == 2)
+
+    shot = yield from ui.screenshot("patrol_way")
+    for x, y in (ui.pixel(place).astype(int) for place in ((-4, 1.9, 0), (4, -1.9, 0))):
+        assert count_color(shot[y - 20 : y + 20, x - 20 : x + 20], drawing.PATH) > 15
