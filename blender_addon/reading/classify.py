@@ -106,7 +106,7 @@ def has_shape(obj: Object) -> bool:
 
 def _actors(scene: Scene, objects: list[Object]) -> set[int]:
     """The player, whatever has an actor's role, and whatever such a role points at."""
-    actors = players(scene)
+    actors: list[Object | None] = [*players(scene)]
     for obj in objects:
         if peek(obj) is not None:
             for stored in filter(None, (role_of(obj, role) for role in ACTOR_ROLES)):

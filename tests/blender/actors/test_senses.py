@@ -144,7 +144,7 @@ def test_each_setting_outdates_only_the_bakes_that_read_it(scene):
     for group, name, expected in [
         (sector, "alarm_radius", [True, False, False]),
         (sector, "forget_time", [True, False, False]),
-        (surface, "noise", [True, False, False]),
+        (surface, "noise", [True, True, True]),  # a surface is part of the level, as a whole
         (surface, "concealment", [True, True, True]),
     ]:
         before = getattr(group, name)

@@ -98,7 +98,6 @@ def test_neither_the_selection_nor_the_frame_nor_a_bake_changes_the_rules(scene,
 
 def test_a_patrol_is_exported_as_it_is_walked_and_a_rider_names_its_carrier(scene, tmp_path):
     arena()
-    cube("Wall", (0, 4, 1), (0.5, 2, 2))
     beat = poly_curve("Beat", [(-3, 4, 1), (3, 4, 1)])
     cast_as(guard := empty("Guard", (-3, 4, 0)), "patrol", path=beat, speed=2)
     cast_as(gun := empty("Gun", (0, 0, 1)), "turret", cooldown=0.25)
@@ -112,7 +111,7 @@ def test_a_patrol_is_exported_as_it_is_walked_and_a_rider_names_its_carrier(scen
     assert actors["Gun"]["carrier_id"] == actors["Guard"]["id"]
     assert actors["Gun"]["turret"]["cooldown"] == 0.25 and not actors["Gun"]["patrol"]["enabled"]
 
-    guard.encounter.patrol.use_navigation = True
+    cube("Wall", (0, 4, 1), (0.5, 2, 2))
     legs = by_name(rules_of(tmp_path)["actors"])["Guard"]["patrol"]["legs"]
     assert max(abs(leg["end"]["z"] + 4) for leg in legs) >= 1.29  # half the wall, and the body
 

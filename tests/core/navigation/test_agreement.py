@@ -8,8 +8,8 @@ import pytest
 from support.courses import (
     completes,
     inside_solids,
-    obstacle_course,
     mission_of,
+    obstacle_course,
     on_unreachable_floor,
     reach_of,
     rough_hillside,
