@@ -13,6 +13,7 @@ from ...core.simulation.encounter import PLAYER_GRID, step_times
 from ...core.simulation.roles import Actor, Player, Target, Turret
 from ...core.simulation.scenario import Marker, Poses, Scenario
 from ...core.work import Work
+from ...core.world.level import AnimatedLevel
 from ..animation.channels import own_state, require_keyable
 from ..context import Context, Depsgraph
 from ..scene.objects import alive, lineage
@@ -165,9 +166,10 @@ def _read(
     # Rounding in the keys of a kept run is no change of size, or the run would not repeat.
     heights[np.abs(heights - heights[0]) < PLAYER_GRID] = heights[0]
     speed = metres(settings(scene), "walk_speed", scene)
-    read = [reader.result(readers) for reader in readers]
+    blockers = level.level()
+    read = [reader.result(readers, blockers) for reader in readers]
     scenario = Scenario(
-        level.level(),
+        blockers,
         len(clock.frames),
         clock.fps,
         Player(player_body(scene), sight_height, speed, heights),
@@ -271,10 +273,14 @@ class _ActorReader:
         target = other_target(obj, self._scene) if stepwise else None
         self._target = target and _TargetReader(target, samples, _carrier(target, movers), steps)
 
-    def result(self, cast: list["_ActorReader"]) -> tuple[Actor, Poses, Member]:
+    def result(
+        self, cast: list["_ActorReader"], level: AnimatedLevel
+    ) -> tuple[Actor, Poses, Member]:
         obj, scene, move = self._obj, self._scene, self.dragged_by(cast)
         on_steps, on_frames = (move @ track.array() for track in (self._on_steps, self._on_frames))
-        gazes: list[Gazes | None] = [gazes_of(one.values).moved(move) for one in self._gazes]
+        gazes: list[Gazes | None] = [
+            gazes_of(one.values).moved(move).off_its_mount(level) for one in self._gazes
+        ]
         gazes_on_steps, gazes_on_frames = gazes or (None, None)
         forwards, bounds = forward_of(obj, on_steps), self._bounds.values[0]
         radius, height = body_size(obj, bounds, on_steps[0], forwards[0], player_body(scene))

@@ -106,7 +106,8 @@ def _measure(
     shares = np.linspace(READING_SHARE, 1.0, len(targets) + 1)
     for index, (guard, target) in enumerate(targets.items()):
         feet, heads = points[target].array().swapaxes(0, 1)
-        watching = sightings(gazes_of(gazes[guard].values), feet, heads, level, times)
+        own = gazes_of(gazes[guard].values).off_its_mount(level)
+        watching = sightings(own, feet, heads, level, times)
         seen[guard] = yield from part(watching, *shares[index : index + 2])
     return seen
 

@@ -105,7 +105,8 @@ def _read_watch(context: Context, guard: Object) -> WatchInputs:
 
 def _new_watch(inputs: WatchInputs) -> Watch:
     gaze, fixed, movers, stances, feet = inputs
-    return Watch(gaze, AnimatedLevel(fixed, (movers,)), stances, feet)
+    level = AnimatedLevel(fixed, (movers,))
+    return Watch(gaze.off_its_mount(level), level, stances, feet)
 
 
 watch = Live(_read_watch, _new_watch)

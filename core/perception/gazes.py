@@ -15,6 +15,8 @@ LIMIT_SLACK = 1e-6
 OVERHEAD = 1e-12
 # Far more than float32 noise in a rotation, and far less than anyone sees: 0.006°.
 LEAN = 1e-4
+# An eye this near a surface, along its gaze, is mounted on it.
+MOUNTED = 1e-3  # metres
 
 
 class Limits(NamedTuple):
@@ -78,6 +80,15 @@ class Gazes:
         """After rigid `moves`: one (4, 4), or one for each."""
         forwards = np.einsum("...ij,...j->...i", moves[..., :3, :3], self.forwards)
         return replace(self, eyes=transformed(moves, self.eyes), forwards=forwards)
+
+    def off_its_mount(self, level: AnimatedLevel) -> "Gazes":
+        """One guard's gazes, moved just clear of the surface that its first eye lies on.
+
+        Snapping leaves a camera on its wall or a hair inside it, to see through it or be blind.
+        """
+        eye, reach = self.eyes[:1], MOUNTED * self.forwards[:1]
+        behind = level.first_hit(eye + reach, eye - reach, through_glass=True).normals
+        return replace(self, eyes=self.eyes + MOUNTED * behind) if behind.any() else self
 
     def blended(self, places: Floats) -> "Gazes":
         """At fractional indices, past the last of which it holds."""
