@@ -25,7 +25,8 @@ from .keys import Keys
 from .stand_in import StandIn, claims_on, paths_in
 
 ROTATIONS = ("rotation_euler", "rotation_quaternion", "rotation_axis_angle")
-MOTION_PATHS = ("location", *ROTATIONS, "delta_location", "delta_rotation_quaternion")
+DELTAS = ("delta_location", "delta_rotation_quaternion")
+MOTION_PATHS = ("location", *ROTATIONS, *DELTAS)
 SCRATCH = "Encounter Scratch"
 
 
@@ -109,6 +110,7 @@ def take_over(obj: Any, record: Any, keys: Sequence[Keys]) -> None:
     """Writes `keys`, and keeps in `record` what they displace. No bake may hold the channels."""
     displaced = Displaced.found_on(obj, paths_claimed_by(keys))
     stand_in, keyed = StandIn(obj), [channel for channel in keys if len(channel.frames)]
+    displaced.figures = {each.path: float(each.values[0]) for each in keys if not len(each.frames)}
     displaced.store(record)
     displaced.pause(obj)
     if keyed or stand_in.is_active or _animates(fcurves.curves_of(obj), displaced.values):
@@ -133,7 +135,7 @@ def give_back(obj: Any, record: Any) -> None:
     groups.discard(obj, stand_in.baked.bag(), old)
     displaced = _to_restore(obj, record, stand_in)
     # A property that the bake made stays if the user has come to animate it.
-    for curve in fcurves.curves_of(obj):
+    for curve in (*fcurves.curves_of(obj), *_kept_bakes(obj, stand_in)):
         if displaced.values.get(curve.data_path, 0) is None:
             del displaced.values[curve.data_path]
     displaced.set_values(obj)
@@ -235,12 +237,27 @@ def _play_instead(scratch: Source, players: Iterable[Any], undo: ExitStack) -> N
 
 def _to_restore(obj: Any, record: Any, stand_in: StandIn) -> Displaced:
     displaced = Displaced.of(record)
+    # The bake has keyed neither these nor its figures, so any change to them is the user's.
+    for path in displaced.values.keys() & DELTAS:
+        displaced.values[path] = list(getattr(obj, path))
+    for path, figure in displaced.figures.items():
+        value = obj.get(property_name(path), figure)
+        if value != figure and isinstance(value, int | float | str):
+            displaced.values[path] = value
     if displaced.rotation_mode and stand_in.exists and not stand_in.is_active:
-        # An action that the user has keyed since is in the rotation mode that the bake chose.
-        turns = {curve.data_path for curve in fcurves.curves_of(obj)}.intersection(ROTATIONS)
-        if turns == {"rotation_quaternion"} and obj.animation_data.action != stand_in.own.action:
+        # An action that the user has keyed or kept since is in the rotation mode of the bake.
+        is_new = obj.animation_data and obj.animation_data.action != stand_in.own.action
+        curves = [*(fcurves.curves_of(obj) if is_new else ()), *_kept_bakes(obj, stand_in)]
+        if {curve.data_path for curve in curves} & set(ROTATIONS) == {"rotation_quaternion"}:
             displaced.rotation_mode = obj.rotation_mode
     return displaced
+
+
+def _kept_bakes(obj: Any, stand_in: StandIn) -> list[Any]:
+    """The baked curves in NLA strips that have become the user's."""
+    strips, ours = fcurves.strips_of(obj) if obj.animation_data else (), stand_in.players()
+    bags = (fcurves.assigned_bag(strip) for strip in strips if strip not in ours)
+    return [curve for bag in bags for curve in fcurves.curves_in(bag) if is_baked(curve)]
 
 
 @contextmanager

@@ -20,6 +20,7 @@ class Displaced:
     constraints: list[str] = field(default_factory=list)  # that the bake paused
     drivers: list[list[Any]] = field(default_factory=list)  # likewise, as path and index
     stack: dict[str, str] = field(default_factory=dict)  # every constraint's type by name
+    figures: dict[str, float] = field(default_factory=dict)  # that the bake set and did not key
 
     @classmethod
     def of(cls, record: Any) -> "Displaced":

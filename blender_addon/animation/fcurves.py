@@ -180,17 +180,6 @@ def channel_of(curve: Any) -> str:
     return f"{curve.data_path} {curve.array_index}"
 
 
-def remove_strip(animation: Any, strip: Any) -> None:
-    """With its track, if that is left empty. A strip inside a meta strip can only be emptied."""
-    strip.action = None
-    for track in animation.nla_tracks:
-        if strip in list(track.strips):
-            track.strips.remove(strip)
-            if not len(track.strips):
-                animation.nla_tracks.remove(track)
-            return
-
-
 def new_curve(bag: Any, path: str, index: int, group: str | None) -> Any:
     curve = bag.fcurves.new(path, index=index)
     if group is not None:

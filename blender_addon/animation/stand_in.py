@@ -12,9 +12,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import bpy
+from bpy.types import Action
 
 from ..scene import notices
 from ..scene.records import records_of
+from ..scene.rna import layout_of, plain
 from ..scene.settings import peek, settings
 from . import fcurves, groups
 from .displaced import Displaced
@@ -52,6 +54,7 @@ class StandIn:
         # Either action is None once the user deletes it.
         self.baked = Source(peek(obj, "stand_in_action"), state.get("slot"))
         self.own = Source(peek(obj, "own_action"), state.get("own_slot"))
+        self.name: str = state.get("name", "")  # that a bake gave it
         self.copies: dict[str, str] = state.get("copies", {})  # digests by channel
         self._groups = set(claims_on(obj))
         active = obj.animation_data and obj.animation_data.action
@@ -62,14 +65,18 @@ class StandIn:
         stored = settings(self.obj)
         stored.stand_in_action, stored.own_action = self.baked.action, self.own.action
         state = {"slot": self.baked.handle, "own_slot": self.own.handle, "copies": self.copies}
-        stored.stand_in_state, self.exists = json.dumps(state), True
+        stored.stand_in_state, self.exists = json.dumps(state | {"name": self.name}), True
 
     def players(self) -> list[Any]:
-        """The animation data and the NLA strips of the object that play the stand-in."""
+        """The animation data and the NLA strips of the object that play the stand-in.
+
+        A strip that has no action of the user's to go back to keeps the bake, as their own.
+        """
         animation, action = self.obj.animation_data, self.baked.action
         if animation is None or action is None:
             return []
-        return [each for each in (animation, *fcurves.strips_of(self.obj)) if each.action == action]
+        strips = fcurves.strips_of(self.obj) if self.own.action else ()
+        return [each for each in (animation, *strips) if each.action == action]
 
     @property
     def is_active(self) -> bool:
@@ -111,7 +118,7 @@ class StandIn:
         self.catch_up(claims)
 
     def make_private(self) -> None:
-        """Leaves it to whoever else uses it, or to its fake user, and goes on with a copy."""
+        """Goes on with a copy if the user keeps it: by another use, a fake user, or a new name."""
         action, players = self.baked.action, self.players()
         if (noted := peek(self.obj, "stand_in_action")) not in (action, None):
             self.store()
@@ -119,11 +126,27 @@ class StandIn:
                 notices.keep_if_unused(noted)
             else:
                 bpy.data.actions.remove(noted)
-        if action is not None and (action.users > 1 + len(players) or fcurves.is_linked(action)):
-            self.baked = self.baked.copy(action.name)
+        if action is None:
+            return
+        if action.name != self.name and _stem(action.name) != action.name and players:
+            self._follow_duplicate()
+        is_take = not players and _stem(action.name) != _stem(self.name)
+        if is_take or action.users > 1 + len(players) or fcurves.is_linked(action):
+            self.baked = self.baked.copy(self.name)
+            self.name = self.baked.action.name
             for player in players:
                 self.baked.assign_to(player)
             self.store()
+            notices.keep_if_unused(action)
+
+    def _follow_duplicate(self) -> None:
+        """Blender has copied the stand-in, as Shift+D does, in place of the user's action."""
+        own = self.own.action
+        if own is not None and own.users - own.use_fake_user > 1 and not fcurves.is_linked(own):
+            self.own = Source(own.copy(), self.own.handle)
+            self.own.action.use_fake_user = False
+        self.name = self.baked.action.name
+        self.store()
 
     def catch_up(self, claims: Claims) -> None:
         """Brings the copies into line with the user's action, on all channels but those claimed."""
@@ -154,10 +177,11 @@ class StandIn:
         self.store()
 
     def retire(self) -> None:
-        self.hand_back()
         action, stored = self.baked.action, settings(self.obj)
+        has_settings = bool(_settings_of(action) - _settings_of(self.own.action))
+        self.hand_back()
         stored.stand_in_action, stored.stand_in_state = None, ""
-        if action is not None and self.baked.has_other_curves():
+        if has_settings or self.baked.has_other_curves():
             notices.keep_if_unused(action)
         elif action is not None and not action.users:
             bpy.data.actions.remove(action)
@@ -170,9 +194,6 @@ class StandIn:
         if self.baked.action is None and self.own.action and animation and not animation.action:
             players = [animation]
         for player in players:
-            if player != animation and self.own.action is None:
-                fcurves.remove_strip(animation, player)
-                continue
             if player != animation and player.name == self.baked.action.name:
                 player.name = self.own.action.name
             self.own.assign_to(player)
@@ -190,7 +211,7 @@ class StandIn:
             self.baked.action.name = name
             loose = [c for c in self.baked.curves() if groups.group_of(c) not in self._groups]
         fcurves.remove_curves(self.baked.bag(), loose)
-        self.own, self.copies = own, {}
+        self.own, self.copies, self.name = own, {}, self.baked.action.name
 
     def _keep_edits(self, edits: Edits) -> None:
         """Makes a new action of the user's own and their edits, which is their own from now on."""
@@ -225,8 +246,22 @@ def _is_plain_copy(action: Any, stand_in: Any) -> bool:
     """As Make Single User and a scene's Full Copy leave it. One that is renamed is the user's."""
     if action is None or stand_in in (None, action) or action.use_fake_user:
         return False
-    stems = {re.sub(r"\.\d+$", "", each.name) for each in (action, stand_in)}
-    return len(stems) == 1 and action.encounter_written == stand_in.encounter_written != ""
+    is_alike = action.encounter_written == stand_in.encounter_written != ""
+    return is_alike and _stem(action.name) == _stem(stand_in.name)
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"\.\d+$", "", name)
+
+
+def _settings_of(action: Any) -> set[tuple[str, Any]]:
+    """Those that are on, such as a manual frame range, and its custom properties."""
+    if action is None:
+        return set()
+    layout = layout_of(Action)
+    custom = (item for item in action.items() if item[0] not in action.bl_rna.properties)
+    named = (*zip(layout.names, layout.values(action), strict=True), *custom)
+    return {(name, plain(value)) for name, value in named if value}
 
 
 def _markers_of(action: Any) -> set[tuple[str, int]]:

@@ -6,20 +6,23 @@ from dataclasses import dataclass
 from types import TracebackType
 from typing import Any
 
+import bpy
 from bpy.types import ID, Object, Scene
 
 from ..animation import channels
 from ..animation.displaced import Displaced
 from ..animation.keys import Keys
 from ..context import Context
-from ..scene import changes
+from ..scene import changes, notices
 from ..scene.formats import stamp
-from ..scene.objects import require_editable
+from ..scene.objects import is_editable, require_editable
 from ..scene.records import ensure_record, record_of, records_of, remove_record
 from ..scene.units import Clock
 from .events import Event, replace_events
 from .fingerprints import fingerprint
 from .outputs import Outputs, outputs_of
+
+REPLACED = "replaced from another scene"  # a fingerprint that no digest equals
 
 
 @dataclass(frozen=True)
@@ -100,6 +103,7 @@ class Bake:
     def _commit(self) -> None:
         scene, kind, owner = self._context.scene, self._kind, self._owner
         stamp(scene)
+        _outdate_other_scenes(scene, kind, {*_key_holders(kind, owner), *self._keys})
         for holder in _key_holders(kind, owner):
             if holder not in self._keys:
                 _release(holder, kind.name, keep_record=holder == owner)
@@ -134,6 +138,7 @@ def require_clearable(kind: BakeKind, owner: ID) -> None:
 def clear_bake(scene: Scene, kind: BakeKind, owner: ID) -> None:
     stamp(owner)
     outputs = Outputs(scene, owner, kind.name)
+    _outdate_other_scenes(scene, kind, set(_key_holders(kind, owner)))
     if kind.cleared is not None:
         kind.cleared(owner)
     for holder in _key_holders(kind, owner):
@@ -150,6 +155,19 @@ def _key_holders(kind: BakeKind, owner: ID) -> list[Object]:
     """The user's objects on which this owner's bake has taken channels over."""
     objects: Iterable[Any] = owner.objects if isinstance(owner, Scene) else [owner]
     return [obj for obj in objects if (found := record_of(obj, kind.name)) and found.displaced]
+
+
+def _outdate_other_scenes(scene: Scene, kind: BakeKind, rekeyed: set[Object]) -> None:
+    """Scenes that share an object share its keys, so only the last one's bake is on it."""
+    for other in bpy.data.scenes if kind.scene_wide else ():
+        if other == scene or not is_editable(other) or not has_bake(other, kind):
+            continue
+        if shared := sorted(obj.name for obj in rekeyed.intersection(_key_holders(kind, other))):
+            record_of(other, kind.name).fingerprint = REPLACED
+            notices.tell(
+                f"'{shared[0]}' is in the scene '{other.name}' too, whose {kind.label} is now"
+                " out of date: give each scene its own copy to keep both"
+            )
 
 
 def _take_over(obj: Object, kind: str, keys: list[Keys]) -> None:

@@ -9,8 +9,8 @@ from any other that shows the output, and bring it along on Append. A scene's ou
 where no other scene lists it.
 """
 
-import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import bpy
@@ -19,6 +19,7 @@ from bpy.types import ID, Collection, Object, Scene
 from ..scene.objects import is_editable, is_output, owner_of
 from ..scene.records import ensure_record, record_of, records_of
 from .user_work import UserWork
+from .written import load_written, store_written
 
 Block = TypeVar("Block", bound=ID)
 
@@ -61,6 +62,17 @@ def _unlist_from_duplicates(owner: Object, blocks: set[ID]) -> None:
                 entry.block = None
 
 
+@contextmanager
+def retouching(scene: Scene, kind: str, block: ID) -> Iterator[None]:
+    """For a change of the add-on's own to an output of the scene, between bakes."""
+    written = load_written(record_of(scene, kind))
+    user_work = UserWork(scene, {block: written[block]} if block in written else {})
+    user_work.back_up(block)
+    yield
+    if block in written:
+        store_written(record_of(scene, kind), written | user_work.settle([block], {}))
+
+
 class Outputs:
     def __init__(self, scene: Scene, owner: ID, kind: str) -> None:
         self._scene, self._owner, self._kind = scene, owner, kind
@@ -73,9 +85,9 @@ class Outputs:
         self._new: list[ID] = []
         self._fresh_collections: set[Collection] = set()
         self._heirs: dict[Object, Object] = {}
-        entries = record_of(owner, kind).outputs if self._earlier else ()
-        written = {e.block: json.loads(e.written) for e in entries if e.name in self._earlier}
-        self._user_work = UserWork(scene, written)
+        written = load_written(record_of(owner, kind)) if self._earlier else {}
+        own = {block: written.get(block) for block in self._earlier.values()}
+        self._user_work = UserWork(scene, {block: each for block, each in own.items() if each})
         self._by_stem = {key.rpartition(" ")[0]: key for key in self._earlier}
 
     def __contains__(self, block: ID) -> bool:
@@ -147,12 +159,15 @@ class Outputs:
 
     def commit(self) -> None:
         """Records what was asked for, and removes the earlier outputs that were not."""
-        ensure_record(self._owner, self._kind).outputs.clear()
+        record = ensure_record(self._owner, self._kind)
+        record.outputs.clear()
+        record.pointed_at.clear()
         written = self._user_work.settle(self._current.values(), self._heirs)
-        entries = record_of(self._owner, self._kind).outputs
-        for (key, block), traits in zip(self._current.items(), written, strict=True):
-            entry = entries.add()
-            entry.name, entry.block, entry.written = key, block, json.dumps(traits)
+        record = record_of(self._owner, self._kind)
+        for key, block in self._current.items():
+            entry = record.outputs.add()
+            entry.name, entry.block = key, block
+        store_written(record, written)
         names = [old.name for old in self._heirs]
         self.remove_earlier()
         for name, heir in zip(names, self._heirs.values(), strict=True):

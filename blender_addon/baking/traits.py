@@ -1,197 +1,329 @@
-"""Describes an output part by part, so that what the user did to it shows against what a bake left.
+"""All that Blender stores for a data-block, so that the user's work shows against what a bake left.
 
-Traits are stored with each output. They are the same on every frame and after a rename.
+Traits are the same on every frame, after a rename, and whatever is selected.
 """
 
+import hashlib
 import zlib
 from collections import Counter
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-import bpy
 import numpy as np
-from bpy.types import ID, Armature, Curve, Material, Mesh, NodeTree, Object
+from bpy import types
+from bpy.types import ID, Object
 
-from ..animation import fcurves
-from ..animation.channels import is_baked, own_state
-from ..animation.fcurves import channel_of, property_name
+from ..animation import fcurves, groups
+from ..animation.channels import own_state
+from ..animation.fcurves import channel_of
 from ..scene.meshes import column
-from ..scene.roles import roles_of
+from ..scene.rna import Names, layout_of, plain, read_columns, stored_properties
 from ..scene.settings import peek
 
-Traits = dict[str, str]  # a name, which starts with its sort, such as "slot 0"; and a digest
+Row = tuple[Names, tuple[Any, ...]]  # the names and the values of one struct
+# By path, such as "", ".display" or ".modifiers[NodesModifier 1]". One that ends in a bracket is
+# a member, which the user can add or remove. Whether any other is there is up to Blender.
+Traits = dict[str, Row]
 
-# For each type of mesh attribute, the name, width and type of its values.
-ATTRIBUTE_COLUMNS = {
-    "FLOAT": ("value", 1, np.float32),
-    "INT": ("value", 1, np.int32),
-    "BOOLEAN": ("value", 1, np.bool_),
-    "FLOAT2": ("vector", 2, np.float32),
-    "FLOAT_VECTOR": ("vector", 3, np.float32),
-    "FLOAT_COLOR": ("color", 4, np.float32),
-    "BYTE_COLOR": ("color", 4, np.float32),
-    "QUATERNION": ("value", 4, np.float32),
-}
-
-
-def traits_of(block: Any) -> Traits:
-    if isinstance(block, Object):
-        return dict.fromkeys(_of_object(block), "") | _of_slots(block)
-    traits = dict.fromkeys(_of_any_block(block), "") | _of_slots(block)
-    return traits | {name: _digest(value) for name, value in _of_data(block)}
+ANIMATED = "<animated>"  # in place of a value
+ACTION, CURVES, DRIVERS, SLOTS = ".action", ".curves", ".animation_data.drivers", ".slots"
+POINTS = ("points", "bezier_points", "data", "keyframe_points", "sampled_points")
+# What is read in another way than by walking into it.
+READ_APART = (
+    *("animation_data", "pose", "material_slots", "materials", "inputs", "outputs", "links"),
+    *("properties", "events"),
+)
+SELECTION = (".select_", ".hide_", ".vs.", ".es.", ".uv_select_", ".sculpt_")  # mesh attributes
+OPTIONAL = (".", "sharp_", "material_index", "uv_seam")  # Edit Mode adds and drops them, if empty
 
 
-def changes(block: ID, written: Traits) -> dict[str, str | None]:
-    """The traits that differ from `written`. One that is gone is None."""
-    now = traits_of(block)
-    if now == written:
-        return {}
-    # Another version of Blender has other settings, so only those that both sides know count.
-    found: dict[str, str | None] = {
-        name: digest
-        for name, digest in now.items()
-        if written.get(name, digest if sort_of(name) == "setting" else None) != digest
-    }
-    gone = (name for name in written if name not in now and sort_of(name) in ("node", "link"))
-    return found | dict.fromkeys(gone)
+def traits_of(blocks: Iterable[Any]) -> dict[Any, Traits]:
+    blocks = list(blocks)
+    reader = _Reader({obj.data for obj in blocks if isinstance(obj, Object) and obj.vertex_groups})
+    return {block: reader.read(block) for block in blocks}
 
 
-def sort_of(name: str) -> str:
-    return name.partition(" ")[0]
+def digest_of_copies(blocks: Iterable[Any], but: Names = ()) -> str:
+    """Changes with whatever copies would hold, `but` these values of the first block."""
+    digest = hashlib.sha1()
+    for index, traits in enumerate(traits_of(blocks).values()):
+        for path, row in traits.items():
+            # A copy has no roles, follows its original's data, and is keyed by its bake.
+            if not path.startswith((".encounter", ACTION, CURVES)):
+                left_out = ("data", *(() if index or path else but))
+                kept = (v for name, v in zip(*row, strict=True) if name not in left_out)
+                digest.update(repr([path, *(getattr(v, "name_full", v) for v in kept)]).encode())
+    return digest.hexdigest()[:8]
 
 
-def slots_of(block: Any) -> dict[str, Material | None]:
-    """The materials that the block itself holds, by trait."""
-    if isinstance(block, Object):
-        slots = enumerate(block.material_slots)
-        return {f"slot {index}": slot.material for index, slot in slots if slot.link == "OBJECT"}
-    return {f"slot {index}": each for index, each in enumerate(getattr(block, "materials", ()))}
-
-
-def numbered(sort: str, stack: Any) -> dict[str, Any]:
-    """Constraints or modifiers by trait, which is their place among those of their type."""
+def members(path: str, items: Iterable[Any]) -> dict[str, Any]:
+    """By path. A name can change, so each goes by its place among those of its type."""
     counts: Counter[str] = Counter()
-    named = {}
-    for each in stack:
-        counts[each.type] += 1
-        named[f"{sort} {each.type} {counts[each.type]}"] = each
-    return named
+    found = {}
+    for item in items:
+        counts[kind := type(item).__name__] += 1
+        label = channel_of(item) if kind == "FCurve" else f"{kind} {counts[kind]}"
+        found[f"{path}[{label}]"] = item
+    return found
+
+
+def property_path(name: str) -> str:
+    return f'["{name}"]'
+
+
+def slots_of(block: Any) -> dict[str, Any]:
+    """The materials that the block itself holds, by path."""
+    if not isinstance(block, Object):
+        return {f"{SLOTS}[{n}]": each for n, each in enumerate(getattr(block, "materials", ()))}
+    slots = enumerate(block.material_slots)
+    return {f"{SLOTS}[{n}]": slot.material for n, slot in slots if slot.link == "OBJECT"}
 
 
 def unbaked_curves(block: Any) -> list[Any]:
     taken_over = isinstance(block, Object) and peek(block) is not None
     curves = own_state(block).curves if taken_over else fcurves.curves_of(block)
-    return [curve for curve in curves if not is_baked(curve)]
+    return [curve for curve in curves if not groups.is_baked(curve)]
 
 
-def _of_slots(block: ID) -> Traits:
-    return {name: material.name for name, material in slots_of(block).items() if material}
+class _Reader:
+    """Good until the file, or the add-ons that are enabled, change."""
 
+    def __init__(self, skinned: set[Any]) -> None:
+        self._skinned = skinned
+        self._registered: dict[type, tuple[set[str], list[Any]]] = {}
+        self._rest_poses: dict[Any, Traits] = {}
+        self._traits: Traits = {}
+        self._animated: dict[Any, set[str]] = {}
 
-def _of_any_block(block: Any) -> Iterator[str]:
-    registered = block.bl_rna.properties
-    yield from (f"property {name}" for name in block.keys() if name not in registered)  # noqa: SIM118
-    if (animation := getattr(block, "animation_data", None)) is not None:
-        yield from (f"key {channel_of(curve)}" for curve in unbaked_curves(block))
-        yield from (f"driver {channel_of(curve)}" for curve in animation.drivers)
-        yield from (f"track {index}" for index in range(len(animation.nla_tracks)))
+    def read(self, block: Any) -> Traits:
+        self._traits, self._animated = {}, {}
+        self._struct("", block, ())
+        if isinstance(block, Object) and block.type == "ARMATURE":
+            self._pose(block)
+        return self._traits
 
+    def _row(self, path: str, values: dict[str, Any]) -> None:
+        self._traits[path] = tuple(values), tuple(values.values())
 
-def _of_object(obj: Any) -> Iterator[str]:
-    names = _of_any_block(obj)
-    if peek(obj) is not None:
-        values = own_state(obj).values
-        baked = {f"property {property_name(path)}" for path in values if values[path] is None}
-        names = (name for name in names if name not in baked)
-        yield from (f"role {role}" for role in roles_of(obj))
-    yield from names
-    if obj.constraints:
-        yield from numbered("constraint", obj.constraints)
-    if obj.modifiers:
-        yield from numbered("modifier", obj.modifiers)
+    def _struct(self, path: str, struct: Any, within: tuple[type, ...]) -> None:
+        kind = type(struct)
+        if is_block := isinstance(struct, ID):
+            self._animation(path, struct)
+        layout = layout_of(kind, READ_APART)
+        names, values = layout.names, layout.values(struct)
+        for name in self._animated.get(struct, ()):
+            if name in names:
+                values[names.index(name)] = ANIMATED
+        if layout.structs or layout.collections:
+            parts = [getattr(struct, name) for name in layout.structs]
+            names += layout.structs
+            values += [part is not None for part in parts]
+            if kind not in within and kind is not types.Scene:
+                inside = (*within, kind)
+                for name, part in zip(layout.structs, parts, strict=True):
+                    if part is not None:
+                        self._struct(f"{path}.{name}", part, inside)
+                # A mesh's own collections are all views of its attributes.
+                for name in () if kind is types.Mesh else layout.collections:
+                    if items := getattr(struct, name):
+                        self._collection(f"{path}.{name}", items, inside)
+        self._traits[path] = names, tuple(values)
+        if is_block:
+            self._block(path, struct)
+        elif isinstance(struct, types.Node):
+            self._sockets(path, struct)
+        elif kind is types.NodesModifier:
+            self._node_inputs(path, struct)
+        elif kind is types.PoseBone or kind is types.Bone:
+            self._bone(path, struct)
 
+    def _collection(self, path: str, items: Any, within: tuple[type, ...]) -> None:
+        if path.rpartition(".")[2] in POINTS:
+            self._row(path, _digests(items))
+            return
+        for member, item in members(path, items).items():
+            if item is None or isinstance(item, ID):
+                self._row(member, {"value": item})
+            else:
+                self._struct(member, item, within)
 
-def _of_data(block: Any) -> Iterator[tuple[str, object]]:
-    if isinstance(block, Mesh):
-        yield from _of_mesh(block)
-    elif isinstance(block, Curve):
-        yield "shape points", b"".join(map(_points_of, block.splines))
-        yield from _of_settings("curve", block, ID)
-    elif isinstance(block, Armature):
-        yield "shape bones", column(block.bones, "tail_local", 3).tobytes()
-    elif isinstance(block, NodeTree):
-        yield from _of_nodes(block)
-    elif not isinstance(block, bpy.types.Collection):
-        yield from _of_settings("block", block, ID)
-        if getattr(block, "node_tree", None) is not None:
-            yield from _of_nodes(block.node_tree)
-    if (shapes := getattr(block, "shape_keys", None)) is not None:
-        yield "shape keys", len(shapes.key_blocks)
+    def _block(self, path: str, block: Any) -> None:
+        self._custom_properties(path, block)
+        self._add_on_settings(path, block)
+        for slot, material in slots_of(block).items():
+            self._row(path + slot, {"material": material})
+        if isinstance(block, types.Mesh):
+            self._geometry(block)
+        elif isinstance(block, types.NodeTree):
+            self._links(path, block)
+        elif isinstance(block, types.Action) and not path:
+            for index, source in enumerate(fcurves.Source.all_in(block)):
+                self._curves(f"{CURVES} {index}", source.curves())
+        elif isinstance(block, types.Scene):
+            self._collection(".timeline_markers", block.timeline_markers, ())
 
-
-def _of_mesh(mesh: Any) -> Iterator[tuple[str, object]]:
-    yield "shape counts", (len(mesh.vertices), len(mesh.edges), len(mesh.polygons))
-    for attribute in mesh.attributes:
-        # Selection is no edit, and the exposure map is repainted without a bake.
-        if not attribute.name.startswith(".") and attribute.name != "material_index":
-            layout = ATTRIBUTE_COLUMNS.get(attribute.data_type)
-            yield (
-                f"attribute {attribute.name}",
-                layout and column(attribute.data, *layout).tobytes(),
-            )
-    if len(mesh.vertices) and len(mesh.vertices[0].groups):
-        yield "shape weights", [each.weight for vertex in mesh.vertices for each in vertex.groups]
-
-
-def _points_of(spline: Any) -> bytes:
-    return (
-        column(spline.points, "co", 4).tobytes() + column(spline.bezier_points, "co", 3).tobytes()
-    )
-
-
-def _of_nodes(tree: Any) -> Iterator[tuple[str, object]]:
-    animated = {path for path, _ in fcurves.animated_channels(tree)}
-    for node in tree.nodes:
-        ramp = getattr(getattr(node, "color_ramp", None), "elements", ())
-        yield f"node {node.name}", [(stop.position, *stop.color) for stop in ramp]
-        yield from _of_settings(node.name, node, bpy.types.Node)
-        for socket in (*node.inputs, *(node.outputs if not node.inputs else ())):
-            value = getattr(socket, "default_value", None)
-            if value is None or isinstance(value, ID):
+    def _animation(self, path: str, block: Any) -> None:
+        """Notes which values are animated, before they are read."""
+        if (animation := getattr(block, "animation_data", None)) is None:
+            return
+        for data_path in {data_path for data_path, _ in fcurves.animated_channels(block)}:
+            try:
+                holder, name = _holder_of(block, data_path)
+            except ValueError:  # the curve of something that is gone
                 continue
-            if not animated or socket.path_from_id("default_value") not in animated:
-                yield f"setting {node.name} {socket.identifier}", _plain(value)
-    for link in tree.links:
-        yield f"link {link.to_node.name} {link.to_socket.identifier} {link.from_node.name}", None
+            self._animated.setdefault(holder, set()).add(name)
+        if not isinstance(block, Object):
+            self._struct(f"{path}.animation_data", animation, ())
+            return
+        # Which action an object plays is no trait: a bake swaps a shared one for a copy.
+        self._animated[animation] = {"action"}
+        self._struct(f"{path}.animation_data", animation, ())
+        if (action := animation.action) is not None:
+            self._struct(ACTION, action, ())
+        self._curves(CURVES, unbaked_curves(block))
+
+    def _curves(self, path: str, curves: list[Any]) -> None:
+        for member, curve in members(path, curves).items():
+            self._row(member, {"keys": fcurves.whole_digest(curve)})
+
+    def _registered_on(self, kind: Any) -> tuple[set[str], list[Any]]:
+        """The names that add-ons have given the type, and the properties that the user sets."""
+        if kind not in self._registered:
+            added = {prop.identifier for prop in kind.bl_rna.properties if prop.is_runtime}
+            shown = (prop for prop in stored_properties(kind.bl_rna) if not prop.is_hidden)
+            settings = [p for p in shown if p.is_runtime and p.identifier not in READ_APART]
+            self._registered[kind] = added, settings
+        return self._registered[kind]
+
+    def _custom_properties(self, path: str, struct: Any) -> None:
+        added, _ = self._registered_on(type(struct))
+        for name, value in struct.items():
+            if name in added:
+                continue
+            member = property_path(name)
+            if member in self._animated.get(struct, ()):
+                # The bake that keys it has made it, or its curve tells that the user has.
+                continue
+            has_ui = isinstance(value, int | float | str) or hasattr(value, "typecode")
+            shown = struct.id_properties_ui(name).as_dict() if has_ui else {}
+            values = plain(value), *map(plain, shown.values())
+            self._traits[path + member] = ("value", *shown), values
+
+    def _add_on_settings(self, path: str, struct: Any) -> None:
+        """Only those that were set: merely looking at a group of them stores it."""
+        for prop in self._registered_on(type(struct))[1]:
+            if not struct.is_property_set(name := prop.identifier):
+                continue
+            value = getattr(struct, name)
+            if prop.type == "COLLECTION":
+                for index, item in enumerate(value):
+                    self._add_on_settings(f"{path}.{name}[{index}]", item)
+            elif isinstance(value, types.PropertyGroup):
+                self._add_on_settings(f"{path}.{name}", value)
+            elif name not in self._animated.get(struct, ()):
+                self._row(f"{path}[{name}]", {"value": plain(value)})
+
+    def _geometry(self, mesh: Any) -> None:
+        starts = column(mesh.polygons, "loop_start", dtype=np.int32)
+        shape = {"faces": zlib.crc32(starts.tobytes()), "weights": 0}
+        if mesh in self._skinned:
+            weights = [(v.index, g.group, g.weight) for v in mesh.vertices for g in v.groups]
+            shape["weights"] = zlib.crc32(np.array(weights).tobytes())
+        self._row(".shape", shape)
+        driven = {data_path.partition(".data[")[0] for data_path in self._animated.get(mesh, ())}
+        for attribute in mesh.attributes:
+            name = attribute.name
+            if name.startswith(SELECTION):
+                continue
+            digest: object = ANIMATED
+            if f'attributes["{name}"]' not in driven:
+                values = b"".join(read_columns(attribute.data).values())
+                if name.startswith(OPTIONAL) and not values.strip(b"\0"):
+                    continue
+                digest = zlib.crc32(values)
+            self._row(f".attributes[{name}]", {"domain": attribute.domain, "values": digest})
+
+    def _sockets(self, path: str, node: Any) -> None:
+        self._row(
+            f"{path}.sockets",
+            {
+                socket.identifier: ANIMATED if socket in self._animated else plain(value)
+                for socket in node.inputs or node.outputs
+                if (value := getattr(socket, "default_value", ANIMATED)) is not ANIMATED
+            },
+        )
+
+    def _links(self, path: str, tree: Any) -> None:
+        nodes = {node: member for member, node in members("", tree.nodes).items()}
+        for link in tree.links:
+            ends = (link.from_node, link.from_socket), (link.to_node, link.to_socket)
+            label = " ".join(f"{nodes[node]} {socket.name}" for node, socket in ends)
+            place = [socket for socket in link.to_node.inputs if socket.name == ends[1][1].name]
+            index = [socket for socket in place if socket.enabled or socket.is_linked]
+            self._row(
+                f"{path}.links[{label} {index.index(link.to_socket)}]", {"is_muted": link.is_muted}
+            )
+
+    def _node_inputs(self, path: str, modifier: Any) -> None:
+        """From 5.2 on each input is a struct; before, an ID property of the modifier."""
+        values = {}
+        if hasattr(modifier, "properties"):
+            inputs = getattr(modifier.properties, "inputs", None)
+            for name in _names_in(inputs) if inputs else ():
+                socket = getattr(inputs, name)
+                for part in _names_in(socket):
+                    is_animated = part in self._animated.get(socket, ())
+                    value = ANIMATED if is_animated else plain(getattr(socket, part))
+                    values[name if part == "value" else f"{name}_{part}"] = value
+        else:
+            for name, value in modifier.items():
+                is_animated = property_path(name) in self._animated.get(modifier, ())
+                values[name] = ANIMATED if is_animated else plain(value)
+        self._row(f"{path}.inputs", values)
+
+    def _bone(self, path: str, bone: Any) -> None:
+        self._custom_properties(path, bone)
+        if isinstance(bone, types.Bone):
+            # Rounded, as Edit Mode works the matrix out anew.
+            rest = np.round([*np.ravel(bone.matrix_local), bone.length], 4).tolist()
+            self._row(f"{path}.rest", {"place": tuple(rest), "has_parent": bool(bone.parent)})
+
+    def _pose(self, rig: Any) -> None:
+        """A new rig has none until it is evaluated, and then the same as any of its armature."""
+        if rig.pose is not None:
+            self._struct(".pose", rig.pose, ())
+            return
+        if rig.data not in self._rest_poses:
+            rig.data = rig.data  # builds it
+            reader = _Reader(set())
+            reader._struct(".pose", rig.pose, ())
+            self._rest_poses[rig.data] = reader._traits
+        self._traits |= self._rest_poses[rig.data]
 
 
-def _of_settings(label: str, struct: Any, base: Any) -> Iterator[tuple[str, object]]:
-    """The plain values that `struct` has beyond its `base` type's, less the animated ones."""
-    animated = {path for path, _ in fcurves.animated_channels(struct)}
-    for name in _settings_of(struct.__class__, base):
-        if name not in animated:
-            yield f"setting {label} {name}", _plain(getattr(struct, name))
+def _names_in(struct: Any) -> list[str]:
+    return [prop.identifier for prop in stored_properties(struct.bl_rna)]
 
 
-@cache
-def _settings_of(kind: Any, base: Any) -> list[str]:
-    inherited = set(base.bl_rna.properties.keys())
-    return [
-        prop.identifier
-        for prop in kind.bl_rna.properties
-        if prop.identifier not in inherited
-        and prop.type in ("BOOLEAN", "INT", "FLOAT", "ENUM")
-        and not (prop.is_readonly or prop.is_runtime)
-        and not prop.identifier.startswith(("texspace", "paint_", "use_nodes"))
-    ]
+def _digests(points: Any) -> dict[str, int]:
+    return {name: zlib.crc32(values) for name, values in read_columns(points).items()}
 
 
-def _plain(value: Any) -> object:
-    if isinstance(value, set):
-        return sorted(value)
-    return value if isinstance(value, str) or not hasattr(value, "__len__") else value[:]
+def _holder_of(block: Any, data_path: str) -> tuple[Any, str]:
+    """The struct that has an animated value, and its name there."""
+    if isinstance(block, types.Mesh) and data_path.startswith("attributes["):
+        return block, data_path
+    if data_path.endswith('"]'):
+        cut = data_path.rfind('["')
+        head, name = data_path[:cut], property_path(fcurves.property_name(data_path[cut:]) or "")
+    else:
+        head, _, name = data_path.rpartition(".")
+    return block.path_resolve(head) if head else block, name
 
 
-def _digest(value: object) -> str:
-    return f"{zlib.crc32(value if isinstance(value, bytes) else repr(value).encode()):x}"
+def blocks_in(values: Iterable[Any]) -> Iterator[ID]:
+    for value in values:
+        if isinstance(value, tuple):
+            yield from blocks_in(value)
+        elif isinstance(value, ID):
+            yield value

@@ -8,15 +8,13 @@ from bpy.types import ID, Collection, Object, Scene
 from mathutils import Matrix
 
 from ..animation import fcurves, groups
-from ..animation.fcurves import channel_of
 from ..scene import notices
-from ..scene.objects import is_editable
 from ..scene.settings import peek
-from .set_aside import disown, release_children, set_data_aside, set_object_aside
-from .traits import Traits, changes, numbered, slots_of, sort_of, traits_of, unbaked_curves
-
-# The sorts of trait that can go from an object to the one that replaces it.
-MOVABLE = ("property", "key", "driver", "constraint", "slot")
+from .edits import Place, edits_between, set_value, value_at
+from .heirs import hand_over, redirect_users
+from .pointers import Users
+from .set_aside import disown, release_children, set_data_aside, set_object_aside, set_outputs_aside
+from .traits import ACTION, CURVES, SLOTS, Traits, slots_of, traits_of
 
 
 class UserWork:
@@ -24,36 +22,39 @@ class UserWork:
 
     def __init__(self, scene: Scene, written: dict[Any, Traits]) -> None:
         self._scene, self._written = scene, written
-        found = ((block, changes(block, traits)) for block, traits in written.items())
-        self._changes = {block: changed for block, changed in found if changed}
-        self._slots = {block: slots_of(block) for block in self._changes}
+        found = ((b, edits_between(written[b], now)) for b, now in traits_of(written).items())
+        self._edits = {block: edits for block, edits in found if edits}
+        self._slots = {block: slots_of(block) for block in self._edits}
         self._shown = {obj: obj.data for obj in written if isinstance(obj, Object) and obj.data}
         self._places = {data: _place_of(obj) for obj, data in self._shown.items()}
         self._names = {data: obj.name for obj, data in reversed(self._shown.items())}
-        self._backups: dict[ID, ID] = {}
+        self._backups: dict[Any, Any] = {}
 
     def back_up(self, block: Any) -> None:
-        """Before a bake gets an earlier mesh, material or the like, which it may overwrite."""
-        if not isinstance(block, Object | Collection) and self._is_edited(block):
-            self._backups[block] = block.copy()
+        """Before a bake gets an earlier output, which it may overwrite."""
+        if not isinstance(block, Collection) and self._is_edited(block):
+            self._backups[block] = _backup_of(block)
 
     def drop_backups(self) -> None:
-        for backup in self._backups.values():
-            bpy.data.batch_remove([backup])
+        backups = list(self._backups.values())
+        actions = {action for b in backups if isinstance(b, Object) for action in _actions_of(b)}
+        if backups:
+            bpy.data.batch_remove([*backups, *actions])
+        self._backups.clear()
 
-    def settle(self, blocks: Iterable[Any], heirs: dict[Object, Object]) -> list[Traits]:
+    def settle(self, blocks: Iterable[Any], heirs: dict[Object, Object]) -> dict[Any, Traits]:
         """Once the bake has written `blocks`: puts the user's work back on them, or aside.
 
         Returns the traits of each as the bake alone would have left it.
         """
-        as_baked = {block: traits_of(block) for block in blocks}
-        successors = {
+        as_baked = traits_of(blocks)
+        successors = heirs | {
             data: heirs.get(obj, obj).data
             for obj, data in self._shown.items()
             if data in self._slots
         }
-        for block in self._changes:
-            successor = block if block in as_baked else (heirs | successors).get(block)
+        for block, edits in self._edits.items():
+            successor = block if block in as_baked else successors.get(block)
             if successor not in as_baked:
                 continue
             traits = as_baked[successor]
@@ -61,33 +62,33 @@ class UserWork:
             if successor == block:
                 self._settle_reused(block, traits)
             elif isinstance(block, Object):
-                self._hand_over(block, successor)
-        self._redirect_users(heirs)
-        return list(as_baked.values())
+                hand_over(block, successor, edits, self._written[block], traits)
+        self.drop_backups()
+        redirect_users(self._scene, heirs, self._written.keys() - self._edits.keys())
+        return as_baked
 
     def remove(self, blocks: Iterable[Any]) -> None:
         """Removes outputs that no record lists, and rescues what the user put in or on them."""
         scene, doomed = self._scene, set(blocks)
-        objects = {block for block in doomed if isinstance(block, Object)}
-        collections = {block for block in doomed if isinstance(block, Collection)}
-        edited = set(filter(self._is_edited, doomed))
-        kept, removed = objects & edited, objects - edited
+        placed = {block for block in doomed if isinstance(block, Object | Collection)}
+        edited, users = set(filter(self._is_edited, doomed)), Users(doomed)
+        needed = users.needed(placed & edited)
+        kept = placed & edited | needed.keys()
+        removed = {block for block in placed - kept if isinstance(block, Object)}
         foreign = set(self._shown.values()) - self._written.keys()
         materials = {each for slots in self._slots.values() for each in slots.values()} - doomed
 
-        release_children(objects, removed)
-        for obj in sorted(kept, key=lambda obj: obj.name):
-            for holder in filter(is_editable, obj.users_collection):
-                holder.objects.unlink(obj)
-            set_object_aside(scene, obj, obj.name)
-        _empty_into_scene(scene, collections, removed)
+        release_children(users.children(), kept, removed)
+        emptied = {block for block in placed - needed.keys() if isinstance(block, Collection)}
+        _empty_into_scene(scene, emptied, placed)
+        set_outputs_aside(scene, kept, needed)
         actions = {action for obj in removed for action in _actions_of(obj)}
         users_actions = {action for obj in removed for action in _rescue_keys(obj)}
-        if removed or collections:
-            bpy.data.batch_remove([*removed, *collections])
+        if placed - kept:
+            bpy.data.batch_remove(placed - kept)
 
         # A mesh goes before its material can: repeat until nothing more falls free.
-        remaining: set[Any] = (doomed - objects - collections) | (actions - users_actions)
+        remaining: set[Any] = (doomed - placed) | (actions - users_actions)
         while unused := {block for block in remaining | foreign if not block.users}:
             remaining -= unused
             rescued, foreign = unused & (edited | foreign), foreign - unused
@@ -101,24 +102,30 @@ class UserWork:
             notices.keep_if_unused(block)
 
     def _is_edited(self, block: ID) -> bool:
-        """A material in a slot lives on by itself, and needs no mesh to be kept for it."""
-        return any(sort_of(name) != "slot" for name in self._changes.get(block, ()))
+        """The user's material in a slot lives on by itself, and needs no mesh to be kept for it."""
+        chosen = (self._material_at(block, place) for place in self._edits.get(block, ()))
+        return any(material is None or material in self._written for material in chosen)
+
+    def _material_at(self, block: ID, place: Place) -> Any:
+        return self._slots[block].get(place[0])
 
     def _settle_reused(self, block: Any, traits: Traits) -> None:
-        """Takes the user's changes that the bake has spared out of `traits`."""
-        written, lost = self._written[block], False
-        for name, digest in self._changes[block].items():
-            if traits.get(name) != digest:
-                lost |= sort_of(name) != "slot"
-            elif name in written:
-                traits[name] = written[name]
+        """Takes the user's edits that the bake has spared out of `traits`."""
+        edits = self._edits[block]
+        spared = {place for place, value in edits.items() if value_at(traits, place) == value}
+        for place in spared:
+            if place[0] in traits or not place[1]:
+                set_value(traits, place, value_at(self._written[block], place))
+        # Materials have been put back, and writing keys sets aside those that are in its way.
+        lost = any(
+            self._material_at(block, place) is None and not place[0].startswith((ACTION, CURVES))
+            for place in edits.keys() - spared
+        )
+        if lost and (backup := self._backups.pop(block, None)) is not None:
+            if isinstance(backup, Object):
+                set_object_aside(self._scene, backup, block.name)
             else:
-                del traits[name]
-        if (backup := self._backups.pop(block, None)) is not None:
-            if lost:
                 self._set_data_aside(backup, block)
-            else:
-                bpy.data.batch_remove([backup])
 
     def _set_data_aside(self, block: ID, like: Any) -> None:
         name = self._names.get(like, like.name)
@@ -126,47 +133,24 @@ class UserWork:
 
     def _put_materials_back(self, block: Any, successor: Any, traits: Traits) -> None:
         """A material that the user chose stays, unless the bake now chooses another than before."""
-        now = slots_of(successor)
-        for name, material in self._slots[block].items():
-            if material is None or name not in self._changes[block] or now.get(name) == material:
+        now, edited = slots_of(successor), {path for path, _ in self._edits[block]}
+        for path, material in self._slots[block].items():
+            if material is None or path not in edited or now.get(path) == material:
                 continue
-            if traits.get(name) != self._written[block].get(name) or not _fill_slot(
-                successor, int(name.split()[1]), material
-            ):
+            index = int(path.removeprefix(SLOTS).strip("[]"))
+            is_as_before = traits.get(path) == self._written[block].get(path)
+            if not (is_as_before and _fill_slot(successor, index, material)):
                 notices.tell(f"The bake took your material '{material.name}' off '{block.name}'")
 
-    def _hand_over(self, old: Any, new: Any) -> None:
-        added = self._changes[old]
-        for name in old.keys():  # noqa: SIM118
-            if f"property {name}" in added:
-                _copy_property(old, new, name)
-        for name, constraint in numbered("constraint", old.constraints).items():
-            if name in added:
-                new.constraints.copy(constraint).name = constraint.name
-        taken = set(map(channel_of, fcurves.curves_of(new)))
-        curves = [curve for curve in unbaked_curves(old) if f"key {channel_of(curve)}" in added]
-        groups.set_aside(old, [curve for curve in curves if channel_of(curve) in taken])
-        for curve in curves:
-            if channel_of(curve) not in taken:
-                fcurves.copy_curve(curve, fcurves.ensure_assigned_bag(new))
-        for driver in old.animation_data.drivers if old.animation_data else ():
-            if f"driver {channel_of(driver)}" in added:
-                animation = new.animation_data or new.animation_data_create()
-                animation.drivers.from_existing(src_driver=driver)
-        fcurves.refresh(new)
-        for name in [name for name in added if sort_of(name) in MOVABLE]:
-            del added[name]
 
-    def _redirect_users(self, heirs: dict[Object, Object]) -> None:
-        """Children, constraints, drivers and settings go from an object to its heir."""
-        users: Any = bpy.data.user_map(subset=heirs) if heirs else {}
-        for old, new in heirs.items():
-            # Each remap searches the whole file, so it is spared where only the bake points here.
-            if any(user not in self._written and user != self._scene for user in users[old]):
-                # Blender 5 would list the heir twice in a collection that holds both.
-                for collection in set(old.users_collection).intersection(new.users_collection):
-                    collection.objects.unlink(old)
-                old.user_remap(new)
+def _backup_of(block: Any) -> Any:
+    backup = block.copy()
+    if isinstance(block, Object):
+        # Its roles stay with the original, whose action the bake is about to rewrite.
+        backup.property_unset("encounter")
+        if action := _actions_of(backup) & _actions_of(block):
+            fcurves.assign(backup, action.pop().copy())
+    return backup
 
 
 def _place_of(obj: Object) -> Matrix | None:
@@ -186,19 +170,16 @@ def _fill_slot(block: Any, index: int, material: Any) -> bool:
     return True
 
 
-def _copy_property(old: Any, new: Any, name: str) -> None:
-    new[name] = old[name]
-    if isinstance(old[name], int | float | str) or hasattr(old[name], "typecode"):
-        new.id_properties_ui(name).update_from(old.id_properties_ui(name))
-
-
-def _empty_into_scene(scene: Scene, collections: set[Collection], removed: set[Object]) -> None:
+def _empty_into_scene(scene: Scene, collections: set[Any], outputs: set[Any]) -> None:
     for collection in collections:
-        for obj in set(collection.objects) - removed:
+        for obj in set(collection.objects) - outputs:
             if collections.issuperset(obj.users_collection):
                 scene.collection.objects.link(obj)
-        for nested in set(collection.children) - collections - set(scene.collection.children):
-            scene.collection.children.link(nested)
+            collection.objects.unlink(obj)
+        for nested in set(collection.children) - outputs:
+            if nested not in set(scene.collection.children):
+                scene.collection.children.link(nested)
+            collection.children.unlink(nested)
 
 
 def _actions_of(obj: Any) -> set[Any]:

@@ -18,9 +18,9 @@ from ..scene.roles import note_player
 from ..scene.settings import settings
 from .defaults import keep_old_defaults, keep_old_stance
 from .detached import pin_detached_ends
-from .keys import upgrade_keys
+from .keys import note_stand_in_name, upgrade_checksums, upgrade_keys
 from .leftovers import drop_leftover_copies
-from .outputs import upgrade_outputs
+from .outputs import adopt_new_settings, upgrade_outputs
 
 # No digest equals it. Older formats digested other inputs, and some of their answers were wrong.
 OUT_OF_DATE = "older format"
@@ -35,10 +35,13 @@ def migrate() -> None:
         if obj.override_library and (reference := obj.override_library.reference) in blocks:
             keep_old_defaults(obj, roles_from=reference)
     objects = [block for block in blocks if isinstance(block, Object)]
+    for action in bpy.data.actions if blocks else ():
+        upgrade_checksums(action)
     for obj in objects:
         keep_old_defaults(obj, roles_from=obj)
         upgrade_keys(obj)
         pin_detached_ends(obj)
+        note_stand_in_name(obj)
     for block in blocks:
         if isinstance(block, Scene):
             keep_old_stance(block)
@@ -69,6 +72,8 @@ def after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
 def _after_reading(*_: object) -> None:
     drop_leftover_copies()
     migrate()
+    for block in (*bpy.data.objects, *bpy.data.scenes):
+        adopt_new_settings(block)
     for message in notices.take():
         print(f"Warning: {message}")
 

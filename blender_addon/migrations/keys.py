@@ -1,4 +1,4 @@
-"""Brings an object's baked keys from format 1 to a stand-in.
+"""Brings baked keys up to date: their checksums, and from format 1 to a stand-in.
 
 In format 1 a bake keyed the user's action, and held the curves that it displaced in the record's
 `kept_action`. That action now becomes the stand-in, so the object plays the same, and the user's
@@ -6,6 +6,8 @@ is put together again beside it.
 """
 
 import json
+import re
+import zlib
 from typing import Any
 
 import bpy
@@ -17,12 +19,15 @@ from ..animation.displaced import Displaced, constraint_stack
 from ..animation.fcurves import Source, channel_of
 from ..animation.stand_in import StandIn, claims_on
 from ..scene import notices
+from ..scene.meshes import column
 from ..scene.objects import is_editable
 from ..scene.records import records_of
 from ..scene.settings import peek, settings
 
 HIDDEN: Any = {"type": Action, "options": {"HIDDEN"}, "override": {"LIBRARY_OVERRIDABLE"}}
 IN_MEMORY = "format_1"  # marks the stand-in state of a linked object
+FORMAT_2_CHECKSUM_LENGTH = 8
+NONE_INTACT = "0" * 16  # stands for a checksum, so that the action is not upgraded twice
 
 
 class Format1RecordFields:
@@ -62,6 +67,7 @@ def _read_as_stand_in(obj: Any, baked: Source, records: list[Any]) -> None:
     moving = next((each for each in records if Displaced.of(each).rotation_mode), records[0])
     stand_in = StandIn(obj)
     stand_in.baked, stand_in.own = baked, Source(moving.kept_action)
+    stand_in.name = baked.action.name
     stand_in.store()
     stored = settings(obj)
     stored.stand_in_state = json.dumps(json.loads(stored.stand_in_state) | {IN_MEMORY: True})
@@ -78,11 +84,29 @@ def _release_kept(obj: Any, records: list[Any], all_returned: bool) -> None:
     notices.keep_if_unused(shared)
 
 
-def note_all_written(curves: list[Any]) -> None:
-    """An action of format 1 lists no checksums."""
-    action = curves[0].id_data if curves else None
-    if action is not None and not action.encounter_written and not fcurves.is_linked(action):
-        groups.note_written(action, list(filter(groups.is_baked, curves)))
+def upgrade_checksums(action: Any) -> None:
+    """Format 2 took them of a curve's values alone, and format 1 took none."""
+    noted = set(action.encounter_written.split())
+    if any(len(checksum) > FORMAT_2_CHECKSUM_LENGTH for checksum in noted):
+        return
+    curves = (curve for source in Source.all_in(action) for curve in source.curves())
+    if baked := list(filter(groups.is_baked, curves)):
+        intact = [curve for curve in baked if not noted or _format_2_checksum(curve) in noted]
+        action.encounter_written = " ".join(sorted(map(groups.checksum, intact))) or NONE_INTACT
+
+
+def _format_2_checksum(curve: Any) -> str:
+    label = f"{curve.data_path} {curve.array_index} {len(curve.modifiers)}".encode()
+    return f"{zlib.crc32(label + column(curve.keyframe_points, 'co', 2)[:, 1].tobytes()):x}"
+
+
+def note_stand_in_name(obj: Any) -> None:
+    """Older formats did not note what they had called it."""
+    if (stand_in := StandIn(obj)).exists and not stand_in.name and stand_in.baked.action:
+        name = stand_in.baked.action.name
+        stand_in.name = name if re.search(r" Baked(\.\d+)?$", name) else f"{obj.name} Baked"
+        state = json.loads(settings(obj).stand_in_state)
+        settings(obj).stand_in_state = json.dumps(state | {"name": stand_in.name})
 
 
 def _split(obj: Any, baked: Source, records: list[Any]) -> bool:
@@ -95,7 +119,6 @@ def _split(obj: Any, baked: Source, records: list[Any]) -> bool:
     free = [curve for curve in kept if channel_of(curve) not in stand_in.copies]
     for curve in free:
         fcurves.copy_curve(curve, own.bag())
-    note_all_written(baked.curves())
 
     shared = peek(obj, "shared_action")
     same = (each for each in Source.all_in(shared) if each.digests() == own.digests())
@@ -109,5 +132,6 @@ def _split(obj: Any, baked: Source, records: list[Any]) -> bool:
         name, action.name = action.name, f"{action.name} Baked"
         own.action.name, own.action.use_fake_user = name, action.use_fake_user
         action.use_fake_user = False
+    stand_in.name = action.name
     stand_in.store()
     return len(free) == len(kept)

@@ -9,6 +9,7 @@ from bpy.types import ID, Action, Collection, Object, PropertyGroup
 from ...core.movement.body import Body
 from ..context import Context
 from ..migrations.keys import Format1ObjectFields, Format1RecordFields
+from ..migrations.outputs import Format2OutputFields
 from ..scene.rendering import is_rendering
 from ..scene.roles import note_player
 from ..ui import props
@@ -23,10 +24,9 @@ BLOCKING = [
 ]
 
 
-class OutputEntry(PropertyGroup):
+class OutputEntry(Format2OutputFields, PropertyGroup):
     name: props.internal(StringProperty, "The key under which the bake made it")
     block: props.internal(PointerProperty, "What the bake made", type=ID)
-    written: props.internal(StringProperty, "How the bake left it, as JSON")
 
 
 class BakeRecord(Format1RecordFields, PropertyGroup):
@@ -34,6 +34,9 @@ class BakeRecord(Format1RecordFields, PropertyGroup):
     fingerprint: props.internal(StringProperty, "A digest of what it was baked from")
     displaced: props.internal(StringProperty, "The values that its keys replaced, as JSON")
     outputs: props.items("Outputs", "What it made", OutputEntry)
+    written: props.internal(StringProperty, "How it left its outputs, packed")
+    pointed_at: props.items("Pointed At", "The other data that it left them using", OutputEntry)
+    blender: props.internal(StringProperty, "The version of Blender that described them")
 
 
 class EventEntry(PropertyGroup):

@@ -14,6 +14,7 @@ from ...core.plans.colormap import COLORMAP, MEASURES, WAYS_THROUGH, Measure, Rg
 from ...core.stealth.analysis import ExposureMap
 from ...core.stealth.maps.cells import Cells
 from ..baking.bakes import Bake, BakeKind
+from ..baking.outputs import retouching
 from ..context import current_context
 from ..scene.meshes import column
 from ..scene.objects import is_editable
@@ -108,7 +109,8 @@ def paint(scene: Scene) -> None:
     """Colours the map by the measure and the stance that are chosen."""
     obj = the_map(scene)
     if obj is not None and is_editable(obj.data) and _is_whole(obj, scene):
-        _paint(obj, scene)
+        with retouching(scene, EXPOSURE.name, obj.data):
+            _paint(obj, scene)
 
 
 def read_faces(scene: Scene) -> tuple[Points, Ints]:

@@ -15,7 +15,7 @@ from ....core.numerics.arrays import Floats
 from ...animation import fcurves
 from ...animation.keys import Keys
 from ...baking.bakes import Bake
-from ...baking.traits import traits_of
+from ...baking.traits import digest_of_copies
 from ...reading.dependencies import closure
 from ...reading.motion import Track, world_matrix
 from ...reading.scratch import record_aside
@@ -55,7 +55,7 @@ def effect_inputs(stored: Any) -> list[object]:
 def _animated_data(parts: list[Any]) -> Iterator[object]:
     """Describes their keyed materials, lights and shape keys, which are copied and not linked."""
     for block in _keyed_blocks(parts):
-        yield sorted(traits_of(block).items())
+        yield digest_of_copies([block])
         yield from (fcurves.keys_digest(curve) for curve in _data_curves(block))
 
 
@@ -91,9 +91,7 @@ class Effect:
         self._template = None if collection else source
         for part in filter(shines, parts):
             self._keys[part] = _dark_until_hit(part, self._keys[part], part == self._template)
-        looks = [
-            (part.hide_render, [slot.material for slot in part.material_slots]) for part in parts
-        ]
+        looks = digest_of_copies(parts), [s.material for part in parts for s in part.material_slots]
         description = repr([*closure(list(parts)).values, *_animated_data(parts), looks])
         self._make = hashlib.sha1(description.encode()).hexdigest()[:8]
 

@@ -1,6 +1,5 @@
 """The objects that fly: linked copies of the user's projectile, or of the built-in rocket."""
 
-import hashlib
 from functools import partial
 from typing import Any
 
@@ -14,7 +13,8 @@ from ....core.missiles.effects.rocket import NOZZLE, rocket
 from ....core.missiles.paths.flights import model_axes
 from ....core.numerics.arrays import Floats, length, transformed
 from ...baking.outputs import Outputs
-from ...reading.dependencies import PARENTING, TRANSFORM, values_of
+from ...baking.traits import digest_of_copies
+from ...reading.dependencies import PARENTING, TRANSFORM
 from ...reading.guards import AXES, MODEL_FRONT
 from ...reading.motion import Track, world_matrix
 from ...reading.scratch import record_aside
@@ -53,7 +53,7 @@ class Projectile:
         self._size = metres(stored, "size", scene) / metres_per_unit(scene)
         # Metres from the origin back to where a trail begins.
         self.nozzle = metres_per_unit(scene) * (self._tail() if source else NOZZLE * self._size)
-        self._make = hashlib.sha1(repr(self._description()).encode()).hexdigest()[:8]
+        self._make = digest_of_copies(self._parts, but=(*RESET, *TRANSFORM, *PARENTING))
 
     @property
     def has_parts(self) -> bool:
@@ -89,19 +89,6 @@ class Projectile:
             places[part] = places[part.parent] @ np.array(part.matrix_local)
         corners = [transformed(place, np.array(part.bound_box)) for part, place in places.items()]
         return float((np.vstack(corners) @ -self.axes[:, 1]).max(initial=0.0))
-
-    def _description(self) -> list[object]:
-        """What a copy holds itself, and would not get through its linked data."""
-        values: list[object] = []
-        for part in self._parts:
-            values += [part.type, part.instance_type, part.instance_collection, tuple(part.color)]
-            values += [slot.material for slot in part.material_slots if slot.link == "OBJECT"]
-            for modifier in part.modifiers:
-                values += values_of(modifier)
-            if part != self._parts[0]:
-                values += [self._parts.index(part.parent), part.hide_render]
-                values += values_of(part, TRANSFORM + PARENTING, skip=("parent",))
-        return [getattr(value, "name_full", value) for value in values]
 
 
 def _world_scale(source: Object, scene: Scene, frame: int) -> Floats:

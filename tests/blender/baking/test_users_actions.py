@@ -10,11 +10,11 @@ from support.scenes import (
     cube,
     data_counts,
     delete,
-    duplicate,
     empty,
     evaluated_at,
     fcurves,
     key_dump,
+    matrix_at,
     play,
     poly_curve,
     position_at,
@@ -26,6 +26,8 @@ from support.simulation_scenes import arena, cast_as
 
 import encounter_kit
 from encounter_kit.blender_addon.animation.channels import own_state
+from encounter_kit.blender_addon.baking.freshness import is_out_of_date
+from encounter_kit.blender_addon.sight.sightings import SIGHTINGS
 
 ops = bpy.ops.encounter
 needs_slots = pytest.mark.skipif(bpy.app.version < (4, 4, 0), reason="actions have no slots")
@@ -105,15 +107,81 @@ def test_a_strip_that_was_pushed_down_gets_the_users_action(guard, again):
     np.testing.assert_allclose(position_at(guard, 25), (5, 0, 0))
 
 
-def test_a_pushed_down_bake_of_an_unanimated_object_is_cleared_with_its_strip():
+@pytest.mark.parametrize("again", [False, True])
+def test_a_pushed_down_bake_of_an_unanimated_object_stays_in_its_strip(again):
     arena(seconds=1)
     obj = patrolling(empty("Guard"))
     ops.simulate()
-    push_down(obj)
+    take, played = action_dump(push_down(obj).action), matrix_at(obj, 25)
 
+    if again:
+        obj.encounter.patrol.speed = 1
+        ops.simulate()
+        np.testing.assert_allclose(position_at(obj, 25)[:2], (1, 4), atol=1e-4)
     clear()
 
-    assert obj.animation_data is None and not bpy.data.actions
+    (strip,) = obj.animation_data.nla_tracks[0].strips
+    assert action_dump(strip.action) == take and len(bpy.data.actions) == 1
+    np.testing.assert_allclose(matrix_at(obj, 25), played, atol=1e-5)
+
+
+@pytest.mark.parametrize("again", [False, True])
+def test_a_baked_action_that_was_renamed_and_put_by_is_the_users(guard, again):
+    ops.simulate()
+    take = guard.animation_data.action
+    take.name, kept = "Slow Take", action_dump(take)
+    play(guard, bpy.data.actions["Idle"])
+
+    guard.encounter.patrol.speed = 3
+    if again:
+        ops.simulate()
+        assert guard.animation_data.action.name == "Idle Baked"
+    clear()
+
+    assert (take.name, action_dump(take), take.use_fake_user) == ("Slow Take", kept, True)
+    assert sorted(bpy.data.actions.keys()) == ["Idle", "Slow Take", "Walk"]
+
+
+@pytest.mark.parametrize("again", [False, True])
+def test_a_baked_guard_keeps_the_delta_location_that_it_is_given(guard, again):
+    ops.simulate()
+    guard.delta_location.z = 0.5
+
+    if again:
+        ops.simulate()
+    clear()
+
+    assert guard.delta_location[:] == (0, 0, 0.5)
+
+
+def test_a_figure_that_the_user_has_overwritten_is_their_own_value():
+    select(floor := cube("Floor"))
+    ops.tag_floor(surface="ice")
+    ops.bake_floor_areas()
+    floor["floor_area"] = 77.0
+
+    ops.bake_floor_areas()
+    assert floor["floor_area"] == pytest.approx(1)
+    clear()
+
+    assert floor["floor_area"] == 77 and "floor_overlap" not in floor
+
+
+@pytest.mark.parametrize("operator", ["bake_sightings", "clear_bake"])
+def test_a_scene_says_so_when_another_replaces_its_keys_on_a_shared_guard(guard, operator, capfd):
+    first = bpy.context.scene
+    select(guard)
+    ops.add_sector()
+    ops.bake_sightings()
+    bpy.ops.scene.new(type="LINK_COPY")
+    bpy.context.scene.frame_end = 5
+
+    select()
+    getattr(ops, operator)()
+
+    bpy.context.window.scene = first
+    assert is_out_of_date(bpy.context, first, SIGHTINGS)
+    assert f"'Guard' is in the scene '{first.name}' too" in capfd.readouterr().out
 
 
 def test_deleting_the_baked_object_leaves_its_actions(guard, tmp_path):
@@ -266,14 +334,22 @@ def test_a_quaternion_keyed_into_a_new_action_still_turns_the_object(guard):
     assert evaluated_at(guard, 1).matrix_world[0][0] == pytest.approx(-1)
 
 
-def test_a_duplicate_of_a_baked_object_clears_to_the_users_keys(guard):
+@pytest.mark.parametrize("again", [False, True])
+@pytest.mark.parametrize("linked", [False, True])
+def test_a_duplicate_of_a_baked_object_clears_to_what_blenders_own_would_be(guard, linked, again):
     keys, counts = key_dump(guard), len(bpy.data.actions)
     ops.simulate()
-    copy = duplicate(guard)
+    select(guard)
+    bpy.ops.object.duplicate(linked=linked)
+    copy = bpy.context.object
 
+    if again:
+        ops.simulate()
     clear()
 
-    assert key_dump(guard) == key_dump(copy) == keys and len(bpy.data.actions) == counts
+    assert key_dump(guard) == key_dump(copy) == keys and guard.animation_data.action.name == "Walk"
+    assert (copy.animation_data.action == guard.animation_data.action) == linked
+    assert len(bpy.data.actions) == counts + (not linked)
 
 
 @pytest.mark.parametrize("again", [False, True])
@@ -383,7 +459,7 @@ def test_a_missile_that_a_guard_watches_is_baked_again_and_cleared_without_lefto
     spiral, stored = add_spiral(use_trails=False)
     counts = data_counts()
     (missile,) = bake(spiral)
-    cast_as(empty("Guard"), "sector", target=missile)
+    guard = cast_as(empty("Guard"), "sector", target=missile)
     ops.bake_sightings()
 
     stored.target.location.y = 20
@@ -391,6 +467,7 @@ def test_a_missile_that_a_guard_watches_is_baked_again_and_cleared_without_lefto
 
     np.testing.assert_allclose(position_at(missile, missile["hit_frame"]), (0, 20, 0), atol=1e-4)
     assert '["seen_by"]' in {curve.data_path for curve in fcurves(missile)}
+    guard.encounter.sector.target = None
     select(spiral)
     ops.clear_bake(kind="FLIGHT")
     clear()

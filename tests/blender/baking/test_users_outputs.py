@@ -124,19 +124,6 @@ def test_a_missile_whose_modifier_cannot_go_along_is_set_aside():
     assert missile.name == "Spiral Missile 001"
 
 
-def test_a_key_on_a_missiles_flight_is_set_aside_but_sliding_the_flight_is_not():
-    spiral, _ = add_spiral(count=2, use_trails=False)
-    keyed, slid = bake(spiral)
-    keyed.location.z = 77
-    keyed.keyframe_insert("location", index=2, frame=10)
-    for key in (key for curve in fcurves(slid) for key in curve.keyframe_points):
-        key.co.x += 12
-
-    clear(spiral)
-
-    assert [action.name for action in bpy.data.actions] == ["Spiral Missile 001 Set Aside"]
-
-
 def test_an_edited_rocket_stays_until_its_size_changes(capfd):
     spiral, stored = add_spiral()
     bake(spiral)[0].data.vertices[0].co = (7, 7, 7)
