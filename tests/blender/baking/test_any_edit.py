@@ -73,7 +73,7 @@ def is_open_to_edits(struct, prop):
     if isinstance(struct, bpy.types.Action) and name in ("layers", "fcurves", "groups"):
         return False
     if prop.type in ("POINTER", "COLLECTION"):
-        return prop.is_readonly
+        return prop.is_readonly and name != "parent"
     return name != "vertices" and not struct.is_property_readonly(name)
 
 
