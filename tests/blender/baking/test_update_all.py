@@ -56,7 +56,7 @@ def test_a_change_to_a_patrol_outdates_all_that_follows_from_it(chain, capfd):
 
 def test_only_what_needs_it_is_baked_again(chain, scene, capfd):
     scene.encounter.route_stance = "CROUCHED"
-    scene.encounter.walk_speed = 8
+    scene.encounter.route_margin = 0.25
     capfd.readouterr()
     ops.update_all()
     assert "Updated: Route\n" in capfd.readouterr().out
