@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .traits import ANIMATED, Traits
+from .traits import ANIMATED, SETTING, Traits
 
 # A path and the name of a value. With no name, a whole member that was added or removed.
 Place = tuple[str, str]
@@ -23,7 +23,9 @@ def edits_between(written: Traits, now: Traits) -> Edits:
             for name, value in zip(*row, strict=True):
                 if value != known.get(name, value) and value != ANIMATED:
                     edits[path, name] = value
-    return edits | {(path, ""): None for path in written if path not in now and is_member(path)}
+    # A setting goes out of sight when its add-on is disabled.
+    gone = (path for path, row in written.items() if path not in now and row[0] != SETTING)
+    return edits | {(path, ""): None for path in gone if is_member(path)}
 
 
 def is_member(path: str) -> bool:

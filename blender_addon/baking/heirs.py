@@ -22,7 +22,9 @@ def hand_over(old: Any, new: Any, edits: Edits, before: Traits, as_baked: Traits
     keyed = {curve.data_path for curve in curves.values()}
     for name in old.keys():  # noqa: SIM118
         path = property_path(name)
-        if path in added or (path, "value") in free or (path in keyed and name not in new):
+        touched = {place for place in edits if place[0].startswith(path)}
+        is_own = not old.bl_rna.properties.get(name)
+        if is_own and (touched.issubset(free) if touched else path in keyed and name not in new):
             _copy_property(old, new, name)
             gone_over.append(path)
     for path, constraint in members(".constraints", old.constraints).items():

@@ -26,6 +26,7 @@ Row = tuple[Names, tuple[Any, ...]]  # the names and the values of one struct
 Traits = dict[str, Row]
 
 ANIMATED = "<animated>"  # in place of a value
+SETTING = ("setting",)  # the names of the row of an add-on's setting
 ACTION, CURVES, DRIVERS, SLOTS = ".action", ".curves", ".animation_data.drivers", ".slots"
 POINTS = ("points", "bezier_points", "data", "keyframe_points", "sampled_points")
 # What is read in another way than by walking into it.
@@ -49,7 +50,7 @@ def digest_of_copies(blocks: Iterable[Any], but: Names = ()) -> str:
     for index, traits in enumerate(traits_of(blocks).values()):
         for path, row in traits.items():
             # A copy has no roles, follows its original's data, and is keyed by its bake.
-            if not path.startswith((".encounter", ACTION, CURVES)):
+            if not path.startswith((property_path("encounter"), ACTION, CURVES)):
                 left_out = ("data", *(() if index or path else but))
                 kept = (v for name, v in zip(*row, strict=True) if name not in left_out)
                 digest.update(repr([path, *(getattr(v, "name_full", v) for v in kept)]).encode())
@@ -204,24 +205,35 @@ class _Reader:
             if member in self._animated.get(struct, ()):
                 # The bake that keys it has made it, or its curve tells that the user has.
                 continue
+            if hasattr(value, "to_dict"):
+                self._group(path + member, value)
+                continue
             has_ui = isinstance(value, int | float | str) or hasattr(value, "typecode")
             shown = struct.id_properties_ui(name).as_dict() if has_ui else {}
             values = plain(value), *map(plain, shown.values())
             self._traits[path + member] = ("value", *shown), values
+
+    def _group(self, path: str, group: Any) -> None:
+        """By the same paths as `_add_on_settings`, which it may hold while an add-on is off."""
+        for name, value in group.items():
+            if hasattr(value, "to_dict"):
+                self._group(path + property_path(name), value)
+            else:
+                self._row(path + property_path(name), {"value": plain(value)})
 
     def _add_on_settings(self, path: str, struct: Any) -> None:
         """Only those that were set: merely looking at a group of them stores it."""
         for prop in self._registered_on(type(struct))[1]:
             if not struct.is_property_set(name := prop.identifier):
                 continue
-            value = getattr(struct, name)
+            member, value = path + property_path(name), getattr(struct, name)
             if prop.type == "COLLECTION":
                 for index, item in enumerate(value):
-                    self._add_on_settings(f"{path}.{name}[{index}]", item)
+                    self._add_on_settings(f"{member}[{index}]", item)
             elif isinstance(value, types.PropertyGroup):
-                self._add_on_settings(f"{path}.{name}", value)
+                self._add_on_settings(member, value)
             elif name not in self._animated.get(struct, ()):
-                self._row(f"{path}[{name}]", {"value": plain(value)})
+                self._traits[member] = SETTING, (plain(value),)
 
     def _geometry(self, mesh: Any) -> None:
         starts = column(mesh.polygons, "loop_start", dtype=np.int32)

@@ -90,7 +90,7 @@ def _path_of_addition(obj: Any, name: str) -> str:
         "key": f"{CURVES}[{rest}]",
         "driver": f"{DRIVERS}[{rest}]",
         "track": ".animation_data.nla_tracks",
-        "role": f".encounter.{rest}[",
+        "role": property_path("encounter") + property_path(rest),
     }[sort]
 
 

@@ -96,7 +96,8 @@ def test_a_projectiles_light_shines_only_in_flight_also_when_that_is_retimed(hel
     assert not is_out_of_date(bpy.context, obj, FLIGHT)
     select(obj)
     bpy.ops.encounter.clear_bake()
-    assert not bpy.data.collections.get("Encounter Set Aside") and not bpy.data.actions
+    assert not bpy.data.collections.get("Encounter Set Aside")
+    assert bpy.data.actions.keys() == ["Spiral Missile 001 Set Aside"]  # the retimed keys
     assert "cycle" not in capfd.readouterr().out
 
 
