@@ -7,10 +7,14 @@ Whatever else the user does to one, `UserWork` keeps, with no help from the bake
 Nothing points back at a scene: Blender would count each pointer as a user, evaluate that scene
 from any other that shows the output, and bring it along on Append. A scene's output is its own
 where no other scene lists it.
+
+An output that several objects' bakes share points back at none. It is never written to again,
+and goes with the last of them.
 """
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any, TypeVar
 
 import bpy
@@ -18,6 +22,7 @@ from bpy.types import ID, Collection, Object, Scene
 
 from ..scene.objects import is_editable, is_output, owner_of
 from ..scene.records import ensure_record, record_of, records_of
+from .traits import Traits
 from .user_work import UserWork
 from .written import load_written, store_written
 
@@ -45,6 +50,12 @@ def own_outputs(owner: ID, kind: str) -> tuple[dict[str, Any], list[Any]]:
     return own, [block for block in listed.values() if block in theirs]
 
 
+def _shared_outputs(owner: ID, kind: str) -> list[Any]:
+    record = record_of(owner, kind) if isinstance(owner, Object) else None
+    blocks = (entry.block for entry in (record.outputs if record else ()))
+    return [b for b in blocks if b and is_output(b) and owner_of(b) is None and is_editable(b)]
+
+
 def leave_to_other_scenes(scene: Scene, blocks: Iterable[Any]) -> None:
     for block in blocks:
         if isinstance(block, Collection) and block in set(scene.collection.children):
@@ -57,16 +68,17 @@ def _unlist_from_duplicates(owner: Object, blocks: set[ID]) -> None:
     """A Shift+D copy of the owner lists them too, which would pass for the user's use of them."""
     users: Any = bpy.data.user_map(subset=blocks, value_types={"OBJECT"})
     for obj in filter(is_editable, set().union(*users.values()) - {owner}):
-        for entry in (entry for record in records_of(obj) for entry in record.outputs):
-            if entry.block in blocks:
-                entry.block = None
+        for record in records_of(obj):
+            if any(entry.block in blocks for entry in record.outputs):
+                for entry in (*record.outputs, *record.pointed_at):
+                    entry.block = None
 
 
 @contextmanager
 def retouching(scene: Scene, kind: str, block: ID) -> Iterator[None]:
     """For a change of the add-on's own to an output of the scene, between bakes."""
     written = load_written(record_of(scene, kind))
-    user_work = UserWork(scene, {block: written[block]} if block in written else {})
+    user_work = UserWork(scene, {block: written[block]} if block in written else {}, {})
     user_work.back_up(block)
     yield
     if block in written:
@@ -76,7 +88,7 @@ def retouching(scene: Scene, kind: str, block: ID) -> Iterator[None]:
 class Outputs:
     def __init__(self, scene: Scene, owner: ID, kind: str) -> None:
         self._scene, self._owner, self._kind = scene, owner, kind
-        self._earlier, self._shared = own_outputs(owner, kind)
+        self._earlier, self._other_scenes = own_outputs(owner, kind)
         if self._earlier and isinstance(owner, Object):
             _unlist_from_duplicates(owner, set(self._earlier.values()))
         self._in_scene = set(scene.objects) if self._earlier else set()
@@ -85,9 +97,14 @@ class Outputs:
         self._new: list[ID] = []
         self._fresh_collections: set[Collection] = set()
         self._heirs: dict[Object, Object] = {}
-        written = load_written(record_of(owner, kind)) if self._earlier else {}
-        own = {block: written.get(block) for block in self._earlier.values()}
-        self._user_work = UserWork(scene, {block: each for block, each in own.items() if each})
+        self._written: dict[ID, dict[Any, Traits]] = {}  # by owner
+        self._shared: dict[Any, Traits] = {}
+        self._shared_earlier = _shared_outputs(owner, kind)
+        self._user_work = UserWork(
+            scene,
+            self._written_by(owner, self._earlier.values()),
+            self._written_by(owner, self._shared_earlier),
+        )
         self._by_stem = {key.rpartition(" ")[0]: key for key in self._earlier}
 
     def __contains__(self, block: ID) -> bool:
@@ -102,6 +119,28 @@ class Outputs:
             self._members.add(self._current[key])
         block: Block = self._current[key]
         return block
+
+    def shared(
+        self, key: str, make: Callable[[], Block], fits: Callable[[Block], bool] = bool
+    ) -> Block:
+        """Like `data`, for a material or node group that this kind of bake needs only once.
+
+        It takes another object's if that `fits`. Write to it only what makes it fit.
+        """
+        if key in self._current or key in self._earlier:
+            return self.data(key, make)
+        for owner in chain([self._owner], self._scene.objects):
+            record = record_of(owner, self._kind)
+            block = getattr(record and record.outputs.get(key), "block", None)
+            if block is None or not (is_output(block) and is_editable(block)):
+                continue
+            if fits(block):
+                self._shared |= self._written_by(owner, [block])
+                self._current[key] = block
+                break
+            if owner == self._owner:
+                make = block.copy  # with the user's changes
+        return self.data(key, make)
 
     def geometry(self, key: str, make: Callable[[], Block]) -> Block:
         """Like `data`, for a mesh or curve that is about to be rewritten.
@@ -162,7 +201,10 @@ class Outputs:
         record = ensure_record(self._owner, self._kind)
         record.outputs.clear()
         record.pointed_at.clear()
-        written = self._user_work.settle(self._current.values(), self._heirs)
+        own = (block for block in self._current.values() if block not in self._shared)
+        written = self._user_work.settle(own, self._heirs) | self._shared
+        for block in self._shared:
+            block.property_unset("encounter_owner")
         record = record_of(self._owner, self._kind)
         for key, block in self._current.items():
             entry = record.outputs.add()
@@ -175,12 +217,18 @@ class Outputs:
 
     def remove_earlier(self) -> None:
         """Those that were not asked for. The record must no longer list them."""
-        leave_to_other_scenes(self._scene, self._shared)
-        self._user_work.remove([*self._earlier.values(), *self._heirs])
+        leave_to_other_scenes(self._scene, self._other_scenes)
+        let_go = (block for block in self._shared_earlier if block not in self._shared)
+        self._user_work.remove([*self._earlier.values(), *self._heirs, *let_go])
 
     def roll_back(self) -> None:
         self._user_work.drop_backups()
         bpy.data.batch_remove(self._new)
+
+    def _written_by(self, owner: ID, blocks: Iterable[Any]) -> dict[Any, Traits]:
+        if (blocks := list(blocks)) and owner not in self._written:
+            self._written[owner] = load_written(record_of(owner, self._kind))
+        return {block: traits for block in blocks if (traits := self._written[owner].get(block))}
 
     def _left_behind(self, obj: Object, collection: Collection) -> bool:
         """Shift+D on an owner and its outputs puts the copies into the original's collection."""

@@ -18,10 +18,13 @@ from .traits import ACTION, CURVES, SLOTS, Traits, slots_of, traits_of
 
 
 class UserWork:
-    """Made before a bake touches its earlier outputs, which are `written`'s keys."""
+    """Made before a bake touches its earlier outputs, which are `written`'s keys.
 
-    def __init__(self, scene: Scene, written: dict[Any, Traits]) -> None:
-        self._scene, self._written = scene, written
+    No bake touches those that are `shared`, so they are only looked at when they are left unused.
+    """
+
+    def __init__(self, scene: Scene, written: dict[Any, Traits], shared: dict[Any, Traits]) -> None:
+        self._scene, self._written, self._shared = scene, written | shared, shared
         found = ((b, edits_between(written[b], now)) for b, now in traits_of(written).items())
         self._edits = {block: edits for block, edits in found if edits}
         self._slots = {block: slots_of(block) for block in self._edits}
@@ -91,12 +94,15 @@ class UserWork:
         remaining: set[Any] = (doomed - placed) | (actions - users_actions)
         while unused := {block for block in remaining | foreign if not block.users}:
             remaining -= unused
+            for block, now in traits_of(unused & self._shared.keys()).items():
+                if edits_between(self._shared[block], now):
+                    edited.add(block)
             rescued, foreign = unused & (edited | foreign), foreign - unused
             for block in rescued:
                 self._set_data_aside(block, block)
             if unused - rescued:
                 bpy.data.batch_remove(list(unused - rescued))
-        for block in remaining:
+        for block in remaining - self._shared.keys():
             disown(block)
         for block in (*materials, *users_actions):
             notices.keep_if_unused(block)

@@ -107,7 +107,8 @@ def layout_of(kind: Any, but: Names = ()) -> Layout:
         elif prop.is_enum_flag or (prop.type == "POINTER" and not is_block_pointer(prop)):
             others.append(name)
         else:
-            (others if prop.subtype == "BYTE_STRING" else simple).append(name)
+            is_bytes = prop.type == "STRING" and prop.subtype == "BYTE_STRING"
+            (others if is_bytes else simple).append(name)
     get_simple, get_arrays, get_others = map(_getter, (simple, arrays, others))
 
     def values(struct: Any) -> list[Any]:

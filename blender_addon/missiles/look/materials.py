@@ -1,11 +1,12 @@
 """The built-in materials of smoke, fire and ribbons."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import bpy
 from bpy.types import Material
 
+from ...baking.outputs import Outputs
 from ...scene.meshes import new_material
 from ...scene.node_graph import Graph, Input, Socket
 
@@ -61,10 +62,16 @@ def new_ribbon_material() -> Material:
     return _finished(material, graph, paint, paint["Alpha"])
 
 
-def show_in_solid(material: Any, color: Sequence[float]) -> None:
+def tinted(outputs: Outputs, key: str, make: Callable[[], Material], color: Sequence[float]) -> Any:
     """Solid shading reads no attributes. The user's own choice stays until `color` changes."""
-    if tuple(material.get("trail_color", (1.0, 1.0, 1.0))) != tuple(color):
+
+    def fits(material: Any) -> bool:
+        return tuple(material.get("trail_color", (1.0, 1.0, 1.0))) == tuple(color)
+
+    material: Any = outputs.shared(key, make, fits)
+    if not fits(material):
         material["trail_color"], material.diffuse_color = tuple(color), (*color, 1.0)
+    return material
 
 
 def _started(name: str, solid_color: tuple[float, ...]) -> tuple[Material, Graph]:

@@ -130,6 +130,6 @@ def _rocket(size: float, materials: list[Material]) -> Mesh:
 
 def _materials(outputs: Outputs) -> list[Material]:
     return [
-        outputs.data(name, partial(new_material, name, color, roughness=0.4, glow=glow))
+        outputs.shared(name, partial(new_material, name, color, roughness=0.4, glow=glow))
         for name, color, glow in ROCKET_MATERIALS
     ]

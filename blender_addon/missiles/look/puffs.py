@@ -19,7 +19,7 @@ from ...animation.keys import Keys, property_keys
 from ...baking.outputs import Outputs
 from ...scene.units import Clock, metres_per_unit
 from ..reading import frames_at
-from .materials import new_fire_material, new_flame_material, new_smoke_material, show_in_solid
+from .materials import new_fire_material, new_flame_material, new_smoke_material, tinted
 from .puff_nodes import CLOCKS, new_puff_nodes
 
 CLOCK = "flight_time"
@@ -50,17 +50,15 @@ class PuffWriter:
         outputs = self._outputs
         mesh: Any = outputs.geometry(f"{key} points", partial(bpy.data.meshes.new, name))
         self._fill(mesh, puffs, tint)
-        smoke = outputs.data(
-            f"{key} material", partial(new_smoke_material, f"Missile {key.title()}")
-        )
-        show_in_solid(smoke, tint)
-        fire = outputs.data("fire material", new_fire_material)
-        flame = outputs.data("flame material", new_flame_material)
+        new_smoke = partial(new_smoke_material, f"Missile {key.title()}")
+        smoke = tinted(outputs, f"{key} material", new_smoke, tint)
+        fire = outputs.shared("fire material", new_fire_material)
+        flame = outputs.shared("flame material", new_flame_material)
         mesh.materials.clear()
         for each in (material or smoke, fire, flame):
             mesh.materials.append(each)
         obj: Any = outputs.object(key, name, mesh, collection)
-        nodes = outputs.data("puff nodes", new_puff_nodes)
+        nodes = outputs.shared("puff nodes", new_puff_nodes)
         if not any(each.type == "NODES" and each.node_group for each in obj.modifiers):
             obj.modifiers.new("Puffs", "NODES").node_group = nodes
         made: Object = obj

@@ -19,7 +19,7 @@ from ...reading.scratch import scratch_scene
 from ...scene.meshes import fill_mesh
 from ...scene.units import Clock, metres_per_unit
 from ..reading import frames_at
-from .materials import COLOR_LAYER, new_ribbon_material, show_in_solid
+from .materials import COLOR_LAYER, new_ribbon_material, tinted
 
 # From head to tail: a share of the length, and the linear colour there.
 FIRE_TO_SMOKE = np.array(
@@ -65,8 +65,7 @@ class Trails:
         look = " ".join(f"{value:.3f}" for value in (trail.clear, *color))
         self._mesh = outputs.data(f"ribbons {shape} {look}", self._new_mesh)
         # The built-in material is kept even while unused: the user may have worked on it.
-        built_in = outputs.data("trail material", new_ribbon_material)
-        show_in_solid(built_in, color)
+        built_in = tinted(outputs, "trail material", new_ribbon_material, color)
         while len(self._mesh.materials) < 2:
             self._mesh.materials.append(None)
         self._mesh.materials[0] = material or built_in
