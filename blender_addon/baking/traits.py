@@ -107,7 +107,7 @@ class _Reader:
         self._traits[path] = tuple(values), tuple(values.values())
 
     def _struct(self, path: str, struct: Any, within: tuple[type, ...]) -> None:
-        kind = type(struct)
+        kind = struct.__class__
         if is_block := isinstance(struct, ID):
             self._animation(path, struct)
         layout = layout_of(kind, READ_APART)
@@ -268,13 +268,10 @@ class _Reader:
     def _links(self, path: str, tree: Any) -> None:
         nodes = {node: member for member, node in members("", tree.nodes).items()}
         for link in tree.links:
-            ends = (link.from_node, link.from_socket), (link.to_node, link.to_socket)
-            label = " ".join(f"{nodes[node]} {socket.name}" for node, socket in ends)
-            place = [socket for socket in link.to_node.inputs if socket.name == ends[1][1].name]
-            index = [socket for socket in place if socket.enabled or socket.is_linked]
-            self._row(
-                f"{path}.links[{label} {index.index(link.to_socket)}]", {"is_muted": link.is_muted}
-            )
+            source, sink = link.from_node, link.to_node
+            start = f"{nodes[source]} {_socket_label(link.from_socket, source.outputs)}"
+            end = f"{nodes[sink]} {_socket_label(link.to_socket, sink.inputs)}"
+            self._row(f"{path}.links[{start} {end}]", {"is_muted": link.is_muted})
 
     def _node_inputs(self, path: str, modifier: Any) -> None:
         """From 5.2 on each input is a struct; before, an ID property of the modifier."""
@@ -297,7 +294,7 @@ class _Reader:
         self._custom_properties(path, bone)
         if isinstance(bone, types.Bone):
             # Rounded, as Edit Mode works the matrix out anew.
-            rest = np.round([*np.ravel(bone.matrix_local), bone.length], 4).tolist()
+            rest = np.append(np.array(bone.matrix_local), bone.length).round(4).tolist()
             self._row(f"{path}.rest", {"place": tuple(rest), "has_parent": bool(bone.parent)})
 
     def _pose(self, rig: Any) -> None:
@@ -311,6 +308,13 @@ class _Reader:
             reader._struct(".pose", rig.pose, ())
             self._rest_poses[rig.data] = reader._traits
         self._traits |= self._rest_poses[rig.data]
+
+
+def _socket_label(socket: Any, sockets: Any) -> str:
+    """The same in every Blender, which renames sockets, and drops suffixes such as `_INT`."""
+    stem = socket.identifier.partition("_")[0]
+    alike = (each for each in sockets if each.identifier.partition("_")[0] == stem)
+    return f"{stem} {[each for each in alike if each.enabled or each == socket].index(socket)}"
 
 
 def _names_in(struct: Any) -> list[str]:

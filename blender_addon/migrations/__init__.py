@@ -20,7 +20,8 @@ from .defaults import keep_old_defaults, keep_old_stance
 from .detached import pin_detached_ends
 from .keys import note_stand_in_name, upgrade_checksums, upgrade_keys
 from .leftovers import drop_leftover_copies
-from .outputs import adopt_new_settings, upgrade_outputs
+from .other_blenders import adopt_new_settings
+from .outputs import upgrade_outputs
 
 # No digest equals it. Older formats digested other inputs, and some of their answers were wrong.
 OUT_OF_DATE = "older format"

@@ -17,6 +17,7 @@ from ..baking.traits import unbaked_curves
 from ..scene.meshes import column
 from ..scene.roles import roles_of
 from ..scene.settings import peek
+from .other_blenders import CONVERTED, got_nodes
 
 Traits = dict[str, str]  # a name, which starts with its sort, such as "slot 0"; and a digest
 
@@ -45,11 +46,15 @@ def changes(block: ID, written: Traits) -> dict[str, str | None]:
     now = traits_of(block)
     if now == written:
         return {}
+    if got_nodes(block) and not any(sort_of(name) == "node" for name in written):
+        now = {name: digest for name, digest in now.items() if name in written}
     # Another version of Blender has other settings, so only those that both sides know count.
+    converted = {(name, _digest(old), _digest(new)) for name, old, new in CONVERTED}
     found: dict[str, str | None] = {
         name: digest
         for name, digest in now.items()
         if written.get(name, digest if sort_of(name) == "setting" else None) != digest
+        and (name.rpartition(" ")[2], written.get(name), digest) not in converted
     }
     gone = (name for name in written if name not in now and sort_of(name) in ("node", "link"))
     return found | dict.fromkeys(gone)

@@ -7,9 +7,8 @@ import bpy
 from bpy.props import StringProperty
 from bpy.types import ID, Object
 
-from ..baking.edits import is_member
 from ..baking.traits import CURVES, DRIVERS, SLOTS, Traits, members, property_path, traits_of
-from ..baking.written import BLENDER, load_written, store_written
+from ..baking.written import store_written
 from ..scene.objects import is_editable
 from ..scene.records import records_of
 from ..scene.settings import peek
@@ -42,22 +41,6 @@ def upgrade_outputs(owner: ID) -> None:
                 _take_edit_out(entry.block, written[entry.block], name, noted.get(name))
             entry.property_unset("written")
         store_written(record, written)
-
-
-def adopt_new_settings(owner: ID) -> None:
-    """What this Blender stores, and the one that baked did not, counts as baked the way it is."""
-    for record in records_of(owner):
-        if record.written and record.blender != BLENDER and is_editable(owner):
-            written = load_written(record)
-            for block, now in traits_of(filter(is_editable, written)).items():
-                traits = written[block]
-                for path, row in now.items():
-                    if path in traits:
-                        known = dict(zip(*traits[path], strict=True))
-                        traits[path] = row[0], tuple(map(known.get, *row))
-                    elif not is_member(path):
-                        traits[path] = row
-            store_written(record, written)
 
 
 def _take_edit_out(block: Any, traits: Traits, name: str, noted: str | None) -> None:

@@ -1,5 +1,7 @@
 """Keeps each spiral's curve between its ends, after every edit and never during playback."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -100,6 +102,17 @@ def after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
         memory = _memories.get((scene.session_uid, obj.session_uid))
         if wide or memory is None or memory.problem or memory.watched & updated:
             refresh(context, obj, depsgraph)
+
+
+@contextmanager
+def resting(spirals: list[Object]) -> Iterator[None]:
+    """For a job that moves none of them. Blender reports each scratch scene as an edit of all."""
+    uids = {obj.session_uid for obj in spirals} - _busy
+    _busy.update(uids)
+    try:
+        yield
+    finally:
+        _busy.difference_update(uids)
 
 
 def refresh(context: Context, obj: Object, depsgraph: Depsgraph | None = None) -> None:

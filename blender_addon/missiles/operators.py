@@ -27,7 +27,7 @@ from .curve import forget_edits
 from .flight.bake import FLIGHT, Flown, fly_volley, inputs_digest
 from .flight.cameras import follow_bakes
 from .flight.writing import write_volleys
-from .live import refresh, shot_of
+from .live import refresh, resting, shot_of
 from .panel import describe_strikes
 from .reading import frames_at, seeks_a_way, stops_at_walls
 from .timing import FLIGHT_SECONDS
@@ -163,10 +163,12 @@ class ENCOUNTER_OT_bake_flight(JobOperator):
 
 def bake_flights(context: Context, spirals: list[Object]) -> Work[str]:
     volleys: list[Flown] = []
-    for index, obj in enumerate(spirals):
+    for obj in spirals:
         refresh(context, obj)
-        start, end = index / len(spirals), (index + 1) / len(spirals)
-        volleys.append((yield from part(fly_volley(context, obj), start, end)))
+    with resting(roster(context.scene, "spiral")):
+        for index, obj in enumerate(spirals):
+            start, end = index / len(spirals), (index + 1) / len(spirals)
+            volleys.append((yield from part(fly_volley(context, obj), start, end)))
     # One volley may fly from or at another's missiles, which are about to change.
     read = {obj: inputs_digest(context, obj) for obj in spirals if len(spirals) > 1}
     write_volleys(context, volleys)

@@ -143,5 +143,5 @@ def columns_of(kind: Any) -> dict[str, tuple[int, Any]]:
 
 def read_columns(items: Any) -> dict[str, bytes]:
     """All that a collection of points stores, in bulk."""
-    columns = columns_of(type(items[0])) if len(items) else {}
+    columns = columns_of(items[0].__class__) if len(items) else {}
     return {name: column(items, name, *shape).tobytes() for name, shape in columns.items()}

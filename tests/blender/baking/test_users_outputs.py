@@ -12,7 +12,6 @@ from support.scenes import (
     duplicate,
     empty,
     evaluated_at,
-    fcurves,
     matrix_at,
     plane,
     reopen,
