@@ -11,22 +11,24 @@ from bpy.types import Object, Scene
 from ...core.areas.floor_areas import FloorAreas, measure_floors
 from ...core.areas.overlap import Floors, Overlap
 from ...core.areas.sampling import Sampling
+from ...core.ball.roll import roll_together
 from ...core.ball.trajectory import Trajectory
 from ...core.errors import EncounterError
 from ...core.numerics.arrays import Floats
 from ...core.work import Work, part
-from ..animation.channels import original_motion
 from ..animation.keys import MAX_NAME_BYTES, Keys, motion_keys, property_keys, property_value
-from ..baking.bakes import Bake, BakeKind, together
+from ..baking.bakes import Bake, BakeKind, has_bake, together
 from ..baking.fingerprints import LEVEL, Fields
+from ..baking.freshness import Freshness
 from ..context import Context
 from ..reading.level import read_level
-from ..reading.motion import Track, parent_space, record, world_matrix
+from ..reading.motion import Track, parent_space
 from ..reading.samples import record_with_level
 from ..scene.objects import is_editable
 from ..scene.settings import settings
-from ..scene.units import Clock, metres_per_unit
-from .balls import read_footprint, roll_from
+from ..scene.units import Clock
+from .balls import read_footprint
+from .rolls import ROLL_FIELDS, can_roll, colliding, colliding_digest, read_rolls
 
 # A ground under a thousand slabs gets a property for the few that it overlaps most.
 PARTNERS_A_FLOOR = 8
@@ -36,7 +38,10 @@ READING = 0.4  # the share of a bake's progress
 
 def _ball_kind(name: str, *fields: str) -> BakeKind:
     def inputs(context: Context, ball: Object) -> list[object]:
-        return [ball, Fields(settings(ball).footprint, fields), LEVEL, Clock.of(context.scene)]
+        stored, scene = settings(ball).footprint, context.scene
+        collides = "use_collisions" in fields and stored.use_collisions
+        others = [colliding_digest(context, scene)] if collides else []
+        return [ball, Fields(stored, fields), *others, LEVEL, Clock.of(scene)]
 
     return BakeKind(name, name.title(), f"encounter.bake_{name.lower()}", inputs, ("footprint",))
 
@@ -48,7 +53,7 @@ def _forget_floor_areas(scene: Scene) -> None:
 
 
 OVERLAP = _ball_kind("OVERLAP", "radius", "only_touching", "method", "samples", "seed")
-ROLL = _ball_kind("ROLL", "radius", "velocity", "bounce", "use_slopes")
+ROLL = _ball_kind("ROLL", *ROLL_FIELDS)
 FLOOR_AREAS = BakeKind(
     "FLOOR_AREAS",
     "Floor Areas",
@@ -92,30 +97,40 @@ def _overlap_curves(
     yield "drag", overlap.drag
 
 
-def bake_roll(context: Context, balls: list[Object]) -> Work[list[Trajectory]]:
-    clock, scale = Clock.of(context.scene), metres_per_unit(context.scene)
+def bake_roll(context: Context, chosen: list[Object]) -> Work[dict[Object, Trajectory]]:
+    """Keys the `chosen` balls, those that they hit, and those whose bake they have outdated."""
+    clock, chosen = Clock.of(context.scene), sorted(chosen, key=lambda ball: ball.name)
     frames, times = clock.frames, clock.seconds(clock.frames)
-    parents = [Track(parent_space, ball) for ball in balls]
-    footprints = [Track(read_footprint, ball) for ball in balls]
-    matrices = [Track(world_matrix, ball) for ball in balls]
-    with original_motion(balls):
-        yield from part(record(context, frames[:1], [*footprints, *matrices]), 0.0, 0.0)
-        level = yield from part(record_with_level(context, frames, parents), 0.0, READING)
-    floors, keys, trajectories = Floors(level), {}, []
-    for index, (ball, stretch) in enumerate(zip(balls, _stretches(len(balls)), strict=True)):
-        (footprint,), (matrix,) = footprints[index].values, matrices[index].values
-        roll = roll_from(ball, footprint.centre, footprint.radius, scale)
-        with _naming(ball):
-            trajectory = yield from part(roll.trajectory(floors, 0.0, times[-1]), *stretch)
-        world = trajectory.carrying(matrix, footprint.centre, times)
-        keys[ball] = [
-            channel.thinned()
-            for channel in motion_keys(ball, frames, world, parents[index].array())
-        ]
-        trajectories.append(trajectory)
+    others = [ball for ball in colliding(context.scene) if ball not in chosen]
+    parents = {ball: Track(parent_space, ball) for ball in (*chosen, *others)}
+    freshness = Freshness(context)
+    outdated = {
+        ball for ball in others if is_editable(ball) and freshness.has_changed((ROLL, ball))
+    }
+    found = yield from part(read_rolls(context, chosen, [*parents.values()]), 0.0, READING)
+    balls, optional = found.balls, range(len(chosen), len(found.balls))
+    work = roll_together(Floors(found.level), found.rolls, times[-1], optional=optional)
+    rolled = yield from part(work, READING, 1.0)
+
+    wanted = {index for index, ball in enumerate(balls) if ball in chosen or ball in outdated}
+    keys, trajectories = {}, {}
+    for index in sorted(rolled.involved_with(wanted)):
+        ball, own, trajectory = balls[index], found.matrices[index], rolled.trajectories[index]
+        if trajectory is None or not (trajectory.moves or can_roll(ball) or has_bake(ball, ROLL)):
+            continue
+        world = trajectory.carrying(own[-1], found.rolls[index].centres[-1], times)
+        world[: len(own) - 1] = own[:-1]
+        channels = motion_keys(ball, frames, world, parents[ball].array())
+        keys[ball], trajectories[ball] = [channel.thinned() for channel in channels], trajectory
+        yield 1.0
+    if not keys.keys() & chosen:
+        is_late = settings(chosen[0]).footprint.start_frame > clock.last
+        raise EncounterError(
+            f"'{chosen[0].name}' starts after the last frame: lower its Start Frame"
+            if is_late
+            else f"'{chosen[0].name}' has no velocity: give it one under Roll"
+        )
     _write(context, ROLL, keys)
-    for ball, track in zip(balls, footprints, strict=True):
-        settings(ball).footprint.roll_start = track.values[0].centre.tolist()
     return trajectories
 
 

@@ -8,7 +8,6 @@ from bpy.types import Object
 
 from ...core.areas.overlap import Floors, Overlap
 from ...core.areas.sampling import Sampling
-from ...core.ball.roll import Roll
 from ...core.numerics.arrays import Points, Vec3, length, transformed, unit
 from ...core.work import finish
 from ...core.world.level import AnimatedLevel
@@ -18,9 +17,8 @@ from ..reading.level import read_level
 from ..reading.motion import world_bounds, world_matrix, world_position
 from ..scene.characters import character_of
 from ..scene.meshes import read_mesh
-from ..scene.records import record_of
 from ..scene.settings import settings
-from ..scene.units import as_typed, in_metres, metres, metres_per_unit
+from ..scene.units import in_metres, metres, metres_per_unit
 
 # What a redraw may take on: triangles in a tile around the ball.
 LIVE_TRIANGLES = 15_000
@@ -78,26 +76,6 @@ def read_footprint(ball: Object, depsgraph: Depsgraph) -> Footprint:
         stored.only_touching,
         Sampling(stored.samples, stored.seed) if stored.method == "MONTE_CARLO" else None,
     )
-
-
-def roll_from(ball: Object, start: Vec3, radius: float, scale: float) -> Roll:
-    stored = settings(ball).footprint
-    velocity = np.array([*map(as_typed, stored.velocity[:2]), 0.0]) * scale
-    return Roll(start, velocity, radius, as_typed(stored.bounce), stored.use_slopes)
-
-
-def can_roll(ball: Object) -> bool:
-    """On a slope it needs no push."""
-    stored = settings(ball).footprint
-    return stored.use_slopes or any(stored.velocity[:2])
-
-
-def read_roll(context: Context, ball: Object) -> Roll:
-    """From where the ball is, or once it is baked to roll, from where that began."""
-    footprint = read_footprint(ball, context.evaluated_depsgraph_get())
-    baked = record_of(ball, "ROLL") is not None
-    start = np.array(settings(ball).footprint.roll_start) if baked else footprint.centre
-    return roll_from(ball, start, footprint.radius, metres_per_unit(context.scene))
 
 
 def placed_footprint(context: Context, ball: Object) -> tuple[Footprint, AnimatedLevel]:

@@ -7,7 +7,6 @@ from bpy.types import Object, Scene
 
 from ...core.areas.faces import Faces
 from ...core.areas.overlap import Balls, Floors
-from ...core.ball.roll import Roll
 from ...core.ball.trajectory import Ending, Trajectory
 from ...core.numerics.arrays import UP, Vec3, length
 from ...core.plans.floor_fills import borders_of, disc_fills, rim_of
@@ -23,16 +22,10 @@ from ..scene.units import metres_per_unit
 from ..viewport.drawing import ACCENT, NEUTRAL, Color, Drawing, circle, faded
 from ..viewport.handles import Handle, HandleGroup
 from ..viewport.overlays import Overlay
-from .balls import (
-    LIVE_TRIANGLES,
-    Footprint,
-    can_roll,
-    placed_footprint,
-    read_footprint,
-    read_roll,
-)
-from .preview import live_trajectory
+from .balls import LIVE_TRIANGLES, Footprint, placed_footprint, read_footprint
+from .preview import live_trajectory, start_of, struck_trajectory
 from .readouts import UNTAGGED_COLOR, live_rows, stopping_distance
+from .rolls import velocity_of
 
 # The velocity's arrow reaches as far as the ball would in this time.
 ARROW_SECONDS = 0.5
@@ -112,35 +105,41 @@ def _draw_label(label: tuple[Vec3, str] | None) -> Drawing | None:
     return drawing
 
 
-def _read_arrow(context: Context, ball: Object) -> Roll | None:
-    rolls = ball.select_get() and any(settings(ball).footprint.velocity[:2])
-    return read_roll(context, ball) if rolls else None
-
-
-def _draw_arrow(roll: Roll | None) -> Drawing | None:
-    if roll is None:
+def _read_arrow(context: Context, ball: Object) -> tuple[Vec3, Vec3, float] | None:
+    if not (ball.select_get() and any(settings(ball).footprint.velocity[:2])):
         return None
-    drawing = Drawing()
-    drawing.arrow(roll.start, _arrow_tip(roll), ACCENT, head=0.7 * roll.radius)
+    return *_arrow(context, ball), read_footprint(ball, context.evaluated_depsgraph_get()).radius
+
+
+def _draw_arrow(arrow: tuple[Vec3, Vec3, float] | None) -> Drawing | None:
+    if arrow is None:
+        return None
+    (start, tip, radius), drawing = arrow, Drawing()
+    drawing.arrow(start, tip, ACCENT, head=0.7 * radius)
     return drawing
 
 
-def _arrow_tip(roll: Roll) -> Vec3:
-    return roll.start + roll.velocity * ARROW_SECONDS
+def _arrow(context: Context, ball: Object) -> tuple[Vec3, Vec3]:
+    start = start_of(context, ball)
+    return start, start + velocity_of(ball, context.scene) * ARROW_SECONDS
 
 
-def _read_trajectory(context: Context, ball: Object) -> Trajectory | None:
-    return live_trajectory(context, ball) if ball.select_get() and can_roll(ball) else None
+def _read_trajectory(context: Context, ball: Object) -> tuple[Trajectory | None, bool]:
+    is_selected = ball.select_get()
+    return (live_trajectory if is_selected else struck_trajectory)(context, ball), is_selected
 
 
-def _draw_trajectory(trajectory: Trajectory | None) -> Drawing | None:
-    if trajectory is None or np.ptp(trajectory.path, axis=0).max() < trajectory.radius / 100:
+def _draw_trajectory(inputs: tuple[Trajectory | None, bool]) -> Drawing | None:
+    trajectory, is_selected = inputs
+    if trajectory is None or not trajectory.moves:
         return None
     drawing, track = Drawing(), trajectory.track
-    drawing.polyline(track, faded(ACCENT, 0.9), hidden_alpha=0.35)
-    if trajectory.ending in (Ending.STOPS, Ending.EDGE):
-        drawing.polyline(circle(track[-1], trajectory.radius), ACCENT)
-    drawing.label(track[-1], stopping_distance(trajectory), ACCENT)
+    color = ACCENT if is_selected else NEUTRAL
+    drawing.polyline(track, faded(color, 0.9), hidden_alpha=0.35)
+    if trajectory.ending is Ending.STOPS:
+        drawing.polyline(circle(track[-1], trajectory.radius), color)
+    if is_selected:
+        drawing.label(track[-1], stopping_distance(trajectory), color)
     return drawing
 
 
@@ -163,17 +162,17 @@ class ENCOUNTER_GGT_footprint(HandleGroup):
     def handles(context: Context, obj: Object) -> Sequence[Handle]:
         stored, scale = settings(obj).footprint, metres_per_unit(context.scene)
         footprint = read_footprint(obj, context.evaluated_depsgraph_get())
-        centre, roll = footprint.centre, read_roll(context, obj)
+        centre, (start, tip) = footprint.centre, _arrow(context, obj)
 
         def radius_at(point: Vec3) -> float:
             return float(length(point - centre)) / scale
 
         def velocity_at(point: Vec3) -> Vec3:
-            velocity: Vec3 = (point - roll.start) * (1.0, 1.0, 0.0) / ARROW_SECONDS
+            velocity: Vec3 = (point - start) * (1.0, 1.0, 0.0) / ARROW_SECONDS
             return velocity.round(3) / scale
 
         # On the west, since a first velocity is most often dragged or typed along +X.
         return (
             Handle(centre - EAST * footprint.radius, stored, "radius", radius_at, axis=EAST),
-            Handle(_arrow_tip(roll), stored, "velocity", velocity_at, normal=UP, color=ACCENT),
+            Handle(tip, stored, "velocity", velocity_at, normal=UP, color=ACCENT),
         )

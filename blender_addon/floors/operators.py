@@ -13,7 +13,7 @@ from ..scene.settings import peek, settings
 from ..scene.units import Clock, metres_per_unit
 from ..ui.operators import EncounterOperator, JobOperator
 from . import bakes
-from .balls import can_roll, fitting_radii
+from .balls import fitting_radii
 from .tagging import NO_SURFACE
 
 NEW_BALL_RADIUS = 0.5
@@ -57,7 +57,7 @@ class ENCOUNTER_OT_bake_overlap(JobOperator):
 
 
 class ENCOUNTER_OT_bake_roll(JobOperator):
-    """Key the selected balls rolling from the first frame, slowed by the drag under them"""
+    """Key the selected balls rolling, and the balls that they hit"""
 
     bl_idname = "encounter.bake_roll"
     bl_label = "Bake Roll"
@@ -67,19 +67,15 @@ class ENCOUNTER_OT_bake_roll(JobOperator):
         return None if roster(context.scene, "footprint") else NO_BALL
 
     def work(self, context: Context) -> Work[str | None]:
-        chosen = _editable_balls(context)
-        balls = [ball for ball in chosen if can_roll(ball)]
-        if not balls:
-            raise EncounterError(f"'{chosen[0].name}' has no velocity: give it one under Roll")
-        trajectories = yield from bakes.bake_roll(context, balls)
-        if len(balls) > 1:
-            return f"Baked the roll of {len(balls)} balls"
-        if trajectories[0].ending is Ending.ROLLS_ON:
-            return f"'{balls[0].name}' is still rolling on frame {Clock.of(context.scene).last}"
-        if trajectories[0].ending is Ending.FALLS:
-            return f"'{balls[0].name}' falls off the level"
-        ends = "reaches the floor's edge" if trajectories[0].ending is Ending.EDGE else "stops"
-        return f"'{balls[0].name}' {ends} after {trajectories[0].distance:.2f} m"
+        trajectories = yield from bakes.bake_roll(context, _editable_balls(context))
+        if len(trajectories) > 1:
+            return f"Baked the roll of {len(trajectories)} balls"
+        ((ball, trajectory),) = trajectories.items()
+        if trajectory.ending is Ending.ROLLS_ON:
+            return f"'{ball.name}' is still rolling on frame {Clock.of(context.scene).last}"
+        if trajectory.ending is Ending.FALLS:
+            return f"'{ball.name}' falls off the level"
+        return f"'{ball.name}' stops after {trajectory.distance:.2f} m"
 
 
 class ENCOUNTER_OT_bake_floor_areas(JobOperator):

@@ -24,7 +24,7 @@ from ..ui.panels import (
 )
 from ..ui.translation import OwnLayout
 from .bakes import FLOOR_AREAS, OVERLAP, ROLL
-from .balls import can_roll, live_overlap
+from .balls import live_overlap
 from .preview import live_trajectory
 from .readouts import live_rows, square_metres, stopping_distance
 from .settings import active_surface
@@ -98,10 +98,11 @@ class ENCOUNTER_PT_footprint_roll(RoleSection):
         column = layout.column(align=True)
         column.prop(stored, "velocity", index=0, text="Velocity X")
         column.prop(stored, "velocity", index=1, text="Y")
-        layout.prop(stored, "bounce")
+        fields(layout, stored, "start_frame", "bounce")
         layout.prop(stored, "use_slopes")
+        layout.prop(stored, "use_collisions")
         with problems_shown(layout):
-            trajectory = live_trajectory(context, obj) if can_roll(obj) else None
+            trajectory = live_trajectory(context, obj)
             if trajectory is not None and trajectory.distance > 0:
                 readout(layout, "Stops After", stopping_distance(trajectory))
                 if trajectory.ending is not Ending.STOPS and not live_overlap(context, obj).drag[0]:

@@ -45,10 +45,8 @@ def square_metres(area: float) -> str:
 
 
 def stopping_distance(trajectory: Trajectory) -> str:
-    distance = f"{trajectory.distance:.2f} m"
     return {
-        Ending.STOPS: distance,
-        Ending.EDGE: f"{distance}, at an edge",
+        Ending.STOPS: f"{trajectory.distance:.2f} m",
         Ending.FALLS: "falls off",
         Ending.ROLLS_ON: f"over {trajectory.distance:.0f} m",
     }[trajectory.ending]

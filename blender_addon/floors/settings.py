@@ -5,7 +5,6 @@ from typing import Any
 import bpy
 from bpy.props import (
     FloatProperty,
-    FloatVectorProperty,
     IntProperty,
     PointerProperty,
     StringProperty,
@@ -135,13 +134,16 @@ class FootprintSettings(props.RoleSettings):
         subtype="VELOCITY", unit="VELOCITY", **FIXED,
     )  # fmt: skip
     bounce: props.share(
-        "Bounce", "The share of its speed towards a wall that it gets back", 0.5, **FIXED
+        "Bounce", "The share of its speed towards a wall or a ball that it gets back", 0.5, **FIXED
     )
-    use_slopes: props.flag(
-        "Slopes", "Slopes speed the ball up and turn it, and it can fall off the level",
-        True, **FIXED,
+    use_slopes: props.flag("Slopes", "Slopes speed the ball up and turn it", True, **FIXED)
+    use_collisions: props.flag(
+        "Hit Balls", "It hits other balls, and is hit by them", True, **FIXED
+    )
+    start_frame: props.integer(
+        "Start Frame", "The roll starts here, or on the scene's first frame if that is later."
+        " Until then the ball follows your own animation", 0, min=0, **FIXED,
     )  # fmt: skip
-    roll_start: props.internal(FloatVectorProperty, "Where the baked roll starts, in metres")
 
 
 class FloorFields:

@@ -13,7 +13,7 @@ DEFAULTS_BEFORE_FORMAT_3: dict[str, dict[str, object]] = {
         "trail_style": "RIBBON",
         "impact": "NONE",
     },
-    "footprint": {"use_slopes": False},
+    "footprint": {"use_slopes": False, "use_collisions": False},
     "probe": {"use_mesh_animation": False, "use_mesh_labels": False},
 }
 

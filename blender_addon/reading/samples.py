@@ -56,7 +56,7 @@ def record_with_level(
     context: Context, frames: Floats, recorders: Sequence[Recorder] = ()
 ) -> Work[AnimatedLevel]:
     """Like `motion.record`, and gives the level on those frames too."""
-    samples = Samples(context, as_played=True)
+    samples = Samples(context, unbaked=None)
     level = samples.level(frames)
     samples.add(recorders, frames)
     yield from samples.record()
@@ -64,16 +64,19 @@ def record_with_level(
 
 
 class Samples:
-    """Ask for each track, then `record`. Actors count as they would be without their bakes.
+    """Ask for each track, then `record`. What `unbaked` picks counts as without its bakes.
 
-    `as_played` takes them with their bakes instead. `in_bursts` has the scene as the user left it
-    at every yield, and not only at the end.
+    `in_bursts` has the scene as the user left it at every yield, and not only at the end.
     """
 
     def __init__(
-        self, context: Context, *, as_played: bool = False, in_bursts: bool = False
+        self,
+        context: Context,
+        *,
+        unbaked: Callable[[Object], bool] | None = is_actor,
+        in_bursts: bool = False,
     ) -> None:
-        self._as_played, self._in_bursts = as_played, in_bursts
+        self._unbaked, self._in_bursts = unbaked, in_bursts
         self._context, self._depsgraph = context, context.evaluated_depsgraph_get()
         self._clock = Clock.of(context.scene)
         self._sources: dict[Object, _Source] = {}
@@ -147,14 +150,14 @@ class Samples:
                 _kept.recorders[key] = entry
 
     def _source(self, objects: Sequence[Object], settings: list[object]) -> _Source:
-        found = closure(list(objects), None if self._as_played else is_actor)
+        found = closure(list(objects), self._unbaked)
         parts = [block for block in found.blocks if isinstance(block, Object)]
         timing = self._clock, self._clock.stretch, metres_per_unit(self._context.scene)
         return _Source(
             digest_of([timing, *settings, *(obj.session_uid for obj in parts), *found.values]),
             found.motion,
             frozenset(obj.session_uid for obj in parts),
-            [obj for obj in parts if not self._as_played and is_actor(obj) and motion_bakes(obj)],
+            [obj for obj in parts if self._unbaked and self._unbaked(obj) and motion_bakes(obj)],
         )
 
     def _recorder(self, name: Hashable, fresh: Recorder, source: _Source, frames: Floats) -> Any:

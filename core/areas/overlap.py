@@ -151,11 +151,9 @@ class Floors:
                         patches = patches.take(np.flatnonzero(_touched(tiles, balls, patches)))
                     yield patches if len(patches.balls) else None
 
-    def triangles_in(self, low: Vec3, high: Vec3, time: float) -> Floats:
-        """All (n, 3, 3) whose bounds touch the box, walls too."""
-        _, fixed = self._tiles.faces_near(boxes_between(low[None], high[None]))
-        moving = self.level.moving(int(self.level.pose_at(time))).within(low, high)
-        return np.concatenate([fixed.triangles, moving.triangles])
+    def fixed_in(self, low: Vec3, high: Vec3) -> Floats:
+        """All triangles (n, 3, 3) that stand still and whose bounds touch the box, walls too."""
+        return self._tiles.faces_near(boxes_between(low[None], high[None]))[1].triangles
 
     def sole_drag(self, low: Vec3, high: Vec3, time: float) -> float | None:
         """The drag of all floors in the box and under it, if that is one and the same."""

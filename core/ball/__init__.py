@@ -1,1 +1,1 @@
-"""A ball that rolls on the level."""
+"""Balls that roll on the level, and hit each other."""

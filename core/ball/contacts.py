@@ -17,6 +17,11 @@ PAST_A_FACE = 1e-3
 # A contact that rises less over a nearer one's plane is a seam of the same surface.
 SEAM = 1e-5
 
+SLIP = 1e-3  # m/s. A smaller difference between two speeds is float32 rounding
+FIXED = -1  # in place of a mover's number
+AT_REST: Vec3 = np.zeros(3)
+AT_REST.flags.writeable = False
+
 
 @dataclass(frozen=True, eq=False)
 class Contact:
@@ -24,14 +29,23 @@ class Contact:
     gap: float  # negative where the ball is sunk in
     on_face: bool  # else on an edge or a corner
     triangle: int
+    mover: int
+    velocity: Vec3  # of the point that the ball would touch
+
+    @property
+    def drives(self) -> bool:
+        """Whether it is moving towards the ball."""
+        return self.mover != FIXED and bool(self.velocity @ self.normal > SLIP)
 
 
 class Triangles:
     """Triangles (n, 3, 3), prepared so that one matrix product places a point against them all."""
 
-    def __init__(self, corners: Floats) -> None:
+    def __init__(self, corners: Floats, movers: Ints, velocities: Floats | None = None) -> None:
         normals = unit(area_normals(corners))
-        corners, normals = corners[normals.any(axis=1)], normals[normals.any(axis=1)]
+        whole = normals.any(axis=1)
+        corners, normals, self.movers = corners[whole], normals[whole], movers[whole]
+        self.velocities = None if velocities is None else velocities[whole]  # of the corners
         edges = corners[:, [1, 2, 0]] - corners
         self.normals, self.lengths, self.alongs = normals, length(edges), unit(edges)
         self.inwards = np.cross(normals[:, None], self.alongs)
@@ -53,7 +67,13 @@ class Triangles:
         offsets = heights[:, None] * self.normals + aside * ~on_face[:, None]
         distances = np.maximum(length(offsets), 1e-300)
         normals = offsets / distances[:, None]
-        return Surroundings(self, radius, places, edges, on_face, distances - radius, normals)
+        gaps, velocities = distances - radius, None
+        if self.velocities is not None:
+            # The nearest point's distance from an edge weighs the corner across from it.
+            weights = ((insides - dot(self.inwards, offsets[:, None])) * self.lengths)[:, [1, 2, 0]]
+            weights /= weights.sum(axis=1, keepdims=True)
+            velocities = np.einsum("nc,nci->ni", weights, self.velocities)
+        return Surroundings(self, radius, places, edges, on_face, gaps, normals, velocities)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +87,7 @@ class Surroundings:
     on_face: Bools
     gaps: Floats
     normals: Points
+    velocities: Points | None  # of the nearest points, if anything moves
 
     def contacts(self) -> list[Contact]:
         """The nearest first, and one for each surface, however many triangles it has."""
@@ -76,20 +97,20 @@ class Surroundings:
         while len(near):
             first, near = int(near[0]), near[1:]
             gap, normal = float(self.gaps[first]), self.normals[first]
-            found.append(Contact(normal, gap, bool(self.on_face[first]), first))
+            on_face, mover = bool(self.on_face[first]), int(self.triangles.movers[first])
+            velocity = AT_REST if self.velocities is None else self.velocities[first]
+            found.append(Contact(normal, gap, on_face, first, mover, velocity))
             if len(near):
                 rises = radius + gap - (radius + self.gaps[near]) * (self.normals[near] @ normal)
                 near = near[rises > SEAM * radius]
         return found
 
-    def free_time(
-        self, resting: list[Contact], velocity: Vec3, acceleration: Vec3, slowed: float
-    ) -> float:
+    def free_time(self, resting: list[Contact], velocity: Vec3, acceleration: Vec3) -> float:
         """How long the ball surely meets nothing new, and stays on what it is `resting` on.
 
         This is conservative advancement: a triangle lies wholly behind the plane through its
         nearest point, and in its own plane, so the ball must reach both before it can touch it.
-        Drag leaves at least the share `slowed` of the way that `velocity` alone would go.
+        `acceleration` includes drag, so it only fades.
         """
         radius, heights, count = self.radius, self.places[:, 6], len(self.gaps)
         slack = TOUCH * radius / 2
@@ -100,15 +121,24 @@ class Surroundings:
             *map(self._rim, resting),
         ]
         normals, rooms = map(np.concatenate, zip(*limits, strict=True))
-        speeds, pulls = normals @ velocity, np.maximum(-(normals @ acceleration), 1e-12)
-        speeds = np.minimum(speeds, speeds * slowed)
-        roots = np.sqrt(speeds * speeds + 2 * pulls * rooms)
-        # Two forms of one root, each exact where the other cancels.
-        times = np.where(
-            speeds < 0, 2 * rooms / np.maximum(roots - speeds, 1e-300), (speeds + roots) / pulls
-        )
+        speeds = normals @ velocity
+        if self.velocities is not None:
+            rims = zip(limits[2:], resting, strict=True)
+            speeds -= np.concatenate(
+                [
+                    *(self._advancing(planes) for planes, _ in limits[:2]),
+                    *(planes @ contact.velocity for (planes, _), contact in rims),
+                ]
+            )
+        times = closing_times(rooms, speeds, -(normals @ acceleration))
         meetings = np.maximum(times[:count], times[count : 2 * count] * (to_planes > 0))
         return float(min(meetings.min(initial=math.inf), times[2 * count :].min(initial=math.inf)))
+
+    def _advancing(self, normals: Points) -> Floats:
+        """Each triangle's speed along a normal. From afar, its fastest corner may arrive first."""
+        assert self.velocities is not None and self.triangles.velocities is not None
+        fastest = dot(self.triangles.velocities, normals[:, None]).max(axis=1)
+        return np.where(self.gaps < NEAR * self.radius, dot(self.velocities, normals), fastest)
 
     def _rim(self, contact: Contact) -> tuple[Points, Floats]:
         """Planes that bound where `contact` holds, as inward normals and the room to each."""
@@ -120,6 +150,16 @@ class Surroundings:
         across, left = cross(contact.normal, along), triangles.lengths[row, edge] - done
         rooms = np.array([0.0, 0.0, done, left] if min(done, left) > 0 else [0.0] * 4)
         return np.array([across, -across, along, -along]), rooms + ROUND_AN_EDGE * self.radius
+
+
+def closing_times(rooms: Floats, speeds: Floats, pulls: Floats) -> Floats:
+    """The least time in which gaps close that open at `speeds`, less `pulls` a second at most."""
+    pulls = np.maximum(pulls, 1e-12)
+    roots = np.sqrt(speeds * speeds + 2 * pulls * rooms)
+    # Two forms of one root, each exact where the other cancels.
+    return np.where(
+        speeds < 0, 2 * rooms / np.maximum(roots - speeds, 1e-300), (speeds + roots) / pulls
+    )
 
 
 def cross(first: Vec3, second: Vec3) -> Vec3:

@@ -1,156 +1,205 @@
-"""A ball that rolls straight on, keeps to the floor, and bounces off what it cannot climb.
-
-Drag in time, dv/dt = -drag · v, is dv/ds = -drag along the path. So the path is laid out first, in
-short steps, and each step's time follows in closed form. No frame rate comes into it.
-With `use_slopes`, `slope_roll` takes over.
-"""
+"""Rolls balls together. Each follows its own arcs, and those that touch are dealt with as one."""
 
 import math
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..areas.overlap import Floors
 from ..errors import EncounterError
-from ..numerics.arrays import Floats, Points, Vec3, as_points, length, unit
-from ..numerics.polylines import running_total
+from ..numerics.arrays import Bools, Floats, Points, as_points, dot, length, unit
 from ..work import Work, part
-from ..world.level import AnimatedLevel
-from .ball import Ball
-from .roll_segments import STEP, RollSegment, lay_segment, set_down
-from .slope_roll import roll_on_slopes
-from .trajectory import Ending, StraightTrajectory, Trajectory, rolled_lengths
+from .ball import Ball, drag_integrals
+from .collisions import Pair, bounce, press
+from .contacts import ROUND_AN_EDGE, SINK, TOUCH, closing_times
+from .movers import Movers
+from .roller import Roll, Roller, time_to_cover
+from .trajectory import Trajectory
 
 # Metres. Steps are counted in radii, and float32 floors are no smoother than a smaller ball.
 LEAST_RADIUS = 1e-3
-MAX_STEPS = 200_000
-MAX_BOUNCES = 2_000
-# Of the starting speed: slower than this after a bounce, the ball lies still.
-STILL = 1e-4
-# After this many bounces on one spot, the ball is wedged.
-WEDGED = 8
+MAX_STEPS = 100_000  # of one ball
+# In radii of the smaller of two balls.
+LEANING = 0.01  # those that rest together may be this far apart
+MERGED = 0.1  # those that are deeper in each other, as two on one tee, do not collide
 
 
 @dataclass(frozen=True, eq=False)
-class Roll:
-    start: Vec3  # of the centre, from which the ball drops to the floor
-    velocity: Vec3  # only its level part counts
-    radius: float
-    bounce: float = 0.5  # the share of its speed towards a wall that the ball gets back
-    use_slopes: bool = False  # whether gravity acts along the floor
+class Rolled:
+    trajectories: list[Trajectory | None]  # None for a ball that was never let go
+    touched: set[tuple[int, int]]  # pairs of balls that were let go, both ways round
 
-    def trajectory(
-        self,
-        floors: Floors,
-        start_time: float = 0.0,
-        end_time: float = math.inf,
-        max_segments: float = math.inf,
-    ) -> Work[Trajectory]:
-        """The trajectory until the ball stops, `end_time` is past, or it has made `max_segments`.
+    def involved_with(self, chosen: set[int]) -> set[int]:
+        """These balls, those that they touch, and so on."""
+        while more := {other for one, other in self.touched if one in chosen} - chosen:
+            chosen = chosen | more
+        return chosen
 
-        A segment is a dozen radii long at most, or with slopes about thirty.
-        """
-        start, velocity = as_points([self.start, self.velocity], "A ball's start and velocity")
-        if not round(self.radius, 9) >= LEAST_RADIUS:
-            raise EncounterError("A ball needs a radius of 1 mm or more to roll: raise it")
-        velocity = velocity * (1.0, 1.0, 0.0)
-        if self.use_slopes:
-            ball = Ball(self.radius, self.bounce, start_time, start, velocity)
-            return (yield from roll_on_slopes(floors, ball, end_time, max_segments))
-        level, radius = floors.level, self.radius
-        slowest = STILL * float(length(velocity))
-        start = np.maximum(start, set_down(floors, start, radius, start_time))
-        points, times, sinks, over_floor = [start], [start_time], [0.0], [True]
-        speeds: list[float] = []
-        drags: list[float] = []
-        flying: list[bool] = []
-        ending, segments, bounces, stuck = Ending.STOPS, 0, 0, 0
 
-        while length(velocity) > slowest and stuck < WEDGED:
-            here, now, heading = points[-1], times[-1], unit(velocity)
-            if now >= end_time or segments >= max_segments:
-                ending = Ending.ROLLS_ON
-                break
-            if len(points) > MAX_STEPS or bounces > MAX_BOUNCES:
+def roll_together(
+    floors: Floors,
+    rolls: Sequence[Roll],
+    end_time: float,
+    *,
+    optional: Container[int] = (),
+    enough_steps: float = math.inf,
+) -> Work[Rolled]:
+    """Until all are at rest, `end_time` is past, or one has made `enough_steps`.
+
+    An `optional` ball that cannot roll stays where it is. Any other is refused.
+    """
+    movers, rollers = Movers(floors.level), []
+    for index, roll in enumerate(rolls):
+        as_points([*roll.centres, roll.velocity], f"The place and velocity of '{roll.name}'")
+        is_large = round(roll.radius, 9) >= LEAST_RADIUS
+        rest = roll.resting_place(floors, movers) if roll.is_let_go and is_large else None
+        if rest is None and roll.is_let_go and index not in optional:
+            raise EncounterError(
+                f"'{roll.name}' has no floor under it: move it over one"
+                if is_large
+                else f"'{roll.name}' needs a radius of 1 mm or more to roll: raise it"
+            )
+        rollers.append(Roller(floors, movers, roll, rest))
+        yield 0.0
+    table, start = _Table(rolls, rollers), min(roller.until for roller in rollers)
+    while (now := float(table.due.min())) <= end_time and now < math.inf:
+        index, done = int(table.due.argmin()), (now - start) / max(end_time - start, 1e-9)
+        steps = len(rollers[index].arcs) - len(rolls[index].times)
+        if steps >= enough_steps:
+            break
+        try:
+            if steps > MAX_STEPS:
                 raise EncounterError(
-                    f"The roll is longer than {MAX_STEPS * STEP:,.0f} radii or {MAX_BOUNCES:,} "
-                    "bounces: lower the speed or shorten the frame range"
+                    f"The roll takes more than {MAX_STEPS:,} steps: lower the speed, raise the "
+                    "drag or shorten the frame range"
                 )
-            segment = lay_segment(floors, here, velocity, sinks[-1], radius, now)
-            done = (now - start_time) / (end_time - start_time)
-            under = yield from part(floors.drag_work(segment.points, radius, now), done, done)
-            run = _Run.along(segment, float(length(velocity)), under)
-            clock = now + np.cumsum(run.durations)
-            count = _steps_before_a_move(level, segment.box, now, clock)
-            points += list(run.points[1 : count + 1])
-            sinks += list(segment.sinks[1 : count + 1])
-            over_floor += list(segment.over_floor[:count])
-            times += list(clock[:count])
-            speeds += list(run.speeds[:count])
-            drags += list(run.drags[:count])
-            flying += list(segment.flying[:count])
-            velocity, segments = heading * run.speeds[count], segments + 1
-            stuck = stuck + 1 if length(points[-1] - here) < STILL * radius else 0
-            if count == len(segment.points) - 1 and velocity.any():
-                if segment.falls_off:
-                    ending = Ending.EDGE
-                    break
-                if segment.wall is not None:
-                    velocity = (
-                        velocity - (1 + self.bounce) * (velocity @ segment.wall) * segment.wall
-                    )
-                    bounces += 1
-            yield done
-
-        if ending is Ending.EDGE:  # take back the steps on which it was already tipping over
-            kept = len(points) - over_floor[::-1].index(True)
-            del points[kept:], times[kept:], sinks[kept:]
-            del speeds[kept - 1 :], drags[kept - 1 :], flying[kept - 1 :]
-        if times[-1] < math.inf:  # not stopped by drag, so it may still be in the air
-            points.append(np.minimum(points[-1], set_down(floors, points[-1], radius, times[-1])))
-            times, speeds, drags = [*times, math.inf], [*speeds, 0.0], [*drags, 0.0]
-            flying.append(True)
-        columns = points, times, speeds, drags, sinks[: len(speeds)], flying
-        return StraightTrajectory(radius, ending, *(np.array(column) for column in columns))
+            yield from part(table.attend(index, now), done, done)
+        except EncounterError as error:
+            raise EncounterError(f"'{rolls[index].name}': {error}") from None
+        yield done
+    return Rolled([roller.trajectory(min(now, end_time)) for roller in rollers], table.touched)
 
 
-@dataclass(frozen=True, eq=False)
-class _Run:
-    """As much of a segment as the ball's speed lasts for."""
+class _Table:
+    """Every ball's present arc as a row of arrays, and when each ball is next looked at."""
 
-    points: Points  # (n + 1, 3)
-    speeds: Floats  # (n + 1,)
-    drags: Floats  # (n,)
-    durations: Floats  # (n,)
+    def __init__(self, rolls: Sequence[Roll], rollers: list[Roller]) -> None:
+        count = len(rolls)
+        self.due = np.array([roller.until for roller in rollers])
+        self.touched: set[tuple[int, int]] = set()
+        self._rollers, self._radii = rollers, np.array([roll.radius for roll in rolls])
+        self._collides = [roll.collides and roll.radius > 0 for roll in rolls]
+        self._vectors = np.zeros((4, count, 3))  # centre, velocity, carrier, acceleration
+        self._starts, self._drags = np.zeros((2, count, 1))
+        self._solid, self._held, self._leaning = np.zeros((3, count), dtype=bool)
 
-    @classmethod
-    def along(cls, segment: RollSegment, speed: float, drag_under: Floats) -> "_Run":
-        lengths = rolled_lengths(segment.points, segment.flying)
-        drags = np.where(segment.flying, 0.0, (drag_under[1:] + drag_under[:-1]) / 2)
-        speeds = speed - running_total(drags * lengths)
-        count = min(int((speeds > 0).sum()), len(lengths))
-        points, speeds = segment.points[: count + 1].copy(), speeds[: count + 1]
-        lengths, drags = lengths[:count], drags[:count]
-        # Speed falls as exp(-drag · t), so the share lost over a step gives its time.
-        lost = np.minimum(drags * lengths / speeds[:-1], 1.0)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            durations = np.where(drags > 0, -np.log1p(-lost) / drags, lengths / speeds[:-1])
-        if speeds[-1] <= 0:
-            share = speeds[-2] / (speeds[-2] - speeds[-1])
-            points[-1] = points[-2] + share * (points[-1] - points[-2])
-            speeds[-1], durations[-1] = 0.0, np.inf
-        return cls(points, speeds, drags, durations)
+    def attend(self, index: int, now: float) -> Work[None]:
+        roller = self._rollers[index]
+        if roller.until <= now:
+            yield from roller.step()
+            self._enter(index)
+        if not self._solid[index] or self._solid.sum() == 1:
+            self.due[index] = roller.until
+            return
+        members, pairs = self._cluster(index, self._states(now)[0])
+        if pairs:
+            yield from self._collide(members, pairs, now)
+        else:
+            self._leaning[index] = False
+        states = self._states(now)
+        for member in members:
+            soonest = max(now + self._free_time(member, *states), math.nextafter(now, math.inf))
+            self.due[member] = min(soonest, self._rollers[member].until)
+
+    def _enter(self, index: int) -> None:
+        roller = self._rollers[index]
+        ball = roller.arcs[-1]
+        self._vectors[:, index] = ball.centre, ball.velocity, ball.carrier, ball.acceleration
+        self._starts[index], self._drags[index] = ball.time, ball.slowing
+        self._solid[index] = self._collides[index] and not roller.has_fallen
+        self._held[index] = ball.is_held
+
+    def _states(self, now: float) -> tuple[Points, Points, Points]:
+        """All centres, velocities in the world, and accelerations with drag."""
+        (centres, velocities, carriers, pulls), spent = self._vectors, now - self._starts
+        coasted, pulled = drag_integrals(self._drags, spent)
+        centres = centres + velocities * coasted + pulls * pulled + carriers * spent
+        velocities = velocities * (1 - self._drags * coasted) + pulls * coasted
+        return centres, velocities + carriers, pulls - self._drags * velocities
+
+    def _gaps(self, index: int, centres: Points) -> tuple[Floats, Floats, Bools]:
+        """To each ball: the gap, the smaller radius, and whether the two can collide."""
+        gaps = length(centres[index] - centres) - self._radii - self._radii[index]
+        radii = np.minimum(self._radii, self._radii[index])
+        can_meet = self._solid & (gaps > -MERGED * radii) & ~(self._held & self._held[index])
+        return gaps, radii, can_meet
+
+    def _cluster(self, index: int, centres: Points) -> tuple[list[int], list[tuple[int, int]]]:
+        """The balls that touch this one or each other, and their pairs."""
+        members, pairs = [index], []
+        for place, member in enumerate(members):
+            gaps, radii, can_meet = self._gaps(member, centres)
+            reach = np.where(self._leaning | self._leaning[member], LEANING, TOUCH) * radii
+            for other in np.flatnonzero(can_meet & (gaps < reach)).tolist():
+                if other not in members:
+                    members.append(other)
+                if members.index(other) > place:
+                    pairs.append((member, other))
+        return members, pairs
+
+    def _free_time(self, index: int, centres: Points, velocities: Points, pulls: Points) -> float:
+        """How long it surely meets no ball, while all keep their arcs."""
+        gaps, radii, can_meet = self._gaps(index, centres)
+        normals = unit(centres[index] - centres)
+        speeds = dot(velocities[index] - velocities, normals)
+        own, theirs = -(normals @ pulls[index]), dot(normals, pulls)
+        # Under one drag, two accelerations fade alike. Under two, either may be gone first.
+        alike = (self._drags[:, 0] == self._drags[index]) | (self._leaning & self._leaning[index])
+        nearing = np.where(alike, own + theirs, np.maximum(own, 0) + np.maximum(theirs, 0))
+        is_crushed = (gaps < 0) & (speeds < -TOUCH * radii)
+        rooms = np.maximum(gaps, 0) + np.where(is_crushed, SINK, TOUCH / 2) * radii
+        return float(closing_times(rooms, speeds, nearing).min(initial=math.inf, where=can_meet))
+
+    def _collide(self, members: list[int], links: list[tuple[int, int]], now: float) -> Work[None]:
+        rollers = self._rollers
+        met = {member: rollers[member].met_at(now) for member in members}
+        balls = {member: ball for member, (ball, _) in met.items()}
+        free = {member: ball for member, ball in balls.items() if not ball.is_held}
+        before = {member: ball.velocity for member, ball in free.items()}
+        pairs = [_pair(balls[one], balls[other]) for one, other in links]
+        self.touched |= {
+            both for link in links if free.keys() >= set(link) for both in (link, link[::-1])
+        }
+        bounce(pairs)
+        rooms = dict.fromkeys(free, math.inf)
+        for member in free if self._leaning[members].any() else ():
+            rooms[member] = yield from rollers[member].feel_drag(free[member])
+        if resting := press(list(free.values()), pairs):
+            ends = [
+                rollers[member].arc_end(ball, around, rooms[member])
+                for member, (ball, around) in met.items()
+                if around is not None
+            ]
+            until = min(*ends, *(now + _time_to_turn(pair) for pair in resting))
+            for member, ball in free.items():
+                rollers[member].follow(ball, until)
+        else:
+            for member, ball in free.items():
+                if self._leaning[member] or ball.velocity is not before[member]:
+                    yield from rollers[member].go_on_from(ball)
+        self._leaning[members] = bool(resting)
+        for member in free:
+            self._enter(member)
 
 
-def _steps_before_a_move(
-    level: AnimatedLevel, box: tuple[Vec3, Vec3], now: float, clock: Floats
-) -> int:
-    """How many of the steps, which end at `clock`, start before something moves in `box`."""
-    if not level.has_movers:
-        return len(clock)
-    poses = level.pose_at(np.append(now, clock[:-1]))
-    present = level.moving(int(poses[0])).within(*box).triangles
-    for step in np.flatnonzero(np.diff(poses)) + 1:
-        if not np.array_equal(level.moving(int(poses[step])).within(*box).triangles, present):
-            return int(step)
-    return len(clock)
+def _pair(first: Ball, second: Ball) -> Pair:
+    return Pair(first, second, unit(first.centre - second.centre))
+
+
+def _time_to_turn(pair: Pair) -> float:
+    """Until one has gone so far round the other that the force between them must be found anew."""
+    first, second = pair.first, pair.second
+    speed = math.dist(first.world_velocity, second.world_velocity)
+    pull = math.dist(first.acceleration, second.acceleration)
+    return time_to_cover(ROUND_AN_EDGE * pair.radius, speed, pull) if speed or pull else math.inf

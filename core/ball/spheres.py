@@ -1,17 +1,29 @@
-"""Spheres against triangles, one pair a row."""
+"""Where a sphere comes to rest on triangles."""
 
 import numpy as np
 
-from ..numerics.arrays import Bools, Flat, Floats, Points, dot, flat, unit
+from ..numerics.arrays import Bools, Flat, Floats, Vec3, dot, flat, unit
 from ..numerics.triangles import area_normals
 
+# In radii: a ball is lifted this far onto an edge beside it.
+KERB = 1 / 8
 
-def resting_heights(triangles: Floats, places: Points, radius: float) -> tuple[Floats, Bools]:
-    """Where the centre of a sphere stops when lowered onto each triangle (n, 3, 3) at `places`.
+
+def set_down(triangles: Floats, centre: Vec3, radius: float) -> Vec3 | None:
+    """Straight down, or up for one that is sunk into the floor as far as its centre."""
+    heights, above = _resting_heights(triangles, centre, radius)
+    # A ball would rest on top of a wall that it merely touches.
+    beside = ~above & (heights > centre[2] + KERB * radius)
+    usable = (heights <= centre[2] + radius * (1 + KERB)) & ~beside & np.isfinite(heights)
+    return np.append(centre[:2], heights[usable].max()) if usable.any() else None
+
+
+def _resting_heights(triangles: Floats, place: Vec3, radius: float) -> tuple[Floats, Bools]:
+    """Where the centre of a sphere stops when lowered onto each triangle (n, 3, 3) at `place`.
 
     Gives the heights (n,), -inf for a miss, and whether the centre is right above the triangle.
     """
-    corners, heights = flat(triangles) - flat(places)[:, None], triangles[..., 2]
+    corners, heights = flat(triangles) - flat(place), triangles[..., 2]
     edges, rises = corners[:, [1, 2, 0]] - corners, heights[:, [1, 2, 0]] - heights
 
     # The upright plane through an edge cuts a circle from the sphere, which rests on that edge.

@@ -53,7 +53,32 @@ def dungeon() -> None:
     tag(import_level(path)[0], "stone", drag=0.4)
 
 
+def pool_break(bounce: float) -> None:
+    """A 9-foot table in a room, with cushions that have no drag of their own."""
+    bpy.ops.wm.read_homefile(use_empty=True)
+    scene, radius = bpy.context.scene, 0.0286
+    cube("Room", (0, 0, -0.9), (8, 8, 0.2))
+    tag(cube("Bed", (0, 0, -0.05), (2.74, 1.47, 0.1)), "cloth", drag=0.5)
+    for side in (-1, 1):
+        cube("Cushion", (side * 1.32, 0, 0.02), (0.1, 1.47, 0.04))
+        cube("Cushion", (0, side * 0.685, 0.02), (2.54, 0.1, 0.04))
+    spacing = 2.002 * radius
+    rack = [
+        ball((0.635 + row * spacing * 0.75**0.5, (at - row / 2) * spacing, radius), radius)
+        for row in range(5)
+        for at in range(row + 1)
+    ]
+    balls = [*rack, ball((-0.635, 0.1, radius), radius, velocity=(10, -0.8, 0))]
+    for obj in balls:
+        obj.encounter.footprint.bounce = bounce
+    spent, plays = seconds(bpy.ops.encounter.bake_roll), scene.frame_end / scene.render.fps
+    keyed = sum(obj.animation_data is not None for obj in balls)
+    print(f"A break, bounce {bounce}: {keyed} balls in {spent:.2f} s; it plays for {plays:.1f} s")
+
+
 def main() -> None:
+    pool_break(0.5)
+    pool_break(0.95)
     print(f"{'':28}{'drag ms':>9}{'roll s':>9}{'overlap s':>10}{'areas s':>8}{'error m2':>10}")
     if os.environ.get("ENCOUNTER_LEVELS"):
         measure("dungeon.obj, 250 frames", dungeon, (19.5, 3, 10.5), 250)

@@ -10,6 +10,7 @@ import random
 import bpy
 import numpy as np
 import pytest
+from support.floors_scenes import ball
 from support.godot_game import new_project
 from support.missiles_scenes import add_spiral
 from support.scenes import animate, cube, empty, fcurves, play, poly_curve, push_down, select
@@ -85,6 +86,9 @@ def bake_some(names):
         ops.add_footprint()
         objects["Ball"].encounter.footprint.velocity = (2, 0, 0)
         objects["Ball"].encounter.footprint.use_slopes = len(names) > 1
+        objects["Ball"].encounter.footprint.start_frame = len(names)
+        ball((-1.8, 2.2, 0.5), 0.5, "Pin")
+        select(objects["Ball"])
         ops.bake_roll()
     for look in (LOOKS[name] for name in names if name in LOOKS):
         add_spiral(objects["Idler"], objects["Thief"], count=2, turns=1, hit_frame=10, **look)

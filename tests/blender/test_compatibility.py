@@ -76,6 +76,7 @@ def test_format_1_opens_whole():
     assert {obj.name: roles_of(obj) for obj in objects if roles_of(obj)} == ROLES_IN_FORMAT_1
     assert objects["Guard"].encounter.sector.radius == 3
     assert objects["Spiral"].encounter.spiral.count == 2
+    assert not objects["Ball"].encounter.footprint.use_collisions
     drags = {surface.name: surface.drag for surface in scene.encounter.surfaces}
     assert drags == {"ice": 0, "mud": 2}
     assert_plays(objects)

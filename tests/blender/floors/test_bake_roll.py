@@ -9,7 +9,7 @@ from support.scenes import animate, cube, empty, key_dump, matrix_at, plane, pos
 
 from encounter_kit.blender_addon.baking.freshness import is_out_of_date
 from encounter_kit.blender_addon.floors.bakes import OVERLAP, ROLL
-from encounter_kit.blender_addon.floors.preview import live_trajectory
+from encounter_kit.blender_addon.floors.preview import live_trajectory, start_of, struck_trajectory
 
 
 @pytest.fixture(autouse=True)
@@ -23,7 +23,7 @@ def test_it_slows_and_spins_alike_at_any_rate_and_scale(scene, fps, scale, slope
     scene.render.fps, scene.unit_settings.scale_length = fps, scale
     tag(plane(size=(40 / scale, 40 / scale)), "mud", drag=2)
     obj = ball((0, 0, 0.5 / scale), 0.5 / scale, velocity=(6 / scale, 0, 0), use_slopes=slopes)
-    short = 5e-5 if slopes else 1e-6  # with slopes it rests within 1e-4 radii of its end
+    short = 5e-5  # it rests within 1e-4 radii of its end
     assert live_trajectory(bpy.context, obj).distance == pytest.approx(3, abs=short)
     bpy.ops.encounter.bake_roll()
     matrix, rolled = matrix_at(obj, 1 + fps), 3 * (1 - math.exp(-2))
@@ -176,3 +176,97 @@ def test_the_smallest_ball_rolls_down_a_ramp_as_any_other():
 
     rolled = 5 / 7 * 9.81 * math.sin(TILT) * 2.5**2 / 2
     assert position_at(obj, 61) @ UPHILL == pytest.approx(-rolled, abs=1e-3)
+
+
+def cue_and_target(**fields):
+    plane(size=(60, 60))
+    target = ball((3, 0, 0.5), 0.5, "Target", bounce=1)
+    return ball((0, 0, 0.5), 0.5, "Cue", velocity=(2, 0, 0), bounce=1, **fields), target
+
+
+def test_baking_the_cue_ball_keys_the_ball_that_it_hits_and_no_other():
+    aside = ball((0, 5, 0.5), 0.5, "Aside")
+    cue, target = cue_and_target()
+    previewed = struck_trajectory(bpy.context, target).at(np.array([2.5]))[0][0]
+    assert struck_trajectory(bpy.context, aside) is None
+    bpy.ops.encounter.bake_roll()
+
+    assert position_at(cue, 61) == pytest.approx([2, 0, 0.5], abs=1e-3)
+    assert position_at(target, 61) == pytest.approx([6, 0, 0.5], abs=1e-3) == previewed
+    assert aside.animation_data is None
+    assert not any(is_out_of_date(bpy.context, obj, ROLL) for obj in (cue, target))
+
+
+def test_a_new_aim_outdates_the_ball_that_was_hit_and_the_next_bake_leaves_it_lying():
+    cue, target = cue_and_target()
+    bpy.ops.encounter.bake_roll()
+    cue.encounter.footprint.velocity = (0, 2, 0)
+    assert is_out_of_date(bpy.context, target, ROLL)
+    bpy.ops.encounter.bake_roll()
+
+    assert position_at(target, 61) == pytest.approx([3, 0, 0.5])
+    assert not is_out_of_date(bpy.context, target, ROLL)
+
+
+def test_with_hit_balls_off_it_passes_through():
+    cue, target = cue_and_target(use_collisions=False)
+    bpy.ops.encounter.bake_roll()
+
+    assert position_at(cue, 61)[0] == pytest.approx(5) and target.animation_data is None
+
+
+def test_a_ball_that_the_user_animates_hits_and_keeps_its_keys():
+    cue, target = cue_and_target()
+    animate(cue, "location", {1: (0, 0, 0.5), 61: (2.5, 0, 0.5)})
+    keys = key_dump(cue)
+    select(target)
+    bpy.ops.encounter.bake_roll()
+
+    assert position_at(target, 61)[0] == pytest.approx(3 + 2 * 0.5, abs=1e-3)
+    assert key_dump(cue) == keys
+
+
+def test_it_follows_its_own_keys_up_to_its_start_frame(scene):
+    plane(size=(60, 60))
+    obj = ball(radius=0.5, velocity=(0, 2, 0), start_frame=25)
+    animate(obj, "location", {1: (0, 0, 3), 25: (4, 0, 0.5), 61: (9, 9, 9)})
+    for _ in range(2):
+        bpy.ops.encounter.bake_roll()
+        assert position_at(obj, 13) == pytest.approx([2, 0, 1.75], abs=1e-5)
+        assert position_at(obj, 49) == pytest.approx([4, 2, 0.5], abs=1e-4)
+        assert start_of(bpy.context, obj) == pytest.approx([4, 0, 0.5])
+
+    obj.encounter.footprint.start_frame = 62
+    assert is_out_of_date(bpy.context, obj, ROLL)
+    with pytest.raises(RuntimeError, match="'Ball' starts after the last frame"):
+        bpy.ops.encounter.bake_roll()
+
+
+@pytest.mark.parametrize(("frames", "scale"), [(7, 1), (48, 1), (7, 0.01)])
+def test_a_paddle_hits_it_in_the_preview_as_in_the_bake(scene, frames, scale):
+    scene.unit_settings.scale_length = scale
+    plane(size=(200 / scale, 200 / scale))
+    paddle = cube("Paddle", size=np.array([0.2, 2, 1]) / scale)
+    places = np.array([(-2.1, 0, 0.5), (1.9, 0, 0.5)]) / scale
+    animate(paddle, "location", {1: places[0], 1 + frames: places[1]})
+    obj = ball((0, 0, 0.5 / scale), 0.5 / scale)
+    previewed = live_trajectory(bpy.context, obj).at(np.array([2.5]))[0][0]
+    bpy.ops.encounter.bake_roll()
+
+    speed = 4 * 24 / frames
+    expected = [1.5 * speed * (2.5 - 1.5 / speed), 0, 0.5]
+    assert position_at(obj, 61) * scale == pytest.approx(expected, abs=2e-3)
+    assert previewed == pytest.approx(expected, abs=2e-3)
+
+
+def test_a_platform_carries_it_and_its_areas_follow():
+    tag(plane("Sea", (0, 0, -3), (60, 60)), "water", drag=5)
+    deck = tag(cube("Deck", size=(2, 2, 0.2)), "wood", drag=0.2)
+    animate(deck, "location", {1: (0, 0, -0.1), 61: (8, 0, 1.9)}, "BEZIER")
+    obj = ball((0.2, 0, 0.5), 0.5)
+    bpy.ops.encounter.bake_roll()
+
+    for frame in (20, 61):
+        offset = position_at(obj, frame) - position_at(deck, frame)
+        assert offset == pytest.approx([0.2, 0, 0.6], abs=1e-3)
+        assert overlap(obj, frame)["share_wood"] == pytest.approx(1)

@@ -4,16 +4,14 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from support.balls import centres, roll
 from support.floors import ICE, MUD, STONE, level
 from support.shapes import box, height_field, plane, quad, read_obj, shifted
 
 from encounter_kit.core import EncounterError
-from encounter_kit.core.areas.overlap import Floors
-from encounter_kit.core.ball import slope_roll
-from encounter_kit.core.ball.roll import Roll
+from encounter_kit.core.ball import roll as rolling
 from encounter_kit.core.ball.trajectory import Ending
 from encounter_kit.core.numerics.triangles import offsets_from
-from encounter_kit.core.work import finish
 from encounter_kit.core.world.geometry import UNTAGGED, Piece
 from encounter_kit.core.world.level import AnimatedLevel
 
@@ -32,17 +30,6 @@ def slope(low=-60, high=60):
     return quad(
         low * UPHILL - side, high * UPHILL - side, high * UPHILL + side, low * UPHILL + side
     )
-
-
-def roll(*floors, velocity=(4, 0, 0), start=None, radius=0.5, bounce=0.5, until=60, slopes=True):
-    world = floors[0] if isinstance(floors[0], AnimatedLevel) else AnimatedLevel(level(*floors))
-    start = np.array((0, 0, radius) if start is None else start, dtype=float)
-    ball = Roll(start, np.array(velocity, dtype=float), radius, bounce, slopes)
-    return finish(ball.trajectory(Floors(world), end_time=until))
-
-
-def centres(trajectory, times):
-    return trajectory.at(np.atleast_1d(np.array(times, dtype=float)))[0]
 
 
 @pytest.mark.parametrize("radius", [GOLF, 0.5])
@@ -260,16 +247,16 @@ def test_it_falls_off_the_level_and_goes_on_falling():
 def test_it_waits_at_a_gate_and_rolls_on_when_that_opens():
     gate = WALL - (5, 0, 0)
     poses, times = ((Piece(gate, np.eye(4)),), (Piece(gate, shifted(z=50)),)), np.arange(0, 9, 0.1)
-    world = AnimatedLevel(level((slope(), UNTAGGED)), poses, times, (times > 5.95).astype(int))
+    world = AnimatedLevel(level((slope(), UNTAGGED)), poses, times, (times > 5.85).astype(int))
     trajectory = roll(world, velocity=(0, 0, 0), start=NORMAL / 2, until=9)
 
-    waiting, late, gone = centres(trajectory, [4, 5.9, 7.95])
+    waiting, late, gone = centres(trajectory, [4, 5.85, 7.9])
     assert waiting[0] == late[0] == pytest.approx(-0.5, abs=1e-3)
     assert (late - gone) @ UPHILL == pytest.approx(PULL * math.sin(TILT) / 2 * 2**2, abs=0.01)
 
 
 def test_an_endless_roll_is_refused(monkeypatch):
-    monkeypatch.setattr(slope_roll, "MAX_STEPS", 50)
+    monkeypatch.setattr(rolling, "MAX_STEPS", 50)
     with pytest.raises(EncounterError, match="more than 50 steps"):
         roll((GROUND, UNTAGGED), (WALL, UNTAGGED), (WALL - (6, 0, 0), UNTAGGED), bounce=1)
 
