@@ -1,0 +1,1 @@
+"""Rooms, openings, flights and cover, and the closed meshes that they make together."""

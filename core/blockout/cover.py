@@ -1,0 +1,35 @@
+"""Crates that hide the player."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..movement.body import Body
+from .frames import Bounds, Frame
+from .shapes import Shape, block
+
+OVER_CROUCHED, OVER_UPRIGHT, TO_EACH_SIDE = 0.1, 0.2, 0.2  # metres past the body
+
+
+@dataclass(frozen=True)
+class Cover:
+    frame: Frame  # at the middle of its underside
+    length: float
+    width: float
+    height: float
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        x, y = self.length / 2, self.width / 2
+        return self.frame.bounds((-x, -y, x, y), 0.0, self.height)
+
+    @cached_property
+    def shape(self) -> Shape:
+        return block(self.length, self.width, 0.0, self.height)
+
+
+def cover_height(body: Body, is_high: bool) -> float:
+    return body.height + OVER_UPRIGHT if is_high else body.crouched().height + OVER_CROUCHED
+
+
+def cover_width(body: Body) -> float:
+    return 2 * (body.radius + TO_EACH_SIDE)

@@ -1,0 +1,148 @@
+"""A room: rectangles on its walls' centre lines, and the walls round their outline."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby, pairwise
+
+from .frames import SAME_PLACE, Bounds, Frame, Patches, Rect, around, grown, rect_between
+
+STOREY_HEIGHT, WALL_THICKNESS, SLAB_THICKNESS = 3.2, 0.2, 0.2  # metres
+LEAST_SIZE = 0.1  # metres between the faces of two opposite walls
+OUTWARDS = (-1 + 0j, -1j, 1 + 0j, 1j)  # of each side, in the order of a Rect
+
+
+@dataclass(frozen=True)
+class Wall:
+    """A straight stretch of a centre line, on the ground of the world."""
+
+    start: complex
+    end: complex  # with the room on the left
+    side: int  # into OUTWARDS
+
+    @property
+    def length(self) -> float:
+        return abs(self.end - self.start)
+
+    @property
+    def along(self) -> complex:
+        return (self.end - self.start) / self.length
+
+    @property
+    def outwards(self) -> complex:
+        return self.along * -1j
+
+    @property
+    def middle(self) -> complex:
+        return (self.start + self.end) / 2
+
+    def seen(self, place: complex) -> complex:
+        """How far `place` is along the wall, and as the imaginary part, how far into the room."""
+        return (place - self.start) / self.along
+
+    def nearest(self, place: complex, margin: float = 0.0) -> complex:
+        """The nearest place on it that is `margin` from both ends, or else its middle."""
+        margin = min(margin, self.length / 2)
+        return self.start + self.along * min(max(self.seen(place).real, margin), self.length - margin)
+
+
+@dataclass(frozen=True)
+class Room:
+    frame: Frame  # at the height of its floor
+    rects: tuple[Rect, ...]  # more than one once rooms are merged
+    height: float = STOREY_HEIGHT  # to the top of its ceiling, which is the floor above
+    thickness: float = WALL_THICKNESS
+    slab: float = SLAB_THICKNESS
+    lift: float = 0.0  # of its floor's top, over ground that is there already
+    has_floor: bool = True
+    has_walls: bool = True
+    has_ceiling: bool = True
+
+    @property
+    def base(self) -> float:
+        return self.frame.z - self.slab * self.has_floor
+
+    @property
+    def floor(self) -> float:
+        return self.frame.z + self.lift * self.has_floor
+
+    @property
+    def soffit(self) -> float:
+        """The underside of its ceiling."""
+        return max(self.top - self.slab, self.floor)
+
+    @property
+    def top(self) -> float:
+        return self.frame.z + self.height
+
+    @property
+    def highest(self) -> float:
+        return self.top if self.has_walls or self.has_ceiling else self.floor
+
+    @property
+    def least_width(self) -> float:
+        return self.thickness * self.has_walls + LEAST_SIZE
+
+    @property
+    def area(self) -> float:
+        """Within the centre lines."""
+        return sum((start.conjugate() * end).imag for start, end, _ in self._outline) / 2
+
+    @cached_property
+    def extent(self) -> Rect:
+        return grown(around(self.rects), self.thickness / 2 * self.has_walls)
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        return self.frame.bounds(self.extent, self.base - self.frame.z, self.highest - self.frame.z)
+
+    @cached_property
+    def middle(self) -> complex:
+        """Of its largest rectangle, where its name goes."""
+        rect = max(self.rects, key=lambda one: (one[2] - one[0]) * (one[3] - one[1]))
+        return self.frame.outward(complex(rect[0] + rect[2], rect[1] + rect[3]) / 2)
+
+    def holds(self, place: complex) -> bool:
+        return self._covers(self.frame.inward(place), SAME_PLACE)
+
+    @cached_property
+    def walls(self) -> tuple[Wall, ...]:
+        """Its outline, also where its walls are off."""
+        outward = self.frame.outward
+        return tuple(Wall(outward(start), outward(end), side) for start, end, side in self._outline)
+
+    @cached_property
+    def patches(self) -> Patches:
+        """Its rectangles, and then its walls."""
+        walls = [grown(rect_between(*ends), self.thickness / 2) for *ends, _ in self._outline]
+        return self.frame.patches([*self.rects, *walls * self.has_walls])
+
+    def _covers(self, place: complex, margin: float = 0.0) -> bool:
+        return any(
+            west - margin <= place.real <= east + margin
+            and south - margin <= place.imag <= north + margin
+            for west, south, east, north in self.rects
+        )
+
+    @cached_property
+    def _outline(self) -> list[tuple[complex, complex, int]]:
+        found = []
+        for side, outwards in enumerate(OUTWARDS):
+            axis = side % 2
+            stops = _distinct([value for rect in self.rects for value in rect[1 - axis :: 2]])
+            for line in _distinct([rect[side] for rect in self.rects]):
+                places = [complex(stop, line) if axis else complex(line, stop) for stop in stops]
+                stretches = pairwise(places if side in (1, 2) else places[::-1])
+                for is_wall, run in groupby(stretches, lambda ends: self._borders(ends, outwards)):
+                    if is_wall:
+                        joined = list(run)
+                        found.append((joined[0][0], joined[-1][1], side))
+        return found
+
+    def _borders(self, ends: tuple[complex, complex], outwards: complex) -> bool:
+        middle, step = sum(ends) / 2, outwards * 2 * SAME_PLACE
+        return self._covers(middle - step) and not self._covers(middle + step)
+
+
+def _distinct(values: list[float]) -> list[float]:
+    ranked = sorted(values)
+    return [ranked[0], *(high for low, high in pairwise(ranked) if high - low > SAME_PLACE)]
