@@ -13,8 +13,9 @@ from .frames import SAME_PLACE, SAME_TURN, Frame, Patches, Rect
 
 QUARTER_TURN = np.pi / 2
 # What float64 leaves of one crossing that is computed in two ways, in metres.
-SAME_X, SAME_Y = 1e-9, 1e-7
-PLACE_DIGITS, TURN_DIGITS = 4, 6
+SAME_X, SAME_Y = 1e-12, 1e-10
+# Rounding, of metres and of degrees, keeps float32's error from making crossings nearly that close.
+DIGITS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +40,9 @@ def clusters(values: Floats, gap: float) -> tuple[Floats, Ints]:
     return firsts, firsts.searchsorted(values, side="right") - 1
 
 
-def snapped(values: Floats, gap: float = SAME_PLACE, digits: int = PLACE_DIGITS) -> Floats:
+def snapped(values: Floats, gap: float = SAME_PLACE) -> Floats:
     firsts, runs = clusters(values.ravel(), gap)
-    return firsts.round(digits)[runs].reshape(values.shape)
+    return firsts.round(DIGITS)[runs].reshape(values.shape)
 
 
 def cut_up(frame: Frame, extent: Rect, patches: Patches) -> Cells:
@@ -84,7 +85,7 @@ def _in_frame(frame: Frame, patches: Patches) -> tuple[Floats, Floats, Floats]:
     relative = patches[:, 2] - frame.turn
     quarters = np.floor((relative + SAME_TURN) / QUARTER_TURN)
     rest = relative - quarters * QUARTER_TURN
-    turns = snapped(np.where(rest < SAME_TURN, 0.0, rest), SAME_TURN, TURN_DIGITS)
+    turns = np.radians(snapped(np.degrees(rest * (rest >= SAME_TURN)), np.degrees(SAME_TURN)))
     origins = patches[:, 0] - frame.x + 1j * (patches[:, 1] - frame.y)
     corners = (patches[:, 3::2] + 1j * patches[:, 4::2]) * 1j ** quarters[:, None]
     corners += (origins * np.exp(-1j * (frame.turn + turns)))[:, None]

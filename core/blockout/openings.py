@@ -78,7 +78,8 @@ def nearest_wall(rooms: Sequence[Room], place: complex, z: float) -> tuple[int, 
         off = max(room.frame.z - room.slab / 2 - z, z - room.top + room.slab / 2, 0.0)
         for wall in room.walls if room.has_walls else ():
             distance = abs(complex(abs(wall.nearest(place) - place), off))
-            rank = round(distance, 3), wall.seen(place).imag < -SAME_PLACE, wall.length
+            past_its_end = abs(wall.seen(wall.nearest(place)).real - wall.seen(place).real)
+            rank = round(distance + past_its_end, 3), wall.seen(place).imag < -SAME_PLACE, wall.length
             if distance <= REACH + room.thickness / 2 and (least is None or rank < least):
                 best, least = (index, wall), rank
     return best

@@ -29,7 +29,7 @@ def doubled_area(polygons):
         if (size := np.linalg.norm(vector)) > 1e-4:
             normal = vector / size
             # The odd shifts keep round numbers off the edges of the bins.
-            key = *np.round(normal + 0.00137, 2), round(normal @ points[0] + 0.00137, 2)
+            key = *np.round(normal + 0.000137, 3), round(normal @ points[0] + 0.000137, 3)
             planes[key].append((normal, points))
     total = 0.0
     for found in planes.values():
