@@ -15,13 +15,13 @@ from ..reading.level import level_as_built
 from ..scene.figures import CAST_PAINTS, PERSON_HEIGHT, PERSON_RADIUS, build_mesh, person
 from ..scene.formats import stamp
 from ..scene.meshes import new_material
-from ..scene.objects import new_object, select_only
+from ..scene.objects import cursor_of, new_object, select_only
 from ..scene.roles import give_role, role_of, the_player
 from ..scene.settings import settings
 from ..scene.units import metres_per_unit, player_body
 from ..ui.operators import EncounterOperator, Status
 from .patrol_paths import FRONT, fitting_patrol, give_path
-from .placing import cursor_of, lacks_floor, place_near_cursor
+from .placing import lacks_floor, place_near_cursor
 from .presets import NEW_GUARD, apply_preset
 
 JUMP_HEIGHT, MAX_DROP = 1.0, 3.0  # metres, for a first player who could do neither

@@ -19,7 +19,7 @@ from ..reading.level import read_level
 from ..reading.motion import custom_value
 from ..scene.roles import the_player
 from ..scene.settings import peek, settings
-from ..scene.units import metres_per_unit, player_body
+from ..scene.units import metres, metres_per_unit, player_body
 from ..viewport.clipping import cut, cut_of, has_own_region, shown_cut
 from ..viewport.drawing import INK, Drawing
 from .storeys import chosen_storey
@@ -31,6 +31,7 @@ HEADROOM, UNDER_CEILING, TOLERANCE = 1.08, 0.01, 0.004
 @dataclass
 class _State:
     handler: Any = None
+    is_playing: bool = False  # the player may leave the storey that is being drawn
     uncut: int | None = None  # the address of a region that looks through the player's eyes
 
 
@@ -39,6 +40,8 @@ state = _State()
 
 def _read_height(context: Context, scene: Scene) -> float | None:
     body, player = player_body(scene), the_player(scene)
+    if settings(scene).cutaway_at_plane and not state.is_playing:
+        return metres(settings(scene), "drawing_height", scene) + HEADROOM * body.height
     if (player is None or settings(scene).cutaway_storey) and (storey := chosen_storey(context)):
         return storey.height + HEADROOM * body.height
     # The search for storeys takes a while, and until it ends the cut stays above the player.

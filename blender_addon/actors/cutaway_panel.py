@@ -28,9 +28,13 @@ class ENCOUNTER_PT_cutaway(EncounterPanel):
     def fill(self, context: Context, layout: Layout) -> None:
         stored, player = settings(context.scene), the_player(context.scene)
         layout.prop(stored, "cutaway_storey")
+        if stored.is_property_set("cutaway_at_plane"):
+            layout.prop(stored, "cutaway_at_plane")
         if not stored.use_cutaway:
             return
-        if player is not None and not stored.cutaway_storey:
+        if stored.cutaway_at_plane:
+            readout(layout, "Above", f"Blockout's storey {stored.storey}")
+        elif player is not None and not stored.cutaway_storey:
             readout(layout, "Above", player.name)
         elif (storey := chosen_storey(context)) is not None:
             readout(

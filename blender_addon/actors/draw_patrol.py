@@ -17,7 +17,7 @@ from ..scene.roles import give_role, role_of, selected_characters
 from ..scene.units import metres_per_unit
 from ..ui.viewport_jobs import ViewportJob, navigates
 from ..viewport.borrowing import overridden
-from ..viewport.clipping import shown_cut
+from ..viewport.clipping import visible_ray
 from ..viewport.overlays import running_tool
 from .bodies import ground_of, new_guard
 from .patrol_paths import give_path
@@ -105,14 +105,8 @@ class ENCOUNTER_OT_draw_patrol(ViewportJob):
             spot = view3d_utils.location_3d_to_region_2d(region, view, Vector(point) / scale)
             if spot and (spot - mouse).length < SNAP_PIXELS * context.preferences.system.ui_scale:
                 return point
-        start = np.array(view3d_utils.region_2d_to_origin_3d(region, view, mouse[:])[:])
-        along = np.array(view3d_utils.region_2d_to_vector_3d(region, view, mouse[:])[:])
-        if start[2] > (cut := shown_cut(self.area.spaces.active, view)):
-            if along[2] >= 0:
-                return None
-            start += along * (cut - start[2]) / along[2]
-        end = start + along * 2 * self.area.spaces.active.clip_end
-        return self.sketch.floor_along(start * scale, end * scale)
+        ray = visible_ray(self.area.spaces.active, region, mouse[:])
+        return None if ray is None else self.sketch.floor_along(*(ray * scale))
 
 
 def _send_on_patrol(

@@ -1,25 +1,20 @@
 """Where a new figure stands: at the 3D cursor, or beside whatever is already there."""
 
 import numpy as np
-from bpy.types import Scene
 
 from ...core.movement.walking import TOUCH, Ground
 from ...core.numerics.arrays import UP, Points, Vec3, length
 from ..context import Context
 from ..reading.guards import feet_and_height
+from ..reading.rooms import room_at, room_names
 from ..reading.scenario import cast_of
+from ..scene.objects import cursor_of
 from ..scene.roles import the_player
-from ..scene.units import metres_per_unit
 
 LEAST_FLOOR = 3.0  # metres; a level that is no wider, such as the default cube, is not yet one
 ELBOW_ROOM = 1.0  # metres between two figures
 _WAYS = np.radians([90, 0, 180, 45, 135, -45, -135, -90])
 ASIDE = [gap * np.array([np.cos(way), np.sin(way), 0.0]) for gap in (4, 2) for way in _WAYS]
-
-
-def cursor_of(scene: Scene) -> Vec3:
-    cursor: Vec3 = np.array(scene.cursor.location) * metres_per_unit(scene)
-    return cursor
 
 
 def lacks_floor(ground: Ground) -> bool:
@@ -29,12 +24,22 @@ def lacks_floor(ground: Ground) -> bool:
 
 
 def place_near_cursor(context: Context, ground: Ground) -> Vec3:
-    """On the floor at the 3D cursor, or at the cursor itself over none."""
-    cursor, others = cursor_of(context.scene), _figures(context)
+    """On the floor at the 3D cursor. Failing that in a room, or else at the cursor itself."""
+    scene, others = context.scene, _figures(context)
+    cursor = cursor_of(scene)
+    if (feet := _free_place(ground, cursor, others)) is not None:
+        return feet
+    taken = {room_at(scene, figure) for figure in others}
+    rooms = sorted(room_names(scene), key=lambda one: (one[0] in taken, length(one[1] - cursor)))
+    places = (_free_place(ground, middle, others) for _, middle in rooms)
+    return next((place for place in places if place is not None), _on_floor(ground, cursor))
+
+
+def _free_place(ground: Ground, cursor: Vec3, others: Points) -> Vec3 | None:
     feet = _on_floor(ground, cursor)
     is_buried = feet[2] > cursor[2] + ground.body.step
     if not is_buried and (length(others - feet) >= ELBOW_ROOM).all():
-        return feet
+        return None if ground.floor_for(cursor) is None else feet
     middle, waist = cursor if is_buried else feet, UP * ground.body.height / 2
     for offset in ASIDE:
         place = _on_floor(ground, middle + offset)
@@ -46,7 +51,7 @@ def place_near_cursor(context: Context, ground: Ground) -> Vec3:
             and (is_buried or not ground.level.first_hit(feet + waist, place[None] + waist).found)
         ):
             return place
-    return feet
+    return None
 
 
 def _on_floor(ground: Ground, point: Vec3) -> Vec3:

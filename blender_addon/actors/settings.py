@@ -136,7 +136,7 @@ class TallySettings(PropertyGroup):
 
 
 def _show_cutaway(stored: Any, context: Context) -> None:
-    stored.use_cutaway = True
+    stored.use_cutaway, stored.cutaway_at_plane = True, False
 
 
 class ActorFields:
@@ -145,6 +145,9 @@ class ActorFields:
         "Hide all that is above the player, or above a storey, in the viewport. The level stays",
         False,
         **FIXED,
+    )
+    cutaway_at_plane: props.flag(
+        "Drawing Plane", "Show the storey that the Blockout page draws on", False, **FIXED
     )
     cutaway_storey: props.integer(
         "Storey",

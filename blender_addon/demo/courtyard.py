@@ -8,20 +8,23 @@ import bpy
 from bpy.types import Object, Scene
 from mathutils import Vector
 
+from ..scene.figures import Point
+from ..scene.settings import settings
 from .workshop import Workshop, key_locations
 
-WALL_HEIGHT, COVER_HEIGHT, DECK_HEIGHT, TOWER_HEIGHT = 2.2, 1.25, 1.0, 3.0
+WALL_HEIGHT, WALL_THICKNESS, PARAPET_HEIGHT = 2.4, 0.4, 0.6
+DECK_HEIGHT, TOWER_HEIGHT = 1.0, 3.0
+SOUTH, NORTH = -9.2, 9.2
+# From west to east, and how high. The turret cannot see over the vault's walls.
+ROOMS = {
+    "Yard": (-14.2, -4.5, WALL_HEIGHT),
+    "Hall": (-4.5, 5.5, WALL_HEIGHT),
+    "Vault": (5.5, 14.2, TOWER_HEIGHT),
+}
+DOORWAY_WIDTH, DOORWAY_HEIGHT = 1.8, 2.1
+DOORWAYS = [(-4.5, -5.5, 0), (-4.5, 6.3, 0), (5.5, -6.5, 1), (5.5, 2.3, -1)]  # and its door's way
 # Each as x and y of one corner, then of the other.
 WALLS = [
-    (-14.4, 9, 14.4, 9.4),
-    (-14.4, -9, -14, 9),
-    (-4.7, -9, -4.3, -6.4),  # yard to hall, with a door and a window
-    (-4.7, -4.6, -4.3, -1),
-    (-4.7, 2, -4.3, 5.4),
-    (-4.7, 7.2, -4.3, 9),
-    (5.3, -9, 5.7, -7.4),  # hall to vault
-    (5.3, -5.6, 5.7, 1.4),
-    (5.3, 3.2, 5.7, 9),
     (-10.2, -2, -8.4, 2.5),
     (-14, -6.2, -11.6, -5.8),  # the nook where the player starts, out of all sight
     (-12, -7.8, -11.6, -6.2),
@@ -36,7 +39,6 @@ CRATES = [
     (11.4, -2.4, 12.2, -0.4),
     (7.4, 0.4, 8.4, 1.4),
 ]
-STEPS = 5
 LAST_FRAME = 960
 DOOR_PERIOD = 240
 # How far the vault's doors are open on each frame of a cycle: three seconds in every ten.
@@ -45,21 +47,30 @@ DOOR_CYCLE = {0: 0, 96: 0, 108: 1, 168: 1, 180: 0}
 
 @dataclass(frozen=True)
 class Courtyard:
-    ground: Object
+    rooms: list[Object]
     ice: Object
     mud: Object
     gravel: Object
     grass: Object
-    window: Object
 
 
 def build_courtyard(shop: Workshop) -> Courtyard:
     shop.start_collection("Level")
+    rooms = [_room(shop, name, *extent) for name, extent in ROOMS.items()]
+    for x, y, way in DOORWAYS:
+        size = {"width": DOORWAY_WIDTH, "height": DOORWAY_HEIGHT}
+        doorway = _opening(shop, "Doorway", (x, y, 0), kind="DOORWAY", **size)
+        doorway.rotation_euler.z = math.pi / 2
+        if way:
+            _sliding_door(shop, doorway, way * DOORWAY_WIDTH)
+    _opening(shop, "Window", (-4.5, 0.5, 0), kind="WINDOW", width=3, sill=0.3, height=1.8)
+    for x0, y0, x1, y1 in CRATES:
+        middle = (x0 + x1) / 2, (y0 + y1) / 2, 0
+        shop.piece("cover", "Crate", middle, size=(x1 - x0, y1 - y0))
+    stairs = shop.piece("stairs", "Stairs", (12.75, 2.9, 0), run=2, rise=DECK_HEIGHT, width=2.5)
+    stairs.rotation_euler.z = math.pi / 2
     for name, paint, height, footprints in (
         ("Wall", "Wall", WALL_HEIGHT, WALLS),
-        ("Wall", "Wall", TOWER_HEIGHT, [(14, -9, 14.4, 9)]),  # too tall for the turret to see over
-        ("Parapet", "Wall", 0.6, [(-14.4, -9.4, 14.4, -9)]),
-        ("Crate", "Crate", COVER_HEIGHT, CRATES),
         ("Pillar", "Wall", WALL_HEIGHT, [(x - 0.5, y - 0.5, x + 0.5, y + 0.5) for x, y in PILLARS]),
         ("Tower", "Wall", TOWER_HEIGHT, [(-14, 6, -11, 9)]),
         ("Deck", "Deck", DECK_HEIGHT, [(8.5, 4.5, 14, 9)]),
@@ -67,30 +78,43 @@ def build_courtyard(shop: Workshop) -> Courtyard:
         for x0, y0, x1, y1 in footprints:
             shop.block(name, paint, (x0, y0, 0), (x1, y1, height))
     shop.block("Screen", "Wall", (10.8, 5.6, DECK_HEIGHT), (11.2, 9, DECK_HEIGHT + 1.9))
-    for step in range(1, STEPS):
-        front = 4.5 - 0.4 * (STEPS - step)
-        shop.block("Step", "Deck", (11.5, front, 0), (14, front + 0.4, DECK_HEIGHT * step / STEPS))
     shop.block("Box", "Crate", (7.6, 6.4, 0), (8.5, 7.6, DECK_HEIGHT / 2))  # to jump up by
-    for south, slide in ((-7.4, 1.8), (1.4, -1.8)):
-        _sliding_door(shop, south, slide)
     return Courtyard(
-        ground=shop.block("Ground", "Ground", (-14.4, -9.4, -0.5), (14.4, 9.4, 0)),
+        rooms=rooms,
         ice=shop.block("Ice", "Ice", (-3.6, -8.2, 0), (0.6, -4.2, 0.02)),
         mud=shop.block("Mud", "Mud", (0.6, -8.2, 0), (4.6, -4.2, 0.02)),
         gravel=shop.block("Gravel", "Gravel", (-2.2, 6.2, 0), (3.2, 9, 0.02)),
         grass=shop.block("Grass", "Grass", (-6, -3.4, 0), (-4.7, 5.4, 0.02)),
-        window=shop.block("Window", "Glass", (-4.55, -1, 0), (-4.45, 2, WALL_HEIGHT)),
     )
 
 
-def _sliding_door(shop: Workshop, south: float, slide: float) -> None:
-    low, high = (5.4, south, 0), (5.6, south + 1.8, WALL_HEIGHT - 0.1)
-    door = shop.block("Sliding Door", "Crate", low, high)
-    x, y, z = door.location[:]
+def _room(shop: Workshop, name: str, west: float, east: float, height: float) -> Object:
+    """Open above and to the south, so that the camera sees in."""
+    room = shop.piece(
+        "room", name, (west, SOUTH, 0), size=(east - west, NORTH - SOUTH), height=height,
+        wall_thickness=WALL_THICKNESS, use_ceiling=False,
+    )  # fmt: skip
+    _opening(
+        shop, "Parapet", ((west + east) / 2, SOUTH, 0), kind="WINDOW", use_glass=False,
+        width=NORTH - SOUTH, sill=PARAPET_HEIGHT, height=height,
+    )  # fmt: skip
+    return room
+
+
+def _opening(shop: Workshop, name: str, at: Point, **values: Any) -> Object:
+    opening = shop.piece("opening", name, at, **values)
+    settings(opening).blocking = "GLASS"
+    return opening
+
+
+def _sliding_door(shop: Workshop, doorway: Object, slide: float) -> None:
+    """A child of its doorway, so that it goes with the wall."""
+    half = DOORWAY_WIDTH / 2
+    door = shop.block("Sliding Door", "Crate", (-half, -0.1, 0), (half, 0.1, DOORWAY_HEIGHT))
+    door.parent, z = doorway, door.location.z
     laps = range(1, LAST_FRAME, DOOR_PERIOD)
     key_locations(
-        door,
-        {lap + f: (x, y + slide * share, z) for lap in laps for f, share in DOOR_CYCLE.items()},
+        door, {lap + f: (slide * share, 0, z) for lap in laps for f, share in DOOR_CYCLE.items()}
     )
 
 

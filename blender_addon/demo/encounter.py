@@ -94,9 +94,8 @@ def _set(group: Any, **values: Any) -> None:
 
 
 def _floors(context: Context, shop: Workshop, courtyard: Courtyard) -> Object:
-    _use(context, "mark_blocker", courtyard.window, blocking="GLASS")
     for floor, name, drag, color in (
-        (courtyard.ground, "stone", 0.1, (0.62, 0.66, 0.74)),
+        (courtyard.rooms[0], "stone", 0.1, (0.62, 0.66, 0.74)),
         (courtyard.ice, "ice", 0.02, (0.45, 0.85, 1.0)),
         (courtyard.mud, "mud", 0.9, (0.85, 0.52, 0.22)),
         (courtyard.gravel, "gravel", 0.1, (0.80, 0.74, 0.62)),
@@ -104,6 +103,9 @@ def _floors(context: Context, shop: Workshop, courtyard: Courtyard) -> Object:
     ):
         _use(context, "tag_floor", floor, surface=name, drag=drag)
         settings(context.scene).surfaces[name].color = color
+    give_role(context.scene, courtyard.rooms, "floor")
+    for room in courtyard.rooms:
+        settings(room).floor.surface = "stone"
     settings(context.scene).surfaces["gravel"].noise = 2
     settings(context.scene).surfaces["grass"].concealment = 0.7
     ball = shop.model("Ball", models.BALL, (-2.9, -7.5, 0.62))

@@ -8,12 +8,14 @@ from mathutils import Vector
 from ...core.work import Work
 from ..context import Context
 from ..ui.operators import JobOperator
+from ..ui.pages import PLAY, turn_to
+from ..viewport.shading import show_grids
 from .encounter import build_demo
 
 # All that the demo makes, so that Esc can take it back.
 MADE_KINDS = (
     *("scenes", "collections", "objects", "meshes", "curves", "armatures"),
-    *("materials", "actions", "lights", "cameras", "worlds"),
+    *("materials", "images", "actions", "lights", "cameras", "worlds"),
 )
 VIEW_CENTRE, VIEW_DISTANCE_PER_MM = (3.9, 0.3, 0.0), 0.72
 
@@ -38,6 +40,7 @@ class ENCOUNTER_OT_add_demo(JobOperator):
             bpy.data.batch_remove(list(_blocks() - users_blocks))
             raise
         _look_at_level(context)
+        turn_to(PLAY, None)
         return (
             "Press Space to watch, or click Playtest to sneak to the key, the lever and the prize"
         )
@@ -50,8 +53,7 @@ def _look_at_level(context: Context) -> None:
         if area.type == "VIEW_3D":
             space: Any = area.spaces.active
             space.show_region_ui = True
-            # Without these, Solid shading gives a wall and the floor behind it no edge.
-            space.shading.show_cavity, space.shading.cavity_type = True, "BOTH"
+            show_grids(space)
             view = space.region_3d
             view.view_perspective = "PERSP"
             view.view_distance = VIEW_DISTANCE_PER_MM * space.lens

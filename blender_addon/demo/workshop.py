@@ -11,10 +11,10 @@ from ..animation.fcurves import curves_of
 from ..reading.curves import new_poly_curve
 from ..scene.figures import CAST_PAINTS, Paint, Part, Point, build_mesh
 from ..scene.meshes import new_material
+from ..scene.roles import give_role, role_of
 
 PAINTS: dict[str, Paint] = {
     **CAST_PAINTS,
-    "Ground": ((0.115, 0.13, 0.165), 0.85, 0),
     "Wall": ((0.52, 0.55, 0.60), 0.8, 0),
     "Deck": ((0.22, 0.25, 0.31), 0.8, 0),
     "Crate": ((0.72, 0.42, 0.16), 0.7, 0),
@@ -22,7 +22,6 @@ PAINTS: dict[str, Paint] = {
     "Mud": ((0.20, 0.105, 0.05), 0.95, 0),
     "Gravel": ((0.42, 0.38, 0.33), 1.0, 0),
     "Grass": ((0.07, 0.24, 0.06), 1.0, 0),
-    "Glass": ((0.55, 0.85, 1.0, 0.3), 0.05, 0),
     "Gold": ((1.0, 0.62, 0.06), 0.3, 1),
     "Ball": ((0.92, 0.92, 0.92), 0.3, 0),
 }
@@ -51,6 +50,14 @@ class Workshop:
         centre = [(a + b) / 2 for a, b in zip(low, high, strict=True)]
         obj = self.model(name, [("box", paint, (0, 0, 0), (1, 1, 1))], centre)
         obj.scale = [b - a for a, b in zip(low, high, strict=True)]
+        return obj
+
+    def piece(self, role: str, name: str, at: Point, **values: Any) -> Object:
+        """Of the blockout, which builds all the new ones together on the next update."""
+        obj = self.place(name, bpy.data.meshes.new(name), at)
+        give_role(self._scene, [obj], role)
+        for setting, value in values.items():
+            setattr(role_of(obj, role), setting, value)
         return obj
 
     def model(self, name: str, parts: Sequence[Part], at: Point, heading: float = 0) -> Object:

@@ -59,6 +59,7 @@ class ENCOUNTER_OT_playtest(ViewportJob):
             bullets_put_away(scene),
             preview_poses(scene, player, [*filter(acts, cast_of(scene))]) as self._poses,
             overridden(self.area.spaces.active.overlay, show_overlays=True),
+            overridden(cutaway.state, is_playing=True),
             ExitStack() as self._viewing,
         ):
             try:

@@ -119,6 +119,14 @@ def no_edit(context: Context) -> Iterator[None]:
                 layer.update()
 
 
+def evaluate_again(depsgraph: Depsgraph) -> None:
+    """For an edit listener that has changed data. Blender would evaluate that unheard."""
+    if depsgraph.id_type_updated("SCENE"):
+        # It copies the scene once more. Untagged, the copy has no bases, and a later edit crashes.
+        depsgraph.scene.update_tag()
+    depsgraph.view_layer.update()
+
+
 def _collect(depsgraph: Depsgraph, cause: Cause) -> None:
     scene_changed = depsgraph.id_type_updated("SCENE")
     # A collection alone is reported whenever a member moves; a change of members tags the scene.

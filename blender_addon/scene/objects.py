@@ -10,6 +10,7 @@ from bpy.types import ID, Object, Scene
 from numpy.typing import ArrayLike
 
 from ...core.errors import EncounterError
+from ...core.numerics.arrays import Vec3
 from ..context import Context
 from .units import metres_per_unit
 
@@ -67,6 +68,12 @@ def select_only(context: Context, obj: Object) -> None:
         other.select_set(False)
     obj.select_set(True)
     context.view_layer.objects.active = obj
+
+
+def cursor_of(scene: Scene) -> Vec3:
+    """In metres."""
+    cursor: Vec3 = np.array(scene.cursor.location) * metres_per_unit(scene)
+    return cursor
 
 
 def new_object(context: Context, name: str, data: Any, offset: ArrayLike = (0, 0, 0)) -> Object:

@@ -14,6 +14,7 @@ from .settings import peek, settings
 from .units import convert_defaults
 
 ROLES = ("spiral", "sector", "probe", "floor", "footprint", "patrol", "chaser", "turret", "link")
+PIECE_ROLES = ("room", "opening", "stairs", "cover")  # these shape a mesh, and play no part
 ANY_ROLE = "any"
 
 _roster: dict[tuple[int, int], dict[str, list[Object]]] = {}

@@ -13,6 +13,7 @@ from ...core.work import Work, part
 from ..baking.bakes import Bake
 from ..context import Context
 from ..live.answers import analysis
+from ..reading.rooms import room_at
 from ..reading.scenario import Cast, read_scenario
 from ..scene import notices
 from ..scene.objects import new_empty
@@ -58,6 +59,8 @@ def bake_route(context: Context, start: Object | None, goal: Object | None) -> W
         mission = yield from part(work, 0.2, 0.7)
     except Unreachable as refusal:
         mark_obstacle(context, refusal.with_traceback(None))
+        if room := room_at(scene, refusal.place):
+            raise EncounterError(f"{refusal}. That is in '{room}'") from None
         raise
     route = yield from part(mission.route(), 0.7, 0.85)
     difficulty = yield from part(mission.difficulty(route), 0.85, 0.97)

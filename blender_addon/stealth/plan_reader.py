@@ -17,6 +17,7 @@ from ..context import Context
 from ..live.answers import analysis
 from ..reading.guards import feet_and_height, stances_of
 from ..reading.level import read_level
+from ..reading.rooms import room_names
 from ..scene.roles import the_player
 from ..scene.settings import settings
 from ..scene.units import Clock
@@ -64,6 +65,7 @@ def read_plan(context: Context) -> Work[Plan]:
         guards,
         read_route(scene, rounds.scenario.stops),
         feet,
+        room_names(scene),
     )
 
 

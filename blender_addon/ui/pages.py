@@ -8,9 +8,10 @@ import bpy
 from ..context import Context, current_context
 from ..scene import changes
 from ..scene.objects import active
-from ..scene.roles import ROLES, subject
+from ..scene.roles import PIECE_ROLES, ROLES, in_use, subject, the_player
 
-LEVEL_ROLES = ("sector", "patrol", "chaser", "turret", "link", "floor")
+LEVEL_ROLES = ("sector", "patrol", "chaser", "turret", "link", "floor", *PIECE_ROLES)
+ALL_ROLES = (*ROLES, *PIECE_ROLES)
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,13 @@ class Page:
     manual: str
 
 
+BLOCKOUT = Page(
+    "Blockout",
+    "Draw rooms, doorways, stairs and cover",
+    PIECE_ROLES,
+    ("draw_room", "add_room", "add_player", "add_guard"),
+    "blockout",
+)
 PLAY = Page(
     "Play",
     "Put a player and guards in the level, and play it",
@@ -39,7 +47,7 @@ STEALTH = Page(
     ("add_guard", "draw_patrol"),
     "job-stealth",
 )
-ENGINE = Page("Engine", "Take the encounter to Godot, Unity or Unreal", ROLES, (), "engines")
+ENGINE = Page("Engine", "Take the encounter to Godot, Unity or Unreal", ALL_ROLES, (), "engines")
 MISSILES = Page("Missiles", "Animate a volley", ("spiral",), ("add_spiral",), "job-volley")
 FLOORS = Page(
     "Floors",
@@ -49,30 +57,32 @@ FLOORS = Page(
     "job-ball",
 )
 PROBE = Page("Probe", "See angles, dot and cross products", ("probe",), ("add_probe",), "probes")
-PAGES = (PLAY, STEALTH, ENGINE, MISSILES, FLOORS, PROBE)
+PAGES = (BLOCKOUT, PLAY, STEALTH, ENGINE, MISSILES, FLOORS, PROBE)
 
 
 @dataclass
 class _Choice:
-    page: Page = PLAY
+    page: Page | None = None  # until the file is first shown
     made_for: object = None  # the active object and its roles, when it was made
 
 
 _choice = _Choice()
-changes.forget_on_load(lambda: turn_to(PLAY, None), on_undo=False)
+changes.forget_on_load(lambda: turn_to(None, None), on_undo=False)
 
 
 def shown_page(context: Context) -> Page:
     """The user's choice, until they select something that belongs on another page."""
-    if (selection := _selection(context)) != _choice.made_for:
-        roles = set(selection[1])
-        fitting = (page for page in PAGES if page is not ENGINE and roles & {*page.roles})
-        stays = not roles or roles & {*_choice.page.roles}
-        turn_to(_choice.page if stays else next(fitting), selection)
-    return _choice.page
+    page, selection = _choice.page, _selection(context)
+    if page is None:
+        page = PLAY if the_player(context.scene) or in_use(context.scene, *ROLES) else BLOCKOUT
+    roles = set(selection[1])
+    if selection != _choice.made_for and roles and not roles & {*page.roles}:
+        page = next(one for one in PAGES if one is not ENGINE and roles & {*one.roles})
+    turn_to(page, selection)
+    return page
 
 
-def turn_to(page: Page, selection: object) -> None:
+def turn_to(page: Page | None, selection: object) -> None:
     _choice.page, _choice.made_for = page, selection
 
 
@@ -89,4 +99,6 @@ def page_property() -> Any:
 
 def _selection(context: Context) -> tuple[int, list[str]]:
     obj = active(context)
-    return 0 if obj is None else obj.session_uid, [role for role in ROLES if subject(context, role)]
+    return 0 if obj is None else obj.session_uid, [
+        role for role in ALL_ROLES if subject(context, role)
+    ]

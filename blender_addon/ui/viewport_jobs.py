@@ -81,18 +81,22 @@ class ViewportJob(JobOperator):
         return {"PASS_THROUGH"} if passes and self.region_under(event) else {"RUNNING_MODAL"}
 
     def region_under(self, event: Event) -> Any:
-        """The 3D region that the mouse is over, unless a header or a sidebar lies on top."""
-        under = [
-            region
-            for region in self.area.regions
-            if 0 <= event.mouse_x - region.x < region.width
-            and 0 <= event.mouse_y - region.y < region.height
-        ]
-        return under[0] if [region.type for region in under] == ["WINDOW"] else None
+        return region_under(self.area, event)
 
     def _drop_work(self, context: Context) -> None:
         self.is_steered = False
         super()._drop_work(context)
+
+
+def region_under(area: Any, event: Event) -> Any:
+    """The 3D region that the mouse is over, unless a header or a sidebar lies on top."""
+    under = [
+        region
+        for region in area.regions
+        if 0 <= event.mouse_x - region.x < region.width
+        and 0 <= event.mouse_y - region.y < region.height
+    ]
+    return under[0] if [region.type for region in under] == ["WINDOW"] else None
 
 
 def navigates(context: Context, event: Event) -> bool:

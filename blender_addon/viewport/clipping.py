@@ -7,9 +7,10 @@ from weakref import WeakKeyDictionary
 
 import bpy
 import numpy as np
+from bpy_extras import view3d_utils
 from mathutils import Quaternion, Vector
 
-from ...core.numerics.arrays import Floats
+from ...core.numerics.arrays import Floats, Points
 from .borrowing import view_kept
 from .drawing import Drawing
 
@@ -36,6 +37,18 @@ def shown_cut(space: Any, view: Any) -> float:
     """As `cut_of`, but inf where there is none or the shading ignores it."""
     height = cut_of(view) if space.shading.type in CLIPPED_SHADINGS else None
     return math.inf if height is None else height
+
+
+def visible_ray(space: Any, region: Any, pixel: Any) -> Points | None:
+    """The two ends, in Blender units, of the part of the line of sight that is under the cut."""
+    view = region.data
+    start = np.array(view3d_utils.region_2d_to_origin_3d(region, view, pixel)[:])
+    along = np.array(view3d_utils.region_2d_to_vector_3d(region, view, pixel)[:])
+    if start[2] > (height := shown_cut(space, view)):
+        if along[2] >= 0:
+            return None
+        start += along * (height - start[2]) / along[2]
+    return np.array([start, start + along * 2 * space.clip_end])
 
 
 def under_cut(drawings: list[Drawing], height: float) -> list[Drawing]:

@@ -49,6 +49,7 @@ class Label:
     text: str
     color: Color
     lift: float = field(default=0.0, kw_only=True)  # over the place that it is about
+    is_centred: bool = field(default=False, kw_only=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,9 +111,14 @@ class Drawing:
         for apex in (end, base):
             self.fill(fan(rim, apex), color, on_top=True)
 
-    def label(self, position: Vec3, text: str, color: Color = NEUTRAL, lift: float = 0.0) -> None:
+    def label(
+        self, position: Vec3, text: str, color: Color = NEUTRAL, lift: float = 0.0,
+        *, is_centred: bool = False,
+    ) -> None:  # fmt: skip
         """Text `lift` over a point, on several lines if it has any. A cutaway goes by the point."""
-        self.labels.append(Label(position + UP * lift, text, color, lift=lift))
+        self.labels.append(
+            Label(position + UP * lift, text, color, lift=lift, is_centred=is_centred)
+        )
 
     def note(self, text: str, *swatches: Color, color: Color = NEUTRAL) -> None:
         self.notes.append(Note(text, swatches, color))

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 import bpy
 import numpy as np
-from bpy.types import Event, Gizmo, GizmoGroup, Object
+from bpy.types import Event, Gizmo, GizmoGroup, Object, Scene
 from bpy_extras import view3d_utils
 from mathutils import Matrix
 
@@ -28,6 +28,14 @@ SNAP_METRES, SNAP_RADIANS = 0.25, np.radians(5)  # while Ctrl is held
 MIN_SINE_TO_VIEW = 0.05
 
 
+class Drag(Protocol):
+    def to(self, point: Vec3, is_ctrl_held: bool) -> str:
+        """Follows the mouse, and returns what the header says."""
+
+    def end(self, is_cancelled: bool) -> None:
+        """Puts everything back, or makes an undo step."""
+
+
 @dataclass(frozen=True, eq=False)
 class Handle:
     position: Vec3  # world metres
@@ -37,6 +45,49 @@ class Handle:
     axis: Vec3 | None = None  # it slides along this,
     normal: Vec3 | None = None  # or in the plane across this, or else in the plane of the view
     color: Color = NEUTRAL
+
+    def grab(self, scene: Scene) -> Drag:
+        return _PropertyDrag(self, scene)
+
+
+@dataclass(frozen=True, eq=False)
+class SlideHandle:
+    """For a drag along `axis` that changes more than one property."""
+
+    position: Vec3
+    data: Any
+    grab: Callable[[Scene], Drag]
+    axis: Vec3
+    color: Color = NEUTRAL
+    normal: None = None
+
+
+class _PropertyDrag:
+    def __init__(self, handle: Handle, scene: Scene) -> None:
+        self._handle, self._scene = handle, scene
+        self._prop = handle.data.bl_rna.properties[handle.name]
+        self._original = np.array(getattr(handle.data, handle.name)).tolist()
+
+    def to(self, point: Vec3, is_ctrl_held: bool) -> str:
+        handle, prop = self._handle, self._prop
+        value = np.asarray(handle.value_at(point), dtype=np.float64)
+        scale = metres_per_unit(self._scene) if prop.unit in SCALED_UNITS else 1.0
+        if is_ctrl_held:
+            step = SNAP_RADIANS if prop.unit == "ROTATION" else SNAP_METRES / scale
+            value = np.round(value / step) * step
+        if np.isfinite(value).all():
+            setattr(handle.data, handle.name, value.tolist())
+        shown = np.atleast_1d(getattr(handle.data, handle.name)) * scale
+        return f"{prop.name}: {_with_unit(shown, prop.unit)}    Shift: precise    Ctrl: snap"
+
+    def end(self, is_cancelled: bool) -> None:
+        handle = self._handle
+        if is_cancelled:
+            setattr(handle.data, handle.name, self._original)
+        elif not np.array_equal(getattr(handle.data, handle.name), self._original):
+            if self._scene.tool_settings.use_keyframe_insert_auto:
+                handle.data.keyframe_insert(handle.name)
+            bpy.ops.ed.undo_push(message=self._prop.name)
 
 
 class HandleGroup(GizmoGroup):
@@ -48,7 +99,7 @@ class HandleGroup(GizmoGroup):
     role: ClassVar[str]
 
     @staticmethod
-    def handles(context: Context, obj: Object) -> Sequence[Handle]:
+    def handles(context: Context, obj: Object) -> Sequence[Handle | SlideHandle]:
         """Runs on every redraw: keep it cheap. An `EncounterError` hides the handles."""
         raise NotImplementedError
 
@@ -59,7 +110,7 @@ class HandleGroup(GizmoGroup):
         return shown and obj is not None and obj.visible_get() and not is_newer(obj)
 
     @classmethod
-    def current(cls, context: Context) -> Sequence[Handle]:
+    def current(cls, context: Context) -> Sequence[Handle | SlideHandle]:
         obj = subject(context, cls.role)
         try:
             handles = () if obj is None else cls.handles(context, obj)
@@ -89,7 +140,7 @@ class ENCOUNTER_GT_handle(Gizmo):
     """A dot that sets a property. Shift is precise, Ctrl snaps, and Esc puts the value back."""
 
     bl_idname = "ENCOUNTER_GT_handle"
-    __slots__ = ("_disc", "_handle", "_mouse", "_original", "_point", "index", "tint")
+    __slots__ = ("_disc", "_drag", "_handle", "_mouse", "_point", "index", "tint")
     index: int
     tint: Any
 
@@ -118,40 +169,23 @@ class ENCOUNTER_GT_handle(Gizmo):
         handles = group.current(context)
         if self.index >= len(handles):
             return {"CANCELLED"}
-        self._handle: Handle = handles[self.index]
-        self._original = np.array(getattr(self._handle.data, self._handle.name)).tolist()
+        self._handle: Handle | SlideHandle = handles[self.index]
+        self._drag = self._handle.grab(context.scene)
         self._point = self._handle.position
         self._mouse = self._under_mouse(context, event)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event, tweak: Any) -> set[Any]:
-        handle, mouse = self._handle, self._under_mouse(context, event)
+        mouse = self._under_mouse(context, event)
         precise = "PRECISE" in tweak
         self._point = self._point + (mouse - self._mouse) * (PRECISE_SHARE if precise else 1.0)
         self._mouse = mouse
-        value = np.asarray(handle.value_at(self._point), dtype=np.float64)
-        prop = handle.data.bl_rna.properties[handle.name]
-        scale = metres_per_unit(context.scene) if prop.unit in SCALED_UNITS else 1.0
-        if "SNAP" in tweak:
-            step = SNAP_RADIANS if prop.unit == "ROTATION" else SNAP_METRES / scale
-            value = np.round(value / step) * step
-        if np.isfinite(value).all():
-            setattr(handle.data, handle.name, value.tolist())
-        shown = np.atleast_1d(getattr(handle.data, handle.name)) * scale
-        context.area.header_text_set(
-            f"{prop.name}: {_with_unit(shown, prop.unit)}    Shift: precise    Ctrl: snap"
-        )
+        context.area.header_text_set(self._drag.to(self._point, "SNAP" in tweak))
         return {"RUNNING_MODAL"}
 
     def exit(self, context: Context, cancel: bool | None) -> None:
-        handle = self._handle
         context.area.header_text_set(None)
-        if cancel:
-            setattr(handle.data, handle.name, self._original)
-        elif not np.array_equal(getattr(handle.data, handle.name), self._original):
-            if context.scene.tool_settings.use_keyframe_insert_auto:
-                handle.data.keyframe_insert(handle.name)
-            bpy.ops.ed.undo_push(message=handle.data.bl_rna.properties[handle.name].name)
+        self._drag.end(bool(cancel))
 
     def _under_mouse(self, context: Context, event: Event) -> Vec3:
         """The point on the handle's axis or plane that the mouse is over."""

@@ -41,6 +41,9 @@ def letter(context: Context, drawings: Sequence[Drawing], metres_per_unit: float
             taken.append((x - radius, y - radius, x + radius, y + radius))
             left, bottom = x + radius + 3 * scale, y - (LINE_HEIGHT + PADDING) * scale / 2
         if rows := [Note(line, (), color) for line in label.text.splitlines()]:
+            if label.is_centred:
+                _, _, width, height = _box_for(rows, 0, 0, scale)
+                left, bottom = spot.x - width / 2, spot.y - height / 2
             box = _clear_of(taken, _box_for(rows, left, bottom, scale))
             taken.append(box)
             _plate(rows, box, scale)

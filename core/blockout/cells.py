@@ -96,7 +96,9 @@ def _slanted_lines(turns: Floats, us: Floats, vs: Floats) -> Floats:
     """Rows of slope, intercept, first x and last x. Edges on one line make one row."""
     cos, sin = np.cos(turns)[:, None], np.sin(turns)[:, None]
     xs = us[:, :, None] * cos[..., None] - vs[:, None, :] * sin[..., None]
-    edges = np.concatenate([(sin / cos + 1j * vs / cos).ravel(), (1j * us / sin - cos / sin).ravel()])
+    edges = np.concatenate(
+        [(sin / cos + 1j * vs / cos).ravel(), (1j * us / sin - cos / sin).ravel()]
+    )
     ends = np.vstack([xs.transpose(0, 2, 1).reshape(-1, 2), xs.reshape(-1, 2)])
     lines, line_of = np.unique(edges, return_inverse=True)
     firsts, lasts = np.full(len(lines), np.inf), np.full(len(lines), -np.inf)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..movement.body import Body
-from .frames import Bounds, Frame
+from .frames import Bounds, Frame, Rect
 from .shapes import Shape, block
 
 OVER_CROUCHED, OVER_UPRIGHT, TO_EACH_SIDE = 0.1, 0.2, 0.2  # metres past the body
@@ -17,10 +17,13 @@ class Cover:
     width: float
     height: float
 
+    @property
+    def rect(self) -> Rect:
+        return -self.length / 2, -self.width / 2, self.length / 2, self.width / 2
+
     @cached_property
     def bounds(self) -> Bounds:
-        x, y = self.length / 2, self.width / 2
-        return self.frame.bounds((-x, -y, x, y), 0.0, self.height)
+        return self.frame.bounds(self.rect, 0.0, self.height)
 
     @cached_property
     def shape(self) -> Shape:

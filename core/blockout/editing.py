@@ -121,5 +121,7 @@ def simplified(rects: Sequence[Rect]) -> list[Rect]:
                 abs(one[a] - other[a]) + abs(one[a + 2] - other[a + 2]) < SAME_PLACE for a in (0, 1)
             )
             if both in (one, other) or (is_flush and adjoin(one, other)):
-                return simplified([*rects[:place], both, *rects[place + 1 : index], *rects[index + 1 :]])
+                return simplified(
+                    [*rects[:place], both, *rects[place + 1 : index], *rects[index + 1 :]]
+                )
     return list(rects)

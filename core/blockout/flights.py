@@ -72,8 +72,14 @@ class Flight:
         body = self.body
         if self.slope > body.max_slope and (self.is_ramp or self.rise > body.step):
             degrees = f"{math.degrees(self.slope):.0f}°"
-            return f"Too steep: {degrees}, and the player climbs {math.degrees(body.max_slope):.0f}°"
+            return (
+                f"Too steep: {degrees}, and the player climbs {math.degrees(body.max_slope):.0f}°"
+            )
         return too_narrow(self.width, body)
+
+
+def flight_width(body: Body) -> float:
+    return max(FLIGHT_WIDTH, 4 * body.radius)
 
 
 def too_narrow(width: float, body: Body) -> str | None:

@@ -70,6 +70,12 @@ class Opening:
         return self.outline
 
 
+def reach_of(place: complex, z: float, width: float = 0.0) -> Bounds:
+    """Holds some of every wall that an opening there can be in, or can meet."""
+    x, y, far = place.real, place.imag, REACH + width
+    return x - far, y - far, z - REACH, x + far, y + far, z + REACH
+
+
 def nearest_wall(rooms: Sequence[Room], place: complex, z: float) -> tuple[int, Wall] | None:
     """With the index of its room. Of a wall that two share, the side on which `place` lies."""
     best, least = None, None
@@ -78,8 +84,7 @@ def nearest_wall(rooms: Sequence[Room], place: complex, z: float) -> tuple[int, 
         off = max(room.frame.z - room.slab / 2 - z, z - room.top + room.slab / 2, 0.0)
         for wall in room.walls if room.has_walls else ():
             distance = abs(complex(abs(wall.nearest(place) - place), off))
-            past_its_end = abs(wall.seen(wall.nearest(place)).real - wall.seen(place).real)
-            rank = round(distance + past_its_end, 3), wall.seen(place).imag < -SAME_PLACE, wall.length
+            rank = round(distance + wall.past_ends(place), 3), wall.seen(place).imag < -SAME_PLACE
             if distance <= REACH + room.thickness / 2 and (least is None or rank < least):
                 best, least = (index, wall), rank
     return best
@@ -110,10 +115,15 @@ def _passage(frame: Frame, width: float, half: float, rooms: Sequence[Room]) -> 
         for wall in room.walls:
             start, end = frame.inward(wall.start), frame.inward(wall.end)
             if is_parallel(wall.along, frame.ahead):
-                spans = min(start.real, end.real) < width / 2 and max(start.real, end.real) > -width / 2
+                spans = (
+                    min(start.real, end.real) < width / 2 and max(start.real, end.real) > -width / 2
+                )
                 if spans and abs(start.imag) <= half + reach + SAME_PLACE:
                     half_depth = max(half_depth, abs(start.imag) + reach)
-            elif min(start.imag, end.imag) < half + reach and max(start.imag, end.imag) > -half - reach:
+            elif (
+                min(start.imag, end.imag) < half + reach
+                and max(start.imag, end.imag) > -half - reach
+            ):
                 share = min(max(start.imag / (start.imag - end.imag), 0.0), 1.0)
                 meets = (start + (end - start) * share).real
                 blocked.append((meets - reach, meets + reach))

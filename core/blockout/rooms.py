@@ -1,7 +1,8 @@
 """A room: rectangles on its walls' centre lines, and the walls round their outline."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby, pairwise
 
 from .frames import SAME_PLACE, Bounds, Frame, Patches, Rect, around, grown, rect_between
@@ -39,10 +40,16 @@ class Wall:
         """How far `place` is along the wall, and as the imaginary part, how far into the room."""
         return (place - self.start) / self.along
 
+    def past_ends(self, place: complex) -> float:
+        along = self.seen(place).real
+        return max(-along, along - self.length, 0.0)
+
     def nearest(self, place: complex, margin: float = 0.0) -> complex:
         """The nearest place on it that is `margin` from both ends, or else its middle."""
         margin = min(margin, self.length / 2)
-        return self.start + self.along * min(max(self.seen(place).real, margin), self.length - margin)
+        return self.start + self.along * min(
+            max(self.seen(place).real, margin), self.length - margin
+        )
 
 
 @dataclass(frozen=True)
@@ -82,7 +89,7 @@ class Room:
     def least_width(self) -> float:
         return self.thickness * self.has_walls + LEAST_SIZE
 
-    @property
+    @cached_property
     def area(self) -> float:
         """Within the centre lines."""
         return sum((start.conjugate() * end).imag for start, end, _ in self._outline) / 2
@@ -94,12 +101,6 @@ class Room:
     @cached_property
     def bounds(self) -> Bounds:
         return self.frame.bounds(self.extent, self.base - self.frame.z, self.highest - self.frame.z)
-
-    @cached_property
-    def middle(self) -> complex:
-        """Of its largest rectangle, where its name goes."""
-        rect = max(self.rects, key=lambda one: (one[2] - one[0]) * (one[3] - one[1]))
-        return self.frame.outward(complex(rect[0] + rect[2], rect[1] + rect[3]) / 2)
 
     def holds(self, place: complex) -> bool:
         return self._covers(self.frame.inward(place), SAME_PLACE)
@@ -132,7 +133,7 @@ class Room:
             for line in _distinct([rect[side] for rect in self.rects]):
                 places = [complex(stop, line) if axis else complex(line, stop) for stop in stops]
                 stretches = pairwise(places if side in (1, 2) else places[::-1])
-                for is_wall, run in groupby(stretches, lambda ends: self._borders(ends, outwards)):
+                for is_wall, run in groupby(stretches, partial(self._borders, outwards=outwards)):
                     if is_wall:
                         joined = list(run)
                         found.append((joined[0][0], joined[-1][1], side))
@@ -141,6 +142,18 @@ class Room:
     def _borders(self, ends: tuple[complex, complex], outwards: complex) -> bool:
         middle, step = sum(ends) / 2, outwards * 2 * SAME_PLACE
         return self._covers(middle - step) and not self._covers(middle + step)
+
+
+def name_place(room: Room, rooms: Sequence[Room]) -> complex:
+    """The middle of its largest rectangle, or else a place in it that no smaller room takes."""
+    west, south, east, north = max(room.rects, key=lambda r: (r[2] - r[0]) * (r[3] - r[1]))
+    level = [one for one in rooms if abs(one.frame.z - room.frame.z) < SAME_PLACE]
+    inner = [one for one in level if one.area < room.area]
+    places = [
+        room.frame.outward(complex(west + (east - west) * x, south + (north - south) * y))
+        for x, y in ((0.5, 0.5), (0.5, 0.06), (0.1, 0.5), (0.9, 0.5), (0.5, 0.94))
+    ]
+    return next((at for at in places if not any(one.holds(at) for one in inner)), places[0])
 
 
 def _distinct(values: list[float]) -> list[float]:

@@ -49,7 +49,9 @@ def prism(profile: Sequence[tuple[float, float]], width: float) -> Shape:
     ahead = np.roll(near, -1)
     sides = np.column_stack([ahead, near, near + count, ahead + count])
     corners = np.concatenate([near, near[::-1] + count, sides.ravel()])
-    return Shape(vertices, corners, np.array([count, count, *[4] * count]), np.zeros(count + 2, int))
+    return Shape(
+        vertices, corners, np.array([count, count, *[4] * count]), np.zeros(count + 2, int)
+    )
 
 
 def block(length: float, width: float, low: float, high: float) -> Shape:

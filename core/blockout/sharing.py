@@ -34,8 +34,8 @@ def share_of(
 ) -> tuple[Solid, Shape]:
     """What `rooms[own]` is made of, in its frame. `rooms` are sorted by `precedence`."""
     mine = rooms[own]
-    holes = [
-        (one.frame.patches([one.rect]), *(one.frame.z + height for height in one.span))
+    holes: list[tuple[Patches, float, float]] = [
+        (one.frame.patches([one.rect]), one.frame.z + one.span[0], one.frame.z + one.span[1])
         for one in openings
     ]
     for flight in flights:
@@ -53,7 +53,7 @@ def share_of(
         for group, end in zip(groups, ends, strict=True)
     )
     heights = [z for room in rooms for z in (room.base, room.floor, room.soffit, room.top)]
-    heights += [z for _, *span in holes for z in span]
+    heights += [z for _, low, high in holes for z in (low, high)]
     zs = np.unique(snapped(np.clip(heights, mine.base, mine.highest) - mine.frame.z))
     middles: Floats = mine.frame.z + (zs[1:] + zs[:-1]) / 2
 

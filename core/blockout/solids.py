@@ -31,7 +31,9 @@ class Solid:
         layer = int(self.zs.searchsorted(height)) - 1
         if not 0 <= layer < len(self.zs) - 1:
             return np.zeros((0, 4, 3))
-        return self._level(self.filled[None, :, :, layer].astype(np.int8), np.array([height])).corners
+        return self._level(
+            self.filled[None, :, :, layer].astype(np.int8), np.array([height])
+        ).corners
 
     def surface(self, floor: float) -> Shape:
         """Faces that look up at the height `floor` get paint 0, and the others paint 1."""

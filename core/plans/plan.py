@@ -49,6 +49,7 @@ class Plan:
     guards: Sequence[PlanGuard] = field(default_factory=tuple)
     route: PlanRoute | None = None
     player: Vec3 | None = None  # its feet
+    rooms: Sequence[tuple[str, Vec3]] = ()  # each name, with its place on the floor
 
     def storey(self, number: int = 0) -> Storey:
         """Counted from 1 upwards; 0 is the one with most of the guards and the player; between
@@ -127,6 +128,10 @@ def plan_svg(plan: Plan, storey: Storey) -> str:
     with sheet.group(id="guards"):
         for guard in guards:
             legend.mark(sheet, guard.feet, legend.GUARD, guard.name)
+    with sheet.group(id="rooms"):
+        for name, place in plan.rooms:
+            if storey.holds(place[2:]).all():
+                sheet.label(place, name, on_it=True)
     entries += [legend.GUARD] * bool(guards)
 
     where = f"Storey {storey.number} of {storey.count}, at {storey.height:z.1f} m"

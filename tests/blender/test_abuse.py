@@ -29,6 +29,7 @@ OVERLAY_CHECKS = 2  # a seed, on average: drawing takes longer than all the rest
 REANIMATED = 1  # as a pass index, because an override does not save a new custom property
 # These need a window, a clipboard or a preset folder, or build a scene of their own.
 NOT_ABUSED = ("playtest", "draw_patrol", "add_demo", "spiral_preset", "copy", "paste")
+NOT_ABUSED += ("draw_room", "draw_opening", "draw_stairs", "draw_cover")
 # Every other operator is pressed: these more often, and those below on a baked missile.
 OFTEN = ("simulate", "bake_flight", "bake_sightings", "map_exposure", "clear_bake")
 ON_A_MISSILE = ("detach_missile", "add_chase_camera")

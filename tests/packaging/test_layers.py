@@ -12,7 +12,7 @@ LAYERS = [
     "core.areas core.missiles",
     "core.ball",
     "core.movement",
-    "core.perception",
+    "core.perception core.blockout",
     "core.navigation",
     "core.simulation",
     "core.stealth",
@@ -29,7 +29,8 @@ LAYERS = [
     "blender_addon.live blender_addon.migrations",
     "blender_addon.ui blender_addon.viewport",
     "blender_addon.feature",
-    "blender_addon.actors blender_addon.demo blender_addon.engines blender_addon.floors"
+    "blender_addon.blockout"
+    " blender_addon.actors blender_addon.demo blender_addon.engines blender_addon.floors"
     " blender_addon.missiles blender_addon.probes blender_addon.sight blender_addon.stealth",
     "blender_addon.playtest",
     "blender_addon.features",

@@ -1,0 +1,12 @@
+"""Sets Solid shading up for a blockout."""
+
+from typing import Any
+
+
+def show_grids(space: Any) -> None:
+    """Only where it has Blender's own colouring: any other is the user's choice."""
+    if space is not None and space.type == "VIEW_3D" and space.shading.color_type == "MATERIAL":
+        space.shading.color_type = "TEXTURE"
+        # Without these, a wall and the floor behind it have no edge.
+        space.shading.show_cavity, space.shading.cavity_type = True, "BOTH"
+        space.overlay.show_relationship_lines = False  # from each opening to its room
