@@ -18,7 +18,8 @@ Rebake: TypeAlias = Callable[[Context, Any], Work[object]]
 class Feature:
     classes: tuple[type, ...] = ()  # registered in this order: settings first, panels by rank
     roles: Mapping[str, type] = field(default_factory=dict)  # become `obj.encounter.<name>`
-    scene_fields: type | None = None  # a plain class, whose properties join `scene.encounter`
+    object_fields: type | None = None  # a plain class, whose properties join `obj.encounter`
+    scene_fields: type | None = None  # the same for `scene.encounter`
     preferences: type | None = None  # the same for the preferences, with `draw_section(layout)`
     # Each kind, with the work that bakes it again for an owner.
     bakes: Mapping[BakeKind, Rebake | None] = field(default_factory=dict)

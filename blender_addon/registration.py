@@ -76,7 +76,9 @@ def _attach_settings() -> None:
     }
     scene_fields = [feature.scene_fields for feature in ALL_FEATURES if feature.scene_fields]
     group = bpy.types.PropertyGroup
-    on_object = type("EncounterObjectSettings", (ObjectFields, group), {"__annotations__": roles})
+    object_fields = [feature.object_fields for feature in ALL_FEATURES if feature.object_fields]
+    bases = (ObjectFields, *object_fields, group)
+    on_object = type("EncounterObjectSettings", bases, {"__annotations__": roles})
     on_scene = type("EncounterSceneSettings", (SceneFields, *scene_fields, group), {})
     _register_class(on_object)
     _register_class(on_scene)

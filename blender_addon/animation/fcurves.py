@@ -260,6 +260,11 @@ def keys_digest(curve: Any, *, unmuted: bool = False) -> bytes:
     return digest.digest()
 
 
+def location_digest(obj: Any) -> str:
+    curves = (curve for curve in curves_of(obj) if curve.data_path == "location")
+    return hashlib.sha1(b"".join(map(keys_digest, curves))).hexdigest()
+
+
 def whole_digest(curve: Any) -> str:
     """Of the keys and the modifiers."""
     digest = hashlib.sha1(keys_digest(curve))

@@ -16,7 +16,7 @@ from ..context import Context
 from ..scene import changes, notices
 from ..scene.formats import stamp
 from ..scene.objects import is_editable, require_editable
-from ..scene.records import ensure_record, record_of, records_of, remove_record
+from ..scene.records import ensure_record, partner_of, record_of, records_of, remove_record
 from ..scene.units import Clock
 from .events import Event, replace_events
 from .fingerprints import fingerprint
@@ -77,7 +77,10 @@ class Bake:
         self._keys: dict[Object, list[Keys]] = {}
 
     def key(self, obj: Object, keys: Sequence[Keys]) -> None:
-        """Keys an output, or takes channels of the owner (of any object, if scene-wide) over."""
+        """Keys an output, or takes channels over: of the owner and one other object, its partner.
+
+        A scene-wide bake may take those of any object.
+        """
         channels.require_keyable(obj, keys)
         stretch = Clock.of(self._context.scene).stretch
         self._keys.setdefault(obj, []).extend(each.stretched(stretch) for each in keys)
@@ -107,11 +110,16 @@ class Bake:
         for holder in _key_holders(kind, owner):
             if holder not in self._keys:
                 _release(holder, kind.name, keep_record=holder == owner)
+        if (record := record_of(owner, kind.name)) is not None:
+            record.property_unset("partner")
         for obj, keys in self._keys.items():
             if obj in self.outputs:
                 channels.write_curves(obj, kind.name, keys)
             else:
                 _take_over(obj, kind.name, keys)
+                if obj != owner and not kind.scene_wide:
+                    record_of(obj, kind.name).partner = owner
+                    ensure_record(owner, kind.name).partner = obj
         self.outputs.commit()
         if kind.scene_wide:
             replace_events(scene, kind.name, self.events)
@@ -153,7 +161,8 @@ def clear_bake(scene: Scene, kind: BakeKind, owner: ID) -> None:
 
 def _key_holders(kind: BakeKind, owner: ID) -> list[Object]:
     """The user's objects on which this owner's bake has taken channels over."""
-    objects: Iterable[Any] = owner.objects if isinstance(owner, Scene) else [owner]
+    pair = filter(None, (owner, partner_of(owner, kind.name)))
+    objects: Iterable[Any] = owner.objects if isinstance(owner, Scene) else pair
     return [obj for obj in objects if (found := record_of(obj, kind.name)) and found.displaced]
 
 

@@ -9,7 +9,7 @@ from ...core.errors import EncounterError
 from ..animation.channels import motion_bakes
 from ..context import Context
 from ..scene.objects import is_output, owner_of
-from ..scene.records import record_of, records_of
+from ..scene.records import baker_of, record_of, records_of
 from ..scene.roles import roster
 from .bakes import BakeKind, has_bake, registered_kinds
 from .fingerprints import trace
@@ -84,7 +84,7 @@ class Freshness:
 def _movers_of(obj: Object, scene: Scene) -> Iterator[Baked]:
     """The bakes that made the object, or that key its motion."""
     for kind in filter(None, map(registered_kinds.get, motion_bakes(obj))):
-        yield kind, scene if kind.scene_wide else obj
+        yield kind, scene if kind.scene_wide else baker_of(obj, kind.name)
     if is_output(obj):
         owner = owner_of(obj) or scene
         for record in records_of(owner):

@@ -76,13 +76,14 @@ def _unlist_from_duplicates(owner: Object, blocks: set[ID]) -> None:
 
 @contextmanager
 def retouching(scene: Scene, kind: str, block: ID) -> Iterator[None]:
-    """For a change of the add-on's own to an output of the scene, between bakes."""
-    written = load_written(record_of(scene, kind))
+    """For a change of the add-on's own to an output, between bakes."""
+    owner = owner_of(block) or scene
+    written = load_written(record_of(owner, kind))
     user_work = UserWork(scene, {block: written[block]} if block in written else {}, {})
     user_work.back_up(block)
     yield
     if block in written:
-        store_written(record_of(scene, kind), written | user_work.settle([block], {}))
+        store_written(record_of(owner, kind), written | user_work.settle([block], {}))
 
 
 class Outputs:
@@ -109,6 +110,9 @@ class Outputs:
 
     def __contains__(self, block: ID) -> bool:
         return block in self._members
+
+    def made_earlier(self, block: ID) -> bool:
+        return block in outputs_of(self._owner, self._kind).values()
 
     def data(self, key: str, make: Callable[[], Block]) -> Block:
         """The earlier mesh, material or other block under `key`, or else a new one."""

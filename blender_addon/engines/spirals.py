@@ -6,9 +6,10 @@ from bpy.types import Collection, Object, Scene
 
 from ...core.export.json.document import Record, Records, number
 from ...core.export.json.draws import draw_records
+from ..reading.flight_times import FlightTimes
 from ..scene.objects import alive
 from ..scene.roles import role_of
-from ..scene.spirals import ends_in, launcher_bone, muzzle_axis
+from ..scene.spirals import ends_in, launch_height, launcher_bone, muzzle_axis
 from ..scene.units import Clock, as_typed
 from .fields import setting_of
 
@@ -33,15 +34,16 @@ NAMED_BLOCKS = ("trail_material", "impact_collection")
 
 def spiral_settings(spiral: Object, scene: Scene, records: Records) -> Record:
     stored, clock = role_of(spiral, "spiral"), Clock.of(scene)
-    launch = stored.launch_frame + stored.launch_subframe
+    times = FlightTimes.of(spiral, clock)
     return {
         **{name: setting_of(stored, name, scene, records) for name in SETTINGS},
         **{name: number(as_typed(getattr(stored, name)) / clock.fps) for name in IN_FRAMES},
         **{name: getattr(getattr(stored, name), "name", "") for name in NAMED_BLOCKS},
         "launcher_bone": launcher_bone(stored),
         "launcher_axis": muzzle_axis(stored),
-        "launch_time": number(clock.seconds(launch)),
-        "flight_time": number((stored.hit_frame + stored.hit_subframe - launch) / clock.fps),
+        "launch_height": records.length(launch_height(stored, scene)),
+        "launch_time": number(clock.seconds(times.launch)),
+        "flight_time": number((times.hit - times.launch) / clock.fps),
         "trail_color": dict(zip("rgba", map(number, (*stored.trail_color, 1)), strict=True)),
     }
 

@@ -16,7 +16,8 @@ from ..scene.objects import is_editable
 from ..scene.records import records_of
 from ..scene.roles import note_player
 from ..scene.settings import settings
-from .defaults import keep_old_defaults, keep_old_stance
+from .cameras import note_chased_flights
+from .defaults import keep_old_defaults, keep_old_stance, note_flight_length
 from .detached import pin_detached_ends
 from .keys import note_stand_in_name, upgrade_checksums, upgrade_keys
 from .leftovers import drop_leftover_copies
@@ -42,7 +43,9 @@ def migrate() -> None:
         keep_old_defaults(obj, roles_from=obj)
         upgrade_keys(obj)
         pin_detached_ends(obj)
+        note_flight_length(obj)
         note_stand_in_name(obj)
+    note_chased_flights(objects)
     for block in blocks:
         if isinstance(block, Scene):
             keep_old_stance(block)

@@ -1,5 +1,7 @@
 """Blender saves only the settings that were set, so a new default would change an older file."""
 
+from typing import Any
+
 from bpy.types import Object, Scene
 
 from ..scene.records import record_of
@@ -31,3 +33,15 @@ def keep_old_stance(scene: Scene) -> None:
     """Only where it gave a route. Elsewhere it may have refused a duct as too low."""
     if record_of(scene, "ROUTE") and not settings(scene).is_property_set("route_stance"):
         settings(scene).route_stance = "STANDING"
+
+
+def start_as_old_presets_did(spiral: Any) -> None:
+    """Presets of format 1 name neither setting, and flew without both. Later ones name them."""
+    spiral.hit_surface = spiral.avoid_level = False
+
+
+def note_flight_length(obj: Object) -> None:
+    """Format 1 did not store the length that a launch past the hit gives the flight."""
+    spiral = peek(obj, "spiral")
+    if spiral is not None and spiral.enabled and not spiral.flight_frames:
+        spiral.flight_frames = max(spiral.hit_frame - spiral.launch_frame, 0)

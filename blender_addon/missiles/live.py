@@ -139,14 +139,14 @@ def refresh(context: Context, obj: Object, depsgraph: Depsgraph | None = None) -
 def _renew(context: Context, obj: Any, depsgraph: Depsgraph, memory: _Memory) -> None:
     scene, stored = context.scene, settings(obj).spiral
     cast, volley = SpiralObjects.of(obj, scene), read_volley(stored, scene)
-    watched = filter(None, (obj, obj.data, cast.guide, *cast.ends, *cast.shaped_parts))
+    watched = filter(None, (obj, obj.data, *cast.waypoints, *cast.ends, *cast.shaped_parts))
     memory.watched = {block.session_uid for block in watched}
     samples = _samples(context, cast, volley, depsgraph, memory)
     volley, ends = samples.shaped(volley, obj), samples.ends(volley, obj, scene)
     shapes = fingerprint(context, [cast.shaped_parts, stored.target_bone]) if cast.bodies else ""
     shot = memory.shot
     if shot is None or not same((shot.volley, shot.ends, shot.shapes), (volley, ends, shapes)):
-        hit = finish(schedule_of(replace(volley, count=1, salvos=1), ends)).hits[0]
+        hit = finish(schedule_of(replace(volley, count=1, salvos=1, notes={}), ends)).plain_hit
         shot = Shot(volley, ends, Paths.without_variation(volley, ends, hit), shapes)
     bezier, _ = shot.plain.curve
     if is_writable(obj):
@@ -162,7 +162,7 @@ def _samples(
     context: Context, cast: SpiralObjects, volley: Volley, depsgraph: Depsgraph, memory: _Memory
 ) -> Samples:
     clock = Clock.of(context.scene)
-    others = [*cast.ends, *filter(None, [cast.guide])]
+    others = [*cast.ends, *cast.waypoints]
     # Blender does not evaluate what is hidden, so that too is read aside.
     if not cast.moves() and all(obj.visible_get() for obj in (cast.curve, *others)):
         samples = Samples(cast, np.zeros(1), clock)
@@ -174,7 +174,8 @@ def _samples(
     placing = [cast.curve.parent, np.array([cast.curve.matrix_basis, cast.curve.matrix_world])]
     motion = fingerprint(context, [*others, *placing])
     stored = settings(cast.curve).spiral
-    roles = len(cast.launchers), launcher_bone(stored), stored.target_bone
+    vias = {number: via.name for number, via in cast.vias.items()}
+    roles = len(cast.launchers), launcher_bone(stored), stored.target_bone, vias
     key = motion, [obj.name for obj in others], roles, clock, frames.tolist()
     if memory.samples is None or memory.samples_key != key:
         samples = Samples(cast, frames, clock)

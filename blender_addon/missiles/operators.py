@@ -24,19 +24,21 @@ from ..ui.panels import fields
 from ..ui.props import object_name
 from ..ui.translation import layout_of
 from .curve import forget_edits
+from .fitting import FITTED, fit_to_launcher, rounded
 from .flight.bake import FLIGHT, Flown, fly_volley, inputs_digest
 from .flight.cameras import follow_bakes
+from .flight.flyers import require_own_flyers
 from .flight.writing import write_volleys
 from .live import refresh, resting, shot_of
 from .panel import describe_strikes
-from .reading import frames_at, seeks_a_way, stops_at_walls
+from .reading import frames_at, notes_of, seeks_a_way, stops_at_walls
 from .timing import FLIGHT_SECONDS
 
 STAGGER_SECONDS = 1 / 12
 NEW_ENDS = {"Launcher": (-8.0, 0.0, 1.5), "Target": (8.0, 0.0, 1.5)}  # metres from the 3D cursor
 # As shares of the distance between the ends, so that a first spiral looks the same at any scale.
-SIZES = {"radius": 0.04, "size": 0.04, "trail_width": 0.01, "speed": 0.65}
-SIZES |= {"clearance": 0.02, "miss_distance": 0.04, "burst_distance": 1.0, "impact_size": 0.07}
+SIZES = {"radius": 0.04, "speed": 0.65, "clearance": 0.02, "miss_distance": 0.04}
+SIZES |= {"burst_distance": 1.0}
 
 
 class ENCOUNTER_OT_add_spiral(EncounterOperator):
@@ -85,7 +87,9 @@ class ENCOUNTER_OT_add_spiral(EncounterOperator):
         stored = settings(obj).spiral
         if not self.properties.is_property_set("radius"):
             self.radius = stored.radius
-        stored.count, stored.radius, stored.turns = self.count, self.radius, self.turns
+        stored.radius, stored.turns = self.radius, self.turns
+        if self.count > 1:  # otherwise a preset may still choose it
+            stored.count = self.count
         select_only(context, obj)
 
     def _ends(self, context: Context) -> list[Object | None]:
@@ -116,7 +120,11 @@ def _set_up(context: Context, obj: Object, launcher: Object, target: Object) -> 
     shot_of(context.scene, obj)
     reach = stored.reach
     for name, share in SIZES.items():
-        setattr(stored, name, float(f"{share * reach:.2g}"))
+        setattr(stored, name, rounded(share * reach))
+    # Giving the role has stored every length, which would pass for the user's choice.
+    for name in FITTED:
+        stored.property_unset(name)
+    fit_to_launcher(stored, context)
 
 
 class ENCOUNTER_OT_reset_spiral(EncounterOperator):
@@ -162,6 +170,7 @@ class ENCOUNTER_OT_bake_flight(JobOperator):
 
 
 def bake_flights(context: Context, spirals: list[Object]) -> Work[str]:
+    require_own_flyers(spirals, context.scene)
     volleys: list[Flown] = []
     for obj in spirals:
         refresh(context, obj)
@@ -187,13 +196,21 @@ def bake_flights(context: Context, spirals: list[Object]) -> Work[str]:
     stopped = 0
     for flown in volleys:
         stored = settings(flown.spiral).spiral
+        notes = notes_of(stored)
         stopped += len(flown.strikes) * stops_at_walls(stored)
         if seeks_a_way(stored) and flown.strikes:
             notices.tell(describe_strikes(flown.strikes, stored.stop_at_walls, avoiding=True))
+        for number, flight in zip(flown.numbers, flown.flights, strict=True):
+            asked = notes[number].end_frame if number in notes else 0
+            if asked and asked > (ended := frames_at(clock, flight.times[-1])):
+                notices.tell(
+                    f"Missile {number + 1} ends on frame {ended:.0f}, before it is shot down:"
+                    " lower its End Frame"
+                )
         if (
             is_edited(flown.spiral)
             and stored.pattern == "TARGET"
-            and not (stored.misses or any(flown.hit))
+            and not (stored.misses or notes_of(stored) or any(flown.hit))
         ):
             notices.tell(
                 f"'{flown.spiral.name}' hits nothing: move the curve's last point onto its target"

@@ -8,10 +8,11 @@ from ...core.missiles.avoidance.walls import Strike
 from ..baking.bakes import has_bake
 from ..context import Context
 from ..live.staleness import is_stale
+from ..reading.flight_times import progress_curve
 from ..scene.objects import active
 from ..scene.roles import roster, subject
 from ..scene.settings import settings
-from ..scene.spirals import in_name_order, is_edited, leaves_along_bone
+from ..scene.spirals import in_name_order, is_edited, launcher_bone, leaves_along_bone
 from ..scene.units import Clock
 from ..ui.pages import MISSILES
 from ..ui.panels import (
@@ -29,10 +30,11 @@ from ..ui.panels import (
     warn_out_of_date,
 )
 from .flight.bake import FLIGHT
+from .flight.directing import chosen_number
 from .flight.preview import MOST_PREVIEWED, preview_of
 from .live import shot_of
 from .preset_menu import ENCOUNTER_MT_spiral_presets
-from .reading import seeks_a_way, stops_at_walls
+from .reading import baked_missiles, notes_of, seeks_a_way, stops_at_walls
 
 MOST_NAMED = 12
 BURST_FIELDS = {
@@ -57,13 +59,11 @@ class ENCOUNTER_PT_spiral(RolePanel):
             pinned = "Detached: the curve follows its ends, and not its settings"
             paragraph(box, pinned if stored.is_pinned else free, "INFO")
             box.operator("encounter.reset_spiral", icon="LOOP_BACK")
+        layout.prop(stored, "look")
         fields(layout, stored, "count", "radius", "turns")
-        times = layout.column(align=True)
-        times.prop(stored, "launch_frame")
-        if stored.timing == "FRAME":
-            times.prop(stored, "hit_frame")
-        else:
-            times.prop(stored, "speed")
+        if progress_curve(obj) is None:
+            end = "hit_frame" if stored.timing == "FRAME" else "speed"
+            fields(layout, stored, "launch_frame", end)
         with problems_shown(layout):
             _forecast(context, layout, obj)
         bake_row(context, layout, FLIGHT, obj)
@@ -71,6 +71,7 @@ class ENCOUNTER_PT_spiral(RolePanel):
             column = layout.column(align=True)
             column.operator("encounter.add_chase_camera", icon="OUTLINER_OB_CAMERA")
             column.operator("encounter.detach_missile", icon="UNLINKED")
+            column.operator("encounter.export_shot", icon="EXPORT")
 
 
 def _preset_row(layout: Layout) -> None:
@@ -95,8 +96,13 @@ def _ends(column: Layout, stored: Any) -> None:
 
 def _forecast(context: Context, layout: Layout, obj: Object) -> None:
     stored, preview = settings(obj).spiral, preview_of(context, obj)
-    if stored.timing == "SPEED" and (shot := shot_of(context.scene, obj)):
-        readout(layout, "Hit Frame", f"{Clock.of(context.scene).frames_at(shot.plain.hits[0]):.1f}")
+    if shot := shot_of(context.scene, obj):
+        timing, plain = shot.volley.timing, shot.plain
+        launch, hit = Clock.of(context.scene).frames_at([plain.launches[0], plain.hits[0]])
+        if timing.progress is not None:
+            readout(layout, "By Progress", f"Frames {launch:.0f}–{hit:.0f}")
+        elif stored.timing == "SPEED":
+            readout(layout, "Hit Frame", f"{hit:.1f}")
     if stored.count * stored.salvos > MOST_PREVIEWED:
         paragraph(layout, f"The first {MOST_PREVIEWED} are previewed", "INFO")
     if not preview.is_final:
@@ -141,6 +147,8 @@ class ENCOUNTER_PT_spiral_launch(SpiralSection):
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         fields(layout, stored, "pattern", *BURST_FIELDS.get(stored.pattern, ()))
         fields(layout, stored, "muzzles")
+        if stored.muzzles is None and not launcher_bone(stored):
+            fields(layout, stored, "launch_height")
         row = layout.row(heading="Muzzle")
         row.prop(stored, "use_facing", text="")
         axis = row.row()
@@ -149,6 +157,9 @@ class ENCOUNTER_PT_spiral_launch(SpiralSection):
             axis.prop_menu_enum(stored, "launcher_axis", text="Along the Bone")
         else:
             axis.prop(stored, "launcher_axis", text="")
+        layout.prop(stored, "use_eject")
+        if stored.use_eject:
+            fields(layout, stored, "eject_distance", "eject_time", "hang_time")
         fields(layout, stored, "salvos", *["salvo_interval"] * (stored.salvos > 1))
 
 
@@ -179,9 +190,43 @@ class ENCOUNTER_PT_spiral_flight(SpiralSection):
     bl_label = "Flight"
 
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
-        for name in ("timing", "acceleration", "aim", "stop_at_walls", "avoid_level"):
+        keyable = layout.column()
+        keyable.use_property_decorate = True
+        keyable.prop(stored, "progress")
+        fields(layout, stored, "timing", "acceleration").active = progress_curve(obj) is None
+        for name in ("aim", "stop_at_walls", "avoid_level"):
             layout.prop(stored, name)
         fields(layout, stored, "clearance").active = stored.avoid_level
+
+
+class ENCOUNTER_PT_spiral_notes(SpiralSection):
+    bl_label = "Notes"
+    bl_options = set()
+
+    @classmethod
+    def is_shown(cls, context: Context) -> bool:
+        obj = subject(context, "spiral")
+        return obj is not None and (has_bake(obj, FLIGHT) or bool(settings(obj).spiral.notes))
+
+    def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
+        number = chosen_number(context)
+        if number is not None and (missile := baked_missiles(obj).get(number)):
+            readout(layout, "Missile", str(number + 1))
+            fields(layout, settings(missile).note, "via", "delay", "end_frame")
+        else:
+            paragraph(layout, "Select a baked missile to give it a note")
+        column = layout.column(align=True)
+        for number, note in notes_of(stored, all_kept=True).items():
+            row = column.row(align=True)
+            row.active = number < stored.count * stored.salvos
+            row.label(text=f"{number + 1}: {_describe_note(note)}")
+            row.operator("encounter.remove_note", text="", icon="X", emboss=False).missile = number
+
+
+def _describe_note(note: Any) -> str:
+    via = note.via and f"via {note.via.name}"
+    delay = note.delay and f"{note.delay:.4g} later"
+    return ", ".join(filter(None, [via, delay, note.end_frame and f"down on {note.end_frame}"]))
 
 
 class ENCOUNTER_PT_missiles(EncounterPanel):
@@ -210,6 +255,7 @@ class ENCOUNTER_PT_missiles(EncounterPanel):
 
 CLASSES = (
     ENCOUNTER_PT_spiral,
+    ENCOUNTER_PT_spiral_notes,
     ENCOUNTER_PT_spiral_shape,
     ENCOUNTER_PT_spiral_launch,
     ENCOUNTER_PT_spiral_volley,

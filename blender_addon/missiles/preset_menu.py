@@ -7,7 +7,7 @@ from bl_operators.presets import AddPresetBase
 from bpy.types import Menu, Operator
 
 from ..context import Context
-from ..migrations.defaults import keep_old_defaults
+from ..migrations.defaults import start_as_old_presets_did
 from ..scene.objects import active
 from ..scene.roles import role_of
 from ..scene.units import convert_defaults
@@ -15,18 +15,16 @@ from ..scene.units import convert_defaults
 # Blender looks in this folder for presets/<SUBFOLDER>/*.py.
 HOME = str(Path(__file__).parent)
 SUBFOLDER = "encounter_kit/spiral"
-# The look of a volley. Its objects and frames belong to the shot.
+# The paths of a volley. Its objects, frames, count and look belong to the shot.
 IN_EVERY_PRESET = (
-    *("radius", "turns", "phase", "ramp", "taper", "arc_height", "aim"),
-    *("count", "stagger", "arrival", "spread", "fan_out", "wander"),
+    *("radius", "turns", "phase", "ramp", "taper", "arc_height", "aim", "acceleration"),
+    *("stagger", "arrival", "spread", "fan_out", "wander"),
     *("radius_variation", "turns_variation", "timing_variation", "seed"),
-    *("acceleration", "roll", "spin", "trail_length"),
 )
 # A preset may leave these out.
 OPTIONAL = (
-    *("salvos", "salvo_interval", "gravity", "avoid_level", "clearance"),
+    *("gravity", "avoid_level", "clearance"),
     *("hit_surface", "hit_spread", "misses", "miss_distance", "miss_time"),
-    *("trail_style", "trail_color", "trail_life", "impact", "impact_size"),
 )
 
 
@@ -45,7 +43,7 @@ class ENCOUNTER_MT_spiral_presets(Menu):
             for name in OPTIONAL:
                 stored.property_unset(name)
             convert_defaults(stored, context.scene)
-            keep_old_defaults(stored.id_data, roles_from=stored.id_data)
+            start_as_old_presets_did(stored)
 
     @staticmethod
     def post_cb(context: Context, filepath: str) -> None:
@@ -55,7 +53,7 @@ class ENCOUNTER_MT_spiral_presets(Menu):
 
 
 class ENCOUNTER_OT_spiral_preset_add(AddPresetBase, Operator):  # type: ignore[misc]
-    """Save this volley's look as a preset, or remove the chosen preset"""
+    """Save this volley's paths as a preset, or remove the chosen preset"""
 
     bl_idname = "encounter.spiral_preset_add"
     bl_label = "Add Spiral Preset"

@@ -14,19 +14,38 @@ from ...core.missiles.paths.flights import model_axes
 from ...core.missiles.paths.pinning import with_ends_moved
 from ...core.missiles.paths.schedule import schedule_by_time
 from ...core.missiles.paths.spiral import Spiral
-from ...core.missiles.paths.volley import Accuracy, Course, Ends, Timing, Track, Variation, Volley
-from ...core.numerics.arrays import Floats, Points, transformed
+from ...core.missiles.paths.volley import (
+    Accuracy,
+    Course,
+    Ejection,
+    Ends,
+    Note,
+    Timing,
+    Track,
+    Variation,
+    Volley,
+)
+from ...core.numerics.arrays import UP, Floats, Points, transformed
 from ...core.numerics.polylines import interpolated
 from ..baking.outputs import outputs_of
 from ..reading import motion
 from ..reading.classify import has_shape
 from ..reading.curves import read_polyline
 from ..reading.dependencies import may_move
+from ..reading.flight_times import FlightTimes
 from ..reading.guards import AXES
 from ..scene.objects import alive, is_output, owner_of
+from ..scene.records import partner_of
 from ..scene.roles import role_of
 from ..scene.settings import settings
-from ..scene.spirals import ends_in, is_edited, launcher_bone, muzzle_axis, target_bone
+from ..scene.spirals import (
+    ends_in,
+    is_edited,
+    launch_height,
+    launcher_bone,
+    muzzle_axis,
+    target_bone,
+)
 from ..scene.units import Clock, as_typed, metres
 from .curve import read_bezier
 
@@ -46,6 +65,7 @@ class SpiralObjects:
     targets: tuple[Object, ...]  # none for a burst
     guide: Object | None
     bodies: tuple[tuple[Object, ...], ...]  # what each target is made of, where that matters
+    vias: dict[int, Object]  # by missile number
 
     @classmethod
     def of(cls, obj: Object, scene: Scene) -> "SpiralObjects":
@@ -60,15 +80,27 @@ class SpiralObjects:
             targets = _members(stored.targets, "target", scene, [obj, *launchers]) or [
                 _present(obj, "target", scene)
             ]
-        if any(owner_of(end) == obj for end in (*launchers, *targets)):
+        vias = {number: note.via for number, note in notes_of(stored).items() if note.via}
+        for number, via in vias.items():
+            if not alive(via, scene):
+                raise EncounterError(
+                    f"Missile {number + 1} of '{obj.name}' has lost its via: remove that note"
+                )
+        if any(owner_of(end) == obj for end in (*launchers, *targets, *vias.values())):
             raise EncounterError(f"'{obj.name}' flies to or from its own bake: choose other ends")
         guide = stored.guide and _present(obj, "guide", scene)
         bodies = tuple(body_of(target, scene) for target in targets if needs_shapes(obj))
-        return cls(obj, tuple(launchers), tuple(targets), guide, bodies if any(bodies) else ())
+        bodies = bodies if any(bodies) else ()
+        return cls(obj, tuple(launchers), tuple(targets), guide, bodies, vias)
 
     @property
     def ends(self) -> list[Object]:
         return [*self.launchers, *self.targets]
+
+    @property
+    def waypoints(self) -> list[Object]:
+        """The guide and the vias, each once."""
+        return list(dict.fromkeys(filter(None, [self.guide, *self.vias.values()])))
 
     @property
     def shaped_parts(self) -> list[Object]:
@@ -79,8 +111,8 @@ class SpiralObjects:
         return target_bone(settings(self.curve).spiral, end)
 
     def moves(self) -> bool:
-        members = *self.ends, *self.shaped_parts, self.guide, self.curve
-        return any(map(may_move, filter(None, members)))
+        members = *self.ends, *self.shaped_parts, *self.waypoints, self.curve
+        return any(map(may_move, members))
 
 
 def _members(
@@ -90,6 +122,16 @@ def _members(
     if collection is not None and not found:
         raise EncounterError(f"The collection '{collection.name}' holds no {noun}: add one to it")
     return found
+
+
+def notes_of(stored: Any, *, all_kept: bool = False) -> dict[int, Any]:
+    """By missile number. Those of missiles beyond Count wait, and come only with `all_kept`."""
+    total = math.inf if all_kept else stored.count * stored.salvos
+    notes = ((int(note.name), note) for note in stored.notes)
+    asked = {
+        n: note for n, note in notes if n < total and (note.via or note.delay or note.end_frame)
+    }
+    return dict(sorted(asked.items()))
 
 
 def is_pinned(obj: Object) -> bool:
@@ -131,9 +173,10 @@ def body_of(target: Object, scene: Scene) -> tuple[Object, ...]:
 
 
 def baked_missiles(obj: Object) -> dict[int, Object]:
-    """What the spiral's last bake made, by missile number."""
+    """What the spiral's last bake made or flew, by missile number."""
     made = outputs_of(obj, "FLIGHT").items()
-    return {int(key.split()[1]): block for key, block in made if key.startswith("missile ")}
+    missiles = {int(key.split()[1]): block for key, block in made if key.startswith("missile ")}
+    return missiles if (flyer := partner_of(obj, "FLIGHT")) is None else {0: flyer} | missiles
 
 
 def _present(obj: Object, name: str, scene: Scene) -> Object:
@@ -158,11 +201,16 @@ class Samples:
         ]
         self._curve = motion.Track(motion.world_matrix, cast.curve)
         self._guide = motion.Track(read_polyline, cast.guide) if cast.guide else None
-        self._launch = int(np.abs(frames - settings(cast.curve).spiral.launch_frame).argmin())
+        self._via_of = {number: via.name_full for number, via in cast.vias.items()}
+        self._vias = {
+            via.name_full: motion.Track(motion.world_position, via) for via in cast.vias.values()
+        }
+        self._launch = int(np.abs(frames - FlightTimes.of(cast.curve, clock).launch).argmin())
 
     @property
     def tracks(self) -> list[motion.Track[Any]]:
-        return [*self._launchers, *self._targets, self._curve, *filter(None, [self._guide])]
+        ends = *self._launchers, *self._targets, *self._vias.values()
+        return [*ends, self._curve, *filter(None, [self._guide])]
 
     @property
     def curve_matrix(self) -> Floats:
@@ -180,6 +228,8 @@ class Samples:
         axis = AXES[muzzle_axis(stored)]
         _, front, top = np.column_stack([model_axes(axis).T, np.zeros(3)])
         launchers, fronts = of_launchers(np.eye(4)[3]), of_launchers(front)
+        lift = launch_height(stored, scene) * UP
+        launchers = tuple(replace(track, values=track.values + lift) for track in launchers)
         if stored.pattern == "TARGET":
             targets = tuple(
                 Track(name, self._times, track.array())
@@ -189,7 +239,9 @@ class Samples:
             distance = metres(stored, "burst_distance", scene)
             burst = Burst(stored.pattern, distance, stored.burst_angle)
             targets = burst.targets(volley, launchers, fronts, of_launchers(top))
-        return Ends(launchers, targets, fronts if stored.use_facing else ())
+        passed = {name: Track(name, self._times, via.array()) for name, via in self._vias.items()}
+        vias = {number: passed[name] for number, name in self._via_of.items()}
+        return Ends(launchers, targets, fronts if stored.use_facing else (), vias=vias)
 
     def shaped(self, volley: Volley, obj: Object) -> Volley:
         """`volley` with its guide, and with the curve's hand edits."""
@@ -201,9 +253,8 @@ class Samples:
 
     def pinned_ends(self, obj: Object) -> Points:
         """The launcher at the launch, and the target at the hit or else the same (2, 3)."""
-        stored = settings(obj).spiral
-        launch = stored.launch_frame + stored.launch_subframe
-        times = self._clock.seconds([launch, stored.hit_frame + stored.hit_subframe])
+        frames = FlightTimes.of(obj, self._clock)
+        times = self._clock.seconds([frames.launch, frames.hit])
         start = interpolated(times[0], self._times, self._launchers[0].array()[:, :3, 3])
         if not self._targets:
             return np.array([start, start])
@@ -224,15 +275,21 @@ class Samples:
 
 def read_volley(stored: Any, scene: Scene) -> Volley:
     """The settings alone. `Samples.shaped` adds what comes from curves."""
-    clock, by_speed = Clock.of(scene), stored.timing == "SPEED"
-    last = clock.last if by_speed else stored.hit_frame + stored.hit_subframe
-    launch, hit = clock.seconds([stored.launch_frame + stored.launch_subframe, last])
+    clock = Clock.of(scene)
+    frames = FlightTimes.of(stored.id_data, clock)
+    by_speed = stored.timing == "SPEED" and frames.progress is None
+    launch, hit = clock.seconds([frames.launch, clock.last if by_speed else frames.hit])
+    ejection = None
+    if stored.use_eject:
+        seconds = as_typed(stored.eject_time), as_typed(stored.hang_time)
+        ejection = Ejection(metres(stored, "eject_distance", scene), *seconds)
     speed = metres(stored, "speed", scene) if by_speed else None
     if speed is not None and stored.pattern != "TARGET":
         # With nothing to catch, the speed is simply the distance over the time.
         if not speed:
             raise EncounterError("A burst with no speed never ends: raise Speed")
         hit, speed = launch + metres(stored, "burst_distance", scene) / speed, None
+        hit += ejection.seconds + ejection.hang if ejection else 0.0
     shape = (as_typed(getattr(stored, name)) for name in ("turns", "phase", "ramp", "taper"))
     timing = Timing(
         launch=launch,
@@ -240,8 +297,10 @@ def read_volley(stored: Any, scene: Scene) -> Volley:
         speed=speed,
         stagger=as_typed(stored.stagger) / clock.fps,
         together=stored.arrival == "TOGETHER",
-        acceleration=stored.acceleration,
+        acceleration=0.0 if frames.progress else stored.acceleration,
         salvo_interval=as_typed(stored.salvo_interval) / clock.fps,
+        progress=frames.progress,
+        ejection=ejection,
     )
     variation = Variation(
         seed=stored.seed,
@@ -266,6 +325,14 @@ def read_volley(stored: Any, scene: Scene) -> Volley:
             metres(stored, "miss_distance", scene),
             as_typed(stored.miss_time),
         )
+    notes = {
+        number: Note(
+            as_typed(note.delay) / clock.fps,
+            float(clock.seconds(note.end_frame)) if note.end_frame else None,
+            has_via=note.via is not None,
+        )
+        for number, note in notes_of(stored).items()
+    }
     return Volley(
         stored.count,
         Spiral(metres(stored, "radius", scene), *shape),
@@ -276,6 +343,7 @@ def read_volley(stored: Any, scene: Scene) -> Volley:
         math.tau * stored.spin,
         stored.salvos,
         accuracy,
+        notes,
     )
 
 
@@ -289,8 +357,10 @@ def frames_to_read(volley: Volley, clock: Clock, most: int | None = None) -> Flo
     if volley.accuracy.misses or volley.accuracy.surface_spread is not None:
         # The side from which a missile closes on its target depends on the target's velocity.
         frames = np.union1d(frames, np.maximum(frames_at(clock, schedule.hits) - 1, launch))
-    if volley.course.homing:
-        return np.union1d(frames, np.arange(launch, frames[-1]))
+    # The curve shows the first missile as it would fly with no note.
+    frames = np.union1d(frames, [launch, hit])
+    if volley.course.homing or any(note.has_via for note in volley.notes.values()):
+        return np.union1d(frames, np.arange(np.ceil(launch), frames[-1]))
     if most is not None and len(frames) > most:
         return np.union1d(np.linspace(launch, frames[-1], most), [hit])
     return frames

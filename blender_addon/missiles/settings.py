@@ -10,6 +10,8 @@ from ...core.missiles.paths.spiral import MAX_TURNS, SHORTEST_RAMP
 from ...core.missiles.paths.volley import MAX_MISSILES
 from ..ui import props
 from .curve import reach_of
+from .fitting import fit_nose, fit_to_launcher, suggest
+from .flight.notes import LAST_FRAME
 from .flight.settings import (
     FlightSettings,
     angle,
@@ -26,7 +28,6 @@ from .flight.settings import (
 from .look.settings import LookSettings
 from .timing import hit_changed, launch_changed
 
-LAST_FRAME = 1_048_574  # Blender's own limit
 TIMINGS = [
     ("FRAME", "Hit Frame", "The first missile hits on a frame that you choose"),
     ("SPEED", "Speed", "Missiles keep a speed, and hit when they catch the target"),
@@ -51,7 +52,10 @@ pinch = partial(number, min=SHORTEST_RAMP, max=1.0, subtype="FACTOR")
 
 
 class SpiralSettings(FlightSettings, LookSettings, props.RoleSettings):
-    launcher: object_pointer("Launcher", "Missiles leave from this object's origin")
+    launcher: object_pointer("Launcher", "Missiles leave from this object", update=fit_to_launcher)
+    launch_height: length(
+        "Height", "How far above the launcher's origin missiles leave", 0.0, min=-1e9
+    )
     launcher_bone: text("Bone", "Missiles leave from the head of this bone instead")
     target: object_pointer("Target", "Missiles hit this object")
     targets: pointer(
@@ -110,13 +114,26 @@ class SpiralSettings(FlightSettings, LookSettings, props.RoleSettings):
         "Accelerate", "0 keeps an even speed, 1 starts from rest, and -1 comes to rest", 0.0,
         min=-1.0, max=1.0, subtype="FACTOR",
     )  # fmt: skip
+    progress: props.share(
+        "Progress",
+        "How far along its way the first missile is. Key it, and its curve times the flight",
+        0.0,
+    )
     stop_at_walls: flag("Stop at Walls", "End each flight at the first blocker on its path", False)
 
     projectile: object_pointer(
-        "Projectile", "Missiles are linked copies of this and its children. Empty gives a rocket"
+        "Projectile",
+        "Missiles are linked copies of this and its children. Empty gives the look's own",
+        update=fit_nose,
     )
-    forward_axis: track_axis("Nose", "The projectile's own axis that points along the path")
-    size: length("Size", "The length of the built-in rocket", 1.0, min=1e-5)
+    flyer: object_pointer(
+        "Flyer",
+        "Your own model, rig, light or camera, which flies in place of the first missile",
+        update=fit_nose,
+    )
+    look_at: object_pointer("Look At", "The flyer faces this object, and not along its path")
+    forward_axis: track_axis("Nose", "The projectile's or flyer's axis that points along the path")
+    size: length("Size", "The length of the built-in projectile", 1.0, min=1e-5)
     roll: choice("Roll", "How missiles turn about their nose", ROLLS)
     spin: number("Spin", "Turns a second about the nose", 2.0, min=-100, max=100, step=10)
     use_trails: flag("Trails", "Give each missile a trail", True)
@@ -134,3 +151,8 @@ class SpiralSettings(FlightSettings, LookSettings, props.RoleSettings):
     )
     output: props.internal(PointerProperty, "The baked missiles", type=Collection)
     written: props.internal(StringProperty, "The curve as last generated, to tell hand edits by")
+    suggested: props.internal(StringProperty, "The values that were last suggested, as JSON")
+
+    def suggest(self, **values: object) -> None:
+        """For presets: sets those of these settings that the user has not."""
+        suggest(self, **values)

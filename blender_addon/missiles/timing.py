@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from ...core.errors import EncounterError
 from ..context import Context
 from ..scene.units import Clock
-from .live import setting_changed, shot_of
+from .live import setting_changed
 
 FLIGHT_SECONDS = 2.0
 # A drag comes in steps of at most so many frames. It would squeeze the flight to nothing before
@@ -20,7 +19,8 @@ def launch_changed(stored: Any, context: Context) -> None:
         stored.launch_frame,
     )
     if stored.launch_frame >= stored.hit_frame:
-        stored.hit_frame = stored.launch_frame + (stored.flight_frames or _length(stored, context))
+        usual = max(round(FLIGHT_SECONDS * Clock.of(context.scene).fps), 1)
+        stored.hit_frame = stored.launch_frame + (stored.flight_frames or usual)
     elif abs(step) > DRAG_STEP or not stored.flight_frames:
         stored.flight_frames = stored.hit_frame - stored.launch_frame
     setting_changed(stored, context)
@@ -31,13 +31,3 @@ def hit_changed(stored: Any, context: Context) -> None:
     if stored.hit_frame > stored.launch_frame:
         stored.flight_frames = stored.hit_frame - stored.launch_frame
     setting_changed(stored, context)
-
-
-def _length(stored: Any, context: Context) -> int:
-    """Frames, for a spiral from a file that did not store them."""
-    try:
-        shot = shot_of(context.scene, stored.id_data)
-    except EncounterError:
-        shot = None
-    seconds = FLIGHT_SECONDS if shot is None else shot.plain.hits[0] - shot.plain.launches[0]
-    return max(round(seconds * Clock.of(context.scene).fps), 1)

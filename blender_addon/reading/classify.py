@@ -14,6 +14,7 @@ from ..scene.meshes import read_mesh
 from ..scene.objects import is_output, lineage
 from ..scene.roles import players, role_of
 from ..scene.settings import peek
+from ..scene.spirals import in_name_order
 from ..scene.units import metres_per_unit
 from .presence import in_enabled_collections, is_present
 
@@ -113,6 +114,9 @@ def _actors(scene: Scene, objects: list[Object]) -> set[int]:
                 actors += [obj, *_pointed_at(stored)]
             if _looks_out_of_parent(obj, scene):
                 actors.append(obj.parent)
+            if spiral := role_of(obj, "spiral"):
+                muzzles = filter(None, in_name_order(spiral.muzzles) or [spiral.launcher])
+                actors += [end.parent for end in muzzles if _is_inside_parent(end, 0.0, scene)]
     found = [obj for obj in actors if obj is not None]
     # A rigged character is one actor, whichever of its meshes has the role.
     rigs = [obj.parent for obj in found if obj.parent and obj.parent.type == "ARMATURE"]
@@ -128,18 +132,27 @@ def is_scenery(obj: Object, scene: Scene) -> bool:
 
 def _looks_out_of_parent(guard: Object, scene: Scene) -> bool:
     """Whether its eye is fixed inside its parent mesh, which is then its body."""
-    sector, body = role_of(guard, "sector"), guard.parent
+    sector = role_of(guard, "sector")
     walks = role_of(guard, "chaser") or getattr(role_of(guard, "patrol"), "path", None)
-    if not sector or walks or body is None or body.type != "MESH" or is_scenery(body, scene):
+    return bool(sector) and not walks and _is_inside_parent(guard, sector.eye_height, scene)
+
+
+def _is_inside_parent(obj: Object, height: float, scene: Scene) -> bool:
+    """Whether the point at this `height` above its origin is, and the parent is no scenery."""
+    body = obj.parent
+    if body is None or body.type != "MESH" or is_scenery(body, scene):
         return False
-    eye = guard.matrix_world.translation + Vector((0, 0, sector.eye_height))
-    inside = np.array(body.matrix_world.inverted_safe() @ eye)
+    point = obj.matrix_world.translation + Vector((0, 0, height))
+    inside = np.array(body.matrix_world.inverted_safe() @ point)
     return abs(winding_number(read_mesh(body).triangles, inside)) > ENCLOSED
 
 
 def _pointed_at(stored: Any) -> Iterator[Object]:
     for prop in stored.bl_rna.properties:
-        if prop.type == "POINTER" and prop.identifier != "output":
+        if prop.identifier == "notes":
+            yield from filter(None, (note.via for note in stored.notes))
+        # What a flyer looks at is still a wall to go round.
+        elif prop.type == "POINTER" and prop.identifier not in ("output", "look_at"):
             value = getattr(stored, prop.identifier)
             if isinstance(value, Object):
                 yield value

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bpy.types import ID
+from bpy.types import ID, Object
 
 from .formats import stamp
 from .settings import peek, settings
@@ -15,6 +15,25 @@ def records_of(block: ID) -> list[Any]:
 def record_of(block: ID, kind: str) -> Any:
     """The record, or None. Adding or removing another record voids it."""
     return next((record for record in records_of(block) if record.name == kind), None)
+
+
+def partner_of(block: ID, kind: str) -> Object | None:
+    """The other object that this one's bake keys, or the reverse. Both must say so, since a
+    duplicate of either carries the record too.
+    """
+
+    def noted(on: ID | None) -> Any:
+        record = on and record_of(on, kind)
+        return record.partner if record and record.is_property_set("partner") else None
+
+    partner: Object | None = noted(block)
+    return partner if noted(partner) == block else None
+
+
+def baker_of(obj: Object, kind: str) -> Object:
+    """Whose bake of this kind the record on `obj` is: its own, or its partner's."""
+    record = record_of(obj, kind)
+    return obj if record is None or record.fingerprint else partner_of(obj, kind) or obj
 
 
 def ensure_record(block: ID, kind: str) -> Any:

@@ -10,6 +10,7 @@ from . import changes
 from .characters import character_of
 from .formats import stamp
 from .objects import active, alive, is_output, owner_of, require_editable, selected
+from .records import baker_of, records_of
 from .settings import peek, settings
 from .units import convert_defaults
 
@@ -102,5 +103,7 @@ def with_role(obj: Object | None, role: str, scene: Scene) -> Object | None:
     """`obj` if it has `role`, or else its character, or the object that baked it, if that has."""
     if obj is None or role_of(obj, role):
         return obj
-    owner = owner_of(obj) or character_of(obj)
-    return alive(owner, scene) if role_of(owner, role) else None
+    character = character_of(obj)
+    bakers = (baker_of(character, record.name) for record in records_of(character))
+    owners = owner_of(obj) or character, *bakers
+    return alive(next((owner for owner in owners if role_of(owner, role)), None), scene)

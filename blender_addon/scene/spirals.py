@@ -12,6 +12,7 @@ from .meshes import column
 from .objects import alive
 from .roles import roster
 from .settings import settings
+from .units import metres
 
 POSITIONS = ("co", "handle_left", "handle_right")
 # Edit Mode aligns handles anew, which moves them by this share of a float32 coordinate at most.
@@ -47,6 +48,12 @@ def detached_numbers(obj: Object, scene: Scene) -> list[int]:
 def launcher_bone(stored: Any) -> str:
     is_rig = stored.muzzles is None and stored.launcher and stored.launcher.type == "ARMATURE"
     return str(stored.launcher_bone) if is_rig else ""
+
+
+def launch_height(stored: Any, scene: Scene) -> float:
+    """Metres above the launcher's origin. Muzzles, a bone and a flyer are where they are."""
+    is_exact = stored.muzzles or launcher_bone(stored) or stored.launcher == stored.flyer
+    return 0.0 if is_exact else metres(stored, "launch_height", scene)
 
 
 def target_bone(stored: Any, target: Object | None) -> str:

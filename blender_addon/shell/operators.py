@@ -10,7 +10,7 @@ from ..features import BAKE_KINDS
 from ..scene.characters import character_of
 from ..scene.formats import stamp
 from ..scene.objects import active, is_output, owner_of, require_editable, selected
-from ..scene.records import record_of
+from ..scene.records import baker_of, record_of
 from ..scene.roles import ROLES, role_of
 from ..scene.settings import settings
 from ..ui.operators import EncounterOperator
@@ -69,7 +69,8 @@ class ENCOUNTER_OT_clear_bake(EncounterOperator):
             baked = any(record_of(block, kind.name) for block in (scene, *scene.objects))
             return [scene] if baked else []
         objects = _chosen(context) or list(scene.objects)
-        candidates = dict.fromkeys((*objects, *filter(None, map(owner_of, objects))))
+        bakers = (baker_of(obj, kind.name) for obj in objects)
+        candidates = dict.fromkeys((*bakers, *filter(None, map(owner_of, objects))))
         return [owner for owner in candidates if record_of(owner, kind.name)]
 
 

@@ -33,6 +33,9 @@ class BakeRecord(Format1RecordFields, PropertyGroup):
     name: props.internal(StringProperty, "The kind of bake")
     fingerprint: props.internal(StringProperty, "A digest of what it was baked from")
     displaced: props.internal(StringProperty, "The values that its keys replaced, as JSON")
+    partner: props.internal(
+        PointerProperty, "The other object that its bake keys, or whose bake keys it", type=Object
+    )
     outputs: props.items("Outputs", "What it made", OutputEntry)
     written: props.internal(StringProperty, "How it left its outputs, packed")
     pointed_at: props.items("Pointed At", "The other data that it left them using", OutputEntry)

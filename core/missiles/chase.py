@@ -9,14 +9,18 @@ from ..numerics.arrays import UP, Floats, Points, Vec3, length, unit
 from ..numerics.polylines import interpolated, running_total, segment_lengths
 from ..numerics.rotations import quaternions_of, without_sign_flips
 from ..world.level import AnimatedLevel
-from .paths.attitude import sides_along
+from .paths.attitude import looking_along
+from .paths.flights import model_axes
 from .paths.frames import level_sides
-from .paths.runs import Runs
 
+LENS = model_axes(-UP)
 SAMPLES = 400  # over the flight, whatever the frame rate
 # Deviations of Gaussian filters, as shares of the flight: the camera glides, and its aim is quick.
 GLIDE = 0.12
-AIM = 0.07
+AIM = 0.075
+# Where a missile stops dead or snaps ahead, the camera must not glide past it or lose it.
+OUT_OF_STEP = 0.03  # share of the way
+QUICKENINGS = 0.5 ** np.arange(7)
 TAILS = 4  # deviations after which a filter has died away
 SETTLING = TAILS * GLIDE  # share of the flight, before and after it, in which the camera moves
 # How far the camera is above the missile's way and beside it, as shares of how far it is behind.
@@ -38,8 +42,12 @@ def chase(
     the loosest of its tracks that the level leaves open. It looks along its own -Z.
     """
     margin = math.ceil(SETTLING * SAMPLES)
-    moments = times[0] + (times[-1] - times[0]) * np.arange(-margin, SAMPLES + margin + 1) / SAMPLES
-    missile = interpolated(moments, times, points)
+    shares = np.arange(-margin, SAMPLES + margin + 1) / SAMPLES
+    moments = times[0] + (times[-1] - times[0]) * shares
+    # The track is laid for a missile of even speed, and then run at the real one's pace.
+    flown = running_total(segment_lengths(points))
+    missile = interpolated(shares, flown / flown[-1], points)
+    pace = _pace(shares, np.interp(moments, times, flown / flown[-1]))
     # On the level, so that the camera does not start underground.
     outward = _smoothed(missile, GLIDE)[margin + SAMPLES // 2] - missile[0]
     back = np.cross(level_sides(unit(outward, UP)), UP)
@@ -54,13 +62,20 @@ def chase(
     places = tracks[int(np.argmin(costs))]
 
     views = unit(_smoothed(missile, AIM) - places, -back)
-    runs = Runs.of(np.cumsum(views, axis=0)[None])
-    sides = sides_along(runs, "UPRIGHT", np.ones(1))[0]
-    tops = unit(np.cross(sides, views))
-    quaternions = without_sign_flips(
-        quaternions_of(np.stack([np.cross(views, tops), tops, -views], -1))
-    )
-    return interpolated(at, moments, places), unit(interpolated(at, moments, quaternions))
+    quaternions = without_sign_flips(quaternions_of(looking_along(views) @ LENS.T))
+    now = np.interp(at, moments, pace)
+    return interpolated(now, shares, places), unit(interpolated(now, shares, quaternions))
+
+
+def _pace(shares: Floats, flown: Floats) -> Floats:
+    """How far along its track (m,) the camera is: as smoothly as keeps up with `flown` (m,)."""
+    ahead = (flown - shares.clip(0.0, 1.0))[:, None]
+    for deviation in GLIDE * QUICKENINGS:
+        smooth = _smoothed(ahead, deviation)
+        if np.abs(smooth - ahead).max() <= OUT_OF_STEP:
+            break
+    pace: Floats = shares + smooth[:, 0]
+    return pace
 
 
 def _behind(missile: Points, back: Vec3, slack: float) -> Points:

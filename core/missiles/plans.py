@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from ..errors import EncounterError
 from ..numerics.arrays import Floats, Points, Vec3, length, unit
 from ..work import Work, part
 from ..world.level import AnimatedLevel
@@ -25,6 +26,7 @@ NO_SHAPE = Shape(np.empty((0, 3, 3)))
 # A moving blocker is steered round as it stands when it is met, and so many seconds either side.
 MOVER_MOMENTS = np.array([-0.25, 0.0, 0.25])
 MOVER_ROUNDS = 4
+SAME_TIME = 1e-6  # seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,13 +37,14 @@ class Plan:
     targets: list[str]  # what each ends on; empty for a miss, and in a burst
     normals: dict[int, Vec3] = field(default_factory=dict)  # of the surfaces hit
     coasts: dict[int, Flight] = field(default_factory=dict)  # how each miss flies on
+    downings: dict[int, float] = field(default_factory=dict)  # when some are shot down
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
     flights: list[Flight]
     hit: list[str]  # the name of what each ends on; empty for nothing
-    normals: list[Vec3 | None]  # there; against the flight where there is no surface
+    normals: list[Vec3 | None]  # of its blast, if it has one: off the surface that it ends on
     strikes: dict[int, Strike]  # the first blocker before the target, whether it stops one or not
 
 
@@ -62,7 +65,10 @@ class Planner:
         detours: dict[int, Points] = {}
         normals: dict[int, Vec3] = {}
         misses = np.flatnonzero(volley.traits.misses[: len(self.schedule.hits)]).tolist()
+        downings = self._downings()
         flights = yield from part(self._steered(self.ends, detours), 0.0, 0.5)
+        if not volley.timing.arrives:
+            return Plan(flights, [""] * len(flights), downings=downings)
         astray: set[int] = set()
         if misses or read_shapes is not None or volley.course.edited is not None:
             # Where a missile hits or passes depends on the side that it comes from.
@@ -77,7 +83,17 @@ class Planner:
             names[number] = wall.blocker if wall else ""
             if wall:
                 normals[number] = wall.normal
-        return Plan(flights, names, normals, coasts)
+        return Plan(flights, names, normals, coasts, downings)
+
+    def _downings(self) -> dict[int, float]:
+        launches, notes = self.schedule.launches, self.volley.notes.items()
+        ends = {n: note.end for n, note in notes if note.end is not None and n < len(launches)}
+        for number, end in ends.items():
+            if end <= launches[number]:
+                raise EncounterError(
+                    f"Missile {number + 1} is shot down before it leaves: raise its End Frame"
+                )
+        return ends
 
     def _aimed(
         self, flights: list[Flight], read_shapes: ShapeReader | None
@@ -181,4 +197,17 @@ def outcome_of(
         flights[number] = joined(flights[number], coast)
     for number, strike in stops.items():
         hit[number], normals[number] = strike.blocker, strike.normal
-    return Outcome(stopped(flights, stops, tick), hit, normals, strikes)
+    ends = {number: strike.time for number, strike in stops.items()}
+    downed = []
+    for number, time in plan.downings.items():
+        to_go = ends.get(number, flights[number].times[-1]) - time
+        # On its very last frame, one that hits has hit, and one that ends in the air is downed.
+        if to_go > (SAME_TIME if hit[number] else -SAME_TIME):
+            downed.append(number)
+    flights = stopped(flights, ends | {number: plan.downings[number] for number in downed}, tick)
+    for number in downed:
+        # Its debris carries on.
+        hit[number], normals[number] = "", flights[number].last_heading
+        if number in strikes and strikes[number].time > plan.downings[number]:
+            del strikes[number]
+    return Outcome(flights, hit, normals, strikes)

@@ -147,6 +147,8 @@ namespace EncounterKit
         /// <summary>On Blender's axes.</summary>
         public string launcher_axis;
         public string launcher_bone;
+        /// <summary>How far above the launcher missiles leave.</summary>
+        public float launch_height;
         public string target_bone;
         /// <summary>Missiles in a salvo.</summary>
         public int count;
@@ -771,6 +773,8 @@ namespace EncounterKit
         /// <summary>On Blender's axes.</summary>
         public string launcher_axis;
         public string launcher_bone;
+        /// <summary>How far above the launcher missiles leave.</summary>
+        public float launch_height;
         public string target_bone;
         /// <summary>Missiles in a salvo.</summary>
         public int count;

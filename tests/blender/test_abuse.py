@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from support.floors_scenes import ball
 from support.godot_game import new_project
-from support.missiles_scenes import add_spiral
+from support.missiles_scenes import add_spiral, key_progress
 from support.scenes import animate, cube, empty, fcurves, play, poly_curve, push_down, select
 from support.users_data import claim_new_actions, has_baked_curves, mark, marks_in_use, snapshot
 
@@ -32,7 +32,7 @@ NOT_ABUSED = ("playtest", "draw_patrol", "add_demo", "spiral_preset", "copy", "p
 NOT_ABUSED += ("draw_room", "draw_opening", "draw_stairs", "draw_cover")
 # Every other operator is pressed: these more often, and those below on a baked missile.
 OFTEN = ("simulate", "bake_flight", "bake_sightings", "map_exposure", "clear_bake")
-ON_A_MISSILE = ("detach_missile", "add_chase_camera")
+ON_A_MISSILE = ("detach_missile", "add_chase_camera", "remove_note", "export_shot")
 LOOKS = {"ribbons": {}, "smoke": {"trail_style": "SMOKE", "impact": "BLAST"}}
 
 
@@ -134,7 +134,7 @@ class User:
             self.switch_scene, self.link, self.reopen, self.restart, self.scrub, self.hide,
             self.switch_action, self.share_action, self.push_down, self.rename_action,
             self.rename_constraint, self.add_key, self.add_key, self.make_single_user,
-            *[self.edit_output] * 3,
+            *[self.edit_output] * 3, self.direct, self.direct,
         ])  # fmt: skip
         self.done.append(action.__name__)
         if action not in (self.operate, self.tweak, self.scrub):
@@ -208,6 +208,29 @@ class User:
                 setattr(group, prop.identifier, self.random.choice(prop.enum_items.keys()))
             elif prop.type == "POINTER" and prop.fixed_type.identifier == "Object":
                 setattr(group, prop.identifier, self.random.choice([None, *self.pick()]))
+
+    def direct(self):
+        """A note on a missile, or for its spiral a flyer, a look, or a key on Progress."""
+        for missile in self.pick(among=lambda obj: "launch_frame" in obj and not obj.library):
+            what = self.random.choice(["via", "delay", "end_frame", "flyer", "look", "progress"])
+            self.done[-1] = f"direct {missile.name}: {what}"
+            if (spiral := missile.encounter_owner) is None:
+                continue
+            stored = spiral.encounter.spiral
+            if what in ("via", "flyer"):
+                setattr(stored if what == "flyer" else missile.encounter.note, what, *self.pick())
+            elif what == "look":
+                stored.look = self.random.choice(["MAGIC", "ARROW", "TRACER"])
+            elif what == "progress":
+                spiral.pass_index = REANIMATED
+                key_progress(spiral, {1: 0, self.random.randint(2, 12): 1})
+                return [
+                    ("ACTION", spiral.animation_data.action.name_full),
+                    ("OBJECT", spiral.name_full),
+                ]
+            else:
+                setattr(missile.encounter.note, what, self.random.randint(1, 9))
+        return None
 
     def delete(self):
         if self.pick():

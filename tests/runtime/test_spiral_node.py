@@ -22,6 +22,12 @@ LIKE_BLENDER = {
     "plain": {},
     "swarm": VARIED | {"aim": "HOMING", "arc_height": 2, "acceleration": 0.3, "turns": -1.75},
     "salvos": VARIED | {"salvos": 2, "arrival": "TOGETHER", "use_facing": True, "spread": 2},
+    "backwards": {
+        "use_facing": True,
+        "launcher_axis": "TRACK_NEGATIVE_X",
+        "launch_height": 1,
+        "turns": 1,
+    },
     "speed": VARIED | {"timing": "SPEED", "speed": 25, "turns": 2},
     "mortar": {"count": 2, "radius": 0, "gravity": 12},
     "ring": {"count": 3, "pattern": "RING", "turns": 1},

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from mathutils.geometry import interpolate_bezier
 
-from support.scenes import cube, empty, fcurves, plane, select
+from support.scenes import animate, cube, empty, fcurves, link, plane, select
 
 # Ribbons that end on the target's origin, whatever is in the way. It is quick to bake.
 PLAIN = {"hit_surface": False, "avoid_level": False, "trail_style": "RIBBON", "impact": "NONE"}
@@ -70,3 +70,22 @@ def keyed_path(obj):
     """The values (k, 3) of its location keys."""
     curves = [curve for curve in fcurves(obj) if curve.data_path == "location"]
     return np.array([[key.co.y for key in curve.keyframe_points] for curve in curves]).T
+
+
+def key_progress(obj, values_by_frame, interpolation="LINEAR"):
+    animate(obj, "encounter.spiral.progress", values_by_frame, interpolation)
+
+
+def flapping_rig(name="Bird", location=(0, 0, 0)):
+    """One bone, which turns 1 radian about its X over 40 frames, and a cube that it skins."""
+    rig = link(name, bpy.data.armatures.new(name), location)
+    select(rig)
+    bpy.ops.object.mode_set(mode="EDIT")
+    rig.data.edit_bones.new("Wing").tail = (0, 1, 0)
+    bpy.ops.object.mode_set(mode="OBJECT")
+    skin = cube(f"{name} Skin")
+    skin.parent = skin.modifiers.new("Rig", "ARMATURE").object = rig
+    skin.vertex_groups.new(name="Wing").add(range(8), 1, "REPLACE")
+    rig.pose.bones["Wing"].rotation_mode = "XYZ"
+    animate(rig, 'pose.bones["Wing"].rotation_euler', {1: (0, 0, 0), 41: (1, 0, 0)})
+    return rig

@@ -44,7 +44,7 @@ def test_a_new_volley_arrives_folded_and_its_smoke_shows_in_solid_shading(ui):
     yield from leave_full_screen(ui)
     bpy.context.scene.collection.children.link(own := bpy.data.collections.new("Mine"))
     own.objects.link(bpy.data.objects.new("Prop", None))
-    obj, spiral = add_spiral((-10, 0, 2), (10, 0, 2))
+    obj, spiral = add_spiral((-10, 0, 2), (10, 0, 2), trail_style="SMOKE", impact="BLAST")
     with ui.in_viewport():
         apply_preset("Swarm")
         spiral.count, spiral.stagger, spiral.trail_color = 8, 2, (0, 1, 0)

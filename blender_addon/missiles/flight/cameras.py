@@ -39,19 +39,19 @@ _chases: dict[tuple[int, ...], list[tuple[Object, Object | None]]] = {}
 changes.forget_on_load(_chases.clear)
 
 
-def add_chase_camera(context: Context, spiral: Object, missile: Object, distance: float) -> Object:
+def add_chase_camera(context: Context, spiral: Object, number: int, distance: float) -> Object:
     """`distance` is in Blender units; 0 suits it to the flight."""
-    scene = context.scene
+    scene, missile = context.scene, baked_missiles(spiral)[number]
     (frames, points), level = _read_flight(scene, missile), read_level(context)
     distance = distance or DISTANCE * float(segment_lengths(points).sum()) / metres_per_unit(scene)
     lens: Any = bpy.data.cameras.new("Chase Camera")
     lens.lens, lens.clip_start = LENS, distance / 100
     lens.clip_end = max(lens.clip_end / metres_per_unit(scene), 100 * distance)
     camera = new_object(context, "Chase Camera", lens)
-    camera["chase_spiral"], camera["chase_missile"] = spiral, missile["missile"]
+    camera["chase_spiral"], camera["chase_missile"] = spiral, number
     camera["chase_distance"] = distance
     _key(camera, scene, frames, points, level)
-    camera["chase_flight"] = _flight_digest(missile)
+    camera["chase_flight"] = fcurves.location_digest(missile)
     return camera
 
 
@@ -75,7 +75,7 @@ def follow_edits(scene: Scene) -> None:
         _chases.clear()
         _chases[key] = [(camera, _missile_of(camera)) for camera in _chase_cameras(scene)]
     for camera, missile in _chases[key]:
-        if missile is None or camera.get("chase_flight") == _flight_digest(missile):
+        if missile is None or camera.get("chase_flight") == fcurves.location_digest(missile):
             continue
         if scheduler.running_jobs or _keys_are_held(context):
             scheduler.start(follow_edits, _later(), scheduler.Urgency.DRAFT, scheduler.REST_SECONDS)
@@ -115,17 +115,12 @@ def _follow(context: Context, camera: Any, missile: Object | None) -> str | None
     if not (isinstance(distance, int | float) and 0 < distance < np.inf):
         return f"'{camera.name}' keeps its old keys: set its chase_distance above 0"
     # First, because reading the level runs the handlers, which would come back here.
-    camera["chase_flight"] = _flight_digest(missile)
+    camera["chase_flight"] = fcurves.location_digest(missile)
     try:
         _key(camera, scene, *_read_flight(scene, missile), read_level(context))
     except EncounterError as error:
         return str(error)
     return None
-
-
-def _flight_digest(missile: Object) -> str:
-    curves = (curve for curve in fcurves.curves_of(missile) if curve.data_path == "location")
-    return hashlib.sha1(b"".join(map(fcurves.keys_digest, curves))).hexdigest()
 
 
 def _read_flight(scene: Scene, missile: Object) -> tuple[Floats, Points]:

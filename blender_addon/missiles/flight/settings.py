@@ -18,6 +18,7 @@ from bpy.types import Collection, Object
 from ....core.missiles.paths.volley import MAX_MISSILES
 from ...ui import props
 from ..live import setting_changed
+from .notes import StoredNote
 
 PATTERNS = [
     ("TARGET", "At Target", "Fly to the target"),
@@ -48,6 +49,10 @@ class FlightSettings:
         "Interval", "Frames from the start of one salvo to that of the next", 24.0,
         min=0, max=1e4, step=100,
     )  # fmt: skip
+    use_eject: flag("Eject", "Throw each missile clear, and let it hang before it ignites", False)
+    eject_distance: length("Distance", "How far it is thrown: along the muzzle, or else up", 2.0)
+    eject_time: seconds("Time", "How long that takes", 0.3, min=0.05, max=600.0)
+    hang_time: seconds("Hang", "How long it then hangs in the air", 0.25, max=600.0)
     gravity: number(
         "Gravity", "Missiles fall as shells do, at an even ground speed. Earth's is 9.81 m/s²", 0.0,
         min=0, max=1e9, unit="ACCELERATION", step=10,
@@ -72,6 +77,8 @@ class FlightSettings:
 
     avoid_level: flag("Avoid Level", "Bend paths round the level, and keep off the ground", True)
     clearance: length("Clearance", "How far missiles keep from the level", 0.5, min=1e-3, max=1e6)
+
+    notes: props.items("Notes", "What is asked of single missiles", StoredNote)
 
     detached_from: props.internal(
         PointerProperty, "The volley that this is detached from", type=Object

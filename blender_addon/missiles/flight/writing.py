@@ -1,7 +1,10 @@
 """A flown volley as objects and keys."""
 
+from typing import Any
+
+import numpy as np
 from bpy.types import Collection, Object
-from mathutils import Vector
+from mathutils import Matrix, Vector
 
 from ...animation.keys import Keys, presence_keys
 from ...baking.bakes import Bake, together
@@ -9,15 +12,16 @@ from ...context import Context
 from ...scene.settings import settings
 from ...scene.units import Clock, metres, metres_per_unit
 from ..look.lights import hiding_keys, shines
-from ..look.puffs import PuffWriter, clock_keys
+from ..look.puffs import Paint, PuffWriter, clock_keys, thin_in_viewport
+from ..look.styles import STYLES
 from ..look.trails import Trails, output_name, select_joints
 from ..outliner import fold_in_outliners
 from ..reading import frames_at
 from .bake import FLIGHT, Flown
+from .notes import show_vias
 
 # Frames for which a missile outlasts its hit: it shows on the hit itself, and not a frame later.
 LINGER = 0.05
-SOOT = (0.2, 0.18, 0.17)  # the colour of a blast's smoke
 
 
 def write_volleys(context: Context, volleys: list[Flown]) -> None:
@@ -35,9 +39,11 @@ def _write(context: Context, flown: Flown) -> list[Object]:
         writer = _Writer(context, bake, flown, home)
         # A kind at a time: Blender files a new name fastest when it sorts after the last one.
         writer.effects(writer.impacts())
-        writer.puffs(writer.missiles())
+        writer.lodged()
+        writer.puffs(missiles := writer.missiles())
         rigs = writer.ribbons()
         is_new, stored.output = stored.output != home, home
+    show_vias(stored, missiles)
     if is_new:
         fold_in_outliners(context, home)
     return rigs
@@ -77,50 +83,83 @@ class _Writer:
                 effect.add(self._bake, number, name, impact, section)
 
     def missiles(self) -> dict[int, Object]:
-        projectile, lasting = self._flown.projectile, self._flown.look.lasting
-        parts = self._section("Parts") if projectile.has_parts else self._home
-        missiles = {}
+        flown, missiles = self._flown, {}
         for number, flight in self._flights.items():
+            lasting = flown.look.lasting if number in flown.look.flights else 0.0
+            clock = [clock_keys(flight, self._clock, lasting)] if lasting else []
+            if flown.flyer is not None and number == 0:
+                self._bake.key(flown.flyer.obj, [*flown.flyer_keys, *clock])
+                missiles[number] = flown.flyer.obj
+                continue
             frames = frames_at(self._clock, flight.times)
-            name = output_name(self._obj, "Missile", number)
-            missile = projectile.missile(self._bake.outputs, number, name, self._home, parts)
-            presence = presence_keys(frames[0], frames[-1] + LINGER, projectile.scale)
+            presence = presence_keys(frames[0], frames[-1] + LINGER, flown.projectile.build.scale)
             keys = [
                 Keys("location", frames, flight.points / self._scale),
                 Keys("rotation_quaternion", frames, flight.quaternions),
-                presence,
             ]
-            if shines(missile):
-                keys += hiding_keys(presence)
-            if lasting:
-                keys.append(clock_keys(flight, self._clock, lasting))
-            self._bake.key(missile, keys)
+            missile = self._copy("Missile", number, self._home, [*keys, *clock], presence)
             missile["missile"], missile["hit"] = number, self._hit[number]
             missile["launch_frame"], missile["hit_frame"] = frames[[0, -1]].tolist()
+            missile["ignition_frame"] = float(frames[min(flight.ignition, len(frames) - 1)])
             missiles[number] = missile
         return missiles
+
+    def lodged(self) -> None:
+        """Each takes over as its missile vanishes."""
+        for each in self._flown.lodged:
+            flight, scale = self._flights[each.number], self._flown.projectile.build.scale
+            frames = frames_at(self._clock, flight.times[-1]) + np.array([-1.0, LINGER])
+            presence = Keys("scale", frames, np.array([np.zeros(3), scale]), "CONSTANT")
+            copy: Any = self._copy("Lodged", each.number, self._section("Effects"), [], presence)
+            copy.location, copy.rotation_mode = flight.points[-1] / self._scale, "QUATERNION"
+            copy.rotation_quaternion = flight.quaternions[-1]
+            copy.parent, copy.parent_bone = each.parent, each.bone
+            copy.parent_type = "BONE" if each.bone else "OBJECT"
+            copy.matrix_parent_inverse = Matrix(each.inverse.tolist())
+
+    def _copy(
+        self, title: str, number: int, home: Collection, keys: list[Keys], presence: Keys
+    ) -> Object:
+        """Of the projectile."""
+        projectile = self._flown.projectile
+        parts = self._section("Parts") if projectile.has_parts else home
+        key, name = f"{title.lower()} {number}", output_name(self._obj, title, number)
+        copy = projectile.copy(self._bake.outputs, key, name, home, parts)
+        # A camera shows nothing of itself, and at a scale of 0 it would see nothing.
+        shown = [] if projectile.build.is_camera else [presence]
+        hiding = hiding_keys(presence) if shines(copy) else []
+        self._bake.key(copy, [*projectile.unkeyed, *keys, *shown, *hiding])
+        return copy
 
     def puffs(self, missiles: dict[int, Object]) -> None:
         look, stored, name = self._flown.look, self._stored, self._obj.name
         writer = PuffWriter(self._context.scene, self._bake.outputs, missiles)
+        style = STYLES[stored.look]
         if look.smoke is not None:
-            section, paint = self._section("Trails"), (stored.trail_color, stored.trail_material)
-            smoke = writer.write("smoke", f"{name} Smoke", section, look.smoke, *paint)
-            smoke["nozzle"] = self._flown.projectile.nozzle  # for the ribbons of an export
+            paint = Paint(stored.trail_color, style.trail_glows, stored.trail_material)
+            smoke = writer.write(
+                "smoke", f"{name} Smoke", self._section("Trails"), look.smoke, paint
+            )
+            smoke["nozzle"] = look.nozzle  # for the ribbons of an export
+            thin_in_viewport(smoke.data, stored.use_light_smoke)
         if look.blasts is not None:
-            writer.write("blast", f"{name} Blasts", self._section("Effects"), look.blasts, SOOT)
+            paint = Paint(style.blast_color or stored.trail_color, style.blast_color is None)
+            writer.write("blast", f"{name} Blasts", self._section("Effects"), look.blasts, paint)
 
     def ribbons(self) -> list[Object]:
         """Returns their rigs."""
-        if (ribbon := self._flown.look.ribbon) is None:
+        look, stored = self._flown.look, self._stored
+        if look.ribbon is None:
             return []
-        color, material = self._stored.trail_color, self._stored.trail_material
-        trails = Trails(self._context, self._bake.outputs, ribbon, color, material)
+        trails = Trails(
+            self._context, self._bake.outputs, look.ribbon, stored, stored.trail_material
+        )
         section, rigs = self._section("Trails"), []
-        for number, flight in self._flights.items():
-            rig, _ = trails.add(number, output_name(self._obj, "Trail", number), section)
-            self._bake.key(rig, trails.keys(flight))
-            rigs.append(rig)
+        for number, flight in look.flights.items():
+            if (powered := flight.powered) is not None:
+                rig, _ = trails.add(number, output_name(self._obj, "Trail", number), section)
+                self._bake.key(rig, trails.keys(powered))
+                rigs.append(rig)
         return rigs
 
     def _section(self, title: str) -> Collection:

@@ -24,7 +24,10 @@ def point_at_copies(copy: Any, copies: dict[Object, Object]) -> None:
         inverse = copy.matrix_parent_inverse.copy()
         copy.parent = copies[copy.parent]
         copy.matrix_parent_inverse = inverse
-    for user in (*copy.modifiers, *copy.constraints):
+    of_bones = (
+        each for bone in (copy.pose.bones if copy.pose else ()) for each in bone.constraints
+    )
+    for user in (*copy.modifiers, *copy.constraints, *of_bones):
         for prop in user.bl_rna.properties:
             if prop.type == "POINTER" and not prop.is_readonly:
                 value = getattr(user, prop.identifier)

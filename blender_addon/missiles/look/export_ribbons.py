@@ -9,16 +9,20 @@ from bpy.types import Object
 
 from ....core.export.motions import Motion
 from ....core.missiles.effects.trails import flight_through
+from ....core.numerics.arrays import Floats, Points
 from ...animation.channels import write_curves
+from ...animation.fcurves import keyed_span
 from ...baking.outputs import Outputs, outputs_of
 from ...context import Context
 from ...scene.objects import alive
 from ...scene.settings import settings
 from ...scene.units import Clock
+from ..reading import baked_missiles
 from .leavings import ribbon_behind
 from .trails import Trails, output_name
 
 KIND = "FLIGHT"
+SAME_TIME = 1e-4  # seconds
 
 
 @contextmanager
@@ -28,13 +32,12 @@ def ribbons_for_smoke(
     """Rigs and skins behind the spiral's missiles, which move as `motions` say."""
     scene, made = context.scene, outputs_of(obj, KIND)
     smoke = alive(made.get("smoke"), scene)
-    missiles = (block for key, block in made.items() if key.startswith("missile "))
-    flown = {each: motions[each].while_present() for each in missiles if each in motions}
-    flights = {
-        int(missile.get("missile", 0)): flight_through(motion.times, motion.positions)
-        for missile, motion in flown.items()
-        if len(motion.times) > 1
-    }
+    flights = {}
+    for number, missile in baked_missiles(obj).items():
+        if missile in motions and missile.type != "CAMERA":
+            times, places = _powered(missile, motions[missile].while_present(), Clock.of(scene))
+            if len(times) > 1:
+                flights[number] = flight_through(times, places)
     if smoke is None or not flights:
         yield []
         return
@@ -44,7 +47,7 @@ def ribbons_for_smoke(
     objects: list[Any] = []
     actions = []
     try:
-        trails = Trails(context, outputs, ribbon, stored.trail_color, None)
+        trails = Trails(context, outputs, ribbon, stored, None)
         section = outputs.collection("ribbons", "Encounter Ribbons")
         for number, flight in flights.items():
             rig, skin = trails.add(number, output_name(obj, "Trail", number), section)
@@ -56,3 +59,14 @@ def ribbons_for_smoke(
     finally:
         outputs.roll_back()
         bpy.data.batch_remove(actions)
+
+
+def _powered(missile: Object, motion: Motion, clock: Clock) -> tuple[Floats, Points]:
+    """From the ignition to the last key. A flyer is present before and after."""
+    if (span := keyed_span(missile)) is None:
+        return motion.times, motion.positions
+    launch, end = clock.seconds_of_keys(span)
+    unlit = missile.get("ignition_frame", 0) - missile.get("launch_frame", 0)
+    start = launch + max(unlit, 0) / clock.fps
+    lit = (motion.times > start - SAME_TIME) & (motion.times < end + SAME_TIME)
+    return motion.times[lit], motion.positions[lit]

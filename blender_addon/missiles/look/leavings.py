@@ -6,20 +6,22 @@ from typing import Any
 from bpy.types import Object, Scene
 
 from ....core.missiles.effects.blasts import blast
-from ....core.missiles.effects.puffs import Puffs, Smoke
+from ....core.missiles.effects.puffs import MAX_PUFFS, Puffs, Smoke
 from ....core.missiles.effects.trails import Trail
+from ....core.missiles.effects.wakes import WAKES
 from ....core.missiles.paths.flights import Flight
 from ....core.numerics.arrays import Vec3
 from ...scene.settings import settings
 from ...scene.units import metres
 from .effects import Effect
-from .projectiles import Projectile
 
 CLOCK_MARGIN = 0.25  # seconds; the last puffs of a blast are born after the hit
 
 
 @dataclass(frozen=True, eq=False)
 class Look:
+    flights: dict[int, Flight]  # those that leave anything, by missile number
+    nozzle: float  # metres behind a missile's origin
     ribbon: Trail | None
     smoke: Puffs | None
     blasts: Puffs | None
@@ -30,30 +32,32 @@ class Look:
         cls,
         obj: Object,
         scene: Scene,
-        projectile: Projectile,
+        tail: Vec3,
+        nozzle: float,
         flights: dict[int, Flight],
-        normals: list[Vec3 | None],
+        normals: dict[int, Vec3],
     ) -> "Look":
-        """`flights` are by missile number, and `normals` in their order."""
+        """`normals` are of those that end in a blast. `tail` and `nozzle` are as for `Smoke`."""
         stored = settings(obj).spiral
         ribbon = smoke = blasts = effect = None
-        if stored.use_trails and stored.trail_style == "RIBBON":
-            ribbon = ribbon_behind(list(flights.values()), stored, scene, projectile.nozzle)
-        elif stored.use_trails:
-            width, tail = metres(stored, "trail_width", scene), -projectile.axes[:, 1]
-            style = Smoke(width, stored.trail_life, tail, projectile.nozzle, stored.seed)
-            smoke = style.puffs(flights)
+        lit = {n: powered for n, flight in flights.items() if (powered := flight.powered)}
+        if lit and stored.use_trails and stored.trail_style == "RIBBON":
+            ribbon = ribbon_behind(list(lit.values()), stored, scene, nozzle)
+        elif lit and stored.use_trails:
+            width, wake = metres(stored, "trail_width", scene), WAKES[stored.look]
+            life, most = stored.trail_life, MAX_PUFFS // wake.layers
+            plain = Smoke(width, life, tail, nozzle, stored.seed, most)
+            smoke = wake.shape(plain.puffs({n: flights[n] for n in lit}), width, life, stored.seed)
         if stored.impact == "BLAST":
             radius = metres(stored, "impact_size", scene)
             each = [
-                blast(number, flight, normal, radius, stored.seed)
-                for (number, flight), normal in zip(flights.items(), normals, strict=True)
-                if normal is not None
+                blast(stored.look, number, flights[number], normal, radius, stored.seed)
+                for number, normal in normals.items()
             ]
             blasts = Puffs.joined(each) if each else None
         elif stored.impact != "NONE":
             effect = Effect(obj, scene, len(flights))
-        return cls(ribbon, smoke, blasts, effect)
+        return cls(flights, nozzle, ribbon, smoke, blasts, effect)
 
     @property
     def lasting(self) -> float:

@@ -1,4 +1,4 @@
-"""The built-in materials of smoke, fire and ribbons."""
+"""The built-in materials of smoke, fire, light and ribbons."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -53,6 +53,19 @@ def new_flame_material() -> Material:
     material, graph = _started("Missile Flame", SOLID_FIRE)
     along = graph.math("DOT_PRODUCT", graph.node("ShaderNodeTexCoord")["Object"], (0, 0, 1))
     return _finished(material, graph, _glow(graph, 1.2 - along * 0.5 - _rim(graph) * 0.6), None)
+
+
+def new_glow_material() -> Material:
+    """Light in the puff's own tint, which is white at heart while it is young."""
+    material, graph = _started("Missile Glow", (1.0, 1.0, 1.0))
+    heat = graph.math("MAXIMUM", 1.0 - _age_over(graph, "burn"), 0.0)
+    heart = 1.0 - _rim(graph)
+    white = graph.math("POWER", heat * heart, 5.0) * 1.3
+    color = _of_puff(graph, "tint") * (heat * heat * 4.5 + 0.8) + white
+    seen = 1.0 - graph.node("ShaderNodeLightPath")["Is Shadow Ray"]
+    outside = 1.0 - graph.node("ShaderNodeNewGeometry")["Backfacing"]
+    opacity = heart.remap((0.0, 0.9), (0.0, 1.0)) * outside * seen
+    return _finished(material, graph, graph.node("ShaderNodeEmission", color), opacity)
 
 
 def new_ribbon_material() -> Material:

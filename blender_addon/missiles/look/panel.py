@@ -20,7 +20,10 @@ class ENCOUNTER_PT_spiral_look(SpiralSection):
     bl_label = "Look"
 
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
-        fields(layout, stored, "projectile", "forward_axis" if stored.projectile else "size")
+        fields(layout, stored, "projectile", *["size"] * (stored.projectile is None))
+        fields(layout, stored, "flyer", *["look_at"] * (stored.flyer is not None))
+        if stored.projectile or stored.flyer:
+            fields(layout, stored, "forward_axis")
         fields(layout, stored, "roll", *["spin"] * (stored.roll == "SPIN"))
 
 
@@ -36,6 +39,8 @@ class ENCOUNTER_PT_spiral_trails(SpiralSection):
         fields(body, stored, extent, "trail_width")
         body.prop(stored, "trail_color")
         body.prop(stored, "trail_material")
+        if stored.trail_style == "SMOKE":
+            body.prop(stored, "use_light_smoke")
 
 
 class ENCOUNTER_PT_spiral_impacts(SpiralSection):

@@ -11,6 +11,7 @@ INPUTS = (
 SMOKE, FIRE, FLAME = range(3)  # material slots
 # The dot hides it: it changes with the frame, and is no edit of the user's.
 CLOCKS = ".clock"
+STRIDE = "viewport_stride"
 BIRTH_SIZE = 0.2  # of a puff's swollen radius
 FADES_FROM = 0.5  # of its life
 FLAME_RADIUS = 0.085  # of the flame's length
@@ -47,7 +48,15 @@ def _living(graph: Graph, mesh: Socket) -> Socket:
         "GeometryNodeSwitch", _is_flame(graph), of_puff, of_flame, input_type="INT"
     )
     mesh = graph.node("GeometryNodeSetID", mesh, ID=identity)
-    return graph.node("GeometryNodeMeshToPoints", mesh, (age > 0.0) * (age < graph.read("life")))
+    is_drawn = graph.math("MODULO", graph.node("GeometryNodeInputIndex"), _stride(graph)) < 0.5
+    is_drawn = graph.math("MAXIMUM", is_drawn, _is_flame(graph))
+    is_alive = (age > 0.0) * (age < graph.read("life"))
+    return graph.node("GeometryNodeMeshToPoints", mesh, is_alive * is_drawn)
+
+
+def _stride(graph: Graph) -> Socket:
+    """One puff in so many is drawn."""
+    return graph.math("MAXIMUM", graph.read(STRIDE) * graph.node("GeometryNodeIsViewport"), 1.0)
 
 
 def _is_flame(graph: Graph) -> Socket:
@@ -74,6 +83,7 @@ def _instances(graph: Graph, points: Socket, given: Socket) -> Socket:
     radius = full * (spent * 0.7 + 1.0) * left
     # It thins faster than it shortens, so that a trail ends in wisps and not in beads.
     least_length = graph.math("LENGTH", axis) * 1.6 * graph.math("POWER", left, 0.3)
+    least_length *= graph.math("POWER", _stride(graph), 0.6)
     scale = graph.vector(radius, radius, graph.math("MAXIMUM", radius, least_length))
     return graph.node(
         "GeometryNodeInstanceOnPoints",

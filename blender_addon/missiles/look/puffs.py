@@ -5,6 +5,7 @@ a missile's keys is done to its smoke and its blast.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -19,10 +20,17 @@ from ...animation.keys import Keys, property_keys
 from ...baking.outputs import Outputs
 from ...scene.units import Clock, metres_per_unit
 from ..reading import frames_at
-from .materials import new_fire_material, new_flame_material, new_smoke_material, tinted
-from .puff_nodes import CLOCKS, new_puff_nodes
+from .materials import (
+    new_fire_material,
+    new_flame_material,
+    new_glow_material,
+    new_smoke_material,
+    tinted,
+)
+from .puff_nodes import CLOCKS, STRIDE, new_puff_nodes
 
 CLOCK = "flight_time"
+THIN = 5
 TIMES = ("birth", "life", "swell", "burn", "interval")
 VECTORS = ("axis", "throw", "drift", "flame")
 
@@ -33,34 +41,53 @@ def clock_keys(flight: Flight, clock: Clock, lasting: float) -> Keys:
     return property_keys(CLOCK, frames_at(clock, times), times - times[0])
 
 
+@dataclass(frozen=True)
+class Paint:
+    tint: Sequence[float]
+    glows: bool  # light in that tint, in place of smoke and fire
+    material: Material | None = None  # the user's, in place of the smoke or the light
+
+
+def thin_in_viewport(mesh: Any, is_thin: bool) -> None:
+    """Has the viewport show only one puff in so many. A render shows them all."""
+    layer = mesh.attributes.get(STRIDE) or mesh.attributes.new(STRIDE, "FLOAT", "POINT")
+    layer.data.foreach_set("value", np.full(len(layer.data), THIN if is_thin else 1, np.float32))
+    mesh.update()
+
+
 class PuffWriter:
     def __init__(self, scene: Scene, outputs: Outputs, missiles: dict[int, Object]) -> None:
         self._outputs, self._missiles, self._scale = outputs, missiles, metres_per_unit(scene)
 
     def write(
-        self,
-        key: str,
-        name: str,
-        collection: Collection,
-        puffs: Puffs,
-        tint: Sequence[float],
-        material: Material | None = None,
+        self, key: str, name: str, collection: Collection, puffs: Puffs, paint: Paint
     ) -> Object:
-        """`material` takes the place of the built-in smoke."""
         outputs = self._outputs
         mesh: Any = outputs.geometry(f"{key} points", partial(bpy.data.meshes.new, name))
-        self._fill(mesh, puffs, tint)
-        new_smoke = partial(new_smoke_material, f"Missile {key.title()}")
-        smoke = tinted(outputs, f"{key} material", new_smoke, tint)
-        fire = outputs.shared("fire material", new_fire_material)
-        flame = outputs.shared("flame material", new_flame_material)
+        self._fill(mesh, puffs, paint.tint)
+        if paint.glows:
+            # Two of them, since the nodes would join slots that hold the same material.
+            glow, head = (
+                tinted(outputs, f"{part} material", new_glow_material, paint.tint)
+                for part in ("glow", "glow head")
+            )
+            materials = [None, paint.material or glow, head]
+        else:
+            new_smoke = partial(new_smoke_material, f"Missile {key.title()}")
+            smoke = tinted(outputs, f"{key} material", new_smoke, paint.tint)
+            fire = outputs.shared("fire material", new_fire_material)
+            flame = outputs.shared("flame material", new_flame_material)
+            materials = [paint.material or smoke, fire, flame]
         mesh.materials.clear()
-        for each in (material or smoke, fire, flame):
+        for each in materials:
             mesh.materials.append(each)
         obj: Any = outputs.object(key, name, mesh, collection)
-        nodes = outputs.shared("puff nodes", new_puff_nodes)
-        if not any(each.type == "NODES" and each.node_group for each in obj.modifiers):
+        nodes = outputs.shared("puff node group", new_puff_nodes)
+        modifiers = [each for each in obj.modifiers if each.type == "NODES" and each.node_group]
+        if not modifiers:
             obj.modifiers.new("Puffs", "NODES").node_group = nodes
+        elif modifiers[0].node_group != nodes and outputs.made_earlier(modifiers[0].node_group):
+            modifiers[0].node_group = nodes
         made: Object = obj
         return made
 

@@ -1,6 +1,5 @@
 """Ribbons as Blender data: one skinned mesh and one skeleton, which all missiles share."""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -20,6 +19,7 @@ from ...scene.meshes import fill_mesh
 from ...scene.units import Clock, metres_per_unit
 from ..reading import frames_at
 from .materials import COLOR_LAYER, new_ribbon_material, tinted
+from .styles import STYLES
 
 # From head to tail: a share of the length, and the linear colour there.
 FIRE_TO_SMOKE = np.array(
@@ -53,16 +53,18 @@ class Trails:
         context: Context,
         outputs: Outputs,
         trail: Trail,
-        color: Sequence[float],
+        stored: Any,
         material: Material | None,
     ) -> None:
         self._clock, self._scale = Clock.of(context.scene), metres_per_unit(context.scene)
+        color, self._burns = stored.trail_color, STYLES[stored.look].burns
         self._outputs, self._trail, self._color = outputs, trail, np.array(color)
         self._rest = trail.rest_joints
         self._joints = [f"Trail {joint}" for joint in range(len(self._rest))]
         shape = f"{trail.spans} {trail.width / self._scale:g}"
         self._skeleton = outputs.data(f"joints {shape}", partial(self._new_skeleton, context))
         look = " ".join(f"{value:.3f}" for value in (trail.clear, *color))
+        look += "" if self._burns else " cold"
         self._mesh = outputs.data(f"ribbons {shape} {look}", self._new_mesh)
         # The built-in material is kept even while unused: the user may have worked on it.
         built_in = tinted(outputs, "trail material", new_ribbon_material, color)
@@ -141,7 +143,7 @@ class Trails:
         opacity = np.where(across == 0.5, 1.0 - along**3, 0.0)
         layer = mesh.color_attributes.new(COLOR_LAYER, "FLOAT_COLOR", "POINT")
         layer.data.foreach_set(
-            "color", np.column_stack([_colors(along, self._color), opacity]).ravel()
+            "color", np.column_stack([_colors(along, self._color, self._burns), opacity]).ravel()
         )
         mesh.color_attributes.active_color_index = mesh.color_attributes.render_color_index = 0
 
@@ -156,10 +158,11 @@ class Trails:
         return made
 
 
-def _colors(along: Floats, color: Floats) -> Floats:
-    """Fire that cools to smoke where `color` is white or grey, and a beam where it is vivid."""
+def _colors(along: Floats, color: Floats, burns: bool) -> Floats:
+    """A beam, or if it `burns` and `color` is white or grey, fire that cools to smoke."""
     fire = interpolated(along, FIRE_TO_SMOKE[:, 0], FIRE_TO_SMOKE[:, 1:])
     cooled = np.minimum(along / WHITE_HOT, 1.0)[:, None]
     tint = 1.0 + cooled * (color - 1.0)
-    colors: Floats = tint * (fire + min(2.0 * float(np.ptp(color)), 1.0) * (1.0 - fire))
+    vividness = min(2.0 * float(np.ptp(color)), 1.0) if burns else 1.0
+    colors: Floats = tint * (fire + vividness * (1.0 - fire))
     return colors

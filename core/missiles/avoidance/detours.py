@@ -35,7 +35,19 @@ def find_detours(
     """
     wanted, axes = paths.sampled(), paths.sampled_axes()
     if not paths.ends.is_burst:
-        return (yield from _detours(paths.volley, paths.missiles, wanted, axes, obstacles, earlier))
+        found = yield from _detours(paths.volley, paths.missiles, wanted, axes, obstacles, earlier)
+        vias = () if paths.vias is None else zip(paths.vias.rows, paths.vias.samples, strict=True)
+        for row, sample in vias:
+            if (missile := int(paths.missiles[row])) in found:
+                # It has been steered off its via, so the two legs are steered one by one.
+                found[missile] = wanted[row].copy()
+                for leg in (slice(sample + 1), slice(sample, None)):
+                    part_of = wanted[None, row, leg], axes[None, row, leg]
+                    way = yield from _detours(
+                        paths.volley, paths.missiles[[row]], *part_of, obstacles, {}
+                    )
+                    found[missile][leg] = way.get(missile, wanted[row, leg])
+        return found
 
     # With nothing to reach, one that heads into the level is steered only to where it meets it.
     progress, whole = np.linspace(0.0, 1.0, axes.shape[1]), axes.copy()

@@ -71,10 +71,10 @@ def wall_at_end(flight: Flight, level: AnimatedLevel) -> Strike | None:
     return Strike(float(time), level.fixed.owner_names[hits.owners[0]], hits.normals[0])
 
 
-def stopped(flights: list[Flight], strikes: dict[int, Strike], tick: float) -> list[Flight]:
-    """`flights`, each ending at its strike if it has one."""
+def stopped(flights: list[Flight], ends: dict[int, float], tick: float) -> list[Flight]:
+    """`flights`, each ending at its time in `ends` if it has one."""
     return [
-        _cut_short(flight, strikes[number].time, tick) if number in strikes else flight
+        _cut_short(flight, ends[number], tick) if number in ends else flight
         for number, flight in enumerate(flights)
     ]
 

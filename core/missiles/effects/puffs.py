@@ -20,6 +20,8 @@ FULL_RADIUS = 1.0  # likewise
 FLAME_LENGTH = 4.5  # likewise
 GLOW_LENGTH = 7.0  # likewise: how far behind the nozzle smoke is still hot
 LAUNCH_CLOUD = 6.0  # likewise: how far from the launcher smoke is thicker
+# Seconds. A missile that hangs in the air keeps its flame, and its smoke cools.
+LONGEST_INTERVAL, LONGEST_BURN = 0.15, 0.3
 FLAME_STIFFNESS = 0.7  # how it weighs the missile's axis against the way to the smoke
 
 
@@ -56,11 +58,12 @@ class Smoke:
     tail: Vec3  # unit, on the projectile's own axes
     nozzle: float  # metres from the projectile's origin, along `tail`
     seed: int
+    most: int = MAX_PUFFS
 
     def puffs(self, flights: Mapping[int, Flight]) -> Puffs:
-        """Behind `flights`, which are by missile number."""
+        """Behind `flights`, which are by missile number and have all ignited."""
         flown = sum(float(segment_lengths(flight.points).sum()) for flight in flights.values())
-        spacing = max(SPACING * self.width, flown / MAX_PUFFS)
+        spacing = max(SPACING * self.width, flown / self.most)
         laid = [self._laid(*each, spacing) for each in flights.items()]
         along, births, places, flames, draws = map(np.concatenate, zip(*laid, strict=True))
         counts, width = np.array([len(each[0]) for each in laid]), self.width
@@ -68,7 +71,7 @@ class Smoke:
         steps, intervals = np.diff(places, axis=0, append=0.0), np.diff(births, append=0.0)
         steps[lasts], intervals[lasts] = steps[lasts - 1], intervals[lasts - 1]
         firsts = np.repeat(lasts + 1 - counts, counts)
-        burns = GLOW_LENGTH * width * intervals / along[firsts + 1]
+        burns = (GLOW_LENGTH * width * intervals / along[firsts + 1]).clip(max=LONGEST_BURN)
         intervals[lasts] = 0.0
 
         def waves(knots: Floats, widths: float) -> Floats:
@@ -101,14 +104,19 @@ class Smoke:
 
     def _laid(self, number: int, flight: Flight, spacing: float) -> tuple[Floats, ...]:
         """Each puff's distance along the trail, birth, place, way of its flame, and draws."""
-        tails = rotations_of(flight.quaternions) @ self.tail
-        nozzles = flight.points + self.nozzle * tails
-        flown, flame = running_total(segment_lengths(nozzles)), FLAME_LENGTH * self.width
-        along = np.linspace(0.0, flown[-1], int(flown[-1] / spacing) + 2)
+        lit = slice(flight.ignition, None)
+        tails = rotations_of(flight.quaternions[lit]) @ self.tail
+        nozzles, times = (
+            flight.points[lit] + self.nozzle * tails,
+            flight.times[lit] - flight.times[0],
+        )
+        steps, flame = segment_lengths(nozzles), FLAME_LENGTH * self.width
+        flown = running_total(steps)
+        spent = running_total(np.maximum(steps, np.diff(times) * spacing / LONGEST_INTERVAL))
+        along = np.linspace(0.0, spent[-1], int(spent[-1] / spacing) + 2)
         # The flame leans toward the newest smoke, or the two would part in a tight turn.
         to_smoke = interpolated(flown - flame, flown, nozzles) - nozzles
         flames = to_smoke + FLAME_STIFFNESS * flame * tails
-        times = flight.times - flight.times[0]
-        rows = interpolated(along, flown, np.column_stack([times, nozzles, flames]))
+        rows = interpolated(along, spent, np.column_stack([times, nozzles, flames]))
         draws = np.random.default_rng([self.seed, number]).uniform(-1.0, 1.0, (len(along), DRAWS))
         return along, rows[:, 0], rows[:, 1:4], rows[:, 4:], draws

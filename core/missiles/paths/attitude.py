@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ...numerics.arrays import UP, Floats, Points, dot, length, smoothstep, wrap_angle
+from ...numerics.arrays import UP, Floats, Points, dot, length, smoothstep, unit, wrap_angle
+from ...numerics.polylines import running_total
 from .frames import rolled, untwisted_sides
 from .runs import Runs
 from .volley import Roll
@@ -31,6 +32,16 @@ def sides_along(runs: Runs, roll: Roll, speeds: Floats) -> Points:
     # A vertical launch starts with the roll that it will want once it leans over.
     first = wanted[np.arange(len(wanted)), (certainty >= 1.0).argmax(axis=1)]
     return rolled(sides, runs.headings, _followed(wanted.T, first, limits.T).T)
+
+
+def looking_along(views: Points) -> Floats:
+    """Upright attitudes (k, 3, 3) with the columns right, nose and top, for 3 or more `views`."""
+    noses = unit(views, (0.0, 1.0, 0.0))
+    steps = np.ones((1, len(noses) - 1))
+    bends = length(np.diff(noses, axis=0))[None]
+    runs = Runs(noses[None], noses[None], bends, steps, running_total(steps))
+    sides = sides_along(runs, "UPRIGHT", np.ones(1))[0]
+    return np.stack([sides, noses, np.cross(sides, noses)], axis=-1)
 
 
 def _lean(runs: Runs, speeds: Floats) -> Points:

@@ -46,4 +46,5 @@ def joined(flight: Flight, coast: Flight) -> Flight:
         np.concatenate([flight.points, coast.points[1:]]),
         np.concatenate([flight.quaternions, coast.quaternions[1:]]),
         flight.detail,
+        flight.ignition,
     )

@@ -1,7 +1,7 @@
 """Flights as keys: close enough together that straight lines between them stay on the path."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,11 +12,13 @@ from ...numerics.polylines import interpolated, running_total
 from ...numerics.rotations import quaternions_of, without_sign_flips
 from ...work import Work
 from .attitude import sides_along
-from .axes import lob
+from .axes import ejection_headings
+from .ejecting import ejection_poses, ejection_times
 from .frames import level_sides, rolled
+from .pacing import flown
 from .runs import Runs
 from .schedule import Schedule
-from .volley import Ends, Volley
+from .volley import Ejection, Ends, Volley, in_turn
 from .winding import Paths
 
 MAX_KEYS = 1_000_000  # poses in one volley; Blender needs about a kilobyte for each
@@ -28,6 +30,7 @@ FINEST_SAG_PER_LENGTH = 1e-4
 WIDEST_TURN = math.radians(30)  # between two keys, so that blended quaternions keep their pace
 # In ticks. Blender merges keys that are about 0.01 of a frame apart.
 CLOSEST_KEYS = 1 / 32
+PACE_PROBES = (0.3, 0.7)  # shares of a tick, at which an uneven pace is checked
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +41,16 @@ class Flight:
     points: Points  # (k, 3)
     quaternions: Floats  # (k, 4)
     detail: float  # how many straight pieces its shape needs, whatever the frame rate
+    ignition: int = 0  # the key on which its motor lights; past the last if it never does
+
+    @property
+    def powered(self) -> "Flight | None":
+        """The part after the ignition, which leaves a trail."""
+        if not self.ignition:
+            return self
+        lit = slice(self.ignition, None)
+        flight = Flight(self.times[lit], self.points[lit], self.quaternions[lit], self.detail)
+        return flight if len(flight.times) > 1 else None
 
     def at(self, times: Floats) -> Points:
         return interpolated(times, self.times, self.points)
@@ -81,6 +94,8 @@ def fly(
     With `only`, just those missiles fly. `detours` stand in, by number, for `Paths.sampled`.
     """
     durations = (schedule.hits - schedule.launches)[slice(None) if only is None else only] / tick
+    if volley.timing.ejection and durations.min() - volley.timing.unlit / tick < 2 * CLOSEST_KEYS:
+        raise EncounterError("A missile would hit before it ignites: shorten Hang, or hit later")
     if durations.min() < 2 * CLOSEST_KEYS:
         raise EncounterError("A flight is too short to key: lower Speed, or hit later")
     refuse_beyond_limit(durations.sum())
@@ -101,9 +116,33 @@ def fly(
         points, quaternions = _poses(paths, runs, rows, times, model)
         cuts = np.flatnonzero(np.diff(rows)) + 1
         pieces = (np.split(values, cuts) for values in (times, points, quaternions))
-        flights += map(Flight, *pieces, detail[:, -1].tolist())
+        batch = map(Flight, *pieces, detail[:, -1].tolist())
+        ejection = volley.timing.ejection
+        flights += batch if ejection is None else _ejected(batch, ejection, paths, tick, model)
         yield len(flights) / len(durations)
     return flights
+
+
+def _ejected(
+    flights: Iterator[Flight], ejection: Ejection, paths: Paths, tick: float, model: Floats
+) -> Iterator[Flight]:
+    """Each with its launch phase before it."""
+    starts = in_turn(paths.ends.launchers, paths.missiles, paths.launches)
+    headings = ejection_headings(paths.volley, paths.ends, paths.missiles, paths.launches)
+    for flight, launch, start, heading in zip(
+        flights, paths.launches, starts, headings, strict=True
+    ):
+        times = ejection_times(launch, flight.times[0], tick, CLOSEST_KEYS * tick)
+        places, turns = ejection_poses(
+            ejection, times - launch, start, heading, flight.points[0], flight.quaternions[0], model
+        )
+        yield Flight(
+            np.concatenate([times, flight.times]),
+            np.concatenate([places, flight.points]),
+            without_sign_flips(np.concatenate([turns, flight.quaternions])),
+            flight.detail,
+            len(times),
+        )
 
 
 def refuse_beyond_limit(keys: float) -> None:
@@ -125,30 +164,9 @@ def _detail(runs: Runs, volley: Volley) -> Floats:
     return running_total(np.maximum(pieces, runs.bends / WIDEST_TURN))
 
 
-def _flown(paths: Paths, runs: Runs, rows: Ints, times: Floats) -> Floats:
-    """Metres (k,) that the missiles `rows` have covered at `times`."""
-    shares = (times - paths.launches[rows]) / (paths.hits - paths.launches)[rows]
-    eased: Floats = shares - paths.volley.timing.acceleration * shares * (1.0 - shares)
-    if paths.volley.course.gravity:
-        eased = _falling(paths, runs, rows, eased)
-    flown: Floats = eased * runs.lengths[rows]
-    return flown
-
-
-def _falling(paths: Paths, runs: Runs, rows: Ints, shares: Floats) -> Floats:
-    """How much (k,) of its way a shell between the same ends covers in `shares` of its time."""
-    count, samples = runs.distances.shape
-    even = np.linspace(0.0, 1.0, samples)
-    chords = (runs.points[:, -1:] - runs.points[:, :1]) * even[:, None]
-    arcs = Runs.of(chords + lob(paths.volley.course.gravity, paths.hits - paths.launches, even))
-    covered = (arcs.distances / arcs.lengths[:, None]).ravel()
-    places = rows * samples + shares * (samples - 1)
-    return np.asarray(np.interp(places, np.arange(count * samples), covered))
-
-
 def _key_times(paths: Paths, runs: Runs, detail: Floats, tick: float) -> tuple[Ints, Floats]:
     """Each key's missile (k,) and time (k,): the ticks, split where the path needs more."""
-    volley, launches, hits = paths.volley, paths.launches, paths.hits
+    volley, launches, hits = paths.volley, paths.ignitions, paths.hits
     first = np.floor(launches / tick + CLOSEST_KEYS).astype(np.intp)
     counts = np.maximum(np.ceil(hits / tick - CLOSEST_KEYS).astype(np.intp) - first + 1, 2)
     rows, ticks = ragged_ranges(first, counts)
@@ -157,7 +175,16 @@ def _key_times(paths: Paths, runs: Runs, detail: Floats, tick: float) -> tuple[I
 
     gaps = np.diff(times, append=0.0)
     gaps[last] = 0.0
-    needed = np.diff(runs.places(rows, _flown(paths, runs, rows, times)).blend(detail), append=0.0)
+    covered = flown(paths, runs, rows, times)
+    needed = np.diff(runs.places(rows, covered).blend(detail), append=0.0)
+    if volley.timing.progress is not None or volley.timing.ejection is not None:
+        # A chord's lag behind the true pace falls with the square of the number of pieces.
+        steps = np.diff(covered, append=0.0) * (gaps > 0)
+        lags = [
+            flown(paths, runs, rows, times + share * gaps) - covered - share * steps
+            for share in PACE_PROBES
+        ]
+        needed = np.hypot(needed, np.sqrt(np.abs(lags).max(axis=0) / _sag(runs, volley)[rows]))
     speeding = abs(volley.timing.acceleration) * runs.lengths / (4.0 * _sag(runs, volley))
     speeding += volley.course.gravity * (hits - launches) ** 2 / (8.0 * _sag(runs, volley))
     needed = np.hypot(needed, gaps * (np.sqrt(speeding) / (hits - launches))[rows])
@@ -172,13 +199,13 @@ def _poses(
     paths: Paths, runs: Runs, rows: Ints, times: Floats, model: Floats
 ) -> tuple[Points, Floats]:
     volley = paths.volley
-    places = runs.places(rows, _flown(paths, runs, rows, times))
+    places = runs.places(rows, flown(paths, runs, rows, times))
     noses = places.headings()
     sides = places.blend(
-        sides_along(runs, volley.roll, runs.lengths / (paths.hits - paths.launches))
+        sides_along(runs, volley.roll, runs.lengths / (paths.hits - paths.ignitions))
     )
     if volley.roll == "SPIN":
-        sides = rolled(sides, noses, volley.spin * (times - paths.launches[rows]))
+        sides = rolled(sides, noses, volley.spin * (times - paths.ignitions[rows]))
     tops = unit(np.cross(sides, noses))
     # Where an edited curve doubles straight back, the blended side can fall on the nose.
     lost = length(tops) == 0

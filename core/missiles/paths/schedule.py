@@ -1,7 +1,7 @@
 """When each missile launches and hits: as set, or solved from a speed."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,7 +10,9 @@ from ...numerics.arrays import Floats, Ints, length
 from ...numerics.groups import chunks
 from ...work import Work
 from .intercept import intercept_times
+from .pacing import meeting_vias
 from .runs import Runs
+from .vias import Vias
 from .volley import MAX_MISSILES, Ends, Track, Volley, in_turn
 from .winding import Paths, sample_count
 
@@ -26,15 +28,23 @@ SHORTEST_FLIGHT = 1e-6  # seconds
 class Schedule:
     launches: Floats  # (n,)
     hits: Floats  # (n,)
+    plain_hit: float  # when the first missile would hit with no note on it
 
     def first(self, most: int) -> "Schedule":
-        return Schedule(self.launches[:most], self.hits[:most])
+        return Schedule(self.launches[:most], self.hits[:most], self.plain_hit)
 
     def paths(self, volley: Volley, ends: Ends, only: Ints | None = None) -> Iterator[Paths]:
         """The scheduled missiles' paths, a batch at a time."""
-        plain = Paths.without_variation(volley, ends, self.hits[0])
+        plain = Paths.without_variation(volley, ends, self.plain_hit)
         for batch in _batches(volley, np.arange(len(self.hits)) if only is None else only):
-            yield Paths(volley, ends, batch, self.launches[batch], self.hits[batch], plain)
+            yield _paths(volley, ends, batch, self.launches[batch], self.hits[batch], plain)
+
+
+def _paths(
+    volley: Volley, ends: Ends, missiles: Ints, launches: Floats, hits: Floats, plain: Paths
+) -> Paths:
+    vias = Vias.of(ends, missiles, launches, hits, sample_count(volley)) if ends.vias else None
+    return meeting_vias(Paths(volley, ends, missiles, launches, hits, plain, vias))
 
 
 def schedule_by_time(volley: Volley) -> Schedule:
@@ -53,16 +63,19 @@ def schedule_of(
     """
     if volley.timing.speed is None:
         return schedule_by_time(volley).first(most)
-    first_hit = _solved(volley, ends, np.array([0]), np.array([volley.timing.launch]), None)[0]
+    direct = replace(ends, vias={})
+    first_hit = _solved(volley, direct, np.array([0]), np.array([volley.timing.launch]), None)[0]
     plain, waits = Paths.without_variation(volley, ends, first_hit), _salvo_waits(volley)
     first_hits = first_hit + waits
     if volley.timing.together:
         for salvos in _batches(volley, np.arange(1, volley.salvos)):
             launches = volley.timing.launch + waits[salvos]
-            first_hits[salvos] = _solved(volley, ends, salvos * volley.count, launches, plain)
+            first_hits[salvos] = _solved(volley, direct, salvos * volley.count, launches, plain)
     schedule = _following(volley, first_hits).first(most)
     if not volley.timing.together:
-        for batch in _batches(volley, np.arange(1, len(schedule.hits)) if only is None else only):
+        is_first_solved = not (volley.delays[0] or 0 in ends.vias)
+        unsolved = np.arange(int(is_first_solved), len(schedule.hits)) if only is None else only
+        for batch in _batches(volley, unsolved):
             schedule.hits[batch] = _solved(volley, ends, batch, schedule.launches[batch], plain)
             yield batch[-1] / len(schedule.hits)
     return schedule
@@ -85,13 +98,19 @@ def _following(volley: Volley, first_hits: Floats) -> Schedule:
     waits, flight = timing.stagger * places, first_hit - first_launch
     if not timing.together:
         launches = first_launch + waits + traits.launch_delay * flight
-        return Schedule(launches, first_hit + waits + traits.hit_delay * flight)
+        hits = first_hit + waits + traits.hit_delay * flight
+        return Schedule(launches + volley.delays, hits + volley.delays, float(first_hits[0]))
     if (flight - waits).min() < SHORTEST_FLIGHT:
         raise EncounterError(
             "The last missile would launch after they all hit: lower Stagger, or arrive in sequence"
         )
-    launches = first_launch + waits + traits.launch_delay * (flight - waits)
-    return Schedule(launches, first_hit)
+    launches = first_launch + waits + traits.launch_delay * (flight - waits) + volley.delays
+    if (late := first_hit - launches < SHORTEST_FLIGHT).any():
+        raise EncounterError(
+            f"Missile {late.argmax() + 1} would launch after they all hit:"
+            " lower its Delay, or arrive in sequence"
+        )
+    return Schedule(launches, first_hit, float(first_hits[0]))
 
 
 def _solved(
@@ -103,12 +122,13 @@ def _solved(
     """
     speed, deadline = volley.timing.speed or 0.0, volley.timing.hit
     starts, count = in_turn(ends.launchers, missiles, launches), len(missiles)
-    too_early, too_late = launches, np.full(count, np.inf)
+    ignitions = launches + volley.timing.unlit
+    too_early, too_late = ignitions, np.full(count, np.inf)
     hits, extras, unsolved = np.zeros(count), np.zeros(count), np.ones(count, dtype=bool)
     for attempt in range(SOLVER_ROUNDS):
         for row in np.flatnonzero(unsolved):
             target = ends.target_of(missiles[row])
-            hit = _meeting(target, starts[row], launches[row], extras[row], speed, deadline)
+            hit = _meeting(target, starts[row], ignitions[row], extras[row], speed, deadline)
             promising = attempt < ROUNDS_BEFORE_HALVING and too_early[row] < hit < too_late[row]
             if np.isfinite(too_late[row]) and not promising:
                 hit = (too_early[row] + too_late[row]) / 2
@@ -117,11 +137,11 @@ def _solved(
                     f"'{target.name}' cannot be caught before the scene ends:"
                     " raise Speed, or the scene's last frame"
                 )
-            hits[row] = max(hit, launches[row] + SHORTEST_FLIGHT)
+            hits[row] = max(hit, ignitions[row] + SHORTEST_FLIGHT)
         shown = plain or Paths.without_variation(volley, ends, hits[0])
-        lengths = Runs.of(Paths(volley, ends, missiles, launches, hits, shown).sampled()).lengths
+        lengths = Runs.of(_paths(volley, ends, missiles, launches, hits, shown).sampled()).lengths
         extras = lengths - length(ends.aims(missiles, hits) - starts)
-        to_go = lengths - speed * (hits - launches)
+        to_go = lengths - speed * (hits - ignitions)
         unsolved = np.abs(to_go) > SOLVED * lengths
         if not unsolved.any():
             break

@@ -1,7 +1,7 @@
 """What describes a volley: its settings, its ends over time, and each missile's random draws."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, TypeAlias
@@ -11,6 +11,7 @@ import numpy as np
 from ...errors import EncounterError
 from ...numerics.arrays import Bools, Floats, Ints, Points
 from ...numerics.polylines import interpolated
+from .progress import Progress
 from .spiral import Spiral
 from .splines import Bezier
 
@@ -46,6 +47,7 @@ class Ends:
     targets: tuple[Track, ...]
     facings: tuple[Track, ...] = ()  # each launcher's direction to leave in; none for straight on
     shifts: Points | None = None  # (missiles, 3), from each one's target to where it aims
+    vias: Mapping[int, Track] = field(default_factory=dict)  # what a missile goes by way of
 
     @property
     def is_burst(self) -> bool:
@@ -88,6 +90,24 @@ class Course:
 
 
 @dataclass(frozen=True)
+class Ejection:
+    """A missile is thrown clear, hangs, and only then ignites and flies its spiral."""
+
+    distance: float = 1.0  # metres
+    seconds: float = 0.3
+    hang: float = 0.3  # seconds
+
+
+@dataclass(frozen=True)
+class Note:
+    """What the director asks of one missile."""
+
+    delay: float = 0.0  # seconds by which it leaves later
+    end: float | None = None  # when it is shot down
+    has_via: bool = False  # which is in `Ends.vias`
+
+
+@dataclass(frozen=True, eq=False)
 class Timing:
     launch: float = 0.0  # of the first missile
     hit: float = 2.0  # of the first missile; with a speed, the latest that any may hit
@@ -96,6 +116,17 @@ class Timing:
     together: bool = False  # all hit when the first does
     acceleration: float = 0.0  # 1 starts from rest, -1 comes to rest
     salvo_interval: float = 1.0  # seconds from the start of one salvo to that of the next
+    progress: Progress | None = None  # from ignition to the hit, in place of `acceleration`
+    ejection: Ejection | None = None
+
+    @property
+    def unlit(self) -> float:
+        """Seconds from a launch to the ignition."""
+        return self.ejection.seconds + self.ejection.hang if self.ejection else 0.0
+
+    @property
+    def arrives(self) -> bool:
+        return self.progress is None or self.progress.arrives
 
 
 @dataclass(frozen=True)
@@ -144,6 +175,7 @@ class Volley:
     spin: float = math.tau  # radians a second, where `roll` is SPIN
     salvos: int = 1
     accuracy: Accuracy = field(default_factory=Accuracy)
+    notes: Mapping[int, Note] = field(default_factory=dict)  # by missile number, below `total`
 
     def __post_init__(self) -> None:
         if not 1 <= self.total <= MAX_MISSILES:
@@ -153,6 +185,12 @@ class Volley:
     @property
     def total(self) -> int:
         return self.count * self.salvos
+
+    @cached_property
+    def delays(self) -> Floats:
+        delays = np.zeros(self.total)
+        delays[list(self.notes)] = [note.delay for note in self.notes.values()]
+        return delays
 
     @cached_property
     def traits(self) -> Traits:

@@ -12,6 +12,7 @@ from .axes import axis_nodes
 from .frames import headings_of, untwisted_sides
 from .spiral import envelope, offsets, pinches
 from .splines import Bezier, fit_bezier, smooth_weights
+from .vias import Vias
 from .volley import WANDER_WAVES, Ends, Volley
 
 # The curve is promised to within 0.5% of the radius; the rest covers what its probes miss.
@@ -36,20 +37,28 @@ class Paths:
     launches: Floats  # (n,)
     hits: Floats  # (n,)
     plain: "Paths | None" = None  # what an edited curve stands in for
+    vias: Vias | None = None
 
     @classmethod
     def without_variation(cls, volley: Volley, ends: Ends, hit: float) -> "Paths":
-        """The first missile's path, without wander, fan-out, hand edits or shifted aim."""
+        """The first missile's path, without wander, fan-out, notes, hand edits or shifted aim."""
         variation = replace(volley.variation, wander=0.0, fan_out=0.0)
         course = replace(volley.course, edited=None, clearance=None)
-        plain = replace(volley, count=1, salvos=1, variation=variation, course=course)
-        ends = replace(ends, shifts=None)
+        plain = replace(volley, count=1, salvos=1, variation=variation, course=course, notes={})
+        ends = replace(ends, shifts=None, vias={})
         return cls(plain, ends, np.array([0]), np.array([volley.timing.launch]), np.array([hit]))
+
+    @property
+    def ignitions(self) -> Floats:
+        """When (n,) each missile sets off along its path."""
+        return self.launches + self.volley.timing.unlit
 
     @cached_property
     def axes(self) -> tuple[Points, Points, Points]:
         """Nodes (n, k, 3) along each axis, and the directions right of and below them."""
-        nodes = axis_nodes(self.volley, self.ends, self.missiles, self.launches, self.hits)
+        nodes = axis_nodes(
+            self.volley, self.ends, self.missiles, self.launches, self.hits, self.vias
+        )
         headings = headings_of(nodes)
         sides = untwisted_sides(headings)
         return nodes, sides, np.cross(headings, sides)
@@ -80,7 +89,10 @@ class Paths:
 
     def sampled(self) -> Points:
         """Each path (n, m, 3) in even steps of progress, fine enough for a cubic between them."""
-        return self.points(np.linspace(0.0, 1.0, sample_count(self.volley)))
+        points = self.points(np.linspace(0.0, 1.0, sample_count(self.volley)))
+        if self.vias is not None:
+            self.vias.pin(points)
+        return points
 
     def sampled_axes(self) -> Points:
         """The places (n, m, 3) on each axis that `sampled` winds about."""

@@ -303,7 +303,7 @@ def test_missiles_are_found_in_any_collection_and_name_a_renamed_target(scene, t
 def test_the_add_ons_own_marks_are_no_custom_properties(tmp_path):
     select(missile := add_volley().encounter.spiral.output.objects[0])
     properties = by_name(export(tmp_path)["objects"])[missile.name]["properties"]
-    assert list(by_name(properties)) == ["hit_frame", "launch_frame", "missile"]
+    assert list(by_name(properties)) == ["hit_frame", "ignition_frame", "launch_frame", "missile"]
 
 
 def test_a_baked_property_of_a_guard_that_stands_still_is_exported_over_time(scene, tmp_path):

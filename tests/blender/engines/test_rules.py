@@ -37,7 +37,9 @@ def test_no_part_of_the_scenario_or_of_a_spiral_is_left_out(scene):
     written = {*SCHEMA["$defs"]["spiral_rule"]["properties"], *spirals.LOOKS}
     left = {prop.identifier for prop in shown if not prop.is_hidden} - written
     as_ids, as_times = {"launcher", "muzzles", "target", "targets"}, {"launch_frame", "hit_frame"}
-    assert left - {"rna_type", "enabled", "reach"} == as_ids | as_times
+    of_the_bake = {"look", "use_light_smoke", "flyer", "look_at", "progress", "notes"}
+    of_the_bake |= {"use_eject", "eject_distance", "eject_time", "hang_time"}
+    assert left - {"rna_type", "enabled", "reach"} == as_ids | as_times | of_the_bake
 
 
 def test_the_rules_hold_the_level_the_body_and_text_in_the_engines_units(scene, tmp_path):

@@ -5,33 +5,38 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from support.missiles_look import slide_keys
-from support.missiles_scenes import add_spiral, bake, outputs
-from support.scenes import data_counts, evaluated_at, position_at
+from support.missiles_scenes import add_spiral, bake, flapping_rig, outputs
+from support.scenes import (
+    cube,
+    data_counts,
+    empty,
+    evaluated_at,
+    key_dump,
+    link,
+    matrix_at,
+    position_at,
+)
 
 FRAMES = (12, 30)
 
 
-def through_fbx(path):
-    bpy.ops.export_scene.fbx(
-        filepath=f"{path}.fbx",
-        bake_anim_use_all_actions=False,
-        bake_anim_use_nla_strips=False,
-        bake_anim_simplify_factor=0,
-    )
+IMPORTERS = {
+    "fbx": lambda path: bpy.ops.import_scene.fbx(filepath=path, anim_offset=0),
+    "usdc": lambda path: bpy.ops.wm.usd_import(filepath=path),
+    "abc": lambda path: bpy.ops.wm.alembic_import(filepath=path, as_background_job=False),
+}
+
+
+def through(path):
+    def state():
+        objects = [(obj.data, len(obj.constraints), key_dump(obj)) for obj in bpy.data.objects]
+        return objects, data_counts()
+
+    before = state()
+    assert bpy.ops.encounter.export_shot(filepath=str(path)) == {"FINISHED"}
+    assert state() == before
     bpy.ops.wm.read_homefile(use_empty=True)
-    bpy.ops.import_scene.fbx(filepath=f"{path}.fbx", anim_offset=0)
-
-
-def through_usd(path):
-    bpy.ops.wm.usd_export(filepath=f"{path}.usdc", export_animation=True)
-    bpy.ops.wm.read_homefile(use_empty=True)
-    bpy.ops.wm.usd_import(filepath=f"{path}.usdc")
-
-
-def through_alembic(path):
-    bpy.ops.wm.alembic_export(filepath=f"{path}.abc", as_background_job=False)
-    bpy.ops.wm.read_homefile(use_empty=True)
-    bpy.ops.wm.alembic_import(filepath=f"{path}.abc", as_background_job=False)
+    IMPORTERS[path.suffix[1:]](str(path))
 
 
 def through_glb(path):
@@ -52,9 +57,9 @@ def boxes_of(word):
     return np.array([[box_at(name, frame) for frame in FRAMES] for name in names])
 
 
-def assert_same_boxes(back, before):
+def assert_same_boxes(back, before, within=2e-3):
     assert len(back) == len(before) == 2
-    assert min(np.abs(order - before).max() for order in (back, back[::-1])) < 2e-3
+    assert min(np.abs(order - before).max() for order in (back, back[::-1])) < within
 
 
 def short_volley(scene, **settings):
@@ -62,28 +67,56 @@ def short_volley(scene, **settings):
     return add_spiral(count=2, hit_frame=33, turns=1, radius=3, **settings)[0]
 
 
-@pytest.mark.parametrize("through", [through_fbx, through_usd, through_alembic])
-def test_each_missile_and_its_own_ribbon_come_back_where_they_were(scene, tmp_path, through):
-    bake(short_volley(scene))
+@pytest.mark.parametrize("style", ["RIBBON", "SMOKE"])
+@pytest.mark.parametrize("suffix", IMPORTERS)
+def test_each_missile_and_its_own_ribbon_come_back_where_they_were(scene, tmp_path, suffix, style):
+    obj = short_volley(scene)
+    bake(obj)
     rockets, ribbons = boxes_of("Rocket"), boxes_of("Trail")
-    scene.frame_set(1)
+    obj.encounter.spiral.trail_style, obj.encounter.spiral.impact = style, "BLAST"
+    bake(obj)[0].hide_set(True)
+    cube("Scenery", (50, 0, 0))
+    scene.frame_end = 5
 
-    through(tmp_path / "volley")
+    through(tmp_path / f"volley.{suffix}")
 
     assert_same_boxes(boxes_of("Rocket"), rockets)
-    assert_same_boxes(boxes_of("Trail"), ribbons)
-    if through is through_fbx:
-        for name in ("Spiral Trail 001", "Spiral Trail 002"):
-            assert bpy.data.objects[name].find_armature().name == f"{name} Rig"
+    assert_same_boxes(boxes_of("Trail"), ribbons, 2e-3 if style == "RIBBON" else 0.1)
+    assert sum(obj.type == "MESH" for obj in bpy.data.objects) == 4
+    for rocket in (obj for obj in bpy.data.objects if obj.data and "Rocket" in obj.data.name):
+        assert np.ptp(box_at(rocket.name, 38), axis=0).max() < 1e-3
+    for name in ("Spiral Trail 001", "Spiral Trail 002") if suffix == "fbx" else ():
+        assert bpy.data.objects[name].find_armature().name == f"{name} Rig"
 
 
-@pytest.mark.parametrize("through", [through_fbx, through_usd, through_alembic])
-def test_the_missiles_of_a_smoky_volley_come_back_too(scene, tmp_path, through):
-    bake(short_volley(scene, trail_style="SMOKE", trail_width=2, trail_life=0.2))
-    rockets = boxes_of("Rocket")
-    scene.frame_set(1)
-    through(tmp_path / "volley")
-    assert_same_boxes(boxes_of("Rocket"), rockets)
+@pytest.mark.parametrize("suffix", IMPORTERS)
+def test_a_flying_camera_and_copies_of_a_rig_come_back(scene, tmp_path, suffix):
+    eye, bird = link("Eye", bpy.data.cameras.new("Eye")), flapping_rig()
+    eye.parent = empty("Crane", (1, 2, 3))
+    obj = short_volley(scene, flyer=eye, projectile=bird, use_trails=False)
+    obj.encounter.spiral.count, obj.encounter.spiral.stagger = 3, 5
+    bake(obj)
+    skins = [part.name for part in outputs(obj, "Parts")]
+    birds = np.array([[box_at(name, frame) for frame in FRAMES] for name in skins])
+    poses = [matrix_at(eye, frame) for frame in FRAMES]
+
+    through(tmp_path / f"volley.{suffix}")
+
+    (eye,) = (obj for obj in bpy.data.objects if obj.type == "CAMERA")
+    assert_allclose([matrix_at(eye, frame) for frame in FRAMES], poses, atol=1e-3)
+    assert_same_boxes(boxes_of(""), birds)
+
+
+def test_export_shot_leaves_the_scene_as_found_and_keeps_a_file_that_it_did_not_write(
+    scene, tmp_path
+):
+    (missile, _), path = bake(short_volley(scene)), tmp_path / "shot.fbx"
+    place = position_at(missile, 7)
+    path.write_text("mine")
+    bpy.ops.encounter.export_shot(filepath=str(tmp_path / "shot"))
+    assert (tmp_path / "shot.fbx.1.bak").read_text() == "mine" and path.stat().st_size > 9999
+    assert (scene.frame_current, len(bpy.data.scenes)) == (7, 1)
+    assert_allclose(missile.matrix_world.translation, place)
 
 
 def test_the_glb_of_a_smoky_volley_has_ribbons_behind_the_missiles_as_retimed(scene, tmp_path):

@@ -111,7 +111,7 @@ def test_smoke_and_blast_follow_the_keys_of_each_missile():
 
 @pytest.mark.parametrize(("name", "frame"), [(SMOKE, 35), (SMOKE, 70), ("Spiral Blasts", 70)])
 def test_motion_blur_pairs_each_puff_with_itself_and_each_flame_with_its_missile(name, frame):
-    obj, spiral = add_spiral(size=1)
+    obj, spiral = add_spiral(size=1, trail_style="SMOKE", impact="BLAST", impact_size=1.8)
     apply_preset("Swarm")
     spiral.count = 6
     missiles = bake(obj)

@@ -222,7 +222,7 @@ def test_the_users_own_preset_is_saved_and_comes_back(tmp_path, monkeypatch):
     apply_preset("Mortar")
     assert bpy.ops.encounter.spiral_preset_add(name="Mine") == {"CANCELLED"}  # never replaced
     apply_preset("Mine")
-    assert (spiral.count, spiral.turns, spiral.roll, spiral.arc_height) == (7, -2.5, "BANK", 0)
+    assert (spiral.count, spiral.turns, spiral.roll, spiral.gravity) == (7, -2.5, "BANK", 0)
 
 
 def test_a_constraint_on_the_curve_object_leaves_it_between_its_ends():

@@ -158,7 +158,7 @@ def test_at_200_m_s_a_thin_wall_stops_a_missile_even_exactly_on_a_key(wall):
     strike = finish(first_strikes(flights, AnimatedLevel(geometry(behind, wall))))[0]
     face = wall[..., 1].min()
     assert (strike.blocker, strike.time) == ("1", pytest.approx(face / 200))
-    assert stopped(flights, {0: strike}, 1 / 24)[0].points[-1] == pytest.approx((0, face, 0))
+    assert stopped(flights, {0: strike.time}, 1 / 24)[0].points[-1] == pytest.approx((0, face, 0))
 
 
 def test_the_floor_that_both_ends_stand_on_stops_nothing():

@@ -16,7 +16,6 @@ spiral.arc_height = 0.0
 # A shell that flies for T seconds rises by g T² / 8: here, by 45% of the distance.
 spiral.gravity = 8 * 0.45 * reach / seconds**2
 spiral.aim = "LEAD"
-spiral.count = 5
 spiral.stagger = 0.12 * (spiral.hit_frame - spiral.launch_frame)
 spiral.arrival = "SEQUENCE"
 spiral.spread = math.tau
@@ -31,10 +30,4 @@ spiral.miss_distance = 0.04 * reach
 spiral.avoid_level = True
 spiral.clearance = 0.02 * reach
 spiral.acceleration = 0.0
-spiral.roll = "UPRIGHT"
-spiral.spin = 2.0
-spiral.trail_length = 0.3
-spiral.trail_style = "SMOKE"
-spiral.trail_life = 1.5
-spiral.impact = "BLAST"
-spiral.impact_size = 0.09 * reach
+spiral.suggest(count=5, roll="UPRIGHT")

@@ -135,7 +135,7 @@ func _path(draws: EncounterKitDraws, launch: float, seconds: float) -> Encounter
 	var launcher := _launchers[draws.number % _launchers.size()]
 	var axes := launcher.axes(_spiral.launcher_axis)
 	var target := _target_of(draws)
-	path.start = launcher.ahead(launch - _clock)
+	path.start = launcher.ahead(launch - _clock) + Vector3.UP * _spiral.launch_height
 	path.seconds = seconds
 	path.facing = axes.y if _spiral.use_facing else Vector3.ZERO
 	if target:

@@ -11,6 +11,10 @@ const SLOWEST_WAVE := 0.6
 const PLAIN_SPANS := 32
 const GUIDED_SPANS := 256
 const SLOPE_STEP := 1.0 / PLAIN_SPANS
+## A missile that leaves backwards loops out by this, which is about 0.3 of the way at its widest.
+const LOOP := 9.0
+## One that leaves within this sine of straight back loops upwards.
+const LOOP_LIFT := 0.3
 
 var start: Vector3
 ## Where it aims at launch, and how fast that moves.
@@ -106,7 +110,8 @@ func _wound(steps: int, draws: EncounterKitDraws, is_varied: bool) -> PackedVect
 	var spans := GUIDED_SPANS if _guide else PLAIN_SPANS
 	for node in spans + 1:
 		var progress := float(node) / spans
-		line.append(axis(progress) + swerve * progress * (1.0 - progress) ** 2)
+		var bulge := progress * (1.0 - progress)
+		line.append(axis(progress) + (swerve[0] + swerve[1] * bulge) * bulge * (1.0 - progress))
 	var heading := (line[1] - _node(line, -1)).normalized()
 	var side := EncounterKitSpiralRule.right_of(heading)
 	var sides := PackedVector3Array()
@@ -134,13 +139,20 @@ func _wound(steps: int, draws: EncounterKitDraws, is_varied: bool) -> PackedVect
 	return wound
 
 
-# The change of slope at launch that leaves along the facing, fanned out.
-func _swerve(draws: EncounterKitDraws, fan_out: float) -> Vector3:
+# The change of slope at launch that leaves along the facing, fanned out; and the loop that
+# keeps a missile which leaves backwards from stopping dead.
+func _swerve(draws: EncounterKitDraws, fan_out: float) -> PackedVector3Array:
 	var slope := (4.0 * axis(SLOPE_STEP) - 3.0 * axis(0.0) - axis(2.0 * SLOPE_STEP)) / (2.0 * SLOPE_STEP)
 	var heading := facing if facing else slope.normalized()
 	var side := EncounterKitSpiralRule.right_of(heading)
 	var outward := side * cos(draws.phase) + heading.cross(side) * sin(draws.phase)
-	return (heading * cos(fan_out) + outward * sin(fan_out)) * slope.length() - slope
+	var leaving := heading * cos(fan_out) + outward * sin(fan_out)
+	var ahead := slope.normalized()
+	var backness := minf(leaving.dot(ahead), 0.0) ** 2
+	var above := EncounterKitSpiralRule.right_of(ahead).cross(ahead)
+	var aside := (leaving - leaving.dot(ahead) * ahead + LOOP_LIFT * above).normalized()
+	var reach := slope.length()
+	return [leaving * reach * (1.0 + backness) - slope, LOOP * backness * reach * aside]
 
 
 func _wander(progress: float, first: int) -> float:

@@ -75,6 +75,8 @@ const LATE := 100
 ## By Blender's name for it: TRACK_NEGATIVE_Y is a model's front, Godot's +Z.
 @export_custom(PROPERTY_HINT_ENUM, AXES) var launcher_axis := "TRACK_NEGATIVE_Y"
 @export var launcher_bone := ""
+## How far above the launcher missiles leave.
+@export_range(0, 3, 0.01, "or_greater", "or_less", "suffix:m") var launch_height := 0.0
 @export var target_bone := ""
 ## End on the box round the target's meshes, and not at its origin.
 @export var hit_surface := false
