@@ -32,7 +32,8 @@ PAGE = """<!doctype html>
 
 def as_html(text: str) -> str:
     body = markdown.markdown(text, extensions=["tables", "fenced_code", "toc"])
-    body = re.sub(r'(href="[\w-]+)\.md', r"\1.html", re.sub(r'="(docs|\.\.)/', '="', body))
+    body = re.sub(r'href="(?:docs/|\.\./)?([\w-]+)\.md', r'href="\1.html', body)
+    body = body.replace('="docs/', '="')
     return PAGE.format(title=html.escape(text.partition("\n")[0].lstrip("# ")), body=body)
 
 
