@@ -18,10 +18,6 @@ from support.scenes import cube, select
 
 from encounter_kit.blender_addon.viewport.overlays import drawings
 
-only_once = pytest.mark.skipif(
-    bpy.app.version[:2] != (4, 5) or sys.platform == "win32", reason="a slow render, done on 4.5"
-)
-
 
 def run(*arguments):
     done = subprocess.run(
@@ -92,7 +88,7 @@ def test_an_unused_scene_draws_nothing_until_a_guard_is_linked_into_it(scene):
     assert any(drawing.lines for drawing in drawings(bpy.context))
 
 
-@only_once
+@pytest.mark.once
 def test_the_demo_follows_rolling_ground(tmp_path, levels):
     run("demo_run.py", tmp_path / "profile", tmp_path, levels / "recast" / "undulating.obj")
 
@@ -102,7 +98,7 @@ def test_the_demo_follows_rolling_ground(tmp_path, levels):
     assert np.std(bpy.data.images.load(str(tmp_path / "demo.png")).pixels[:][::4]) > 0.02
 
 
-@only_once
+@pytest.mark.once
 def test_the_demo_rolls_a_ball_along_a_corridor_of_the_dungeon(tmp_path, levels):
     run("demo_run.py", tmp_path / "profile", tmp_path, levels / "recast" / "dungeon.obj")
 

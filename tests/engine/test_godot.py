@@ -169,6 +169,7 @@ func _initialize() -> void:
 """
 
 
+@pytest.mark.once
 def test_an_export_into_a_project_is_imported_with_all_its_keys_and_no_translations(tmp_path):
     add_volley(count=1, launch_frame=1, hit_frame=31)
     (tmp_path / "project.godot").write_text("config_version=5\n")

@@ -17,6 +17,7 @@ simulate = bpy.ops.encounter.simulate
 
 
 @pytest.mark.parametrize(("fps", "last"), [(24, 1440), (25, 1501), (60, 3600)])
+@pytest.mark.once
 def test_a_default_turret_fires_120_shots_in_a_minute(scene, fps, last):
     arena(fps=fps)
     scene.frame_end = last

@@ -1,5 +1,6 @@
 import bpy
 import numpy as np
+import pytest
 from support.missions import played
 
 from encounter_kit.blender_addon.playtest.challenge import read_challenge
@@ -8,6 +9,7 @@ from encounter_kit.core.navigation.links.off_mesh import JUMP
 from encounter_kit.core.work import finish
 
 
+@pytest.mark.once
 def test_the_demos_route_wins_a_playtest_without_stirring_a_guard():
     bpy.ops.encounter.add_demo()
     stored = bpy.context.scene.encounter

@@ -47,6 +47,7 @@ def looks_across(frames_watching):
 
 
 @pytest.mark.parametrize("seed", range(22))
+@pytest.mark.once
 def test_a_route_called_unseen_is_never_seen_on_a_seeded_level(scene, seed):
     scene.frame_end = 400
     seeded_level(seed)
@@ -54,6 +55,7 @@ def test_a_route_called_unseen_is_never_seen_on_a_seeded_level(scene, seed):
     assert replayed(scene) == []
 
 
+@pytest.mark.once
 def test_a_route_called_unseen_is_never_seen_in_the_dungeon(scene, levels):
     scene.frame_end = 1300
     import_level(levels / "recast/dungeon.obj")

@@ -37,6 +37,7 @@ def labels():
 @pytest.mark.parametrize(
     "seed", range(FIRST_SEED, FIRST_SEED + int(os.environ.get("ENCOUNTER_SEEDS", 2)))
 )
+@pytest.mark.once
 def test_a_route_with_a_margin_is_unseen_when_walked_that_much_early_or_late(scene, seed):
     """Every third asks for more than any level allows, and so gets the best margin."""
     scene.frame_end, stored, random = 960, scene.encounter, np.random.default_rng(seed)
