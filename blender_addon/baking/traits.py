@@ -212,6 +212,9 @@ class _Reader:
             shown = struct.id_properties_ui(name).as_dict() if has_ui else {}
             values = plain(value), *map(plain, shown.values())
             self._traits[path + member] = ("value", *shown), values
+        # From 5.0 on, the settings of an add-on that is off lie apart from custom properties.
+        if apart := getattr(struct, "bl_system_properties_get", dict)():
+            self._group(path, {name: apart[name] for name in set(apart.keys()) - added})
 
     def _group(self, path: str, group: Any) -> None:
         """By the same paths as `_add_on_settings`, which it may hold while an add-on is off."""
