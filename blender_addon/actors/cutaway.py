@@ -13,7 +13,7 @@ from ...core.numerics.arrays import UP
 from ...core.plans.sections import section
 from ...core.world.level import AnimatedLevel
 from ..context import Context, current_context
-from ..live.results import Live
+from ..live.derived import Derived
 from ..reading.guards import feet_and_height
 from ..reading.level import read_level
 from ..reading.motion import custom_value
@@ -57,7 +57,8 @@ def _read_height(context: Context, scene: Scene) -> float | None:
     return float(top[2])
 
 
-cut_height = Live(_read_height, lambda height: height)  # in metres; None until it is known
+# In metres; None until it is known.
+cut_height = Derived[Scene, float | None, float | None](_read_height, lambda height: height)
 
 
 def _read_section(context: Context, scene: Scene) -> tuple[AnimatedLevel, float] | None:
@@ -77,7 +78,7 @@ def _draw_section(inputs: tuple[AnimatedLevel, float] | None) -> Drawing | None:
     return drawing
 
 
-_section = Live(_read_section, _draw_section)
+_section = Derived(_read_section, _draw_section)
 
 
 def section_lines(context: Context, scene: Scene) -> Drawing | None:

@@ -8,8 +8,8 @@ from bpy.types import Object, Scene
 from ...core.numerics.arrays import UP, Points, Vec3, length, transformed
 from ...core.simulation.patrols import spaced_along
 from ..context import Context
+from ..live.derived import Derived
 from ..live.preview import previewed_move
-from ..live.results import Live
 from ..reading.curves import read_polyline
 from ..reading.guards import feet_and_height
 from ..reading.motion import custom_value, world_matrix
@@ -121,12 +121,12 @@ def _meter(context: Context, guard: Object) -> Drawing | None:
     return None if running_tool.drawing else keyed_meter(context, guard)
 
 
-_player = Live(_read_player, _draw_player)
+_player = Derived(_read_player, _draw_player)
 
 OVERLAYS = (
-    Overlay("chaser", Live(_read_rings, _draw_rings)),
-    Overlay("patrol", Live(_read_path, _draw_path)),
-    Overlay("patrol", Live(_read_ghost, _draw_ghost)),
+    Overlay("chaser", Derived(_read_rings, _draw_rings)),
+    Overlay("patrol", Derived(_read_path, _draw_path)),
+    Overlay("patrol", Derived(_read_ghost, _draw_ghost)),
     Overlay("patrol", marks_of),
     Overlay("sector", _meter),
     Overlay(None, lambda context, scene: running_tool.drawing or _player(context, scene)),

@@ -7,8 +7,8 @@ from ...core.numerics.arrays import UP, Vec3
 from ...core.simulation.decisions import State
 from ...core.simulation.encounter import Encounter
 from ..context import Context
+from ..live.derived import Derived
 from ..live.preview import previewed_move
-from ..live.results import Live
 from ..reading.guards import LENS_TYPES, feet_and_height
 from ..reading.motion import custom_value
 from ..reading.roles import SIMULATION_NAME
@@ -70,4 +70,4 @@ def _draw(reading: Reading | None) -> Drawing | None:
     return drawing
 
 
-keyed_meter = Live(_read, _draw)
+keyed_meter = Derived(_read, _draw)

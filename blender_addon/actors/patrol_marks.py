@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from bpy.types import Object
+from bpy.types import Object, Scene
 
 from ...core.errors import EncounterError
+from ...core.movement.body import Body
 from ...core.movement.walking import Ground
 from ...core.numerics.arrays import UP, Points, Vec3
 from ...core.numerics.equality import same
@@ -12,8 +13,9 @@ from ...core.simulation.patrol_ways import Way, way_inputs, way_of
 from ...core.simulation.roles import Patrol
 from ...core.work import Work
 from ...core.world.edits import digest_within
+from ...core.world.level import AnimatedLevel
 from ..context import Context
-from ..live.background import Background
+from ..live.derived import Derived, Pace
 from ..reading.curves import read_polyline
 from ..reading.level import level_as_built, read_level
 from ..reading.roles import path_of, read_patrol
@@ -69,48 +71,64 @@ def _patrols(context: Context) -> dict[int, Patrol]:
     return found
 
 
-def _check(context: Context, earlier: dict[int, Checked] | None) -> Work[dict[int, Checked]]:
-    patrols, shown, body = _patrols(context), read_level(context), player_body(context.scene)
+@dataclass(frozen=True, eq=False)
+class _Inputs:
+    known: dict[int, Checked]  # the patrols that nothing has changed for
+    changed: dict[int, Patrol]
+    shown: AnimatedLevel
+    ground: Ground
 
-    def inputs(patrol: Patrol, box: Box) -> object:
-        # Summed, because an edited wall passes from one part of the viewport's level to the other.
-        digest = sum(digest_within(part, *box) for part in (shown.fixed, shown.moving())) % 2**64
-        return way_inputs(patrol), body, digest
 
-    checked = {
-        uid: known
-        for uid, known in (earlier or {}).items()
-        if uid in patrols and same(known.inputs, inputs(patrols[uid], known.way.box))
+def _inputs_of(patrol: Patrol, box: Box, shown: AnimatedLevel, body: Body) -> object:
+    # Summed, because an edited wall passes from one part of the viewport's level to the other.
+    digest = sum(digest_within(part, *box) for part in (shown.fixed, shown.moving())) % 2**64
+    return way_inputs(patrol), body, digest
+
+
+def _read(context: Context, scene: Scene) -> _Inputs:
+    patrols, shown, body = _patrols(context), read_level(context), player_body(scene)
+    known = {
+        uid: last
+        for uid, last in (_checked.last(context, scene) or {}).items()
+        if uid in patrols and same(last.inputs, _inputs_of(patrols[uid], last.way.box, shown, body))
     }
-    if earlier is not None and checked.keys() == patrols.keys() == earlier.keys():
-        return earlier
-    ground = Ground(level_as_built(context), body)
-    for uid in patrols.keys() - checked.keys():
-        yield len(checked) / len(patrols)
-        patrol = patrols[uid]
-        way = yield from way_of(patrol, ground)
-        checked[uid] = Checked(inputs(patrol, way.box), patrol, way, _marks(way, body.height / 2))
+    changed = {uid: patrol for uid, patrol in patrols.items() if uid not in known}
+    ground = Ground(level_as_built(context) if changed else shown, body)
+    return _Inputs(known, changed, shown, ground)
+
+
+def _check(inputs: _Inputs) -> Work[dict[int, Checked]]:
+    checked, body = dict(inputs.known), inputs.ground.body
+    for done, (uid, patrol) in enumerate(inputs.changed.items()):
+        yield done / len(inputs.changed)
+        way = yield from way_of(patrol, inputs.ground)
+        read = _inputs_of(patrol, way.box, inputs.shown, body)
+        checked[uid] = Checked(read, patrol, way, _marks(way, body.height / 2))
     return checked
 
 
-_checked = Background(_check)
+_checked = Derived[Scene, _Inputs, dict[int, Checked]](_read, _check, pace=Pace.AT_REST)
+
+
+def _last_checked(context: Context, guard: Object) -> Checked | None:
+    return (_checked.settled(context, context.scene).result or {}).get(guard.session_uid)
 
 
 def marks_of(context: Context, guard: Object) -> Drawing | None:
-    found = (_checked(context) or {}).get(guard.session_uid)
+    found = _last_checked(context, guard)
     return found.drawing if found and found.drawing.lines else None
 
 
 def walk_of_guard(context: Context, guard: Object, patrol: Patrol) -> Points | None:
     """Until the way of an edited path is found: the last one between waypoints, or else None."""
-    found = (_checked(context) or {}).get(guard.session_uid)
+    found = _last_checked(context, guard)
     if found is None or not (patrol.navigates or same(found.patrol.path, patrol.path)):
         return None
     return found.way.line.points
 
 
 def why_off_its_path(context: Context, guard: Object) -> list[str]:
-    found = (_checked(context) or {}).get(guard.session_uid)
+    found = _last_checked(context, guard)
     if found is None:
         return []
     step = f", which is more than the player's Step of {player_body(context.scene).step:.2f} m"

@@ -6,7 +6,7 @@ from bpy.types import Object, Scene
 from ...core.numerics.arrays import Floats, Vec3, length
 from ...core.numerics.rotations import rotation_of
 from ..context import Context
-from ..live.results import Live
+from ..live.derived import Derived
 from ..reading.motion import world_bounds
 from ..scene.objects import active
 from ..scene.settings import peek, settings
@@ -42,7 +42,7 @@ def _draw(tripod: tuple[str, Vec3, Floats]) -> Drawing:
     return picture
 
 
-_live_tripod = Live(_read, _draw)
+_live_tripod = Derived(_read, _draw)
 
 
 def tripod_drawing(context: Context, scene: Scene) -> Drawing | None:

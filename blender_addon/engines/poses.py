@@ -8,7 +8,7 @@ from ...core.engines import literals
 from ...core.engines.axes import Engine
 from ...core.numerics.arrays import Floats, Vec3, unit
 from ..context import Context, Depsgraph
-from ..live.results import Live
+from ..live.derived import Derived
 from ..reading.guards import AXES, LENS_TYPES, MODEL_FRONT, read_gaze
 from ..reading.motion import world_matrix
 from ..scene.engine import engine_of
@@ -64,4 +64,4 @@ def inspect(seen: tuple[Engine, Pose]) -> dict[str, Value]:
     }
 
 
-live_values = Live(read_in_engine, inspect)
+live_values = Derived(read_in_engine, inspect)

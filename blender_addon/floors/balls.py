@@ -12,7 +12,7 @@ from ...core.numerics.arrays import Points, Vec3, length, transformed, unit
 from ...core.work import finish
 from ...core.world.level import AnimatedLevel
 from ..context import Context, Depsgraph
-from ..live.results import Live
+from ..live.derived import Derived
 from ..reading.level import read_level
 from ..reading.motion import world_bounds, world_matrix, world_position
 from ..scene.characters import character_of
@@ -94,4 +94,4 @@ def _overlap(inputs: tuple[Footprint, AnimatedLevel]) -> Overlap:
     )
 
 
-live_overlap = Live(placed_footprint, _overlap)
+live_overlap = Derived(placed_footprint, _overlap)

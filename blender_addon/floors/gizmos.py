@@ -13,7 +13,7 @@ from ...core.plans.floor_fills import borders_of, disc_fills, rim_of
 from ...core.world.geometry import UNTAGGED, Geometry
 from ...core.world.level import AnimatedLevel
 from ..context import Context
-from ..live.results import Live
+from ..live.derived import Derived
 from ..reading.level import read_level
 from ..scene.objects import active
 from ..scene.roles import role_of
@@ -143,14 +143,14 @@ def _draw_trajectory(inputs: tuple[Trajectory | None, bool]) -> Drawing | None:
     return drawing
 
 
-_live_fixed_floors = Live(_read_fixed_floors, _draw_floors)
-live_disc = Live(_read_disc, _draw_disc)
+_live_fixed_floors = Derived(_read_fixed_floors, _draw_floors)
+live_disc = Derived(_read_disc, _draw_disc)
 OVERLAYS = (
-    Overlay(None, Live(_read_floors, _draw_all_floors)),
+    Overlay(None, Derived(_read_floors, _draw_all_floors)),
     Overlay("footprint", live_disc),
-    Overlay("footprint", Live(_read_label, _draw_label)),
-    Overlay("footprint", Live(_read_arrow, _draw_arrow)),
-    Overlay("footprint", Live(_read_trajectory, _draw_trajectory)),
+    Overlay("footprint", Derived(_read_label, _draw_label)),
+    Overlay("footprint", Derived(_read_arrow, _draw_arrow)),
+    Overlay("footprint", Derived(_read_trajectory, _draw_trajectory)),
 )
 
 

@@ -34,7 +34,6 @@ class _Task:
     urgency: Urgency
     due: float
     window: Any  # a timer has none of its own, and another may show another scene
-    revision: int  # of edits, when it was started
 
 
 # Operators in progress. They have the scene in a state that is not the user's, so tasks wait.
@@ -48,24 +47,9 @@ def start(key: Hashable, work: Work[object], urgency: Urgency, delay: float = 0.
     The user may do anything between two steps, so `work` must check before it uses Blender data.
     """
     cancel(key)
-    window, revision = current_context().window, changes.revisions.edits
-    _tasks[key] = _Task(work, urgency, time.monotonic() + delay, window, revision)
+    _tasks[key] = _Task(work, urgency, time.monotonic() + delay, current_context().window)
     if not bpy.app.timers.is_registered(_tick):
         bpy.app.timers.register(_tick)
-
-
-def start_if_edited(
-    key: Hashable, answered: int, work: Work[object], urgency: Urgency, delay: float | None = None
-) -> bool:
-    """Starts `work` if the scene was edited since the revision `answered`, and says if it did.
-
-    A task under way may finish, so that a drag gets answers. With a `delay`, an edit restarts it.
-    """
-    task, revision = _tasks.get(key), changes.revisions.edits
-    if answered == revision or (task and (delay is None or task.revision == revision)):
-        return False
-    start(key, work, urgency, delay or 0.0)
-    return True
 
 
 def cancel(key: Hashable) -> None:

@@ -1,9 +1,6 @@
 """Which bakes are out of date, checked between redraws so that no panel has to wait for it."""
 
-from collections import defaultdict
-from dataclasses import dataclass, field
-
-from bpy.types import ID
+from bpy.types import ID, Scene
 
 from ...core.work import Work
 from ..baking.bakes import BakeKind
@@ -11,19 +8,9 @@ from ..baking.freshness import Baked, Freshness, all_bakes
 from ..context import Context, current_context
 from ..scene import changes
 from ..scene.records import record_of
-from . import scheduler
+from .derived import Derived, Pace
 
 Key = tuple[str, int, str]
-
-
-@dataclass
-class _State:
-    revision: int = -1  # of edits
-    stale: set[Key] = field(default_factory=set)
-
-
-_states: defaultdict[int, _State] = defaultdict(_State)
-changes.forget_on_load(_states.clear)
 
 
 def is_stale(context: Context, kind: BakeKind, owner: ID) -> bool:
@@ -32,13 +19,7 @@ def is_stale(context: Context, kind: BakeKind, owner: ID) -> bool:
 
 
 def stale_bakes(context: Context) -> set[Key]:
-    changes.catch_up(context)
-    uid = context.scene.session_uid
-    if scheduler.start_if_edited(
-        (_check, uid), _states[uid].revision, _check(uid), scheduler.Urgency.CHECK
-    ):
-        scheduler.catch_up_without_window()
-    return _states[uid].stale
+    return _stale.settled(context, context.scene).result or set()
 
 
 def _key(bake: Baked) -> Key:
@@ -47,20 +28,25 @@ def _key(bake: Baked) -> Key:
     return kind.name, owner.session_uid, getattr(record_of(owner, kind.name), "fingerprint", "")
 
 
-def _check(uid: int) -> Work[None]:
+def _read(context: Context, scene: Scene) -> tuple[int, int]:
+    return scene.session_uid, changes.revisions.edits
+
+
+def _check(asked: tuple[int, int]) -> Work[set[Key]]:
     """An edit on the way does not start it over, or it would never end during a drag."""
     found: dict[Key, bool] = {}
-    began, seen = changes.revisions.edits, None
-    while (context := current_context()).scene.session_uid == uid:
+    seen = None
+    while (context := current_context()).scene.session_uid == asked[0]:
         context.evaluated_depsgraph_get()
         if seen != changes.revisions.edits:
             seen, freshness = changes.revisions.edits, Freshness(context)
             bakes = {_key(bake): bake for bake in all_bakes(context.scene)}
         if (key := next((key for key in bakes if key not in found), None)) is None:
-            state = _State(began, {key for key in bakes if found[key]})
-            if state.stale != _states[uid].stale or began != seen:
-                scheduler.show_result()
-            _states[uid] = state
-            return
+            return {key for key in bakes if found[key]}
         found[key] = freshness.is_out_of_date(bakes[key])
         yield len(found) / max(len(bakes), len(found))
+    changes.note_edit()  # so that it is checked again when its scene is shown
+    return set()
+
+
+_stale = Derived[Scene, tuple[int, int], set[Key]](_read, _check, pace=Pace.CHECK)

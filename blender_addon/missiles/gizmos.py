@@ -7,7 +7,7 @@ from ...core.missiles.paths.flights import Flight
 from ...core.numerics.arrays import Floats, Vec3, dot
 from ..baking.bakes import has_bake
 from ..context import Context
-from ..live.results import Live
+from ..live.derived import Derived
 from ..live.staleness import is_stale
 from ..scene.objects import active
 from ..scene.settings import settings
@@ -51,7 +51,7 @@ def _segments(flight: Flight) -> Floats:
     return np.stack([flight.points[:-1], flight.points[1:]], axis=1)
 
 
-_drawing = Live(_read, _draw)
+_drawing = Derived(_read, _draw)
 
 
 def _shown_drawing(context: Context, obj: Object) -> Drawing | None:

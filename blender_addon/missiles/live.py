@@ -52,9 +52,8 @@ class _Memory:
     problem: str | None = None
 
 
-_memories: dict[tuple[int, int], _Memory] = {}
+_memories = changes.Memory[tuple[int, int], _Memory]()
 _busy: set[int] = set()
-changes.forget_on_load(_memories.clear)
 
 
 def shot_of(scene: Scene, obj: Object) -> Shot | None:

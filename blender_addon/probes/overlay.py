@@ -1,7 +1,7 @@
 """The probe in the viewport."""
 
 from ...core.probes.figure import Part
-from ..live.results import Live
+from ..live.derived import Derived
 from ..viewport import drawing
 from ..viewport.drawing import Color, Drawing, faded
 from .labels import labels_of
@@ -38,4 +38,4 @@ def _draw(reading: Reading) -> Drawing:
     return picture
 
 
-probe_drawing = Live(read_probe, _draw)
+probe_drawing = Derived(read_probe, _draw)

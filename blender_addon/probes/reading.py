@@ -12,7 +12,7 @@ from ...core.perception.gazes import with_heading
 from ...core.probes.figure import Figure
 from ...core.probes.products import Probe
 from ..context import Context, Depsgraph
-from ..live.results import Live
+from ..live.derived import Derived
 from ..reading.guards import forward_and_top
 from ..reading.motion import world_matrix, world_position
 from ..scene.engine import engine_of
@@ -124,4 +124,4 @@ def evaluated_reading(
     )
 
 
-live_reading = Live(read_probe, lambda reading: reading)
+live_reading = Derived(read_probe, lambda reading: reading)

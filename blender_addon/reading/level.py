@@ -91,8 +91,7 @@ class _Cache:
         return self._level
 
 
-_caches: dict[tuple[int, str], _Cache] = {}
-changes.forget_on_load(_caches.clear)
+_caches = changes.Memory[tuple[int, str], _Cache]()
 
 
 def _key_of(depsgraph: Depsgraph) -> tuple[int, str]:
@@ -100,17 +99,14 @@ def _key_of(depsgraph: Depsgraph) -> tuple[int, str]:
 
 
 def _refreshed(depsgraph: Depsgraph, *, everything: bool = False) -> _Cache:
-    key = _key_of(depsgraph)
-    if key not in _caches:
-        _caches.clear()
-        _caches[key] = _Cache()
-    reader = _caches[key].reader
+    cache = _caches.only(_key_of(depsgraph), _Cache)
+    reader = cache.reader
     reader.refresh(depsgraph, everything=everything)
     if reader.unread and (everything or bpy.app.background):
         reader.read_hidden(depsgraph)
     elif reader.unread and not bpy.app.timers.is_registered(_read_hidden_after_redraw):
         bpy.app.timers.register(_read_hidden_after_redraw)
-    return _caches[key]
+    return cache
 
 
 def read_hidden_instances(context: Context) -> None:

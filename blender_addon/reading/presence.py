@@ -14,7 +14,7 @@ from ..scene.objects import active, selected
 from ..scene.roles import ANY_ROLE, roster, with_role
 from .hidden import has_keyed_visibility
 
-_linked: dict[tuple[int, int], set[int]] = {}
+_linked = changes.Memory[tuple[int, int], set[int]]()
 
 
 def in_enabled_collections(view_layer: ViewLayer) -> set[int]:
@@ -36,10 +36,8 @@ def present(scene: Scene, role: str = ANY_ROLE) -> list[Object]:
     context = current_context()
     view_layer = context.view_layer if context.scene == scene else scene.view_layers[0]
     key = view_layer.as_pointer(), changes.revisions.structure
-    if key not in _linked:
-        _linked.clear()
-        _linked[key] = in_enabled_collections(view_layer)
-    return [obj for obj in roster(scene, role) if is_present(obj, _linked[key])]
+    linked = _linked.only(key, lambda: in_enabled_collections(view_layer))
+    return [obj for obj in roster(scene, role) if is_present(obj, linked)]
 
 
 def present_by_name(scene: Scene, role: str) -> list[Object]:

@@ -44,12 +44,13 @@ class _Source:
 @dataclass
 class _Kept:
     edits: changes.Tracker = field(default_factory=lambda: changes.Tracker(changes.Cause.EDIT))
-    recorders: dict[Hashable, tuple[str, frozenset[int], Any]] = field(default_factory=dict)
+    recorders: dict[Hashable, tuple[str, frozenset[int], Any]] = field(
+        default_factory=changes.Memory
+    )
     readings: deque[set[Hashable]] = field(default_factory=lambda: deque(maxlen=READINGS_KEPT))
 
 
 _kept = _Kept()
-changes.forget_on_load(_kept.recorders.clear)
 
 
 def record_with_level(

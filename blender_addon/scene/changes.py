@@ -4,13 +4,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Flag, auto
-from typing import Any
+from typing import Any, TypeVar
 from weakref import WeakSet
 
 import bpy
 from bpy.types import Scene
 
 from ..context import Context, Depsgraph
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
 
 EVALUATION_EVENTS = (
     *("frame_change_pre", "frame_change_post"),
@@ -66,6 +69,20 @@ change_listeners: list[Callable[[Scene], None]] = []  # hear of frames too
 def forget_on_load(forget: Callable[[], None], *, on_undo: bool = True) -> None:
     """Calls `forget` on undo, redo and load, and when the add-on is disabled."""
     _forgetters[forget] = on_undo
+
+
+class Memory(dict[Key, Value]):
+    """A cache that is emptied on load, and on undo unless it holds nothing of Blender's."""
+
+    def __init__(self, *, outlasts_undo: bool = False) -> None:
+        forget_on_load(self.clear, on_undo=not outlasts_undo)
+
+    def only(self, key: Key, make: Callable[[], Value]) -> Value:
+        """The value of `key`, such as a revision, which takes the place of any other's."""
+        if key not in self:
+            self.clear()
+            self[key] = make()
+        return self[key]
 
 
 def note_edit(*, structure: bool = False) -> None:

@@ -15,10 +15,8 @@ from .objects import lineage
 Corner = tuple[float, ...]
 
 # Each holds one revision, and in it the rigs by session_uid.
-_skins: dict[tuple[int, int], defaultdict[int, list[Object]]] = {}
-_boxes: dict[int, dict[int, tuple[Corner, Corner]]] = {}
-changes.forget_on_load(_skins.clear)
-changes.forget_on_load(_boxes.clear)
+_skins = changes.Memory[tuple[int, int], defaultdict[int, list[Object]]]()
+_boxes = changes.Memory[int, dict[int, tuple[Corner, Corner]]]()
 
 
 def character_of(obj: Object) -> Object:
@@ -29,10 +27,7 @@ def character_of(obj: Object) -> Object:
 
 def rest_box(rig: Object) -> tuple[Corner, Corner]:
     """The lowest and highest corner of its meshes in the rest pose, in the rig's own space."""
-    revision = changes.revisions.edits
-    if revision not in _boxes:
-        _boxes.clear()
-    known = _boxes.setdefault(revision, {})
+    known = _boxes.only(changes.revisions.edits, dict)
     if rig.session_uid not in known:
         points = np.vstack([np.empty((0, 3)), *(_points(skin, rig) for skin in _skins_of(rig))])
         points = points if len(points) else np.zeros((1, 3))
@@ -44,13 +39,15 @@ def rest_box(rig: Object) -> tuple[Corner, Corner]:
 def _skins_of(rig: Object) -> list[Object]:
     # A script may have removed one, which Blender has not reported yet.
     revision = changes.revisions.structure, len(bpy.data.objects)
-    if revision not in _skins:
-        _skins.clear()
-        found = _skins[revision] = defaultdict(list)
-        for obj in bpy.data.objects:
-            if obj.parent and obj.type == "MESH":
-                found[character_of(obj).session_uid].append(obj)
-    return _skins[revision][rig.session_uid]
+    return _skins.only(revision, _skins_by_rig)[rig.session_uid]
+
+
+def _skins_by_rig() -> defaultdict[int, list[Object]]:
+    found = defaultdict(list)
+    for obj in bpy.data.objects:
+        if obj.parent and obj.type == "MESH":
+            found[character_of(obj).session_uid].append(obj)
+    return found
 
 
 def _points(skin: Any, rig: Object) -> Points:

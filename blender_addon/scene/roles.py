@@ -18,8 +18,7 @@ ROLES = ("spiral", "sector", "probe", "floor", "footprint", "patrol", "chaser", 
 PIECE_ROLES = ("room", "opening", "stairs", "cover")  # these shape a mesh, and play no part
 ANY_ROLE = "any"
 
-_roster: dict[tuple[int, int], dict[str, list[Object]]] = {}
-changes.forget_on_load(_roster.clear)
+_roster = changes.Memory[tuple[int, int], dict[str, list[Object]]]()
 
 
 def role_of(obj: Object | None, role: str) -> Any:
@@ -40,14 +39,16 @@ def objects_with(scene: Scene, role: str) -> list[Object]:
 def roster(scene: Scene, role: str = ANY_ROLE) -> list[Object]:
     """In the scene's order, and without a scan: for wherever the depsgraph is fresh."""
     key = scene.session_uid, changes.revisions.structure
-    if key not in _roster:
-        _roster.clear()
-        found = _roster[key] = {name: [] for name in (*ROLES, ANY_ROLE)}
-        for obj in scene.objects:
-            roles = roles_of(obj)
-            for name in [*roles, ANY_ROLE] if roles else ():
-                found[name].append(obj)
-    return _roster[key][role]
+    return _roster.only(key, lambda: _by_role(scene))[role]
+
+
+def _by_role(scene: Scene) -> dict[str, list[Object]]:
+    found: dict[str, list[Object]] = {name: [] for name in (*ROLES, ANY_ROLE)}
+    for obj in scene.objects:
+        roles = roles_of(obj)
+        for name in [*roles, ANY_ROLE] if roles else ():
+            found[name].append(obj)
+    return found
 
 
 def in_use(scene: Scene, *roles: str) -> bool:

@@ -8,7 +8,7 @@ from bpy.types import Scene, UIList
 from ..baking.events import describe
 from ..context import Context
 from ..features import FEATURES
-from ..live.results import Live
+from ..live.derived import Derived
 from ..live.staleness import stale_bakes
 from ..reading.level import level_reader
 from ..scene import changes
@@ -35,15 +35,12 @@ NEXT_STEPS = {
     PROBE: (("probe",), "Click Add Probe"),
 }
 
-_warnings: dict[tuple[int, int], str | None] = {}
+_warnings = changes.Memory[tuple[int, int], str | None]()
 
 
 def _format_warning(scene: Scene) -> str | None:
     key = scene.session_uid, changes.revisions.structure
-    if key not in _warnings:
-        _warnings.clear()
-        _warnings[key] = newer_format_warning(scene)
-    return _warnings[key]
+    return _warnings.only(key, lambda: newer_format_warning(scene))
 
 
 def _next_step(scene: Scene, page: Page) -> str | None:
@@ -131,7 +128,7 @@ def _tally(context: Context, scene: Scene) -> tuple[list[tuple[str, str]], str]:
     return rows, f"Disabled or excluded: {listed(names, NAMES_SHOWN)}" if names else ""
 
 
-level_tally = Live(_tally, lambda tally: tally)
+level_tally = Derived(_tally, lambda tally: tally)
 
 
 class ENCOUNTER_PT_level(EncounterPanel):

@@ -6,7 +6,7 @@ from bpy.types import Object
 from ...core.numerics.arrays import Vec3, length
 from ...core.perception.senses import MUFFLED
 from ..context import Context
-from ..live.results import Live
+from ..live.derived import Derived
 from ..reading.roles import read_senses
 from ..scene.roles import role_of
 from ..scene.units import metres_per_unit
@@ -57,7 +57,7 @@ def _draw_rings(rings: Rings | None) -> Drawing | None:
     return drawing
 
 
-_rings = Live(_read_rings, _draw_rings)
+_rings = Derived(_read_rings, _draw_rings)
 
 
 def earshot_rings(context: Context, guard: Object) -> Drawing | None:

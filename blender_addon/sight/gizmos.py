@@ -7,8 +7,7 @@ from bpy.types import Object
 from ...core.numerics.arrays import Vec3
 from ...core.sectors.guide import Guide
 from ..context import Context
-from ..live import scheduler
-from ..live.results import Live
+from ..live.derived import Derived
 from ..scene.objects import active
 from ..scene.roles import role_of
 from ..scene.settings import peek
@@ -18,7 +17,7 @@ from ..viewport.handles import Handle, HandleGroup
 from ..viewport.overlays import Overlay
 from .earshot import earshot_handles, earshot_rings
 from .pictures import sector_picture, sight_picture
-from .watching import verdict, watch
+from .watching import Watch, verdict, watch
 
 # The angle's handles sit inside the rim, so that a shut sector does not bury them under another.
 EDGE_SHARE = 0.85
@@ -35,24 +34,19 @@ def _is_filled(context: Context) -> bool:
     return not (is_baked_shown or peek(context.scene, "use_live"))
 
 
-def _sector(context: Context, guard: Object) -> Drawing:
-    own, judged = watch(context, guard), verdict(context, guard)
-    look = judged is not None and judged.seen, _is_active(context, guard), _is_filled(context)
-    if look not in own.drawings:
-        own.drawings[look] = sector_picture(own, *look)
-        key = _sector, guard.session_uid
-        scheduler.cancel(key)
-        if own.is_draft:
-            scheduler.start(key, own.sharpen(), scheduler.Urgency.EXACT, scheduler.REST_SECONDS)
-    return own.drawings[look]
+def _read_sector(context: Context, guard: Object) -> tuple[Watch, bool, bool, bool]:
+    judged = verdict(context, guard)
+    is_seen = judged is not None and judged.seen
+    return watch(context, guard), is_seen, _is_active(context, guard), _is_filled(context)
 
 
 def _sight_line(context: Context, guard: Object) -> Drawing | None:
     return (_active_line if _is_active(context, guard) else _line)(context, guard)
 
 
-_line = Live(verdict, partial(sight_picture, active=False))
-_active_line = Live(verdict, partial(sight_picture, active=True))
+_sector = Derived(_read_sector, lambda inputs: sector_picture(*inputs))
+_line = Derived(verdict, partial(sight_picture, active=False))
+_active_line = Derived(verdict, partial(sight_picture, active=True))
 
 OVERLAYS = (
     Overlay("sector", _sector),

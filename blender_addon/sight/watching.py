@@ -1,10 +1,12 @@
 """What each guard covers and sees on this frame, shared by the overlay, handles and panel."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from bpy.types import Object, Scene
 
 from ...core.numerics.arrays import Floats, Vec3, transformed
+from ...core.numerics.equality import ByIdentity
 from ...core.perception.gazes import Gazes
 from ...core.perception.verdict import Verdict, judge
 from ...core.sectors.profiles import Stances, movers_near
@@ -13,9 +15,8 @@ from ...core.work import Work, finish
 from ...core.world.geometry import Geometry, Piece
 from ...core.world.level import AnimatedLevel
 from ..context import Context
-from ..live import scheduler
+from ..live.derived import Derived
 from ..live.preview import previewed_move
-from ..live.results import Live
 from ..reading.guards import (
     GazeValues,
     feet_and_height,
@@ -26,40 +27,32 @@ from ..reading.guards import (
     target_of,
 )
 from ..reading.level import read_level
-from ..viewport.drawing import Drawing
 
 
-@dataclass(eq=False)
-class Watch:
+@dataclass(frozen=True, eq=False)
+class Watch(ByIdentity):
     """One guard in one place. Its `view` starts as a draft, so that dragging stays quick."""
 
     gaze: Gazes
     level: AnimatedLevel
     stances: Stances
     feet: float
-    drawings: dict[tuple[bool, ...], Drawing] = field(default_factory=dict)
-    _view: FloorView | None = None
-    is_draft: bool = True
+    exact: FloorView | None = None
 
-    @property
+    @cached_property
     def view(self) -> FloorView:
-        if self._view is None:
-            self._view = floor_view(self.gaze, self.level, self.stances, self.feet, DRAFT_EFFORT)
-            self.is_draft = self._view.rough
-        return self._view
+        return self.exact or floor_view(
+            self.gaze, self.level, self.stances, self.feet, DRAFT_EFFORT
+        )
 
     def sharp_view(self) -> FloorView:
-        finish(self.sharpen())
-        return self.view
+        return finish(self.sharpened()).view
 
-    def sharpen(self) -> Work[None]:
-        if self.is_draft:
-            self._view = yield from floor_view_in_steps(
-                self.gaze, self.level, self.stances, self.feet
-            )
-            self.is_draft = False
-            self.drawings.clear()
-            scheduler.redraw()
+    def sharpened(self) -> Work["Watch"]:
+        if self.exact or not self.view.rough:
+            return self
+        exact = yield from floor_view_in_steps(self.gaze, self.level, self.stances, self.feet)
+        return replace(self, exact=exact)
 
 
 def _read_surroundings(context: Context, scene: Scene) -> tuple[AnimatedLevel, Stances]:
@@ -82,9 +75,9 @@ def _posed(pose: tuple[GazeValues, Floats | None]) -> Gazes:
 
 
 # Read once for all guards. Each hands back the very same value for as long as nothing changed.
-_surroundings = Live(_read_surroundings, lambda values: values)
-_target = Live(_read_target, lambda values: values)
-_gaze = Live(_read_pose, _posed)
+_surroundings = Derived(_read_surroundings, lambda values: values)
+_target = Derived(_read_target, lambda values: values)
+_gaze = Derived(_read_pose, _posed)
 
 WatchInputs = tuple[Gazes, Geometry, tuple[Piece, ...], Stances, float]
 
@@ -109,7 +102,7 @@ def _new_watch(inputs: WatchInputs) -> Watch:
     return Watch(gaze.off_its_mount(level), level, stances, feet)
 
 
-watch = Live(_read_watch, _new_watch)
+watch = Derived(_read_watch, _new_watch, lambda _, draft: draft.sharpened())
 
 
 VerdictInputs = tuple[Gazes, Vec3, Vec3, AnimatedLevel]
@@ -127,4 +120,4 @@ def _judged(inputs: VerdictInputs | None) -> Verdict | None:
     return None if inputs is None else judge(*inputs)
 
 
-verdict = Live(_read_verdict, _judged)
+verdict = Derived(_read_verdict, _judged)

@@ -6,7 +6,7 @@ from bpy.types import Scene
 
 from ...core.plans.colormap import WAYS_THROUGH
 from ..context import Context
-from ..live.results import Live
+from ..live.derived import Derived
 from ..scene.settings import peek
 from ..viewport.drawing import ALERT, CAUTION, SAFE, Drawing, faded
 from ..viewport.overlays import Overlay
@@ -28,7 +28,7 @@ def _read_legend(context: Context, scene: Scene) -> Any:
         return None
     state = None
     if live is not None:
-        is_draft = live.exposure.is_draft or live.route.is_draft or live.question is None
+        is_draft = live.exposure.is_draft or live.route.is_draft or live.is_behind
         problem = live.rounds.problem or live.exposure.problem
         state = (problem, ALERT) if problem else ("Live: draft", CAUTION) if is_draft else LIVE
     elif shown_measure(scene) is WAYS_THROUGH and not has_ways(scene):
@@ -49,7 +49,7 @@ def _draw_legend(shown: Any) -> Drawing | None:
     return drawing
 
 
-legend = Live(_read_legend, _draw_legend)
+legend = Derived(_read_legend, _draw_legend)
 
 OVERLAYS = (
     Overlay(None, baked_map),

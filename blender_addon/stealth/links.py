@@ -9,7 +9,7 @@ from ...core.errors import EncounterError
 from ...core.movement.links import LINK_REACH, Link
 from ...core.numerics.arrays import UP, length
 from ..context import Context
-from ..live.results import Live
+from ..live.derived import Derived
 from ..reading.guards import feet_and_height
 from ..reading.links import end_of, read_link
 from ..scene.objects import is_output, named, new_empty, require_editable, select_only
@@ -116,4 +116,4 @@ def _draw(read: tuple[Link, float]) -> Drawing:
     return drawing
 
 
-LINK_OVERLAY = Overlay("link", Live(_read, _draw))
+LINK_OVERLAY = Overlay("link", Derived(_read, _draw))

@@ -1,19 +1,16 @@
 """The map as an overlay: Live's, and the baked one from so far off that its mesh would flicker."""
 
-from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 from bpy.types import Scene
 
-from ...core.errors import EncounterError
 from ...core.numerics.arrays import UP, Floats, Ints, Points, length
-from ...core.numerics.equality import same
 from ...core.plans.colormap import COLORMAP, WAYS_THROUGH, Measure
 from ...core.stealth.analysis import ExposureMap
 from ...core.stealth.routing.ways import Ways
 from ..context import Context
-from ..live.results import Live
+from ..live.derived import Derived
 from ..scene import changes
 from ..scene.settings import peek
 from ..scene.units import metres_per_unit
@@ -72,55 +69,56 @@ def _draw_live(shown: Shown | None) -> Drawing | None:
     return _squares(corners, bands, COLORS + (1 - COLORS) * DRAFT_PALING * is_draft)
 
 
-_live_map = Live(_read_live, _draw_live)
+_live_map = Derived(_read_live, _draw_live)
 
 
 def live_map(context: Context, scene: Scene) -> Drawing | None:
     return _live_map(context, scene) if live_answers(context) else None
 
 
-@dataclass
 class _Baked:
-    revision: tuple[int, int] = (-1, -1)
-    faces: tuple[Points, Ints] | None = None
-    drawings: dict[bool, Drawing] | None = None
-    bounds: Any = None
-    lift: float = 0.0
+    """The baked map's faces. Each drawing is made when it is first shown."""
+
+    def __init__(self, faces: tuple[Points, Ints]) -> None:
+        self._corners, self._bands = faces
+        points = self._corners.reshape(-1, 3)
+        self.bounds, self.lift = np.array([points.min(axis=0), points.max(axis=0)]), lift_of(points)
+
+    @cached_property
+    def painted(self) -> Drawing:
+        return _squares(self._corners, self._bands, COLORS)
+
+    @cached_property
+    def gone(self) -> Drawing:
+        return _squares(self._corners, self._bands * 0, np.tile(GONE, (len(COLORS), 1)))
 
 
-_baked = _Baked()
-changes.forget_on_load(lambda: vars(_baked).update(vars(_Baked())))
+_faces = changes.Memory[tuple[int, int], tuple[Points, Ints]]()
+
+
+def _read_baked(context: Context, scene: Scene) -> tuple[Points, Ints]:
+    """Not on every frame: it reads the whole mesh."""
+    return _faces.only((scene.session_uid, changes.revisions.edits), lambda: read_faces(scene))
+
+
+_baked = Derived(_read_baked, _Baked)
 
 
 def baked_map(context: Context, scene: Scene) -> Drawing | None:
     if not peek(scene, "exposure_map") or not is_map_shown(scene):
         return None
-    revision = scene.session_uid, changes.revisions.edits
-    if _baked.revision != revision:
-        try:
-            faces = read_faces(scene)
-        except EncounterError:
-            faces = None
-        if faces is not None and not same(faces, _baked.faces):
-            corners = faces[0].reshape(-1, 3)
-            _baked.drawings, _baked.lift = {}, lift_of(corners)
-            _baked.bounds = corners.min(axis=0), corners.max(axis=0)
-        _baked.revision, _baked.faces = revision, faces
-    is_live = live_map(context, scene) is not None
-    if _baked.faces is None or _baked.drawings is None or not (is_live or _flickers(context)):
+    if (baked := _baked.latest(context, scene).result) is None:
         return None
-    if is_live not in _baked.drawings:
-        corners, bands = _baked.faces
-        colors = np.tile(GONE, (len(COLORS), 1)) if is_live else COLORS
-        _baked.drawings[is_live] = _squares(corners, bands * (not is_live), colors)
-    return _baked.drawings[is_live]
+    if live_map(context, scene) is not None:
+        return baked.gone
+    return baked.painted if _flickers(context, baked) else None
 
 
-def _flickers(context: Context) -> bool:
+def _flickers(context: Context, baked: _Baked) -> bool:
     """Whether the viewport can no longer tell the far side of the mesh from the floor under it."""
     view, scale = context.region_data, metres_per_unit(context.scene)
     if view is None or not view.is_perspective:
         return False
     eye = np.array(view.view_matrix.inverted().translation) * scale
-    furthest = float(length(np.abs(np.array(_baked.bounds) - eye).max(axis=0)))
-    return depth_step(context, furthest / scale) * scale > _baked.lift / 2
+    furthest = float(length(np.abs(baked.bounds - eye).max(axis=0)))
+    return depth_step(context, furthest / scale) * scale > baked.lift / 2

@@ -15,23 +15,23 @@ from ..viewport.overlays import Overlay
 
 RING, POLE, LIFT = 0.4, 1.5, 0.15  # metres
 
-# By scene: what Find Route last ran into, and the revision of edits for which that holds.
-_refusals: dict[int, tuple[Unreachable, int]] = {}
-changes.forget_on_load(_refusals.clear)
+# What Find Route last ran into, by its scene and the revision of edits for which that holds.
+_refusal = changes.Memory[tuple[int, int], Unreachable]()
 
 
 def mark_obstacle(context: Context, refusal: Unreachable) -> None:
     """Until the next edit."""
     context.evaluated_depsgraph_get()
-    _refusals[context.scene.session_uid] = refusal, changes.revisions.edits
+    _refusal.clear()
+    _refusal[context.scene.session_uid, changes.revisions.edits] = refusal
 
 
 def _shown(context: Context, scene: Scene) -> Drawing | None:
-    refusal, revision = _refusals.get(scene.session_uid, (None, None))
     if peek(scene, "use_live"):
         error = answers(scene.session_uid).route.error
         return _draw(error) if isinstance(error, Unreachable) else None
-    return _draw(refusal) if refusal and revision == changes.revisions.edits else None
+    refusal = _refusal.get((scene.session_uid, changes.revisions.edits))
+    return _draw(refusal) if refusal else None
 
 
 @lru_cache(maxsize=2)

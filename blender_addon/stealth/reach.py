@@ -11,7 +11,7 @@ from ...core.work import Work, part
 from ..baking.bakes import Bake
 from ..context import Context
 from ..live.answers import analysis
-from ..live.results import Live
+from ..live.derived import Derived
 from ..reading.scenario import read_scenario
 from ..scene import notices
 from ..scene.objects import named
@@ -99,4 +99,4 @@ def _is_shown(context: Context, scene: Scene) -> bool:
     return bool(peek(scene, "reach_map")) and is_map_shown(scene, REACH)
 
 
-REACH_LEGEND = Overlay(None, Live(_is_shown, _legend))
+REACH_LEGEND = Overlay(None, Derived(_is_shown, _legend))

@@ -9,8 +9,7 @@ from ...core.numerics.arrays import UP, Bools, Points, Vec3
 from ...core.simulation.patrols import spaced_along
 from ...core.stealth.routing.route import Route
 from ..context import Context
-from ..live.answers import Found
-from ..live.results import Live
+from ..live.derived import Derived, Found
 from ..reading.guards import feet_and_height, stances_of
 from ..reading.motion import custom_value, world_position
 from ..reading.scenario import stops_of
@@ -144,7 +143,7 @@ def _draw_marks(marks: list[Mark]) -> Drawing | None:
 
 
 ROUTE_OVERLAYS = (
-    Overlay(None, Live(_read_baked_marks, _draw_marks)),
-    Overlay(None, Live(_read_live_route, _draw_live_route)),
-    Overlay(None, Live(_read_live_marks, _draw_marks)),
+    Overlay(None, Derived(_read_baked_marks, _draw_marks)),
+    Overlay(None, Derived(_read_live_route, _draw_live_route)),
+    Overlay(None, Derived(_read_live_marks, _draw_marks)),
 )

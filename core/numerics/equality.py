@@ -22,5 +22,6 @@ def same(a: Any, b: Any) -> bool:
     if isinstance(a, dict):
         return same(list(a.items()), list(b.items()))
     if is_dataclass(a):
-        return all(same(getattr(a, item.name), getattr(b, item.name)) for item in fields(a))
+        names = (item.name for item in fields(a) if item.compare)
+        return all(same(getattr(a, name), getattr(b, name)) for name in names)
     return bool(a == b)

@@ -15,7 +15,7 @@ from support.recast import compared
 from support.shapes import read_obj
 from support.sight_scenes import kenney_arena, triangles_by_blender
 
-from encounter_kit.blender_addon.live.answers import analysis
+from encounter_kit.blender_addon.scene import changes
 
 LEVELS = {"godot/level_mesh.obj": 40, "recast/dungeon.obj": 40, "recast/undulating.obj": 10}
 KIT_SCALE, KIT_PAIRS = 2, 40  # the kit's walls are 1 unit tall
@@ -57,7 +57,7 @@ def with_and_without_jumps() -> None:
     times = np.empty((RUNS, 2, 3))
     for run, jumps in np.ndindex(RUNS, 2):
         scene.encounter.jump_height, scene.encounter.max_drop = jumps, 3 * jumps
-        analysis.cache_clear()
+        changes.forget_everything()
         cold = seconds(answer)
         crate.location.x += 0.3
         times[run, jumps] = cold, seconds(answer), seconds(ops.map_reach)

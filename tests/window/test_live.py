@@ -8,16 +8,14 @@ from support.window import count_color
 
 from encounter_kit.blender_addon.live import scheduler
 from encounter_kit.blender_addon.live.answers import answers
-from encounter_kit.blender_addon.scene import changes
+from encounter_kit.blender_addon.stealth.live import live_answers
 from encounter_kit.core.plans.colormap import COLORMAP
 
 
 def exact(ui):
     yield from ui.redraw()
     live = answers(bpy.context.scene.session_uid)
-    yield from ui.wait_until(
-        lambda: not scheduler.is_busy() and live.revision == changes.revisions.edits
-    )
+    yield from ui.wait_until(lambda: live_answers(bpy.context) and not scheduler.is_busy())
     assert not live.exposure.is_draft
     return live
 

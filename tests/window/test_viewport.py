@@ -7,7 +7,7 @@ import numpy as np
 from support.scenes import animate, cube, empty, plane, select
 from support.window import count_color
 
-from encounter_kit.blender_addon.live.results import Live
+from encounter_kit.blender_addon.live.derived import Derived
 from encounter_kit.blender_addon.live.scheduler import running_jobs
 from encounter_kit.blender_addon.reading.motion import Track, record, world_position
 from encounter_kit.blender_addon.scene.roles import give_role
@@ -47,7 +47,7 @@ def sampler(_):
 def test_a_fill_wins_against_its_floor_but_not_against_a_wall(ui):
     plane(size=(12, 12))
     cube("Wall", (0, 1, 1), (1, 1, 2))
-    live = Live(lambda context, scene: 1, sampler)
+    live = Derived(lambda context, scene: 1, sampler)
     with only_overlay(overlays.Overlay(None, live)):
         yield from ui.open_panels("Level", "Player's Body")
         for ortho in (True, False):

@@ -35,8 +35,7 @@ PATHS = ("location", "rotation_quaternion")
 KEY_EDITORS = ("TRANSFORM_OT", "ACTION_OT", "GRAPH_OT", "POSE_OT")
 
 # Each camera with its missile, from one edit to the next: playback must not search the scene.
-_chases: dict[tuple[int, ...], list[tuple[Object, Object | None]]] = {}
-changes.forget_on_load(_chases.clear)
+_chases = changes.Memory[tuple[int, ...], list[tuple[Object, Object | None]]]()
 
 
 def add_chase_camera(context: Context, spiral: Object, number: int, distance: float) -> Object:
@@ -71,10 +70,8 @@ def follow_edits(scene: Scene) -> None:
     if scene != context.scene or not in_use(scene, "spiral") or is_rendering():
         return
     key = scene.session_uid, changes.revisions.edits, changes.revisions.structure
-    if key not in _chases:
-        _chases.clear()
-        _chases[key] = [(camera, _missile_of(camera)) for camera in _chase_cameras(scene)]
-    for camera, missile in _chases[key]:
+    chases = _chases.only(key, lambda: [(one, _missile_of(one)) for one in _chase_cameras(scene)])
+    for camera, missile in chases:
         if missile is None or camera.get("chase_flight") == fcurves.location_digest(missile):
             continue
         if scheduler.running_jobs or _keys_are_held(context):

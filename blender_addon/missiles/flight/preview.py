@@ -1,10 +1,11 @@
 """The volley as it would be baked now, for the overlay and the panel."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from bpy.types import Object
 
+from ....core.errors import EncounterError
 from ....core.missiles.avoidance.walls import Strike
 from ....core.missiles.paths.flights import Flight
 from ....core.missiles.paths.schedule import schedule_of
@@ -12,14 +13,14 @@ from ....core.missiles.plans import Plan, Planner, outcome_of
 from ....core.work import finish
 from ....core.world.level import AnimatedLevel
 from ...context import Context
-from ...live.results import Live
+from ...live.derived import Derived
 from ...reading.level import read_level
 from ...scene.settings import settings
 from ...scene.spirals import detached_numbers
 from ...scene.units import Clock
 from ..live import Shot, shot_of
 from ..reading import stops_at_walls
-from .refining import refined
+from .refining import Draft, Question, refining
 
 # More paths than these are only a blur, and would make the sliders lag.
 MOST_PREVIEWED = 200
@@ -43,36 +44,43 @@ class _Inputs:
     detached: list[int]
 
 
-def _read_shot(context: Context, obj: Object) -> tuple[Shot | None, float]:
-    return shot_of(context.scene, obj), 1 / Clock.of(context.scene).fps
+def _read_shot(context: Context, obj: Object) -> tuple[int, Shot | None, float]:
+    return obj.session_uid, shot_of(context.scene, obj), 1 / Clock.of(context.scene).fps
 
 
-def _draft(inputs: tuple[Shot | None, float]) -> tuple[Shot, Planner, Plan] | None:
-    """What is quick enough for every step of a drag: no level, and targets as points."""
-    shot, tick = inputs
+def _draft(inputs: tuple[int, Shot | None, float]) -> Draft | None:
+    """What is quick enough for every step of a drag."""
+    uid, shot, tick = inputs
     if shot is None:
         return None
     schedule = finish(schedule_of(shot.volley, shot.ends, MOST_PREVIEWED))
     tick = max(tick, float((schedule.hits - schedule.launches).min()) / MOST_PREVIEWED_TICKS)
     planner = Planner(shot.volley, shot.ends, schedule, tick, np.eye(3))
-    return shot, planner, finish(planner.plan())
+    return Draft(uid, shot, planner, finish(planner.plan()))
 
 
-_drafts = Live(_read_shot, _draft)
+_drafts = Derived(_read_shot, _draft)
+
+
+def _read_plan(context: Context, obj: Object) -> Question:
+    if (draft := _drafts(context, obj)) is None:
+        return None
+    needs_level = bool(draft.plan.coasts) or draft.shot.volley.course.clearance is not None
+    return draft, read_level(context) if needs_level else None
+
+
+_plans = Derived[Object, Question, None](_read_plan, lambda _: None, refining)
 
 
 def _read(context: Context, obj: Object) -> _Inputs | None:
     if (draft := _drafts(context, obj)) is None:
         return None
-    (shot, planner, plan), level, is_final = draft, read_level(context), True
-    needs_level = bool(plan.coasts) or shot.volley.course.clearance is not None
-    if needs_level or shot.shapes:
-        planner = replace(planner, level=level if needs_level else None)
-        better, is_final = refined(obj, planner, bool(shot.shapes))
-        plan = better or plan
+    if (found := _plans.settled(context, obj)).problem is not None:
+        raise EncounterError(found.problem)
     stopping = stops_at_walls(settings(obj).spiral)
     detached = detached_numbers(obj, context.scene)
-    return _Inputs(plan, is_final, level, planner.tick, stopping, detached)
+    level, tick = read_level(context), draft.planner.tick
+    return _Inputs(draft.plan, not found.is_draft, level, tick, stopping, detached)
 
 
 def _preview(inputs: _Inputs | None) -> Preview:
@@ -84,4 +92,4 @@ def _preview(inputs: _Inputs | None) -> Preview:
     return Preview(flights, strikes, inputs.is_final)
 
 
-preview_of = Live(_read, _preview)
+preview_of = Derived(_read, _preview)

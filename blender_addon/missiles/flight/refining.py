@@ -4,64 +4,52 @@ It starts once the scene has been left alone for a moment, so it never holds up 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from bpy.types import Object
 
 from ....core.errors import EncounterError
 from ....core.missiles.paths.aiming import Shape
 from ....core.missiles.plans import Plan, Planner
+from ....core.numerics.equality import ByIdentity
 from ....core.numerics.groups import chunks
 from ....core.work import Work
+from ....core.world.level import AnimatedLevel
 from ...context import current_context
-from ...live import scheduler
 from ...reading.scratch import record_aside
-from ...scene import changes
 from ...scene.roles import roster
 from ...scene.units import Clock
+from ..live import Shot
 from ..reading import SpiralObjects, frames_at
 from .targets import ShapeRecorder
 
 FRAMES_A_STEP = 4
 
 
-@dataclass
-class _Job:
+@dataclass(eq=False)
+class Draft(ByIdentity):
+    """A volley with no level, and with its targets as points."""
+
+    uid: int  # of the spiral
+    shot: Shot
     planner: Planner
-    plan: Plan | None  # until it `is_final`, that of the same volley in an earlier level
-    is_final: bool = False
-    problem: str | None = None
+    plan: Plan  # once it was refined, that in the last level, which the next one starts from
 
 
-_jobs: dict[int, _Job] = {}
-changes.forget_on_load(_jobs.clear)
+Question = tuple[Draft, AnimatedLevel | None] | None  # with the level, if it is steered by that
 
 
-def refined(obj: Object, planner: Planner, reads_shapes: bool) -> tuple[Plan | None, bool]:
-    """The best plan so far, if any, and whether it is final. Safe in draw code."""
-    uid = obj.session_uid
-    job = _jobs.get(uid)
-    same_volley = job is not None and job.planner.schedule is planner.schedule
-    if job is None or not same_volley or job.planner.level is not planner.level:
-        work = planner.plan(partial(_read_shapes, uid, planner) if reads_shapes else None)
-        job = _jobs[uid] = _Job(planner, job.plan if job and same_volley else None)
-        task = _refine(job, work)
-        scheduler.start((refined, uid), task, scheduler.Urgency.EXACT, scheduler.REST_SECONDS)
-        scheduler.catch_up_without_window()
-    if job.problem is not None:
-        raise EncounterError(job.problem)
-    return job.plan, job.is_final
+def refining(inputs: Question, _: None) -> Work[None] | None:
+    if inputs is None or (inputs[1] is None and not inputs[0].shot.shapes):
+        return None
+    return _refine(*inputs)
 
 
-def _refine(job: _Job, work: Work[Plan]) -> Work[None]:
-    try:
-        job.plan = yield from work
-    except EncounterError as error:
-        job.problem = str(error)
-    job.is_final = True
-    scheduler.show_result()
+def _refine(draft: Draft, level: AnimatedLevel | None) -> Work[None]:
+    planner = replace(draft.planner, level=level)
+    read_shapes = partial(_read_shapes, draft.uid, planner) if draft.shot.shapes else None
+    draft.plan = yield from planner.plan(read_shapes)
 
 
 def _read_shapes(uid: int, planner: Planner, aim: Callable[[int, Shape], None]) -> Work[None]:

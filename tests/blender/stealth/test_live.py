@@ -294,4 +294,6 @@ def test_its_own_reading_is_no_edit_in_a_window_that_shows_another_scene(scene):
         live = settled()[0]
     other.view_layers[0].update()
 
-    assert live.exposure.result is not None and live.revision == changes.revisions.edits
+    with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
+        live_answers(bpy.context)
+    assert live.exposure.result is not None and not scheduler.is_busy()
