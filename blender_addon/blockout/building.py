@@ -159,8 +159,7 @@ def _laying_order(piece: Piece) -> tuple[float, str]:
     return precedence(piece.part), piece.obj.name_full
 
 
-_buildings: dict[int, Building] = {}
-changes.forget_on_load(_buildings.clear)
+_buildings = changes.Memory[int, Building]()
 
 
 def building_of(scene: Scene) -> Building:

@@ -19,7 +19,7 @@ from ...core.numerics.arrays import Floats, Points
 from ...core.numerics.equality import ByIdentity
 from ...core.numerics.groups import first_rows
 from ..context import Context
-from ..live.results import Live
+from ..live.derived import Derived
 from ..scene.objects import active
 from ..scene.units import metres_per_unit
 from ..ui.pages import BLOCKOUT, shown_page
@@ -117,7 +117,7 @@ def _read(context: Context, scene: Scene) -> tuple[_Shown, ...]:
     )
 
 
-_pieces = Live(_read, lambda pieces: pieces)
+_pieces = Derived(_read, lambda pieces: pieces)
 
 
 def _heights(one: _Shown) -> tuple[float, float]:

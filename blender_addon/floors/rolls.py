@@ -12,7 +12,7 @@ from ...core.work import Work
 from ...core.world.level import AnimatedLevel
 from ..animation.fcurves import animated_channels
 from ..context import Context, Depsgraph
-from ..live.results import Live
+from ..live.derived import Derived
 from ..reading.dependencies import Motion, closure, digest_of, values_of
 from ..reading.level import moving_blockers, read_level
 from ..reading.motion import Recorder, world_matrix
@@ -72,7 +72,7 @@ def _describe_colliding(context: Context, scene: Scene) -> list[str]:
 
 
 # It is an input of every one of their bakes, so it is taken once.
-colliding_digest = Live(_describe_colliding, digest_of)
+colliding_digest = Derived(_describe_colliding, digest_of)
 
 
 def read_rolls(
