@@ -213,7 +213,8 @@ class _Reader:
             values = plain(value), *map(plain, shown.values())
             self._traits[path + member] = ("value", *shown), values
         # From 5.0 on, the settings of an add-on that is off lie apart from custom properties.
-        if apart := getattr(struct, "bl_system_properties_get", dict)():
+        apart: Any = getattr(struct, "bl_system_properties_get", dict)()
+        if apart:
             self._group(path, {name: apart[name] for name in set(apart.keys()) - added})
 
     def _group(self, path: str, group: Any) -> None:
