@@ -28,6 +28,8 @@ from ..scene.roles import role_of, the_player
 from ..scene.settings import peek, settings
 from ..scene.units import Clock, player_body
 from .bullets import write_bullets
+from .gaits.baking import plan_gaits, write_gaits
+from .gaits.planning import Gait, gait_inputs
 from .meters import STATE, SUSPICION
 from .posts import keep_drag, misplaced_patrols
 
@@ -43,12 +45,13 @@ def _inputs(context: Context, scene: Scene) -> Iterator[object]:
 def _actor_inputs(context: Context, obj: Object) -> list[object]:
     drag = drag_of(obj, context.evaluated_depsgraph_get())
     roles = [role_of(obj, role) for role in ("sector", *ACTOR_ROLES)]
-    return [obj, roles, drag and (drag.shift, drag.turn)]
+    return [obj, roles, *gait_inputs(obj), drag and (drag.shift, drag.turn)]
 
 
 def _cleared(owner: ID) -> None:
     if isinstance(owner, Scene) and peek(owner) is not None:
         settings(owner).property_unset("tally")
+    write_gaits(owner.objects if isinstance(owner, Scene) else [owner], {})
 
 
 SIMULATION = BakeKind(
@@ -56,7 +59,7 @@ SIMULATION = BakeKind(
     "Simulation",
     "encounter.simulate",
     _inputs,
-    roles=ACTOR_ROLES,
+    roles=(*ACTOR_ROLES, "gait"),
     scene_wide=True,
     cleared=_cleared,
 )
@@ -85,7 +88,9 @@ def bake_simulation(context: Context, scene: Scene) -> Work[str]:
             scenario.level, scenario.actors, scenario.player, cast.feet, cast.crouch, scenario.links
         )
         outcome = yield from part(run, 0.3, 1.0)
-    write_simulation(context, cast, outcome, actor_keys(cast, outcome, cast.clock))
+    keys = actor_keys(cast, outcome, cast.clock)
+    gaits = yield from part(actor_gaits(context, cast, keys, cast.clock), 1.0, 1.0)
+    write_simulation(context, cast, outcome, keys, gaits)
     for note in (*astray, *outcome.notes):
         notices.tell(note)
     if cast.feet is None and has_targets:
@@ -115,6 +120,12 @@ def actor_keys(cast: Cast, outcome: Outcome, clock: Clock) -> dict[int, list[Key
     return keys
 
 
+def actor_gaits(
+    context: Context, cast: Cast, keys: dict[int, list[Keys]], clock: Clock
+) -> Work[dict[Object, Gait]]:
+    return plan_gaits(context, clock, {cast.members[index].obj: keys[index] for index in keys})
+
+
 def _meter_keys(outcome: Outcome, actor: int, frames: Floats, times: Floats) -> list[Keys]:
     places = times * STEPS_PER_SECOND
     suspicion = np.interp(places, np.arange(len(outcome.states)), outcome.suspicion[:, actor])
@@ -126,7 +137,11 @@ def _meter_keys(outcome: Outcome, actor: int, frames: Floats, times: Floats) -> 
 
 
 def write_simulation(
-    context: Context, cast: Cast, outcome: Outcome, keys: dict[int, list[Keys]]
+    context: Context,
+    cast: Cast,
+    outcome: Outcome,
+    keys: dict[int, list[Keys]],
+    gaits: dict[Object, Gait],
 ) -> None:
     scene = context.scene
     clock, player = Clock.of(scene), the_player(scene)
@@ -138,9 +153,11 @@ def write_simulation(
     for shot in outcome.shots:
         shots[objects[shot.actor]].append(shot)
 
-    with Bake(context, SIMULATION, scene) as bake:
+    with Bake(context, SIMULATION, scene, finish=lambda: write_gaits(scene.objects, gaits)) as bake:
         for index, channels in keys.items():
             bake.key(objects[index], channels)
+        for rig, gait in gaits.items():
+            bake.key(rig, gait.keys)
         collections = write_bullets(bake, scene, shots)
         frames = np.minimum(clock.frames_at([event.time for event in outcome.events]), clock.last)
         bake.events += [

@@ -59,6 +59,7 @@ class ENCOUNTER_PT_patrol_round(RoleSection):
         layout.prop(stored, "mode")
         layout.prop(stored, "pause_at")
         fields(layout, stored, "start", "turn_rate").prop(stored, "sweep_period", text="Sweep Time")
+        layout.prop(stored, "corner_radius")
         layout.prop(stored, "follow_floor")
 
 

@@ -35,6 +35,10 @@ class PatrolSettings(props.RoleSettings):
     )
     start: props.share("Start", "How far into its round it is on the first frame", 0.0, **FIXED)
     turn_rate: _turn_rate(PATROL.turn_rate)
+    corner_radius: props.length(
+        "Corners", "How far before a corner it starts to turn, where there is room",
+        PATROL.corner_radius, soft_max=5, **FIXED,
+    )  # fmt: skip
     pause: props.seconds(
         "Pause", "How long it stands at each stop", PATROL.pause, max=3600, **FIXED
     )

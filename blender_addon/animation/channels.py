@@ -110,7 +110,8 @@ def take_over(obj: Any, record: Any, keys: Sequence[Keys]) -> None:
     """Writes `keys`, and keeps in `record` what they displace. No bake may hold the channels."""
     displaced = Displaced.found_on(obj, paths_claimed_by(keys))
     stand_in, keyed = StandIn(obj), [channel for channel in keys if len(channel.frames)]
-    displaced.figures = {each.path: float(each.values[0]) for each in keys if not len(each.frames)}
+    figures = (each for each in keys if len(each.values) and not len(each.frames))
+    displaced.figures = {each.path: float(each.values[0]) for each in figures}
     displaced.store(record)
     displaced.pause(obj)
     if keyed or stand_in.is_active or _animates(fcurves.curves_of(obj), displaced.values):
@@ -220,6 +221,10 @@ def _lend_back(obj: Any, record: Any, undo: ExitStack) -> None:
     displaced = _to_restore(obj, record, stand_in)
     undo.callback(fcurves.refresh, obj)
     undo.callback(Displaced.found_on(obj, displaced.values).set_values, obj)
+    for track in obj.animation_data.nla_tracks if obj.animation_data else ():
+        if fcurves.is_gait_track(track):
+            undo.callback(setattr, track, "mute", track.mute)
+            track.mute = True
     if players := stand_in.players():
         curves = stand_in.curves_under(claims_on(obj, but=[record.name]))
         _play_instead(stand_in.own.copy_with(curves, SCRATCH), players, undo)

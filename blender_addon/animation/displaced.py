@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -54,7 +55,9 @@ class Displaced:
         for path, value in self.values.items():
             name = property_name(path)
             if name is None:
-                setattr(obj, path, value)
+                bone, _, name = path.rpartition(".")
+                with suppress(ValueError):  # the bone has been renamed or deleted
+                    setattr(obj.path_resolve(bone) if bone else obj, name, value)
             elif value is not None:
                 obj[name] = value
                 if path in self.property_ui:
@@ -106,5 +109,8 @@ def constraint_stack(obj: Any) -> dict[str, str]:
 def _value_at(obj: Object, path: str) -> Any:
     if (name := property_name(path)) is not None:
         return obj.get(name)
-    value: Any = obj.path_resolve(path)
+    try:
+        value: Any = obj.path_resolve(path)
+    except ValueError:  # of a bone that is gone
+        return None
     return list(value) if hasattr(value, "__len__") else value

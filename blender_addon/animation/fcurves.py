@@ -13,6 +13,7 @@ from ...core.numerics.arrays import Floats
 from ..scene.meshes import column
 
 HAS_SLOTS = bpy.app.version >= (4, 4, 0)
+GAIT_TRACKS = {clip: f"Encounter {clip.title()}" for clip in ("idle", "walk", "run")}
 INTERPOLATION_CODES = {"CONSTANT": 0, "LINEAR": 1, "BEZIER": 2}
 # Types come before positions: setting a handle's type would move it.
 KEY_COLUMNS = (
@@ -49,9 +50,17 @@ def keyed_span(obj: Any) -> tuple[float, float] | None:
     return (float(ranges.min()), float(ranges.max())) if len(ranges) else None
 
 
-def strips_of(block: Any) -> Iterator[Any]:
-    animation = block.animation_data
-    waiting = [strip for track in animation.nla_tracks for strip in track.strips]
+def is_gait_track(track: Any) -> bool:
+    """Whether a simulation made it."""
+    return track.name in GAIT_TRACKS.values()
+
+
+def tracks_of(block: Any, *, gaits: bool = False) -> list[Any]:
+    return [track for track in block.animation_data.nla_tracks if gaits or not is_gait_track(track)]
+
+
+def strips_of(block: Any, *, gaits: bool = False) -> Iterator[Any]:
+    waiting = [strip for track in tracks_of(block, gaits=gaits) for strip in track.strips]
     while waiting:
         yield (strip := waiting.pop())
         waiting += strip.strips
@@ -63,7 +72,7 @@ def animated_channels(block: ID) -> set[tuple[str, int]]:
     if animation is None:
         return set()
     curves = [*curves_of(block), *animation.drivers]
-    for strip in strips_of(block):
+    for strip in strips_of(block, gaits=True):
         curves += curves_in(assigned_bag(strip))
     return {(curve.data_path, curve.array_index) for curve in curves}
 

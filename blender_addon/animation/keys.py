@@ -52,6 +52,11 @@ def property_value(name: str, value: float) -> Keys:
     return property_keys(name, np.empty(0), [value])
 
 
+def no_keys(path: str) -> Keys:
+    """Only takes a channel from the user's action, so that the NLA shows through."""
+    return Keys(path, np.empty(0), np.empty(0))
+
+
 def presence_keys(first: float, gone: float, size: ArrayLike = (1, 1, 1)) -> Keys:
     """Shows an object on frames `first` to `gone`, by scale: glTF cannot key visibility."""
     frames = np.array([first - 1, first, gone])

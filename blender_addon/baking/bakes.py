@@ -67,13 +67,17 @@ class Bake:
     """`with Bake(...) as bake:` collects a result, and writes it all when the block ends well.
 
     It replaces the owner's last bake of this kind. Compute first: the block must not yield.
+    `finish` writes whatever is neither keys nor outputs, once nothing can fail any more.
     """
 
-    def __init__(self, context: Context, kind: BakeKind, owner: ID) -> None:
+    def __init__(
+        self, context: Context, kind: BakeKind, owner: ID, finish: Callable[[], None] | None = None
+    ) -> None:
         require_editable(owner)
         self.outputs = Outputs(context.scene, owner, kind.name)
         self.events: list[Event] = []
         self._context, self._kind, self._owner = context, kind, owner
+        self._finish = finish
         self._keys: dict[Object, list[Keys]] = {}
 
     def key(self, obj: Object, keys: Sequence[Keys]) -> None:
@@ -121,6 +125,8 @@ class Bake:
                     record_of(obj, kind.name).partner = owner
                     ensure_record(owner, kind.name).partner = obj
         self.outputs.commit()
+        if self._finish is not None:
+            self._finish()
         if kind.scene_wide:
             replace_events(scene, kind.name, self.events)
         if _batches:

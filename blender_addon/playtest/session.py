@@ -12,7 +12,7 @@ from ...core.numerics.arrays import Floats
 from ...core.simulation.events import carried
 from ...core.simulation.live import LiveRun
 from ...core.work import Work, finish
-from ..actors.bakes import PLAYTEST, actor_keys, write_simulation
+from ..actors.bakes import PLAYTEST, actor_gaits, actor_keys, write_simulation
 from ..animation.keys import motion_keys, property_keys
 from ..baking.bakes import Bake
 from ..context import Context
@@ -89,12 +89,13 @@ class Session:
         outcome = yield from self.run.played_out(float(clock.seconds(clock.last)))
 
         keys = actor_keys(self.cast, outcome, clock)
+        gaits = yield from actor_gaits(context, self.cast, keys, clock)
         run = motion_keys(self.player, frames, self._player_matrices(track), parents.array())
         run.append(property_keys("crouch", frames, track[:, 4]))
         with Bake(context, PLAYTEST, scene) as bake:
             bake.key(self.player, [channel.thinned() for channel in run])
         scene.frame_end = clock.last
-        write_simulation(context, self.cast, outcome, keys)
+        write_simulation(context, self.cast, outcome, keys, gaits)
 
     def _new_run(self) -> LiveRun:
         scenario, facing = self.cast.scenario, forward_of(self.player, self._matrix[0])

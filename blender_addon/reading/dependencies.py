@@ -186,7 +186,10 @@ def _of_object(obj: Any, own: OwnState | None) -> Iterator[object]:
     for physics in _physics_settings(obj):
         yield from values_of(physics)
     for bone in obj.pose.bones if obj.pose else ():
-        yield from (*values_of(bone, TRANSFORM), [*map(_plain, bone.bone.matrix_local)])
+        paths = {name: f"{bone.path_from_id()}.{name}" for name in TRANSFORM} if instead else {}
+        displaced = {name: instead[path] for name, path in paths.items() if path in instead}
+        yield from values_of(bone, TRANSFORM, (), displaced, animated)
+        yield [*map(_plain, bone.bone.matrix_local)]
         yield from _of_constraints(bone)
     yield from _of_constraints(obj, own.paused_constraints if own else ())
     for modifier in obj.modifiers:
@@ -259,11 +262,11 @@ def _of_animation(block: Any, own: OwnState | None = None) -> Iterator[object]:
     if animation is None:
         return
     yield from _of_curves(own.curves if own else fcurves.curves_of(block))
-    for index, strip in enumerate(fcurves.strips_of(block)):
+    for index, strip in enumerate(fcurves.strips_of(block, gaits=not own)):
         curves = own.strip_curves[index] if own else fcurves.curves_in(fcurves.assigned_bag(strip))
         yield from values_of(strip, skip=("influence", "strip_time", "action"))
         yield from _of_curves([*strip.fcurves, *curves])
-    yield from ((track.mute, track.is_solo) for track in animation.nla_tracks)
+    yield from ((track.mute, track.is_solo) for track in fcurves.tracks_of(block, gaits=not own))
     for curve in animation.drivers:
         paused = own is not None and curve in own.paused_drivers
         yield from _of_curves([curve], _motion_of_driver(curve.driver), paused)

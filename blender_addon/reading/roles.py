@@ -76,6 +76,7 @@ def read_patrol(obj: Object, scene: Scene, line: Polyline | None) -> Patrol | No
         sweep_period=as_typed(stored.sweep_period),
         follow_floor=stored.follow_floor,
         navigates=navigates,
+        corner_radius=metres(stored, "corner_radius", scene),
     )
 
 

@@ -14,7 +14,10 @@ from .records import baker_of, records_of
 from .settings import peek, settings
 from .units import convert_defaults
 
-ROLES = ("spiral", "sector", "probe", "floor", "footprint", "patrol", "chaser", "turret", "link")
+ROLES = (
+    *("spiral", "sector", "probe", "floor", "footprint"),
+    *("patrol", "chaser", "turret", "link", "gait"),
+)
 PIECE_ROLES = ("room", "opening", "stairs", "cover")  # these shape a mesh, and play no part
 ANY_ROLE = "any"
 

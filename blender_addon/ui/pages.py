@@ -36,7 +36,7 @@ PLAY = Page(
     LEVEL_ROLES,
     (
         *("add_player", "add_guard", "draw_patrol", "add_link"),
-        *("add_sector", "add_patrol", "add_chaser", "add_turret"),
+        *("add_sector", "add_patrol", "add_chaser", "add_turret", "add_gait"),
     ),
     "job-stealth",
 )

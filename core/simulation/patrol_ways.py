@@ -1,6 +1,6 @@
 """The way that a patrol really takes: along its path, and round whatever that runs into."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -10,6 +10,7 @@ from ..navigation.query.waypoints import Walks, walk_through
 from ..numerics.arrays import Bools, Floats, Ints, Points, Vec3, true_runs
 from ..numerics.polylines import running_total, segment_lengths
 from ..work import Work, part
+from .patrol_corners import with_round_corners
 from .patrol_lines import Line
 from .roles import Patrol
 
@@ -33,12 +34,16 @@ class Way:
 
 def way_inputs(patrol: Patrol) -> object:
     """All that `way_of` reads of it."""
-    return patrol.path, patrol.stops, patrol.loop, patrol.follow_floor, patrol.navigates
+    corners = patrol.corner_radius, patrol.corner_radius and patrol.pause
+    return patrol.path, patrol.stops, patrol.loop, patrol.follow_floor, patrol.navigates, corners
 
 
 def way_of(patrol: Patrol, ground: Ground) -> Work[Way]:
     """Of a patrol with a path. Where there is no way round, it keeps to that, and has faults."""
     assert patrol.path is not None
+    if patrol.corner_radius > 0:
+        way = yield from way_of(replace(patrol, corner_radius=0.0), ground)
+        return replace(way, line=with_round_corners(way.line, patrol, ground))
     path, stops = patrol.path, np.zeros(len(patrol.path), dtype=bool)
     stops[patrol.stops] = True
     stops[[0, -1]] |= (True, not patrol.loop)

@@ -32,6 +32,7 @@ class Patrol:
     sweep_period: float = 4.0  # s, there and back
     follow_floor: bool = True
     navigates: bool = False  # `path` is waypoints, which it joins by walks round the walls
+    corner_radius: float = 0.0  # how far before a corner it starts to turn
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ LAYERS = [
     "core.numerics",
     "core.world",
     "core.areas core.missiles",
-    "core.ball",
+    "core.ball core.gaits",
     "core.movement",
     "core.perception core.blockout",
     "core.navigation",

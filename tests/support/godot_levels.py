@@ -74,7 +74,7 @@ def seeded_level(seed, unit_scale=1.0):
 
     mech = guard(AWKWARD_NAMES[3], (0, 0, 0), height=1.0)
     loop = poly_curve("Loop", np.multiply([anywhere() for _ in range(3)], unit), closed=True)
-    cast_as(mech, "patrol", path=loop)
+    cast_as(mech, "patrol", path=loop, corner_radius=seed % 2 * unit)
     rider = guard("Gun", (0.2, 0, 1), height=0.6, shape="CONE")
     bpy.context.view_layer.update()
     rider.parent, rider.matrix_parent_inverse = mech, mech.matrix_world.inverted()

@@ -72,7 +72,7 @@ class RuleRecords:
     def actor(self, actor: Actor, ground: Ground, times: Floats) -> Work[Record]:
         """`times` (s,) are those of the rows of its own animation."""
         legs = yield from part(walked_legs(actor, ground), 0.0, 1.0)
-        patrol = self._role(actor.patrol, Patrol(), skip=("path", "stops"))
+        patrol = self._role(actor.patrol, Patrol(), skip=("path", "stops", "corner_radius"))
         return {
             "name": actor.name,
             "reacts": actor.reacts,

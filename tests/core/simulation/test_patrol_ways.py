@@ -86,3 +86,33 @@ def test_one_that_flies_keeps_its_height_round_a_wall_and_goes_over_a_crate():
 
     assert seen_from_above(points).distance(shapely.box(-3, -2, -2.8, 2)) > 0.25
     assert np.allclose(points[:, 2], 2) and not points[points[:, 0] > 0, 1].any()
+
+
+SQUARE = np.array([(-3.0, -3, 0), (3, -3, 0), (3, 3, 0), (-3, 3, 0)])
+
+
+def sharpest_turn(points):
+    legs = np.diff(points[:, 0] + 1j * points[:, 1])
+    return np.degrees(np.abs(np.angle(legs[1:] / legs[:-1])).max())
+
+
+def test_all_corners_of_a_loop_are_rounded_within_their_radius():
+    points = way(room(), SQUARE, loop=True, corner_radius=1).line.points
+
+    assert sharpest_turn(np.vstack([points, points[1]])) < 10
+    assert points[0] == pytest.approx(points[-1])
+    # A parabola from 1 m before a right angle to 1 m after it passes it at √2 / 4.
+    gaps = [seen_from_above(points).distance(shapely.Point(corner)) for corner in SQUARE[:, :2]]
+    assert gaps == pytest.approx([2**0.5 / 4] * 4, abs=0.005)
+    assert np.abs(points[np.abs(points[:, 0]) < 1.99, 1]) == pytest.approx(3)
+
+
+def test_a_corner_is_not_rounded_into_a_wall_nor_where_it_pauses():
+    block = box((-2.6, -2.6, 0), (2.6, 0, 3))
+    line = way(room(block), SQUARE, loop=True, corner_radius=1.5, pause=1, stops=np.array([2])).line
+
+    walked = seen_from_above(line.points)
+    assert walked.distance(shapely.box(-2.6, -2.6, 2.6, 0)) > 0.75 * Body().radius
+    gaps = [walked.distance(shapely.Point(corner)) for corner in SQUARE[:, :2]]
+    assert gaps[0] == gaps[2] == pytest.approx(0) and 0.1 < gaps[1] < 0.35 < gaps[3]
+    assert line.points[line.stops] == pytest.approx(SQUARE[[0, 2]])

@@ -1,0 +1,1 @@
+"""Rigs that walk: Simulate blends their idle, walk and run in the NLA."""

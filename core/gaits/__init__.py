@@ -1,0 +1,1 @@
+"""A rig's idle, walk and run, played by the distance that it covers."""
