@@ -9,6 +9,10 @@ Result = TypeVar("Result")
 # Yields the share done, 0 to 1, about every 50 ms or sooner, and returns its result.
 Work: TypeAlias = Generator[float, None, Result]
 
+# Formulas yield this between batches, and leave it to `part` to say how far they have got.
+PAUSE = 0.0
+CREEP = 1 / 400  # of what is left of a part: how far each pause takes it
+
 
 def finish(work: Work[Result]) -> Result:
     """Runs `work` to its end, and gives its result."""
@@ -21,7 +25,8 @@ def finish(work: Work[Result]) -> Result:
 
 
 def part(work: Work[Result], start: float, end: float) -> Work[Result]:
-    """`work` as the stretch from `start` to `end` of a longer job's progress."""
+    """`work` as the stretch from `start` to `end` of a longer job. It never goes back."""
+    done = 0.0
     with closing(work):
         while True:
             try:
@@ -29,4 +34,5 @@ def part(work: Work[Result], start: float, end: float) -> Work[Result]:
             except StopIteration as stop:
                 result: Result = stop.value
                 return result
-            yield start + share * (end - start)
+            done = max(share, done + CREEP * (1 - done) * (share == PAUSE))
+            yield start + done * (end - start)

@@ -18,11 +18,12 @@ from ..baking.events import Event
 from ..baking.fingerprints import LEVEL, AnyOrder, Fields
 from ..context import Context
 from ..live.answers import analysis
+from ..reading.cast import Cast, read_cast
 from ..reading.dragged import drag_of
 from ..reading.links import link_inputs
 from ..reading.motion import require_few_enough
 from ..reading.roles import ACTOR_ROLES, SIMULATION_NAME, path_of
-from ..reading.scenario import Cast, cast_of, other_target, reacts, read_cast
+from ..reading.scenario import cast_of, other_target, reacts
 from ..scene import notices
 from ..scene.roles import role_of, the_player
 from ..scene.settings import peek, settings
@@ -79,7 +80,9 @@ def bake_simulation(context: Context, scene: Scene) -> Work[str]:
     scenario, astray = cast.scenario, misplaced_patrols(cast)
     has_targets = any(actor.target for actor in scenario.actors)
     if cast.feet is None and not has_targets:
-        outcome = (yield from part(analysis().rounds(scenario), 0.3, 1.0)).outcome
+        outcome = (yield from part(analysis().rounds(scenario), 0.3, 1.0)).outcome(
+            cast.clock.duration
+        )
     elif cast.feet is None:
         encounter = Encounter(scenario.ground(), scenario.actors, scenario.player)
         outcome = yield from part(encounter.play_out(None, cast.crouch), 0.3, 1.0)
@@ -103,17 +106,22 @@ def bake_simulation(context: Context, scene: Scene) -> Work[str]:
 def actor_keys(cast: Cast, outcome: Outcome, clock: Clock) -> dict[int, list[Keys]]:
     """The keys of each actor that has a role, by its index in the cast."""
     frames, keys = clock.frames, {}
-    times, poses = clock.seconds(frames), cast.scenario.poses
+    times = clock.seconds(frames)
+
+    def held(matrices: Floats) -> Floats:
+        rows = np.arange(len(frames) if len(matrices) > 1 else 1)
+        return matrices.take(rows, axis=0, mode="clip")
 
     def carried(index: int, matrices: Floats) -> Floats:
-        return outcome.carried(index, poses[index].matrices[:, :3, 3], matrices, times)
+        pivots = held(cast.members[index].on_frames)[:, :3, 3]
+        return outcome.carried(index, pivots, held(matrices), times)
 
     for index, (member, actor) in enumerate(zip(cast.members, cast.scenario.actors, strict=True)):
         if actor.has_role:
-            parents = member.parents
+            parents = held(member.parents)
             if member.parent_carrier is not None:
                 parents = carried(member.parent_carrier, parents)
-            world = carried(index, poses[index].matrices)
+            world = carried(index, member.on_frames)
             keys[index] = [one.thinned() for one in motion_keys(member.obj, frames, world, parents)]
             if actor.senses.has_meter:
                 keys[index] += _meter_keys(outcome, index, frames, times)

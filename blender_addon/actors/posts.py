@@ -12,11 +12,11 @@ from ..animation.channels import baked_curves
 from ..animation.fcurves import animated_channels
 from ..baking.bakes import BakeKind, clear_bake, require_clearable
 from ..context import Context
+from ..reading.cast import Cast
 from ..reading.curves import read_polyline
 from ..reading.dragged import Drag, apply_drag, drag_of
 from ..reading.guards import feet_and_height
 from ..reading.roles import SIMULATION_NAME, path_of
-from ..reading.scenario import Cast
 from ..scene.objects import lineage, require_editable
 from ..scene.roles import role_of, roster
 from ..scene.units import metres_per_unit

@@ -26,13 +26,14 @@ from ..animation.fcurves import animated_channels, property_name
 from ..baking.bakes import BakeKind
 from ..baking.freshness import Freshness, all_bakes
 from ..context import Context
+from ..reading.cast import Cast, read_cast
 from ..reading.curves import read_polyline
 from ..reading.guards import AXES, MODEL_FRONT, target_of
 from ..reading.level import level_reader
 from ..reading.motion import Track
 from ..reading.presence import present_by_name
 from ..reading.samples import Samples
-from ..reading.scenario import Cast, forward_of, read_whole, stops_of
+from ..reading.scenario import forward_of, stops_of
 from ..reading.surfaces import SurfaceRules
 from ..scene.objects import alive, is_output
 from ..scene.roles import role_of, roles_of, the_player
@@ -69,7 +70,9 @@ def read_rules(context: Context, engine: Engine) -> Work[Rules]:
     ]
     cast, problem = None, ""
     try:
-        cast = yield from part(read_whole(context, _markers(scene)), 0.0, 0.5)
+        cast = yield from part(
+            read_cast(context, _markers(scene), live=True, to_key=False), 0.0, 0.5
+        )
         parts = yield from part(reader.read(cast), 0.5, 1.0)
     except EncounterError as error:
         cast, problem, parts = None, str(error), reader.nothing()
@@ -137,7 +140,7 @@ class _Reader:
             metres(settings(scene), name, scene) for name in ("sight_height", "walk_speed")
         )
         player = Player(player_body(scene), sight_height, speed)
-        empty = Scenario(AnimatedLevel(Geometry.of(())), 1, self._clock.fps, player, (), ())
+        empty = Scenario(AnimatedLevel(Geometry.of(())), player, (), ())
         lists: Record = {name: [] for name in ("objects", "blockers", "actors", "spirals")}
         return lists | self._plain_parts(empty, np.zeros(3), AXES[MODEL_FRONT])
 

@@ -20,6 +20,7 @@ def analysis() -> Analysis:
 class Answers:
     """What Live last found. Each part is replaced as soon as it is ready."""
 
+    time_limit: float = 0.0
     rounds: Found[Rounds] = field(default_factory=Found)
     exposure: Found[ExposureMap] = field(default_factory=Found)
     route: Found[Route] = field(default_factory=Found)

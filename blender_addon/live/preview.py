@@ -10,6 +10,7 @@ from ..context import Context
 from ..reading.motion import world_matrix
 from ..reading.roles import SIMULATION_NAME
 from ..scene.settings import peek
+from ..scene.units import Clock
 from . import scheduler
 from .answers import answers
 from .staleness import is_stale
@@ -33,7 +34,7 @@ def previewed_move(context: Context, obj: Object) -> Floats | None:
         (actor := scenario.actors[index]).has_role or actor.carrier is not None
     ):
         return None
-    wanted = rounds.pose(index, scene.frame_current - scene.frame_start)
+    wanted = rounds.pose(index, float(Clock.of(scene).seconds(scene.frame_current)))
     shown = world_matrix(obj, context.evaluated_depsgraph_get())
     if actor.carrier is None and not (actor.patrol and actor.patrol.path is not None):
         wanted[:, 3] = shown[:, 3]  # so that it does not lag behind a drag

@@ -9,11 +9,12 @@ from ...core.errors import EncounterError
 from ...core.simulation.scenario import Scenario
 from ...core.stealth.progress import Objective, Progress
 from ...core.stealth.routing.route import Route
-from ...core.work import Work, part
+from ...core.work import Work
 from ..context import Context
 from ..live.answers import analysis
+from ..live.judging import read_rounds
 from ..reading.objectives import read_objectives
-from ..reading.scenario import read_scenario, stops_of
+from ..reading.scenario import stops_of
 from ..scene.objects import alive
 from ..scene.settings import settings
 from ..scene.units import metres
@@ -70,16 +71,15 @@ def read_challenge(context: Context, player: Object) -> Work[Challenge | None]:
     scene, stored = context.scene, settings(context.scene)
     if (goal := alive(stored.route_goal, scene)) is None:
         return None
-    cast = yield from part(read_scenario(context, {"start": player, "goal": goal}), 0.0, 1.0)
-    scenario = cast.scenario
+    rounds, limit = yield from read_rounds(context, {"start": player, "goal": goal})
+    scenario = rounds.scenario
     objectives = read_objectives(context, [*stops_of(scene), goal], scenario.ground())
     assert scenario.start is not None
     if all(one.is_reached(scenario.start.feet, scenario.player.body) for one in objectives):
         return None
-    options = metres(stored, "cell_size", scene), stored.route_stance, stored.route_margin
+    options = metres(stored, "cell_size", scene), limit, stored.route_stance, stored.route_margin
 
     def search() -> Work[Route]:
-        rounds = yield from analysis().rounds(scenario)
         return (yield from (yield from analysis().mission(rounds, *options)).route())
 
     return Challenge(objectives, scenario, search())

@@ -12,8 +12,9 @@ from ..actors.bullets import bullets_put_away
 from ..animation.channels import require_keyable
 from ..context import Context, current_context
 from ..live.scheduler import redraw
+from ..reading.cast import read_cast
 from ..reading.roles import acts
-from ..reading.scenario import cast_of, read_cast
+from ..reading.scenario import cast_of
 from ..scene.roles import the_player
 from ..scene.settings import settings
 from ..ui.viewport_jobs import ViewportJob, navigates

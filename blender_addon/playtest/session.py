@@ -16,8 +16,9 @@ from ..actors.bakes import PLAYTEST, actor_gaits, actor_keys, write_simulation
 from ..animation.keys import motion_keys, property_keys
 from ..baking.bakes import Bake
 from ..context import Context
+from ..reading.cast import Cast
 from ..reading.motion import Track, parent_space, record, world_matrix
-from ..reading.scenario import Cast, forward_of
+from ..reading.scenario import forward_of
 from .challenge import Challenge
 from .preview_poses import PreviewPoses
 
@@ -82,7 +83,7 @@ class Session:
         """Keys the run and its outcome. The player then stands to the end of the range."""
         scene, clock, track = context.scene, self.cast.clock, np.array(self.run.track)
         frames = clock.frames_at(np.arange(len(track)) / STEPS_PER_SECOND)
-        if not self.cast.scenario.is_animated:
+        if self.cast.scenario.known_until == math.inf:
             clock = replace(clock, last=max(clock.last, math.floor(frames[-1]) + 1))
         parents = Track(parent_space, self.player)
         yield from record(context, frames if self.player.parent else frames[:1], [parents])
@@ -99,7 +100,8 @@ class Session:
 
     def _new_run(self) -> LiveRun:
         scenario, facing = self.cast.scenario, forward_of(self.player, self._matrix[0])
-        steps, player = len(self.cast.crouch) if scenario.is_animated else None, scenario.player
+        steps = None if scenario.known_until == math.inf else len(self.cast.crouch)
+        player = scenario.player
         return LiveRun(
             self._ground, scenario.actors, player, self._feet, facing, player.speed, steps
         )

@@ -4,10 +4,13 @@ Names, selection and how things are displayed are left out, so changing those ou
 """
 
 import hashlib
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import reduce
+from operator import or_
 from typing import Any
 
 import bmesh
@@ -26,11 +29,13 @@ from bpy.types import (
     Texture,
 )
 
+from ...core.world.cycles import ENDLESS, STILL, Cycle
 from ..animation import fcurves
 from ..animation.channels import OwnState, is_baked, own_state
 from ..scene.characters import rest_box
 from ..scene.meshes import column
 from ..scene.records import records_of
+from .cycles import cycle_of_curve, cycle_of_modifier
 
 TRANSFORM = (
     *("location", "scale", "delta_location", "delta_scale", "rotation_mode"),
@@ -85,7 +90,7 @@ TIMED_CONSTRAINTS = {
 
 
 def signature(block: ID, own: OwnState | None = None) -> Iterator[object]:
-    """Plain values, each `Motion`, and the other data-blocks that `block` depends on."""
+    """Plain values, each `Motion` and `Cycle`, and the data-blocks that `block` depends on."""
     if isinstance(block, Object):
         yield from _of_object(block, own)
     elif isinstance(block, Collection):
@@ -182,7 +187,8 @@ def _of_object(obj: Any, own: OwnState | None) -> Iterator[object]:
     if (CROUCH, 0) not in animated:
         yield repr(instead.get(CROUCH, obj.get("crouch")))
     if obj.rigid_body is not None and obj.rigid_body.type == "ACTIVE":
-        yield Motion.SCENE
+        worlds = filter(None, (scene.rigidbody_world for scene in obj.users_scene))
+        yield from (Motion.SCENE, *(Cycle(world.point_cache.frame_end) for world in worlds))
     for physics in _physics_settings(obj):
         yield from values_of(physics)
     for bone in obj.pose.bones if obj.pose else ():
@@ -196,7 +202,7 @@ def _of_object(obj: Any, own: OwnState | None) -> Iterator[object]:
         is_physics = TIMED_MODIFIERS.get(modifier.type) is Motion.SCENE
         yield from _nested_values(modifier) if is_physics else values_of(modifier)
         if modifier.type in TIMED_MODIFIERS:
-            yield TIMED_MODIFIERS[modifier.type]
+            yield from (TIMED_MODIFIERS[modifier.type], cycle_of_modifier(modifier))
         elif modifier.type == "NODES":
             yield from _of_node_inputs(modifier)
     if obj.data is not None:
@@ -219,7 +225,7 @@ def _of_constraints(owner: Any, paused: Any = ()) -> Iterator[object]:
         for target in getattr(constraint, "targets", ()):
             yield from values_of(target)
         if constraint.type in TIMED_CONSTRAINTS:
-            yield TIMED_CONSTRAINTS[constraint.type]
+            yield from (TIMED_CONSTRAINTS[constraint.type], ENDLESS)
 
 
 def _of_data(kind: str, data: Any) -> Iterator[object]:
@@ -261,16 +267,20 @@ def _of_animation(block: Any, own: OwnState | None = None) -> Iterator[object]:
     animation = getattr(block, "animation_data", None)
     if animation is None:
         return
-    yield from _of_curves(own.curves if own else fcurves.curves_of(block))
+    played = _that_move(own.curves if own else fcurves.curves_of(block))
+    yield from (*_of_curves(played), *map(cycle_of_curve, played))
     for index, strip in enumerate(fcurves.strips_of(block, gaits=not own)):
         curves = own.strip_curves[index] if own else fcurves.curves_in(fcurves.assigned_bag(strip))
         yield from values_of(strip, skip=("influence", "strip_time", "action"))
-        yield from _of_curves([*strip.fcurves, *curves])
+        yield from _of_curves(_that_move([*strip.fcurves, *curves]))
+        yield Cycle(strip.frame_end, math.inf if len(strip.modifiers) else 0.0)
     yield from ((track.mute, track.is_solo) for track in fcurves.tracks_of(block, gaits=not own))
     for curve in animation.drivers:
         paused = own is not None and curve in own.paused_drivers
         yield from _of_curves([curve], _motion_of_driver(curve.driver), paused)
         yield curve.driver.type, curve.driver.expression
+        if "frame" in curve.driver.expression or _motion_of_driver(curve.driver) is Motion.SCENE:
+            yield ENDLESS
         for variable in curve.driver.variables:
             yield variable.name, variable.type
             for target in variable.targets:
@@ -317,14 +327,19 @@ def _driving_value(variable: Any) -> Iterator[object]:
         yield value if isinstance(value, ID) else _plain(value)
 
 
+def _that_move(curves: list[Any]) -> list[Any]:
+    """In a fixed order. What one bake measured must not outdate another, so that is left out."""
+    return [
+        curve
+        for curve in sorted(curves, key=lambda curve: (curve.data_path, curve.array_index))
+        if not (is_baked(curve) and curve.data_path.startswith('["') and curve.data_path != CROUCH)
+    ]
+
+
 def _of_curves(
     curves: list[Any], motion: Motion = Motion.KEYED, paused: bool = False
 ) -> Iterator[object]:
-    for curve in sorted(curves, key=lambda curve: (curve.data_path, curve.array_index)):
-        path = curve.data_path
-        # What one bake measured must not outdate another.
-        if is_baked(curve) and path.startswith('["') and path != CROUCH:
-            continue
+    for curve in curves:
         yield from (motion, fcurves.keys_digest(curve, unmuted=paused))
         for modifier in curve.modifiers:
             yield from values_of(modifier)
@@ -348,14 +363,16 @@ def _of_nodes(tree: Any) -> Iterator[object]:
     # From 5.2 on, a group's input can default to the frame.
     for item in tree.interface.items_tree:
         if getattr(item, "default_input", None) == "SCENE_FRAME":
-            yield Motion.KEYED
+            yield from (Motion.KEYED, ENDLESS)
     animated = fcurves.animated_channels(tree)
     places = {node: index for index, node in enumerate(tree.nodes)}
     for link in tree.links:
         ends = link.from_socket.identifier, link.to_socket.identifier
         yield places[link.from_node], places[link.to_node], *ends, link.is_muted
     for node in tree.nodes:
-        yield TIMED_NODES.get(node.bl_idname, node.bl_idname)
+        yield node.bl_idname
+        if node.bl_idname in TIMED_NODES:
+            yield from (TIMED_NODES[node.bl_idname], ENDLESS)
         yield node.mute
         yield from values_of(node, skip=NODE_LAYOUT, animated=animated)
         for socket in (*node.inputs, *node.outputs):
@@ -372,6 +389,12 @@ class Closure:
     @property
     def motion(self) -> Motion:
         return max((one for one in self.values if isinstance(one, Motion)), default=Motion.STILL)
+
+    @property
+    def cycle(self) -> Cycle:
+        """In the frames of their keys."""
+        cycles = dict.fromkeys(one for one in self.values if isinstance(one, Cycle))
+        return reduce(or_, cycles, STILL)
 
 
 def closure(

@@ -291,5 +291,5 @@ class LevelTrack:
         return EncounterError(
             f"'{self._cache.reader.classification.names.get(uid)}' changes shape on every frame,"
             f" past the limit of {MAX_DEFORMED_TRIANGLES:,} triangles over the range:"
-            " mark it Ignored in the Level panel, or shorten the range"
+            " mark it Ignored in the Level panel, or shorten the range or the Time Limit"
         )

@@ -95,7 +95,7 @@ def require_few_enough(frames: Floats) -> None:
     if len(frames) > MAX_SAMPLES:
         raise EncounterError(
             f"That is {len(frames):,} frames to read, over the limit of {MAX_SAMPLES:,}:"
-            " shorten the frame range"
+            " shorten the frame range, or for a map or a route the Time Limit"
         )
 
 

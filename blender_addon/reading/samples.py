@@ -4,19 +4,22 @@ import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
+import numpy as np
 from bpy.types import Object
 
-from ...core.numerics.arrays import Floats
+from ...core.numerics.arrays import Floats, Ints
 from ...core.work import Work, finish, part
+from ...core.world.cycles import ENDLESS, STILL, Cycle
 from ...core.world.level import AnimatedLevel
 from ..animation.channels import motion_bakes, original_motion
 from ..context import Context
 from ..scene import changes
 from ..scene.roles import role_of
 from ..scene.units import Clock, metres_per_unit
+from .cycles import in_seconds
 from .dependencies import Motion, closure, digest_of, values_of
 from .dragged import drag_of
 from .level import LevelTrack, level_reader, moving_blockers
@@ -29,6 +32,7 @@ Value = TypeVar("Value")
 BURST_SECONDS, LARGE_OVERHEAD = 0.008, 0.05
 FIRST_BURST = 12  # frames
 READINGS_KEPT = 8
+SAME_FRAME = 4  # decimals
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,28 @@ class _Source:
     motion: Motion
     uids: frozenset[int]
     actors: list[Object]  # those with baked motion, which must be lifted to read past it
+    cycle: Cycle = STILL
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """A recording at n times. Blender was asked once for all that are the same by its cycle."""
+
+    recorder: Any
+    rows: Ints  # (n,), of the recorder's values
+    cycle: Cycle
+
+    def array(self) -> Floats:
+        """(n, ...), or one row if it never changes."""
+        values: Floats = self.recorder.array()
+        return values[:1] if (values == values[0]).all() else values[self.rows]
+
+    def level(self, times: Floats) -> AnimatedLevel:
+        level: AnimatedLevel = self.recorder.level()
+        if not level.has_movers:
+            return AnimatedLevel(level.fixed, cycle=self.cycle)
+        poses = level.pose_of_sample[self.rows]
+        return replace(level, times=times, pose_of_sample=poses, cycle=self.cycle)
 
 
 @dataclass
@@ -90,13 +116,7 @@ class Samples:
 
     def track(self, reader: Callable[..., Value], obj: Object, frames: Floats) -> Track[Value]:
         """It gets one value for each of `frames`, or only one if the object never moves."""
-        if obj not in self._sources:
-            sector = role_of(obj, "sector")
-            settings = [*values_of(sector, skip=("target",))] if sector else []
-            source = self._sources[obj] = self._source([obj], settings)
-            if drag_of(obj, self._depsgraph) is not None:
-                self._edited -= source.uids
-        source, track = self._sources[obj], Track(reader, obj)
+        source, track = self._source_of(obj), Track(reader, obj)
         if not (source.motion or source.actors) and self._is_predictable and obj.visible_get():
             track.read(self._depsgraph)
             return track
@@ -104,8 +124,18 @@ class Samples:
         found: Track[Value] = self._recorder((reader, obj.session_uid), track, source, frames)
         return found
 
-    def level(self, frames: Floats) -> LevelTrack:
-        reader = level_reader(self._context, everything=not self._in_bursts)
+    def over_time(self, reader: Callable[..., Any], obj: Object, times: Floats) -> Series:
+        """As `track`, at `times` in seconds."""
+        frames, rows, cycle = self._folded(self._source_of(obj), times)
+        return Series(self.track(reader, obj, frames), rows, cycle)
+
+    def level_over_time(self, times: Floats) -> Series:
+        level_reader(self._context, everything=not self._in_bursts)
+        frames, rows, cycle = self._folded(self._source(moving_blockers(self._context), []), times)
+        return Series(self.level(frames, is_checked=True), rows, cycle)
+
+    def level(self, frames: Floats, *, is_checked: bool = False) -> LevelTrack:
+        reader = level_reader(self._context, everything=not (self._in_bursts or is_checked))
         moves = moving_blockers(self._context) or not self._is_predictable
         frames = frames if moves else frames[:1]
         track = LevelTrack(self._clock.seconds(frames), is_checked=True)
@@ -150,15 +180,41 @@ class Samples:
             if not isinstance(entry[2], LevelTrack) or entry[2].is_worth_keeping:
                 _kept.recorders[key] = entry
 
+    def _folded(self, source: _Source, times: Floats) -> tuple[Floats, Ints, Cycle]:
+        """The frames to read, the one (n,) for each of `times` (n,), and the cycle."""
+        clock, cycle = self._clock, source.cycle
+        if not self._is_predictable:
+            # A handler may move anything, at any time. What has no keys it moves by whole frames.
+            cycle, frames = cycle | ENDLESS, clock.frames_at(times).round(SAME_FRAME)
+            frames = frames if source.motion else np.floor(frames)
+        elif not source.motion:
+            return clock.frames_at(times[:1]), np.zeros(len(times), dtype=np.intp), STILL
+        else:
+            frames = clock.frames_at(cycle.fold(times))
+        _, firsts, rows = np.unique(
+            frames.round(SAME_FRAME), return_index=True, return_inverse=True
+        )
+        return frames[firsts], rows, cycle
+
+    def _source_of(self, obj: Object) -> _Source:
+        if obj not in self._sources:
+            sector = role_of(obj, "sector")
+            settings = [*values_of(sector, skip=("target",))] if sector else []
+            source = self._sources[obj] = self._source([obj], settings)
+            if drag_of(obj, self._depsgraph) is not None:
+                self._edited -= source.uids
+        return self._sources[obj]
+
     def _source(self, objects: Sequence[Object], settings: list[object]) -> _Source:
         found = closure(list(objects), self._unbaked)
         parts = [block for block in found.blocks if isinstance(block, Object)]
-        timing = self._clock, self._clock.stretch, metres_per_unit(self._context.scene)
+        timing = self._clock.start, metres_per_unit(self._context.scene)
         return _Source(
             digest_of([timing, *settings, *(obj.session_uid for obj in parts), *found.values]),
             found.motion,
             frozenset(obj.session_uid for obj in parts),
             [obj for obj in parts if self._unbaked and self._unbaked(obj) and motion_bakes(obj)],
+            in_seconds(found.cycle, self._clock),
         )
 
     def _recorder(self, name: Hashable, fresh: Recorder, source: _Source, frames: Floats) -> Any:

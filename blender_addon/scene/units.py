@@ -85,6 +85,15 @@ class Clock:
         return cls(scene.frame_start, scene.frame_end, fps, stretch)
 
     @property
+    def start(self) -> tuple[int, float, float]:
+        """All that the level's own clock depends on. The last frame means nothing to it."""
+        return self.first, self.fps, self.stretch
+
+    @property
+    def duration(self) -> float:
+        return (self.last - self.first) / self.fps
+
+    @property
     def frames(self) -> Floats:
         return np.arange(self.first, self.last + 1, dtype=np.float64)
 

@@ -7,18 +7,21 @@ from ...core.errors import EncounterError
 from ...core.navigation.query.obstacles import Unreachable
 from ...core.numerics.arrays import Vec3, true_runs
 from ...core.simulation.rounds import Rounds
+from ...core.simulation.scenario import SAMPLES_PER_SECOND
 from ...core.stealth.routing.margins import margin_frames
 from ...core.stealth.routing.route import Difficulty, Route
 from ...core.work import Work, part
 from ..baking.bakes import Bake
 from ..context import Context
 from ..live.answers import analysis
+from ..live.judging import read_rounds
 from ..reading.rooms import room_at
-from ..reading.scenario import Cast, read_scenario
+from ..reading.scenario import cast_of
 from ..scene import notices
 from ..scene.objects import new_empty
+from ..scene.roles import the_player
 from ..scene.settings import settings
-from ..scene.units import Clock, metres_per_unit
+from ..scene.units import metres_per_unit
 from .bakes import EXPOSURE, ROUTE, checked_cell_size, pointed_at
 from .map_mesh import paint, write_map
 from .obstacle_mark import mark_obstacle
@@ -27,57 +30,63 @@ from .route_objects import write_route
 SPANS_NAMED = 4
 
 
-def read_rounds(context: Context, **markers: Object | None) -> Work[tuple[Cast, Rounds]]:
-    cast = yield from part(read_scenario(context, markers), 0.0, 0.9)
-    return cast, (yield from part(analysis().rounds(cast.scenario), 0.9, 1.0))
+def mission_markers(scene: Scene) -> dict[str, Object | None]:
+    """The places that a map and the route have, as they are set."""
+    return {
+        "reach_from": pointed_at(scene, "exposure_start"),
+        "start": pointed_at(scene, "route_start") or the_player(scene),
+        "goal": pointed_at(scene, "route_goal"),
+    }
 
 
 def bake_map(context: Context, start: Object | None) -> Work[str]:
     scene, cell_size = context.scene, checked_cell_size(context)
-    cast, rounds = yield from part(read_rounds(context, reach_from=start), 0.0, 0.2)
-    found = yield from part(analysis().exposure_map(rounds, cell_size), 0.2, 1.0)
-    guards = [cast.members[actor].obj for actor in rounds.gazes]
+    markers = mission_markers(scene) | {"reach_from": start}
+    rounds, limit = yield from part(read_rounds(context, markers), 0.0, 0.3)
+    found = yield from part(analysis().exposure_map(rounds, cell_size, limit), 0.3, 1.0)
+    cast = cast_of(scene)
+    guards = [cast[actor] for actor in rounds.guards]
     with Bake(context, EXPOSURE, scene) as bake:
         obj = write_map(bake, scene, found, guards)
-        settings(scene).exposure_start = start
-        _note_longest(scene, rounds)
+        settings(scene).exposure_start, settings(scene).judged_time = start, limit
     if not guards:
         notices.tell("There are no guards, so nothing is seen: use Add Sector")
     for note in found.notes:
         notices.tell(note)
     warn_of(rounds)
-    return f"Mapped {obj['area']:,.0f} m², of which {obj['area_never_seen']:,.0f} never seen"
+    never_seen = f"{obj['area_never_seen']:,.0f} never seen in {limit:,.0f} s"
+    return f"Mapped {obj['area']:,.0f} m², of which {never_seen}"
 
 
 def bake_route(context: Context, start: Object | None, goal: Object | None) -> Work[str | None]:
     """An end that is missing gets a new marker."""
     scene, stored = context.scene, settings(context.scene)
     cell_size = checked_cell_size(context)
-    _, rounds = yield from part(read_rounds(context, start=start, goal=goal), 0.0, 0.2)
-    work = analysis().mission(rounds, cell_size, stored.route_stance, stored.route_margin)
+    rounds, limit = yield from part(read_rounds(context, {"start": start, "goal": goal}), 0.0, 0.2)
+    work = analysis().mission(rounds, cell_size, limit, stored.route_stance, stored.route_margin)
     try:
-        mission = yield from part(work, 0.2, 0.7)
+        mission = yield from part(work, 0.2, 0.5)
     except Unreachable as refusal:
         mark_obstacle(context, refusal.with_traceback(None))
         if room := room_at(scene, refusal.place):
             raise EncounterError(f"{refusal}. That is in '{room}'") from None
         raise
-    route = yield from part(mission.route(), 0.7, 0.85)
-    difficulty = yield from part(mission.difficulty(route), 0.85, 0.97)
-    ways = yield from part(mission.ways(route), 0.97, 1.0)
+    route = yield from part(mission.route(), 0.5, 0.65)
+    difficulty = yield from part(mission.difficulty(route), 0.65, 0.9)
+    ways = yield from part(mission.ways(route), 0.9, 1.0)
     with Bake(context, ROUTE, scene) as bake:
         write_route(bake, scene, route, difficulty, ways)
-        _note_longest(scene, rounds)
+        stored.judged_time = stored.route["time_limit"] = limit
         stored.route_start = start or _marker(context, "Start", route.path[0], "SPHERE")
         stored.route_goal = goal or _marker(context, "Goal", route.path[-1], "CUBE")
     paint(scene)
     warn_of(rounds)
     if difficulty is None:
-        notices.tell(_seen_summary(route, Clock.of(scene)))
+        notices.tell(_seen_summary(route, limit))
         return None
-    if warning := margin_warning(stored.route_margin, difficulty, route.frame_time):
+    if warning := margin_warning(stored.route_margin, difficulty, limit):
         notices.tell(warning)
-    return _unseen_summary(route, Clock.of(scene))
+    return _unseen_summary(route)
 
 
 def bake_map_again(context: Context, scene: Scene) -> Work[str]:
@@ -92,23 +101,18 @@ def bake_route_again(context: Context, scene: Scene) -> Work[str | None]:
 
 
 def warn_of(rounds: Rounds) -> None:
-    for warning in filter(None, (rounds.range_warning, *rounds.outcome.notes)):
-        notices.tell(warning)
+    for note in rounds.notes:
+        notices.tell(note)
 
 
-def margin_warning(asked: float, found: Difficulty, frame_time: float) -> str | None:
-    if margin_frames(asked, frame_time) <= margin_frames(found.best_margin, frame_time):
+def margin_warning(asked: float, found: Difficulty, time_limit: float) -> str | None:
+    gap = 1 / SAMPLES_PER_SECOND
+    if margin_frames(asked, gap) <= margin_frames(found.best_margin, gap):
         return None
     return (
         f"No route keeps a margin of {asked:.2f} s: the best that the level allows is"
-        f" {found.best_margin:.2f} s"
+        f" {found.best_margin:.2f} s, within {time_limit:,.0f} s"
     )
-
-
-def _note_longest(scene: Scene, rounds: Rounds) -> None:
-    """So that the panel can go on warning of a short range."""
-    stored = settings(scene)
-    stored.longest_round, stored.longest_round_guard = rounds.longest.seconds, rounds.longest.guard
 
 
 def _marker(context: Context, name: str, place: Vec3, shape: str) -> Object:
@@ -117,23 +121,20 @@ def _marker(context: Context, name: str, place: Vec3, shape: str) -> Object:
     return marker
 
 
-def _unseen_summary(route: Route, clock: Clock) -> str:
-    waited = np.ptp(route.wait_frames, axis=1).sum() / clock.fps
-    waits = f" after waiting {waited:.1f} s" if waited else ""
+def _unseen_summary(route: Route) -> str:
+    waited, totals = np.ptp(route.wait_frames, axis=1).sum() * route.frame_time, route.totals
+    waits = f", of which it waits {waited:.1f} s" if waited else ""
     return (
-        f"The route is unseen: it arrives on frame {clock.first + len(route.seen) - 1}{waits},"
-        f" and may start as late as frame {clock.first + (route.latest_start or 0)}"
+        f"The route is unseen: it takes {totals.arrival:.1f} s{waits},"
+        f" and may start up to {totals.latest_start:.1f} s later"
     )
 
 
-def _seen_summary(route: Route, clock: Clock) -> str:
-    runs = (true_runs(route.seen) + clock.first).tolist()
-    spans = [f"{first}–{last}" if last > first else f"{first}" for first, last in runs]
-    listed = ", ".join(spans[:SPANS_NAMED]) + (" and more" if len(spans) > SPANS_NAMED else "")
-    body = f", and cannot get past '{route.bumps_into}' without touching it" * bool(
-        route.bumps_into
-    )
+def _seen_summary(route: Route, time_limit: float) -> str:
+    starts = [f"{first * route.frame_time:.1f} s" for first, _ in true_runs(route.seen).tolist()]
+    listed = ", ".join(starts[:SPANS_NAMED]) + (" and more" if len(starts) > SPANS_NAMED else "")
+    body = f", and cannot get past '{route.bumps_into}' without touching it"
     return (
-        f"There is no unseen route: the least exposed is seen on {route.seen.sum()} of its"
-        f" {len(route.seen)} frames ({listed}){body}"
-    )
+        f"There is no unseen route within {time_limit:,.0f} s: the least exposed is seen for"
+        f" {route.totals.seen:.2f} of its {route.totals.arrival:.1f} s (at {listed})"
+    ) + body * bool(route.bumps_into)

@@ -9,10 +9,11 @@ from bpy.types import Object, Scene
 
 from ...core.navigation.building.cropping import connected_part
 from ...core.navigation.grid import FINE_SPACING, grid_for
+from ..animation.fcurves import animated_channels
 from ..baking.bakes import BakeKind
 from ..baking.fingerprints import LEVEL, UNDISTURBED, AnyOrder, Fields
 from ..baking.outputs import outputs_of
-from ..context import Context
+from ..context import Context, current_context
 from ..reading.dragged import drag_of
 from ..reading.guards import SENSE_SETTINGS, feet_and_height
 from ..reading.level import read_level
@@ -20,7 +21,7 @@ from ..reading.links import link_inputs
 from ..reading.roles import acts
 from ..reading.scenario import cast_of, figures_of, stops_of
 from ..scene.objects import alive
-from ..scene.roles import role_of
+from ..scene.roles import players, role_of
 from ..scene.settings import peek, settings
 from ..scene.units import Clock, metres, player_body
 
@@ -28,14 +29,26 @@ from ..scene.units import Clock, metres, player_body
 def _sight_inputs(scene: Scene, cast: list[Object], *names: str) -> list[object]:
     guards = [obj for obj in cast if role_of(obj, "sector")]
     sectors = [Fields(settings(guard).sector, skip=("target", *SENSE_SETTINGS)) for guard in guards]
-    shared = Fields(settings(scene), ("cell_size", "sight_height", *names))
+    shared = Fields(settings(scene), ("cell_size", "sight_height", "time_limit", *names))
     each = AnyOrder([*zip(guards, sectors, strict=True)])
-    return [Clock.of(scene), player_body(scene), shared, LEVEL, each, link_inputs(scene)]
+    player = player_body(scene), _height_seen(scene)
+    return [Clock.of(scene).start, player, shared, LEVEL, each, link_inputs(scene)]
+
+
+def _height_seen(scene: Scene) -> object:
+    """Only a player that is shorter than Seen At counts, and only by its height."""
+    depsgraph, heights = current_context().evaluated_depsgraph_get(), []
+    for obj in players(scene):
+        if any(path == "scale" for path, _ in animated_channels(obj)):
+            return obj
+        heights.append(feet_and_height(obj, depsgraph)[1])
+    return round(min([metres(settings(scene), "sight_height", scene), *heights]), 3)
 
 
 def _map_inputs(scene: Scene, cast: list[Object]) -> list[object]:
+    """The route can change the automatic time limit, which the map shares."""
     figures = [] if pointed_at(scene, "exposure_start") else figures_of(scene)
-    return [_sight_inputs(scene, cast, "exposure_start", "walk_speed"), figures]
+    return [_sight_inputs(scene, cast, "exposure_start", "walk_speed", "judged_time"), figures]
 
 
 def _route_inputs(scene: Scene, cast: list[Object]) -> list[object]:
@@ -49,7 +62,14 @@ def _route_inputs(scene: Scene, cast: list[Object]) -> list[object]:
 
 def _reach_inputs(context: Context, scene: Scene) -> list[object]:
     shared = Fields(settings(scene), ("cell_size", "walk_speed", "reach_start"))
-    return [UNDISTURBED, Clock.of(scene), player_body(scene), shared, LEVEL, link_inputs(scene)]
+    return [
+        UNDISTURBED,
+        Clock.of(scene).start,
+        player_body(scene),
+        shared,
+        LEVEL,
+        link_inputs(scene),
+    ]
 
 
 Inputs = Callable[[Scene, list[Object]], list[object]]

@@ -13,11 +13,12 @@ from ..context import Context, current_context
 from ..live import scheduler
 from ..live.answers import Answers, analysis, answers
 from ..live.derived import Derived, Found, Pace, found_by
+from ..live.judging import is_known, reading_time
 from ..reading.scenario import read_scenario
-from ..scene.roles import the_player
+from ..scene import changes
 from ..scene.settings import peek, settings
 from ..scene.units import metres
-from .bakes import pointed_at
+from .answers import mission_markers
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,14 +30,10 @@ class _Question:
 
 
 def _read(context: Context, scene: Scene) -> Work[_Question]:
-    markers = {
-        "reach_from": pointed_at(scene, "exposure_start"),
-        "start": pointed_at(scene, "route_start") or the_player(scene),
-        "goal": pointed_at(scene, "route_goal"),
-    }
-    scenario = (yield from read_scenario(context, markers, in_bursts=True)).scenario
-    stored, level = settings(scene), scenario.level
-    parts = level.fixed, level.poses, level.pose_of_sample, {**vars(scenario), "level": None}
+    stored = settings(scene)
+    until = reading_time(stored.time_limit or answers(scene.session_uid).time_limit)
+    scenario = yield from read_scenario(context, mission_markers(scene), until, in_bursts=True)
+    parts = scenario.level.contents, {**vars(scenario), "level": None}
     options = metres(stored, "cell_size", scene), stored.route_stance, stored.route_margin
     return _Question(answers(scene.session_uid), scenario, parts, options)
 
@@ -67,13 +64,19 @@ def live_answers(context: Context) -> Answers | None:
         return None
     live, problem = answers(scene.session_uid), _live.latest(context, scene).problem
     if problem is not None and live.rounds.problem != problem:
-        vars(live).update(vars(Answers(Found(problem=problem))))
+        vars(live).update(vars(Answers(rounds=Found(problem=problem))))
     return live
 
 
 def _answer(question: _Question, rounds: Rounds, *, draft: bool) -> Work[None]:
     live, (cell_size, stance, margin) = question.live, question.options
-    work = analysis().exposure_map(rounds, cell_size, draft=draft)
+    limit = yield from analysis().time_limit(rounds, cell_size, stance, draft=draft)
+    live.time_limit = limit
+    if not is_known(rounds, limit):
+        changes.note_edit()  # so that the keys are read again, for long enough
+        scheduler.redraw()
+        return
+    work = analysis().exposure_map(rounds, cell_size, limit, draft=draft)
     live.exposure = replace((yield from found_by(work)), is_draft=draft)
     live.route, live.ways = replace(live.route, is_draft=True), replace(live.ways, is_draft=True)
     live.difficulty = Found()
@@ -83,7 +86,8 @@ def _answer(question: _Question, rounds: Rounds, *, draft: bool) -> Work[None]:
         return
 
     def search() -> Work[tuple[Mission, Route]]:
-        mission = yield from analysis().mission(rounds, cell_size, stance, margin, draft=draft)
+        options = cell_size, limit, stance, margin
+        mission = yield from analysis().mission(rounds, *options, draft=draft)
         return mission, (yield from mission.route())
 
     found = yield from found_by(search())

@@ -53,7 +53,7 @@ def write_map(bake: Bake, scene: Scene, found: ExposureMap, guards: list[Object]
     stored.coverage.clear()
     for guard in guards:
         stored.coverage.add().guard = guard
-    obj["cell_size"], obj["area"] = cells.size, found.area
+    obj["cell_size"], obj["area"], obj["time_limit"] = cells.size, found.area, found.time_limit
     for row, suffix in enumerate(SUFFIXES.values()):
         for name, values in found.attributes(row).items():
             set_attribute(obj.data, name + suffix, values)

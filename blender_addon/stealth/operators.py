@@ -1,5 +1,7 @@
 """Map Exposure, Find Route, Fit Range and Save Plan."""
 
+import math
+
 from bpy.props import IntProperty
 from bpy.types import Object
 
@@ -8,20 +10,24 @@ from ...core.plans.plan import plan_svg
 from ...core.work import Work
 from ..baking.freshness import is_out_of_date
 from ..context import Context
+from ..live.answers import analysis
 from ..reading.motion import MAX_SAMPLES
+from ..reading.scenario import read_scenario
 from ..scene.objects import is_output, named, selected
 from ..scene.roles import roles_of, the_player
-from ..scene.units import metres_per_unit
+from ..scene.units import Clock, metres_per_unit
 from ..ui.operators import JobOperator
 from ..ui.props import object_name
 from ..ui.saving import SaveOperator, file_filter
 from ..ui.translation import layout_of
-from .answers import bake_map, bake_route, read_rounds
+from .answers import bake_map, bake_route
 from .bakes import EXPOSURE, REACH, ROUTE, pointed_at
 from .map_mesh import show_map
 from .plan_reader import read_plan
+from .route_objects import the_walker
 
 LAST_FRAME = 1_048_574  # that Blender has
+SAME_TIME = 1e-4  # seconds; settings are float32
 LARGEST_MARKER = 2.5  # metres; anything larger is a wall or floor that happens to be selected
 
 
@@ -74,24 +80,25 @@ class ENCOUNTER_OT_find_route(JobOperator):
 
 
 class ENCOUNTER_OT_fit_range(JobOperator):
-    """Lengthen the scene's range until it holds the longest of the guards' rounds"""
+    """Lengthen the frame range until it holds the route, and the longest of the guards' rounds"""
 
     bl_idname = "encounter.fit_range"
     bl_label = "Fit Range"
 
     def work(self, context: Context) -> Work[str]:
-        scene = context.scene
-        _, rounds = yield from read_rounds(context)
-        if rounds.range_warning is None:
-            return "The range already holds every round"
-        count, name = rounds.longest.frames(rounds.scenario.fps), rounds.longest.guard
-        last = scene.frame_start + count - 1
-        if count > MAX_SAMPLES or last > LAST_FRAME:
+        scene, clock = context.scene, Clock.of(context.scene)
+        rounds = yield from analysis().rounds((yield from read_scenario(context, {}, 0.0)))
+        walker, frames = the_walker(scene), math.ceil((rounds.longest - SAME_TIME) * clock.fps)
+        last = max(clock.first + frames - 1, walker.get("arrival_frame", 0) if walker else 0)
+        held = "the route and every round" if walker else "every round"
+        if last <= clock.last:
+            return f"The range already holds {held}"
+        if frames > MAX_SAMPLES or last > LAST_FRAME:
             raise EncounterError(
-                f"The round of '{name}' is too long for any range: raise its Speed"
+                f"A round of {rounds.longest:,.0f} s is too long for any range: raise its Speed"
             )
         scene.frame_end = last
-        return f"The range now ends on frame {last}, and holds the round of '{name}'"
+        return f"The range now ends on frame {last}, and holds {held}"
 
 
 class ENCOUNTER_OT_save_plan(SaveOperator):

@@ -5,7 +5,7 @@ from typing import Any
 
 from bpy.types import Scene
 
-from ...core.simulation.rounds import Lap
+from ...core.simulation.scenario import SAMPLES_PER_SECOND
 from ...core.stealth.routing.margins import LONGEST_MARGIN
 from ...core.stealth.routing.route import Difficulty, Totals
 from ..baking.bakes import has_bake
@@ -40,6 +40,14 @@ def _area(square_metres: float) -> str:
     return f"{square_metres:,.{int(square_metres < 99.95)}f} m²"
 
 
+def _time_limit(scene: Scene, live: Answers | None) -> float:
+    """Of the answers on show; 0 if there are none."""
+    if live is not None:
+        return live.time_limit
+    is_baked = has_bake(scene, EXPOSURE) or has_bake(scene, ROUTE)
+    return float(settings(scene).judged_time) if is_baked else 0.0
+
+
 def _total(
     layout: Layout,
     label: str,
@@ -69,7 +77,10 @@ class ENCOUNTER_PT_stealth(EncounterPanel):
 
     def fill(self, context: Context, layout: Layout) -> None:
         scene, stored, live = context.scene, settings(context.scene), live_answers(context)
-        self._warnings(layout, scene, live)
+        self._warnings(layout, live)
+        layout.prop(stored, "time_limit")
+        if not stored.time_limit and (limit := _time_limit(scene, live)):
+            readout(layout, "Automatic", f"{limit:,.0f} s")
         bake_row(context, layout, EXPOSURE, scene)
         obj, found = the_map(scene), live.exposure.result if live else None
         if obj is None and found is None:
@@ -103,25 +114,14 @@ class ENCOUNTER_PT_stealth(EncounterPanel):
             cure = "choose a Start and a Goal" if live else "click Find Route"
             paragraph(layout, f"Ways Through needs a route: {cure}", "INFO")
 
-    def _warnings(self, layout: Layout, scene: Scene, live: Answers | None) -> None:
-        stored, clock, notes = settings(scene), Clock.of(scene), list[str | None]()
-        lap = Lap(stored.longest_round, stored.longest_round_guard)
-        if live is not None:
-            rounds = live.rounds.result
-            lap = rounds.longest if rounds else Lap(0.0, "")
-            notes = [
-                live.rounds.problem,
-                live.exposure.problem,
-                *(live.exposure.result.notes if live.exposure.result else ()),
-                *(rounds.outcome.notes if rounds else ()),
-            ]
+    def _warnings(self, layout: Layout, live: Answers | None) -> None:
+        if live is None:
+            return
+        rounds, found = live.rounds.result, live.exposure.result
+        notes = [live.rounds.problem, live.exposure.problem]
+        notes += [*(found.notes if found else ()), *(rounds.notes if rounds else ())]
         for note in [*filter(None, notes)][:NOTES_SHOWN]:
             paragraph(layout.box(), note, "ERROR")
-        answered = live or has_bake(scene, EXPOSURE) or has_bake(scene, ROUTE)
-        if answered and (warning := lap.range_warning(clock.last - clock.first + 1, clock.fps)):
-            box = layout.box()
-            paragraph(box, warning, "ERROR")
-            box.operator("encounter.fit_range", icon="PREVIEW_RANGE")
 
 
 MAP_TOTALS: tuple[tuple[str, str, Callable[[float], str]], ...] = (
@@ -194,33 +194,33 @@ class ENCOUNTER_PT_route(EncounterPanel):
                 setattr(button, name, end.name)
         walker, live, clock = the_walker(scene), live_answers(context), Clock.of(scene)
         baked = None if walker is None else _baked_totals(walker, clock)
+        limit = _time_limit(scene, live)
         if live is None:
             if baked is not None:
-                self._result(layout, baked, None, clock)
-                self._difficulty(layout, scene, baked_difficulty(scene), None)
+                limit = walker.get("time_limit", clock.duration)
+                self._result(layout, baked, None, limit)
+                self._difficulty(layout, scene, baked_difficulty(scene), None, limit)
                 event_list(context, layout, ROUTE)
         elif live.route.problem is not None:
             paragraph(layout.box(), live.route.problem, "ERROR")
         elif live.route.result is not None:
-            self._result(layout, live.route.result.totals, baked, clock, live.route.is_draft)
-            self._difficulty(layout, scene, live.difficulty.result, baked_difficulty(scene))
+            self._result(layout, live.route.result.totals, baked, limit, live.route.is_draft)
+            self._difficulty(layout, scene, live.difficulty.result, baked_difficulty(scene), limit)
         elif pointed_at(scene, "route_goal") is None:
             paragraph(layout, "Choose a Start and a Goal to see the route live", "INFO")
+        if walker is not None and walker.get("arrival_frame", 0) > clock.last:
+            box = layout.box()
+            paragraph(box, "The route goes on past the end of the frame range", "INFO")
+            box.operator("encounter.fit_range", icon="PREVIEW_RANGE")
 
     def _result(
-        self, layout: Layout, now: Totals, baked: Totals | None, clock: Clock, draft: bool = False
+        self, layout: Layout, now: Totals, baked: Totals | None, limit: float, draft: bool = False
     ) -> None:
-        def moment(seconds: float) -> str:
-            return f"{seconds:.1f} s" + f", frame {clock.frames_at(seconds):.0f}" * (baked is None)
-
+        moment = "{:.1f} s".format
         if now.seen:
-            frames = round(now.seen * clock.fps)
-            words = (
-                f"No unseen route. The least exposed is seen on {frames} frame{'s' * (frames > 1)}"
-            )
-            paragraph(
-                layout.box(), "The draft finds no unseen route" if draft else words, "HIDE_OFF"
-            )
+            within = f"unseen route within {limit:,.0f} s"
+            words = f"No {within}. The least exposed is seen for {now.seen:.2f} s"
+            paragraph(layout.box(), f"The draft finds no {within}" if draft else words, "HIDE_OFF")
         else:
             layout.label(
                 text="Unseen in the draft" if draft else "Unseen all the way", icon="CHECKMARK"
@@ -241,25 +241,32 @@ class ENCOUNTER_PT_route(EncounterPanel):
         )
 
     def _difficulty(
-        self, layout: Layout, scene: Scene, now: Difficulty | None, baked: Difficulty | None
+        self,
+        layout: Layout,
+        scene: Scene,
+        now: Difficulty | None,
+        baked: Difficulty | None,
+        limit: float,
     ) -> None:
         if now is None:
             return
 
         def seconds(margin: float) -> str:
-            return f"{margin:.2f} s" + " or more" * (margin > LONGEST_MARGIN - 0.5 / clock.fps)
+            return f"{margin:.2f} s" + " or more" * (
+                margin > LONGEST_MARGIN - 0.5 / SAMPLES_PER_SECOND
+            )
 
-        column, clock, tightest = layout.column(align=True), Clock.of(scene), now.tightest
+        column, tightest = layout.column(align=True), now.tightest
         _total(column, "Its Margin", seconds, now.margin, baked.margin if baked else None, False)
         best = baked.best_margin if baked else None
         _total(column, "Best Margin", seconds, now.best_margin, best, False)
         if tightest is not None:
             if tightest.cause:
                 readout(column, "Set By", tightest.cause)
-            readout(column, "Tightest On", f"frame {clock.first + tightest.frame}")
+            readout(column, "Tightest At", f"{tightest.time:.1f} s")
             if tightest.lacks_time:
-                paragraph(layout, "A longer range may allow a better margin", "INFO")
-        if warning := margin_warning(settings(scene).route_margin, now, 1 / clock.fps):
+                paragraph(layout, "A longer Time Limit may allow a better margin", "INFO")
+        if warning := margin_warning(settings(scene).route_margin, now, limit):
             paragraph(layout.box(), warning, "ERROR")
 
 

@@ -15,14 +15,15 @@ from ...core.work import Work, part
 from ...core.world.level import AnimatedLevel
 from ..context import Context
 from ..live.answers import analysis
+from ..live.judging import read_rounds
 from ..reading.guards import feet_and_height, stances_of
 from ..reading.level import read_level
 from ..reading.rooms import room_names
 from ..scene.roles import the_player
 from ..scene.settings import settings
 from ..scene.units import Clock
-from .answers import read_rounds, warn_of
-from .bakes import checked_cell_size, pointed_at
+from .answers import mission_markers, warn_of
+from .bakes import checked_cell_size
 from .map_mesh import read_cells, shown_measure, shown_stance, the_map
 from .route_objects import read_route
 
@@ -30,10 +31,9 @@ TRACK_SAMPLES_A_SECOND = 8
 
 
 def read_plan(context: Context) -> Work[Plan]:
-    scene, clock, stances = context.scene, Clock.of(context.scene), stances_of(context.scene)
-    start = pointed_at(scene, "exposure_start")
-    _, rounds = yield from part(read_rounds(context, reach_from=start), 0.0, 0.3)
-    guards = yield from part(_guards(context, rounds), 0.3, 0.7)
+    scene, stances = context.scene, stances_of(context.scene)
+    rounds, limit = yield from part(read_rounds(context, mission_markers(scene)), 0.0, 0.3)
+    guards = yield from part(_guards(context, rounds, limit), 0.3, 0.7)
     warn_of(rounds)
     level = read_level(context).whole()
     caption = [f"sectors on frame {scene.frame_current}"] * bool(guards)
@@ -50,7 +50,9 @@ def read_plan(context: Context) -> Work[Plan]:
     else:
         centres, cell_size, bands = read_cells(exposure_map, scene)
         shading = shown_measure(scene), bands
-        caption.insert(0, f"{shown_stance(scene)}, over frames {clock.first}–{clock.last}")
+        caption.insert(
+            0, f"{shown_stance(scene)}, over {exposure_map.get('time_limit', limit):,.0f} s"
+        )
     surfaces: Any = settings(scene).surfaces if level.surface_table else ()
     return Plan(
         f"{Path(bpy.data.filepath).stem}: {scene.name}" if bpy.data.filepath else scene.name,
@@ -69,19 +71,17 @@ def read_plan(context: Context) -> Work[Plan]:
     )
 
 
-def _guards(context: Context, rounds: Rounds) -> Work[list[PlanGuard]]:
-    """Outside the range, a guard is where it is on the nearest frame of it."""
-    scene, clock, found = context.scene, Clock.of(context.scene), []
-    now = min(max(scene.frame_current, clock.first), clock.last) - clock.first
-    stride = max(round(clock.fps / TRACK_SAMPLES_A_SECOND), 1)
-    for actor, gazes in rounds.gazes.items():
-        feet = rounds.feet(actor)
-        view = floor_view(
-            gazes[now : now + 1], read_level(context), stances_of(scene), feet[now, 2]
-        )
-        # A camera high on a wall belongs to the storey under it.
-        feet = feet + UP * (view.floor_height - feet[now, 2])
-        name, track = rounds.scenario.actors[actor].name, np.vstack([feet[::stride], feet[-1]])
-        found.append(PlanGuard(name, feet[now], track, view.quads, view.outline))
-        yield len(found) / len(rounds.gazes)
+def _guards(context: Context, rounds: Rounds, time_limit: float) -> Work[list[PlanGuard]]:
+    """Each on this frame, or the nearest within the time limit, and with its way over one round."""
+    scene, gap, found = context.scene, 1 / TRACK_SAMPLES_A_SECOND, []
+    now = min(max(float(Clock.of(scene).seconds(scene.frame_current)), 0.0), time_limit)
+    times = np.append(now, np.arange(0, time_limit, gap))
+    counts = [1 + cycle.samples(gap, len(times) - 1) for cycle in rounds.cycles]
+    for one in rounds.watchers(times, counts):
+        if one.gazes is not None:
+            view = floor_view(one.gazes[:1], read_level(context), stances_of(scene), one.feet[0, 2])
+            # A camera high on a wall belongs to the storey under it.
+            feet = one.feet + UP * (view.floor_height - one.feet[0, 2])
+            found.append(PlanGuard(one.name, feet[0], feet[1:], view.quads, view.outline))
+            yield len(found) / len(rounds.guards)
     return found

@@ -10,11 +10,12 @@ import numpy as np
 from bpy.types import Object, Scene
 from mathutils import Matrix
 
-from ...core.numerics.arrays import UP, Points, Vec3, transformed, true_runs
+from ...core.numerics.arrays import UP, Points, Vec3, ragged_ranges, transformed, true_runs
 from ...core.plans.route_marks import PlanRoute
 from ...core.simulation.scenario import Marker
 from ...core.stealth.routing.margins import Tightest
 from ...core.stealth.routing.route import Difficulty, Route
+from ...core.stealth.routing.walks import ROUNDING
 from ...core.stealth.routing.ways import Ways
 from ..animation.keys import Keys, property_keys
 from ..baking.bakes import Bake
@@ -63,29 +64,37 @@ def write_route(
     walker.empty_display_type, walker.show_in_front = "CUBE", True
     walker.empty_display_size = player_body(scene).radius / 2 / scale
     walker.parent, walker.location = None, (route.positions[0] / scale).tolist()
-    frames = clock.frames[: len(route.positions)]
-    seen = property_keys("seen", frames, route.seen, "CONSTANT").thinned()
-    times = route.key_frames
-    places = Keys("location", clock.first + times, route.walk.at(times) / scale)
-    crouch = property_keys("crouch", clock.first + times, route.walk.crouch_at(times)).thinned()
-    bake.key(walker, [places, seen, crouch])
-    walker["arrival_frame"], walker["frames_seen"] = int(frames[-1]), int(route.seen.sum())
+    pace, keys = clock.fps * route.frame_time, route.key_frames(clock.fps)  # frames to a sample
+    frames = clock.first + np.arange(round(keys[-1]) + 1.0)
+    sightings = np.rint(true_runs(route.seen) * pace).astype(np.intp).clip(max=len(frames) - 1)
+    is_seen = np.zeros(len(frames), dtype=bool)
+    is_seen[ragged_ranges(sightings[:, 0], np.ptp(sightings, axis=1) + 1)[1]] = True
+    seen = property_keys("seen", frames, is_seen, "CONSTANT").thinned()
+    places = Keys("location", clock.first + keys, route.walk.at(keys / pace) / scale)
+    crouch = property_keys("crouch", clock.first + keys, route.walk.crouch_at(keys / pace))
+    bake.key(walker, [places, seen, crouch.thinned()])
+    walker["arrival_frame"], walker["frames_seen"] = int(frames[-1]), int(is_seen.sum())
     walker["length"], walker["area_ways_through"] = route.length, ways.area
     for name in ("latest_start_frame", "margin", "best_margin"):
         walker.pop(name, None)
     if route.latest_start is not None:
-        walker["latest_start_frame"] = clock.first + route.latest_start
+        walker["latest_start_frame"] = clock.first + math.floor(
+            route.latest_start * pace + ROUNDING
+        )
 
     for first, last in true_runs(route.seen).tolist():
-        stretch = route.positions[min(first, len(frames) - 2) : last + 2]
+        stretch = route.positions[min(first, len(route.seen) - 2) : last + 2]
         _add_spline(curve, (stretch + LIFT * UP) / scale, SEEN)
+    for first, last in true_runs(is_seen).tolist():
         bake.events.append(Event("seen", frames[first], walker, frames[last], marker=False))
-    for index, (point, span) in enumerate(zip(route.wait_points, route.wait_frames, strict=True)):
+    for index, (point, span) in enumerate(
+        zip(route.wait_points, route.wait_frames * pace, strict=True)
+    ):
         ring = _ring(bake.outputs.object(f"wait {index}", "Route Wait", None, group), point, scale)
         ring["seconds"] = float(span[1] - span[0]) / clock.fps
         first, last = clock.first + math.ceil(span[0]), clock.first + math.floor(span[1])
         bake.events.append(Event("waits", first, walker, last, marker=False))
-    for stop, frame in zip(stops_of(scene), route.stop_frames, strict=True):
+    for stop, frame in zip(stops_of(scene), route.stop_frames * pace, strict=True):
         bake.events.append(Event("reached", clock.first + frame, stop, other=walker, marker=False))
     write_ways(bake, ways)
     stored = settings(scene)
@@ -95,7 +104,10 @@ def write_route(
         if (tightest := difficulty.tightest) is not None:
             ring = bake.outputs.object("tightest", "Route Tightest", None, group)
             _ring(ring, tightest.place, scale)
-            ring["frame"], ring["lacks_time"] = clock.first + tightest.frame, tightest.lacks_time
+            ring["frame"], ring["lacks_time"] = (
+                round(float(clock.frames_at(tightest.time))),
+                tightest.lacks_time,
+            )
             stored.tightest_cause = scene.objects.get(tightest.cause)
 
 
@@ -119,9 +131,12 @@ def baked_difficulty(scene: Scene) -> Difficulty | None:
     if walker is None or "best_margin" not in walker:
         return None
     if ring is not None:
-        cause, first = pointed_at(scene, "tightest_cause"), Clock.of(scene).first
-        frame, name = ring.get("frame", first) - first, cause.name if cause else ""
-        tightest = Tightest(_feet_of(ring, scene), frame, name, bool(ring.get("lacks_time")))
+        cause, clock = pointed_at(scene, "tightest_cause"), Clock.of(scene)
+        time, name = (
+            float(clock.seconds(ring.get("frame", clock.first))),
+            cause.name if cause else "",
+        )
+        tightest = Tightest(_feet_of(ring, scene), time, name, bool(ring.get("lacks_time")))
     return Difficulty(walker.get("margin", 0.0), walker["best_margin"], tightest)
 
 

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from bpy.props import FloatProperty, PointerProperty, StringProperty
+from bpy.props import FloatProperty, PointerProperty
 from bpy.types import Collection, Object, PropertyGroup
 
 from ...core.navigation.grid import FINE_SPACING
 from ...core.stealth.routing.margins import LONGEST_MARGIN
+from ...core.stealth.time_limit import LONGEST_LIMIT
 from ..context import Context
 from ..ui import props
 from ..ui.props import FIXED
@@ -14,7 +15,7 @@ from .bakes import REACH
 from .map_mesh import is_map_shown, paint, show_map
 
 SHOWN = [
-    ("TIME_SEEN", "Time Seen", "The share of the frames on which any guard sees each cell"),
+    ("TIME_SEEN", "Time Seen", "The share of the time for which any guard sees each cell"),
     ("SAFE_WINDOW", "Safe Window", "The longest time for which no guard sees each cell"),
     ("GUARDS", "Guards", "How many guards see each cell at some time"),
     ("WAYS_THROUGH", "Ways Through", "The floor that lies on some clean route. Needs a route"),
@@ -45,8 +46,15 @@ class LevelFields:
         False,
         **FIXED,
     )
-    longest_round: props.internal(FloatProperty, "Of the guards, in seconds, as last baked")
-    longest_round_guard: props.internal(StringProperty, "Whose round that is")
+    time_limit: props.seconds(
+        "Time Limit",
+        "The time over which maps and routes are judged. At 0 it comes from the level: the last"
+        " key, the walk and several rounds",
+        0.0,
+        max=LONGEST_LIMIT,
+        **FIXED,
+    )
+    judged_time: props.internal(FloatProperty, "The time limit of the last map or route")
     cell_size: props.length(
         "Cell Size",
         "The side of one square of the exposure map",

@@ -159,13 +159,13 @@ class Floors:
         """The drag of all floors in the box and under it, if that is one and the same."""
         low = np.append(low[:2], -np.inf)
         _, fixed = self._tiles.faces_near(boxes_between(low[None], high[None]))
-        moving = self.level.moving(int(self.level.pose_at(time))).within(low, high)
+        moving = self.level.at(time).within(low, high)
         drags = np.append(self.drags, 0.0)[np.append(fixed.surfaces[fixed.lying], moving.surfaces)]
         return float(drags[0]) if len(drags) and (drags == drags[0]).all() else None
 
     def bottom(self, time: float) -> float:
         """The height of the level's lowest point."""
-        moving = self.level.moving(int(self.level.pose_at(time))).triangles[..., 2]
+        moving = self.level.at(time).triangles[..., 2]
         return float(moving.min(initial=self._tiles.parts[0].boxes[0, 2].min(initial=np.inf)))
 
     def _measure(

@@ -71,7 +71,7 @@ class Triangles:
         if self.velocities is not None:
             # The nearest point's distance from an edge weighs the corner across from it.
             weights = ((insides - dot(self.inwards, offsets[:, None])) * self.lengths)[:, [1, 2, 0]]
-            weights /= weights.sum(axis=1, keepdims=True)
+            weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
             velocities = np.einsum("nc,nci->ni", weights, self.velocities)
         return Surroundings(self, radius, places, edges, on_face, gaps, normals, velocities)
 

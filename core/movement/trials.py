@@ -4,7 +4,7 @@ import numpy as np
 
 from ..numerics.arrays import Bools, Points, length
 from ..numerics.groups import chunks
-from ..work import Work, part
+from ..work import PAUSE, Work
 from .walking import STRIDE, TOUCH, Ground
 
 AT_ONCE = 100  # bodies; their stride takes a few milliseconds
@@ -43,7 +43,7 @@ def walked(
             going = (left > TOUCH) & (gaps - left > STUCK * longest) & (strides_left > 0)
             going &= ~(made.checked & body.drops)  # it would go over the rim
             who, gaps, strides_left = who[going], left[going], strides_left[going]
-            yield batch.start / len(feet)
+            yield PAUSE
     return feet, brushed
 
 
@@ -54,10 +54,10 @@ def can_walk(ground: Ground, starts: Points, goals: Points) -> Work[Bools]:
         near = length((ends - goals)[:, :2]) <= ARRIVED * ground.body.radius
         return np.asarray(near & (np.abs(ends - goals)[:, 2] <= ground.body.step + TOUCH))
 
-    ends, brushed = yield from part(walked(ground, starts, goals), 0.0, 0.8)
+    ends, brushed = yield from walked(ground, starts, goals)
     # A long stride can carry a body past what stops a short one.
     rows = np.flatnonzero(brushed & arrived(ends))
-    ends[rows], _ = yield from part(walked(ground, starts[rows], goals[rows], share=SLOWLY), 0.8, 1)
+    ends[rows], _ = yield from walked(ground, starts[rows], goals[rows], share=SLOWLY)
     return arrived(ends)
 
 
@@ -69,5 +69,5 @@ def fitted(ground: Ground, places: Points) -> Work[tuple[Points, Bools]]:
         made = ground.stride(feet[batch], np.zeros((count, 2)), np.zeros(count, bool), height)
         feet[batch] = made.feet
         fits[batch] = made.standing & (ground.overlaps(made.feet, height) <= TOUCH)
-        yield batch.stop / len(feet)
+        yield PAUSE
     return feet, fits

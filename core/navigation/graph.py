@@ -14,7 +14,7 @@ from ..movement.timestep import STEP
 from ..movement.walking import Ground
 from ..numerics.arrays import Bools, Ints, Points, length
 from ..numerics.polylines import interpolated, running_total, segment_lengths
-from ..work import Work, part
+from ..work import PAUSE, Work
 from ..world.level import AnimatedLevel
 from .building.floor_cache import FloorCache, edited_cells
 from .building.floor_search import real_cells
@@ -54,11 +54,10 @@ class Navigator:
     ) -> Work["Graph"]:
         """Of the floor that the last of `gaits` fits on. See `walkable_floor` for `occupied`."""
         body = gaits[-1].body
-        work = self._floors.candidates(level.fixed, body, cell_size)
-        found = yield from part(work, 0.0, 0.9)
+        found = yield from self._floors.candidates(level.fixed, body, cell_size)
         ways = [way for link in Ground(level, body, links).links for way in link.directions()]
         occupied = np.vstack([occupied, *(end for way in ways for end in (way.start, way.end))])
-        real = yield from part(real_cells(found, occupied), 0.9, 1.0)
+        real = yield from real_cells(found, occupied)
         return Graph(self, level, gaits, ways, found.floor, real)
 
     def leaps(self, floor: WalkableFloor, gait: Gait, wanted: Bools) -> Work[Hops]:
@@ -69,7 +68,7 @@ class Navigator:
         elif known.floor is not floor:
             known = _carried_over(known, floor, gait)
         self._leaps = dict(list(self._leaps.items())[1 - KEPT_GAITS :]) | {key: known}
-        yield 0.0
+        yield PAUSE
         if len(cells := np.flatnonzero(wanted & ~known.searched)):
             hops, owners = yield from leaps_from(floor, gait, cells)
             hops, owners = Hops.joined([known.hops, hops]), np.append(known.owners, owners)
@@ -118,10 +117,10 @@ class Graph:
     def reach(self, start: Ints | int, goal: int | None = None) -> Work[Bools]:
         """The cells (n,) that can be got to from `start`. No stunt is tried once `goal` is one."""
         while True:
-            reached = yield from part(self.plain_reach(start), 0.0, 0.5)
+            reached = yield from self.plain_reach(start)
             if goal is not None and reached[goal]:
                 return reached
-            if not (yield from part(self._try_stunts(reached, ~reached), 0.5, 1.0)):
+            if not (yield from self._try_stunts(reached, ~reached)):
                 return reached
 
     def ways_back(self, start: int, reached: Bools) -> Work[Bools]:
@@ -140,7 +139,7 @@ class Graph:
         for gait in self._gaits:
             if gait.body.leaps and gait.speed > 0:
                 hops = yield from self._navigator.leaps(self.floor, gait, wanted & ~self._searched)
-                speeds = yield from part(speeds_at(hops.paths[:, 0], gait, self._drags), 1.0, 1.0)
+                speeds = yield from speeds_at(hops.paths[:, 0], gait, self._drags)
                 parts.append(hops[length(hops.velocities) <= speeds])
         self._hops = Hops.joined(parts).distinct()
         self._searched |= wanted

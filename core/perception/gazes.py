@@ -1,12 +1,13 @@
 """Attack sectors placed in the world, and the one answer to "does this guard see that point?"."""
 
-from dataclasses import dataclass, fields, replace
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..numerics.arrays import UP, Bools, Floats, Ints, Points, length, transformed, unit
+from ..numerics.arrays import UP, Bools, Floats, Ints, Points, length, transformed, turned, unit
 from ..world.level import AnimatedLevel
 
 # Limits are inclusive, and Blender hands over angles and lengths rounded to float32.
@@ -70,11 +71,19 @@ class Gazes:
             np.full(count, occlusion, dtype=bool),
         )
 
+    @classmethod
+    def joined(cls, parts: Sequence["Gazes"]) -> "Gazes":
+        return cls(*map(np.concatenate, zip(*(one.columns for one in parts), strict=True)))
+
+    @property
+    def columns(self) -> tuple[Any, ...]:
+        return tuple(vars(self).values())
+
     def __len__(self) -> int:
         return len(self.eyes)
 
     def __getitem__(self, chosen: Ints | Bools | slice) -> "Gazes":
-        return Gazes(*(getattr(self, column.name)[chosen] for column in fields(self)))
+        return Gazes(*[column[chosen] for column in self.columns])
 
     def moved(self, moves: Floats) -> "Gazes":
         """After rigid `moves`: one (4, 4), or one for each."""
@@ -90,33 +99,14 @@ class Gazes:
         behind = level.first_hit(eye + reach, eye - reach, through_glass=True).normals
         return replace(self, eyes=self.eyes + MOUNTED * behind) if behind.any() else self
 
-    def blended(self, places: Floats) -> "Gazes":
-        """At fractional indices, past the last of which it holds."""
-        places = places.clip(0, len(self) - 1)
-        before, after = (
-            self[np.floor(places).astype(np.intp)],
-            self[np.ceil(places).astype(np.intp)],
-        )
-        shares = places % 1
-
-        def between(name: str) -> Floats:
-            first, second = getattr(before, name), getattr(after, name)
-            return np.asarray(first + ((second - first).T * shares).T)
-
-        return Gazes(
-            between("eyes"),
-            unit(between("forwards"), (1.0, 0.0, 0.0)),
-            between("radius"),
-            between("inner_radius"),
-            between("angle"),
-            between("vertical_angle"),
-            before.cone,
-            before.occlusion,
-        )
+    def carried(self, pivots: Points, places: Points, turns: Floats) -> "Gazes":
+        """Each turned about an upright pivot, which then moves to its place."""
+        eyes = places + turned(self.eyes - pivots, turns)
+        return replace(self, eyes=eyes, forwards=turned(self.forwards, turns))
 
     def table(self) -> Floats:
         """All the numbers of each gaze as one row, to tell which gazes are equal."""
-        return np.column_stack([getattr(self, column.name) for column in fields(self)])
+        return np.column_stack(self.columns)
 
     @property
     def headings(self) -> Floats:

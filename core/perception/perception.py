@@ -8,15 +8,18 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..movement.body import OFF_THE_FLOOR, Body
+from ..movement.body import Body
 from ..numerics.arrays import UP, Bools, Floats, Ints, Points, length
 from ..numerics.groups import chunks
-from ..work import Work, part
+from ..numerics.runs import Runs
+from ..work import PAUSE, Work
+from ..world.cycles import ENDLESS, Cycle
 from ..world.level import AnimatedLevel
 from .gazes import Gazes
-from .senses import QUIET_CROUCH, SLACK, hears, in_ring, sound_range, touches
+from .presence import Presence
+from .senses import QUIET_CROUCH, SLACK, in_ring, sound_range, touches
 from .tiles import Tiles
-from .underfoot import Quality, underfoot, underfoot_work
+from .underfoot import Quality, underfoot_work
 from .view_cache import ViewCache
 from .watch import BLOCK, CLEARANCE, Watch
 
@@ -29,12 +32,12 @@ class Sense(IntFlag):
     HEARD = 2
     IN_RING = 4
     TOUCHED = 8
-    # Only `over_time` gives these two. There SEEN and TOUCHED are of a player who stands.
+    # Only `Noticed` has these two. There SEEN and TOUCHED are of a player who stands.
     SEEN_CROUCHED = 16
     TOUCHED_CROUCHED = 32
 
 
-# Which of the flags of `over_time` give a player away.
+# Which of the senses of `Noticed` give a player away.
 STANDING_STILL = np.uint8(Sense.SEEN | Sense.IN_RING | Sense.TOUCHED)
 WALKING = np.uint8(STANDING_STILL | Sense.HEARD.value)
 CROUCHED = np.uint8(Sense.SEEN_CROUCHED | Sense.IN_RING | Sense.TOUCHED_CROUCHED)
@@ -42,7 +45,7 @@ CROUCHED = np.uint8(Sense.SEEN_CROUCHED | Sense.IN_RING | Sense.TOUCHED_CROUCHED
 
 @dataclass(frozen=True, eq=False)
 class Watcher:
-    """One guard at f moments."""
+    """One guard on f samples: all that are asked about singly, and at least those of its cycle."""
 
     name: str
     feet: Points  # (f, 3)
@@ -52,12 +55,39 @@ class Watcher:
     ring_drop: float = 0.0  # from its feet down to the floor, on which its ring lies
     body_radius: float = 0.0
     body_height: float = 0.0
+    cycle: Cycle = ENDLESS  # of itself, and of any door that may come in its way
 
 
 @dataclass(frozen=True, eq=False)
 class Caches:
     sights: ViewCache = field(default_factory=ViewCache)
     sounds: ViewCache = field(default_factory=ViewCache)
+
+
+@dataclass(frozen=True, eq=False)
+class Noticed:
+    """When each guard notices a player at each of n places: over one round, which repeats."""
+
+    perception: "Perception"
+    by_guard: list[dict[Sense, Runs]]
+
+    def ever(self, sense: Sense, count: int) -> Bools:
+        """(guards, n)."""
+        found = np.zeros((len(self.by_guard), count), dtype=bool)
+        for row, senses in zip(found, self.by_guard, strict=True):
+            if sense in senses:
+                row[senses[sense].rows] = True
+        return found
+
+    def runs(self, places: Ints, senses: Flags, *, widely: bool = False) -> Work[Runs]:
+        """When anyone notices a player at each of `places` (m,), by its own `senses` (m,)."""
+        asked, parts = {sense: np.flatnonzero(senses & sense.value) for sense in Sense}, []
+        gap, count = self.perception.frame_time, len(self.perception)
+        for one, found in zip(self.perception.watchers, self.by_guard, strict=True):
+            own = [runs.taken(places[asked[key]], asked[key]) for key, runs in found.items()]
+            parts += one.cycle.unrolled(Runs.union(own), gap, count, widely=widely)
+            yield PAUSE
+        return Runs.union(parts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,82 +106,108 @@ class Perception:
 
     @property
     def frame_time(self) -> float:
-        return self.sight.frame_time
-
-    @property
-    def sight(self) -> Watch:
-        gazes = [one.gazes for one in self.watchers if one.gazes is not None]
-        return Watch(self.level, gazes, self.times, (self.caches or Caches()).sights)
+        return float(self.times[1] - self.times[0]) if len(self) > 1 else 0.0
 
     def by_guard(self, feet: Points, crouch: ArrayLike, moving: ArrayLike, moments: Ints) -> Flags:
         """How (g, m) each of the watchers notices a player at each of `feet` (m, 3)."""
         flags = np.zeros((len(self.watchers), len(feet)), dtype=np.uint8)
-        crouch, times = np.broadcast_to(crouch, len(feet)), self.times[moments]
-        factors = self.body.crouch_factor(crouch)
-        points = feet + np.outer(np.maximum(self.sight_height * factors, OFF_THE_FLOOR), UP)
-        ranges = 1 - underfoot(self.level, "concealment", feet, times)
-        loud = np.flatnonzero((crouch < QUIET_CROUCH) & np.asarray(moving) & self._is_heard)
-        noise = underfoot(self.level, "noise", feet[loud], times[loud])
-        for own, one in zip(flags, self.watchers, strict=True):
-            for sense, found in self._nearness(one, feet - one.feet[moments], factors):
-                own[found] |= sense.value
-            if (gazes := one.gazes) is None:
-                continue
-            eyes = gazes.eyes[moments]
-            near = np.flatnonzero(length(points - eyes) <= gazes.radius[moments] * (1 + CLEARANCE))
-            if len(near):
-                seen = gazes[moments[near]].sees(
-                    points[near], self.level, times[near], ranges[near]
-                )
-                own[near[seen]] |= Sense.SEEN.value
-            if one.hearing_radius and len(loud):
-                radii = np.full(len(loud), one.hearing_radius)
-                heard = hears(eyes[loud], radii, points[loud], noise, self.level, times[loud])
-                own[loud[heard]] |= Sense.HEARD.value
+        if not flags.size:
+            return flags
+        crouch = np.broadcast_to(crouch, len(feet))
+        factors, noisy = (
+            self.body.crouch_factor(crouch),
+            (crouch < QUIET_CROUCH) & np.asarray(moving),
+        )
+        heights, times = self.sight_height * factors, self.times[moments]
+        player = Presence.of(self.level, feet, heights, times, noisy & self._is_heard)
+        pairs, gazes = [], []
+        for guard, one in enumerate(self.watchers):
+            offsets = feet - one.feet.take(moments, axis=0)
+            close = np.flatnonzero(length(offsets[:, :2]) <= self._arms_length(one))
+            if len(close):
+                for sense, found in self._nearness(one, offsets[close], factors[close]):
+                    flags[guard, close[found]] |= sense.value
+            if one.gazes is not None:
+                reach = np.maximum(one.gazes.radius[moments], one.hearing_radius * player.noise)
+                distances = length(player.points - one.gazes.eyes.take(moments, axis=0))
+                if len(near := np.flatnonzero(distances <= reach * (1 + CLEARANCE))):
+                    pairs.append(np.stack([np.full(len(near), guard), near]))
+                    gazes.append(one.gazes[moments[near]])
+        if pairs:
+            guards, rows = np.concatenate(pairs, axis=1)
+            radii = np.array([one.hearing_radius for one in self.watchers])[guards]
+            sees, hears = player[rows].to(Gazes.joined(gazes), self.level, radii)
+            flags[guards, rows] |= sees * np.uint8(Sense.SEEN) | hears * np.uint8(Sense.HEARD)
         return flags
 
     def notices(self, feet: Points, crouch: ArrayLike, moving: ArrayLike, moments: Ints) -> Flags:
         """How (m,) anyone notices a player at each of `feet` (m, 3). 0 is not at all."""
         return np.asarray(np.bitwise_or.reduce(self.by_guard(feet, crouch, moving, moments)))
 
-    def over_time(self, feet: Points, spacing: float, chosen: Bools | None = None) -> Work[Flags]:
-        """The flags (f, k) of the k `chosen` of `feet` (n, 3), which lie about `spacing` apart.
+    def seen(self, feet: Points, spacing: float, chosen: Bools | None = None) -> Work[Noticed]:
+        """As `noticed`, but by sight alone."""
+        chosen = np.ones(len(feet), dtype=bool) if chosen is None else chosen
+        heights = self.body.heights_seen(self.sight_height)
+        tiles = yield from floor_tiles(self.level, feet, heights, spacing)
+        found: list[dict[Sense, Runs]] = [{} for _ in self.watchers]
+        gazes = self._rounds_of_gazes
+        watch = Watch(self.level, [*gazes.values()], self.times, (self.caches or Caches()).sights)
+        each = yield from watch.runs(tiles, tiles.holding(chosen))
+        rows = [tiles.rows(layer)[chosen] for layer in (0, 1)]
+        for guard, runs in zip(gazes, each, strict=True):
+            found[guard][Sense.SEEN], found[guard][Sense.SEEN_CROUCHED] = map(runs.taken, rows)
+            yield PAUSE
+        return Noticed(self, found)
 
-        They are on floor that does not move. Passing the others too lets the caches know the tiles.
+    def noticed(self, feet: Points, spacing: float, chosen: Bools | None = None) -> Work[Noticed]:
+        """At the `chosen` of `feet` (n, 3), which lie about `spacing` apart on fixed floor.
+
+        Passing the others too lets the caches know the tiles.
         """
         chosen = np.ones(len(feet), dtype=bool) if chosen is None else chosen
-        flags = np.zeros((len(self), int(chosen.sum())), dtype=np.uint8)
-        heights, share = self.body.heights_seen(self.sight_height), 0.6 if self._is_heard else 0.9
-        tiles = yield from part(floor_tiles(self.level, feet, heights, spacing), 0.0, 0.0)
-        work = self.sight.mark(tiles, chosen, flags, (Sense.SEEN, Sense.SEEN_CROUCHED))
-        yield from part(work, 0.0, share)
+        found = yield from self.seen(feet, spacing, chosen)
         if self._is_heard:
-            sounds = floor_tiles(self.level, feet, heights[:1], spacing, "noise")
-            tiles = yield from part(sounds, share, share)
-            yield from part(self._hearing.mark(tiles, chosen, flags, (Sense.HEARD,)), share, 0.9)
-        yield from part(self._mark_nearness(feet[chosen], flags), 0.9, 1.0)
-        return flags
+            for guard, runs in (yield from self._heard(feet, spacing, chosen)).items():
+                found.by_guard[guard][Sense.HEARD] = runs
+        for one, senses in zip(self.watchers, found.by_guard, strict=True):
+            senses |= yield from self._near(one, feet[chosen])
+        return found
+
+    def _round_of(self, one: Watcher) -> slice:
+        return slice(one.cycle.samples(self.frame_time, len(self)))
+
+    @property
+    def _rounds_of_gazes(self) -> dict[int, Gazes]:
+        guards = enumerate(self.watchers)
+        return {n: one.gazes[self._round_of(one)] for n, one in guards if one.gazes is not None}
 
     @property
     def _is_heard(self) -> bool:
         return any(one.hearing_radius for one in self.watchers)
 
-    @property
-    def _hearing(self) -> Watch:
-        """Each guard's hearing as two balls, of which the smaller reaches through walls."""
+    def _heard(self, feet: Points, spacing: float, chosen: Bools) -> Work[dict[int, Runs]]:
+        """Each guard's hearing is two balls, of which the smaller reaches through walls."""
+        heights = self.body.heights_seen(self.sight_height)[:1]
+        tiles = yield from floor_tiles(self.level, feet, heights, spacing, "noise")
+        eyes = {n: own.eyes for n, own in self._rounds_of_gazes.items()}
+        eyes = {n: own for n, own in eyes.items() if self.watchers[n].hearing_radius}
         balls = [
             Gazes.of(
-                one.gazes.eyes,
+                own,
                 (1.0, 0.0, 0.0),
-                radius=sound_range(np.array(one.hearing_radius), 1.0, muffled),
+                radius=sound_range(np.array(self.watchers[guard].hearing_radius), 1.0, muffled),
                 angle=2 * np.pi,
                 occlusion=not muffled,
             )
-            for one in self.watchers
-            if one.gazes is not None and one.hearing_radius
+            for guard, own in eyes.items()
             for muffled in (False, True)
         ]
-        return Watch(self.level.all_opaque, balls, self.times, (self.caches or Caches()).sounds)
+        watch = Watch(self.level.all_opaque, balls, self.times, (self.caches or Caches()).sounds)
+        each, rows = (yield from watch.runs(tiles, tiles.holding(chosen))), tiles.rows(0)[chosen]
+        return {guard: Runs.union(each[2 * n :][:2]).taken(rows) for n, guard in enumerate(eyes)}
+
+    def _arms_length(self, one: Watcher) -> float:
+        return max(one.ring_radius or 0.0, one.body_radius + self.body.radius) + 2 * SLACK
 
     def _nearness(
         self, one: Watcher, offsets: Points, factors: Floats | float
@@ -164,27 +220,28 @@ class Perception:
             radii = one.body_radius + body.radius
             yield Sense.TOUCHED, touches(offsets, radii, one.body_height, body.height * factors)
 
-    def _mark_nearness(self, feet: Points, flags: Flags) -> Work[None]:
+    def _near(self, one: Watcher, feet: Points) -> Work[dict[Sense, Runs]]:
+        """When its ring or its body takes in a player at each of `feet` (n, 3)."""
         factors = self.body.crouch_factor(np.array([0.0, 1.0]))[:, None, None]
-        by_x = feet[:, 0].argsort()
-        xs = feet[by_x, 0]
-        for done, one in enumerate(self.watchers):
-            reach = max(one.ring_radius or 0.0, one.body_radius + self.body.radius) + 2 * SLACK
-            for block in chunks(len(self), BLOCK):
-                places = one.feet[block]
-                if (places == places[0]).all():
-                    places = places[:1]
-                low, high = places.min(axis=0) - reach, places.max(axis=0) + reach
-                near = by_x[slice(*xs.searchsorted([low[0], high[0]]))]
-                near = near[(feet[near, 1] >= low[1]) & (feet[near, 1] <= high[1])]
-                marks = np.zeros((len(places), len(near)), dtype=np.uint8)
-                for sense, found in self._nearness(one, feet[near] - places[:, None], factors):
-                    if sense is Sense.TOUCHED:
-                        marks[found[1]] |= Sense.TOUCHED_CROUCHED.value
-                        found = found[0]
-                    marks[found] |= sense.value
-                flags[block, near] |= marks
-                yield (done + block.stop / len(self)) / len(self.watchers)
+        track, parts = one.feet[self._round_of(one)], dict[Sense, list[Runs]]()
+        reach = np.array([1, 1, 1]) * self._arms_length(one)
+        reach[2] += abs(one.ring_drop) + one.body_height + self.body.height
+
+        def within(rows: Ints, places: Points) -> Ints:
+            some = feet.take(rows, axis=0)
+            inside = (some >= places.min(axis=0) - reach) & (some <= places.max(axis=0) + reach)
+            return rows.compress(inside[:, 0] & inside[:, 1] & inside[:, 2])
+
+        ever = within(np.arange(len(feet)), track)
+        for block in chunks(len(track) if len(ever) else 0, BLOCK):
+            near = within(ever, track[block])
+            for sense, found in self._nearness(one, feet[near] - track[block, None], factors):
+                if sense is Sense.TOUCHED:
+                    crouched, found = Runs.where(found[1], near, block.start), found[0]
+                    parts.setdefault(Sense.TOUCHED_CROUCHED, []).append(crouched)
+                parts.setdefault(sense, []).append(Runs.where(found, near, block.start))
+            yield PAUSE
+        return {sense: Runs.union(some) for sense, some in parts.items()}
 
 
 def floor_tiles(

@@ -7,7 +7,7 @@ from ..numerics.groups import chunks
 from ..work import Work
 from ..world.level import AnimatedLevel
 from .gazes import Gazes
-from .underfoot import underfoot
+from .presence import Presence
 
 BATCH = 2048  # moments between two reports of progress
 BATCH_AMONG_MOVERS = 32  # each moment then places the movers anew
@@ -20,7 +20,7 @@ def sightings(
     seen = np.zeros(len(times), dtype=bool)
     size = BATCH_AMONG_MOVERS if level.has_movers else BATCH
     for batch in chunks(len(times), size):
-        ranges = 1 - underfoot(level, "concealment", feet[batch], times[batch])
-        seen[batch] = gazes[batch].sees(points[batch], level, times[batch], ranges)
+        target = Presence.of(level, feet[batch], (points - feet)[batch, 2], times[batch])
+        seen[batch] = target.to(gazes[batch], level).sees
         yield batch.stop / len(times)
     return seen

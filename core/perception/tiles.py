@@ -70,6 +70,11 @@ class Tiles:
                 keys[tile] += hashlib.sha1(self.ranges[tile]).digest()
         return keys
 
+    def rows(self, layer: Ints | int) -> Ints:
+        """A number (n,) for each point's place in that layer, in the order of the masks' bits."""
+        tiles, places = np.divmod(self.slots, PLACES)
+        return np.asarray((tiles * self.layers + layer) * PLACES + places)
+
     def holding(self, points: Bools) -> Bools:
         """Which tiles hold any of the chosen points."""
         return np.bincount(self.slots[points] // PLACES, minlength=len(self)) > 0

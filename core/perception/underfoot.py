@@ -11,9 +11,9 @@ from ..areas.faces import Faces
 from ..areas.regions import COPLANAR
 from ..movement.contacts import floor_weights
 from ..movement.footing import relative, rises_to
-from ..numerics.arrays import Bools, Floats, Ints, Points, Vec3, dot, transformed
+from ..numerics.arrays import Bools, Floats, Ints, Points, Vec3
 from ..numerics.groups import chunks, greatest_of_each, run_starts
-from ..work import Work, finish
+from ..work import PAUSE, Work, finish
 from ..world.geometry import UNTAGGED, Geometry, Surface
 from ..world.level import AnimatedLevel
 from ..world.nearby import FIXED, Pairs, triangles_around
@@ -29,7 +29,6 @@ Quality = Literal["noise", "concealment"]
 
 _claims: WeakKeyDictionary[Geometry, Floats] = WeakKeyDictionary()
 _patches: WeakKeyDictionary[Geometry, dict[Quality, Floats]] = WeakKeyDictionary()
-_sweeps: WeakKeyDictionary[AnimatedLevel, Floats] = WeakKeyDictionary()
 
 
 def varies(level: AnimatedLevel, quality: Quality) -> bool:
@@ -56,7 +55,7 @@ def underfoot_work(
     if varies(level, quality) and len(feet):
         poses = np.full(len(feet), NO_POSE)
         if level.has_movers:
-            near = _over(_swept_boxes(level), feet)
+            near = _over(_joined(*level.swept), feet)
             poses[near] = level.pose_at(np.broadcast_to(times, len(feet))[near])
         # A caller may ask of one place at many times in a row.
         fresh = run_starts(poses)
@@ -69,7 +68,7 @@ def underfoot_work(
             faces = _faces_under(still if pose == NO_POSE else level, feet[rows], max(pose, 0))
             surfaces[rows[faces.rows]] = _surfaces_of(level, faces, pose)
             done += len(rows)
-            yield done / len(asked)
+            yield PAUSE
         surfaces = surfaces[fresh][np.cumsum(fresh) - 1]
     return np.take(values, surfaces)
 
@@ -123,21 +122,6 @@ def _patch_boxes(fixed: Geometry, quality: Quality, unusual: Bools) -> Floats:
         patches = fixed.only(unusual[fixed.surfaces])
         known[quality] = _joined(*patches.boxes, patches.pieces)
     return known[quality]
-
-
-def _swept_boxes(level: AnimatedLevel) -> Floats:
-    """Round all that each moving object ever covers."""
-    if level not in _sweeps:
-        pieces = [piece for piece in set().union(*level.poses) if len(piece.triangles)]
-        meshes = {id(piece.triangles): piece.triangles.reshape(-1, 3) for piece in pieces}
-        bounds = {key: (mesh.min(axis=0), mesh.max(axis=0)) for key, mesh in meshes.items()}
-        own = np.reshape([bounds[id(piece.triangles)] for piece in pieces], (-1, 2, 3))
-        matrices = np.reshape([piece.matrix for piece in pieces], (-1, 4, 4))
-        centres = transformed(matrices, own.mean(axis=1))
-        halves = dot(np.abs(matrices[:, :3, :3]), np.diff(own, axis=1) / 2)
-        owners = np.array([piece.owner for piece in pieces], dtype=np.intp)
-        _sweeps[level] = _joined(centres - halves, centres + halves, owners)
-    return _sweeps[level]
 
 
 def _faces_under(level: AnimatedLevel, feet: Points, pose: int) -> Pairs:

@@ -8,7 +8,7 @@ import numpy as np
 from ..numerics.arrays import Vec3, dot, length, wrap_angle
 from ..world.level import AnimatedLevel
 from .gazes import Gazes
-from .underfoot import underfoot
+from .presence import Presence
 
 
 class Outcome(Enum):
@@ -55,8 +55,9 @@ def judge(gaze: Gazes, feet: Vec3, point: Vec3, level: AnimatedLevel) -> Verdict
         hit = level.first_hit(eye, point[None], through_glass=True)
         outcome, sight_end = Outcome.BLOCKED, eye + offset * hit.fractions[0]
         blocker = level.fixed.owner_names[hit.owners[0]] if level.fixed.owner_names else ""
-    share = 1 - float(underfoot(level, "concealment", feet[None])[0])
-    if outcome is Outcome.SEEN and not gaze.contains(point[None], share)[0]:
+    target = Presence.of(level, feet[None], point[2] - feet[2])
+    share = float(target.ranges[0])
+    if outcome is Outcome.SEEN and share < 1 and not target.to(gaze, level).sees[0]:
         outcome = Outcome.CONCEALED
     off_axis = np.arctan2(length(np.cross(forward, offset)), dot(forward, offset))
     angles = float(bearing), float(elevation), float(off_axis)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..numerics.arrays import Bools, Ints, Points
+from ..numerics.arrays import Bools, Floats, Ints, Points, length
 from ..work import Work
 from ..world.blockers import Blockers
 from ..world.edits import changed_triangles
@@ -32,6 +32,16 @@ class Sweep:
     views: dict[Hashable, View] = field(default_factory=dict)
     size: int = 0
     finished: bool = False
+
+    def in_reach(self, eyes: Points, radii: Floats, size: int) -> Bools:
+        """For each block of `size` eyes, whether their `radii` may reach a wanted tile."""
+        firsts, tiles = np.arange(0, len(eyes), size), self.tiles
+        lows, highs = np.minimum.reduceat(eyes, firsts), np.maximum.reduceat(eyes, firsts)
+        reach = np.maximum.reduceat(radii, firsts)
+        centres, halves = tiles.centres[self.wanted], tiles.halves[self.wanted]
+        low = (centres - halves).min(axis=0, initial=np.inf)
+        high = (centres + halves).max(axis=0, initial=-np.inf)
+        return np.asarray(length(np.maximum(np.maximum(low - highs, lows - high), 0.0)) <= reach)
 
     def view(self, key: Hashable, eyes: Points, look: Callable[[Bools], Work[View]]) -> Work[View]:
         """`look` is asked for the tiles that no earlier sweep knows. Walls can hide from `eyes`."""

@@ -3,24 +3,24 @@
 The answers are those of `Gazes.sees`, reached a tile of points at a time.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..numerics.arrays import Bools, Floats, Ints, length
 from ..numerics.groups import chunks
-from ..work import Work, part
+from ..numerics.runs import Runs, keys_of
+from ..work import PAUSE, Work
 from ..world.blockers import Blockers
 from ..world.geometry import Geometry, Piece
 from ..world.level import AnimatedLevel
 from .gazes import Gazes
-from .movers import Movers
+from .moving_blockers import MovingBlockers
 from .shadows import shade
-from .tiles import EVERY_PLACE, Masks, Tiles, View, packed, unpacked
-from .view_cache import ViewCache
+from .tiles import EVERY_PLACE, PLACES, Masks, Tiles, View, packed, unpacked
+from .view_cache import Sweep, ViewCache
 
 # Frames that share one culling of the triangles. A walking guard moves about a tile in that time.
 BLOCK = 32
@@ -33,55 +33,39 @@ CLEARANCE = 1e-4
 @dataclass(frozen=True, eq=False)
 class Watch:
     level: AnimatedLevel
-    guards: Sequence[Gazes]  # each with one gaze a frame
-    times: Floats  # (frames,), evenly spaced
+    guards: Sequence[Gazes]  # each with a gaze for the first so many of `times`
+    times: Floats
     cache: ViewCache | None = None
 
-    def __len__(self) -> int:
-        return len(self.times)
-
-    @cached_property
-    def frame_time(self) -> float:
-        return float(self.times[1] - self.times[0]) if len(self) > 1 else 0.0
-
-    def sweep(
-        self, tiles: Tiles, wanted: Bools, take: Callable[[slice, list[View]], None]
-    ) -> Work[None]:
-        """Hands `take` each block of frames in turn, with each guard's view of `wanted` tiles."""
+    def runs(self, tiles: Tiles, wanted: Bools) -> Work[list[Runs]]:
+        """When each guard sees each of the `rows` of the `wanted` tiles."""
         sweep = (self.cache or ViewCache()).begin(self.level.fixed, tiles, wanted)
-        yield 0.0
-        movers, poses = Movers(self.level), self.level.pose_at(self.times)
-        stretch = float(tiles.most_ranges.max(initial=1.0)) * (1 + CLEARANCE)
-        for block in chunks(len(self), BLOCK):
-            shares = np.linspace(block.start, block.stop, len(self.guards) + 1) / len(self)
-            views = []
-            for guard, whole in enumerate(self.guards):
-                gazes = whole[block]
-                doors = movers.within_reach(gazes, poses[block], stretch)
-                if not (_changes(gazes)[1:].any() or any(doors)):
-                    gazes, doors = gazes[:1], doors[:1]  # one view then serves every block
-                key = gazes.table().tobytes(), tuple(movers.keys(near) for near in doors)
-                look = partial(self._look, gazes, doors, tiles)
-                work = sweep.view(key, gazes.eyes[gazes.occlusion], look)
-                views.append((yield from part(work, shares[guard], shares[guard + 1])))
-                yield float(shares[guard + 1])
-            take(block, views)
-            yield block.stop / len(self)
+        movers, found = MovingBlockers(self.level), []
+        for gazes in self.guards:
+            found.append((yield from self._runs_of(gazes, sweep, movers)))
         sweep.finished = True
+        return found
 
-    def mark(
-        self, tiles: Tiles, chosen: Bools, flags: NDArray[np.uint8], bits: Sequence[int]
-    ) -> Work[None]:
-        """Sets one of `bits` for each layer in `flags` (frames, k), where `chosen` are seen."""
-        slots = tiles.slots[chosen]
-
-        def take(block: slice, views: list[View]) -> None:
-            masks = union(tiles, block, views)
-            for layer, bit in enumerate(bits):
-                seen = unpacked(masks[..., layer]).reshape(len(masks), -1).take(slots, axis=1)
-                flags[block] |= seen.view(np.uint8) * np.uint8(bit)
-
-        return self.sweep(tiles, tiles.holding(chosen), take)
+    def _runs_of(self, whole: Gazes, sweep: Sweep, movers: MovingBlockers) -> Work[Runs]:
+        tiles, table, changes = sweep.tiles, whole.table(), []
+        stretch = float(tiles.most_ranges.max(initial=1.0)) * (1 + CLEARANCE)
+        poses, before = self.level.pose_at(self.times[: len(whole)]), tiles.blank(len(tiles))
+        near = sweep.in_reach(whole.eyes, whole.radius * stretch, BLOCK)
+        for block, is_near in zip(chunks(len(whole), BLOCK), near.tolist(), strict=True):
+            view = View(np.zeros(0, dtype=np.intp), tiles.blank(1, 0))
+            if is_near:
+                gazes, rows = whole[block], table[block]
+                doors = movers.within_reach(gazes, poses[block], stretch)
+                if (rows == rows[0]).all() and not any(doors):
+                    gazes, rows, doors = gazes[:1], rows[:1], doors[:1]  # one view serves them all
+                key = rows.tobytes(), tuple(map(movers.keys, doors)) * any(doors)
+                look = partial(self._look, gazes, doors, tiles)
+                view = yield from sweep.view(key, gazes.eyes[gazes.occlusion], look)
+            if is_near or before.any():
+                changes.append(_changed_places(before, view, block.start))
+                yield PAUSE
+        nothing = View(np.zeros(0, dtype=np.intp), tiles.blank(1, 0))
+        return Runs.between([*changes, _changed_places(before, nothing, len(whole))])
 
     def _look(
         self, gazes: Gazes, doors: list[tuple[Piece, ...]], tiles: Tiles, wanted: Bools
@@ -96,16 +80,27 @@ class Watch:
             lit = seen[frames]
             shade(lit, Geometry.of(pieces).sight_blockers, gazes.eyes[frames], tiles, view.tiles)
             seen[frames] = lit
-            yield 1.0
+            yield PAUSE
         return View(view.tiles, seen)
 
 
-def union(tiles: Tiles, block: slice, views: list[View]) -> Masks:
-    """What any of `views` sees, as (frames, tiles, layers)."""
-    masks = tiles.blank(block.stop - block.start, len(tiles))
-    for view in views:
-        masks[:, view.tiles] |= view.seen
-    return masks
+def _changed_places(before: Masks, view: View, first: int) -> Ints:
+    """The `keys_of` each row and sample on which it comes into `view`, or goes out of it.
+
+    `before` (tiles, layers) was seen on the sample before the `first`, and is brought up to date.
+    """
+    touched = before.any(axis=1)
+    touched[view.tiles] = True
+    tiles, layers = np.flatnonzero(touched), before.shape[1]
+    masks = np.zeros((len(view.seen) + 1, len(tiles), layers), dtype=np.uint64)
+    masks[0], masks[1:, tiles.searchsorted(view.tiles)] = before[tiles], view.seen
+    before[tiles] = masks[-1]
+    flips = (masks[1:] ^ masks[:-1]).ravel()
+    words = np.flatnonzero(flips != 0)
+    samples, columns = np.divmod(words, max(len(tiles) * layers, 1))
+    keys = keys_of((tiles[columns // layers] * layers + columns % layers) * PLACES, samples + first)
+    bits = np.flatnonzero(unpacked(flips[words]))
+    return keys[bits // PLACES] + keys_of(bits % PLACES, 0)
 
 
 def _changes(gazes: Gazes) -> Bools:
@@ -130,7 +125,7 @@ def _view(gazes: Gazes, blockers: Blockers, tiles: Tiles, wanted: Bools) -> Work
     ever = touched.any(axis=0)
     near, touched, covered = near[ever], touched[:, ever], covered[:, ever]
 
-    yield 0.0
+    yield PAUSE
     seen = tiles.blank(len(gazes), len(near))
     seen[touched] = EVERY_PLACE
     walled = np.flatnonzero(gazes.occlusion)
@@ -145,9 +140,9 @@ def _view(gazes: Gazes, blockers: Blockers, tiles: Tiles, wanted: Bools) -> Work
             else:
                 shade(lit, blockers, eyes, tiles, near[batch])
             seen[walled, batch] = lit
-            yield batch.start / len(near)
+            yield PAUSE
         _clip_to_sectors(seen[:, batch], covered[:, batch], gazes, tiles, near[batch])
-        yield batch.start / len(near)
+        yield PAUSE
     return View(near, seen)
 
 

@@ -116,7 +116,7 @@ class Bullets:
         """The share of each move at which it ends, or inf, and whether that is in the player."""
         if not self.level.has_movers:
             return entries, np.isfinite(entries)
-        movers = self.level.moving(int(self.level.pose_at(time))).solid_blockers
+        movers = self.level.at(time).solid_blockers
         doors = movers.first_hit(starts, starts + moves).fractions
         return np.minimum(entries, doors), entries < doors
 

@@ -16,7 +16,7 @@ from ..navigation.links.arcs import Gait
 from ..navigation.links.off_mesh import Edges, Hops
 from ..navigation.query.wavefront import Wavefront
 from ..numerics.arrays import UP, Bools, Floats, Ints, Points, dot, length
-from ..work import Work, finish, part
+from ..work import Work, finish
 
 REVIEW_STEPS = 12  # everyone looks for a way on the same step, so that they can share a search
 LOOK_AHEAD = 2.5  # cells; heading this far along the way rounds off the grid's zigzag
@@ -59,11 +59,10 @@ class Detours:
     def find_floor(self) -> Work[WalkableFloor]:
         if self._ground not in _floors:
             links = self._ground.links
-            level = surroundings(self._ground.level, self._homes, links)
+            level = surroundings(self._ground.level, self._homes, self._homes[:0], links)
             spacing = walking_cell_size(level.fixed)
-            work = Navigator().graph(level, [self._gait], links, spacing, self._homes)
-            graph = yield from part(work, 0.0, 0.7)
-            _floors[self._ground] = yield from part(graph.whole(), 0.7, 1.0)
+            graph = yield from Navigator().graph(level, [self._gait], links, spacing, self._homes)
+            _floors[self._ground] = yield from graph.whole()
         return _floors[self._ground]
 
     def aims(self, rows: Ints, feet: Points, goals: Points, time: float) -> tuple[Points, Bools]:

@@ -12,8 +12,9 @@ from ..movement.timestep import STEP, STEPS_PER_SECOND
 from ..movement.walking import Ground
 from ..numerics.arrays import UP, Bools, Floats, Points, Vec3, as_points, length, turned
 from ..perception.gazes import Gazes
-from ..perception.senses import SLACK, hears, is_noisy
-from ..perception.underfoot import ride, underfoot
+from ..perception.presence import Presence
+from ..perception.senses import SLACK, is_noisy
+from ..perception.underfoot import ride
 from ..work import Work, part
 from ..world.level import AnimatedLevel
 from .attachments import Attachments
@@ -171,23 +172,19 @@ class Encounter:
         sees, heard, in_ring = np.zeros((3, count), dtype=bool)
         places, distances, ranges = np.zeros((count, 3)), np.zeros(count), gazes.radius.copy()
         for who, body in quarries:
-            feet, point = body.feet[None], body.sight_point
-            share = 1 - float(underfoot(level, "concealment", feet, time)[0])
-            sees |= who & gazes.sees(point[None], level, time, share)
+            noisy = False
             if self._hearing_radii.any():
                 steps = body.move - ride(level, body.feet, time - STEP, time)
-                if is_noisy(body.crouch, float(length(steps[:2])) / STEP):
-                    noise, points = (
-                        underfoot(level, "noise", feet, time),
-                        np.tile(point, (count, 1)),
-                    )
-                    heard |= who & hears(
-                        gazes.eyes, self._hearing_radii, points, noise, level, time
-                    )
+                noisy = bool(is_noisy(body.crouch, float(length(steps[:2])) / STEP))
+            point = body.sight_point
+            presence = Presence.of(level, body.feet[None], point[2] - body.feet[2], time, noisy)
+            found = presence.to(gazes, level, self._hearing_radii)
+            sees |= who & found.sees
+            heard |= who & found.hears
             if len(chasers := self._chasers.actors):
                 in_ring[chasers] |= who[chasers] & self._chasers.in_rings(body)
             places[who], distances[who] = body.feet, length(point - gazes.eyes[who])
-            ranges[who] *= share
+            ranges[who] *= presence.ranges
         return Sensed(sees, heard, in_ring, distances, ranges), places
 
     def _move(self, time: float) -> Points:
@@ -237,7 +234,7 @@ def step_times(duration: float, actor_count: int) -> Floats:
         longest = MAX_ACTOR_STEPS // max(actor_count, 1) // STEPS_PER_SECOND
         raise EncounterError(
             f"{actor_count:,} actors can be simulated for at most {longest:,} s: "
-            "shorten the frame range"
+            "shorten the frame range, or for a map or a route the Time Limit"
         )
     return np.arange(count) / STEPS_PER_SECOND
 

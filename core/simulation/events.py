@@ -69,13 +69,15 @@ class Outcome:
     tally: Tally
     notes: list[str]  # sentences about what the user may not have meant
 
+    def at(self, actor: int, times: Floats) -> tuple[Points, Floats]:
+        """An actor's origins (f, 3) and turns (f,) at `times` (f,)."""
+        steps, turns = np.arange(len(self.origins)) * STEP, self.turns[:, actor]
+        unwound = np.cumsum(np.append(turns[0], wrap_angle(np.diff(turns))))
+        return interpolated(times, steps, self.origins[:, actor]), np.interp(times, steps, unwound)
+
     def carried(self, actor: int, own_origins: Points, matrices: Floats, times: Floats) -> Floats:
         """`matrices` as `carried` by an actor at `times` (f,), where its own origins are these."""
-        steps = np.arange(len(self.origins)) * STEP
-        origins = interpolated(times, steps, self.origins[:, actor])
-        turns = self.turns[:, actor]
-        unwound = np.cumsum(np.append(turns[0], wrap_angle(np.diff(turns))))
-        return carried(matrices, own_origins, origins, np.interp(times, steps, unwound))
+        return carried(matrices, own_origins, *self.at(actor, times))
 
 
 def carried(matrices: Floats, pivots: Points, places: Points, turns: Floats) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 from ..movement.timestep import STEP
 from ..numerics.arrays import Points, flat, length, true_runs, turned, wrap_angle
 from ..perception.underfoot import varies
-from ..work import Work
+from ..work import PAUSE, Work
 from ..world.level import AnimatedLevel
 from . import bullets
 from .roles import Actor, turn_limits
@@ -28,8 +28,8 @@ def check_shots(level: AnimatedLevel, actors: Sequence[Actor], targets: Points) 
     if sum(1 + len(targets) * STEP / cooldown for cooldown in cooldowns) <= bullets.MAX_SHOTS:
         return
     count = 0
-    for done, actor in enumerate(standing):
-        yield done / len(standing)
+    for actor in standing:
+        yield PAUSE
         count += fewest_shots(level, actor, targets)
     if count > bullets.MAX_SHOTS:
         raise bullets.too_many_shots(count)

@@ -9,7 +9,7 @@ from ..movement.walking import Ground
 from ..navigation.query.waypoints import Walks, walk_through
 from ..numerics.arrays import Bools, Floats, Ints, Points, Vec3, true_runs
 from ..numerics.polylines import running_total, segment_lengths
-from ..work import Work, part
+from ..work import PAUSE, Work
 from .patrol_corners import with_round_corners
 from .patrol_lines import Line
 from .roles import Patrol
@@ -60,7 +60,7 @@ def way_of(patrol: Patrol, ground: Ground) -> Work[Way]:
 
 
 def _between_waypoints(patrol: Patrol, path: Points, stops: Bools, ground: Ground) -> Work[Way]:
-    walk = yield from part(walk_through(ground, path, closed=patrol.loop), 0.0, 0.9)
+    walk = yield from walk_through(ground, path, closed=patrol.loop)
     ends, avoided = [*walk.stops.tolist(), *[len(walk.points) - 1] * patrol.loop], []
     for leg, (first, last) in enumerate(pairwise(ends)):
         straight = walk.points[[first, last]]
@@ -70,7 +70,7 @@ def _between_waypoints(patrol: Patrol, path: Points, stops: Bools, ground: Groun
             line = Line.laid(straight, np.zeros(2, dtype=bool), ground)
             if len(legs := np.flatnonzero(line.blocked(ground.body.step))):
                 avoided.append(_obstacle(line, int(legs[0]), ground))
-            yield 0.9
+            yield PAUSE
     halts = np.zeros(len(walk.points), dtype=bool)
     halts[walk.stops[stops]] = True
     line = Line.laid(walk.points, halts, ground, on_floor=patrol.follow_floor)
@@ -81,7 +81,7 @@ def _with_detours(patrol: Patrol, line: Line, blocked: Bools, ground: Ground) ->
     """Keeps the free stretches that can be walked to, and joins them round what is between."""
     points, last = line.points, len(line.points) - 1
     walks, free = Walks(ground, points), true_runs(~blocked) + np.array([0, 1])
-    free = yield from part(_worth_walking(line, free, walks, 2 * ground.body.radius), 0.0, 0.0)
+    free = yield from _worth_walking(line, free, walks, 2 * ground.body.radius)
     if not len(free):
         return Way(line, [], walks.box)
     # An end of the path that is in a wall is left out. One that is over no floor has a fault.
@@ -99,8 +99,9 @@ def _with_detours(patrol: Patrol, line: Line, blocked: Bools, ground: Ground) ->
     while here < len(free) - 1:
         # It passes by a stretch that it cannot get to, such as one in a sealed room.
         for there in range(here + 1, len(free)):
-            work = walks.between(points[outs[here]], points[ins[there]])
-            if (walk := (yield from part(work, here / len(free), here / len(free)))) is not None:
+            if (
+                walk := (yield from walks.between(points[outs[here]], points[ins[there]]))
+            ) is not None:
                 keep(kept_from, outs[here])
                 parts.append(_detour(patrol, line, walk, outs[here], ins[there]))
                 avoided.append(_obstacle(line, int(free[here, 1]), ground))
@@ -112,7 +113,7 @@ def _with_detours(patrol: Patrol, line: Line, blocked: Bools, ground: Ground) ->
     if begin > 0 or end < last:
         avoided.append(_obstacle(line, int(free[-1, 1] if end < last else free[0, 0] - 1), ground))
         if patrol.loop:
-            walk = yield from part(walks.between(points[end], points[begin]), 1.0, 1.0)
+            walk = yield from walks.between(points[end], points[begin])
             parts.append(
                 _detour(patrol, line, points[[end, begin]] if walk is None else walk, end, begin)
             )

@@ -13,6 +13,7 @@ from ..navigation.links.arcs import Gait
 from ..numerics.arrays import Floats, Ints, Points, wrap_angle
 from ..perception.gazes import Gazes
 from ..perception.senses import Senses
+from ..world.cycles import ENDLESS, Cycle
 
 HALF_TURN = math.pi - 1e-6
 
@@ -98,6 +99,7 @@ class Actor:
     # Its body is an upright cylinder from its lowest point. With a radius of 0 it has none.
     body_radius: float = 0.0
     body_height: float = 0.0
+    cycle: Cycle = ENDLESS  # of its own animation, if it has any
 
     def __post_init__(self) -> None:
         if not (np.isfinite(self.origins).all() and np.isfinite(self.forwards).all()):
@@ -110,6 +112,9 @@ class Actor:
         path = self.patrol.path if self.patrol else None
         if path is not None and not (len(path) and np.isfinite(path).all()):
             raise EncounterError(f"The patrol path of '{self.name}' is empty: draw points in it")
+
+    def require_armed(self) -> None:
+        """A round fires no shot, so a turret that cannot fire stops only a simulation."""
         if self.turret and self.gazes is None:
             raise EncounterError(f"The turret '{self.name}' cannot see: give it a sector")
         if self.turret and self.turret.bullet_speed == 0:
@@ -142,7 +147,7 @@ class Player:
     @property
     def heights_seen(self) -> tuple[float, float]:
         """Standing, and crouched."""
-        return self.body.heights_seen(self.sight_height)
+        return self.body.heights_seen(float(self.sight_heights[0]))
 
     @property
     def sight_heights(self) -> Floats:

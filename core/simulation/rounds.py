@@ -1,162 +1,202 @@
 """The guards undisturbed: where each one is, and looks, when no player is about."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, reduce
+from operator import or_
 
 import numpy as np
 
+from ..movement.timestep import STEP, STEPS_PER_SECOND
 from ..movement.walking import Ground
-from ..numerics.arrays import UP, Floats, Points, Vec3, transformed
+from ..numerics.arrays import UP, Floats, Ints, Points, Vec3, turned, wrap_angle
 from ..numerics.equality import same
-from ..numerics.polylines import interpolated
-from ..perception.gazes import Gazes
 from ..perception.perception import Caches, Perception, Watcher
-from ..work import Work, part
+from ..work import PAUSE, Work
+from ..world.cycles import ENDLESS, STILL, Cycle
 from ..world.edits import digest_within
 from ..world.level import AnimatedLevel
 from .attachments import Attachments
 from .encounter import step_times
-from .events import Outcome, Tally
+from .events import Outcome, Tally, carried
 from .patrol_ways import Way, way_inputs, way_of
 from .roles import Actor
 from .routines import Routines, headings_of
 from .scenario import Scenario
 
-LONGER = 1e-4  # seconds by which a round must outlast the range to count as longer
+LONGEST_ROUND = 3600.0  # seconds; a longer one is not known to repeat
 
 
-@dataclass(frozen=True, eq=False)
 class Solo:
-    """One actor's routine over s steps, whatever it may be fixed to."""
+    """One actor's routine, whatever it may be fixed to."""
 
-    origins: Points  # (s, 3)
-    headings: Floats  # (s,)
-    period: float  # seconds of one round; 0 if it has none
-    lift: float  # of its origin over the floor that it would chase on
-    notes: list[str]
+    def __init__(self, actor: Actor, ground: Ground, ways: list[Way]) -> None:
+        self._routines = Routines([actor], ground, ways)
+        self._walked: tuple[Points, Floats] = np.zeros((0, 3)), np.zeros(0)
+        self.notes = self._routines.notes
+        self.lift = float(self._routines.lifts[0])  # of its origin over the floor that it chases on
+
+    def over(self, steps: int) -> tuple[Points, Floats]:
+        """Its origins (s, 3) and headings (s,)."""
+        if len(self._walked[0]) < steps:
+            origins, headings = self._routines.undisturbed(steps)
+            self._walked = origins[:, 0], headings[:, 0]
+        return self._walked[0][:steps], self._walked[1][:steps]
+
+    @cached_property
+    def cycle(self) -> Cycle:
+        """It starts facing as it wants to, which on later rounds it must first turn to do."""
+        period, limit = float(self._routines.periods[0]), float(self._routines.turn_limits[0])
+        if not period:
+            return STILL
+        if limit and period <= LONGEST_ROUND:
+            half_turn, steps = math.ceil(math.pi / limit), round(period / STEP)
+            for lead in (half_turn, half_turn + steps) if half_turn < 2 * steps else ():
+                headings = self.over(lead + steps + 1)[1]
+                if abs(wrap_angle(headings[-1] - headings[lead])) <= 2 * limit:
+                    return Cycle.repeating(period, lead * STEP)
+        return Cycle(0.0, math.inf, period)
 
 
 @dataclass(frozen=True, eq=False)
 class Rounds:
     scenario: Scenario
-    outcome: Outcome
-    periods: list[float]  # of each actor
-    lifts: list[float]
-    _moves: dict[int, Floats] = field(default_factory=dict, init=False, repr=False)
+    solos: list[Solo]  # of each actor
+    _outcomes: list[Outcome] = field(default_factory=list, init=False)
 
-    def moves(self, actor: int) -> Floats:
-        """(1 or f, 4, 4) from where its own animation has it on each frame to where it is."""
-        actors, times = self.scenario.actors, self.scenario.times
-        mover = actor if actors[actor].has_role else actors[actor].carrier
-        if mover is None:
-            return np.eye(4)[None]
-        if mover not in self._moves:
-            own = self.scenario.poses[mover].matrices[:, :3, 3]
-            self._moves[mover] = self.outcome.carried(mover, own, np.eye(4), times)
-        return self._moves[mover]
+    @property
+    def notes(self) -> list[str]:
+        return [note for solo in self.solos for note in solo.notes]
 
-    def pose(self, actor: int, frame: int) -> Floats:
-        """(4, 4), on the nearest frame of the range."""
-        tracks = self.moves(actor), self.scenario.poses[actor].matrices
-        move, own = (track[min(max(frame, 0), len(track) - 1)] for track in tracks)
-        return np.asarray(move @ own)
-
-    def feet(self, actor: int) -> Points:
-        """(f, 3)."""
-        origins = transformed(self.moves(actor), self.scenario.poses[actor].matrices[:, :3, 3])
-        feet = origins - UP * self.scenario.actors[actor].origin_height
-        return np.broadcast_to(feet, (len(self.scenario.times), 3))
+    @property
+    def guards(self) -> list[int]:
+        """The actors that have a sector."""
+        return [index for index, actor in enumerate(self.scenario.actors) if actor.gazes]
 
     @cached_property
-    def gazes(self) -> dict[int, Gazes]:
-        """Of each actor that has a sector, on every frame."""
-        found, frames = {}, np.arange(len(self.scenario.times))
-        for actor, poses in enumerate(self.scenario.poses):
-            if poses.gazes is not None:
-                found[actor] = poses.gazes[frames % len(poses.gazes)].moved(self.moves(actor))
-        return found
+    def keyed(self) -> Cycle:
+        """Of all that the user has animated."""
+        level, actors = self.scenario.level, self.scenario.actors
+        return reduce(or_, map(_own_cycle, actors), _if_keyed(level.cycle, level.has_movers))
+
+    @cached_property
+    def cycles(self) -> list[Cycle]:
+        """Of each actor, with all that carries it."""
+        actors = self.scenario.actors
+
+        def cycle_of(index: int) -> Cycle:
+            own, carrier = (
+                _own_cycle(actors[index]) | self.solos[index].cycle,
+                actors[index].carrier,
+            )
+            return own if carrier is None else own | cycle_of(carrier)
+
+        return [*map(cycle_of, range(len(actors)))]
+
+    @property
+    def longest(self) -> float:
+        """The seconds of the longest round, or of the longest cycle of keys."""
+        return max(cycle.longest_round for cycle in (self.keyed, *self.cycles))
+
+    @cached_property
+    def first_eyes(self) -> Points:
+        """(g, 3), of the `guards` as the clock starts."""
+        watchers = self.watchers(np.zeros(1), [1] * len(self.solos))
+        return np.reshape([one.gazes.eyes for one in watchers if one.gazes], (-1, 3))
+
+    def outcome(self, until: float) -> Outcome:
+        """What a simulation gives, for that many seconds or more."""
+        actors = self.scenario.actors
+        steps = len(step_times(until, len(actors))) if any(a.has_role for a in actors) else 1
+        if not self._outcomes or len(self._outcomes[0].origins) < steps:
+            self._outcomes[:] = [_together(actors, self.solos, steps)]
+        return self._outcomes[0]
+
+    def pose(self, actor: int, time: float) -> Floats:
+        """(4, 4). On a later round it is as on the first."""
+        scenario, times = self.scenario, self.cycles[actor].fold(np.array([max(time, 0.0)]))
+        rows, times = np.rint(times * scenario.sample_rate), times.clip(max=2 * LONGEST_ROUND)
+        own = _held(scenario.poses[actor].matrices, rows)
+        if (mover := self._mover(actor)) is None:
+            return np.asarray(own[0])
+        pivots = _held(scenario.poses[mover].matrices, rows)[:, :3, 3]
+        return np.asarray(carried(own, pivots, *self.outcome(times[0]).at(mover, times))[0])
 
     def perception(
-        self, level: AnimatedLevel, caches: Caches | None = None, stride: int = 1
-    ) -> Perception:
-        """Of the guards on every `stride`th frame. `level` may lack the markers' meshes."""
-        frames = slice(None, None, stride)
-        gazes = {actor: own[frames] for actor, own in self.gazes.items()}
-        feet = [self.feet(actor)[frames] for actor in range(len(self.lifts))]
-        return self._perception(level, self.scenario.times[frames], feet, gazes, caches)
-
-    def perception_on_steps(self, level: AnimatedLevel) -> Perception:
-        """Of the guards on the simulation's steps. Own animation is blended between frames."""
-        scenario, feet, gazes = self.scenario, [], {}
-        times = step_times(float(scenario.times[-1]), len(scenario.actors))
-
-        def own_origins(index: int) -> Points:
-            origins = scenario.poses[index].matrices[:, :3, 3]
-            return interpolated(times, scenario.times[: len(origins)], origins)
-
-        for index, (actor, poses) in enumerate(zip(scenario.actors, scenario.poses, strict=True)):
-            moves: Floats = np.eye(4)
-            if (mover := index if actor.has_role else actor.carrier) is not None:
-                moves = self.outcome.carried(mover, own_origins(mover), moves, times)
-            feet.append(transformed(moves, own_origins(index)) - UP * actor.origin_height)
-            if poses.gazes is not None:
-                gazes[index] = poses.gazes.blended(times * scenario.fps).moved(moves)
-        return self._perception(level, times, feet, gazes, None)
-
-    def _perception(
         self,
         level: AnimatedLevel,
         times: Floats,
-        feet: list[Points],
-        gazes: dict[int, Gazes],
-        caches: Caches | None,
-    ) -> Perception:
-        player = self.scenario.player
-        watchers = [
-            Watcher(
+        caches: Caches | None = None,
+        *,
+        one_round: bool = False,
+        on_steps: bool = False,
+    ) -> Work[Perception]:
+        """At `times`, which are samples or else `on_steps`. `level` may lack the markers' meshes.
+
+        With `one_round` it can answer only for whole floors, and costs no more for a longer time.
+        """
+        player, gap = self.scenario.player, float(times[-1]) / max(len(times) - 1, 1)
+        doors = level.cycle if level.has_movers else STILL
+        counts = [len(times)] * len(self.solos)
+        if one_round:
+            counts = [(cycle | doors).samples(gap, len(times)) for cycle in self.cycles]
+        for solo, count in zip(self.solos, counts, strict=True):
+            solo.over(len(step_times(times[count - 1], 0)))
+            yield PAUSE
+        watchers, loudest = [], max([1.0, *(one.noise for one in level.fixed.surface_table)])
+        for one in self.watchers(times, counts, on_steps=on_steps):
+            meets_doors = False
+            if one.gazes and level.has_movers:
+                reach = max(float(one.gazes.radius.max()), one.hearing_radius * loudest)
+                low, high = one.gazes.eyes.min(axis=0) - reach, one.gazes.eyes.max(axis=0) + reach
+                meets_doors = level.moves_within(low, high)
+            watchers.append(replace(one, cycle=one.cycle | doors) if meets_doors else one)
+            yield PAUSE
+        sight_height = float(player.sight_heights[0])
+        return Perception(level, watchers, times, player.body, sight_height, caches)
+
+    def watchers(
+        self, times: Floats, counts: list[int], *, on_steps: bool = False
+    ) -> Iterator[Watcher]:
+        """Each actor at the first of its `counts` of `times`."""
+        scenario = self.scenario
+        outcome, body = (
+            self.outcome(float(times[: max(counts, default=1)].max())),
+            scenario.player.body,
+        )
+        rate = STEPS_PER_SECOND if on_steps else scenario.sample_rate
+
+        def own_origins(index: int, rows: Floats) -> Points:
+            own = scenario.poses[index].matrices[:, :3, 3]
+            return _held(scenario.actors[index].origins if on_steps else own, rows)
+
+        for index, (actor, count) in enumerate(zip(scenario.actors, counts, strict=True)):
+            rows = np.rint(times[:count] * rate)
+            origins = own_origins(index, rows)
+            if gazes := actor.gazes if on_steps else scenario.poses[index].gazes:
+                gazes = gazes[rows.astype(np.intp).clip(max=len(gazes) - 1)]
+            if (mover := self._mover(index)) is not None:
+                pivots, (places, turns) = own_origins(mover, rows), outcome.at(mover, times[:count])
+                origins = places + turned(origins - pivots, turns)
+                gazes = gazes and gazes.carried(pivots, places, turns)
+            yield Watcher(
                 actor.name,
-                feet[index],
-                gazes.get(index),
+                origins - UP * actor.origin_height,
+                gazes,
                 actor.senses.hearing_radius,
                 actor.chaser.detect_radius if actor.chaser else None,
-                self.lifts[index] - actor.origin_height,
+                self.solos[index].lift - actor.origin_height,
                 # A chaser catches whoever comes within its reach, noticed or not.
                 max(actor.body_radius, actor.chaser.stop_distance if actor.chaser else 0.0),
-                max(actor.body_height, player.body.height if actor.chaser else 0.0),
+                max(actor.body_height, body.height if actor.chaser else 0.0),
+                self.cycles[index],
             )
-            for index, actor in enumerate(self.scenario.actors)
-        ]
-        return Perception(level, watchers, times, player.body, player.sight_height, caches)
 
-    @property
-    def longest(self) -> "Lap":
-        names = (actor.name for actor in self.scenario.actors)
-        return Lap(*max(zip(self.periods, names, strict=True), default=(0.0, "")))
-
-    @property
-    def range_warning(self) -> str | None:
-        return self.longest.range_warning(self.scenario.frame_count, self.scenario.fps)
-
-
-@dataclass(frozen=True)
-class Lap:
-    """How long one guard's round takes."""
-
-    seconds: float
-    guard: str
-
-    def frames(self, fps: float) -> int:
-        return math.ceil((self.seconds - LONGER) * fps)
-
-    def range_warning(self, frame_count: int, fps: float) -> str | None:
-        if self.frames(fps) <= frame_count:
-            return None
-        return (
-            f"The round of '{self.guard}' takes {self.seconds:.1f} s, longer than the scene's range"
-            f" of {frame_count / fps:.1f} s, so part of it is left out: click Fit Range"
-        )
+    def _mover(self, actor: int) -> int | None:
+        """The actor whose routine moves it, if any does."""
+        one = self.scenario.actors[actor]
+        return actor if one.has_role else one.carrier
 
 
 class RoundsCache:
@@ -168,25 +208,22 @@ class RoundsCache:
 
     def rounds(self, scenario: Scenario) -> Work[Rounds]:
         actors, ground, solos = scenario.actors, None, list[Solo]()
-        acting = any(actor.has_role for actor in actors)
-        steps = len(step_times(float(scenario.times[-1]), len(actors))) if acting else 1
         for actor in actors:
-            ways, done = list[Way](), len(solos) / len(actors)
+            ways = list[Way]()
             if actor.patrol and actor.patrol.path is not None:
-                ways.append((yield from part(self._way(actor, scenario), done, done)))
+                ways.append((yield from self._way(actor, scenario)))
             rules = {**vars(actor), "gazes": None, "senses": None}.values()  # these steer nothing
-            inputs = *rules, steps, ways, _floor_digest(actor, scenario)
+            inputs = *rules, ways, _floor_digest(actor, scenario)
             known = self._solos.get(actor.name)
             if known is None or not same(known[0], inputs):
                 ground = ground or Ground(scenario.level, scenario.player.body)
-                known = self._solos[actor.name] = inputs, _solo(actor, ground, ways, steps)
-                yield len(solos) / len(actors)
+                known = self._solos[actor.name] = inputs, Solo(actor, ground, ways)
+                yield PAUSE
             solos.append(known[1])
         for name in self._solos.keys() - {actor.name for actor in actors}:
             del self._solos[name]
             self._ways.pop(name, None)
-        periods, lifts = [solo.period for solo in solos], [solo.lift for solo in solos]
-        return Rounds(scenario, _together(actors, solos, steps), periods, lifts)
+        return Rounds(scenario, solos)
 
     def _way(self, actor: Actor, scenario: Scenario) -> Work[Way]:
         patrol, level, body = actor.patrol, scenario.level, scenario.player.body.on_foot()
@@ -212,23 +249,33 @@ def _floor_digest(actor: Actor, scenario: Scenario) -> object:
 
 
 def _digests(level: AnimatedLevel, low: Vec3, high: Vec3) -> list[int]:
-    parts = level.fixed, level.moving(int(level.pose_at(0.0)))
+    parts = level.fixed, level.at(0.0)
     return [digest_within(geometry, low, high) for geometry in parts]
 
 
-def _solo(actor: Actor, ground: Ground, ways: list[Way], steps: int) -> Solo:
-    routines = Routines([actor], ground, ways)
-    origins, headings = routines.undisturbed(steps)
-    period, lift = float(routines.periods[0]), float(routines.lifts[0])
-    return Solo(origins[:, 0], headings[:, 0], period, lift, routines.notes)
+def _own_cycle(actor: Actor) -> Cycle:
+    is_keyed = max(len(actor.origins), len(actor.forwards), len(actor.gazes or ())) > 1
+    return _if_keyed(actor.cycle, is_keyed)
+
+
+def _if_keyed(cycle: Cycle, changes: bool) -> Cycle:
+    """What nobody has given a cycle is still, unless its rows differ."""
+    return cycle if changes or cycle != ENDLESS else STILL
+
+
+def _held(track: Floats, rows: Floats | Ints) -> Floats:
+    return track.take(rows.astype(np.intp), axis=0, mode="clip")
 
 
 def _together(actors: Sequence[Actor], solos: list[Solo], steps: int) -> Outcome:
     origins, own_origins = np.empty((2, steps, len(actors), 3))
     headings, own_headings = np.empty((2, steps, len(actors)))
     for index, (actor, solo) in enumerate(zip(actors, solos, strict=True)):
-        origins[:, index], headings[:, index] = solo.origins, solo.headings
-        own_origins[:, index], own_headings[:, index] = actor.origins, headings_of(actor.forwards)
+        origins[:, index], headings[:, index] = solo.over(steps)
+        own = actor.origins, headings_of(actor.forwards)
+        own_origins[:, index], own_headings[:, index] = (
+            _held(one, np.arange(steps)) for one in own
+        )
     Attachments(actors, (steps,)).carry(origins, headings, own_origins, own_headings)
     noticing, notes = np.zeros(headings.shape, dtype=bool), [n for s in solos for n in s.notes]
     suspicion, states = np.zeros(headings.shape, np.float32), np.zeros(headings.shape, np.int8)

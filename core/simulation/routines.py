@@ -1,8 +1,8 @@
 """What each actor does while it knows of no player: its own animation, or its patrol."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import fields, replace
+from collections.abc import Sequence
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from ..movement.timestep import STEP
 from ..movement.walking import Ground
-from ..numerics.arrays import UP, Bools, Floats, Points, length, turned
+from ..numerics.arrays import UP, Bools, Floats, Points, length
 from ..perception.gazes import Gazes
 from ..work import finish
 from .patrol_ways import Way, way_of
 from .patrols import Round, Timetable
-from .roles import HALF_TURN, Actor, Patrol, column, turn_limits
+from .roles import HALF_TURN, Actor, Patrol, column, shortest_turns, turn_limits
 
 FRONT = -np.pi / 2  # the heading of -Y, for a forward axis that points straight up or down
 BLIND = Gazes.of((0.0, 0.0, 0.0), (0.0, -1.0, 0.0), radius=-1.0)
@@ -36,6 +36,7 @@ class Routines:
         ]
         self.own_origins, self.own_headings = self._origins.at(0), self._headings.at(0)
         self._own_gazes = Gazes(*(tracks.at(0) for tracks in self._gazes))
+        self._has_keyed_gazes = any(len(own) > 1 for own in gazes)
         self._step = 0
 
         patrols = [actor.patrol or Patrol() for actor in actors]
@@ -73,7 +74,8 @@ class Routines:
         """
         before = self.own_headings
         self.own_origins, self.own_headings = self._origins.at(step), self._headings.at(step)
-        self._own_gazes = Gazes(*(tracks.at(step) for tracks in self._gazes))
+        if self._has_keyed_gazes:
+            self._own_gazes = Gazes(*(tracks.at(step) for tracks in self._gazes))
         self._clocks += (step - self._step) * ~held_up
         self._step = step
         own_turns = self.own_headings - before
@@ -89,8 +91,7 @@ class Routines:
         own_turns[:, self._walkers] = 0.0
         headings = np.empty_like(wanted)
         for actor, limit in enumerate(self.turn_limits.tolist()):
-            rows = zip(wanted[:, actor].tolist(), own_turns[:, actor].tolist(), strict=True)
-            headings[:, actor] = [*_turning(float(own_headings[0, actor]), rows, limit)]
+            headings[:, actor] = _turning(wanted[:, actor], own_turns[:, actor], limit)
         return origins, headings
 
     def _posts(self, origins: Points, headings: Floats, clocks: Floats) -> tuple[Points, Floats]:
@@ -106,10 +107,7 @@ class Routines:
 
     def gazes(self, origins: Points, headings: Floats) -> Gazes:
         """Each actor's own gaze on this step, carried to where it now stands and faces."""
-        turns = headings - self.own_headings
-        own = self._own_gazes
-        eyes = origins + turned(own.eyes - self.own_origins, turns)
-        return replace(own, eyes=eyes, forwards=turned(own.forwards, turns))
+        return self._own_gazes.carried(self.own_origins, origins, headings - self.own_headings)
 
     def _lift(self, actor: Actor, ground: Ground) -> float:
         """How far above the floor its origin stays, so that nothing jumps when a chase starts."""
@@ -152,15 +150,22 @@ class _Tracks:
         return values
 
 
-def _turning(heading: float, steps: Iterable[tuple[float, float]], limit: float) -> Iterator[float]:
-    """The heading after each step, given the one wanted and its own turn. It starts as wanted."""
-    most = math.inf
-    for wanted, own_turn in steps:
-        heading += own_turn
-        turn = (wanted - heading + math.pi) % math.tau - math.pi
-        heading += min(max(turn - math.tau * (turn > HALF_TURN), -most), most)
-        most = limit
-        yield heading
+def _turning(wanted: Floats, own_turns: Floats, limit: float) -> Floats:
+    """The heading (s,) after each step, by its own turn and at most `limit` more."""
+    if not limit:
+        return np.asarray(wanted[0] + np.cumsum(own_turns))
+    # It faces as it wants to, but from each sharp turn until it has caught up.
+    needed = shortest_turns(np.diff(wanted) - own_turns[1:])
+    lags, turns, step = np.zeros(len(wanted)), needed.tolist(), 0
+    for sharp in np.flatnonzero(np.abs(needed) > limit).tolist():
+        lag, step = 0.0, max(step, sharp)
+        while step < len(turns) and (lag or step == sharp):
+            turn = (lag + turns[step] + math.pi) % math.tau - math.pi
+            turn -= math.tau * (turn > HALF_TURN)
+            lag = turn - min(max(turn, -limit), limit)
+            step += 1
+            lags[step] = lag
+    return np.asarray(wanted - lags)
 
 
 def headings_of(forwards: Points) -> Floats:

@@ -1,9 +1,7 @@
 """All that the rules of an encounter read, as one value that never changes."""
 
+import math
 from dataclasses import dataclass
-from functools import cached_property
-
-import numpy as np
 
 from ..movement.links import Link
 from ..movement.walking import Ground
@@ -12,10 +10,12 @@ from ..perception.gazes import Gazes
 from ..world.level import AnimatedLevel
 from .roles import Actor, Player
 
+SAMPLES_PER_SECOND = 24.0  # on which maps and routes look at the guards, whatever the frame rate
+
 
 @dataclass(frozen=True, eq=False)
 class Poses:
-    """An actor's own animation on the frames: one row, or one for each."""
+    """An actor's own animation on the samples. The last row holds from then on."""
 
     matrices: Floats  # (1 or f, 4, 4)
     gazes: Gazes | None
@@ -36,8 +36,6 @@ class Marker:
 @dataclass(frozen=True, eq=False)
 class Scenario:
     level: AnimatedLevel
-    frame_count: int
-    fps: float
     player: Player
     actors: tuple[Actor, ...]
     poses: tuple[Poses, ...]  # of each actor
@@ -47,22 +45,9 @@ class Scenario:
     links: tuple[Link, ...] = ()
     stops: tuple[Marker, ...] = ()  # that a route visits in turn, between its start and its goal
     figures: tuple[Marker, ...] = ()  # the player and the start, which stand in for `reach_from`
-
-    @cached_property
-    def times(self) -> Floats:
-        """Of the frames, from 0."""
-        return np.arange(self.frame_count) / self.fps
+    time_limit: float = 0.0  # seconds over which maps and routes are judged; 0 leaves it to them
+    sample_rate: float = SAMPLES_PER_SECOND
+    known_until: float = math.inf  # seconds; past that, some keyed motion has not been read
 
     def ground(self) -> Ground:
         return Ground(self.level, self.player.body, self.links)
-
-    @property
-    def is_animated(self) -> bool:
-        """Whether anything but the player moves of itself, and so is known only over the range."""
-        tracks = [actor.origins for actor in self.actors]
-        tracks += [actor.target.feet for actor in self.actors if actor.target]
-        return self.level.has_movers or any(len(track) > 1 for track in tracks)
-
-    @property
-    def frame_time(self) -> float:
-        return 1 / self.fps

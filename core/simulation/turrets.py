@@ -20,6 +20,8 @@ class Turrets:
     """The m turrets among n actors. Arguments have a row for every actor."""
 
     def __init__(self, actors: Sequence[Actor], bullets: Bullets) -> None:
+        for actor in actors:
+            actor.require_armed()
         self.actors = np.flatnonzero([actor.turret is not None for actor in actors])
         self._bullets = bullets
         self._turrets = [actor.turret for actor in actors if actor.turret]

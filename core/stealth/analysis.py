@@ -1,32 +1,36 @@
 """From a scenario to its exposure map, reach and route, redoing only what an edit has touched."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ..navigation.building.cropping import connected_part, surroundings
+from ..errors import EncounterError
+from ..navigation.building.cropping import connected_part
 from ..navigation.graph import Navigator
-from ..navigation.grid import FINE_SPACING, walking_cell_size
-from ..numerics.arrays import Points
+from ..numerics.arrays import Floats, Points
 from ..numerics.equality import ByIdentity, same
-from ..perception.perception import Caches, Perception
+from ..perception.perception import Caches
+from ..simulation.encounter import step_times
 from ..simulation.rounds import Rounds, RoundsCache
 from ..simulation.scenario import Marker, Scenario
-from ..work import Work, part
-from .ends import far_ends
+from ..work import PAUSE, Work, part
 from .maps.cells import Cells, map_cells, on_lattice, require_floor
 from .maps.exposure import Exposure, exposure
 from .maps.play_area import must_crouch, play_area
 from .maps.reach import ReachMap, reach_map
 from .routing.course import Course
-from .routing.course_building import course_through
-from .routing.layers import CROUCHES, Layer, Place, Stance, reachable
+from .routing.doors import with_doors
+from .routing.layers import Stance
+from .routing.margins import LONGEST_MARGIN, Guess
 from .routing.planner import planner_for
 from .routing.route import Mission
+from .routing.survey import Survey, survey, survey_inputs
+from .time_limit import automatic_limit
 
-DRAFT_FRAMES = 32  # a draft looks at about this many, evenly spread
-LONGEST_DRAFT_GAP = 1.0  # seconds; a longer range gets more frames
+DRAFT_FRAMES = 32  # a draft looks at about this many of the longest round, evenly spread
+LONGEST_DRAFT_GAP = 1.0  # seconds; a longer round gets more frames
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +38,7 @@ class ExposureMap(ByIdentity):
     cells: Cells
     exposure: Exposure  # standing, and crouched
     frame_time: float  # seconds that each frame of `exposure` stands for
+    time_limit: float
     notes: list[str]
 
     def attributes(self, stance: int) -> dict[str, Any]:
@@ -64,28 +69,51 @@ class Analysis:
     def __init__(self) -> None:
         self._rounds, self._navigator = RoundsCache(), Navigator()
         self._caches = {draft: Caches() for draft in (False, True)}
-        self._courses: dict[bool, tuple[object, Course]] = {}  # with what each was made from
+        # By whether it is a draft: the last one, and what it was made from.
+        self._surveys: dict[bool, tuple[object, Survey | EncounterError]] = {}
+        self._doors: dict[bool, tuple[object, Course]] = {}
+        self._walk = 0.0  # the seconds of the last unhindered walk
+        self._best_margin = Guess()
 
     def rounds(self, scenario: Scenario) -> Work[Rounds]:
         return self._rounds.rounds(scenario)
 
+    def time_limit(
+        self, rounds: Rounds, cell_size: float, stance: Stance = "MIXED", *, draft: bool = False
+    ) -> Work[float]:
+        """The scenario's, or else automatic. A draft takes the walk to be as it last was."""
+        scenario = rounds.scenario
+        if scenario.time_limit:
+            return scenario.time_limit
+        if not draft:
+            walk = 0.0
+            if (scenario.start and scenario.goal) or scenario.stops:
+                with suppress(EncounterError):  # the route says why
+                    course = (yield from self._survey(rounds, cell_size, stance, False)).course
+                    walk = course.quickest_frames * course.frame_time
+            self._walk = walk
+        return automatic_limit(rounds, self._walk)
+
     def exposure_map(
-        self, rounds: Rounds, cell_size: float, *, draft: bool = False
+        self, rounds: Rounds, cell_size: float, time_limit: float, *, draft: bool = False
     ) -> Work[ExposureMap]:
-        scenario, player = rounds.scenario, rounds.scenario.player
-        work = play_area(self._navigator, scenario, _eyes(rounds), cell_size, draft=draft)
+        scenario = rounds.scenario
+        work = play_area(self._navigator, scenario, rounds.first_eyes, cell_size, draft=draft)
         area = yield from part(work, 0.0, 0.2)
-        stride = _stride(scenario, draft)
-        watch = rounds.perception(area.level, self._caches[draft], stride).sight
         cells, mapped = map_cells(area.floor, cell_size, area.reached)
         every = on_lattice(area.floor, cell_size)
-        feet = area.floor.centres[every]
-        yield 0.2
-        low = must_crouch(area, feet, player.body.height)
-        yield 0.2
-        seen = exposure(watch, feet, player.heights_seen, cell_size, mapped[every], low)
-        found = yield from part(seen, 0.2, 1.0)
-        return ExposureMap(cells, found, scenario.frame_time * stride, area.notes)
+        yield PAUSE
+        low = must_crouch(area, cells.centres, scenario.player.body.height)
+        gap = _frame_time(rounds, draft)
+        times = _frames(time_limit, gap)
+        guards = yield from rounds.perception(
+            area.level, times, self._caches[draft], one_round=True
+        )
+        seen = yield from part(
+            guards.seen(area.floor.centres[every], cell_size, mapped[every]), 0.2, 0.9
+        )
+        found = yield from part(exposure(seen, low), 0.9, 1.0)
+        return ExposureMap(cells, found, gap, time_limit, area.notes)
 
     def reach_map(self, scenario: Scenario, start: Marker, cell_size: float) -> Work[ReachMap]:
         """For a player who crouches wherever that helps. Moving parts are left out."""
@@ -106,68 +134,56 @@ class Analysis:
         self,
         rounds: Rounds,
         cell_size: float,
+        time_limit: float,
         stance: Stance = "MIXED",
         margin: float = 0.0,
         *,
         draft: bool = False,
     ) -> Work[Mission]:
         """From the start, by the stops, to the goal. Missing ends are chosen far apart."""
-        scenario = rounds.scenario
-        markers = [scenario.start, *scenario.stops, scenario.goal]
-        placed = [*filter(None, markers)]
-        level = scenario.level.without({marker.name for marker in placed})
-        perception = rounds.perception(level, self._caches[draft], _stride(scenario, draft))
-        occupied = np.vstack([_eyes(rounds), *(marker.feet for marker in placed)])
-        level = surroundings(level, occupied, scenario.links)
-        cell_size = walking_cell_size(
-            level.fixed, cell_size if cell_size < FINE_SPACING else np.inf
+        found = yield from part(self._survey(rounds, cell_size, stance, draft), 0.0, 0.3)
+        level, gap = found.level, _frame_time(rounds, draft)
+        course, times = found.course, _frames(time_limit + LONGEST_MARGIN, gap)
+        if level.has_movers:
+            inputs = level, times
+            if not same(inputs, self._doors.get(draft, (None,))[0]):
+                self._doors[draft] = inputs, (yield from with_doors(course, level, times))
+            course = self._doors[draft][1]
+        on_steps, caches = None, self._caches[draft]
+        on_frames = yield from rounds.perception(level, times, caches, one_round=draft)
+        if not draft:
+            on_steps = yield from rounds.perception(level, step_times(times[-1], 0), on_steps=True)
+        work = planner_for(
+            found.layers, course, on_frames, on_steps, len(_frames(time_limit, gap)) - 1
         )
-        crouches, graphs = CROUCHES[stance], []
-        gaits = [scenario.player.gait(crouched=crouched) for crouched in crouches]
-        for done, gait in enumerate(gaits):
-            work = self._navigator.graph(level, [gait], scenario.links, cell_size, occupied)
-            graphs.append((yield from part(work, *np.array([done, done + 1]) * 0.15 / len(gaits))))
-        places = [marker.place if marker else None for marker in markers]
-        if None in (scenario.start, scenario.goal):
-            layer = Layer(graphs[0].floor.only(graphs[0].real), gaits[0].speed, crouches[0])
-            known = places[0] or places[-1]
-            far = yield from part(far_ends(layer, perception, known), 0.15, 0.2)
-            far = far if scenario.goal is None else far[::-1]
-            places[0] = places[0] or (far[0], "The start")
-            places[-1] = places[-1] or (far[1], "the goal")
-        visited = [*filter(None, places)]
-        reach = reachable(graphs, gaits[-1].body, visited, draft=draft)
-        reached = yield from part(reach, 0.2, 0.25)
-        yield 0.25
-        layers = [
-            Layer(graph.directed.only(graph.real | cells), gait.speed, crouched)
-            for graph, cells, gait, crouched in zip(graphs, reached, gaits, crouches, strict=True)
-        ]
-        yield 0.25
-        on_steps = None if draft else rounds.perception_on_steps(perception.level)
-        yield 0.25
-        course = yield from part(self._course(layers, perception, visited, draft), 0.25, 0.35)
-        planner = yield from part(planner_for(layers, course, perception, on_steps), 0.35, 1.0)
-        return Mission(planner, margin)
+        planner = yield from part(work, 0.3, 1.0)
+        return Mission(planner, margin, rounds.keyed.lead + rounds.longest, self._best_margin)
 
-    def _course(
-        self, layers: list[Layer], perception: Perception, places: list[Place], draft: bool
-    ) -> Work[Course]:
-        """It does not depend on the guards, so dragging one leaves it as it is."""
-        level = perception.level
-        poses = level.poses, level.pose_at(perception.times)
-        inputs = level.fixed, poses, perception.times, places, layers
-        known, course = self._courses.get(draft, (None, None))
-        if course is None or not same(inputs, known):
-            course = yield from course_through(layers, perception, places)
-            self._courses[draft] = inputs, course
-        return course
+    def _survey(
+        self, rounds: Rounds, cell_size: float, stance: Stance, draft: bool
+    ) -> Work[Survey]:
+        """The time limit and the route share it. A change to a round leaves it as it is."""
+        inputs = survey_inputs(rounds), cell_size, stance, (gap := _frame_time(rounds, draft))
+        known, found = self._surveys.get(draft, (None, None))
+        if found is None or not same(inputs, known):
+            try:
+                earlier = found if isinstance(found, Survey) else None
+                options = cell_size, stance, gap, earlier
+                found = yield from survey(self._navigator, rounds, *options, draft=draft)
+            except EncounterError as error:
+                found = error
+            self._surveys[draft] = inputs, found
+        if isinstance(found, EncounterError):
+            raise found.with_traceback(None)
+        return found
 
 
-def _stride(scenario: Scenario, draft: bool) -> int:
-    longest = int(LONGEST_DRAFT_GAP / scenario.frame_time)
-    return max(min(-(-len(scenario.times) // DRAFT_FRAMES), longest), 1) if draft else 1
+def _frame_time(rounds: Rounds, draft: bool) -> float:
+    """The seconds between two samples. A draft's are a whole number of the exact ones."""
+    rate, varies_for = rounds.scenario.sample_rate, rounds.keyed.lead + rounds.longest
+    wanted = min(varies_for / DRAFT_FRAMES or LONGEST_DRAFT_GAP, LONGEST_DRAFT_GAP)
+    return (max(round(wanted * rate), 1) if draft else 1) / rate
 
 
-def _eyes(rounds: Rounds) -> Points:
-    return np.reshape([gazes.eyes[0] for gazes in rounds.gazes.values()], (-1, 3))
+def _frames(seconds: float, gap: float) -> Floats:
+    return np.arange(max(round(seconds / gap), 2)) * gap

@@ -20,6 +20,7 @@ BATCH = 1 << 16  # segments in hand at once
 STRETCHES = (0, 1 / 8, 3 / 8, 1)
 LONG = 4  # triangles
 FEWEST_IN_STRETCHES = 256
+FEWEST_TO_PROBE, PROBE_GAP = 512, 16
 # A triangle this many times the usual size, such as a ground plane, would swell every box above it.
 OVERSIZE = 16
 FEWEST_TO_SORT_BY_SIZE = 2000
@@ -58,10 +59,33 @@ class Blockers:
 
     def blocked(self, origins: Points, ends: Points) -> Bools:
         """Whether something lies between each origin and its end. Touching the end is not."""
-        blocked = np.zeros(len(ends), dtype=bool)
-        for rays, _, fractions in self._crossings(origins, ends):
-            blocked[rays[fractions < JUST_SHORT]] = True
+        if len(ends) < FEWEST_TO_PROBE:
+            return np.asarray(self._stoppers(origins, ends) != NO_HIT)
+        # Segments that follow each other mostly meet the same triangle, so a few are cast first.
+        origins, rays = np.broadcast_to(origins, ends.shape), np.arange(len(ends))
+        probed = self._stoppers(origins[::PROBE_GAP], ends[::PROBE_GAP])
+        blocked, unsure = np.zeros(len(ends), dtype=bool), rays % PROBE_GAP > 0
+        blocked[::PROBE_GAP] = probed != NO_HIT
+        for onward in (0, 1):
+            guesses = probed.take(rays // PROBE_GAP + onward, mode="clip")
+            tried = np.flatnonzero(unsure & (guesses != NO_HIT))
+            for batch in chunks(len(tried), BATCH // 8):
+                some = tried[batch]
+                pairs, fractions = self.facets.crossings(
+                    guesses[some], _columns(origins[some]), _columns(ends[some])
+                )
+                blocked[some[pairs[fractions < JUST_SHORT]]] = True
+            unsure &= ~blocked
+        blocked[unsure] = self._stoppers(origins[unsure], ends[unsure]) != NO_HIT
         return blocked
+
+    def _stoppers(self, origins: Points, ends: Points) -> Ints:
+        """Any triangle that lies between each origin and its end, or NO_HIT."""
+        stoppers = np.full(len(ends), NO_HIT)
+        for rays, triangles, fractions in self._crossings(origins, ends):
+            short = fractions < JUST_SHORT
+            stoppers[rays[short]] = triangles[short]
+        return stoppers
 
     def first_hit(self, origins: Points, ends: Points) -> Hits:
         """The nearest hit on each segment, its end included, so that steps never tunnel."""

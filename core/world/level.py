@@ -1,19 +1,22 @@
 """A level over time: what stands still, and the doors and platforms that move."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..numerics.arrays import Bools, Floats, Ints, Points
+from ..numerics.arrays import Bools, Floats, Ints, Points, Vec3, dot, transformed
 from ..numerics.equality import ByIdentity
 from .blockers import Hits
+from .cycles import ENDLESS, Cycle
 from .geometry import Geometry, Piece
+from .state import UNTOUCHED, State
 
 # Work runs through time in order, so a few placed poses are enough to keep.
 KEPT_POSES = 4
+SWEPT_MARGIN = 0.01  # metres; more than a ray cast widens a triangle by
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,11 +27,19 @@ class AnimatedLevel(ByIdentity):
     poses: tuple[tuple[Piece, ...], ...] = ((),)  # each arrangement of the moving pieces
     times: Floats = field(default_factory=lambda: np.zeros(1))  # (f,), ascending
     pose_of_sample: Ints = field(default_factory=lambda: np.zeros(1, dtype=np.intp))  # (f,)
+    cycle: Cycle = ENDLESS  # of the moving pieces
+    # By owner: the key or the switch that takes its moving pieces out of the way.
+    needs: Mapping[int, str] = field(default_factory=dict)
     _placed: dict[int, Geometry] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def has_movers(self) -> bool:
         return any(self.poses)
+
+    @property
+    def contents(self) -> object:
+        """Is the `same` for levels that differ in nothing."""
+        return self.fixed, self.poses, self.times, self.pose_of_sample, self.cycle, self.needs
 
     @property
     def all_opaque(self) -> "AnimatedLevel":
@@ -55,6 +66,33 @@ class AnimatedLevel(ByIdentity):
         halfway = (self.times[1:] + self.times[:-1]) / 2
         return np.asarray(self.pose_of_sample[np.searchsorted(halfway, np.asarray(times))])
 
+    def at(self, time: float, state: State = UNTOUCHED) -> Geometry:
+        """The moving pieces as they are then. With `fixed`, that is the whole level."""
+        moving = self.moving(int(self.pose_at(time)))
+        opened = [owner for owner, need in self.needs.items() if state.has(need, time)]
+        return moving.only(~np.isin(moving.owners, opened)) if opened else moving
+
+    @cached_property
+    def swept(self) -> tuple[Points, Points, Ints]:
+        """The low and high corners (k, 3) of a box round all that each owner (k,) ever covers."""
+        pieces = [piece for piece in set().union(*self.poses) if len(piece.triangles)]
+        meshes = {id(piece.triangles): piece.triangles.reshape(-1, 3) for piece in pieces}
+        bounds = {key: (mesh.min(axis=0), mesh.max(axis=0)) for key, mesh in meshes.items()}
+        own = np.reshape([bounds[id(piece.triangles)] for piece in pieces], (-1, 2, 3))
+        matrices = np.reshape([piece.matrix for piece in pieces], (-1, 4, 4))
+        centres = transformed(matrices, own.mean(axis=1))
+        halves = dot(np.abs(matrices[:, :3, :3]), np.diff(own, axis=1) / 2) + SWEPT_MARGIN
+        owners, rows = np.unique([piece.owner for piece in pieces], return_inverse=True)
+        lows, highs = np.full((len(owners), 3), np.inf), np.full((len(owners), 3), -np.inf)
+        np.minimum.at(lows, rows, centres - halves)
+        np.maximum.at(highs, rows, centres + halves)
+        return lows, highs, owners
+
+    def moves_within(self, low: Vec3, high: Vec3) -> bool:
+        """Whether a moving piece may ever touch that box."""
+        lows, highs, _ = self.swept
+        return bool(((lows <= high) & (highs >= low)).all(axis=1).any())
+
     def moving(self, pose: int = 0) -> Geometry:
         """Only the moving pieces, placed as in `pose`."""
         if pose not in self._placed:
@@ -80,7 +118,7 @@ class AnimatedLevel(ByIdentity):
     def sight_blocked(self, origins: Points, ends: Points, times: ArrayLike = 0.0) -> Bools:
         """Whether something opaque lies between each origin, (n, 3) or one (3,), and its end."""
         blocked = self.fixed.sight_blockers.blocked(origins, ends)
-        for rays, movers in self._movers_by_ray(np.flatnonzero(~blocked), times):
+        for rays, movers in self._movers_by_ray(~blocked, origins, ends, times):
             blocked[rays] = movers.sight_blockers.blocked(_rows(origins, rays), ends[rays])
         return blocked
 
@@ -94,16 +132,28 @@ class AnimatedLevel(ByIdentity):
             return blockers.first_hit(starts, stops)
 
         hits = cast(self.fixed, origins, ends)
-        for rays, movers in self._movers_by_ray(np.arange(len(ends)), times):
+        for rays, movers in self._movers_by_ray(np.ones(len(ends), bool), origins, ends, times):
             hits.keep_nearer(rays, cast(movers, _rows(origins, rays), ends[rays]))
         return hits
 
-    def _movers_by_ray(self, rays: Ints, times: ArrayLike) -> Iterator[tuple[Ints, Geometry]]:
-        if not self.has_movers or not len(rays):
+    def _movers_by_ray(
+        self, chosen: Bools, origins: Points, ends: Points, times: ArrayLike
+    ) -> Iterator[tuple[Ints, Geometry]]:
+        if not self.has_movers or not chosen.any():
             return
         poses = self.pose_at(times)
         if poses.ndim == 0:
-            yield rays, self.moving(int(poses))
+            yield np.flatnonzero(chosen), self.moving(int(poses))
+            return
+        # Placing a pose is dear, so it is done only for rays that come near a moving piece.
+        lows, highs, near = (
+            np.minimum(origins, ends),
+            np.maximum(origins, ends),
+            np.zeros_like(chosen),
+        )
+        for low, high, _ in zip(*self.swept, strict=True):
+            near |= ((lows <= high) & (highs >= low)).all(axis=1)
+        if not len(rays := np.flatnonzero(chosen & near)):
             return
         rays = rays[np.argsort(poses[rays], kind="stable")]
         for group in np.split(rays, np.flatnonzero(np.diff(poses[rays])) + 1):

@@ -11,14 +11,13 @@ from pathlib import Path
 import numpy as np
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
-from support.levels import floor_of, patrols_on, seen_by_frame, watch_of
+from support.levels import exposure_of, floor_of, patrols_on, seen_by_frame, watch_of
 from support.shapes import read_obj
 
 from encounter_kit.core.numerics.arrays import UP, Bools, Points, Vec3
 from encounter_kit.core.perception.gazes import Gazes
 from encounter_kit.core.perception.watch import Watch
-from encounter_kit.core.stealth.maps.exposure import Exposure, exposure
-from encounter_kit.core.work import finish
+from encounter_kit.core.stealth.maps.exposure import Exposure
 
 from ._timing import timed
 
@@ -30,13 +29,13 @@ HEIGHTS = (1.2, 0.67)  # standing and crouched
 def bvh_loop(tree: BVHTree, watch: Watch, points: Points) -> tuple[float, int, Bools]:
     """The seconds spent on rays alone, their number, and what is seen (frames, points)."""
     cast = tree.ray_cast
-    seen = np.zeros((len(watch), len(points)), dtype=bool)
+    seen = np.zeros((len(watch.times), len(points)), dtype=bool)
     seconds, rays = 0.0, 0
     for gazes in watch.guards:
         reach = gazes.radius.max()
         low, high = gazes.eyes.min(axis=0) - reach, gazes.eyes.max(axis=0) + reach
         near = np.flatnonzero(((points >= low) & (points <= high)).all(axis=1))
-        for frame in range(len(watch)):
+        for frame in range(len(watch.times)):
             inside = near[gazes[frame : frame + 1].contains(points[near])]
             start = time.process_time()
             eye, offsets = Vector(gazes.eyes[frame]), points[inside] - gazes.eyes[frame]
@@ -69,7 +68,7 @@ def main() -> None:
     patrols = patrols_on(floor, GUARDS, FRAMES)
 
     def mapped(guards: list[Gazes]) -> Exposure:
-        return finish(exposure(watch_of([triangles], guards), floor.centres, HEIGHTS, CELL_SIZE))
+        return exposure_of(watch_of([triangles], guards), floor.centres, HEIGHTS)
 
     ours, result = timed(lambda: mapped(patrols), runs=3)
     longer_patrols = patrols_on(floor, GUARDS, 10 * FRAMES)

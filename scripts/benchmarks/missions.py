@@ -14,7 +14,8 @@ import numpy as np
 
 from encounter_kit.blender_addon.live import scheduler
 from encounter_kit.blender_addon.live.answers import analysis
-from encounter_kit.blender_addon.stealth.answers import read_rounds
+from encounter_kit.blender_addon.live.judging import read_rounds
+from encounter_kit.blender_addon.stealth.answers import mission_markers
 from encounter_kit.blender_addon.stealth.live import live_answers
 from encounter_kit.core.work import finish
 
@@ -26,8 +27,8 @@ ops: Any = bpy.ops.encounter
 
 def route_alone() -> None:
     stored = bpy.context.scene.encounter
-    _, rounds = finish(read_rounds(bpy.context, start=stored.route_start, goal=stored.route_goal))
-    finish(finish(analysis().mission(rounds, stored.cell_size)).route())
+    rounds, limit = finish(read_rounds(bpy.context, mission_markers(bpy.context.scene)))
+    finish(finish(analysis().mission(rounds, stored.cell_size, limit, "STANDING")).route())
 
 
 CASES = (

@@ -19,12 +19,16 @@ def scenario_of(meshes, start=None, goal=None, links=(), frames=600, speed=3.0, 
     ends = {"start": start, "goal": goal}
     markers = {key: Marker(key, np.array(at, float)) for key, at in ends.items() if at is not None}
     level, player = AnimatedLevel(geometry(*meshes)), Player(Body(**body), speed=speed)
-    return Scenario(level, frames, 10.0, player, (), (), links=tuple(links), **markers)
+    return Scenario(
+        level, player, (), (), links=tuple(links), time_limit=frames / 10, sample_rate=10, **markers
+    )
 
 
 def mission_of(scenario, stance="STANDING", margin=0.0, analysis=None):
     analysis = analysis or Analysis()
-    return finish(analysis.mission(finish(analysis.rounds(scenario)), 0.25, stance, margin))
+    rounds = finish(analysis.rounds(scenario))
+    limit = finish(analysis.time_limit(rounds, 0.25, stance))
+    return finish(analysis.mission(rounds, 0.25, limit, stance, margin))
 
 
 def route_of(scenario, analysis=None, crouched=False):

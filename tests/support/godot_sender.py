@@ -26,7 +26,7 @@ def send(project, name):
 
     scene = bpy.context.scene
     assert bpy.ops.encounter.send_to_godot(directory=str(project), name=name) == {"FINISHED"}
-    reading = installed("blender_addon.reading.scenario")
+    reading = installed("blender_addon.reading.cast")
     cast = installed("core.work").finish(reading.read_cast(bpy.context))
     watched = [member.obj for member in cast.members]
     watched += [obj for obj in scene.objects if "Door" in obj.name or obj.name in ("Drone", "Ball")]

@@ -5,10 +5,14 @@ import numpy as np
 from encounter_kit.core.movement.body import Body
 from encounter_kit.core.navigation.building.floor_search import walkable_floor
 from encounter_kit.core.navigation.query.wavefront import Wavefront
+from encounter_kit.core.numerics.runs import Runs
 from encounter_kit.core.perception.gazes import Gazes
+from encounter_kit.core.perception.perception import Perception, Watcher
 from encounter_kit.core.perception.tiles import Tiles
 from encounter_kit.core.perception.watch import Watch
+from encounter_kit.core.stealth.maps.exposure import exposure
 from encounter_kit.core.work import finish
+from encounter_kit.core.world.cycles import ENDLESS
 from encounter_kit.core.world.level import AnimatedLevel
 from support.shapes import box, geometry
 
@@ -74,16 +78,30 @@ def sentry(eye, headings, **sector):
 
 
 def watch_of(meshes, guards, frames=None, fps=24):
-    return Watch(
-        AnimatedLevel(geometry(*meshes)), guards, np.arange(frames or len(guards[0])) / fps
-    )
+    times = np.arange(frames or len(guards[0])) / fps
+    return Watch(AnimatedLevel(geometry(*meshes)), guards, times)
+
+
+def as_flags(runs, frames, count):
+    """(frames, count)."""
+    flags = np.zeros((frames + 1, count), dtype=np.int8)
+    flags[runs.firsts, runs.rows], flags[runs.stops, runs.rows] = 1, -1
+    return flags.cumsum(axis=0, dtype=np.int8)[:-1] > 0
 
 
 def seen_by_frame(watch, points, spacing):
     """Whether any guard sees each of `points` (n, 3) on each frame, as (frames, n)."""
-    seen = np.zeros((len(watch), len(points)), dtype=np.uint8)
-    finish(watch.mark(Tiles(points[:, None], spacing), np.ones(len(points), bool), seen, [1]))
-    return seen > 0
+    tiles = Tiles(points[:, None], spacing)
+    each = finish(watch.runs(tiles, np.ones(len(tiles), dtype=bool)))
+    return as_flags(Runs.union(each).taken(tiles.rows(0)), len(watch.times), len(points))
+
+
+def exposure_of(watch, feet, heights=(1.2, 0.6), cycle=ENDLESS):
+    """For a player who is seen at these two `heights`, standing and crouched."""
+    watchers = [Watcher("Guard", gazes.eyes, gazes, cycle=cycle) for gazes in watch.guards]
+    body = Body(height=2 * heights[0], crouch_height=2 * heights[1])
+    guards = Perception(watch.level, watchers, watch.times, body, heights[0])
+    return finish(exposure(finish(guards.seen(feet, 0.25)), np.zeros(len(feet), dtype=bool)))
 
 
 def patrols_on(floor, count, frames, seed=0, **sector):

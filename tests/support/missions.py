@@ -34,21 +34,21 @@ def scenario_with(meshes, guards, places, frames=240, fps=24.0, patches=()):
     for pose, one in zip(poses, guards, strict=True):
         pose[0, :3, 3] = one.origins[0]
     # An actor's own animation is on steps, and its poses on frames.
-    steps = np.rint(np.arange(frames) * 60 / fps).astype(int)
-    gazes = [one.gazes[steps.clip(max=len(one.gazes) - 1)] for one in guards]
+    steps = np.rint(np.arange(frames + 5 * fps) * 60 / fps).astype(int)
+    gazes = [one.gazes[steps.clip(max=len(one.gazes) - 1)[: len(one.gazes)]] for one in guards]
     start, *stops, goal = (
         Marker(f"Place {n}", np.array([*at, 0.0][:3], float)) for n, at in enumerate(places)
     )
     return Scenario(
         AnimatedLevel(Geometry.of(pieces, ("Level",), SURFACES)),
-        frames,
-        fps,
         Player(),
         tuple(guards),
         tuple(map(Poses, poses, gazes)),
         start=start,
         goal=goal,
         stops=tuple(stops),
+        time_limit=frames / fps,
+        sample_rate=fps,
     )
 
 
@@ -91,7 +91,7 @@ def seeded_yard(seed):
 
 def played(scenario, route):
     """The run of a player who follows `route` by a direction, the crouch key and the jump key."""
-    walk, player, pace = route.walk, scenario.player, scenario.fps / 60
+    walk, player, pace = route.walk, scenario.player, scenario.sample_rate / 60
     run = LiveRun(
         scenario.ground(), scenario.actors, player, walk.points[0], np.eye(3)[0], player.speed
     )
@@ -110,13 +110,14 @@ def played(scenario, route):
     return run
 
 
-def brute_force(moves, unsafe, places, margin, ticks=1):
+def brute_force(moves, unsafe, places, margin, ticks=1, limit=None):
     """The nodes that are on some way to the goal, found tick by tick.
 
     `moves` are sources, targets and whole ticks, of which a frame has `ticks`. `unsafe` is (frames,
-    nodes), and `places` are the nodes of the start, of each stop and of the goal.
+    nodes), and `places` are the nodes of the start, of each stop and of the goal. A walk ends
+    within `limit` frames.
     """
-    frames, count = unsafe.shape
+    frames, count = unsafe[:limit].shape
     wide = np.array(
         [unsafe[max(f - margin, 0) : f + margin + 1].any(axis=0) for f in range(frames)]
     )
@@ -148,12 +149,14 @@ def brute_force(moves, unsafe, places, margin, ticks=1):
     return (out & back[::-1, ::-1]).any(axis=(0, 1))
 
 
-def brute_margin(moves, unsafe, places, most, ticks=1):
+def brute_margin(moves, unsafe, places, most, ticks=1, limit=None):
     """The largest margin up to `most` that leaves a way; -1 if there is none."""
     margins = range(most + 1)
     return (
         bisect_left(
-            margins, True, key=lambda m: not brute_force(moves, unsafe, places, m, ticks).any()
+            margins,
+            True,
+            key=lambda m: not brute_force(moves, unsafe, places, m, ticks, limit).any(),
         )
         - 1
     )

@@ -210,7 +210,7 @@ class LevelScene:
         """Of a level that is too large for fine cells, the part that chasers have use for."""
         level, chasers = self._scenario.level, [a for a in self._scenario.actors if a.chaser]
         homes = np.reshape([actor.origins[0] for actor in chasers], (-1, 3))
-        near = surroundings(level, homes, self._scenario.links)
+        near = surroundings(level, homes, homes[:0], self._scenario.links)
         if near is level or not len(near.fixed):
             return None
         corners = GLTF.point(near.fixed.triangles.reshape(-1, 3))

@@ -7,7 +7,7 @@ import numpy as np
 from ...numerics.arrays import UP, Bools, Flat, Floats, Ints
 from ...numerics.groups import keep_least
 from ...numerics.triangles import ground_areas
-from ...work import Work
+from ...work import PAUSE, Work
 from ...world.geometry import Geometry
 from ..floor import WalkableFloor
 from .heightfield import HEIGHT_SLACK
@@ -59,7 +59,7 @@ def nearest(
         best = gaps[who] == scores
         found[who[best]] = offsets[best]
 
-    for done, pairs in around.within(reach, cells):
+    for pairs in around.within(reach, cells):
         if behind is not None:
             products = around.corners(pairs)[0] * behind[pairs.cells].conj()
             pairs = pairs[np.flatnonzero(products.real.min(axis=0) < 0)]
@@ -69,7 +69,7 @@ def nearest(
         likely = pairs.least == first[pairs.cells]
         for chosen in (likely, ~likely):
             measure(pairs[np.flatnonzero(chosen & (pairs.least < gaps[pairs.cells] + TOUCH_SLACK))])
-        yield done
+        yield PAUSE
     return found
 
 
@@ -81,7 +81,7 @@ def tight_on_treads(around: Surroundings, reach: float, free: Bools) -> Work[Boo
     over_shins = replace(around, lows=ankles + SLIM_LEGS * radius)
     tight = np.zeros(len(floor), dtype=bool)
     uneven = np.flatnonzero(free & (around.lows > ankles + HEIGHT_SLACK))
-    for done, pairs in widest.within(reach, uneven):
+    for pairs in widest.within(reach, uneven):
         pairs = pairs[~tight[pairs.cells]]
         gaps = np.abs(widest.offsets(pairs))
         tight[pairs.cells[gaps < radius]] = True
@@ -90,7 +90,7 @@ def tight_on_treads(around: Surroundings, reach: float, free: Bools) -> Work[Boo
         low = over_shins.offsets(pairs)
         nearer = np.abs(low) < np.minimum(np.abs(around.offsets(pairs)) - LEAST_RADIUS, reach)
         tight[_met_from_below(floor, pairs[nearer], low[nearer])] = True
-        yield done
+        yield PAUSE
     return tight
 
 
@@ -101,13 +101,13 @@ def against_sheer_walls(around: Surroundings, cells: Ints, shifts: Flat, gap: fl
     """
     floor = around.floor
     against, reach = np.zeros(len(floor), dtype=bool), gap + np.abs(shifts[cells]).max(initial=0.0)
-    for done, pairs in around.within(reach, cells):
+    for pairs in around.within(reach, cells):
         corners = around.geometry.triangles[pairs.faces]
         above = corners[..., 2] - floor.centres[pairs.cells, 2:] - floor.body.height / 2
         spans = (above > 0).any(axis=1) & (above < 0).any(axis=1)
         pairs = pairs[spans & (np.abs(ground_areas(corners)) < LEAST_RADIUS**2)]
         against[pairs.cells[np.abs(around.offsets(pairs) - shifts[pairs.cells]) < gap]] = True
-        yield done
+        yield PAUSE
     return against
 
 

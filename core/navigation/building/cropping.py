@@ -14,6 +14,7 @@ from ..grid import FINE_SPACING, smallest_cell_size, walking_cell_size
 
 TILE = 8.0  # metres; a crop keeps its box while what it is about moves within one of these
 WIDEST = 100.0  # metres around the places in question, within which a detour is looked for
+MARGINS = WIDEST, 48.0, 32.0, 16.0  # of which the widest is taken that leaves few enough cells
 WIDEST_LEAP = 32.0  # metres; geometry that is further than this from all the rest is a backdrop
 SMALL_LEVEL = FINE_SPACING / 4  # its `smallest_cell_size`; leaving a backdrop out would gain little
 
@@ -45,15 +46,34 @@ def connected_part(level: AnimatedLevel, points: Points, links: Sequence[Link]) 
     return replace(level, fixed=fixed.only(~apart)) if 0 < apart.sum() < len(fixed) else level
 
 
-def surroundings(level: AnimatedLevel, points: Points, links: Sequence[Link]) -> AnimatedLevel:
-    """The `connected_part`; or if that is too large for fine cells, what is around `points`."""
-    level, points = connected_part(level, points, links), _with_ends(points, links)
+def surroundings(
+    level: AnimatedLevel, places: Points, others: Points, links: Sequence[Link]
+) -> AnimatedLevel:
+    """The `connected_part`; or if that is too large for fine cells, what is around `places`.
+
+    That takes in those of the `others`, such as guards, that are near; with no places, all of them.
+    """
+    level = connected_part(level, np.vstack([places, others]), links)
+    if len(places):
+        low, high = places.min(axis=0) - WIDEST, places.max(axis=0) + WIDEST
+        others = others[((others >= low) & (others <= high))[:, :2].all(axis=1)]
+    points = _with_ends(np.vstack([places, others]), links)
     if not len(points) or walking_cell_size(level.fixed) <= FINE_SPACING:
         return level
     corners = level.fixed.triangles.reshape(-1, 3)
-    low, high = points.min(axis=0) - WIDEST, points.max(axis=0) + WIDEST
-    near = corners[((corners >= low) & (corners <= high))[:, :2].all(axis=1)]
-    return replace(level, fixed=cropped(level.fixed, *box_around(np.vstack([points, near]), TILE)))
+    beyond = np.maximum(points.min(axis=0) - corners, corners - points.max(axis=0))[:, :2].max(
+        axis=1
+    )
+    # A building on bare ground is taken whole. Where the streets go on, a part must do.
+    goes_on = bool(((beyond > WIDEST) & (beyond <= WIDEST + WIDEST_LEAP)).any())
+    for margin in MARGINS:
+        box = box_around(np.vstack([points, corners[beyond <= margin]]), TILE)
+        if margin < WIDEST or goes_on:
+            box = box_around(points, margin)
+        part = cropped(level.fixed, *box)
+        if smallest_cell_size(part) * 1.01 <= FINE_SPACING / (2 if goes_on else 1):
+            break
+    return replace(level, fixed=part)
 
 
 def near_the_edge(points: Points, low: Vec3, high: Vec3) -> bool:

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...movement.trials import fitted
 from ...numerics.arrays import Bools, Points
-from ...work import Work, part
+from ...work import PAUSE, Work
 from ..floor import NO_CELL, WalkableFloor
 from .clearance import (
     against_sheer_walls,
@@ -26,15 +26,15 @@ def squeezed(floor: WalkableFloor) -> Work[tuple[Points, Bools, Bools]]:
     """Each cell's place (n, 3), whether the body fits there, and whether its steps are in doubt."""
     radius, half = floor.body.radius, HALF_DIAGONAL * floor.grid.spacing
     around = around_bodies(floor, floor.geometry, knee_heights(floor))
-    yield 0.0
-    one = yield from part(nearest(around, radius + half, np.arange(len(floor))), 0.0, 0.4)
+    yield PAUSE
+    one = yield from nearest(around, radius + half, np.arange(len(floor)))
     gaps = np.abs(one)
     blocked, beside = gaps < free_radius(floor), np.isfinite(gaps) & (gaps > LEAST_RADIUS)
     # If the middle of a door is in the square, its far side is within a diagonal of the near one.
     reach = free_radius(floor) + 2 * half
-    other = yield from part(nearest(around, reach, np.flatnonzero(beside), one), 0.4, 0.6)
+    other = yield from nearest(around, reach, np.flatnonzero(beside), one)
     hemmed_in = np.abs(other) < radius + half
-    tight = yield from part(tight_on_treads(around, reach, ~blocked), 0.6, 0.7)
+    tight = yield from tight_on_treads(around, reach, ~blocked)
 
     # Between two walls it goes to the middle, and between a wall and a ledge clear of the wall.
     cells = np.flatnonzero(blocked & beside)
@@ -49,15 +49,14 @@ def squeezed(floor: WalkableFloor) -> Work[tuple[Points, Bools, Bools]]:
     # The mover is slow, so it is not asked about the inside of every wall.
     cells, planned = cells[worth], np.zeros(len(floor), complex)
     planned[cells] = shifts[worth]
-    work = against_sheer_walls(around, cells, planned, NEARLY * radius)
-    hopeless = yield from part(work, 0.7, 0.8)
+    hopeless = yield from against_sheer_walls(around, cells, planned, NEARLY * radius)
 
     cells = np.append(cells[~hopeless[cells]], np.flatnonzero(tight))
     shifts = planned[cells]
     most = WITHIN_SQUARE * floor.grid.spacing
     moves = np.column_stack([shifts.real, shifts.imag, 0 * cells]).clip(-most, most)
     places = floor.centres[cells] + moves
-    places, fits = yield from part(fitted(floor.ground, places), 0.8, 1.0)
+    places, fits = yield from fitted(floor.ground, places)
     fits &= (floor.grid.squares(places) == floor.squares[cells]).all(axis=1)
     centres, kept = floor.centres.copy(), ~blocked
     moved = fits & (places != centres[cells])[:, :2].any(axis=1)

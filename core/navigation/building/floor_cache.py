@@ -8,7 +8,7 @@ import numpy as np
 
 from ...movement.body import Body
 from ...numerics.arrays import Bools, Ints
-from ...work import Work, part
+from ...work import PAUSE, Work
 from ...world.edits import changed_triangles
 from ...world.geometry import Geometry
 from ..floor import NO_CELL, WalkableFloor
@@ -40,7 +40,7 @@ class FloorCache:
                 share = sum(_inside(kept.floor.squares, window).mean() for window in edited)
                 if share < least:
                     earlier, windows, least = kept, edited, share
-                yield 0.0
+                yield PAUSE
         if earlier is None:
             found = yield from candidates(geometry, grid, body)
         else:
@@ -91,12 +91,11 @@ def _patched(
         )
     outside = ~np.any([_inside(earlier.floor.squares, window) for window in windows], axis=0)
     parts = [(earlier, outside)]
-    for done, window in enumerate(windows):
+    for window in windows:
         # Cells near the rim of a window come out wrong, so it is searched with a border.
         searched = _grown(window, reach)
         low, high = grid.centres(_grown(searched, reach), np.array([-np.inf, np.inf]))
-        work = candidates(geometry.within(low, high), grid, body, searched)
-        patch = yield from part(work, done / len(windows), (done + 1) / len(windows))
+        patch = yield from candidates(geometry.within(low, high), grid, body, searched)
         parts.append((patch, _inside(patch.floor.squares, window)))
     return _spliced(parts, geometry)
 

@@ -8,7 +8,7 @@ from ...movement.body import Body
 from ...numerics.arrays import UP, Bools, Floats, Ints, Points, dot, length
 from ...numerics.groups import first_rows
 from ...numerics.triangles import area_normals
-from ...work import Work, part
+from ...work import PAUSE, Work
 from ...world.geometry import Geometry
 from ..floor import NO_CELL, WalkableFloor
 from ..grid import FINE_SPACING, Grid, grid_for, keys_of
@@ -47,8 +47,8 @@ def walkable_floor(
     as it does in a room made of one cube.
     """
     grid, _ = grid_for(geometry, cell_size)
-    found = yield from part(candidates(geometry, grid, stepping(body)), 0.0, 0.9)
-    return found.floor.only((yield from part(real_cells(found, occupied), 0.9, 1.0)))
+    found = yield from candidates(geometry, grid, stepping(body))
+    return found.floor.only((yield from real_cells(found, occupied)))
 
 
 def stepping(body: Body) -> Body:
@@ -59,32 +59,32 @@ def stepping(body: Body) -> Body:
 def candidates(
     geometry: Geometry, grid: Grid, body: Body, window: Ints = EVERYWHERE
 ) -> Work[Candidates]:
-    holds = yield from part(heightfield(geometry, grid, body, window), 0.0, 0.2)
+    holds = yield from heightfield(geometry, grid, body, window)
     level, solid = ~holds.steep, holds.buried | holds.on_ceiling
-    yield 0.2
+    yield PAUSE
     signs = np.column_stack([solid, level, holds.in_shell, holds.under_back])[level]
     centres, slopes = grid.centres(holds.squares, holds.heights)[level], holds.slopes[level]
     floor = _unlinked(geometry, grid, body, centres, slopes)
-    yield 0.2
-    rims = yield from part(Rims.of(floor, window), 0.2, 0.25)
-    missed = yield from part(missed_floor(floor, rims), 0.25, 0.3)
+    yield PAUSE
+    rims = yield from Rims.of(floor, window)
+    missed = yield from missed_floor(floor, rims)
     keys = np.concatenate([floor.keys, keys_of(grid.squares(missed), missed[:, 2])])
     order, padding = keys.argsort(kind="stable"), ((0, len(missed)), (0, 0))
-    yield 0.3
+    yield PAUSE
     centres, slopes = np.concatenate([centres, missed])[order], np.pad(slopes, padding)[order]
     floor, signs = _unlinked(geometry, grid, body, centres, slopes), np.pad(signs, padding)[order]
     if not len(floor):
         return Candidates(floor, signs)
-    yield 0.3
-    yield from part(link(floor), 0.3, 0.4)
+    yield PAUSE
+    yield from link(floor)
     corners = cut_at_ledges(floor)
-    yield 0.4
+    yield PAUSE
     signs[:, 1] = _inner(floor)
-    yield 0.4
+    yield PAUSE
 
-    centres, kept, doubtful = yield from part(squeezed(floor), 0.4, 0.75)
+    centres, kept, doubtful = yield from squeezed(floor)
     steep = holds.squares[holds.steep], holds.heights[holds.steep]
-    kept &= ~(yield from part(with_perches(floor, *steep), 0.75, 0.8))
+    kept &= ~(yield from with_perches(floor, *steep))
     doubtful |= beside_cracks(floor, rims) | (order >= len(order) - len(missed))
     # The mover may get round a corner that no pair of straight steps does.
     ends = corners[:, [0, 2]]
@@ -92,11 +92,11 @@ def candidates(
     tried = (corners[:, 3] > 0) | (moved & doubtful)[ends].any(axis=1)
     restore(floor, corners[tried])
     doubtful[ends[tried]] = True
-    yield 0.8
+    yield PAUSE
     floor = replace(floor, centres=centres, cramped=doubtful).only(kept)
-    yield 0.8
-    yield from part(cut_at_thin_walls(floor), 0.8, 0.85)
-    yield from part(cut_where_stuck(floor), 0.85, 1.0)
+    yield PAUSE
+    yield from cut_at_thin_walls(floor)
+    yield from cut_where_stuck(floor)
     return Candidates(floor, signs[kept])
 
 
@@ -106,7 +106,7 @@ def real_cells(found: Candidates, occupied: Points | None) -> Work[Bools]:
     if not len(floor):
         return np.zeros(0, dtype=bool)
     real = _real_islands(floor, found.signs)
-    yield 0.5
+    yield PAUSE
     if occupied is not None:
         cells = floor.nearest(occupied)
         real[floor.islands[cells[cells != NO_CELL]]] = True

@@ -8,7 +8,7 @@ from ...movement.body import Body
 from ...numerics.arrays import UP, Bools, Floats, Ints, ragged_ranges
 from ...numerics.groups import batches, run_starts
 from ...numerics.triangles import area_normals, ground_areas, steeper_than
-from ...work import Work
+from ...work import PAUSE, Work
 from ...world.geometry import Geometry
 from ..grid import BATCH, MAX_INDEX, Grid, sort_keys
 
@@ -42,10 +42,10 @@ def heightfield(
     columns = sort_keys(i, j, 0.0)
     order = np.lexsort((heights, columns))
     columns, heights, triangles = columns[order], heights[order], triangles[order]
-    yield 0.8
+    yield PAUSE
     facing = np.sign(areas[triangles]).astype(np.intp)
     buried, in_shell = _enclosed(columns, geometry.pieces[triangles], facing)
-    yield 0.9
+    yield PAUSE
     # Crossings go upwards within a column, so the next one is the ceiling of this one.
     covered = np.diff(columns, append=-1) == 0
     gaps = np.where(covered, np.diff(heights, append=0.0), np.inf)
@@ -97,7 +97,7 @@ def _crossings(
         share = (i - one[row, 0]) / (other[:, 0] - one[:, 0])[row]
         heights = one[row, 2] + share * (other[:, 2] - one[:, 2])[row]
         found.append((i, j[row], heights, chosen[batch][face[row]]))
-        yield 0.7 * batch.stop / len(chosen)
+        yield PAUSE
     i, j, heights, triangles = map(np.concatenate, zip(*found, strict=True))
     return i, j, heights, triangles
 

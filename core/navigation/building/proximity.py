@@ -37,8 +37,8 @@ class Surroundings:
     lows: Floats
     highs: Floats
 
-    def within(self, radius: float, cells: Ints) -> Iterator[tuple[float, Beside]]:
-        """Batches of the share done, and of the pairs of ascending `cells` that may be so near."""
+    def within(self, radius: float, cells: Ints) -> Iterator[Beside]:
+        """Batches of the pairs of ascending `cells` that may be so near."""
         if not len(cells):
             return
         floor, (lows, highs) = self.floor, self.geometry.boxes
@@ -61,9 +61,8 @@ class Surroundings:
                 y = np.maximum(np.maximum(low[1] - centre.imag, centre.imag - high[1]), 0.0)
                 least = np.sqrt(x * x + y * y)
                 kept = (least < radius) & (high[2] >= bottoms[found]) & (low[2] <= tops[found])
-                done = batch.start + (batch.stop - batch.start) * part.stop / len(counts)
                 pairs = Beside(cells[found], face, centre, least)
-                yield done / len(near), pairs[np.flatnonzero(kept)]
+                yield pairs[np.flatnonzero(kept)]
 
     def corners(self, pairs: Beside) -> tuple[Flat, Floats]:
         """Of each triangle: the way (3, k) to them from its cell, and their heights (3, k)."""

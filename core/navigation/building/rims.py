@@ -8,7 +8,7 @@ from ...movement.footing import OVER_GAP, WIDEST_GAP
 from ...numerics.arrays import Bools, Floats, Ints, Points, length, ragged_ranges, unit
 from ...numerics.groups import batches, chunks, greatest_of_each, run_starts
 from ...numerics.triangles import ground_areas, steeper_than
-from ...work import Work
+from ...work import PAUSE, Work
 from ..floor import NO_CELL, WalkableFloor
 from ..grid import BATCH, DIRECTIONS, KEY_HEIGHT, KEY_RANGE, keys_of
 from .heightfield import HEIGHT_SLACK
@@ -34,7 +34,7 @@ class Rims:
         triangles, spacing = floor.geometry.triangles, floor.grid.spacing
         areas = ground_areas(triangles)
         chosen = np.flatnonzero((areas != 0) & ~steeper_than(triangles, floor.body.max_slope))
-        yield 0.1
+        yield PAUSE
         starts = triangles[chosen].reshape(-1, 3)
         ends = triangles[chosen][:, [1, 2, 0]].reshape(-1, 3)
         signs = np.sign(areas[chosen]).repeat(3)
@@ -48,7 +48,7 @@ class Rims:
         counts = np.ceil(lengths / spacing * SAMPLES).astype(np.int64)
         rows, along = [np.zeros(0, np.intp)], [np.zeros(0)]
         for batch in batches(counts, BATCH):
-            yield 0.2 + 0.8 * batch.start / len(counts)
+            yield PAUSE
             edge, number = ragged_ranges(np.zeros_like(counts[batch]), counts[batch])
             edge += batch.start
             shares = (number + 0.5) / counts[edge]
@@ -69,16 +69,16 @@ def missed_floor(floor: WalkableFloor, rims: Rims) -> Work[Points]:
     grid, step = floor.grid, floor.body.step_height + HEIGHT_SLACK
     squares, heights = grid.squares(rims.points), rims.points[:, 2]
     rows = np.flatnonzero(floor.level_with(squares, heights) == NO_CELL)
-    yield 0.2
+    yield PAUSE
     on_planks = rows[rims.upward[rows]]
     insides = rims.insides[on_planks]
     on_planks = on_planks[floor.level_with(grid.squares(insides), insides[:, 2]) == NO_CELL]
-    yield 0.3
+    yield PAUSE
     planks = _one_to_a_place(floor, rims.points[on_planks])
-    yield 0.4
+    yield PAUSE
 
     bare = _one_to_a_place(floor, grid.centres(squares[rows], heights[rows]))
-    yield 0.45
+    yield PAUSE
     around, heights = grid.squares(bare)[:, None] + AXES, bare[:, 2:]
     cells = floor.level_with(around, heights) != NO_CELL
     keys = keys_of(grid.squares(bare), bare[:, 2])
@@ -87,10 +87,10 @@ def missed_floor(floor: WalkableFloor, rims: Rims) -> Work[Points]:
     gaps = bare[(cells[:, :2] & cells[:, 2:]).any(axis=1) | bordered.all(axis=1)]
     found = [planks[:0]]
     for batch in chunks(len(gaps), BATCH // 200):
-        yield 0.5 + 0.5 * batch.start / len(gaps)
+        yield PAUSE
         footing = floor.ground.footing(gaps[batch])
         found.append(footing.places[footing.kinds >= OVER_GAP])
-    yield 1.0
+    yield PAUSE
     places = _one_to_a_place(floor, np.concatenate([*found, planks]))
     return np.asarray(places[floor.level_with(grid.squares(places), places[:, 2]) == NO_CELL])
 

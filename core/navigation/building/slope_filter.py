@@ -8,7 +8,7 @@ from ...movement.perches import felt_height, perched
 from ...movement.trials import AT_ONCE
 from ...numerics.arrays import Bools, Floats, Ints
 from ...numerics.groups import chunks
-from ...work import Work, part
+from ...work import PAUSE, Work
 from ...world.nearby import triangles_around
 from ..floor import NO_CELL, WalkableFloor
 from ..grid import BATCH, offsets_within
@@ -20,12 +20,12 @@ def with_perches(floor: WalkableFloor, squares: Ints, heights: Floats) -> Work[B
     """The cells (n,) with a perch in their square. Steep ground is at `heights` in `squares`."""
     body, spacing, found = floor.body, floor.grid.spacing, np.zeros(len(floor), dtype=bool)
     reach, felt = body.radius + spacing / 2, felt_height(body)
-    cells = yield from part(_between(floor, squares, heights, math.ceil(reach / spacing)), 0.0, 0.2)
+    cells = yield from _between(floor, squares, heights, math.ceil(reach / spacing))
     for batch in chunks(len(cells), AT_ONCE):
         feet = floor.centres[cells[batch]]
         pairs = triangles_around(floor.ground.level, feet, reach, felt, felt)
         found[cells[batch]] = perched(pairs, feet, body, OVER_SQUARE * spacing)
-        yield 0.2 + 0.8 * batch.stop / len(cells)
+        yield PAUSE
     return found
 
 
@@ -37,5 +37,5 @@ def _between(floor: WalkableFloor, squares: Ints, heights: Floats, reach: int) -
         cells = floor.under(squares[batch, None] + window, heights[batch, None] + felt)
         rises = np.where(cells == NO_CELL, np.inf, heights[batch, None] - floor.centres[cells, 2])
         above[cells[(rises > 0) & (rises <= felt)]] = below[cells[rises < 0]] = True
-        yield batch.stop / len(squares)
+        yield PAUSE
     return np.flatnonzero(above & below)

@@ -7,7 +7,7 @@ import numpy as np
 from ...movement.trials import can_walk
 from ...numerics.arrays import UP, Bools, Ints, Points
 from ...numerics.groups import chunks
-from ...work import Work, part
+from ...work import PAUSE, Work
 from ..floor import NO_CELL, WalkableFloor
 from ..grid import BATCH, DIRECTIONS
 from .heightfield import HEIGHT_SLACK
@@ -31,13 +31,13 @@ def link(floor: WalkableFloor) -> Work[None]:
             cells = climbs[batch]
             ends = floor.centres[cells], floor.centres[others[cells]]
             linked[cells] = _has_treads(floor, *ends, step)
-            yield direction / 4
+            yield PAUSE
         cells = np.flatnonzero(linked)
         floor.neighbours[others[cells], direction + 4] = cells
         # Two cells of one square can claim the same neighbour; only one is its way back.
         cells = cells[floor.neighbours[others[cells], direction + 4] == cells]
         floor.neighbours[cells, direction] = others[cells]
-        yield (direction + 1) / 4
+        yield PAUSE
 
 
 def _has_treads(floor: WalkableFloor, starts: Points, ends: Points, step: float) -> Bools:
@@ -98,7 +98,7 @@ def cut_at_thin_walls(floor: WalkableFloor) -> Work[None]:
                 cut = blockers.blocked(ends[0] + height * UP, ends[1] + height * UP)
                 _unlink(floor, cells[cut], direction)
                 cells = cells[~cut]
-            yield (direction + batch.start / len(linked)) / 4
+            yield PAUSE
 
 
 def cut_where_stuck(floor: WalkableFloor) -> Work[None]:
@@ -107,7 +107,7 @@ def cut_where_stuck(floor: WalkableFloor) -> Work[None]:
     cells, directions = np.nonzero((others != NO_CELL) & (cramped[:, None] | cramped[others]))
     ends = floor.centres[cells], floor.centres[others[cells, directions]]
     tries = can_walk(floor.ground, np.concatenate(ends), np.concatenate(ends[::-1]))
-    stuck = ~(yield from part(tries, 0.0, 1.0)).reshape(2, -1).all(axis=0)
+    stuck = ~(yield from tries).reshape(2, -1).all(axis=0)
     _unlink(floor, cells[stuck], directions[stuck])
 
 

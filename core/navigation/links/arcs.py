@@ -11,7 +11,7 @@ from ...movement.timestep import STEP
 from ...movement.walking import TOUCH, Ground
 from ...numerics.arrays import UP, Bools, Floats, Ints, Points, dot, length, unit
 from ...numerics.groups import chunks
-from ...work import Work, part
+from ...work import PAUSE, Work
 from ..floor import NO_CELL, WalkableFloor
 from ..grid import BATCH, DIRECTIONS, KEY_HEIGHT
 from .off_mesh import DROP, JUMP, POINTS, Hops
@@ -52,7 +52,7 @@ def leap_cells(floor: WalkableFloor, gait: Gait) -> int:
 def leaps_from(floor: WalkableFloor, gait: Gait, cells: Ints) -> Work[tuple[Hops, Ints]]:
     """Those over the rims next to `cells`, and the cell that each belongs to."""
     ground = Ground(floor.ground.level, gait.body)
-    rims, directions, landings = yield from part(_landings(floor, gait, cells), 0.0, 0.2)
+    rims, directions, landings = yield from _landings(floor, gait, cells)
     rises = floor.centres[landings, 2] - floor.centres[rims, 2]
     waiting, found, owners = np.ones(len(rims), dtype=bool), list[Hops](), [cells[:0]]
 
@@ -68,15 +68,14 @@ def leaps_from(floor: WalkableFloor, gait: Gait, cells: Ints) -> Work[tuple[Hops
         waiting[rows[clear]] = False
 
     rows = np.flatnonzero((rises < -gait.body.step) & gait.body.drops)
-    work = _brinks(ground, floor, rims[rows], directions[rows])
-    brinks, usable = yield from part(work, 0.2, 0.3)
+    brinks, usable = yield from _brinks(ground, floor, rims[rows], directions[rows])
     for past in DROPS:
         now = usable & waiting[rows]
-        yield from part(attempt(rows[now], rims[rows[now]], brinks[now], past, DROP), 0.3, 0.5)
+        yield from attempt(rows[now], rims[rows[now]], brinks[now], past, DROP)
     for short, past in JUMPS if gait.body.jump_height > 0 else ():
         rows = np.flatnonzero(waiting)
         sources = _along(floor, rims[rows], (directions[rows] + 4) % 8, short)
-        yield from part(attempt(rows, sources, floor.centres[sources], past, JUMP), 0.5, 1.0)
+        yield from attempt(rows, sources, floor.centres[sources], past, JUMP)
     return Hops.joined(found), np.concatenate(owners)
 
 
@@ -95,7 +94,7 @@ def _landings(floor: WalkableFloor, gait: Gait, cells: Ints) -> Work[tuple[Ints,
     rows, directions = np.nonzero(open_to & ~skipped)
     counts, found = np.arange(1, leap_cells(floor, gait) + 1), [np.zeros((3, 0), np.intp)]
     for batch in chunks(len(rows), BATCH // 8 // len(counts)):
-        yield batch.start / len(rows)
+        yield PAUSE
         rims, ways = cells[rows[batch]], directions[batch]
         squares = floor.squares[rims, None] + DIRECTIONS[ways, None] * counts[:, None]
         top = heights[rims, None] + max(body.jump_height, body.step) + KEY_HEIGHT
@@ -136,7 +135,7 @@ def _brinks(
         found = ground.footing(brinks[batch], reach=1.5 * floor.grid.spacing + foot)
         brinks[batch] = found.places
         usable[batch] = (found.kinds == HELD_BACK) & ground.can_drop(found.places, ways)
-        yield batch.stop / len(cells)
+        yield PAUSE
     return brinks, usable
 
 
@@ -186,5 +185,5 @@ def _clear(ground: Ground, arcs: Hops, kind: int) -> Work[Bools]:
             moves, standing = arcs.velocities[batch] * STEP, np.ones(len(paths), dtype=bool)
             clear[batch] &= ground.stride(paths[:, 0], moves, standing, body.height).checked
             clear[batch] &= ground.can_drop(paths[:, 0], headings)
-        yield batch.stop / len(arcs)
+        yield PAUSE
     return clear

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...numerics.arrays import Bools, Floats, Ints, Points, length
 from ...numerics.groups import chunks
-from ...work import Work, part
+from ...work import PAUSE, Work
 from ..floor import NO_CELL, WalkableFloor
 from ..grid import BATCH, KEY_RANGE, offsets_within
 
@@ -22,8 +22,8 @@ def facing_pairs(
 
     On a slope, they may differ by their `climbs` more.
     """
-    ones, others = yield from part(_seen_from_rims(floor, here, there, metres, up, down), 0.0, 0.5)
-    back = yield from part(_seen_from_rims(floor, there, here, metres, down, up), 0.5, 1.0)
+    ones, others = yield from _seen_from_rims(floor, here, there, metres, up, down)
+    back = yield from _seen_from_rims(floor, there, here, metres, down, up)
     pairs = np.append(ones, back[1]).astype(np.int64) * len(floor) + np.append(others, back[0])
     sources, targets = np.divmod(np.unique(pairs), len(floor))
     return sources, targets
@@ -46,7 +46,7 @@ def open_between(floor: WalkableFloor, starts: Points, ends: Points, levels: Flo
             *(corners[legs][:, rows].reshape(-1, 3) for legs in ([0, 3], [1, 2]))
         )
         clear[batch.start + rows] = ~hit.reshape(2, -1).any(axis=0)
-        yield batch.stop / len(starts)
+        yield PAUSE
     return clear
 
 
@@ -58,7 +58,7 @@ def _seen_from_rims(
     rims = np.flatnonzero(here)
     rims = rims[(floor.neighbours[rims] == NO_CELL).any(axis=1)]
     rims = rims[_near(floor.squares[rims], floor.squares[there], count)]
-    yield 0.0
+    yield PAUSE
     rows, bearings = np.nonzero(floor.neighbours[rims].repeat(2, axis=1) == NO_CELL)
     places = np.outer(BEARINGS, np.linspace(1, count, min(count, MOST_SQUARES)))
     offsets = np.rint(np.stack([places.real, places.imag], axis=-1)).astype(np.int64)
@@ -72,7 +72,7 @@ def _seen_from_rims(
         wanted &= heights[beyond] >= heights[cells, None] - down - spare
         firsts = beyond[np.arange(len(cells)), wanted.argmax(axis=1)]
         found.append(np.array([cells, firsts])[:, wanted.any(axis=1)])
-        yield batch.stop / len(rows)
+        yield PAUSE
     ones, others = np.concatenate(found, axis=1)
     return ones, others
 

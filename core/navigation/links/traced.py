@@ -18,7 +18,7 @@ from ...movement.walking import TOUCH, Ground
 from ...numerics.arrays import Bools, Floats, Ints, Points, length, unit
 from ...numerics.groups import chunks, run_starts
 from ...numerics.polylines import running_total, segment_lengths, without_repeats
-from ...work import Work, part
+from ...work import PAUSE, Work
 from ..floor import NO_CELL, WalkableFloor
 from ..grid import KEY_HEIGHT, keys_of
 from .arcs import Gait
@@ -38,19 +38,18 @@ def stunts(
 
     The pairs of islands that have been `tried` are left out, and the others are added to them.
     """
-    sources, targets = yield from part(_worth_trying(floor, gait, here, there, tried), 0.0, 0.3)
+    sources, targets = yield from _worth_trying(floor, gait, here, there, tried)
     ground = Ground(floor.ground.level, gait.body)
     starts, goals = floor.centres[sources], floor.centres[targets]
-    arrived = yield from part(can_walk(ground, starts, goals), 0.3, 0.4)
-    work = _squeezes(floor, gait, drags, sources[arrived], targets[arrived])
-    squeezes = yield from part(work, 0.4, 0.4)
+    arrived = yield from can_walk(ground, starts, goals)
+    squeezes = yield from _squeezes(floor, gait, drags, sources[arrived], targets[arrived])
     left = ~np.isin(floor.islands[targets], floor.islands[squeezes.targets])
     if not (gait.body.leaps and left.any()):
         return squeezes
 
     sources, targets, starts, goals = sources[left], targets[left], starts[left], goals[left]
     times, kinds = np.zeros((len(sources), POINTS)), np.zeros(len(sources), dtype=np.intp)
-    rims, _ = yield from part(walked(ground, starts, goals), 0.4, 0.5)
+    rims, _ = yield from walked(ground, starts, goals)
     tries = [(JUMP, rims), (JUMP, starts)] * bool(gait.body.jump_height > 0)
     tries += [(DROP, rims)] * gait.body.drops
     parts = []
@@ -58,16 +57,15 @@ def stunts(
         offsets, upwards = goals - places, gait.body.jump_speed * (kind == JUMP)
         seconds = gait.flight_times(offsets[:, 2], upwards)
         fitting = length(offsets[:, :2]) / np.maximum(seconds, STEP)
-        top = yield from part(speeds_at(places, gait, drags), 0.5, 0.5)
+        top = yield from speeds_at(places, gait, drags)
         for speed, sensible in ((top, seconds > 0), (fitting, (seconds > 0) & (fitting < top))):
             velocities = unit(offsets[:, :2]) * speed[:, None]
             paths = np.repeat(places[:, None], POINTS, axis=1)
             parts.append(Hops(sources, targets, kinds + kind, paths, times, velocities)[sensible])
     planned, flown = Hops.joined(parts), []
     for batch in chunks(len(planned), AT_ONCE):
-        work = _flown(ground, planned[np.arange(batch.start, batch.stop)])
-        flown.append((yield from part(work, 0.5, 0.9)))
-    leaps = yield from part(_landed(floor, ground, Hops.joined(flown), there), 0.9, 1.0)
+        flown.append((yield from _flown(ground, planned[np.arange(batch.start, batch.stop)])))
+    leaps = yield from _landed(floor, ground, Hops.joined(flown), there)
     return Hops.joined([squeezes, leaps])
 
 
@@ -84,8 +82,9 @@ def _worth_trying(
     margin = 2 * (1.5 * spacing + FOOT * body.radius)  # the rims lie beyond the last cells
     up, down = max(body.jump_height, 2 * body.step), max(body.longest_fall, 2 * body.step)
     metres = max(gait.longest_leap + margin, LONGEST_SQUEEZE)
-    work = facing_pairs(floor, here, there, metres, up + KEY_HEIGHT, down + KEY_HEIGHT)
-    sources, targets = yield from part(work, 0.0, 0.5)
+    sources, targets = yield from facing_pairs(
+        floor, here, there, metres, up + KEY_HEIGHT, down + KEY_HEIGHT
+    )
     starts, ends = floor.centres[sources], floor.centres[targets]
     gaps, rises = length((ends - starts)[:, :2]), (ends - starts)[:, 2]
     ranges = gait.speed * gait.flight_times(rises, body.jump_speed) * body.leaps + margin
@@ -100,8 +99,7 @@ def _worth_trying(
     middle = np.maximum(starts[:, 2], ends[:, 2]) + body.height / 2
     for levels in [middle] + [starts[:, 2] + body.jump_height + body.step] * body.leaps:
         rows = np.flatnonzero(~clear & (efforts <= 1))
-        work_on = open_between(floor, starts[rows], ends[rows], levels[rows])
-        clear[rows] = yield from part(work_on, 0.5, 1.0)
+        clear[rows] = yield from open_between(floor, starts[rows], ends[rows], levels[rows])
     # The shortest from each place, and then the best places of each two islands.
     places = keys_of(floor.squares[sources] // PLACE_CELLS, np.rint(starts[:, 2]))
     rows = np.flatnonzero(clear)
@@ -119,8 +117,8 @@ def _squeezes(
     """The walks from `sources` to `targets`, as the mover slides along."""
     starts, goals = floor.centres[sources], floor.centres[targets]
     trail, ground = [starts], Ground(floor.ground.level, gait.body)
-    yield from part(walked(ground, starts, goals, trail), 0.0, 0.9)
-    speeds = yield from part(speeds_at(starts, gait, drags), 0.9, 1.0)
+    yield from walked(ground, starts, goals, trail)
+    speeds = yield from speeds_at(starts, gait, drags)
     paths, times = np.zeros((len(sources), POINTS, 3)), np.zeros((len(sources), POINTS))
     for row, points in enumerate(np.stack(trail, axis=1)):
         points = without_repeats(points)
@@ -129,7 +127,7 @@ def _squeezes(
     kinds = np.full(len(sources), SQUEEZE)
     # A way that hangs on where each stride happens to end is none.
     legs = paths[:, :-1].reshape(-1, 3), paths[:, 1:].reshape(-1, 3)
-    ends, _ = yield from part(walked(ground, *legs, share=SLOWLY), 1.0, 1.0)
+    ends, _ = yield from walked(ground, *legs, share=SLOWLY)
     sure = (length(ends - legs[1]).reshape(-1, POINTS - 1) <= 2 * TOUCH).all(axis=1)
     return Hops(sources, targets, kinds, paths, times, np.zeros((len(sources), 2)))[sure]
 
@@ -144,7 +142,7 @@ def _flown(ground: Ground, planned: Hops) -> Work[Hops]:
         trail.append(walkers.feet.copy())
         steps[who] += 1
         who = who[walkers.airborne[who]]
-        yield 0.0
+        yield PAUSE
     moments = np.rint(np.outer(steps, np.linspace(0.0, 1.0, POINTS))).astype(np.intp)
     paths = np.array(trail)[moments, np.arange(len(planned))[:, None]]
     landed = (steps > 1) & ~walkers.airborne & (walkers.falls == 0)

@@ -8,7 +8,7 @@ from ...errors import EncounterError
 from ...movement.body import Body
 from ...movement.footing import WIDEST_GAP
 from ...numerics.arrays import UP, Bools, Floats, Points, Vec3, length, unit
-from ...work import Work, part
+from ...work import Work
 from ..floor import WalkableFloor
 from ..links.crossings import facing_pairs, open_between
 
@@ -60,14 +60,12 @@ def _opening(
     """The ends (2, 3) of the shortest line of sight between them; of equals, that by the goal."""
     pairs, shut = [], []
     for rise in (2 * floor.body.step_height, FARTHEST):  # or a roof would hide the floor under it
-        pairs.append(
-            (yield from part(facing_pairs(floor, here, there, metres, rise, rise), 0, 0.3))
-        )
+        pairs.append((yield from facing_pairs(floor, here, there, metres, rise, rise)))
     sources, targets = np.concatenate(pairs, axis=1)
     starts, ends = floor.centres[sources], floor.centres[targets]
     upper = np.maximum(starts[:, 2], ends[:, 2])
     for lift in (1.1 * floor.body.step_height, 0.9 * floor.body.height):
-        shut.append(~(yield from part(open_between(floor, starts, ends, upper + lift), 0.3, 1.0)))
+        shut.append(~(yield from open_between(floor, starts, ends, upper + lift)))
     costs = np.where(
         np.all(shut, axis=0), np.inf, length(ends - starts) + 1e-3 * distances[sources]
     )

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from ...numerics.arrays import Ints, Points, length
-from ...work import Work
+from ...work import PAUSE, Work
 from ..floor import NO_CELL, WalkableFloor
 from ..grid import DIRECTIONS
 
@@ -72,7 +72,7 @@ def straightened(floor: WalkableFloor, points: Points, cells: Ints) -> Work[Poin
     parts, anchor = [points[:1]], 0
 
     def line(steps: int) -> Work[tuple[Points, Ints] | None]:
-        yield anchor / len(cells)
+        yield PAUSE
         last = anchor + steps
         return straight_line(floor, points[anchor : last + 1], cells[[anchor, last]])
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...numerics.arrays import Floats, Ints
 from ...numerics.groups import keep_least
-from ...work import Work
+from ...work import PAUSE, Work
 from ..links.off_mesh import NO_EDGES, Edges
 
 # A way must be shorter by this much to count, or rounding would reopen every tie.
@@ -53,7 +53,7 @@ class Wavefront:
         reached = 0
         while self.spread():
             reached += len(self._front)
-            yield min(reached / len(self.totals), 1.0)
+            yield PAUSE
         return self
 
     def towards_source(self, cells: Ints) -> Ints:

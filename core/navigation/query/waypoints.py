@@ -8,7 +8,7 @@ import numpy as np
 from ...movement.walking import Ground
 from ...numerics.arrays import Ints, Points, Vec3, length
 from ...numerics.polylines import segment_lengths
-from ...work import Work, part
+from ...work import PAUSE, Work
 from ..building.cropping import WIDEST, box_around, cropped, near_the_edge
 from ..building.floor_search import Candidates, candidates, stepping
 from ..floor import WalkableFloor
@@ -43,11 +43,11 @@ class Walks:
     def between(self, start: Vec3, goal: Vec3) -> Work[Points | None]:
         margin = FIRST_MARGIN
         while True:
-            floor = (yield from part(self._floor(margin), 0.0, 0.5)).floor
+            floor = (yield from self._floor(margin)).floor
             first, last = floor.stand_at(start), floor.stand_at(goal)
             if not (first and last):
                 return None
-            walk = yield from part(_walk(floor, first, last), 0.5, 1.0)
+            walk = yield from _walk(floor, first, last)
             box, cells = box_around(self._places, margin), (first[0], last[0])
             is_shut_in = any(
                 not near_the_edge(floor.centres[floor.reached_from(cell)], *box) for cell in cells
@@ -77,13 +77,11 @@ def walk_through(ground: Ground, waypoints: Points, *, closed: bool = False) -> 
     places = waypoints.astype(float)
     for place in places:
         place[2] = place[2] if (height := _height_for(ground, place)) is None else height
-        yield 0.0
+        yield PAUSE
     walks, pairs = Walks(ground, places), list(pairwise(np.concatenate([places, places[:closed]])))
     legs: list[Points | None] = []
-    for done, pair in enumerate(pairs):
-        legs.append(
-            (yield from part(walks.between(*pair), done / len(pairs), (done + 1) / len(pairs)))
-        )
+    for pair in pairs:
+        legs.append((yield from walks.between(*pair)))
     lines = [np.array(ends) if leg is None else leg for leg, ends in zip(legs, pairs, strict=True)]
     stops = np.cumsum([0, *(len(line) - 1 for line in lines)])[: len(places)]
     points = np.concatenate([places[:1], *(line[1:] for line in lines)])
@@ -111,7 +109,7 @@ def _walk(
         return None
     wave = Wavefront(floor.neighbours, floor.step_lengths, goal[0])
     while not wave.has_settled(start[0]) and wave.spread():
-        yield 0.0
+        yield PAUSE
     way = wave.way_from(start[0])
     cells = np.concatenate([way[:1], way, way[-1:]])
     return (

@@ -8,10 +8,10 @@ from ...navigation.building.cropping import connected_part, near_the_edge, surro
 from ...navigation.building.heightfield import HEIGHT_SLACK
 from ...navigation.floor import WalkableFloor
 from ...navigation.graph import Graph, Navigator
-from ...navigation.grid import grid_for, smallest_cell_size
+from ...navigation.grid import smallest_cell_size
 from ...numerics.arrays import UP, Bools, Points
 from ...simulation.scenario import Marker, Scenario
-from ...work import Work, part
+from ...work import Work
 from ...world.level import AnimatedLevel
 from .cells import obstacle_tops, require_floor
 
@@ -41,10 +41,13 @@ def play_area(
         near = connected_part(level, np.vstack([places, eyes]), scenario.links)
         walked = near
         if cell_size < smallest_cell_size(near.fixed):
-            walked = surroundings(near, places, scenario.links)
+            ends = filter(None, (figure, scenario.start, *scenario.stops, scenario.goal))
+            mission = np.reshape([marker.feet for marker in ends], (-1, 3))
+            walked = surroundings(near, mission, eyes, scenario.links)
         gaits = [scenario.player.gait(), scenario.player.gait(crouched=True)]
-        work = navigator.graph(walked, gaits, scenario.links, cell_size, np.vstack([places, eyes]))
-        graph = yield from part(work, 0.0, 0.7)
+        graph = yield from navigator.graph(
+            walked, gaits, scenario.links, cell_size, np.vstack([places, eyes])
+        )
         require_floor(graph.floor)
         cells = _under_figure(graph.floor, figure) if figure else _under_guards(graph, eyes)
         if figure is None or cells:
@@ -56,15 +59,19 @@ def play_area(
 
     if cells:
         search = graph.plain_reach if draft else graph.reach
-        reached = yield from part(search(np.array(cells)), 0.7, 1.0)
+        reached = yield from search(np.array(cells))
         covered = f"what {figure.place[1] if figure else 'the guards'} can reach"
     else:
         reached, covered = _every_storey(graph), "every storey"
-    if walked is not near and near_the_edge(graph.floor.centres[reached], *walked.fixed.extent):
-        grid_for(near.fixed, cell_size)  # refuses the whole, with a cell size that fits
     notes = [
         f"'{one.name}' is not over walkable floor, so the map is of {covered}" for one in astray
     ]
+    if walked is not near and near_the_edge(graph.floor.centres[reached], *walked.fixed.extent):
+        width, depth, _ = np.ptp(walked.fixed.extent, axis=0)
+        notes.append(
+            f"The level is too large to map whole, so the map is of {width:.0f} × {depth:.0f} m"
+            " round the player, the route and the guards near them"
+        )
     kept = graph.real | reached
     return PlayArea(level, graph.floor.only(kept), reached[kept], notes)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...navigation.graph import Graph
 from ...numerics.arrays import Ints, Vec3
-from ...work import Work, part
+from ...work import Work
 from .cells import Cells, map_cells
 
 NEVER, ONE_WAY, TWO_WAY = range(3)
@@ -28,7 +28,7 @@ class ReachMap:
 def reach_map(graph: Graph, start: tuple[Vec3, str], cell_size: float) -> Work[ReachMap]:
     """Of all floor, and of the tops of walls and the like where the player gets on to them."""
     cell, _ = graph.floor.stand(*start)
-    reached = yield from part(graph.reach(cell), 0.0, 0.7)
-    back = yield from part(graph.ways_back(cell, reached), 0.7, 1.0)
+    reached = yield from graph.reach(cell)
+    back = yield from graph.ways_back(cell, reached)
     cells, mapped = map_cells(graph.floor, cell_size, graph.real | reached)
     return ReachMap(cells, (reached.astype(np.intp) + back)[mapped])

@@ -1,6 +1,6 @@
 """The floor from a start, by any stops, to a goal, with the time that each move takes.
 
-Route planning counts time in frames from the first, because guards are judged on frames.
+Route planning counts time in frames, which here are the samples on which guards are judged.
 """
 
 from collections.abc import Sequence
@@ -9,7 +9,6 @@ from functools import cached_property
 
 import numpy as np
 
-from ...errors import EncounterError
 from ...movement.timestep import STEP
 from ...navigation.floor import NO_CELL
 from ...navigation.links.off_mesh import Edges, Hops
@@ -17,9 +16,6 @@ from ...numerics.arrays import Bools, Floats, Ints, Points
 from ...numerics.groups import first_rows
 from ...numerics.polylines import running_total
 from .layers import Layer
-
-# Cells within the player's reach, times frames. Each takes about three bytes.
-MAX_CELL_FRAMES = 250_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,10 +38,10 @@ class Course:
     hop_times: Floats  # (h, POINTS), from leaving the source cell to each point of the path
     places: Sequence[Ints]  # the cells of the start, of each stop and of the goal, upright first
     names: Sequence[str]  # of the places
-    shut: Bools  # (poses, m), where a door or another moving part is in the way
-    poses: Ints  # (frames,), each frame's row of `shut`
-    quickest: Ints  # the nodes of the quickest walk, guards aside
+    quickest: Ints  # the nodes of the quickest walk, guards and doors aside
     frame_time: float  # seconds
+    shut: Bools  # (poses, m), where a door or another moving part is in the way
+    poses: Ints  # (frames,), each frame's row of `shut`; without doors, one for all
 
     @cached_property
     def firsts(self) -> Ints:
@@ -76,6 +72,32 @@ class Course:
     @cached_property
     def has_doors(self) -> bool:
         return bool(self.shut.any())
+
+    @cached_property
+    def quickest_frames(self) -> float:
+        return float(self.times_along(self.quickest)[-1])
+
+    @cached_property
+    def moves(self) -> "Moves":
+        """Each pair of nodes that a step or an edge joins, from both of its ends."""
+        sources, directions = np.nonzero(np.isfinite(self.durations))
+        edges, steps = self.edges, self.durations[sources, directions]
+        returns = edges.between(edges.targets, edges.sources)
+        one_way, back = returns < 0, np.where(returns < 0, np.inf, edges.costs[returns])
+        others = self.neighbours[sources, directions], edges.targets, edges.sources[one_way]
+        sources = np.concatenate([sources, edges.sources, edges.targets[one_way]])
+        there = np.concatenate([steps, edges.costs, back[one_way]])
+        back = np.concatenate([steps, back, edges.costs[one_way]])
+        order, counts = (
+            sources.argsort(kind="stable"),
+            np.bincount(sources, minlength=len(self.cells)),
+        )
+        return Moves(
+            first_rows(counts), counts, np.concatenate(others)[order], there[order], back[order]
+        )
+
+    def is_shut(self, nodes: Ints, frames: Ints) -> Bools:
+        return np.asarray(self.shut[self.poses.take(frames, mode="clip"), nodes])
 
     def layer_of(self, cells: Ints) -> Ints:
         return self.firsts.searchsorted(cells, side="right") - 1
@@ -110,20 +132,16 @@ class Course:
         durations[edges >= 0] = self.edges.costs[edges[edges >= 0]]
         return running_total(durations)
 
-    def moves_from(self, nodes: Ints, *, backwards: bool = False) -> tuple[Ints, Ints, Floats]:
-        """Each step and edge out of `nodes`: the row of its node, where it leads, and its time."""
-        rows, directions = np.nonzero(np.isfinite(self.durations[nodes]))
-        steps = nodes[rows], directions
-        others, durations = self.neighbours[steps], self.durations[steps]
-        if not len(self.edges):
-            return rows, others, durations
-        edges = self.edges.backwards if backwards else self.edges
-        more, chosen = edges.leaving(nodes)
-        return (
-            np.append(rows, more),
-            np.append(others, edges.targets[chosen]),
-            np.append(durations, edges.costs[chosen]),
-        )
+
+@dataclass(frozen=True, eq=False)
+class Moves:
+    """From each of m nodes, or of m intervals, to the others."""
+
+    firsts: Ints  # (m,), rows of the last three
+    counts: Ints  # (m,)
+    others: Ints
+    there: Floats  # the time to the other one; inf if no way leads there
+    back: Floats  # and from it
 
 
 def both_ways(ones: Ints, others: Ints, frames: float) -> Edges:
@@ -142,12 +160,3 @@ def padded_steps(neighbours: Ints, durations: Floats, count: int) -> tuple[Ints,
         np.pad(neighbours, padding, constant_values=NO_CELL),
         np.pad(durations, padding, constant_values=np.inf),
     )
-
-
-def check_size(cells: int, steps: int) -> None:
-    if cells * steps > MAX_CELL_FRAMES:
-        raise EncounterError(
-            f"{cells:,} cells times {steps:,} steps of time make {cells * steps:,}, over the "
-            f"limit of {MAX_CELL_FRAMES:,} for a route: shorten the scene's range, or lower the "
-            "walk speed"
-        )

@@ -13,7 +13,7 @@ from ...navigation.floor import NO_CELL, WalkableFloor
 from ...navigation.graph import Graph
 from ...navigation.query.obstacles import why_unreachable
 from ...numerics.arrays import Bools, Ints, Points, Vec3
-from ...work import Work, part
+from ...work import Work
 
 Stance: TypeAlias = Literal["STANDING", "CROUCHED", "MIXED"]
 Place: TypeAlias = tuple[Vec3, str]  # where, and what a message calls it
@@ -70,14 +70,13 @@ def reachable(
     ever = [np.zeros(len(floor), dtype=bool) for floor in floors]
     for (sources, targets), ends in zip(pairwise(cells), pairwise(places), strict=True):
         names = ends[0][1], ends[1][1]
-        work = _reach(graphs, pairs, sources, targets, stunts=not draft)
-        reached = yield from part(work, 0.0, 0.5)
+        reached = yield from _reach(graphs, pairs, sources, targets, stunts=not draft)
         if not _holds(reached, targets):
             if draft:  # stunts, and the search for the reason, take too long
                 raise EncounterError(f"The draft finds no way from {names[0]} to {names[1]}")
             graph = graphs[-1]
             why = why_unreachable(graph.directed, body, reached[-1], graph.real, targets[-1], names)
-            raise (yield from part(why, 0.5, 1.0))
+            raise (yield from why)
         ever = [before | now for before, now in zip(ever, reached, strict=True)]
     return ever
 
@@ -94,8 +93,9 @@ def _reach(
         for layer, (graph, target) in enumerate(zip(graphs, targets.tolist(), strict=True)):
             if len(seeds := np.flatnonzero(reached[layer])):
                 goal = None if target == NO_CELL else target
-                work = graph.reach(seeds, goal) if daring else graph.plain_reach(seeds)
-                reached[layer] = yield from work
+                reached[layer] = (
+                    yield from graph.reach(seeds, goal) if daring else graph.plain_reach(seeds)
+                )
             if len(graphs) > 1:
                 reached[1 - layer][pairs[1 - layer]] |= reached[layer][pairs[layer]]
             daring &= not _holds(reached, targets)

@@ -1,12 +1,17 @@
 """The walk that is seen for the shortest time, for when every walk is seen."""
 
-import numpy as np
+from dataclasses import dataclass
+from itertools import pairwise
 
-from ...numerics.arrays import Ints
-from ...perception.perception import Flags
-from ...work import Work
-from .course import Course, check_size
-from .risks import weights
+import numpy as np
+from numpy.typing import NDArray
+
+from ...navigation.query.wavefront import Wavefront
+from ...numerics.arrays import Floats, Ints
+from ...numerics.runs import Runs
+from ...work import PAUSE, Work
+from .course import Course
+from .risks import TOUCH_WEIGHT
 from .walks import Walk
 
 # A cost is one integer: ticks seen, then ticks walked, then the move that led here. Its minimum
@@ -16,102 +21,168 @@ NEVER = 1 << 60
 STAY, EDGE, ONWARD = 8, 9, 10  # the last goes from a stop to the same cell on the next leg
 # A step slower than this many ticks is planned as if it took that long, and then walked in full.
 LONGEST_STEP = 64
+MOST_STATE_TICKS = 100_000_000  # a byte each; past that, the walk is given less time to wait
 
 
-def least_exposed_walk(course: Course, risks: Flags) -> Work[Walk | None]:
-    """The earliest of the least seen walks, by ticks of half a straight step.
+@dataclass(frozen=True, eq=False)
+class _Band:
+    """The k states, each a cell on a leg, that a walk can be on and still arrive in time.
 
-    Its states are the cells, once for each leg of the way.
+    They are in the order in which they can be reached, so those of one tick are a slice.
     """
-    count, legs = course.cell_count, len(course.places) - 1
-    steps = course.durations[:count].T
-    tick = course.spacing * float(course.pace.min()) / 2
-    frames = np.rint(np.arange(0, len(risks) - 1, tick)).astype(np.intp)
-    check_size(size := count * legs, len(frames))
-    bases = np.arange(legs) * count
 
-    def on_each_leg(cells: Ints) -> Ints:
-        return np.concatenate([cells + base for base in bases], axis=-1)
+    legs: Ints  # (k,)
+    cells: Ints  # (k,)
+    numbers: Ints  # (legs, n + 1), of each state; k for one that is left out, as for NO_CELL
+    firsts: Ints  # (ticks,), of each tick's slice
+    stops: Ints
+
+
+def _band(course: Course, tick: float, spare: float) -> Work[_Band]:
+    """For a walk that has up to `spare` frames more than the quickest."""
+    outs, backs, count = [], [], course.cell_count
+    for starts, goals in pairwise(course.places):
+        tables = course.neighbours, course.durations
+        outs.append((yield from Wavefront(*tables, starts[0], course.edges).completed()).totals)
+        wave = Wavefront(*tables, goals[0], course.edges.backwards)
+        backs.append((yield from wave.completed()).totals)
+    lengths = np.array([out[goals[0]] for out, goals in zip(outs, course.places[1:], strict=True)])
+    # Whole ticks make a step a little quicker or slower, and a place may be met in either stance.
+    leeway = 2 * len(lengths) * course.bends.costs.max(initial=0.0)
+    from_start = (
+        np.array(outs)[:, :count] + (np.cumsum(lengths) - lengths)[:, None]
+    ) * 0.85 - leeway
+    to_goal = (np.array(backs)[:, :count] + (lengths.sum() - np.cumsum(lengths))[:, None]) * 0.85
+    while True:
+        total = 1.1 * lengths.sum() + leeway + spare
+        legs, cells = np.nonzero(from_start + to_goal <= total)
+        order = from_start[legs, cells].argsort(kind="stable")
+        legs, cells, times = legs[order], cells[order], np.arange(0, total + tick, tick)
+        firsts = np.maximum.accumulate(total - to_goal[legs, cells]).searchsorted(times - tick)
+        stops = from_start[legs, cells].searchsorted(times, side="right")
+        if (stops - firsts).sum() <= MOST_STATE_TICKS or spare < 1:
+            break
+        spare *= 0.7
+        yield PAUSE
+    numbers = np.full((len(lengths), count + 1), len(cells))
+    numbers[legs, cells] = np.arange(len(cells))
+    return _Band(legs, cells, numbers, firsts, stops)
+
+
+class _Weights:
+    """How bad each node is, frame after frame."""
+
+    def __init__(self, count: int, weighted: list[tuple[Runs, int]]) -> None:
+        frames = np.concatenate([ends for one, _ in weighted for ends in (one.firsts, one.stops)])
+        order, sizes = frames.argsort(kind="stable"), [2 * [len(one)] for one, _ in weighted]
+        self._frames = frames[order]
+        self._nodes = np.concatenate([np.tile(one.rows, 2) for one, _ in weighted])[order]
+        self._changes = np.repeat([(by, -by) for _, by in weighted], np.ravel(sizes))[order]
+        self._weights, self._done = np.zeros(count, dtype=np.int64), 0
+
+    def on(self, frame: int) -> Ints:
+        due = slice(self._done, int(self._frames.searchsorted(frame, side="right")))
+        np.add.at(self._weights, self._nodes[due], self._changes[due])
+        self._done = due.stop
+        return self._weights
+
+
+def least_exposed_walk(
+    course: Course, unsafe: Runs, touched: Runs, horizon: int, spare: float
+) -> Work[Walk | None]:
+    """The earliest of the least seen walks that take up to `spare` frames more than the quickest.
+
+    Time goes by in ticks of half a straight step.
+    """
+    count, tick = course.cell_count, course.spacing * float(course.pace.min()) / 2
+    band = yield from _band(course, tick, min(spare, horizon - course.quickest_frames))
+    cells, numbers, size = band.cells, band.numbers, len(band.cells)
+    frames = np.rint(np.arange(0, horizon, tick)[: len(band.firsts)]).astype(np.intp)
+
+    def in_ticks(durations: Floats) -> Ints:
+        return np.rint(durations / tick).clip(1, LONGEST_STEP).astype(np.int64)
 
     # Tables of (moves, states): the 8 steps on to each cell, then staying on it.
-    usable = np.tile(np.vstack([np.isfinite(steps), np.full(count, True)]), legs)
-    sources = on_each_leg(np.vstack([course.neighbours[:count].T, np.arange(count)]))
-    ticks = np.tile(np.vstack([np.rint(steps / tick), np.ones(count)]), legs)
-    ticks = np.where(usable, ticks.clip(1, LONGEST_STEP), 1).astype(np.int64)
-    yield 0.0
-    moves = np.arange(STAY + 1)[:, None]
-    efforts = np.where(usable, ticks * WALKED * (moves != STAY) + moves, NEVER)
-    exposed = ticks[:STAY] * SEEN
-    cells, rests = np.tile(np.arange(count), legs), np.tile(course.rests, legs)
-    yield 0.0
+    steps = np.vstack([course.durations[cells].T, np.full(size, tick)])
+    sources = np.vstack([numbers[band.legs, course.neighbours[cells].T], np.arange(size)])
+    sources[np.isinf(steps)], steps[np.isinf(steps)] = size, tick
+    ticks, moves = in_ticks(steps), np.arange(STAY + 1)[:, None]
+    efforts = ticks * WALKED * (moves != STAY) + moves
+    exposed, rests = ticks[:STAY] * SEEN, course.rests[cells]
+    yield PAUSE
 
     # Hops and bends, each with the node that says whether it is seen.
     hops, bends = course.hops, course.bends
-    durations = np.append(course.edges.costs[: len(hops)], bends.costs)
-    open_ever = np.isfinite(durations)
-    edge_sources = on_each_leg(np.append(hops.sources, bends.sources)[open_ever])
-    edge_targets = on_each_leg(np.append(hops.targets, bends.targets)[open_ever])
-    edge_nodes = np.tile(np.append(count + np.arange(len(hops)), bends.targets)[open_ever], legs)
-    edge_ticks = np.tile(np.rint(durations[open_ever] / tick).clip(1, LONGEST_STEP), legs)
-    edge_ticks = edge_ticks.astype(np.int64)
-    stops = [base + some for base, some in zip(bases, course.places[1:-1], strict=False)]
-    goals = bases[-1] + course.places[-1]
+    ends = (np.append(hops.sources, bends.sources), np.append(hops.targets, bends.targets))
+    legs, edges = np.nonzero((numbers[:, ends[0]] < size) & (numbers[:, ends[1]] < size))
+    order = numbers[legs, ends[1][edges]].argsort(kind="stable")
+    legs, edges = legs[order], edges[order]
+    edge_sources, edge_targets = (numbers[legs, end[edges]] for end in ends)
+    edge_nodes = np.append(count + np.arange(len(hops)), bends.targets)[edges]
+    edge_ticks = in_ticks(np.append(course.edges.costs[: len(hops)], bends.costs)[edges])
+    stops = [numbers[leg : leg + 2, some] for leg, some in enumerate(course.places[1:-1])]
+    goals = numbers[-1, course.places[-1]]
 
     # Each tick's costs are stored twice, so that the last few ticks are always one stretch.
     depth = int(edge_ticks.max(initial=ticks.max()))
-    history = np.full((2 * depth, size), NEVER)
-    history[[0, depth], course.places[0][0]] = 0
+    history = np.full((2 * depth, size + 1), NEVER)
+    history[[0, depth], numbers[0, course.places[0][0]]] = 0
     # Where in that stretch each move finds the cost of its source when it set out.
-    earlier = (depth - ticks) * size + np.where(usable, sources, 0)
-    before_edges, taken = (depth - edge_ticks) * size + edge_sources, [np.zeros(0, np.int32)]
-    chosen = np.zeros((len(frames), size), dtype=np.uint8)
-    options = np.empty_like(efforts)
-    yield 0.0
-    at_goal = np.full((len(frames), len(goals)), NEVER)
-    for now, frame in enumerate(frames[1:], start=1):
-        row, seen = now % depth, weights(risks[frame]).astype(np.int64)
-        past, shut = history[row : row + depth].ravel(), course.shut[course.poses[frame]]
-        past.take(earlier, out=options, mode="clip")  # which spares it a check of every index
-        options += efforts
-        lit = np.flatnonzero(seen[cells] != 0)
-        options[:STAY, lit] += exposed[:, lit] * seen[cells[lit]]
-        options[STAY, lit] += SEEN * seen[rests[lit]]
-        costs = np.minimum(options.min(axis=0), NEVER)
-        if len(edge_nodes):
-            leaps = past.take(before_edges) + edge_ticks * (WALKED + SEEN * seen[edge_nodes]) + EDGE
-            better = np.flatnonzero((leaps < costs[edge_targets]) & ~shut[edge_nodes])
-            np.minimum.at(costs, edge_targets[better], leaps[better])
-            taken.append(better[costs[edge_targets[better]] == leaps[better]].astype(np.int32))
-        costs[shut[cells]] = NEVER
-        for stop in stops:
-            costs[stop + count] = np.minimum(costs[stop + count], costs[stop] & -WALKED | ONWARD)
-        chosen[now] = costs & (WALKED - 1)
-        history[row] = history[row + depth] = costs - chosen[now]
+    earlier = (depth - ticks) * (size + 1) + sources
+    before_edges = (depth - edge_ticks) * (size + 1) + edge_sources
+    weights = _Weights(len(course.cells), [(unsafe, 1), (touched, TOUCH_WEIGHT - 1)])
+    chosen: list[NDArray[np.uint8]] = [np.zeros(0, np.uint8)]
+    taken, at_goal = [np.zeros(0, np.int32)], np.full((len(frames), len(goals)), NEVER)
+    for now, frame in enumerate(frames[1:].tolist(), start=1):
+        row, seen, live = now % depth, weights.on(frame), slice(band.firsts[now], band.stops[now])
+        past, costs = history[row : row + depth].ravel(), np.full(size + 1, NEVER)
+        options = past.take(earlier[:, live], mode="clip")  # which spares a check of every index
+        options += efforts[:, live]
+        lit = np.flatnonzero(seen[cells[live]] != 0)
+        options[:STAY, lit] += exposed[:, live][:, lit] * seen[cells[live][lit]]
+        options[STAY, lit] += SEEN * seen[rests[live][lit]]
+        costs[live] = np.minimum(options.min(axis=0), NEVER)
+        due = slice(*edge_targets.searchsorted([live.start, live.stop]))
+        targets, nodes = edge_targets[due], edge_nodes[due]
+        leaps = (
+            past.take(before_edges[due]) + edge_ticks[due] * (WALKED + SEEN * seen[nodes]) + EDGE
+        )
+        better = np.flatnonzero(leaps < costs[targets])
+        better = better[~course.is_shut(nodes[better], np.array(frame))]
+        np.minimum.at(costs, targets[better], leaps[better])
+        taken.append((better[costs[targets[better]] == leaps[better]] + due.start).astype(np.int32))
+        if course.has_doors:
+            costs[live][course.is_shut(cells[live], np.array(frame))] = NEVER
+        for here, onward in stops:
+            costs[onward] = np.minimum(costs[onward], costs[here] & -WALKED | ONWARD)
+        costs[: live.start] = costs[live.stop :] = NEVER
+        chosen.append((costs[live] & (WALKED - 1)).astype(np.uint8))
+        history[row] = history[row + depth] = costs & -WALKED
         at_goal[now] = costs[goals]
-        yield now / len(frames)
+        yield PAUSE
 
     now = int((at_goal // SEEN).min(axis=1).argmin())
     if at_goal[now].min() >= NEVER:
         return None
     # Back from the goal, along the moves that were chosen.
     state = goals[at_goal[now].argmin()]
-    nodes, moments = [state % count], [now]
+    walked, moments = [cells[state]], [now]
     while now > 0:
-        move = chosen[now, state]
+        move = chosen[now][state - band.firsts[now]]
         if move == ONWARD:
-            state -= count
+            state = numbers[band.legs[state] - 1, cells[state]]
             continue
         if move == EDGE:
             edge = taken[now][edge_targets[taken[now]] == state][0]
             if edge_nodes[edge] >= count:
-                nodes.append(edge_nodes[edge])
+                walked.append(edge_nodes[edge])
                 moments.append(now)
             now, state = now - edge_ticks[edge], edge_sources[edge]
         else:
             now, state = now - ticks[move, state], sources[move, state]
-        nodes.append(state % count)
+        walked.append(cells[state])
         moments.append(now)
-    return _timed(course, np.array(nodes[::-1]), np.array(moments[::-1]), tick)
+    return _timed(course, np.array(walked[::-1]), np.array(moments[::-1]), tick)
 
 
 def _timed(course: Course, cells: Ints, stops: Ints, tick: float) -> Walk:

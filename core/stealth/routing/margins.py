@@ -8,7 +8,7 @@ import numpy as np
 from ...errors import EncounterError
 from ...numerics.arrays import Vec3, length
 from ...numerics.groups import run_starts
-from ...work import Work, part
+from ...work import Work
 from .doors import mover_nearest
 from .planner import Planner
 from .replay import Stances
@@ -25,9 +25,9 @@ class Tightest:
     """Where a route with the best margin has no frame to spare."""
 
     place: Vec3
-    frame: int  # on which it is not safe there
+    time: float  # seconds, at which it is not safe there
     cause: str  # the guard or the moving part; empty if it is not known
-    lacks_time: bool  # it is the end of the scene's range that forbids a longer wait
+    lacks_time: bool  # it is the time limit that forbids a longer wait
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,49 +37,60 @@ class BestMargin:
     tightest: Tightest | None  # None if it is the longest that is looked for
 
 
+@dataclass
+class Guess:
+    """The best margin on cells as it last was. After a small edit, two searches confirm it."""
+
+    frames: int | None = None
+
+
 def margin_frames(seconds: float, frame_time: float) -> int:
     if not 0 <= seconds < math.inf:
         raise EncounterError("The margin must be 0 or more")
     return math.ceil(seconds / frame_time - FLOAT32_SLACK)
 
 
-def widest_margin(intervals: SafeIntervals, most: int) -> Work[int | None]:
-    """The largest, up to `most` frames, with which the goal can be reached. By bisection."""
-    good, bad, tried = -1, most + 1, most
-    while tried > good:
-        done = 1 - math.log2(bad - good) / math.log2(most + 2)
-        if (yield from part(intervals.search(tried), done, done)).arrives:
+def widest_margin(
+    intervals: SafeIntervals, most: int, guess: int | None = None
+) -> Work[int | None]:
+    """The largest, up to `most` frames, with which the goal can be reached.
+
+    By bisection, after a try at a `guess` and at one frame more.
+    """
+    good, bad = -1, most + 1
+    tries = [most] if guess is None else [guess, guess + 1, guess - 1]
+    while bad - good > 1:
+        tries = [one for one in tries if good < one < bad]
+        tried = tries[0] if tries else (good + bad) // 2
+        if (yield from intervals.search(tried)).arrives:
             good = tried
         else:
             bad = tried
-        tried = (good + bad) // 2
     return None if good < 0 else good
 
 
-def best_margin(planner: Planner) -> Work[BestMargin | None]:
+def best_margin(planner: Planner, guess: Guess) -> Work[BestMargin | None]:
     """The widest that a walk keeps when it is replayed; None if no walk is clean."""
     planner.forget()
     longest = math.floor(LONGEST_MARGIN / planner.course.frame_time + FLOAT32_SLACK)
-    most, done = longest, 0.0
-    while most >= 0:
-        intervals = yield from part(planner.intervals(), done, done)
-        if (frames := (yield from part(widest_margin(intervals, most), done, 0.6))) is None:
-            break
-        work, done = planner.clean(SafeIntervals.earliest_walk, frames), 0.6
-        if (walk := (yield from part(work, done, done))) is not None:
-            tightest = None
-            if frames < longest:
-                tightest = yield from part(_tightest(planner, frames), done, 1.0)
+    frames = yield from widest_margin(planner.intervals_of_cells, longest, guess.frames)
+    on_cells = guess.frames = frames
+    while frames is not None:
+        if (walk := (yield from planner.clean(SafeIntervals.earliest_walk, frames))) is not None:
+            intervals = planner.intervals_of_cells
+            if frames != on_cells:
+                intervals = yield from planner.intervals()
+            tightest = (
+                (yield from _tightest(planner, intervals, frames)) if frames < longest else None
+            )
             return BestMargin(frames, walk, tightest)
-        most = frames - 1
+        frames = yield from widest_margin((yield from planner.intervals()), frames - 1, frames - 1)
     return None
 
 
-def _tightest(planner: Planner, margin: int) -> Work[Tightest | None]:
+def _tightest(planner: Planner, intervals: SafeIntervals, margin: int) -> Work[Tightest | None]:
     """Where a search with one frame more falls behind the walk that keeps `margin`."""
-    intervals = yield from part(planner.intervals(), 0.0, 0.0)
-    kept = yield from part(intervals.search(margin), 0.0, 0.5)
-    wider = yield from part(intervals.search(margin + 1), 0.5, 1.0)
+    kept, wider = (yield from intervals.search(margin)), (yield from intervals.search(margin + 1))
     if wider.arrives:  # on cells, but in no replay
         return None
     states, count = kept.states_to(kept.end), len(intervals.nodes)
@@ -87,24 +98,26 @@ def _tightest(planner: Planner, margin: int) -> Work[Tightest | None]:
     last = reached[-1] if len(reached) else -1
     move = states[max(last, 0) : last + 2] % count
     interval = move[intervals.closes[move].argmin()]
-    frame = int(intervals.closes[interval]) + 1
-    if lacks_time := frame > intervals.horizon:
+    if lacks_time := bool(intervals.closes[interval] - margin > intervals.horizon):
         # Then it is the last wait that makes it late.
         chain = np.append(wider.intervals_to(states[last]), move[-1])
         times = intervals.course.times_along(intervals.nodes[chain[run_starts(chain)]])
         chain = chain[run_starts(chain)]
         delays = np.where(intervals.opens[chain] > 0, intervals.opens[chain] - times, -np.inf)
         interval = chain[delays.argmax()]
-        frame = max(int(intervals.opens[interval]) - 1, 0)
+    frame = int(
+        max(intervals.opens[interval] - 1, 0) if lacks_time else intervals.closes[interval] + 1
+    )
     node = int(intervals.nodes[interval])
-    return Tightest(intervals.course.points[node], frame, _cause(planner, node, frame), lacks_time)
+    course, cause = intervals.course, _cause(planner, node, frame)
+    return Tightest(course.points[node], frame * course.frame_time, cause, lacks_time)
 
 
 def _cause(planner: Planner, node: int, frame: int) -> str:
     """A replay may have found the node unsafe a little to its side, or on its hop."""
     course, perception = planner.course, planner.replay.on_frames
     place, offsets = course.points[node], np.linspace(-1, 1, PROBES) * course.spacing
-    if course.shut[course.poses[frame], node]:
+    if course.is_shut(np.array(node), np.array(frame)):
         return mover_nearest(perception.level, float(perception.times[frame]), place)
     points = place + np.stack(np.meshgrid(offsets, offsets, [0.0]), axis=-1).reshape(-1, 3)
     points = points[length(points - place).argsort(kind="stable")]

@@ -9,7 +9,7 @@ from ...movement.timestep import STEP
 from ...numerics.arrays import Bools, Floats, Ints, Points, ragged_ranges
 from ...numerics.groups import batches
 from ...perception.perception import Flags, Perception
-from ...work import Work
+from ...work import PAUSE, Work
 from .course import Course
 from .risks import OTHER, weights
 from .walks import ROUNDING, Walk
@@ -66,9 +66,9 @@ class Replay:
         """Up to `until`: on time, on the simulation's steps, and up to `margin` early or late."""
         frames = _whole(walk.times[0], until)
         found = [self._shifted(walk, frames, sorted({-margin, 0, margin}))]
-        yield 0.0
-        found.append(self._between_frames(walk, until))
-        yield 0.0
+        yield PAUSE
+        found.append(self.between_frames(walk, until))
+        yield PAUSE
         if margin > 1 and len(frames) and not any(map(len, found)):
             found += yield from self._within(walk, frames, margin - 1)
         columns = zip(*((one.times, one.frames, one.risks) for one in found), strict=True)
@@ -88,7 +88,7 @@ class Replay:
 
     def harm(self, walk: Walk, until: float, margin: int | None) -> Work[float]:
         """How often it is noticed; inf if it meets a moving part. With no `margin`, on frames."""
-        yield 0.0
+        yield PAUSE
         if margin is None:
             found = self._shifted(walk, _whole(walk.times[0], until), [0])
         else:
@@ -102,7 +102,7 @@ class Replay:
         risks = _around(self.on_frames, self.stances(walk, times), frames)
         return self._faults(walk, times, frames, risks)
 
-    def _between_frames(self, walk: Walk, until: float) -> Faults:
+    def between_frames(self, walk: Walk, until: float) -> Faults:
         """A fault there counts against the frames on both sides."""
         pace = STEP / self.course.frame_time
         steps = _whole(walk.times[0] / pace, until / pace)
@@ -125,12 +125,12 @@ class Replay:
             runs += batch.start
             risks = np.bitwise_or.reduce(self.by_guard(player[rows[runs]], frames), axis=0)
             found.append(self._faults(walk, frames.clip(firsts[runs], lasts[runs]), frames, risks))
-            yield batch.stop / len(counts)
+            yield PAUSE
         return found
 
     def _faults(self, walk: Walk, times: Ints, frames: Ints, risks: Flags) -> Faults:
         if (course := self.course).has_doors:
-            risks = risks | course.shut[course.poses[frames], walk.cells_at(times)] * OTHER
+            risks = risks | course.is_shut(walk.cells_at(times), frames) * OTHER
         rows = np.flatnonzero(risks)
         return Faults(times[rows].astype(float), frames[rows], risks[rows])
 
@@ -140,7 +140,7 @@ def _whole(first: float, last: float) -> Ints:
 
 
 def _around(perception: Perception, player: Stances, frames: Ints) -> Flags:
-    rows = np.tile(np.arange(len(frames)), len(AROUND))
-    feet = (player.feet + AROUND[:, None]).reshape(-1, 3)
+    rows = np.arange(len(frames)).repeat(len(AROUND))
+    feet = (player.feet[:, None] + AROUND).reshape(-1, 3)
     flags = perception.notices(feet, player.crouch[rows], player.moving[rows], frames[rows])
-    return np.asarray(np.bitwise_or.reduce(flags.reshape(len(AROUND), -1), axis=0))
+    return np.asarray(np.bitwise_or.reduce(flags.reshape(-1, len(AROUND)), axis=1))

@@ -1,21 +1,61 @@
 """What would notice the player on each node of a course, on each frame."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from ...numerics.arrays import Bools, Floats, Points
+from ...errors import EncounterError
+from ...numerics.arrays import Floats, Ints, Points
 from ...numerics.groups import chunks
-from ...perception.perception import CROUCHED, STANDING_STILL, WALKING, Flags, Perception, Sense
-from ...work import Work, part
+from ...numerics.runs import Runs
+from ...perception.perception import (
+    CROUCHED,
+    STANDING_STILL,
+    WALKING,
+    Flags,
+    Noticed,
+    Perception,
+    Sense,
+)
+from ...work import PAUSE, Work
 from .course import Course
+from .doors import shut_runs
 from .layers import Layer, twins
 
-# A node is safe where it has no flag: none of `Sense`, nor this one.
-OTHER = np.uint8(128)  # a moving part is in the way, or a replay was noticed nearby
+OTHER = np.uint8(128)  # beside the flags of `Sense`: a moving part is in the way
 TOUCHED = np.uint8(Sense.TOUCHED | Sense.TOUCHED_CROUCHED)
 TOUCH_WEIGHT = 16  # a route that must be seen still goes a long way round a guard's body
-FRAME_BATCH = 64
+MOST_RUNS = 4_000_000  # a search takes about 300 bytes for each
+NODE_FRAMES_AT_ONCE = 30_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Risks:
+    """Of the m nodes of a course."""
+
+    noticed: Noticed
+    places: Ints  # (m,), of each in `noticed`
+    senses: Flags  # (m,), that notice a player on it
+    shut: Runs
+
+    def runs(self, senses: np.uint8 = ~OTHER) -> Work[Runs]:
+        """When each is noticed by any of `senses`, or shut."""
+        parts = [self.shut]
+        for batch in chunks(len(self.places), NODE_FRAMES_AT_ONCE // len(self.noticed.perception)):
+            parts.append(
+                (
+                    yield from self.noticed.runs(
+                        self.places[batch], self.senses[batch] & senses, widely=True
+                    )
+                ).renumbered(batch.start)
+            )
+            if (count := sum(map(len, parts))) > MOST_RUNS:
+                raise EncounterError(
+                    f"Cells come into the guards' view at least {count:,} times, over the limit of"
+                    f" {MOST_RUNS:,} for a route: shorten the Time Limit"
+                )
+        return Runs.union(parts)
 
 
 def senses_for(crouch: Floats) -> Flags:
@@ -28,56 +68,41 @@ def weights(risks: Flags) -> Flags:
     return np.where(risks & TOUCHED, np.uint8(TOUCH_WEIGHT), risks != 0)
 
 
-def risks_at(perception: Perception, feet: Points, crouch: Floats, spacing: float) -> Work[Flags]:
-    """(frames, n), for a player who moves at `feet` (n, 3)."""
-    return np.asarray((yield from perception.over_time(feet, spacing)) & senses_for(crouch))
+def risks_at(perception: Perception, feet: Points, crouch: Floats, spacing: float) -> Work[Runs]:
+    """When a player who moves at each of `feet` (n, 3) is noticed."""
+    noticed = yield from perception.noticed(feet, spacing)
+    return (yield from noticed.runs(np.arange(len(feet)), senses_for(crouch), widely=True))
 
 
 def course_risks(
     layers: Sequence[Layer], course: Course, perception: Perception
-) -> Work[tuple[Course, Flags]]:
-    """The course with a rest wherever keeping still helps, and its risks (frames, nodes).
+) -> Work[tuple[Course, Risks]]:
+    """The course with a rest wherever steps are ever heard, and its risks.
 
     `layers` are whole, so that what an exposure map has seen of them is not worked out again.
     """
-    count, frames = course.cell_count, np.arange(len(perception))
-    floors, senses = [layer.floor for layer in layers], senses_for(course.crouch[:count])
+    floors = [layer.floor for layer in layers]
     # Cells of both stances at one spot are looked at once.
     spots = np.arange(sum(map(len, floors)))
     upright, crouched = twins(floors, [floor.centres for floor in floors])
     spots[len(floors[0]) + crouched] = upright
     kept, spots = np.unique(spots, return_inverse=True)
-    feet = np.vstack([floor.centres for floor in floors])[kept]
     used = [
         first + floor.keys.searchsorted(layer.floor.keys)
         for first, floor, layer in zip((0, len(floors[0])), floors, course.layers, strict=False)
     ]
-    used_spots, columns = np.unique(spots[np.concatenate(used)], return_inverse=True)
-    chosen: Bools = np.isin(np.arange(len(feet)), used_spots)
-    found = yield from part(perception.over_time(feet, course.spacing, chosen), 0.0, 0.95)
+    spots, own = spots[np.concatenate(used)], np.unique(np.concatenate(course.places))
+    feet = np.vstack([floor.centres for floor in floors])[kept]
+    # The places' own cells are off their centres.
+    feet, spots[own] = np.vstack([feet, course.points[own]]), len(feet) + np.arange(len(own))
+    chosen = np.bincount(spots, minlength=len(feet)) > 0
+    places = (np.cumsum(chosen) - 1)[spots]
+    yield PAUSE
+    noticed = yield from perception.noticed(feet, course.spacing, chosen)
 
-    own = np.unique(np.concatenate(course.places))  # these are off their cells' centres
-    rows, moments = own.repeat(len(frames)), np.tile(frames, len(own))
-    flags = perception.notices(course.points[rows], course.crouch[rows], True, moments)
-    flags = flags.reshape(len(own), -1)
-    yield 0.95
-    only_heard = np.zeros(found.shape[1], dtype=bool)
-    for block in chunks(len(frames), FRAME_BATCH):
-        only_heard |= (found[block] & WALKING == Sense.HEARD.value).any(axis=0)
-        yield 0.95
-    noisy = only_heard[columns]
-    noisy[own] = (flags & WALKING == Sense.HEARD.value).any(axis=1)
-    course = course.with_rests(np.flatnonzero(noisy & (senses == WALKING)))
-
+    count = course.cell_count
+    heard = noticed.ever(Sense.HEARD, int(chosen.sum())).any(axis=0)[places]
+    course = course.with_rests(np.flatnonzero(heard & (course.crouch[:count] == 0)))
     senses = senses_for(course.crouch)
     senses[count + len(course.hops) :] = STANDING_STILL
-    risks, moved = np.empty((len(frames), len(senses)), np.uint8), course.is_place(course.cells)
-    senses[moved & (senses == CROUCHED)] = STANDING_STILL  # these were asked for as they crouch
-    for block in chunks(len(frames), FRAME_BATCH):
-        risks[block] = found[block].take(columns[course.cells], axis=1)
-        risks[block, moved] = flags[own.searchsorted(course.cells[moved]), block].T
-        risks[block] &= senses
-        if course.has_doors:
-            risks[block] |= course.shut[course.poses[block]] * OTHER
-        yield 1.0
-    return course, risks
+    return course, Risks(noticed, places[course.cells], senses, (yield from shut_runs(course)))

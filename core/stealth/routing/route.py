@@ -6,14 +6,14 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from ...errors import EncounterError
 from ...navigation.links.off_mesh import Hops
 from ...numerics.arrays import Bools, Floats, Points, length, true_runs
 from ...numerics.groups import run_starts
 from ...numerics.polylines import segment_lengths, without_repeats
-from ...work import Work, part
-from .course_building import blocked_by_movers
+from ...work import PAUSE, Work
 from .least_exposed import least_exposed_walk
-from .margins import BestMargin, Tightest, best_margin, margin_frames
+from .margins import BestMargin, Guess, Tightest, best_margin, margin_frames
 from .planner import Planner
 from .risks import TOUCHED
 from .sipp import SafeIntervals
@@ -26,7 +26,7 @@ KEY_GAP = 0.02  # frames; keys that are much nearer count as one
 
 @dataclass(frozen=True)
 class Totals:
-    """A route in figures. Times are in seconds from the first frame."""
+    """A route in figures. Times are in seconds."""
 
     arrival: float
     latest_start: float | None
@@ -36,7 +36,7 @@ class Totals:
 
 @dataclass(frozen=True, eq=False)
 class Route:
-    """Times are in frames from the first."""
+    """Times are in frames, each of `frame_time`."""
 
     walk: Walk
     seen: Bools  # (f,), on each frame until the arrival: whether it is noticed in any way
@@ -69,14 +69,14 @@ class Route:
         corners: Points = points[np.pad(turns, 1, constant_values=True)]
         return corners
 
-    @property
-    def key_frames(self) -> Floats:
-        """Every frame until it arrives, and the moments between at which its motion changes."""
-        walk, frames = self.walk, np.arange(len(self.seen), dtype=float)
+    def key_frames(self, fps: float) -> Floats:
+        """At `fps`: every frame until it arrives, and those between at which its motion changes."""
+        walk, pace = self.walk, fps * self.frame_time
+        frames = np.arange(math.ceil(walk.times[-1] * pace - ROUNDING) + 1, dtype=float)
         lasting = np.append(True, np.diff(walk.times) > ROUNDING)
         times, values = walk.times[lasting], np.column_stack([walk.points, walk.crouch])[lasting]
         rates = np.vstack([np.diff(values, axis=0) / np.diff(times)[:, None], np.zeros(4)])
-        changes = times[1:][length(np.diff(rates, axis=0)) > 1e-5]
+        changes = times[1:][length(np.diff(rates, axis=0)) > 1e-5] * pace
         changes = changes[np.abs(changes - np.rint(changes)) > KEY_GAP]
         return np.union1d(frames, changes[np.diff(changes, prepend=-1) > KEY_GAP])
 
@@ -111,11 +111,28 @@ class Difficulty:
 class Mission:
     """The answers about one planner's places, for a `margin` in seconds."""
 
-    def __init__(self, planner: Planner, margin: float = 0.0) -> None:
+    def __init__(
+        self,
+        planner: Planner,
+        margin: float = 0.0,
+        patience: float = math.inf,
+        guess: Guess | None = None,
+    ) -> None:
+        """A route that must be seen waits up to `patience` seconds."""
         self._planner, self._course, self._replay = planner, planner.course, planner.replay
         self._margin = margin_frames(margin, planner.course.frame_time)
         self._draft_margin = margin / planner.course.frame_time
-        self._best: list[BestMargin | None] = []
+        self._patience, self._best = patience, list[BestMargin | None]()
+        self._guess = guess or Guess()
+        horizon, walk = planner.intervals_of_cells.horizon, self._course.quickest_frames
+        self.time_limit = (horizon + 1) * self._course.frame_time
+        if walk > horizon and not planner.is_draft:
+            names, seconds = self._course.names, walk * self._course.frame_time
+            raise EncounterError(
+                f"The walk from {names[0]} to {names[-1]}{' by its stops' * (len(names) > 2)} takes"
+                f" {seconds:,.1f} s, and the time limit is {self.time_limit:,.1f} s: raise that, or"
+                " set it to 0"
+            )
 
     def route(self) -> Work[Route]:
         """The earliest with the margin; else with the best margin; else the least exposed.
@@ -128,9 +145,9 @@ class Mission:
         """None unless `route` is clean."""
         if route.latest_start is None:
             return None
-        best = yield from part(self._best_margin(), 0.0, 0.9)
+        best = yield from self._best_margin()
         frames = max(route.margin, best.frames if best else 0)
-        kept = yield from part(self._replay.margin_of(route.walk, route.margin, frames), 0.9, 1.0)
+        kept = yield from self._replay.margin_of(route.walk, route.margin, frames)
         step = route.frame_time
         return Difficulty(kept * step, frames * step, best.tightest if best else None)
 
@@ -145,63 +162,83 @@ class Mission:
 
     def _best_margin(self) -> Work[BestMargin | None]:
         if not self._best:
-            self._best.append((yield from best_margin(self._planner)))
+            self._best.append((yield from best_margin(self._planner, self._guess)))
         return self._best[0]
 
     def _exact(self) -> Work[Route]:
         planner, margin, latest = self._planner, self._margin, None
         planner.forget()
-        walk = yield from part(planner.clean(SafeIntervals.earliest_walk, margin), 0.0, 0.4)
-        if walk is None and margin and (best := (yield from part(self._best_margin(), 0.4, 0.5))):
+        walk = yield from planner.clean(SafeIntervals.earliest_walk, margin)
+        if walk is None and margin and (best := (yield from self._best_margin())):
             walk, margin = best.walk, min(best.frames, margin)
         if walk is None:
             planner.forget()
-            walk = yield from part(self._least_exposed(), 0.5, 0.8)
+            walk = yield from self._least_exposed()
             harm = partial(self._replay.harm, margin=None)
         else:
-            latest = (
-                yield from part(planner.clean(SafeIntervals.latest_walk, margin), 0.5, 0.8)
-            ) or walk
+            latest = (yield from planner.clean(SafeIntervals.latest_walk, margin)) or walk
             harm = partial(self._replay.harm, margin=margin)
-        walk = yield from part(polished(walk, self._course, harm), 0.8, 1.0)
+        walk = yield from polished(walk, self._course, harm)
 
-        yield 1.0
+        yield PAUSE
         frames = np.arange(walk.last_frame + 1)
         flags = self._replay.by_guard(self._replay.stances(walk, frames), frames)
+        seen = flags.any(axis=0)
+        if latest is None and not seen.any():  # it may be noticed only between two frames
+            seen[self._replay.between_frames(walk, walk.last_frame).frames.clip(max=frames[-1])] = 1
         _, bumped = np.nonzero(flags.T & TOUCHED)
         name = self._replay.on_frames.watchers[bumped[0]].name if len(bumped) else ""
-        return self._route(walk, latest, flags.any(axis=0), margin if latest else 0, name)
+        return self._route(walk, latest, seen, margin if latest else 0, name)
 
     def _draft(self) -> Work[Route]:
         intervals = self._planner.intervals_of_cells
         for margin in dict.fromkeys((self._draft_margin, 0.0)):
             if (walk := (yield from intervals.earliest_walk(margin))) is not None:
                 return self._route(walk, None, np.zeros(walk.last_frame + 1, dtype=bool), 0)
-        walk = self._direct
+        walk = self._quickest
         frames = np.arange(walk.last_frame + 1)
-        return self._route(walk, None, self._planner.risks[frames, walk.cells_at(frames)] != 0, 0)
+        return self._route(walk, None, ~intervals.is_safe(walk.cells_at(frames), frames), 0)
 
     @property
-    def _direct(self) -> Walk:
+    def _quickest(self) -> Walk:
         cells = self._course.quickest
         return Walk.through(self._course, cells, np.zeros(len(cells) - 1))
 
+    def _past_doors(self) -> Work[Walk]:
+        """The earliest walk, guards aside."""
+        course, known = self._course, self._planner.intervals_of_cells
+        if not course.has_doors:
+            return self._quickest
+        if (
+            walk := (
+                yield from (
+                    yield from SafeIntervals.of(
+                        course, self._planner.risks.shut, known.last + 1, known.horizon
+                    )
+                ).earliest_walk(0)
+            )
+        ) is None:
+            raise EncounterError(
+                f"{course.names[-1]} cannot be reached from {course.names[0]} within the time limit"
+                f" of {self.time_limit:,.0f} s, because a moving part is in the way: open it for"
+                " longer"
+            )
+        return walk
+
     def _least_exposed(self) -> Work[Walk]:
-        planner, course = self._planner, self._course
+        planner, course, direct = self._planner, self._course, (yield from self._past_doors())
         # What is seen of the hops' paths decides between them.
-        yield from part(planner.see_hops(course.cell_count + np.arange(len(course.hops))), 0.0, 0.0)
-        careful = yield from least_exposed_walk(course, planner.risks)
-        walks = [
-            one for one in (self._direct, careful) if one and one.last_frame < len(course.poses)
-        ]
+        yield from planner.see_hops(course.cell_count + np.arange(len(course.hops)))
+        safe, touched = (yield from planner.intervals()), (yield from planner.risks.runs(TOUCHED))
+        unsafe = safe.runs.gaps(len(course.cells), safe.last + 1)
+        spare = self._patience / course.frame_time + course.quickest_frames
+        careful = yield from least_exposed_walk(course, unsafe, touched, safe.horizon, spare)
+        if careful is None or careful.last_frame > safe.horizon:
+            return direct
         harms = []
-        for walk in walks:
-            harm = self._replay.harm(walk, walk.last_frame, None)
-            harms.append((yield from part(harm, 1.0, 1.0)))
-        yield 1.0
-        if min(harms, default=math.inf) == math.inf:
-            raise blocked_by_movers(course.names)
-        return walks[int(np.argmin(harms))]
+        for walk in (direct, careful):
+            harms.append((yield from self._replay.harm(walk, walk.last_frame, None)))
+        return careful if harms[1] < harms[0] else direct
 
     def _route(
         self, walk: Walk, latest: Walk | None, seen: Bools, margin: int, bumps_into: str = ""

@@ -5,92 +5,97 @@ and every frame is taken into account. Both ends of a move are safe for all of t
 only shortens the intervals, so one table of the moves between them serves every margin and leg.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
-from ...navigation.grid import BATCH
 from ...navigation.query.wavefront import TIE
-from ...numerics.arrays import Floats, Ints, ragged_ranges
-from ...numerics.groups import chunks, first_rows, run_starts
-from ...perception.perception import Flags
-from ...work import Work, part
-from .course import Course
+from ...numerics.arrays import Bools, Floats, Ints, ragged_ranges
+from ...numerics.groups import chunks, first_rows
+from ...numerics.runs import Runs, keys_of
+from ...work import PAUSE, Work
+from .course import Course, Moves
+from .search import Search
 from .walks import Walk
 
-NO_STATE = -1
-WINDOW = 1.5  # steps; states reached within this of each other are taken together
-
-
-@dataclass(frozen=True, eq=False)
-class Moves:
-    """From each of s intervals to those that are open together with it for a whole move."""
-
-    firsts: Ints  # (s,), rows of the last two
-    counts: Ints  # (s,)
-    targets: Ints
-    durations: Floats
-
-
-@dataclass(frozen=True, eq=False)
-class Search:
-    """A state is an interval on one leg of the way, numbered leg by leg."""
-
-    arrivals: Floats  # (legs, s), the earliest; inf where there is none
-    parents: Ints  # (legs * s,)
-    end: int  # the state that is first at the goal, or NO_STATE
-
-    @property
-    def arrives(self) -> bool:
-        return self.end != NO_STATE
-
-    def states_to(self, state: int) -> Ints:
-        states = [state]
-        while self.parents[states[-1]] != NO_STATE:
-            states.append(self.parents[states[-1]])
-        return np.array(states[::-1])
-
-    def intervals_to(self, state: int) -> Ints:
-        intervals = self.states_to(state) % self.arrivals.shape[1]
-        return np.asarray(intervals[run_starts(intervals)])
+WINDOW = 12  # steps; states reached within this of each other are taken together
+INTERVALS_AT_ONCE = 5000
+KEPT_SEARCHES = 4
 
 
 @dataclass(frozen=True, eq=False)
 class SafeIntervals:
-    """s intervals, by node and then by time. Times and margins are in frames."""
+    """s intervals, by node and then by time. Times and margins are in frames.
+
+    The guards are known past the `horizon`, so that a margin means the same at the end of the time.
+    """
 
     course: Course
-    nodes: Ints  # (s,)
-    opens: Floats  # (s,)
-    closes: Floats  # (s,)
-    horizon: int  # the last frame
-    _moves: dict[bool, Moves] = field(default_factory=dict, init=False, repr=False)
+    runs: Runs
+    horizon: int  # the last frame on which a walk may arrive
+    last: int  # that is known
+    slack: float  # the time on each side of a safe frame that it stands for too
+    moves: Moves  # to the intervals that are open together with each for a whole move
+    _searches: dict[tuple[float, bool], Search] = field(default_factory=dict, init=False)
 
     @classmethod
-    def of(cls, course: Course, risks: Flags, slack: float = 0.0) -> Work["SafeIntervals"]:
-        """A node is safe between two frames if it has no `risks` (frames, m) on either.
+    def of(
+        cls, course: Course, unsafe: Runs, frames: int, horizon: int, slack: float = 0.0
+    ) -> Work["SafeIntervals"]:
+        """A node is safe between two of the `frames` if it is `unsafe` on neither."""
+        runs = unsafe.gaps(len(course.cells), frames)
+        runs = runs[runs.firsts <= horizon]
+        yield PAUSE
+        moves = yield from _moves_between(course, runs, np.arange(len(runs)), slack)
+        return cls(course, runs, horizon, frames - 1, slack, moves)
 
-        With `slack`, a safe frame also stands for that much time on each side of it.
-        """
-        frames, count = risks.shape
-        found = []
-        for batch in chunks(count, max(20 * BATCH // frames, 64)):
-            some = risks[:, batch] != 0
-            # Unsafe before the first frame and after the last, so changes pair up.
-            edges = np.flatnonzero(np.diff(some, axis=0, prepend=True, append=True))
-            frame, node = np.divmod(edges.astype(np.int64), some.shape[1])
-            found.append(np.sort((node + batch.start) * (frames + 1) + frame))
-            yield batch.start / count
-        nodes, bounds = np.divmod(np.concatenate(found).reshape(-1, 2), frames + 1)
-        opens, closes = (bounds + np.array([-slack, slack - 1])).clip(0, frames - 1).T
-        return cls(course, nodes[:, 0], opens.copy(), closes.copy(), frames - 1)
+    def without(self, unsafe: Runs) -> Work["SafeIntervals"]:
+        """Less these times. Only the moves at their nodes are found again."""
+        course, moves, nodes = self.course, self.moves, np.unique(unsafe.rows)
+        frames, rows = self.last + 1, np.arange(len(nodes))
+        before = self.runs.taken(nodes).gaps(len(nodes), frames)
+        left = Runs.union([before, unsafe.taken(nodes)]).gaps(len(nodes), frames).taken(rows, nodes)
+        changed = np.zeros(len(course.cells), dtype=bool)
+        changed[nodes] = True
+        kept = ~changed[self.nodes]
+        runs = Runs.union([self.runs[kept], left[left.firsts <= self.horizon]])
+        numbers = np.zeros(len(kept), dtype=np.int32)
+        numbers[kept] = np.flatnonzero(~changed[runs.rows])
+        yield PAUSE
+        around = ragged_ranges(course.moves.firsts[nodes], course.moves.counts[nodes])[1]
+        changed[course.moves.others[around]] = True
+        redone = np.flatnonzero(changed[runs.rows])
+        fresh = yield from _moves_between(course, runs, redone, self.slack)
+        firsts, counts = np.zeros((2, len(runs)), dtype=np.intp)
+        firsts[numbers[kept]], counts[numbers[kept]] = moves.firsts[kept], moves.counts[kept]
+        firsts[redone], counts[redone] = fresh.firsts + len(moves.others), fresh.counts
+        others = np.append(numbers.take(moves.others), fresh.others)
+        yield PAUSE
+        there, back = np.append(moves.there, fresh.there), np.append(moves.back, fresh.back)
+        return replace(self, runs=runs, moves=Moves(firsts, counts, others, there, back))
+
+    @cached_property
+    def nodes(self) -> Ints:
+        return self.runs.rows
+
+    @cached_property
+    def opens(self) -> Floats:
+        return np.asarray(np.maximum(self.runs.firsts - self.slack, 0.0))
+
+    @cached_property
+    def closes(self) -> Floats:
+        """inf for one that is safe for as long as is known."""
+        stops = self.runs.stops
+        return np.where(stops > self.last, np.inf, stops - 1 + self.slack)
+
+    def is_safe(self, nodes: Ints, frames: Ints) -> Bools:
+        return self.runs.holds(nodes, frames)
 
     def within(self, margin: float) -> tuple[Floats, Floats]:
         """When each opens and closes, if every unsafe frame counts `margin` early and late too."""
-        return (
-            self.opens + margin * (self.opens > 0),
-            self.closes - margin * (self.closes < self.horizon),
+        return self.opens + margin * (self.opens > 0), np.minimum(
+            self.closes - margin, self.horizon
         )
 
     def search(
@@ -98,19 +103,21 @@ class SafeIntervals:
     ) -> Work[Search]:
         """From the start until the goal is reached, or if `whole` as far as it goes.
 
-        `backwards` it goes from the goal, with time counted back from the last frame.
+        `backwards` it goes from the goal, with time counted back from the horizon.
         """
-        if backwards not in self._moves:
-            self._moves[backwards] = yield from part(self._find_moves(backwards), 0.0, 0.3)
-        opens, closes = self.within(margin)
-        places = [self._on(cells) for cells in self.course.places]
-        places[0] = self._starts()
-        places = [intervals[opens[intervals] <= closes[intervals]] for intervals in places]
-        if backwards:
-            opens, closes, places = self.horizon - closes, self.horizon - opens, places[::-1]
-        window = WINDOW * self.course.spacing * float(self.course.pace.min())
-        work = _search(self._moves[backwards], opens, closes, places, window, whole)
-        return (yield from part(work, 0.3, 1.0))
+        if (search := self._searches.pop((margin, backwards), None)) is None:
+            opens, closes = self.within(margin)
+            places = [self._starts(), *map(self._on, self.course.places[1:])]
+            places = [intervals[opens[intervals] <= closes[intervals]] for intervals in places]
+            if backwards:
+                opens, closes, places = self.horizon - closes, self.horizon - opens, places[::-1]
+            window = WINDOW * self.course.spacing * float(self.course.pace.min())
+            durations = self.moves.back if backwards else self.moves.there
+            search = Search(self.moves, durations, (opens, closes), places, window)
+        self._searches[margin, backwards] = search
+        for key in list(self._searches)[:-KEPT_SEARCHES]:
+            del self._searches[key]
+        return search.run(whole=whole)
 
     def earliest_walk(self, margin: float) -> Work[Walk | None]:
         found = yield from self.search(margin)
@@ -149,28 +156,6 @@ class SafeIntervals:
         walking = first[self.nodes[first] == cells[0]]
         return np.asarray(first if (self.closes[walking] >= bend).any() else every)
 
-    def _find_moves(self, backwards: bool) -> Work[Moves]:
-        # With the nodes' times laid end to end, one search finds the intervals of any node.
-        stride = self.horizon + 2
-        opens, closes = self.nodes * stride + self.opens, self.nodes * stride + self.closes
-        counts, targets = [np.zeros(0, np.intp)], [np.zeros(0, np.int32)]
-        times: list[Floats] = [np.zeros(0)]
-        for batch in chunks(len(self.nodes), BATCH // 20):
-            rows, others, durations = self.course.moves_from(self.nodes[batch], backwards=backwards)
-            order = rows.argsort(kind="stable")
-            order = order[np.isfinite(durations[order])]
-            rows, base, durations = rows[order], others[order] * np.int64(stride), durations[order]
-            ready, last = self.opens[batch][rows] + durations, self.closes[batch][rows]
-            first = closes.searchsorted(base + ready - TIE)
-            many = opens.searchsorted(base + last - durations + TIE, side="right") - first
-            moves, reached = ragged_ranges(first, many.clip(0) * (ready <= last + TIE))
-            counts.append(np.bincount(rows[moves], minlength=batch.stop - batch.start))
-            targets.append(reached.astype(np.int32))
-            times.append(durations[moves])
-            yield batch.stop / len(self.nodes)
-        each = np.concatenate(counts)
-        return Moves(first_rows(each), each, np.concatenate(targets), np.concatenate(times))
-
     def _delays(self, chain: Ints, margin: float) -> tuple[Floats, Floats]:
         """The least and the most by which each move of `chain` may follow an unhindered walk's."""
         unhindered = self.course.times_along(self.nodes[chain])
@@ -180,45 +165,22 @@ class SafeIntervals:
         return np.maximum.accumulate(least), np.minimum.accumulate(most[::-1])[::-1]
 
 
-def _search(
-    moves: Moves, opens: Floats, closes: Floats, places: Sequence[Ints], window: float, whole: bool
-) -> Work[Search]:
-    """Through an interval of each of `places` in turn. A state reached sooner is taken again."""
-    count, legs, horizon = len(opens), len(places) - 1, closes.max(initial=1.0)
-    arrivals, parents = np.full(legs * count, np.inf), np.full(legs * count, NO_STATE)
-    at_stop, queued = np.zeros((2, legs * count), dtype=bool)
-    for leg, intervals in enumerate(places[1:-1]):
-        at_stop[leg * count + intervals] = True
-    ends, closes = (legs - 1) * count + places[-1], closes + TIE
-    pending, reached = places[0][:0], places[0]
-    arrivals[reached] = opens[reached]
-    while True:
-        while len(reached):
-            fresh = reached[~queued[reached]]
-            pending, queued[fresh] = np.concatenate([pending, fresh]), True
-            stopped = reached[at_stop[reached]]
-            stopped = stopped[arrivals[stopped] < arrivals[stopped + count] - TIE]
-            reached = stopped + count
-            arrivals[reached], parents[reached] = arrivals[stopped], stopped
-        times = arrivals[pending]
-        now = times.min(initial=np.inf)
-        if now >= (np.inf if whole else arrivals[ends].min(initial=np.inf)):
-            break
-        due = times <= now + window
-        current, pending = np.sort(pending[due]), pending[~due]
-        queued[current], intervals = False, current % count
-        rows, chosen = ragged_ranges(moves.firsts[intervals], moves.counts[intervals])
-        others = moves.targets[chosen].astype(np.intp)
-        times = np.maximum(arrivals[current][rows], opens[others]) + moves.durations[chosen]
-        states = others + (current - intervals)[rows]
-        good = np.flatnonzero(times < arrivals[states] - TIE)
-        good = good[times[good] <= np.minimum(closes[intervals[rows[good]]], closes[others[good]])]
-        states, sources, times = states[good], current[rows[good]], times[good]
-        np.minimum.at(arrivals, states, times)
-        won = times == arrivals[states]
-        parents[states[won]] = sources[won]
-        reached = states[parents[states] == sources]
-        yield float(now / horizon)
-    arrives = np.isfinite(arrivals[ends]).any()
-    end = int(ends[arrivals[ends].argmin()]) if arrives else NO_STATE
-    return Search(arrivals.reshape(legs, count), parents, end)
+def _moves_between(course: Course, runs: Runs, chosen: Ints, slack: float) -> Work[Moves]:
+    """From the `chosen` of `runs`. One search of all their keys finds the runs of any node."""
+    moves, nodes, firsts, stops = course.moves, runs.rows, runs.firsts, runs.stops
+    # Both must be safe on this many frames in a row.
+    needed = np.ceil(np.minimum(moves.there, moves.back) - 2 * slack - TIE).astype(np.int32) + 1
+    bases, parts = keys_of(moves.others, 0), []
+    for batch in chunks(max(len(chosen), 1), INTERVALS_AT_ONCE):
+        some = chosen[batch]
+        rows, taken = ragged_ranges(moves.firsts[nodes[some]], moves.counts[nodes[some]])
+        base, need = bases[taken], needed[taken]
+        ready, last = firsts[some][rows] + need, stops[some][rows]
+        first = runs.ends.searchsorted(base + ready)
+        many = runs.begins.searchsorted(base + (last - need), side="right") - first
+        which, others = ragged_ranges(first, many.clip(0) * (ready <= last))
+        counts, taken = np.bincount(rows[which], minlength=len(some)), taken[which]
+        parts.append((counts, others.astype(np.int32), moves.there[taken], moves.back[taken]))
+        yield PAUSE
+    counts, others, there, back = map(np.concatenate, zip(*parts, strict=True))
+    return Moves(first_rows(counts), counts, others, there, back)

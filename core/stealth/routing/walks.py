@@ -10,7 +10,7 @@ import numpy as np
 from ...navigation.query.straightening import longest_shortcut, straight_line
 from ...numerics.arrays import Bools, Floats, Ints, Points, length, true_runs
 from ...numerics.polylines import interpolated, running_total, segment_lengths, total_along
-from ...work import Work, part
+from ...work import PAUSE, Work
 from .course import Course
 
 # Frames and metres that differ by less than this are equal but for rounding.
@@ -124,20 +124,18 @@ def polished(walk: Walk, course: Course, harm: Harm) -> Work[Walk]:
         ends = np.flatnonzero(np.append(fixed, True) | course.is_place(leg.cells))
         while anchor < len(leg.times) - 1:
             end = anchor + 1 if fixed[anchor] else ends[ends.searchsorted(anchor, side="right")]
-            share = (first + anchor) / len(walk.times)
-            work = _longest_shortcut(leg[anchor : end + 1], course, harm)
-            piece, steps = yield from part(work, share, share)
+            piece, steps = yield from _longest_shortcut(leg[anchor : end + 1], course, harm)
             straight, anchor = straight.then(piece[1:]), anchor + steps
         walked = np.diff(total_along(straight.points, course.pace[straight.cells]))
         taken = np.where(_timed_moves(straight, course), np.diff(straight.times), walked)
         brisk = replace(
             straight, times=np.minimum(leg.times[0] + running_total(taken), straight.times)
         )
-        is_last, share = stop == len(walk.times), (stop - 1) / len(walk.times)
+        is_last = stop == len(walk.times)
         works = (
             harm(one, one.last_frame if is_last else leg.times[-1]) for one in (brisk, straight)
         )
-        better = yield from part(_is_no_worse(*works), share, share)
+        better = yield from _is_no_worse(*works)
         done = done.then(brisk if better else straight)
     return done
 
@@ -157,7 +155,7 @@ def _longest_shortcut(leg: Walk, course: Course, harm: Harm) -> Work[tuple[Walk,
     """A straight walk in place of the first steps of `leg`, and how many steps that is."""
 
     def shortcut(steps: int) -> Work[Walk | None]:
-        yield 0.0
+        yield PAUSE
         zigzag, until = leg[: steps + 1], leg.times[steps]
         line = _line(zigzag, course)
         if line is not None and (yield from _is_no_worse(harm(line, until), harm(zigzag, until))):

@@ -9,7 +9,7 @@ from ...navigation.grid import keys_of
 from ...navigation.query.wavefront import TIE
 from ...numerics.arrays import Bools, Ints, Points
 from ...numerics.equality import ByIdentity
-from ...work import Work, part
+from ...work import Work
 from .sipp import SafeIntervals
 
 SAME_FLOOR = 0.3  # metres up or down
@@ -47,9 +47,9 @@ class Ways(ByIdentity):
 def nodes_on_a_way(intervals: SafeIntervals, margin: float) -> Work[Bools]:
     """Those (m,) that can be reached by a time from which the goal can still be reached."""
     on_a_way = np.zeros(len(intervals.course.cells), dtype=bool)
-    out = yield from part(intervals.search(margin, whole=True), 0.0, 0.5)
+    out = yield from intervals.search(margin, whole=True)
     if out.arrives:
-        back = yield from part(intervals.search(margin, backwards=True, whole=True), 0.5, 1.0)
+        back = yield from intervals.search(margin, backwards=True, whole=True)
         in_time = out.arrivals + back.arrivals[::-1] <= intervals.horizon + 2 * TIE
         on_a_way[intervals.nodes[in_time.any(axis=0)]] = True
     return on_a_way

@@ -221,7 +221,7 @@ def test_a_guards_body_is_as_wide_and_as_tall_as_its_mesh():
     sentry("Marker")
     bpy.context.view_layer.update()
 
-    actors = finish(read_scenario(bpy.context, {})).scenario.actors
+    actors = finish(read_scenario(bpy.context, {}, 0)).actors
 
     sizes = [(actor.body_radius, actor.body_height) for actor in actors]
     assert sizes == [pytest.approx((0.25, 2)), pytest.approx((0.3, 1.8))]

@@ -30,8 +30,15 @@ def test_no_part_of_the_scenario_or_of_a_spiral_is_left_out(scene):
 
     # What is left goes under other names; `reach_from` and `figures` only trim a map.
     of_maps = {"reach_from", "figures"}
-    assert missing(Scenario, "rules") == {"level", "frame_count", "fps", "poses", *of_maps}
-    assert missing(Actor, "actor") == {"origins", "forwards", "gazes", "carrier", "senses"}
+    assert missing(Scenario, "rules") == {
+        "level",
+        "time_limit",
+        "sample_rate",
+        "known_until",
+        "poses",
+        *of_maps,
+    }
+    assert missing(Actor, "actor") == {"origins", "forwards", "gazes", "carrier", "senses", "cycle"}
     assert missing(Player, "player_rule") == {"body", "speed", "model_height"}
     shown = empty().encounter.spiral.bl_rna.properties
     written = {*SCHEMA["$defs"]["spiral_rule"]["properties"], *spirals.LOOKS}

@@ -4,7 +4,7 @@ import pytest
 from support.missions import played
 
 from encounter_kit.blender_addon.playtest.challenge import read_challenge
-from encounter_kit.blender_addon.reading.scenario import read_cast
+from encounter_kit.blender_addon.reading.cast import read_cast
 from encounter_kit.core.navigation.links.off_mesh import JUMP
 from encounter_kit.core.work import finish
 

@@ -77,7 +77,8 @@ def test_a_corridor_under_constant_watch_gives_no_unseen_route(scene, capfd):
     scene.frame_set(seen[0])
     assert scene.encounter.route["seen"] == 1
     assert len(bpy.data.objects["Route Path"].data.splines) == 2
-    assert f"no unseen route: the least exposed is seen on {len(seen)} of" in capfd.readouterr().out
+    said = f"no unseen route within 30 s: the least exposed is seen for {len(seen) / 24:.2f} of"
+    assert said in capfd.readouterr().out
 
 
 def test_a_turning_guard_gives_a_route_that_waits_and_a_latest_start_that_holds(scene):

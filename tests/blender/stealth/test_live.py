@@ -235,6 +235,7 @@ def time_seen():
 
 def test_a_door_that_opens_later_hides_the_floor_for_longer(scene):
     _, door = yard(scene)
+    scene.encounter.time_limit = 30 / 24
     animate(door, "location", {1: (0, 0, 1), 11: (0, 0, 5)}, "CONSTANT")
     assert settled()[0].exposure.result.exposure.share_seen[0].max() == 1
 

@@ -35,7 +35,7 @@ def yard():
 
 
 def test_exposure_is_the_share_of_frames_on_which_a_bvh_tree_sees_each_cell(scene):
-    scene.frame_end, scene.encounter.cell_size = 40, 0.5
+    scene.encounter.time_limit, scene.encounter.cell_size = 40 / 24, 0.5
     seeded_level(3)
     map_exposure()
     obj, witness = scene.encounter.exposure_map, Witness(blockout())
@@ -54,7 +54,7 @@ def test_exposure_is_the_share_of_frames_on_which_a_bvh_tree_sees_each_cell(scen
 
 def test_totals_windows_and_coverage_match_their_closed_forms(scene):
     yard()
-    scene.frame_end = 96
+    scene.encounter.time_limit = 4
     turner = guard((0, 0, 0), radius=5, angle=math.pi, eye_height=1.5)
     animate(turner, "rotation_euler", {1: (0, 0, 0), 25: (0, 0, math.pi)}, "CONSTANT")
     inner = guard((0, 0, 0), radius=3, angle=math.tau, eye_height=1.5)
@@ -156,7 +156,7 @@ def test_mapping_again_replaces_only_its_own_mesh_and_clearing_leaves_nothing(sc
         lambda: setattr(watcher, "location", (1, 0, 0)),
         lambda: setattr(floor, "scale", (8, 8, 0.2)),
         lambda: setattr(scene.encounter, "cell_size", 0.5),
-        lambda: setattr(scene, "frame_end", 6),
+        lambda: setattr(scene.encounter, "time_limit", 6),
     ):
         assert not is_out_of_date(bpy.context, scene, EXPOSURE)
         edit()

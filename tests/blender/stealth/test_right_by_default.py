@@ -19,11 +19,6 @@ from encounter_kit.blender_addon.viewport.overlays import drawings
 ops = bpy.ops.encounter
 
 
-@pytest.fixture(autouse=True)
-def short_range(scene):
-    scene.frame_end = 200
-
-
 def roofed_room(side=10, x=0):
     """The player's centre has a square of `side` - 0.5 to itself."""
     half = side / 2
@@ -103,13 +98,6 @@ def test_a_room_is_mapped_whatever_lies_far_round_it(scene, backdrop, tmp_path):
     assert mapped(scene) == 19.5**2
     ops.find_route(goal=empty("Goal", (-8, -6, 0)).name)
     assert scene.encounter.route["length"] == pytest.approx(6, abs=0.01)
-
-
-def test_open_ground_past_the_limit_is_refused_and_not_cut_short(scene):
-    bpy.ops.mesh.primitive_plane_add(size=2000)
-    scene.encounter.player = empty("Player")
-    with pytest.raises(RuntimeError, match=r"use a cell size of 2\.1 m"):
-        ops.map_exposure()
 
 
 def test_the_route_can_be_the_player_while_the_old_one_stands_on_the_start(scene):

@@ -12,7 +12,7 @@ from support.scenes import animate, cube, duplicate, empty, poly_curve, position
 from encounter_kit.blender_addon.actors.bakes import SIMULATION
 from encounter_kit.blender_addon.actors.posts import post_advice
 from encounter_kit.blender_addon.baking.freshness import is_out_of_date
-from encounter_kit.blender_addon.reading.scenario import read_cast
+from encounter_kit.blender_addon.reading.cast import read_cast
 from encounter_kit.blender_addon.stealth.bakes import EXPOSURE, ROUTE
 from encounter_kit.core.numerics.equality import same
 from encounter_kit.core.work import finish
@@ -33,6 +33,7 @@ def stale():
 
 def test_the_map_of_an_unsimulated_patrol_is_what_its_keys_show_afterwards(scene):
     walker = the_room()
+    scene.encounter.time_limit = 15
     ops.map_exposure()
     heat = scene.encounter.exposure_map
     points = face_centres(heat)[::37] * (1, 1, 0) + (0, 0, 1.5)
@@ -74,25 +75,19 @@ def test_a_chase_in_the_simulation_does_not_show_on_the_map(scene):
     assert never_seen() == pytest.approx(52, abs=1)
 
 
-def test_a_round_longer_than_the_range_is_warned_of_and_fit_range_mends_it(scene, capfd, tmp_path):
+def test_a_round_longer_than_the_range_counts_whole_and_fit_range_holds_it_and_the_route(scene):
     cube("Floor", (0, 0, -0.1), (50, 4, 0.2))
     select(guard((-20, 0, 0)))
     ops.add_patrol(path=poly_curve("Path", [(-20, 0, 0), (20, 0, 0)]).name)
-    empty("Start", (-24, 1, 0)), empty("Goal", (-22, 1, 0))
+    empty("Start", (-24, 1, 0)), empty("Goal", (24, 1, 0))
+    assert never_seen() == 0
 
-    def warnings():
-        area = never_seen()
-        ops.find_route(start="Start", goal="Goal")
-        ops.save_plan(filepath=str(tmp_path / "plan.svg"))
-        return area, capfd.readouterr().out.count("The round of 'Guard' takes 53.3 s")
-
-    area, count = warnings()
-    assert area > 80 and count == 3
-    ops.fit_range()
-    assert scene.frame_end == 80 / 1.5 * 24
-    assert warnings() == (0, 0)
-    ops.fit_range()
-    assert scene.frame_end == 1280
+    for _ in range(2):
+        ops.fit_range()
+        assert scene.frame_end == 80 / 1.5 * 24
+    scene.encounter.walk_speed = 0.5
+    ops.find_route(start="Start", goal="Goal"), ops.fit_range()
+    assert scene.frame_end == scene.encounter.route["arrival_frame"] > 48 / 0.5 * 24
 
 
 @pytest.mark.parametrize("keyed", [False, True])

@@ -162,7 +162,9 @@ def test_a_low_wall_is_vaulted_where_that_is_quicker_than_the_way_round():
 
 
 def guarded(scenario, gazes):
-    guard = Actor("Guard", gazes.eyes[:1], gazes.forwards[:1], gazes[:1])
+    guard = Actor(
+        "Guard", gazes.eyes[:1], gazes.forwards[:1], gazes[np.arange(6 * len(gazes)) // 6]
+    )
     return replace(scenario, actors=(guard,), poses=(Poses(np.eye(4)[None], gazes),))
 
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support.levels import patrol, sentry, wall
+from support.levels import as_flags, patrol, sentry, wall
 from support.shapes import plane
 
 from encounter_kit.core.movement.body import Body
@@ -128,10 +128,19 @@ def guards():
     )
 
 
+def over_time(asked):
+    """The flags (frames, places)."""
+    found, places = finish(asked.noticed(FEET, 0.25)), np.arange(len(FEET))
+    each = (finish(found.runs(places, np.full(len(FEET), sense.value))) for sense in Sense)
+    return sum(
+        as_flags(runs, FRAMES, len(FEET)) * s.value for runs, s in zip(each, Sense, strict=True)
+    )
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_a_whole_floor_gets_the_answers_of_single_places(seed):
     asked = perception(random_level(np.random.default_rng(seed)), *guards())
-    flags = finish(asked.over_time(FEET, 0.25))
+    flags = over_time(asked)
     assert np.bitwise_or.reduce(flags, axis=None) == sum(Sense)
     for frame in range(0, FRAMES, 3):
         moments = np.full(len(FEET), frame)
@@ -139,7 +148,7 @@ def test_a_whole_floor_gets_the_answers_of_single_places(seed):
         standing[crouched & Sense.SEEN > 0] |= Sense.SEEN_CROUCHED.value
         standing[crouched & Sense.TOUCHED > 0] |= Sense.TOUCHED_CROUCHED.value
         assert np.array_equal(flags[frame], standing)
-    mapped = finish(exposure(asked.sight, FEET, Body().heights_seen(1.6), 0.25))
+    mapped = finish(exposure(finish(asked.seen(FEET, 0.25)), np.zeros(len(FEET), dtype=bool)))
     assert np.array_equal(mapped.share_seen[0], (flags & Sense.SEEN > 0).mean(axis=0))
 
 
@@ -149,4 +158,4 @@ def test_the_caches_follow_edits_of_surfaces_and_walls():
     for seed, table in [(0, bare), (0, TABLE), (0, quieter), (0, darker), (1, darker), (1, bare)]:
         level = random_level(np.random.default_rng(seed), table)
         warm, cold = (perception(level, *guards(), caches=kept) for kept in (caches, None))
-        assert np.array_equal(*(finish(one.over_time(FEET, 0.25)) for one in (warm, cold)))
+        assert np.array_equal(over_time(warm), over_time(cold))

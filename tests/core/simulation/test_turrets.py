@@ -141,6 +141,6 @@ def test_too_many_bullets_are_refused(monkeypatch):
 
 def test_a_blind_turret_and_a_still_bullet_are_refused():
     with pytest.raises(EncounterError, match="give it a sector"):
-        actor(turret=Turret())
+        actor(turret=Turret()).require_armed()
     with pytest.raises(EncounterError, match="raise Bullet Speed"):
-        actor(sector={}, turret=Turret(bullet_speed=0))
+        actor(sector={}, turret=Turret(bullet_speed=0)).require_armed()

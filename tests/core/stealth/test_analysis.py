@@ -11,6 +11,7 @@ from support.simulation import actor, play
 
 from encounter_kit.core.errors import EncounterError
 from encounter_kit.core.navigation.building import floor_cache
+from encounter_kit.core.numerics.arrays import wrap_angle
 from encounter_kit.core.numerics.equality import same
 from encounter_kit.core.perception import watch
 from encounter_kit.core.simulation import rounds
@@ -18,7 +19,6 @@ from encounter_kit.core.simulation.roles import Chaser, Patrol, Player
 from encounter_kit.core.simulation.scenario import Marker, Poses, Scenario
 from encounter_kit.core.stealth.analysis import Analysis
 from encounter_kit.core.work import finish
-from encounter_kit.core.world.geometry import Piece
 from encounter_kit.core.world.level import AnimatedLevel
 
 
@@ -33,25 +33,24 @@ def scenario_of(meshes, actors, frames=150):
         pose[0, :3, 3] = one.origins[0]
     return Scenario(
         AnimatedLevel(geometry(*meshes)),
-        frames,
-        24.0,
         Player(speed=8.0),
         tuple(actors),
         tuple(Poses(pose, one.gazes) for pose, one in zip(poses, actors, strict=True)),
         start=Marker("Start", np.array([-9.0, -5, 0])),
         goal=Marker("Goal", np.array([9.0, 5, 0])),
+        time_limit=frames / 24,
     )
 
 
 def answers(analysis, scenario):
     walked = finish(analysis.rounds(scenario))
-    found = finish(analysis.exposure_map(walked, 0.25))
+    found = finish(analysis.exposure_map(walked, 0.25, scenario.time_limit))
     try:
-        mission = finish(analysis.mission(walked, 0.25, "MIXED"))
+        mission = finish(analysis.mission(walked, 0.25, scenario.time_limit, "MIXED"))
         route = finish(mission.route())
     except EncounterError as error:
         route = str(error)
-    return walked.outcome, found.cells, found.exposure, route
+    return walked.outcome(6).origins[:360], found.cells, found.exposure, route
 
 
 def prop(random):
@@ -109,7 +108,7 @@ def test_an_edit_in_one_room_recomputes_nothing_in_a_distant_one(monkeypatch):
 
     def edit(shift):
         scenario = scenario_of([*rooms, far_crate, crate + np.array([shift, 0, 0])], actors)
-        finish(analysis.exposure_map(finish(analysis.rounds(scenario)), 0.25))
+        finish(analysis.exposure_map(finish(analysis.rounds(scenario)), 0.25, 6))
 
     edit(0)
     count(watch, "_view", "views", lambda _, __, tiles, wanted: tiles.centres[wanted, 0])
@@ -124,19 +123,19 @@ def test_an_edit_in_one_room_recomputes_nothing_in_a_distant_one(monkeypatch):
 def test_the_course_outlasts_a_guards_move_and_no_other_edit():
     guards = [walker("A", (-6, -3), (-2, 3))]
     scenario, analysis = scenario_of([slab((-10, -6), (10, 6))], guards), Analysis()
-    door = (Piece(wall((0, -6), (0.2, 0)), np.eye(4)),)
+    walled = AnimatedLevel(geometry(slab((-10, -6), (10, 6)), wall((0, -6), (0.2, 0))))
 
     def course(**edits):
         rounds = finish(analysis.rounds(replace(scenario, **edits)))
-        return finish(analysis.mission(rounds, 0.25, draft=True))._course
+        return finish(analysis.mission(rounds, 0.25, 6))._course
 
     first = course()
-    assert course(actors=(walker("A", (-6, -3), (0, 0)),)).layers is first.layers
+    assert course(actors=(walker("A", (-5, -3), (0, 0)),)).layers is first.layers
     for edit in (
         {"player": Player(speed=7.0)},
-        {"fps": 25.0},
+        {"sample_rate": 25.0},
+        {"level": walled},
         {"goal": Marker("Goal", np.array([9.05, 4, 0]))},
-        {"level": replace(scenario.level, poses=(door,))},
     ):
         assert not same(first.durations, course(**edit).durations)
         assert same(first.durations, course().durations)
@@ -153,8 +152,7 @@ def test_rounds_are_what_a_simulation_gives_when_no_player_is_about():
 
     found = finish(Analysis().rounds(scenario))
 
-    stepped = play(scenario.level, actors, (100, 100, 0), scenario.times[-1])
-    np.testing.assert_allclose(found.outcome.origins, stepped.origins, atol=1e-9)
-    np.testing.assert_allclose(found.outcome.turns, stepped.turns, atol=1e-9)
-    assert found.longest.guard == "B"
-    assert found.longest.seconds == pytest.approx((4 + 6 + np.hypot(4, 6)) / 1.5)
+    stepped, walked = play(scenario.level, actors, (100, 100, 0), 17), found.outcome(17)
+    np.testing.assert_allclose(walked.origins, stepped.origins, atol=1e-9)
+    np.testing.assert_allclose(wrap_angle(walked.turns - stepped.turns), 0, atol=1e-9)
+    assert found.longest == pytest.approx((4 + 6 + np.hypot(4, 6)) / 1.5)

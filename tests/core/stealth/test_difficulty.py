@@ -11,6 +11,7 @@ from support.missions import brute_force, brute_margin, guard, looking, scenario
 from support.shapes import box
 
 from encounter_kit.core.navigation.links.off_mesh import Edges
+from encounter_kit.core.numerics.runs import Runs
 from encounter_kit.core.simulation.roles import Patrol
 from encounter_kit.core.stealth.analysis import Analysis
 from encounter_kit.core.stealth.routing.margins import widest_margin
@@ -47,7 +48,7 @@ def test_the_best_margin_is_half_of_the_time_to_spare_at_the_tightest_gate():
     assert 60 / 2 - 16 / 2 - 3 <= found.best_margin * 24 <= 60 / 2 - 16 / 2
     assert found.margin <= 2 / 24 and route.margin == 0
     tightest = found.tightest
-    assert (tightest.cause, tightest.frame, tightest.lacks_time) == ("Keen", 261, False)
+    assert (tightest.cause, round(tightest.time * 24), tightest.lacks_time) == ("Keen", 261, False)
     assert abs(tightest.place[0] - 2.5) <= 1.25
 
 
@@ -72,12 +73,12 @@ def test_a_level_without_guards_allows_the_longest_margin_and_has_no_tightest_pl
     assert ways.area == pytest.approx(12)
 
 
-def test_a_margin_that_the_range_cuts_short_says_so():
+def test_a_margin_that_the_time_limit_cuts_short_says_so():
     scenario = scenario_with([CORRIDOR], [gate(0, "Late", 100, 999, 170)], ENDS, 170)
     _, found, _ = answers(scenario)
     assert found.best_margin * 24 == pytest.approx(169 - 100 - 6.25 * 8, abs=3)
     tightest = found.tightest
-    assert (tightest.cause, tightest.frame, tightest.lacks_time) == ("Late", 99, True)
+    assert (tightest.cause, round(tightest.time * 24), tightest.lacks_time) == ("Late", 99, True)
 
 
 def test_a_level_with_no_clean_route_has_no_margin_and_no_way_through():
@@ -113,11 +114,12 @@ def test_on_random_intervals_the_search_is_exactly_the_brute_force(seed):
         near = np.linalg.norm(course.points[:, :2] - random.uniform(0, (3, 2)), axis=1) < 0.9
         near &= course.crouch <= random.integers(2)
         unsafe[first : first + random.integers(1, 40), near] = 1
-    rows, targets, durations = course.moves_from(np.arange(len(course.cells)))
-    moves, intervals = (
-        (rows, targets, durations.astype(int)),
-        finish(SafeIntervals.of(course, unsafe)),
-    )
+    nodes, table = np.arange(len(course.cells)), course.moves
+    rows, usable = nodes.repeat(table.counts), np.isfinite(table.there)
+    moves = rows[usable], table.others[usable], table.there[usable].astype(int)
+    # Half is known from the start, and half is learnt.
+    some, rest = (Runs.where(unsafe[:, nodes[n::2]] > 0, nodes[n::2]) for n in (0, 1))
+    intervals = finish(finish(SafeIntervals.of(course, some, 200, 199)).without(rest))
 
     best = brute_margin(moves, unsafe, starts, 60)
 
@@ -139,7 +141,9 @@ def test_on_a_small_level_the_answers_agree_with_a_search_over_cells_and_frames(
             (0, -side, 0),
             radius=random.uniform(2, 3.6),
             degrees=random.uniform(25, 50),
-            patrol=Patrol(sweep_angle=random.uniform(2, 4), sweep_period=random.uniform(3, 7)),
+            patrol=Patrol(
+                sweep_angle=random.uniform(2, 4), sweep_period=random.integers(72, 168) / 24
+            ),
         )
         for side in (1, -1)
     ]
@@ -147,8 +151,10 @@ def test_on_a_small_level_the_answers_agree_with_a_search_over_cells_and_frames(
         [0, 2] if seed % 2 else ...
     ]
     scenario, floor = scenario_with(meshes, guards, places, 96), floor_of(meshes)
-    perception = finish(Analysis().rounds(scenario)).perception(scenario.level)
-    frames = np.full((96, len(floor)), np.arange(96)[:, None])
+    perception = finish(
+        finish(Analysis().rounds(scenario)).perception(scenario.level, np.arange(216) / 24)
+    )
+    frames = np.full((216, len(floor)), np.arange(216)[:, None])
     unsafe = np.array([perception.notices(floor.centres, 0, True, row) for row in frames]) > 0
     sources, directions = np.nonzero(floor.neighbours >= 0)
     targets, quarters = (
@@ -162,9 +168,9 @@ def test_on_a_small_level_the_answers_agree_with_a_search_over_cells_and_frames(
 
     found = answers(scenario)[1]
 
-    most, least = (brute_margin(moves, unsafe, cells, 40, 4) for moves in (quick, slow))
+    most, least = (brute_margin(moves, unsafe, cells, 40, 4, 96) for moves in (quick, slow))
     assert least <= (-1 if found is None else round(found.best_margin * 24)) <= most
     for margin in {0, max(least, 0)}:
-        most, least = (brute_force(moves, unsafe, cells, margin, 4) for moves in (quick, slow))
+        most, least = (brute_force(moves, unsafe, cells, margin, 4, 96) for moves in (quick, slow))
         on_a_way = answers(scenario, margin=margin / 24)[2].holds(floor.centres)
         assert (least <= on_a_way).all() and (on_a_way <= most).all()

@@ -1,13 +1,22 @@
 import numpy as np
 import pytest
-from support.levels import floor_of, patrol, patrols_on, seen_by_frame, sentry, slab, wall, watch_of
+from support.levels import (
+    exposure_of,
+    floor_of,
+    patrol,
+    patrols_on,
+    seen_by_frame,
+    sentry,
+    slab,
+    wall,
+    watch_of,
+)
 from support.shapes import box, geometry, read_obj
 
 from encounter_kit.core.perception import watch as watch_module
 from encounter_kit.core.perception.gazes import Gazes
 from encounter_kit.core.perception.watch import Watch
-from encounter_kit.core.stealth.maps.exposure import exposure
-from encounter_kit.core.work import finish
+from encounter_kit.core.world.cycles import Cycle
 from encounter_kit.core.world.geometry import Piece
 from encounter_kit.core.world.level import AnimatedLevel
 
@@ -72,7 +81,7 @@ def test_every_figure_agrees_with_a_plain_count():
         sentry((5, 5, 1.6), np.where(np.arange(75) < 40, 3.0, 4.5), radius=7.0, angle=0.8),
     ]
     watch, feet = watch_of(meshes, guards), floor_of(meshes).centres
-    result = finish(exposure(watch, feet, (1.2, 0.6), 0.25))
+    result = exposure_of(watch, feet)
     for row, height in enumerate((1.2, 0.6)):
         each = one_by_one(watch, feet + np.array([0, 0, height]))
         seen, ever = each.any(axis=0), each.any(axis=1)
@@ -89,7 +98,7 @@ def test_every_figure_agrees_with_a_plain_count():
 
 def test_a_guard_that_turns_full_circle_sees_each_place_for_its_angles_share_of_the_time():
     guard = sentry((0, 0, 1.2), np.arange(360) * np.pi / 180 + 1e-3, radius=5.0, angle=np.pi / 2)
-    result = finish(exposure(watch_of([GROUND], [guard]), FEET, (1.2,), 0.25))
+    result = exposure_of(watch_of([GROUND], [guard]), FEET)
     inside = np.hypot(*FEET[:, :2].T) <= 5
     assert np.allclose(result.share_seen[0], 0.25 * inside)
     assert result.covered[0, 0] * 0.25**2 == pytest.approx(np.pi * 25, rel=0.01)
@@ -104,12 +113,27 @@ def test_a_guard_that_does_not_move_is_computed_once(monkeypatch):
 
     monkeypatch.setattr(watch_module, "shade", counted)
     watch = watch_of([GROUND, wall((2, -1), (2.2, 1))], [sentry((0, 0, 1.6), np.zeros(500))])
-    result = finish(exposure(watch, FEET, (1.2,), 0.25))
+    result = exposure_of(watch, FEET)
     assert eyes_cast_from == [1]
     assert set(result.share_seen[0]) == {0.0, 1.0}
 
 
 @pytest.mark.parametrize("guards", [[], [sentry((90, 0, 1.6), np.zeros(50))]])
 def test_a_floor_that_nobody_watches_is_safe_throughout(guards):
-    result = finish(exposure(watch_of([GROUND], guards, 50), FEET, (1.2,), 0.25))
+    result = exposure_of(watch_of([GROUND], guards, 50), FEET)
     assert not result.share_seen.any() and (result.safe_frames == 50).all()
+
+
+@pytest.mark.parametrize(("period", "error"), [(50, 0), (50.4, 0.02)])
+def test_one_round_repeated_gives_the_figures_of_every_frame(period, error):
+    """A guard looks north for a second, and then turns round and round."""
+    headings = np.maximum(np.arange(500) - 24, 0) * 2 * np.pi / period + 1.5
+    meshes = [GROUND, wall((2, -1), (2.2, 1))]
+    watch = watch_of(meshes, [sentry((0, 0, 1.6), headings, radius=5.0, angle=1.1)])
+    one_round = Watch(watch.level, [watch.guards[0][:75]], watch.times)
+
+    whole = exposure_of(watch, FEET)
+    repeated = exposure_of(one_round, FEET, cycle=Cycle.repeating(period / 24, 1.0))
+
+    assert np.abs(repeated.share_seen - whole.share_seen).max() <= error
+    assert np.abs(repeated.safe_frames - whole.safe_frames).max() <= (error > 0)

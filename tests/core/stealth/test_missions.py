@@ -69,7 +69,7 @@ def test_a_stop_is_taken_later_when_the_first_chance_leads_nowhere():
     [
         ((20, 0), 240, "'Place 1' is not over walkable floor"),
         ((0, 9), 240, "'Place 1' cannot be reached from 'Place 0'"),
-        ((0, 5), 100, "by its stops takes 1.. frames, and the scene has 100"),
+        ((0, 5), 100, r"by its stops takes 4\.. s, and the time limit is 4\.2 s"),
     ],
 )
 def test_a_stop_that_cannot_be_visited_is_named(stop, frames, message):
@@ -185,7 +185,7 @@ def test_a_clean_route_leaves_every_meter_at_zero(seed):
     scenario, stance = seeded_yard(seed), ("MIXED", "MIXED", "STANDING", "MIXED")[seed % 4]
     route = route_for(scenario, stance)
     assert not route.seen.any()
-    frames = step_times(seconds(route), 0)[:-1] * scenario.fps
+    frames = step_times(seconds(route), 0)[:-1] * scenario.sample_rate
     feet, crouch = route.walk.at(frames), route.walk.crouch_at(frames)
     outcome = finish(simulate(scenario.level, scenario.actors, scenario.player, feet, crouch))
     assert is_unnoticed(outcome)

@@ -10,6 +10,7 @@ from encounter_kit.core.navigation.building.floor_search import walkable_floor
 from encounter_kit.core.perception.perception import Perception, Watcher
 from encounter_kit.core.stealth.ends import far_ends
 from encounter_kit.core.stealth.routing.course_building import course_through
+from encounter_kit.core.stealth.routing.doors import with_doors
 from encounter_kit.core.stealth.routing.layers import Layer
 from encounter_kit.core.stealth.routing.planner import planner_for
 from encounter_kit.core.stealth.routing.route import Mission
@@ -26,7 +27,7 @@ SPEED, FPS, HEIGHT = 3.0, 24, 1.2
 def perception_of(level, guards=(), frames=240, rate=FPS):
     """Of guards that are only their gazes, `rate` times a second."""
     times = np.arange(int((frames - 1) * rate / FPS) + 1) / rate
-    gazes = [own.blended(times * FPS) for own in guards]
+    gazes = [own[np.rint(times * FPS).astype(int).clip(max=len(own) - 1)] for own in guards]
     watchers = [Watcher("Guard", own.eyes, own) for own in gazes]
     return Perception(level, watchers, times, Body(), HEIGHT)
 
@@ -35,8 +36,11 @@ def route_on(level, guards=(), start=WEST, goal=EAST, frames=240, speed=SPEED):
     layer = Layer(finish(walkable_floor(level.fixed, Body())), speed)
     places = (np.array(start, float), "The start"), (np.array(goal, float), "the goal")
     on_frames, on_steps = (perception_of(level, guards, frames, rate) for rate in (FPS, 60))
-    course = finish(course_through([layer], on_frames, places))
-    return finish(Mission(finish(planner_for([layer], course, on_frames, on_steps))).route())
+    course = finish(course_through([layer], level, places, 1 / FPS))
+    if level.has_movers:
+        course = finish(with_doors(course, level, on_frames.times))
+    planner = finish(planner_for([layer], course, on_frames, on_steps, frames - 1))
+    return finish(Mission(planner).route())
 
 
 def route_in(meshes, *arguments, **options):
@@ -147,7 +151,7 @@ def test_mud_slows_the_player_and_is_walked_around_where_that_is_quicker():
 def test_ends_that_nobody_placed_leave_time_to_wait_even_in_mud(half_size, slowness, known):
     level = muddy(half_size, half_size)
     layer = Layer(finish(walkable_floor(level.fixed, Body())), SPEED)
-    ends = finish(far_ends(layer, perception_of(level, frames=97), known))
+    ends = finish(far_ends(layer, perception_of(level, frames=97), known, 4))
     seconds = np.linalg.norm(ends[1] - ends[0]) * slowness / SPEED
     assert 0.5 * 4 < seconds <= 0.6 * 4
     assert len(route_on(level, (), *ends, frames=97).positions) <= 0.6 * 96 + 2
@@ -187,9 +191,7 @@ def test_a_start_that_hugs_a_wall_stays_on_its_own_side():
         ([GROUND, wall((-6, -2), (-3, 2))], {}, "The start is not over walkable floor"),
         ([], {}, "not over walkable floor"),
         ([GROUND], {"goal": WEST}, "same place"),
-        ([GROUND], {"frames": 50}, "takes 8[12] frames, and the scene has 50"),
-        ([GROUND], {"frames": 1}, "needs time"),
-        ([GROUND], {"frames": 200_000}, "limit of 250,000,000"),
+        ([GROUND], {"frames": 50}, r"takes 3\.[34] s, and the time limit is 2\.1 s"),
         ([GROUND], {"speed": 0.0}, "speed"),
     ],
 )

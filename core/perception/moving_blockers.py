@@ -10,11 +10,11 @@ from ..world.level import AnimatedLevel
 from .gazes import Gazes
 
 
-class Movers:
+class MovingBlockers:
     """The moving pieces that stop sight, in each pose of a level."""
 
     def __init__(self, level: AnimatedLevel) -> None:
-        self._poses = level.poses
+        self._poses = level.poses if level.has_movers else ()
         self._found: dict[Piece, tuple[Points, bytes]] = {}
 
     def within_reach(self, gazes: Gazes, poses: Ints, stretch: float) -> list[tuple[Piece, ...]]:
@@ -22,6 +22,8 @@ class Movers:
 
         `stretch` multiplies their radii.
         """
+        if not self._poses:
+            return [()] * len(gazes)
         reach = gazes.radius.max() * stretch
         box = np.concatenate([gazes.eyes.max(axis=0) + reach, reach - gazes.eyes.min(axis=0)])
         near = {

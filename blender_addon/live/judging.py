@@ -1,0 +1,44 @@
+"""Reads the scenario for as long as its maps and routes are judged."""
+
+import math
+from collections.abc import Mapping
+
+from bpy.types import Object
+
+from ...core.simulation.rounds import Rounds
+from ...core.stealth.routing.margins import LONGEST_MARGIN
+from ...core.stealth.time_limit import automatic_limit
+from ...core.work import Work, part
+from ..context import Context
+from ..reading.scenario import read_scenario
+from ..scene.settings import settings
+from ..scene.units import metres
+from .answers import analysis
+
+READING_STEP = 12.0  # seconds
+
+
+def reading_time(time_limit: float) -> float:
+    """A margin looks past the limit. It is rounded up, so that a small change reads nothing new."""
+    return math.ceil((time_limit + LONGEST_MARGIN + 1) / READING_STEP) * READING_STEP
+
+
+def is_known(rounds: Rounds, time_limit: float) -> bool:
+    return rounds.scenario.known_until >= time_limit + LONGEST_MARGIN
+
+
+def read_rounds(
+    context: Context, markers: Mapping[str, Object | None]
+) -> Work[tuple[Rounds, float]]:
+    """With the time limit. An automatic one comes from what is read, so it may read twice."""
+    stored = settings(context.scene)
+    options = metres(stored, "cell_size", context.scene), stored.route_stance
+    limit = stored.time_limit or stored.judged_time
+    while True:
+        scenario = yield from part(read_scenario(context, markers, reading_time(limit)), 0.0, 0.5)
+        rounds = yield from analysis().rounds(scenario)
+        # Until its keys have been read, a door would be taken for a wall.
+        if is_known(rounds, limit := scenario.time_limit or automatic_limit(rounds, 0.0)):
+            limit = yield from analysis().time_limit(rounds, *options)
+        if is_known(rounds, limit):
+            return rounds, limit

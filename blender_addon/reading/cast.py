@@ -1,0 +1,87 @@
+"""The scenario over the frame range, with the player's own run and what keying the actors needs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.numerics.arrays import Floats, Points
+from ...core.simulation.encounter import PLAYER_GRID, step_times
+from ...core.simulation.scenario import Scenario
+from ...core.work import Work
+from ..animation.channels import require_keyable
+from ..context import Context
+from ..scene.objects import is_output
+from ..scene.roles import the_player
+from ..scene.units import Clock
+from .dragged import Drag
+from .motion import parent_space, world_matrix
+from .samples import Samples
+from .scenario import ScenarioReader, carrier_of, cast_of, read_figure
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """Transforms are (1 or n, 4, 4), before any simulation. The last holds from then on."""
+
+    obj: Object
+    on_steps: Floats
+    on_frames: Floats
+    parents: Floats  # its `parent_space`, on frames
+    parent_carrier: int | None  # the actor that its parent is, or is fixed to
+    drag: Drag | None
+
+
+@dataclass(frozen=True, eq=False)
+class Cast:
+    """A scenario, with the objects that it was read from."""
+
+    scenario: Scenario
+    clock: Clock
+    members: list[Member]  # one for each actor
+    feet: Points | None  # (s, 3), the player's on each step, if there is one
+    crouch: Floats  # (s,)
+
+
+def read_cast(
+    context: Context,
+    markers: Mapping[str, Object | None] = {},
+    *,
+    live: bool = False,
+    to_key: bool = True,
+) -> Work[Cast]:
+    """If `live`, the player stays at its start. `to_key` refuses an actor that takes no keys."""
+    scene, samples = context.scene, Samples(context)
+    clock, player = Clock.of(scene), the_player(scene)
+    steps = step_times(clock.duration, len(cast_of(scene)))
+    reader = ScenarioReader(context, samples, markers, clock.duration)
+    keyed = reader.movers if to_key else {}
+    for obj in keyed:
+        require_keyable(obj)
+    frames = clock.seconds(clock.frames)
+    tracks = [
+        [
+            samples.over_time(read, one.obj, frames if one.obj in keyed else frames[:1])
+            for read in (world_matrix, parent_space)
+        ]
+        for one in reader.actors
+    ]
+    run = player and samples.over_time(read_figure, player, steps[:1] if live else steps)
+    yield from samples.record()
+
+    scenario, members = reader.scenario(), []
+    for actor in scenario.actors:
+        actor.require_armed()
+    for one, (matrices, parents) in zip(reader.actors, tracks, strict=True):
+        move, carrier = one.dragged_by(reader.actors), carrier_of(one.obj.parent, reader.movers)
+        spaces = parents.array() if carrier is None else move @ parents.array()
+        own = one.on_steps(reader.actors), move @ matrices.array()
+        members.append(Member(one.obj, *own, spaces, carrier, one.drag))
+    rows = np.broadcast_to(run.array() if run else 0.0, (len(steps), 5))
+    if player and not is_output(player):
+        heights = np.minimum(scenario.player.sight_height, rows[:, 3])
+        # Rounding in the keys of a kept run is no change of size, or the run would not repeat.
+        heights[np.abs(heights - heights[0]) < PLAYER_GRID] = heights[0]
+        scenario = replace(scenario, player=replace(scenario.player, model_height=heights))
+    return Cast(scenario, clock, members, rows[:, :3] if run else None, rows[:, 4])
