@@ -1,7 +1,7 @@
 """Makes the manual's pictures: python scripts/pictures.py [name …]
 
 BLENDER and GODOT must name programs that can open a window, and ENCOUNTER_LEVELS the folder with
-dungeon.obj.
+dungeon.obj and the heist.
 """
 
 import argparse
@@ -15,7 +15,7 @@ from environments import THIS_PYTHON, blender_environment, environment
 
 SCRIPTS = ROOT / "scripts"
 SHOTS = [
-    *("drag", "demo", "room", "senses", "playtest", "dungeon"),
+    *("blockout", "drag", "demo", "room", "senses", "playtest", "dungeon"),
     *("reach", "ball", "putt", "probe", "engine"),
 ]
 RENDERS = {

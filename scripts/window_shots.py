@@ -5,16 +5,19 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import bpy
 import numpy as np
 from checkout import ROOT
+from support.blockouts import draw_heist, heist_module
 from support.levels_scenes import slab
 from support.playing import add_at, load_dungeon, start_playtest
 from support.scenes import cube, empty, select
 
 from encounter_kit.blender_addon.live import scheduler
+from encounter_kit.blender_addon.viewport.shading import show_grids
 
 Shot = Iterator[None]
 ops: Any = bpy.ops.encounter
@@ -74,6 +77,24 @@ def drag(ui: Any) -> Shot:
     for number, y in enumerate(np.linspace(2.5, -2.5, 15)):
         wall.location.y = y
         yield from _take(ui, f"drag.{number:02}")
+
+
+def blockout(ui: Any) -> Shot:
+    heist = heist_module(Path(os.environ["ENCOUNTER_LEVELS"]))
+    plan, stored = heist.load(), bpy.context.scene.encounter
+    with ui.in_viewport():
+        draw_heist(plan)
+        heist.cast(plan)
+    stored.storey = 1
+    show_grids(ui.space)
+    select(bpy.data.objects["Gallery"])
+    yield from _tidy(ui, job="Blockout")
+    yield from ui.look(at=(15, 7, 0), distance=35, tilt=42, turn=-14)
+    yield from _take(ui, "blockout")
+    stored.storey = 2
+    select()
+    yield from ui.look(at=(15.5, 8, 0), distance=27, tilt=0, ortho=True)
+    yield from _take(ui, "blockout-plan")
 
 
 def demo(ui: Any) -> Shot:

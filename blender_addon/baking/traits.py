@@ -44,6 +44,11 @@ def traits_of(blocks: Iterable[Any]) -> dict[Any, Traits]:
     return {block: reader.read(block) for block in blocks}
 
 
+def geometry_of(obj: Any) -> Traits:
+    """Only what a mesh object has on its vertices, edges and faces, which is quicker."""
+    return _Reader({obj.data} if obj.vertex_groups else set()).read_geometry(obj.data)
+
+
 def digest_of_copies(blocks: Iterable[Any], but: Names = ()) -> str:
     """Changes with whatever copies would hold, `but` these values of the first block."""
     digest = hashlib.sha1()
@@ -101,6 +106,10 @@ class _Reader:
         self._struct("", block, ())
         if isinstance(block, Object) and block.type == "ARMATURE":
             self._pose(block)
+        return self._traits
+
+    def read_geometry(self, mesh: Any) -> Traits:
+        self._geometry(mesh)
         return self._traits
 
     def _row(self, path: str, values: dict[str, Any]) -> None:

@@ -10,8 +10,9 @@ from bpy.types import Object, Scene, ViewLayer
 from ...core.blockout.flights import Flight
 from ...core.blockout.frames import SAME_PLACE, Bounds
 from ...core.blockout.openings import REACH, Opening
-from ...core.blockout.rooms import Room
-from ...core.blockout.sharing import precedence, share_of
+from ...core.blockout.rooms import Room, name_place, part_within
+from ...core.blockout.shapes import Shape
+from ...core.blockout.sharing import shapes, share_of
 from ...core.numerics.arrays import Floats
 from ..context import Context, Depsgraph, current_context
 from ..reading.presence import in_enabled_collections, is_present
@@ -34,18 +35,21 @@ class Building:
         self._structure = -1
         self._context: object = None  # all else that pieces depend on
         self._waiting: set[Piece] = set()  # until they leave Edit Mode
-        self._rows: dict[Piece, int] = {}
+        self._columns: dict[Piece, int] = {}
         self._listed: list[Piece] = []
-        self._bounds: Floats = np.zeros((0, 6))
+        self._bounds: Floats = np.zeros((6, 0))  # a column for each of those
 
     def piece_of(self, obj: Object | None) -> Piece | None:
         return None if obj is None else self.pieces.get(obj.session_uid)
 
     def near(self, bounds: Bounds, margin: float = -SAME_PLACE) -> list[Piece]:
         """Those whose bounds, grown by `margin`, overlap `bounds`."""
-        lows, highs = self._bounds[:, :3] - margin, self._bounds[:, 3:] + margin
-        rows = np.flatnonzero(((lows < bounds[3:]) & (highs > bounds[:3])).all(axis=1))
-        return [self._listed[row] for row in rows.tolist()]
+        wanted = np.array(bounds)[:, None]
+        overlap = (self._bounds[:3] < wanted[3:] + margin) & (
+            self._bounds[3:] > wanted[:3] - margin
+        )
+        columns = np.flatnonzero(overlap.all(axis=0))
+        return [self._listed[column] for column in columns.tolist()]
 
     def rooms_near(self, bounds: Bounds, carrier: int = 0) -> list[tuple[Piece, Room]]:
         """With those that only touch `bounds`. By name, so that ties always fall alike."""
@@ -67,24 +71,24 @@ class Building:
 
     def _rebuild(self, scene: Scene, view_layer: ViewLayer) -> bool:
         """Returns whether it changed anything in Blender."""
-        touched, places = set[Piece](), list[Bounds]()
+        reshaped, places = set[Piece](), list[Bounds]()
         if self._structure != changes.revisions.structure:
-            touched, places = self._recount(scene, view_layer)
-        reported = self._tracker.moved | self._tracker.reshaped
-        touched |= {self.pieces[uid] for uid in reported & self.pieces.keys()}
+            reshaped, places = self._recount(scene, view_layer)
+        reshaped |= {self.pieces[uid] for uid in self._tracker.reshaped if uid in self.pieces}
+        touched = reshaped | {self.pieces[uid] for uid in self._tracker.moved if uid in self.pieces}
         if not (touched or places or self._waiting):
             return False
         scale = metres_per_unit(scene)
         # Another frame may have moved an opening's room, which is no edit.
         homes = filter(None, (self._home_of(one) for one in touched if one.role == "opening"))
         touched |= {home for home in homes if home.carrier}
-        applied = {piece for piece in touched if piece.look_at_mesh(scale)}
+        applied = {piece for piece in reshaped if piece.look_at_mesh(scale)}
         openings = {piece for piece in touched if piece.role == "opening"}
         for piece in touched - openings:
             before = piece.part, piece.carrier
             piece.read(scene)
             places += self._note(piece, *before)
-        for place in places:
+        for place in set(places):
             openings.update(one for one in self.near(place, REACH) if one.role == "opening")
         has_changed = False
         for piece in openings:
@@ -94,11 +98,20 @@ class Building:
             )
             put_back = is_orphan or piece in applied or home in applied
             has_changed |= seat(piece, home, self.rooms_near, scene, put_back=put_back)
-            places += self._note(piece, *before)
-        due = touched | openings | self._waiting
-        due.update(one for place in places for one in self.near(place) if one.role == "room")
+            if changed := self._note(piece, *before):
+                touched.add(piece)
+                places += changed
+        due = touched | self._waiting
+        due.update(one for place in set(places) for one in self.near(place) if one.role == "room")
+        for piece in due:
+            piece.revision += 1
         self._waiting = {piece for piece in due if piece.is_busy}
-        written = sum(self._write(piece, scale) for piece in due - self._waiting)
+        shaped = [(piece, self._shape_of(piece)) for piece in due - self._waiting if piece.part]
+        written = sum(
+            piece.write(shape, scale)
+            for piece, shape in shaped
+            if piece in touched or shape is not piece.written
+        )
         self.meshes_written += written
         return has_changed or written > 0
 
@@ -117,46 +130,47 @@ class Building:
         now, before = set(self.pieces.values()), set(former.values())
         self._waiting &= now
         self._listed = list(self.pieces.values())
-        self._rows = {piece: row for row, piece in enumerate(self._listed)}
+        self._columns = {piece: column for column, piece in enumerate(self._listed)}
         boxes = [piece.part.bounds if piece.part else NOWHERE for piece in self._listed]
-        self._bounds = np.array(boxes).reshape(-1, 6)
+        self._bounds = np.array(boxes).reshape(-1, 6).T.copy()
         context, self._context = self._context, (metres_per_unit(scene), player_body(scene))
         left = [piece.part.bounds for piece in before - now if piece.part]
         return now - before if context == self._context else now, left
 
     def _note(self, piece: Piece, before: Any, carrier: int) -> list[Bounds]:
         """The places in which the rooms must be built again, now that `piece` was read."""
-        self._bounds[self._rows[piece]] = piece.part.bounds if piece.part else NOWHERE
-        if piece.role == "cover" or (piece.part, piece.carrier) == (before, carrier):
+        if (piece.part, piece.carrier) == (before, carrier):
+            piece.part = before  # which has its shape already
             return []
-        return [part.bounds for part in (before, piece.part) if part]
+        self._bounds[:, self._columns[piece]] = piece.part.bounds if piece.part else NOWHERE
+        return [part.bounds for part in (before, piece.part) if part and piece.role != "cover"]
 
     def _home_of(self, opening: Piece) -> Piece | None:
         home = self.piece_of(opening.obj.parent)
         return home if home is not None and home.role == "room" else None
 
-    def _write(self, piece: Piece, scale: float) -> bool:
+    def _shape_of(self, piece: Piece) -> Shape:
         part = piece.part
+        assert part is not None
         if not isinstance(part, Room):
-            return part is not None and piece.write(part.shape, scale)
+            return part.shape
         around = [one for one in self.near(part.bounds) if one.carrier == piece.carrier]
-        ranked = sorted(
-            {piece, *(one for one in around if isinstance(one.part, Room))}, key=_laying_order
-        )
+        rooms = {one: one.part for one in around if isinstance(one.part, Room)}
+        rooms = {one: room for one, room in rooms.items() if shapes(room, part)} | {piece: part}
+        # Only exact duplicates go by their names, which can change unheard.
+        ranked = sorted(rooms, key=lambda one: (rooms[one].precedence, one.obj.name_full))
+        # Of the others only what is near, so that a change to their far ends builds nothing.
+        nearby = [part if one is piece else part_within(rooms[one], part.bounds) for one in ranked]
         parts = [one.part for one in around]
         piece.solid, shape = share_of(
-            tuple(one.part for one in ranked),
-            ranked.index(piece),
+            tuple(filter(None, nearby)),
+            sum(map(bool, nearby[: ranked.index(piece)])),
             tuple(one for one in parts if isinstance(one, Opening) and one.depth),
             tuple(one for one in parts if isinstance(one, Flight)),
         )
+        piece.name_place = name_place(part, list(rooms.values()))
         self.rooms_built += 1
-        return piece.write(shape, scale)
-
-
-def _laying_order(piece: Piece) -> tuple[float, str]:
-    assert isinstance(piece.part, Room)
-    return precedence(piece.part), piece.obj.name_full
+        return shape
 
 
 _buildings = changes.Memory[int, Building]()

@@ -10,7 +10,7 @@ from ..scene.meshes import new_material, principled
 
 # sRGB
 COLORS = {
-    "Floor": (0.60, 0.63, 0.68),
+    "Floor": (0.46, 0.49, 0.55),
     "Wall": (0.93, 0.92, 0.89),
     "Stairs": (0.45, 0.64, 0.84),
     "Cover": (0.98, 0.66, 0.28),

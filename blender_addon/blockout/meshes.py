@@ -1,6 +1,6 @@
 """Writes a piece's mesh, and tells whether the user has worked on it since."""
 
-import hashlib
+import zlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,10 +9,11 @@ import numpy as np
 from ...core.blockout.shapes import Shape
 from ...core.numerics.arrays import Floats, Ints, Points, transformed
 from ...core.numerics.groups import first_rows
+from ..baking.traits import geometry_of
 from ..scene.meshes import column
 
 UV_MAP = "UVMap"
-OWN_ATTRIBUTES = {"position", "material_index", "sharp_face", UV_MAP}
+APART, NONE = ("position", "material_index"), "-"
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,31 +79,22 @@ class MeshData:
         mesh.update(calc_edges=bool(len(self.starts)))
 
 
-def digests(obj: Any, data: MeshData) -> list[str]:
+def _digests(obj: Any) -> list[str]:
     """Of the vertices, of the faces' materials, and of all else that a rebuild would wipe."""
-    mesh = obj.data
-    added = sorted(name for name in mesh.attributes.keys() if not name.startswith("."))  # noqa: SIM118
-    rest = (
-        [name for name in added if name not in OWN_ATTRIBUTES and name != "uv_seam"],
-        len(mesh.edges),
-        bool(column(mesh.edges, "use_seam", dtype=bool).any()),
-        bool(column(mesh.polygons, "use_smooth", dtype=bool).any()),
-        bool(len(obj.vertex_groups) or mesh.shape_keys or mesh.has_custom_normals),
-    )
-    layout = b"".join(part.tobytes() for part in (data.corners, data.starts, data.uvs))
-    parts = data.vertices.tobytes(), data.paints.tobytes(), layout + repr(rest).encode()
-    return [hashlib.sha1(part).hexdigest()[:16] for part in parts]
+    rest, mesh = geometry_of(obj), obj.data
+    vertices, paints = (rest.pop(f".attributes[{name}]", None) for name in APART)
+    parts = vertices, paints, (sorted(rest.items()), bool(mesh.shape_keys), mesh.has_custom_normals)
+    return [f"{zlib.crc32(repr(part).encode()):x}" if part else NONE for part in parts]
 
 
-def record(obj: Any, stored: Any, data: MeshData) -> None:
-    stored.written = " ".join(digests(obj, data))
+def record(obj: Any, stored: Any) -> None:
+    stored.written = " ".join(_digests(obj))
 
 
-def is_as_written(obj: Any, stored: Any, data: MeshData, *, anywhere: bool = False) -> bool:
+def is_as_written(obj: Any, stored: Any, *, anywhere: bool = False) -> bool:
     """With `anywhere`, its vertices may have moved."""
     if len(then := stored.written.split()) != 3:
-        return not len(data.vertices)
-    now = digests(obj, data)
+        return not obj.data.vertices
+    now = _digests(obj)
     # Emptying the material slots puts every face in the first, which is no work on the mesh.
-    is_painted = now[1] != then[1] and bool(data.paints.any())
-    return (anywhere or now[0] == then[0]) and not is_painted and now[2] == then[2]
+    return (anywhere or now[0] == then[0]) and now[1] in (then[1], NONE) and now[2] == then[2]

@@ -14,7 +14,7 @@ from ..ui.pages import BLOCKOUT
 from ..ui.panels import LEADING, EncounterPanel, Layout, RolePanel, fields, paragraph, readout
 from ..viewport.clipping import CLIPPED_SHADINGS
 from .building import building_of
-from .marks import flight_label
+from .outlines import flight_label
 from .pieces import EDITED, Piece
 from .settings import COVER_KINDS, OPENING_KINDS
 
@@ -99,6 +99,9 @@ class ENCOUNTER_PT_room(_PiecePanel):
         row.use_property_split = False
         for name in ("use_floor", "use_walls", "use_ceiling"):
             row.prop(stored, name, toggle=True)
+        # So that Shift+D and X take them along.
+        button = layout.operator("object.select_grouped", text="Select with Openings")
+        button.type, button.extend = "CHILDREN_RECURSIVE", True
 
 
 class ENCOUNTER_PT_opening(_PiecePanel):

@@ -13,9 +13,10 @@ from ...core.blockout.openings import Opening
 from ...core.blockout.rooms import Room
 from ...core.blockout.shapes import Shape
 from ...core.blockout.solids import Solid
-from ...core.numerics.arrays import Floats, Points, transformed
+from ...core.numerics.arrays import Floats, Points, Vec3, transformed
 from ..reading.rooms import Placement, read_room
 from ..scene.formats import is_newer
+from ..scene.meshes import column
 from ..scene.objects import is_editable, lineage
 from ..scene.roles import PIECE_ROLES
 from ..scene.settings import peek, settings
@@ -50,12 +51,15 @@ class Piece:
     placement: Placement | None = None
     carrier: int = 0  # what animates it. Only pieces that move together fit together
     solid: Solid | None = None  # of a room
+    name_place: Vec3 | None = None  # of a room
     is_edited: bool = False
+    revision: int = 0  # rises whenever any of the above may have changed
     # As last seen, to tell Apply Transform and the deletion of a parent from a move.
     matrix: Floats | None = None
     vertices: Points = field(default_factory=lambda: np.zeros((0, 3)))
     own_scale: tuple[float, ...] = (1.0, 1.0, 1.0)
     parent: int = 0
+    written: Shape | None = None  # what its mesh was last made of
 
     @property
     def stored(self) -> Any:
@@ -87,31 +91,32 @@ class Piece:
         """Notes hand edits. Returns whether a transform was applied to it since the last look."""
         if self.is_busy:
             return False
-        obj, stored, data = self.obj, self.stored, MeshData.read(self.obj.data)
-        matrix = np.array([row[:] for row in obj.matrix_world])
-        was_applied = self._has_only_changed_space(data, matrix, SAME_PLACE / scale)
+        obj, stored, vertices = self.obj, self.stored, column(self.obj.data.vertices, "co", 3)
+        matrix = in_metres(obj.matrix_world, 1.0)
+        was_applied = self._has_only_changed_space(vertices, matrix, SAME_PLACE / scale)
         if was_applied and is_editable(obj):
-            if not self.is_edited and is_as_written(obj, stored, data, anywhere=True):
-                record(obj, stored, data)
+            if not self.is_edited and is_as_written(obj, stored, anywhere=True):
+                record(obj, stored)
             if self.role != "opening":
                 before = np.reshape(stored.applied, (4, 4))
                 before = before if stored.is_property_set("applied") else np.eye(4)
                 stored.applied = (np.linalg.pinv(matrix) @ self.matrix @ before).ravel().tolist()
-        self.is_edited = not is_as_written(obj, stored, data)
-        self.vertices = data.vertices
+        self.is_edited = not is_as_written(obj, stored)
+        if self.is_edited or not np.array_equal(vertices, self.vertices):
+            self.vertices, self.written = vertices, None
         return was_applied
 
-    def _has_only_changed_space(self, data: MeshData, matrix: Floats, tolerance: float) -> bool:
-        if self.matrix is None or data.vertices.shape != self.vertices.shape:
+    def _has_only_changed_space(self, vertices: Points, matrix: Floats, tolerance: float) -> bool:
+        if self.matrix is None or vertices.shape != self.vertices.shape:
             return False
-        if np.array_equal(data.vertices, self.vertices) or not np.isfinite(matrix).all():
+        if np.array_equal(vertices, self.vertices) or not np.isfinite(matrix).all():
             return False
-        shifts = transformed(matrix, data.vertices) - transformed(self.matrix, self.vertices)
+        shifts = transformed(matrix, vertices) - transformed(self.matrix, self.vertices)
         return bool(np.abs(shifts).max() < tolerance)
 
     def remember_place(self) -> None:
         obj = self.obj
-        self.matrix, self.own_scale = np.array([row[:] for row in obj.matrix_world]), obj.scale[:]
+        self.matrix, self.own_scale = in_metres(obj.matrix_world, 1.0), obj.scale[:]
         self.parent = obj.parent.session_uid if obj.parent else 0
 
     def read(self, scene: Scene) -> None:
@@ -141,14 +146,21 @@ class Piece:
         """Returns whether the mesh had to change."""
         assert self.part is not None and self.matrix is not None
         obj, frame = self.obj, self.part.frame
-        old = MeshData.read(obj.data)
-        self.is_edited = not is_as_written(obj, self.stored, old)
-        if not self.follows:
+        if not np.linalg.det(to_world := in_metres(self.matrix, scale)):
             return False
-        to_local = np.linalg.pinv(in_metres(self.matrix, scale)) @ frame.matrix
+        to_local = np.linalg.inv(to_world) @ frame.matrix
+        tolerance = SAME_PLACE / 4 * float(np.abs(to_local[:3, :3]).max())
+        if self.written is shape:
+            shifts = transformed(to_local, shape.vertices) - self.vertices
+            if np.abs(shifts).max(initial=0) <= tolerance:
+                return False
         uvs = shape.grid_coordinates(Frame() if self.carrier or self.role != "room" else frame)
         new = MeshData.of(shape, uvs, to_local)
-        if new.is_like(old, SAME_PLACE / 4 * float(np.abs(to_local[:3, :3]).max())):
+        if new.is_like(MeshData.read(obj.data), tolerance):
+            self.written = shape
+            return False
+        self.is_edited = not is_as_written(obj, self.stored)
+        if not self.follows:
             return False
         if obj.data.users > 1 + obj.data.use_fake_user:  # after Alt+D
             obj.data = obj.data.copy()
@@ -156,6 +168,6 @@ class Piece:
             for paint in PAINTS[self.role]:
                 obj.data.materials.append(material_of(paint))
         new.write(obj.data, shape.wires)
-        record(obj, self.stored, new)
-        self.vertices = new.vertices
+        record(obj, self.stored)
+        self.vertices, self.written = new.vertices, shape
         return True

@@ -88,6 +88,7 @@ class OpeningSettings(PieceSettings):
     side: props.internal(IntProperty, "Which way its wall faces in its room", default=NO_SIDE)
     wished: props.internal(FloatVectorProperty, "Where in its room it was put", size=2)
     placed: props.internal(FloatVectorProperty, "Where in its room its wall then held it", size=3)
+    pose: props.internal(FloatVectorProperty, "Its last place and turn in the world", size=4)
 
 
 class StairsSettings(PieceSettings):

@@ -17,7 +17,7 @@ from ..scene.settings import settings
 from ..scene.units import metres, player_body
 from ..viewport.drawing import ACCENT, ALERT, NEUTRAL, Drawing, circle, faded
 from .building import building_of
-from .marks import corners_of, flight_label, highlight, size_label, triangles_of
+from .outlines import corners_of, flight_label, highlight, size_label, triangles_of
 from .pointing import Pointer, PointingTool
 from .settings import COVER_KINDS, OPENING_KINDS
 from .storeys import cut_above_plane, drawing_height, floor_of, number_at

@@ -96,11 +96,7 @@ def room_names(scene: Scene) -> list[tuple[str, Vec3]]:
     """Each with the place on its floor where a plan writes it."""
     named = _named_rooms(scene)
     rooms = [room for _, room in named]
-    places = (name_place(room, rooms) for room in rooms)
-    return [
-        (name, np.array([place.real, place.imag, room.floor]))
-        for (name, room), place in zip(named, places, strict=True)
-    ]
+    return [(name, name_place(room, rooms)) for name, room in named]
 
 
 def room_at(scene: Scene, point: Vec3) -> str | None:

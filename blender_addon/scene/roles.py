@@ -31,7 +31,11 @@ def role_of(obj: Object | None, role: str) -> Any:
 
 
 def roles_of(obj: Object) -> list[str]:
-    return [role for role in ROLES if role_of(obj, role)] if peek(obj) is not None else []
+    if (stored := peek(obj)) is None:
+        return []
+    return [
+        role for role in ROLES if stored.is_property_set(role) and getattr(stored, role).enabled
+    ]
 
 
 def objects_with(scene: Scene, role: str) -> list[Object]:

@@ -18,9 +18,10 @@ from .drawing import Drawing
 REACH = 50_000.0  # Blender units
 SIDE_ON = Quaternion((1, 0, 0), math.pi / 2)
 LEVEL = 0.999  # of a plane's normal along Z
+NUDGE = np.int32(8)  # a low bit of a float32, worth a millionth
 CLIPPED_SHADINGS = ("SOLID", "WIREFRAME")
 
-_cuts: WeakKeyDictionary[Drawing, tuple[float, Drawing]] = WeakKeyDictionary()
+_cuts: WeakKeyDictionary[Drawing, tuple[object, Drawing]] = WeakKeyDictionary()
 
 
 def cut_of(view: Any) -> float | None:
@@ -51,28 +52,33 @@ def visible_ray(space: Any, region: Any, pixel: Any) -> Points | None:
     return np.array([start, start + along * 2 * space.clip_end])
 
 
-def under_cut(drawings: list[Drawing], height: float) -> list[Drawing]:
-    """Less all that is above `height`, in metres: Blender does not clip overlays."""
+def under_cut(drawings: list[Drawing], height: float, below: float = -math.inf) -> list[Drawing]:
+    """Less all that is above `height`, in metres: Blender does not clip overlays.
+
+    What is under `below` belongs to a lower storey, and does not show through this one's floor.
+    """
     if height == math.inf:
         return drawings
     for drawing in drawings:
-        if drawing not in _cuts or _cuts[drawing][0] != height:
-            _cuts[drawing] = height, _cut_drawing(drawing, height)
+        if drawing not in _cuts or _cuts[drawing][0] != (height, below):
+            _cuts[drawing] = (height, below), _cut_drawing(drawing, height, below)
     return [_cuts[drawing][1] for drawing in drawings]
 
 
-def _cut_drawing(drawing: Drawing, height: float) -> Drawing:
-    lines = [replace(one, segments=_cut_segments(one.segments, height)) for one in drawing.lines]
-    fills = []
+def _cut_drawing(drawing: Drawing, height: float, below: float) -> Drawing:
+    lines, fills = [], []
+    for one in drawing.lines:
+        segments = _cut_segments(one.segments, height)
+        is_lower = segments[..., 2].min(axis=1) < below
+        for kept, alpha in ((~is_lower, one.hidden_alpha), (is_lower, 0.0)):
+            if kept.any():
+                lines.append(replace(one, segments=segments[kept], hidden_alpha=alpha))
     for fill in drawing.fills:
-        if (kept := fill.triangles[..., 2].min(axis=1) <= height).any():
+        lowest = fill.triangles[..., 2].min(axis=1)
+        if (kept := (lowest <= height) & ((lowest >= below) | (not fill.on_top))).any():
             fills.append(replace(fill, triangles=fill.triangles[kept], colors=fill.colors[kept]))
-    return replace(
-        drawing,
-        lines=[one for one in lines if len(one.segments)],
-        fills=fills,
-        labels=[one for one in drawing.labels if one.position[2] - one.lift <= height],
-    )
+    labels = [one for one in drawing.labels if below <= one.position[2] - one.lift <= height]
+    return replace(drawing, lines=lines, fills=fills, labels=labels)
 
 
 def _cut_segments(segments: Floats, height: float) -> Floats:
@@ -99,6 +105,9 @@ def cut(window: Any, area: Any, region: Any, height: float | None) -> None:
             bpy.ops.view3d.clip_border("INVOKE_DEFAULT")  # which then clears it
         if height is not None:
             _draw_region(region, height)
+    # Anti-aliasing blends the old cut with the new until the view changes, however little.
+    bits = np.array(view.view_distance, dtype=np.float32).view(np.int32)
+    view.view_distance = float((bits ^ NUDGE).view(np.float32))
     region.tag_redraw()
 
 

@@ -1,22 +1,26 @@
 """Asks each feature for its drawings on every redraw, and has them painted."""
 
+import math
 import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
+from bpy.types import Scene
 
 from ...core.errors import EncounterError
 from ..context import Context, current_context
 from ..scene.formats import is_newer
 from ..scene.roles import ROLES, in_use, roster
-from ..scene.settings import peek
-from ..scene.units import metres_per_unit
+from ..scene.settings import peek, settings
+from ..scene.units import metres, metres_per_unit
 from . import lettering, painter
 from .clipping import shown_cut, under_cut
 from .drawing import Drawing
 from .palette import chosen_swaps, recolored
+
+SUNKEN = 0.5  # metres by which a floor may lie under the drawing plane, and be of its storey
 
 
 @dataclass(frozen=True)
@@ -69,13 +73,21 @@ def drawings(context: Context) -> list[Drawing]:
     return [recolored(drawing, swaps) for drawing in found if drawing is not None]
 
 
+def _storey_below(scene: Scene, cut: float) -> float:
+    """The height under which the storey switch leaves things to the storey below."""
+    if not peek(scene, "cutaway_at_plane"):
+        return -math.inf
+    plane = metres(settings(scene), "drawing_height", scene)
+    return plane - SUNKEN if plane < cut else -math.inf
+
+
 def _draw_in_view() -> None:
     context: Any = current_context()
     _state.shown = drawings(context) if context.space_data.overlay.show_overlays else []
     if _state.shown:
         scale = metres_per_unit(context.scene)
         cut = shown_cut(context.space_data, context.region_data) * scale
-        _state.shown = under_cut(_state.shown, cut)
+        _state.shown = under_cut(_state.shown, cut, _storey_below(context.scene, cut))
         painter.paint(context, _state.shown, scale)
 
 

@@ -9,4 +9,6 @@ def show_grids(space: Any) -> None:
         space.shading.color_type = "TEXTURE"
         # Without these, a wall and the floor behind it have no edge.
         space.shading.show_cavity, space.shading.cavity_type = True, "BOTH"
+        if space.shading.light == "STUDIO" and space.shading.studio_light == "Default":
+            space.shading.studio_light = "paint.sl"  # the usual one leaves walls dark from above
         space.overlay.show_relationship_lines = False  # from each opening to its room

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..numerics.arrays import Bools, Floats, Ints
+from ..numerics.groups import first_rows
 from .frames import SAME_PLACE, SAME_TURN, Frame, Patches, Rect
 
 QUARTER_TURN = np.pi / 2
@@ -26,6 +27,13 @@ class Cells:
     lines: Ints  # (s, r + 1), from south to north in each strip
     is_used: Bools  # (s, r + 1); a strip with fewer lines ends in unused ones
     covered: Bools  # (patches, s, r)
+
+    def covered_by(self, counts: list[int]) -> Bools:
+        """(groups, s, r), where the patches come in groups of `counts`, which may be 0."""
+        groups = np.zeros((len(counts), *self.covered.shape[1:]), dtype=bool)
+        sizes = np.array(counts)
+        groups[sizes > 0] = np.logical_or.reduceat(self.covered, first_rows(sizes)[sizes > 0])
+        return groups
 
     def y_of(self, lines: Ints, xs: Floats) -> Floats:
         return self.slopes[lines] * xs + self.intercepts[lines]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from .frames import SAME_PLACE, Rect, around, is_parallel, rect_between
+from .frames import SAME_PLACE, Rect, around, is_parallel, rect_between, sides_of
 from .rooms import OUTWARDS, Room, Wall
 
 Key = TypeVar("Key")
@@ -42,7 +42,7 @@ def sides_on(
             if min(other.soffit, room.soffit) - max(other.floor, room.floor) < SAME_PLACE:
                 continue
             for index, rect in enumerate(other.rects):
-                for side, ends in enumerate(_sides_of(rect)):
+                for side, ends in enumerate(sides_of(rect)):
                     start, end = (wall.seen(other.frame.outward(place)) for place in ends)
                     low, high = sorted((start.real, end.real))
                     is_on_line = max(abs(start.imag), abs(end.imag)) < 2 * SAME_PLACE
@@ -52,12 +52,6 @@ def sides_on(
                         found[key, index, side] = Side(key, other, index, side, sign)
                         waiting.append((other, low, high))
     return list(found.values())
-
-
-def _sides_of(rect: Rect) -> list[tuple[complex, complex]]:
-    west, south, east, north = rect
-    corners = complex(west, north), complex(west, south), complex(east, south), complex(east, north)
-    return [(corners[side], corners[(side + 1) % 4]) for side in range(4)]
 
 
 def allowed(sides: Sequence[Side[Key]], distance: float) -> float:

@@ -64,6 +64,13 @@ def rect_between(one: complex, other: complex) -> Rect:
     return west, south, east, north
 
 
+def sides_of(rect: Rect) -> list[tuple[complex, complex]]:
+    """The ends of each, anticlockwise from the west side."""
+    west, south, east, north = rect
+    corners = complex(west, north), complex(west, south), complex(east, south), complex(east, north)
+    return [(corners[side], corners[(side + 1) % 4]) for side in range(4)]
+
+
 def grown(rect: Rect, margin: float) -> Rect:
     return rect[0] - margin, rect[1] - margin, rect[2] + margin, rect[3] + margin
 

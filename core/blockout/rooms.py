@@ -1,14 +1,18 @@
 """A room: rectangles on its walls' centre lines, and the walls round their outline."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial
 from itertools import groupby, pairwise
 
-from .frames import SAME_PLACE, Bounds, Frame, Patches, Rect, around, grown, rect_between
+import numpy as np
+
+from ..numerics.arrays import Vec3
+from .frames import SAME_PLACE, Bounds, Frame, Patches, Rect, around, grown, rect_between, sides_of
 
 STOREY_HEIGHT, WALL_THICKNESS, SLAB_THICKNESS = 3.2, 0.2, 0.2  # metres
 LEAST_SIZE = 0.1  # metres between the faces of two opposite walls
+PARTS_KEPT = 4096
 OUTWARDS = (-1 + 0j, -1j, 1 + 0j, 1j)  # of each side, in the order of a Rect
 
 
@@ -102,6 +106,11 @@ class Room:
     def bounds(self) -> Bounds:
         return self.frame.bounds(self.extent, self.base - self.frame.z, self.highest - self.frame.z)
 
+    @cached_property
+    def precedence(self) -> tuple[float, ...]:
+        """Sorts rooms into the order in which they are laid down, from the largest."""
+        return tuple(round(value, 3) for value in (-self.area, *self.bounds))
+
     def holds(self, place: complex) -> bool:
         return self._covers(self.frame.inward(place), SAME_PLACE)
 
@@ -126,6 +135,8 @@ class Room:
 
     @cached_property
     def _outline(self) -> list[tuple[complex, complex, int]]:
+        if len(self.rects) == 1:
+            return [(*ends, side) for side, ends in enumerate(sides_of(self.rects[0]))]
         found = []
         for side, outwards in enumerate(OUTWARDS):
             axis = side % 2
@@ -144,7 +155,22 @@ class Room:
         return self._covers(middle - step) and not self._covers(middle + step)
 
 
-def name_place(room: Room, rooms: Sequence[Room]) -> complex:
+@lru_cache(maxsize=PARTS_KEPT)
+def part_within(room: Room, bounds: Bounds) -> Room | None:
+    """A room that is the same as `room` within `bounds`, and ends soon past them."""
+    corners = [room.frame.inward(complex(x, y)) for x in bounds[::3] for y in bounds[1::3]]
+    seen = around([rect_between(corner, corner) for corner in corners])
+    west, south, east, north = grown(seen, room.thickness / 2 + LEAST_SIZE)
+    cut = [(max(w, west), max(s, south), min(e, east), min(n, north)) for w, s, e, n in room.rects]
+    rects = tuple(
+        rect for rect in cut if min(rect[2] - rect[0], rect[3] - rect[1]) > 4 * SAME_PLACE
+    )
+    if rects == room.rects:
+        return room
+    return replace(room, rects=rects) if rects else None
+
+
+def name_place(room: Room, rooms: Sequence[Room]) -> Vec3:
     """The middle of its largest rectangle, or else a place in it that no smaller room takes."""
     west, south, east, north = max(room.rects, key=lambda r: (r[2] - r[0]) * (r[3] - r[1]))
     level = [one for one in rooms if abs(one.frame.z - room.frame.z) < SAME_PLACE]
@@ -153,7 +179,8 @@ def name_place(room: Room, rooms: Sequence[Room]) -> complex:
         room.frame.outward(complex(west + (east - west) * x, south + (north - south) * y))
         for x, y in ((0.5, 0.5), (0.5, 0.06), (0.1, 0.5), (0.9, 0.5), (0.5, 0.94))
     ]
-    return next((at for at in places if not any(one.holds(at) for one in inner)), places[0])
+    place = next((at for at in places if not any(one.holds(at) for one in inner)), places[0])
+    return np.array([place.real, place.imag, room.floor])
 
 
 def _distinct(values: list[float]) -> list[float]:

@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 
 from ..numerics.arrays import Floats, Ints, Points, flat
+from ..numerics.equality import ByIdentity
 from ..numerics.groups import first_rows
 from .frames import Frame
+
+SHAPES_KEPT = 256  # so that a piece which only moves keeps the very same shape
 
 
 def _none(*shape: int) -> Ints:
@@ -15,7 +19,7 @@ def _none(*shape: int) -> Ints:
 
 
 @dataclass(frozen=True, eq=False)
-class Shape:
+class Shape(ByIdentity):
     vertices: Points  # (v, 3)
     corners: Ints = field(default_factory=_none)  # face after face, anticlockwise from outside
     counts: Ints = field(default_factory=_none)  # (f,), of each face's corners
@@ -54,11 +58,13 @@ def prism(profile: Sequence[tuple[float, float]], width: float) -> Shape:
     )
 
 
+@lru_cache(maxsize=SHAPES_KEPT)
 def block(length: float, width: float, low: float, high: float) -> Shape:
     half = length / 2
     return prism([(-half, low), (half, low), (half, high), (-half, high)], width)
 
 
+@lru_cache(maxsize=SHAPES_KEPT)
 def outline(length: float, width: float, low: float, high: float) -> Shape:
     """The edges of a block, without its faces."""
     ring = np.column_stack([np.arange(4), np.roll(np.arange(4), -1)])

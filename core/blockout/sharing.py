@@ -6,33 +6,34 @@ middle, and each room shows its own material. The slab between two storeys is th
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import islice
 
 import numpy as np
 
 from ..numerics.arrays import Bools, Floats
 from .cells import cut_up, snapped
 from .flights import Flight
-from .frames import Patches
+from .frames import SAME_PLACE, Patches
 from .openings import Opening
 from .rooms import Room
 from .shapes import Shape
 from .solids import Solid
 
 ROOMS_KEPT = 1024  # so that an undo builds nothing again
-AREA_DIGITS = 3
+NO_PATCHES = np.zeros((0, 7))
 
 
-def precedence(room: Room) -> float:
-    """Sorts rooms into the order in which they are laid down."""
-    return -round(room.area, AREA_DIGITS)
+def shapes(other: Room, room: Room) -> bool:
+    """False if `other` is the storey below, of which `room` takes what it wants."""
+    return other.soffit > room.base + SAME_PLACE or other.top > room.soffit
 
 
 @lru_cache(maxsize=ROOMS_KEPT)
 def share_of(
     rooms: tuple[Room, ...], own: int, openings: tuple[Opening, ...], flights: tuple[Flight, ...]
 ) -> tuple[Solid, Shape]:
-    """What `rooms[own]` is made of, in its frame. `rooms` are sorted by `precedence`."""
+    """What `rooms[own]` is made of, in its frame. `rooms` are sorted by their `precedence`."""
     mine = rooms[own]
     holes: list[tuple[Patches, float, float]] = [
         (one.frame.patches([one.rect]), one.frame.z + one.span[0], one.frame.z + one.span[1])
@@ -47,16 +48,13 @@ def share_of(
         groups += [room.patches[: len(room.rects)], room.patches[len(room.rects) :]]
         groups += [_wells(flights, room.base, room.floor), _wells(flights, room.soffit, room.top)]
     cells = cut_up(mine.frame, mine.extent, np.vstack(groups))
-    ends = np.cumsum([len(group) for group in groups]).tolist()
-    covers = (
-        cells.covered[end - len(group) : end].any(axis=0)[..., None]
-        for group, end in zip(groups, ends, strict=True)
-    )
+    covers = iter(cells.covered_by([len(group) for group in groups])[..., None])
     heights = [z for room in rooms for z in (room.base, room.floor, room.soffit, room.top)]
     heights += [z for _, low, high in holes for z in (low, high)]
     zs = np.unique(snapped(np.clip(heights, mine.base, mine.highest) - mine.frame.z))
     middles: Floats = mine.frame.z + (zs[1:] + zs[:-1]) / 2
 
+    @cache
     def between(low: float, high: float) -> Bools:
         return (low < middles) & (middles < high)
 
@@ -66,17 +64,16 @@ def share_of(
         hollow |= next(covers) & between(low, high)
     strongest = np.zeros(size, dtype=np.int8)
     for index, room in enumerate(rooms):
-        inside, walled, floor_well, ceiling_well = (next(covers) for _ in range(4))
+        inside, walled, floor_well, ceiling_well = islice(covers, 4)
         wanted = walled & between(room.base, room.top)
         if room.has_floor:
-            wanted |= inside & ~floor_well & between(room.base, room.floor)
+            wanted |= (inside > floor_well) & between(room.base, room.floor)
         if room.has_ceiling:
-            wanted |= inside & ~ceiling_well & between(room.soffit, room.top)
-        if room.has_walls:
-            kept = ~(inside & ~walled & between(room.floor, room.soffit))
-            strongest *= kept
-            filled &= kept
-        claim = np.int8(2) * inside + between(room.base, room.soffit) + np.int8(1)
+            wanted |= (inside > ceiling_well) & between(room.soffit, room.top)
+        if room.has_walls and between(room.floor, room.soffit).any():
+            cleared = (inside > walled) & between(room.floor, room.soffit)
+            strongest[cleared] = filled[cleared] = False
+        claim = inside + (np.int8(2) * between(room.base, room.soffit) + np.int8(1))
         wanted &= claim >= strongest
         np.copyto(strongest, claim, where=wanted)
         filled[wanted] = index == own
@@ -90,4 +87,4 @@ def _wells(flights: Sequence[Flight], underside: float, upper_side: float) -> Pa
         for one in flights
         if (well := one.well(underside, upper_side))
     ]
-    return np.array(rows).reshape(-1, 7)
+    return np.array(rows) if rows else NO_PATCHES

@@ -10,7 +10,7 @@ from encounter_kit.core.blockout.flights import Flight
 from encounter_kit.core.blockout.frames import Frame
 from encounter_kit.core.blockout.openings import Gap, fitted, nearest_wall, usual_gap
 from encounter_kit.core.blockout.rooms import Room
-from encounter_kit.core.blockout.sharing import precedence, share_of
+from encounter_kit.core.blockout.sharing import share_of
 from encounter_kit.core.movement.body import Body
 
 BODY = Body()
@@ -27,7 +27,7 @@ def polygons_of(shape, frame):
 
 
 def built(rooms, openings=(), flights=()):
-    rooms = tuple(sorted(rooms, key=precedence))
+    rooms = tuple(sorted(rooms, key=lambda room: room.precedence))
     return [
         polygon
         for index, one in enumerate(rooms)
@@ -85,7 +85,7 @@ def test_rooms_at_any_angle_fill_what_shapely_says_with_closed_meshes(seed):
         for _ in range(4)
     ]
     walls = ground = shapely.Polygon()
-    for one in sorted(rooms, key=precedence):
+    for one in sorted(rooms, key=lambda room: room.precedence):
         box = shapely.affinity.rotate(shapely.box(*one.rects[0]), one.frame.turn, (0, 0), True)
         box = shapely.affinity.translate(box, one.frame.x, one.frame.y)
         outer, inner = (box.buffer(by, join_style="mitre") for by in (0.1, -0.1))
