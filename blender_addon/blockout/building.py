@@ -7,14 +7,18 @@ import bpy
 import numpy as np
 from bpy.types import Object, Scene, ViewLayer
 
+from ...core.blockout.cover import Cover
 from ...core.blockout.flights import Flight
 from ...core.blockout.frames import SAME_PLACE, Bounds
+from ...core.blockout.headway import flight_problem
 from ...core.blockout.openings import REACH, Opening
 from ...core.blockout.rooms import Room, name_place, part_within
 from ...core.blockout.shapes import Shape
 from ...core.blockout.sharing import shapes, share_of
 from ...core.numerics.arrays import Floats
+from ...core.work import Work
 from ..context import Context, Depsgraph, current_context
+from ..live import scheduler
 from ..reading.presence import in_enabled_collections, is_present
 from ..scene import changes
 from ..scene.formats import is_newer
@@ -23,6 +27,7 @@ from ..scene.units import metres_per_unit, player_body
 from .pieces import Piece, role_in_blockout
 from .seating import seat
 
+SHAPED = ("room", "stairs")  # the roles that depend on all around them
 NOWHERE = (np.inf,) * 3 + (-np.inf,) * 3
 
 
@@ -38,6 +43,10 @@ class Building:
         self._columns: dict[Piece, int] = {}
         self._listed: list[Piece] = []
         self._bounds: Floats = np.zeros((6, 0))  # a column for each of those
+
+    @property
+    def is_counted(self) -> bool:
+        return self._structure >= 0
 
     def piece_of(self, obj: Object | None) -> Piece | None:
         return None if obj is None else self.pieces.get(obj.session_uid)
@@ -93,16 +102,13 @@ class Building:
         has_changed = False
         for piece in openings:
             before, home = (piece.part, piece.carrier), self._home_of(piece)
-            is_orphan = (
-                bool(piece.parent) and piece.parent not in self.pieces and not piece.obj.parent
-            )
-            put_back = is_orphan or piece in applied or home in applied
+            put_back = piece in applied or home in applied
             has_changed |= seat(piece, home, self.rooms_near, scene, put_back=put_back)
             if changed := self._note(piece, *before):
                 touched.add(piece)
                 places += changed
         due = touched | self._waiting
-        due.update(one for place in set(places) for one in self.near(place) if one.role == "room")
+        due.update(one for place in set(places) for one in self.near(place) if one.role in SHAPED)
         for piece in due:
             piece.revision += 1
         self._waiting = {piece for piece in due if piece.is_busy}
@@ -152,16 +158,19 @@ class Building:
     def _shape_of(self, piece: Piece) -> Shape:
         part = piece.part
         assert part is not None
-        if not isinstance(part, Room):
+        if isinstance(part, Opening | Cover):
             return part.shape
         around = [one for one in self.near(part.bounds) if one.carrier == piece.carrier]
+        parts = [one.part for one in around]
+        if isinstance(part, Flight):
+            piece.flight_problem = flight_problem(part, parts)
+            return part.shape
         rooms = {one: one.part for one in around if isinstance(one.part, Room)}
         rooms = {one: room for one, room in rooms.items() if shapes(room, part)} | {piece: part}
         # Only exact duplicates go by their names, which can change unheard.
         ranked = sorted(rooms, key=lambda one: (rooms[one].precedence, one.obj.name_full))
         # Of the others only what is near, so that a change to their far ends builds nothing.
         nearby = [part if one is piece else part_within(rooms[one], part.bounds) for one in ranked]
-        parts = [one.part for one in around]
         piece.solid, shape = share_of(
             tuple(filter(None, nearby)),
             sum(map(bool, nearby[: ranked.index(piece)])),
@@ -193,6 +202,18 @@ def settled(context: Context) -> Building:
     building = building_of(context.scene)
     building.refresh(context.evaluated_depsgraph_get())
     return building
+
+
+def count_soon(scene: Scene) -> None:
+    """For draw code. Neither enabling the add-on nor turning to another scene is an edit."""
+    if not building_of(scene).is_counted and not scheduler.is_busy(count_soon):
+        scheduler.start(count_soon, _counting(), scheduler.Urgency.DRAFT)
+
+
+def _counting() -> Work[None]:
+    yield 0.0
+    settled(current_context())
+    scheduler.show_result()
 
 
 def chosen(building: Building, objects: Iterable[Object], *roles: str) -> list[Piece]:

@@ -24,7 +24,7 @@ from ..ui.pages import BLOCKOUT, shown_page
 from ..viewport.clipping import shown_cut
 from ..viewport.drawing import ACCENT, ALERT, CALM, CAUTION, NEUTRAL, Color, Drawing, faded
 from ..viewport.overlays import Overlay
-from .building import Building, building_of
+from .building import Building, building_of, count_soon
 from .materials import COLORS
 from .outlines import corners_of, flight_label, highlight, size_label, triangles_of
 from .pieces import EDITED, Piece
@@ -196,6 +196,7 @@ def _is_drawing(context: Context, scene: Scene) -> bool:
 
 
 def warnings(context: Context, scene: Scene) -> Drawing | None:
+    count_soon(scene)
     if not building_of(scene).pieces:
         return None
     cut = _cut_height(context, scene)

@@ -52,13 +52,13 @@ class Piece:
     carrier: int = 0  # what animates it. Only pieces that move together fit together
     solid: Solid | None = None  # of a room
     name_place: Vec3 | None = None  # of a room
+    flight_problem: str | None = None
     is_edited: bool = False
     revision: int = 0  # rises whenever any of the above may have changed
-    # As last seen, to tell Apply Transform and the deletion of a parent from a move.
+    # As last seen, to tell Apply Transform from a move.
     matrix: Floats | None = None
     vertices: Points = field(default_factory=lambda: np.zeros((0, 3)))
     own_scale: tuple[float, ...] = (1.0, 1.0, 1.0)
-    parent: int = 0
     written: Shape | None = None  # what its mesh was last made of
 
     @property
@@ -82,7 +82,7 @@ class Piece:
     @property
     def problem(self) -> str | None:
         if isinstance(self.part, Flight):
-            return self.part.problem()
+            return self.flight_problem
         if isinstance(self.part, Opening):
             return self.part.problem
         return TILTED if self.part is None and self.role in ("room", "stairs") else None
@@ -97,7 +97,7 @@ class Piece:
         if was_applied and is_editable(obj):
             if not self.is_edited and is_as_written(obj, stored, anywhere=True):
                 record(obj, stored)
-            if self.role != "opening":
+            if self.role != "opening" and self.matrix is not None:
                 before = np.reshape(stored.applied, (4, 4))
                 before = before if stored.is_property_set("applied") else np.eye(4)
                 stored.applied = (np.linalg.pinv(matrix) @ self.matrix @ before).ravel().tolist()
@@ -117,7 +117,6 @@ class Piece:
     def remember_place(self) -> None:
         obj = self.obj
         self.matrix, self.own_scale = in_metres(obj.matrix_world, 1.0), obj.scale[:]
-        self.parent = obj.parent.session_uid if obj.parent else 0
 
     def read(self, scene: Scene) -> None:
         """Of anything but an opening, which depends on the rooms."""

@@ -17,7 +17,7 @@ from ...core.blockout.openings import NO_WALL, Gap, Opening, fitted, nearest_wal
 from ...core.blockout.rooms import Room, Wall
 from ...core.numerics.arrays import Vec3
 from ..scene.objects import lineage
-from ..scene.units import metres, metres_per_unit, player_body
+from ..scene.units import in_metres, metres, metres_per_unit, player_body
 from .pieces import Piece, is_animated
 
 RoomsNear = Callable[[Bounds, int], list[tuple[Piece, Room]]]
@@ -29,12 +29,17 @@ def seat(
 ) -> bool:
     """Reads the opening, and moves it into its wall. Returns whether the object was changed.
 
-    `home` is its parent, if that is a room. With `put_back`, its last move was not the user's.
+    `home` is its parent, if that is a room. With `put_back`, a transform was applied.
     """
     obj, scale = piece.obj, metres_per_unit(scene)
     may_move = piece.is_ours and not piece.is_edited and not is_animated(obj)
-    matrix = np.array([row[:] for row in obj.matrix_world])
-    if put_back := put_back and may_move and piece.matrix is not None:
+    matrix = in_metres(obj.matrix_world, 1.0)
+    if may_move and obj.parent is None and piece.stored.is_property_set("pose"):
+        # Its room was deleted, at which Blender lets a child jump.
+        obj.location, obj.rotation_euler.z = piece.stored.pose[:3], piece.stored.pose[3]
+        piece.stored.property_unset("pose")
+        matrix, put_back = in_metres(obj.matrix_basis, 1.0), True
+    elif put_back := put_back and may_move and piece.matrix is not None:
         matrix, obj.scale = np.asarray(piece.matrix), piece.own_scale
     piece.carrier = home.carrier if home else 0
     piece.remember_place()
@@ -56,6 +61,7 @@ def seat(
         piece.part = Opening(frame, gap, 0.0, NO_WALL)
         if may_move and piece.stored.side != NO_SIDE:
             piece.stored.side = NO_SIDE
+            piece.stored.property_unset("pose")
         return put_back and _move(piece, frame, scale)
     host, wall, wished = found
     assert isinstance(host.part, Room)
@@ -65,8 +71,9 @@ def seat(
     if not may_move:
         return False
     is_adopted = host is not home and (home or obj.parent is None) and _adopt(host.obj, obj)
+    has_moved = _move(piece, piece.part.frame, scale)
     _remember(piece, host, wall, wished, scale)
-    return _move(piece, piece.part.frame, scale) or bool(is_adopted) or put_back
+    return has_moved or bool(is_adopted) or put_back
 
 
 def _gap_of(piece: Piece, scene: Scene) -> Gap:
@@ -108,12 +115,22 @@ def _former_wall(
 
 
 def _remember(piece: Piece, host: Piece, wall: Wall, wished: complex, scale: float) -> None:
-    assert piece.part is not None
-    frame, stored = piece.part.frame, piece.stored
+    assert piece.part is not None and piece.matrix is not None
+    frame, stored, matrix = piece.part.frame, piece.stored, piece.matrix
     on_line = wall.start + wall.along * wall.seen(wished).real
-    stored.side = _own_side(host, wall.side)
-    stored.wished = _in_room(host, on_line, frame.z, scale)[:2]
-    stored.placed = _in_room(host, complex(frame.x, frame.y), frame.z, scale)
+    values: dict[str, Any] = {
+        "side": _own_side(host, wall.side),
+        "wished": _in_room(host, on_line, frame.z, scale)[:2],
+        "placed": _in_room(host, complex(frame.x, frame.y), frame.z, scale),
+    }
+    if piece.obj.parent == host.obj:
+        values["pose"] = *matrix[:3, 3].tolist(), math.atan2(matrix[1, 0], matrix[0, 0])
+    for name, value in values.items():
+        # Setting one has Blender report the mesh as changed.
+        if not stored.is_property_set(name) or not np.allclose(
+            value, getattr(stored, name), 2e-7, 1e-6
+        ):
+            setattr(stored, name, value)
 
 
 def parent_space(obj: Any) -> Matrix:
@@ -146,5 +163,5 @@ def _move(piece: Piece, frame: Frame, scale: float) -> bool:
     if is_turned:
         obj.rotation_euler = (0, 0, obj.rotation_euler.z - excess)
     piece.remember_place()
-    piece.matrix = np.array([row[:] for row in space @ obj.matrix_basis])
+    piece.matrix = in_metres(space @ obj.matrix_basis, 1.0)
     return bool(is_off or is_turned)

@@ -9,6 +9,7 @@ from ...core.blockout.cover import Cover, cover_height, cover_width
 from ...core.blockout.editing import snap
 from ...core.blockout.flights import LEAST_RISE, LEAST_RUN, Flight, flight_frame, flight_width
 from ...core.blockout.frames import SAME_PLACE, Frame, rect_between
+from ...core.blockout.headway import flight_problem
 from ...core.blockout.openings import fitted, nearest_wall, reach_of, usual_gap
 from ...core.blockout.rooms import LEAST_SIZE
 from ...core.numerics.arrays import UP, Vec3
@@ -157,7 +158,8 @@ class ENCOUNTER_OT_draw_stairs(PointingTool):
         if run >= LEAST_RUN:
             body = player_body(scene)
             flight = Flight(frame, run, rise, flight_width(body), body, self.use_ramp)
-            problem = flight.problem()
+            around = [piece.part for piece in building_of(scene).near(flight.bounds)]
+            problem = flight_problem(flight, around)
             highlight(
                 drawing, flight, ALERT if problem else ACCENT, problem or flight_label(flight)
             )

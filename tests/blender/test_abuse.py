@@ -10,11 +10,19 @@ import random
 import bpy
 import numpy as np
 import pytest
+from support.blockouts import opening, room
 from support.floors_scenes import ball
 from support.godot_game import new_project
 from support.missiles_scenes import add_spiral, key_progress
 from support.scenes import animate, cube, empty, fcurves, play, poly_curve, push_down, select
-from support.users_data import claim_new_actions, has_baked_curves, mark, marks_in_use, snapshot
+from support.users_data import (
+    claim_new_actions,
+    has_baked_curves,
+    is_piece,
+    mark,
+    marks_in_use,
+    snapshot,
+)
 
 import encounter_kit
 from encounter_kit.blender_addon.live import scheduler
@@ -33,6 +41,7 @@ NOT_ABUSED += ("draw_room", "draw_opening", "draw_stairs", "draw_cover")
 # Every other operator is pressed: these more often, and those below on a baked missile.
 OFTEN = ("simulate", "bake_flight", "bake_sightings", "map_exposure", "clear_bake")
 ON_A_MISSILE = ("detach_missile", "add_chase_camera", "remove_note", "export_shot")
+ON_PIECES = ("merge_rooms", "rebuild_piece", "convert_to_mesh")
 LOOKS = {"ribbons": {}, "smoke": {"trail_style": "SMOKE", "impact": "BLAST"}}
 
 
@@ -62,6 +71,12 @@ def build_room():
         if obj.animation_data:
             obj.animation_data.action["origin"] = obj.animation_data.action.name
     return {obj["mine"]: cleared_state(obj) for obj in scene.objects}
+
+
+def draw_annex():
+    """Beside the ground, so that the other operators have their room as before."""
+    room("Annex", 7, 0, 3, 3), room("Shed", 10, 0, 2, 3)
+    opening(10, 1.5)
 
 
 def cleared_state(obj):
@@ -121,6 +136,8 @@ class User:
         self.random, self.folder = random.Random(seed), folder
         self.done = []
         self.expected = build_room()
+        if seed % 2:
+            draw_annex()
         bpy.ops.wm.save_as_mainfile(filepath=str(folder / "library.blend"), copy=True)
         bake_some(self.random.sample(["guards", "map", "ball", *LOOKS], seed % 4))
         claim_new_actions()
@@ -134,7 +151,7 @@ class User:
             self.switch_scene, self.link, self.reopen, self.restart, self.scrub, self.hide,
             self.switch_action, self.share_action, self.push_down, self.rename_action,
             self.rename_constraint, self.add_key, self.add_key, self.make_single_user,
-            *[self.edit_output] * 3, self.direct, self.direct,
+            *[self.edit_output] * 3, self.direct, self.direct, *[self.edit_piece] * 3,
         ])  # fmt: skip
         self.done.append(action.__name__)
         if action not in (self.operate, self.tweak, self.scrub):
@@ -168,12 +185,14 @@ class User:
     def operate(self):
         names = [n for n in dir(bpy.ops.encounter) if not any(w in n for w in NOT_ABUSED)]
         likely = [n for n in names if n.startswith(("add", "bake"))]
-        often = [n for n in names if n in (*OFTEN, *ON_A_MISSILE)]
+        often = [n for n in names if n in (*OFTEN, *ON_A_MISSILE, *ON_PIECES)]
         name = self.random.choice(names + likely + often * 3)
         operator, arguments = getattr(bpy.ops.encounter, name), {}
         for prop in operator.get_rna_type().properties:
             if prop.identifier == "filepath":
                 arguments["filepath"] = str(self.folder / "out")
+            elif prop.identifier == "location":
+                arguments["location"] = (self.random.uniform(6, 13), self.random.uniform(-1, 4), 0)
             elif prop.identifier == "directory":
                 arguments["directory"] = str(new_project(self.folder / "game"))
             elif prop.type == "ENUM" and prop.enum_items and not prop.is_enum_flag:
@@ -181,6 +200,8 @@ class User:
         chosen = self.pick(self.random.choice([0, 1, 1, 2, 3]))
         if name in ON_A_MISSILE:
             chosen = self.pick(among=lambda obj: "missile" in obj)
+        if name in ON_PIECES:
+            chosen = self.pick(self.random.choice([1, 3]), among=is_piece)
         self.done[-1] = f"{name}({arguments}) on {[obj.name for obj in chosen]}"
         found = bpy.context.scene.frame_current
         try:
@@ -379,6 +400,19 @@ class User:
         self.marks += 1
         return None
 
+    def edit_piece(self):
+        """Moves or turns one, or models on it. No later build may take that mark away."""
+        for obj in self.pick(among=lambda obj: is_piece(obj) and not obj.data.library):
+            edit = self.random.choice(["location", "rotation_euler", "scale", "vertex"])
+            self.done[-1] = f"change the {edit} of {obj.name}"
+            if edit != "vertex":
+                getattr(obj, edit)[self.random.randrange(3)] += self.random.choice([-1, 0.5])
+            elif obj.data.vertices and not obj.data.is_editmode:
+                obj.data.vertices[0].co.x, self.marks = mark(self.marks), self.marks + 1
+            marks = marks_in_use(self.marks)
+            bpy.context.view_layer.update()
+            assert marks <= marks_in_use(self.marks), "the user's work is gone"
+
     def check_users_data(self, action, edited):
         """Nothing has changed but what the step itself `edited`, and a bake has dropped nothing."""
         before = self.data
@@ -408,7 +442,9 @@ class User:
             return drawn()
 
         words, extents = drawn_at_rest()
+        page = bpy.context.window_manager.encounter_page
         changes.forget_everything()
+        bpy.context.window_manager.encounter_page = page
         fresh_words, fresh_extents = drawn_at_rest()
         assert (words, extents.keys()) == (fresh_words, fresh_extents.keys()), "an overlay is stale"
         for color, extent in extents.items():

@@ -39,13 +39,23 @@ def _object_state(obj):
     )
 
 
+def is_piece(obj):
+    """Of the blockout, which builds its mesh and may merge it into another."""
+    roles = ("room", "opening", "stairs", "cover") if obj.is_property_set("encounter") else ()
+    return any(
+        obj.encounter.is_property_set(r) and getattr(obj.encounter, r).enabled for r in roles
+    )
+
+
 def snapshot():
     """Each of the user's data-blocks, used or not, by type and name: its state and its users."""
     data = bpy.data
     actions = [action for action in data.actions if action.get("tag") == action.name]
     rest = (*data.collections, *data.cameras, *data.armatures, *data.node_groups, *data.images)
+    built = {block for obj in filter(is_piece, data.objects) for block in (obj, obj.data)}
+    built |= {one for one in (*data.materials, *data.images) if one.name.startswith("Blockout ")}
     shapes, materials, objects, rest = (
-        [block for block in blocks if not block.is_property_set("encounter_baked")]
+        [one for one in blocks if not (one.is_property_set("encounter_baked") or one in built)]
         for blocks in ((*data.meshes, *data.curves), data.materials, data.objects, rest)
     )
     states = {

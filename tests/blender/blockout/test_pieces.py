@@ -23,6 +23,7 @@ from support.solids import doubled_area, is_closed, volume
 import encounter_kit
 from encounter_kit.blender_addon.blockout.building import building_of
 from encounter_kit.blender_addon.reading.level import read_level
+from encounter_kit.blender_addon.scene import changes
 
 ops = bpy.ops.encounter
 DOORWAY = 1 * 2.1 * 0.2
@@ -158,6 +159,45 @@ def test_deleting_a_room_or_an_opening_mends_the_rest():
     assert holds(shell(4, 4))
 
 
+def test_an_opening_outlives_its_room_in_its_place_also_after_an_undo():
+    west, east, _ = two_rooms()
+    west.location.y = east.location.y = 5
+    bpy.context.view_layer.update()
+    bpy.ops.ed.undo_push()
+    # Blender makes the undo step of X before any add-on hears of it.
+    bpy.data.objects.remove(west)
+    with changes.unheard():
+        bpy.context.view_layer.update()
+        bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo()
+    bpy.ops.ed.redo()
+
+    np.testing.assert_allclose(place_of(bpy.data.objects["Doorway"]), (6, 7, 0), atol=1e-4)
+    assert holds(shell(4, 4) - DOORWAY)
+
+
+def test_a_door_in_a_doorway_goes_with_the_wall_and_keeps_its_hinges_side():
+    west, _, doorway = two_rooms()
+    door = cube("Door", (0.3, 0, 1), (0.4, 0.1, 2))
+    door.parent = doorway
+    before = place_of(door)
+
+    grab_wall(west, EAST).move(1)
+    delete(west)
+
+    np.testing.assert_allclose(place_of(door) - before, (1, 0, 0), atol=1e-4)
+
+
+def test_the_first_player_and_guard_stand_in_rooms_of_their_own_wherever_the_cursor_is(scene):
+    room("Near", 10, 0, 6, 6), room("Far", 16, 0, 6, 6)
+
+    ops.add_player()
+    ops.add_guard()
+
+    places = [place_of(scene.objects[name]) for name in ("Player", "Guard")]
+    np.testing.assert_allclose(places, [(13, 3, 0), (19, 3, 0)], atol=1e-3)
+
+
 def test_undo_gives_the_meshes_back_and_they_still_follow():
     west, _, _ = two_rooms()
     bpy.ops.ed.undo_push()
@@ -219,11 +259,21 @@ def shift_a_uv(obj):
     obj.data.uv_layers[0].uv[0].vector.x += 0.5
 
 
+def mark_a_seam(obj):
+    obj.data.edges[0].use_seam = True
+
+
+def paint_a_weight(obj):
+    obj.vertex_groups.new().add([0], 0.5, "REPLACE")
+
+
 def add_colours(obj):
     obj.data.color_attributes.new("Dirt", "BYTE_COLOR", "CORNER")
 
 
-@pytest.mark.parametrize("edit", [raise_a_vertex, paint_a_face, shift_a_uv, add_colours])
+@pytest.mark.parametrize(
+    "edit", [raise_a_vertex, paint_a_face, shift_a_uv, mark_a_seam, paint_a_weight, add_colours]
+)
 def test_a_hand_edit_stays_and_rebuild_keeps_it_aside(edit):
     west, east, _ = two_rooms()
     edit(west)
@@ -318,6 +368,18 @@ def test_glass_stops_bodies_but_not_sight_and_rooms_take_surfaces():
     assert carpeted[..., 0].max() == pytest.approx(6)
     window.encounter.opening.use_glass = False
     assert not read_level(bpy.context).first_hit(*ray).found[0]
+
+
+def test_a_flight_says_when_a_wall_crosses_it_and_is_content_with_a_tall_doorway():
+    south = room("South", 0, 0, 4, 7)
+    flight = stairs((2, 1, 0), (2, 6, 3.2))
+    found = [problem_of(flight)]
+
+    grab_wall(south, NORTH).move(-5)
+    found.append(problem_of(flight))
+    opening(2, 2).encounter.opening.height = 2.9
+
+    assert found[0] is None and found[1].startswith("A wall crosses") and not problem_of(flight)
 
 
 def test_cover_vents_and_steps_follow_the_players_body(scene):
