@@ -32,7 +32,7 @@ def run(out: Path, level: Path | None) -> None:
     # Overlays are not rendered, so the picture gets them as meshes.
     bpy.ops.object.select_all(action="DESELECT")
     bpy.context.view_layer.objects.active = None
-    bpy.ops.encounter.sector_to_mesh()
+    bpy.ops.encounter.sector_to_mesh(form="STILL")
     bpy.ops.encounter.probe_to_mesh()
     scene.render.engine = "CYCLES"  # needs neither a screen nor a graphics card
     scene.cycles.samples, scene.cycles.max_bounces = PICTURE_SAMPLES, 4

@@ -21,6 +21,7 @@ SHOTS = [
 RENDERS = {
     "presets": "preset_pictures.py",
     "volley": "volley_pictures.py",
+    "gait": "gait_picture.py",
     "godot": "godot_picture.py",
     "godot-spiral": "godot_spiral_picture.py",
 }

@@ -20,6 +20,7 @@ from ..context import Context
 from ..live.answers import analysis
 from ..reading.cast import Cast, read_cast
 from ..reading.dragged import drag_of
+from ..reading.guards import STATE, SUSPICION
 from ..reading.links import link_inputs
 from ..reading.motion import require_few_enough
 from ..reading.roles import ACTOR_ROLES, SIMULATION_NAME, path_of
@@ -31,7 +32,6 @@ from ..scene.units import Clock, player_body
 from .bullets import write_bullets
 from .gaits.baking import plan_gaits, write_gaits
 from .gaits.planning import Gait, gait_inputs
-from .meters import STATE, SUSPICION
 from .posts import keep_drag, misplaced_patrols
 
 NO_PLAYER = "There is no player: choose one at the top of the tab, or click Add Player"

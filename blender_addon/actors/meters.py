@@ -9,15 +9,12 @@ from ...core.simulation.encounter import Encounter
 from ..context import Context
 from ..live.derived import Derived
 from ..live.preview import previewed_move
-from ..reading.guards import LENS_TYPES, feet_and_height
+from ..reading.guards import LENS_TYPES, STATE, SUSPICION, feet_and_height
 from ..reading.motion import custom_value
 from ..reading.roles import SIMULATION_NAME
 from ..scene.records import record_of
 from ..scene.units import player_body
 from ..viewport.drawing import ALERT, CALM, CAUTION, NEUTRAL, Drawing, Gauge, circle
-
-# The custom properties that Simulate keys.
-SUSPICION, STATE = "suspicion", "guard_state"
 
 # A sign and a word as well as a colour, so that no two states differ by colour alone.
 LOOKS = {

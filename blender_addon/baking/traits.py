@@ -68,9 +68,15 @@ def members(path: str, items: Iterable[Any]) -> dict[str, Any]:
     found = {}
     for item in items:
         counts[kind := type(item).__name__] += 1
-        label = channel_of(item) if kind == "FCurve" else f"{kind} {counts[kind]}"
+        has_channel = kind == "FCurve" and not _drives_a_node(item)
+        label = channel_of(item) if has_channel else f"{kind} {counts[kind]}"
         found[f"{path}[{label}]"] = item
     return found
+
+
+def _drives_a_node(curve: Any) -> bool:
+    """Its path then holds the node's name."""
+    return curve.driver is not None and curve.data_path.startswith("nodes[")
 
 
 def property_path(name: str) -> str:
@@ -182,6 +188,8 @@ class _Reader:
             except ValueError:  # the curve of something that is gone
                 continue
             self._animated.setdefault(holder, set()).add(name)
+        for curve in filter(_drives_a_node, animation.drivers):
+            self._animated[curve] = {"data_path"}
         if not isinstance(block, Object):
             self._struct(f"{path}.animation_data", animation, ())
             return

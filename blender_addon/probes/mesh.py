@@ -1,6 +1,6 @@
 """The probe as plain Blender data, which renders: a mesh, and if asked its motion and labels."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -19,6 +19,7 @@ from ..context import Context
 from ..reading.hidden import evaluated_even_if_hidden
 from ..reading.motion import Track, record
 from ..scene.engine import engine_of
+from ..scene.flipbook import give_nodes
 from ..scene.meshes import fill_mesh, new_material
 from ..scene.objects import require_editable
 from ..scene.roles import role_of
@@ -116,16 +117,21 @@ def write_mesh(context: Context, obj: Object, prepared: ProbeMesh) -> Object:
         made: Object = placed("object", "mesh", f"{obj.name} Mesh")
         if prepared.figures is None:
             _fill_still(outputs, made, prepared.first, scale)
-            for modifier in _modifiers_with(made, earlier.get("figure nodes")):
-                made.modifiers.remove(modifier)
         else:
             _fill_points(outputs, made, prepared.figures)
-            _give_nodes(outputs, made, "figure nodes", new_figure_nodes)
+        tree: Any = prepared.figures and outputs.data("figure nodes", new_figure_nodes)
+        give_nodes(made, "Probe", tree, [earlier.get("figure nodes")])
         if prepared.labels is not None:
             labels = placed("labels", "label points", f"{obj.name} Labels")
             labels.visible_shadow = False
             _fill_points(outputs, labels, prepared.labels)
-            tree = _give_nodes(outputs, labels, "label nodes", new_label_nodes)
+            tree = outputs.data("framed label nodes", new_label_nodes)
+            give_nodes(
+                labels,
+                "Probe",
+                tree,
+                [each for each in earlier.values() if isinstance(each, NodeTree)],
+            )
             if (text := tree.nodes.get(TEXT_NODE)) is not None:  # the user may have replaced it
                 text.string = "".join(prepared.labels.texts)
     return made
@@ -153,18 +159,6 @@ def _fill_points(outputs: Outputs, obj: Any, table: PointTable) -> None:
             values.astype(np.int32 if kind == "INT" else np.float32).ravel(),
         )
     _paint(outputs, mesh, table.paints)
-
-
-def _modifiers_with(obj: Any, tree: NodeTree | None) -> list[Any]:
-    return [each for each in obj.modifiers if tree and getattr(each, "node_group", None) == tree]
-
-
-def _give_nodes(outputs: Outputs, obj: Any, key: str, make: Callable[[], NodeTree]) -> Any:
-    tree = outputs.data(key, make)
-    if not _modifiers_with(obj, tree):
-        obj.modifiers.new("Probe", "NODES").node_group = tree
-        obj.modifiers.move(len(obj.modifiers) - 1, 0)
-    return tree
 
 
 def _paint(outputs: Outputs, mesh: Any, paints: list[Paint]) -> None:

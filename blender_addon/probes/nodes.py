@@ -1,7 +1,6 @@
 """The node groups that show a baked probe, and its labels, as they are on the current frame.
 
-Both take a mesh that holds every pose. Each point has the frames `since` and `until`, between
-which it counts, and the material `slot` of what it stands for.
+Both take a flipbook, in which each point has the material `slot` of what it stands for.
 """
 
 from typing import Any
@@ -9,7 +8,9 @@ from typing import Any
 from bpy.types import NodeTree
 
 from ...core.probes.figure import SIDES
+from ..scene.flipbook import shown_now
 from ..scene.node_graph import Graph, Socket, new_modifier_tree
+from .framing import framed
 
 TEXT_NODE = "Text"
 PLATE_SLOT = 0
@@ -23,7 +24,7 @@ def new_figure_nodes() -> NodeTree:
     graph = Graph(tree)
     given = graph.node("NodeGroupInput")
     pose, span, radius = (
-        _pose(graph, given),
+        shown_now(graph, given),
         graph.read("span", "FLOAT_VECTOR"),
         graph.read("radius"),
     )
@@ -55,7 +56,7 @@ def new_label_nodes() -> NodeTree:
     )
     graph = Graph(tree)
     given = graph.node("NodeGroupInput")
-    pose, line = _pose(graph, given), graph.read("line")
+    pose, line = shown_now(graph, given), graph.read("line")
 
     def of_line(value: Socket, index: Socket | int = line, kind: str = "FLOAT") -> Socket:
         return graph.node("GeometryNodeSampleIndex", pose, value, index, data_type=kind)
@@ -86,24 +87,24 @@ def new_label_nodes() -> NodeTree:
         graph.node("GeometryNodeInputActiveCamera"),
         transform_space="RELATIVE",
     )
-    turned = graph.node(
-        "FunctionNodeRotateVector",
-        on_screen * (of_line(graph.read("size")) * given["Size"]),
-        camera["Rotation"],
-    )
+    text = graph.node("GeometryNodeJoinGeometry", [filled, plates])
     place = position + given["Answer Offset"] * graph.read("is_answer")
-    text = graph.node(
-        "GeometryNodeSetPosition",
-        graph.node("GeometryNodeJoinGeometry", [filled, plates]),
-        Position=turned + of_line(place, kind="FLOAT_VECTOR"),
+    anchor = graph.node(
+        "FunctionNodeRotateVector",
+        place - camera["Location"],
+        graph.node("FunctionNodeInvertRotation", camera["Rotation"]),
     )
+    across = graph.node("ShaderNodeSeparateXYZ", position)
+    ends = graph.node("GeometryNodeAttributeStatistic", text, Attribute=across)
+    widest = graph.vector(ends["Max"] + PLATE_CENTRE[0], 1e6, 0.0)
+    extent = graph.math("MINIMUM", graph.read("extent", "FLOAT_VECTOR"), widest)
+    low, wanted = graph.read("low", "FLOAT_VECTOR"), graph.read("size") * given["Size"]
+    shift, fitting = framed(graph, anchor, low, extent, wanted)
+    on_screen = on_screen * of_line(fitting) + of_line(shift, kind="FLOAT_VECTOR")
+    turned = graph.node("FunctionNodeRotateVector", on_screen, camera["Rotation"])
+    placed = turned + of_line(place, kind="FLOAT_VECTOR")
+    text = graph.node("GeometryNodeSetPosition", text, Position=placed)
     return _finished(graph, given, [text])
-
-
-def _pose(graph: Graph, mesh: Socket) -> Socket:
-    frame = graph.node("GeometryNodeInputSceneTime")["Frame"]
-    is_now = (1.0 - (frame < graph.read("since"))) * (frame < graph.read("until"))
-    return graph.node("GeometryNodeSeparateGeometry", mesh, is_now)
 
 
 def _finished(graph: Graph, given: Socket, parts: list[Socket]) -> NodeTree:

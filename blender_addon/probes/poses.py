@@ -4,24 +4,24 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
 from typing import Any, Literal
 
 import numpy as np
 
 from ...core.numerics.arrays import UP, Floats, Vec3
-from ...core.numerics.equality import same
 from ...core.probes.figure import Figure, Part
+from ..scene.flipbook import ALWAYS, pages
 from .labels import Label, labels_of
 from .reading import Reading
 
 Paint = Part | Literal["plate"]
 
-ALWAYS = 1e9  # frames
 TEXT_SIZE = 1.0  # of an arrow's head
 # In lines, on the camera's axes. All text stands over its place, clear of the floor.
 ANSWER_OFFSET, LABEL_OFFSET = np.array([-6.0, 4.2, 1.0]), np.array([0.5, 0.5, 1.5])
 LAYER = np.array([0.0, 0.0, 0.05])  # from one label to the next, should they meet
+# In lines: how far a line's plate reaches before and under its start, and its widest letters.
+MARGIN, LETTER = np.array([0.3, 0.35, 0.0]), 0.62
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +36,7 @@ class Pose:
 
 
 def poses_of(readings: list[Reading], frames: Floats) -> list[Pose]:
-    """One for each stretch in which nothing changes. The first and the last hold."""
-    firsts = [0, *(i for i in range(1, len(frames)) if not same(readings[i - 1], readings[i]))]
-    bounds = [-ALWAYS, *((frames[i - 1] + frames[i]) / 2 for i in firsts[1:]), ALWAYS]
-    return [Pose(readings[i], *span) for i, span in zip(firsts, pairwise(bounds), strict=True)]
+    return [Pose(readings[index], *span) for index, *span in pages(readings, frames)]
 
 
 @dataclass
@@ -83,8 +80,13 @@ class PointTable:
             lines += [(each, LABEL_OFFSET + i * LAYER, 0.0) for i, each in enumerate(others)]
             text = "\n".join(label.text for label, _, _ in lines)
             shared = {"size": size, "text_start": start, "text_length": len(text)}
-            for (paint, place, _), offset, is_answer in lines:
-                self._add(pose, paint, place, offset=offset, is_answer=is_answer, **shared)
+            rows = answer.text.count("\n") + 1
+            for (paint, place, words), offset, is_answer in lines:
+                # The block that is kept in the picture as one. The answer's is as wide as any.
+                low = ANSWER_OFFSET - (0, rows - 1, 0) if is_answer else offset
+                extent = (len(text), rows, 0) if is_answer else (LETTER * len(words), 1, 0)
+                block = {"low": low - MARGIN, "extent": extent + MARGIN * (2, 1, 0)}
+                self._add(pose, paint, place, offset=offset, is_answer=is_answer, **block, **shared)
             self.texts.append(text)
             start += len(text)
             yield

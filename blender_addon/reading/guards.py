@@ -36,6 +36,7 @@ UPRIGHT = 0.98  # the cosine of about 11°
 FEET_SHARE = 0.1  # of a model's height, within which its origin is at its feet
 LENS_TYPES = {"CAMERA", "LIGHT"}
 SENSE_SETTINGS = ("notice_time", "forget_time", "hearing_radius", "alarm_radius")
+SUSPICION, STATE = "suspicion", "guard_state"  # the custom properties that Simulate keys
 
 GazeValues = tuple[float, ...]
 

@@ -4,6 +4,7 @@ from ..feature import Feature
 from . import panel
 from .gizmos import OVERLAYS, ENCOUNTER_GGT_sector
 from .operators import ENCOUNTER_OT_add_sector, ENCOUNTER_OT_sector_to_mesh
+from .sector_bake import SECTOR_MESH, bake_sector_meshes
 from .settings import SectorSettings
 from .sightings import SIGHTINGS, ENCOUNTER_OT_bake_sightings, bake_sightings
 
@@ -17,7 +18,10 @@ FEATURE = Feature(
         *panel.CLASSES,
     ),
     roles={"sector": SectorSettings},
-    bakes={SIGHTINGS: bake_sightings},
+    bakes={
+        SIGHTINGS: bake_sightings,
+        SECTOR_MESH: lambda context, guard: bake_sector_meshes(context, [guard]),
+    },
     overlays=OVERLAYS,
     add_menu=(("encounter.add_sector", panel.ENCOUNTER_PT_sector.icon),),
 )

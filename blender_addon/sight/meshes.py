@@ -1,24 +1,27 @@
-"""A sector as a plain mesh object. It is the user's from then on, and blocks nothing."""
+"""A sector as triangles and materials, and as a mesh of one moment that is the user's own."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import bpy
 import numpy as np
-from bpy.types import Material, Object
+from bpy.types import Material, Mesh, Object
 from mathutils import Color, Matrix
 
 from ...core.errors import EncounterError
-from ...core.numerics.arrays import UP, Floats, Vec3
+from ...core.numerics.arrays import UP, Floats, Ints, Vec3
+from ...core.perception.gazes import Gazes
 from ...core.sectors.profiles import Seen
+from ...core.sectors.view import FloorView
 from ...core.sectors.volume import ribbons, sector_solid, triangles_of
 from ..context import Context
 from ..reading.motion import parent_space
 from ..scene.formats import stamp
 from ..scene.meshes import fill_mesh, new_material, welded
-from ..scene.objects import new_object
+from ..scene.objects import is_output, new_object
 from ..scene.settings import settings
 from ..scene.units import metres_per_unit
-from ..viewport.drawing import ALERT, CALM
+from ..viewport.drawing import ALERT, CALM, CAUTION
 from ..viewport.palette import preferred
 from .watching import verdict, watch
 
@@ -26,6 +29,10 @@ LIFT = 0.01  # metres above the floor, so that the two do not flicker
 LAYERS = 8  # sectors made together each lie a little higher, so that overlaps do not either
 LINE_WIDTH = 0.004  # of the radius
 LOOKS = {"": (0.4, 0.8), " Cover": (0.12, 0.8), " Line": (1.0, 2.0)}  # opacity and glow
+FILLS, LINES = ("", " Cover"), (" Line",)
+MOOD_COLORS = {"": CALM, " Suspicious": CAUTION, " Alert": ALERT}
+
+Paint = tuple[str, str]  # a mood and a look
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,19 +44,31 @@ class SectorShape:
     follows_guard: bool = False
 
 
+def floor_parts(view: FloorView, gaze: Gazes) -> dict[str, Floats]:
+    """Triangles in the world, for each of LOOKS. The outline lies inside the sector."""
+    width = LINE_WIDTH * gaze.radius[0]
+    lines = np.concatenate([ribbons(view.outline, width), ribbons(view.hatching, width / 3)])
+    return {
+        "": triangles_of(view.quads[view.seen == Seen.ALWAYS]) + UP * LIFT,
+        " Cover": triangles_of(view.quads[view.seen != Seen.ALWAYS]) + UP * LIFT,
+        " Line": lines + UP * LIFT * 2,
+    }
+
+
+def no_floor(guard: Object) -> EncounterError:
+    return EncounterError(f"The sector of '{guard.name}' covers no floor: move or widen it")
+
+
+def stacked(layer: int) -> Vec3:
+    return UP * LIFT * (layer % LAYERS) / LAYERS
+
+
 def floor_mesh(context: Context, guard: Object) -> SectorShape:
     own, judged = watch(context, guard), verdict(context, guard)
-    view, width = own.sharp_view(), LINE_WIDTH * own.gaze.radius[0]
-    if not len(view.quads):
-        raise EncounterError(f"The sector of '{guard.name}' covers no floor: move or widen it")
+    if not len((view := own.sharp_view()).quads):
+        raise no_floor(guard)
     origin = np.append(own.gaze.eyes[0, :2], view.floor_height)
-    lines = np.concatenate([ribbons(view.outline, width), ribbons(view.hatching, width / 3)])
-    parts = {
-        "": triangles_of(view.quads[view.seen == Seen.ALWAYS]),
-        " Cover": triangles_of(view.quads[view.seen != Seen.ALWAYS]),
-        " Line": lines + UP * LIFT / 2,
-    }
-    parts = {look: triangles + (UP * LIFT - origin) for look, triangles in parts.items()}
+    parts = {look: each - origin for look, each in floor_parts(view, own.gaze).items()}
     return SectorShape(guard, origin, parts, alert=judged is not None and judged.seen)
 
 
@@ -61,23 +80,29 @@ def volume_mesh(context: Context, guard: Object) -> SectorShape:
     return SectorShape(guard, gaze.eyes[0], {" Cover": sector_solid(gaze)}, follows_guard=True)
 
 
+def fill_painted(
+    mesh: Mesh, parts: Sequence[tuple[Paint, Floats]], material: Callable[[Paint], Material]
+) -> Ints:
+    """From triangles in Blender units. Gives the index of the part that each face is of."""
+    vertices, faces = zip(*(welded(triangles) for _, triangles in parts), strict=True)
+    owners = np.repeat(np.arange(len(parts)), [*map(len, faces)])
+    firsts = np.cumsum([0, *map(len, vertices)])
+    fill_mesh(mesh, np.concatenate(vertices), np.concatenate(faces) + firsts[owners, None])
+    paints = list(dict.fromkeys(paint for paint, _ in parts))
+    mesh.materials.clear()
+    for paint in paints:
+        mesh.materials.append(material(paint))
+    slots = np.array([paints.index(paint) for paint, _ in parts], dtype=np.int32)
+    mesh.polygons.foreach_set("material_index", slots[owners])
+    return owners
+
+
 def place(context: Context, shape: SectorShape, layer: int) -> Object:
     scale, name = metres_per_unit(context.scene), f"{shape.guard.name} Sector"
-    mesh = bpy.data.meshes.new(name)
-    vertices: list[Floats] = []
-    faces, slots = [], []
-    for slot, (look, triangles) in enumerate(shape.parts.items()):
-        points, corners = welded(triangles / scale)
-        faces.append(corners + sum(map(len, vertices)))
-        vertices.append(points)
-        slots += [slot] * len(corners)
-        mesh.materials.append(_material(look, shape.alert))
-    fill_mesh(mesh, np.concatenate(vertices), np.concatenate(faces))
-    mesh.polygons.foreach_set("material_index", slots)
-
+    mesh, mood = bpy.data.meshes.new(name), " Alert" * shape.alert
+    fill_painted(mesh, [((mood, look), each / scale) for look, each in shape.parts.items()], _paint)
     obj = new_object(context, name, mesh)
-    rise = 0.0 if shape.follows_guard else LIFT * (layer % LAYERS) / LAYERS
-    obj.location = ((shape.origin + UP * rise) / scale).tolist()
+    obj.location = ((shape.origin + stacked(0 if shape.follows_guard else layer)) / scale).tolist()
     obj.visible_shadow = False
     stamp(obj)
     settings(obj).blocking = "IGNORE"
@@ -95,7 +120,13 @@ def _attach(context: Context, obj: Object, guard: Object) -> None:
     obj.matrix_parent_inverse = Matrix(space.tolist()).inverted_safe()
 
 
-def _material(look: str, alert: bool) -> Material:
-    name, (alpha, glow) = f"Sector{' Alert' * alert}{look}", LOOKS[look]
-    linear = Color(preferred(ALERT if alert else CALM)[:3]).from_srgb_to_scene_linear()
-    return bpy.data.materials.get(name) or new_material(name, (*linear[:], alpha), glow=glow)
+def _paint(paint: Paint) -> Material:
+    known = bpy.data.materials.get(f"Sector{''.join(paint)}")
+    return new_paint(paint) if known is None or is_output(known) else known
+
+
+def new_paint(paint: Paint) -> Material:
+    mood, look = paint
+    linear, (alpha, glow) = Color(preferred(MOOD_COLORS[mood])[:3]), LOOKS[look]
+    linear = linear.from_srgb_to_scene_linear()
+    return new_material(f"Sector{mood}{look}", (*linear[:], alpha), glow=glow)

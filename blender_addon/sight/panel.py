@@ -25,6 +25,7 @@ from ..ui.panels import (
     readout,
 )
 from . import wording
+from .sector_bake import SECTOR_MESH
 from .sightings import SIGHTINGS
 from .watching import verdict, watch
 
@@ -96,7 +97,18 @@ class ENCOUNTER_PT_sector_eye(RoleSection):
         vertical.active = stored.shape == "FAN"
         vertical.prop(stored, "vertical_angle")
         layout.prop(stored, "use_occlusion")
-        layout.operator_menu_enum("encounter.sector_to_mesh", "form", icon="MESH_DATA")
+
+
+class ENCOUNTER_PT_sector_mesh(RoleSection):
+    bl_label = "Mesh"
+    bl_parent_id = "ENCOUNTER_PT_sector"
+    role = "sector"
+
+    def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
+        bake_row(context, layout, SECTOR_MESH, obj, "MESH_DATA")
+        row = layout.row(align=True)
+        for form, text in (("STILL", "This Frame"), ("VOLUME", "Trigger Volume")):
+            row.operator(SECTOR_MESH.operator, text=text).form = form
 
 
 class ENCOUNTER_PT_sight(EncounterPanel):
@@ -124,5 +136,6 @@ CLASSES = (
     ENCOUNTER_PT_sector,
     ENCOUNTER_PT_sector_senses,
     ENCOUNTER_PT_sector_eye,
+    ENCOUNTER_PT_sector_mesh,
     ENCOUNTER_PT_sight,
 )

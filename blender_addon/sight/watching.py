@@ -86,9 +86,7 @@ def _read_watch(context: Context, guard: Object) -> WatchInputs:
     scene = context.scene
     gaze, (level, stances) = _gaze(context, guard), _surroundings(context, scene)
     if (target := target_of(guard, scene)) is not None:
-        height = _target(context, target)[2]
-        if height < stances.sight_height:
-            stances = Stances(height, stances.body)
+        stances = stances.for_height(_target(context, target)[2])
     feet = feet_and_height(guard, context.evaluated_depsgraph_get())[0]
     if (move := previewed_move(context, guard)) is not None:
         feet = transformed(move, feet)

@@ -37,6 +37,10 @@ class Stances:
     sight_height: float  # metres above its feet, standing
     body: Body = field(default_factory=Body)
 
+    def for_height(self, height: float) -> "Stances":
+        """For a target that is no taller than this."""
+        return self if height >= self.sight_height else Stances(height, self.body)
+
     @property
     def heights(self) -> dict[Seen, float]:
         standing, crouching = self.body.heights_seen(self.sight_height)

@@ -35,7 +35,7 @@ HATCH_RINGS = 48  # from the eye to the rim
 class FloorView:
     quads: Points  # (k, 4, 3), facing up
     seen: Ints  # (k,), the `Seen` of each quad
-    outline: Points  # (e, 2, 3), round all of them
+    outline: Points  # (e, 2, 3), round all of them, which are on its left
     hatching: Points  # (h, 2, 3), rings across those where only a standing target is seen
     floor_height: float  # under the eye
     rough: bool  # whether more effort would sharpen it
@@ -171,8 +171,9 @@ def _stitched(profiles: SectorProfiles, bearings: Floats, pieces: Lines, rough: 
         ends = zip(angles, (on_right, on_left), strict=True)
         return np.stack([profiles.to_world(a[which], e.reach, e.height) for a, e in ends], axis=2)
 
-    near, far = rims = edges(right, left, slice(None))
+    near, far = edges(right, left, slice(None))
     radial = profiles.to_world(bearings[sides.slices], sides.reach, sides.height).swapaxes(0, 1)
+    radial = np.where(sides.labels[:, None, None], radial, radial[:, ::-1])
 
     inner, outer = np.ceil((right.reach + left.reach) / 2 * HATCH_RINGS).astype(np.intp)
     hatched, rings = ragged_ranges(inner, (outer - inner) * (right.labels == Seen.STANDING))
@@ -181,7 +182,7 @@ def _stitched(profiles: SectorProfiles, bearings: Floats, pieces: Lines, rough: 
     return FloorView(
         np.stack([near[:, 0], far[:, 0], far[:, 1], near[:, 1]], axis=1),
         right.labels,
-        np.concatenate([rims[open_ends[:, rows]], radial]),
+        np.concatenate([near[open_ends[0, rows], ::-1], far[open_ends[1, rows]], radial]),
         edges(arcs[0], arcs[1], hatched)[0],
         profiles.floor_height,
         rough,
@@ -189,7 +190,10 @@ def _stitched(profiles: SectorProfiles, bearings: Floats, pieces: Lines, rough: 
 
 
 def _sides(pieces: Lines, alike: Bools, closed: bool) -> Lines:
-    """The outline along slices: where the quads on one side of a slice have none on the other."""
+    """The outline along slices: where the quads on one side of a slice have none on the other.
+
+    A label of 1 says that they are on its left.
+    """
     count = len(alike)
     # The last wedge's quads end on the last slice, which in a full circle is also the first.
     last = pieces[pieces.slices == count - (1 if alike[-2] else 2)]
@@ -198,5 +202,7 @@ def _sides(pieces: Lines, alike: Bools, closed: bool) -> Lines:
     ending = replace(ending, slices=ending.slices + 1)
     ending = Lines.joined(last, ending) if closed else Lines.joined(ending, last)
     starting = pieces[~alike[pieces.slices - 1] & (pieces.slices < count - 1)]
-    lines, _, lone = ending.overlaid(starting)
+    lines, _, lone = replace(ending, labels=ending.labels * 0).overlaid(
+        replace(starting, labels=np.ones_like(starting.labels))
+    )
     return lines[lone]

@@ -80,6 +80,6 @@ def triangles_of(quads: Points) -> Floats:
 
 
 def ribbons(segments: Points, width: float) -> Floats:
-    """Lines (k, 2, 3) as flat strips of triangles that face up, for a render."""
-    aside = unit(np.cross(UP, segments[:, 1] - segments[:, 0]))[:, None] * width / 2
-    return triangles_of(np.concatenate([segments - aside, (segments + aside)[:, ::-1]], axis=1))
+    """Flat strips of triangles that face up, along the left of lines (k, 2, 3), for a render."""
+    aside = unit(np.cross(UP, segments[:, 1] - segments[:, 0]))[:, None] * width
+    return triangles_of(np.concatenate([segments, (segments + aside)[:, ::-1]], axis=1))

@@ -23,6 +23,7 @@ from support.users_data import (
     marks_in_use,
     snapshot,
 )
+from support.walking_rigs import new_rig
 
 import encounter_kit
 from encounter_kit.blender_addon.live import scheduler
@@ -95,6 +96,13 @@ def bake_some(names):
         ops.add_patrol(path="Path")
         ops.simulate()
         ops.bake_sightings()
+    if "rig" in names:
+        select(new_rig("Walker"))
+        ops.add_patrol(path="Path")
+        ops.add_sector()
+        ops.add_gait()
+        ops.simulate()
+        ops.sector_to_mesh()
     if "map" in names:
         ops.map_exposure(start="Thief")
     if "ball" in names:
@@ -139,7 +147,7 @@ class User:
         if seed % 2:
             draw_annex()
         bpy.ops.wm.save_as_mainfile(filepath=str(folder / "library.blend"), copy=True)
-        bake_some(self.random.sample(["guards", "map", "ball", *LOOKS], seed % 4))
+        bake_some(self.random.sample(["guards", "map", "ball", "rig", *LOOKS], seed % 4))
         claim_new_actions()
         self.data, self.marks = snapshot(), 0
         self.history = [state for state, _ in self.data.values()]

@@ -14,6 +14,7 @@ REBAKES = {
     "FLIGHT": ops.bake_flight,
     "PROBE_MESH": ops.probe_to_mesh,
     "SIGHTINGS": ops.bake_sightings,
+    "SECTOR_MESH": ops.sector_to_mesh,
     "FLOOR_AREAS": ops.bake_floor_areas,
     "EXPOSURE": lambda: ops.map_exposure(start="Player"),
     "ROUTE": lambda: ops.find_route(start="Player", goal="Prize"),
@@ -55,6 +56,7 @@ def bake_everything():
 
 def bake_again(kind):
     roles = {"FLIGHT": "spiral", "PROBE_MESH": "probe", "ROLL": "footprint", "OVERLAP": "footprint"}
+    roles["SECTOR_MESH"] = "sector"
     owners = [
         obj
         for obj in bpy.context.scene.objects

@@ -29,7 +29,7 @@ def test_the_sector_is_clipped_shaded_and_turns_red_on_its_target(ui):
     courtyard()
     player = add_player((8, 5.3, 0))
     add_guard(heading=0)
-    yield from ui.open_panels("Sector", "Sightings", "Eye and Limits")
+    yield from ui.open_panels("Sector", "Sightings", "Eye and Limits", "Mesh")
     yield from ui.look(at=(5.5, 0, 0), distance=24, tilt=0, ortho=True)
     shot = yield from ui.screenshot("sector-blocked")
     lit, covered, shadowed, outside = (

@@ -129,7 +129,7 @@ def test_every_answer_heeds_a_shadow(scene):
     ]
     assert np.hypot(*np.transpose(seen)).max() == pytest.approx(4.95, abs=0.05)
     select(guard)
-    ops.sector_to_mesh()
+    ops.sector_to_mesh(form="STILL")
     corners = np.array([vertex.co for vertex in bpy.context.object.data.vertices])
     assert corners[np.abs(corners[:, 0]) < 1.9, 1].min() == pytest.approx(-5, abs=0.03)
 

@@ -1,6 +1,8 @@
 import bpy
 import numpy as np
 import pytest
+from bpy_extras.object_utils import world_to_camera_view
+from mathutils import Vector
 from support.scenes import animate, data_counts, empty, select
 
 import encounter_kit
@@ -63,7 +65,7 @@ def test_without_the_add_on_it_follows_the_animation(scene, hero, tmp_path, stre
 
 def test_the_labels_are_blenders_own_text_of_that_frame_and_face_the_camera(scene, hero):
     bpy.ops.encounter.probe_to_mesh()
-    bpy.ops.object.camera_add(rotation=(np.pi / 2, 0, 0))
+    bpy.ops.object.camera_add(location=(0, -90, 0), rotation=(np.pi / 2, 0, 0))
     scene.camera = bpy.context.object
     bpy.ops.object.text_add()
     text = bpy.context.object
@@ -109,3 +111,43 @@ def test_switching_options_keeps_the_users_modifier_and_leaves_nothing_behind(sc
     made.modifiers.remove(mine)
     bpy.ops.encounter.clear_bake()
     assert data_counts() == before
+
+
+@pytest.mark.parametrize(
+    ("size", "lens"),
+    [
+        ((1920, 1080), {}),
+        ((600, 1000), {"lens": 90, "shift_x": 0.2}),
+        ((1000, 1000), {"sensor_fit": "VERTICAL", "shift_y": -0.1}),
+        ((1920, 1080), {"type": "ORTHO", "ortho_scale": 8}),
+    ],
+)
+def test_the_text_stays_in_the_picture_of_a_camera_that_comes_later(scene, hero, size, lens):
+    bpy.ops.encounter.probe_to_mesh()
+    bpy.ops.object.camera_add(location=(0, -14, 7), rotation=(1.1, 0, 0))
+    scene.camera = camera = bpy.context.object
+    scene.render.resolution_x, scene.render.resolution_y = size
+    for name, value in lens.items():
+        setattr(camera.data, name, value)
+    animate(camera.data, "lens", {1: camera.data.lens, 11: 1.5 * camera.data.lens})
+
+    for frame in (1, 11):
+        parts = shown("Héro Labels", frame)
+        seen = {
+            name: np.array([world_to_camera_view(scene, camera, Vector(p)) for p in points[::7]])
+            for name, points in parts.items()
+        }
+        assert 0 < seen["Probe Plate"][:, :2].min() < seen["Probe Plate"][:, :2].max() < 1
+        assert np.ptp(seen["Probe Angle"][:, 0]) > 0.6
+
+
+def test_an_older_files_label_nodes_give_way_in_the_same_modifier(scene, hero):
+    bpy.ops.encounter.probe_to_mesh()
+    outputs, counts = hero.encounter.bakes["PROBE_MESH"].outputs, data_counts()
+    outputs["framed label nodes"].name = "label nodes"
+    (modifier,) = scene.objects["Héro Labels"].modifiers
+    older = modifier.node_group.session_uid
+    bpy.ops.encounter.probe_to_mesh()
+
+    assert list(scene.objects["Héro Labels"].modifiers) == [modifier] and data_counts() == counts
+    assert modifier.node_group.session_uid != older

@@ -180,7 +180,7 @@ def test_a_sector_as_drawn_becomes_a_mesh_on_the_floor_that_blocks_nothing(scene
     cube("Wall", (4.5 / unit, 0, 3 / unit), np.array([1, 40, 4]) / unit)
     guard = add_guard(empty("Guard", (0, 0, 2 / unit)), heading=0, angle=math.pi / 2)
     level = watch(bpy.context, guard).level
-    bpy.ops.encounter.sector_to_mesh(form="FLOOR")
+    bpy.ops.encounter.sector_to_mesh(form="STILL")
     made = bpy.context.object
     fill = [face for face in made.data.polygons if face.material_index == 0]
     assert sum(face.area for face in fill) * unit**2 == pytest.approx(16, rel=1e-3)
@@ -212,11 +212,11 @@ def test_a_guard_that_is_hidden_gets_its_mesh_where_it_stands():
     select()
     guard.hide_set(True)
     guard.location = (7, 0, 0)
-    bpy.ops.encounter.sector_to_mesh(form="FLOOR")
+    bpy.ops.encounter.sector_to_mesh(form="STILL")
     assert bpy.context.object.location[:] == pytest.approx((7, 0, 0))
 
 
-@pytest.mark.parametrize("form", ["FLOOR", "VOLUME"])
+@pytest.mark.parametrize("form", ["FLOOR", "VOLUME", "STILL"])
 def test_an_empty_sector_is_named_and_no_mesh_is_made(form):
     select(add_guard(), add_guard(empty("Blind"), radius=0))
     before = data_counts()
