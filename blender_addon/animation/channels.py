@@ -27,6 +27,7 @@ from .stand_in import StandIn, claims_on, paths_in
 ROTATIONS = ("rotation_euler", "rotation_quaternion", "rotation_axis_angle")
 DELTAS = ("delta_location", "delta_rotation_quaternion")
 MOTION_PATHS = ("location", *ROTATIONS, *DELTAS)
+LARGEST_VALUE = float(np.finfo(np.float32).max)
 SCRATCH = "Encounter Scratch"
 
 
@@ -65,7 +66,7 @@ def require_keyable(obj: Object, keys: Iterable[Keys] = ()) -> None:
                 f"'{obj.name}' plays only its NLA track '{track.name}': turn the track's Solo off"
             )
     for channel in keys:
-        if not (np.abs(channel.values) <= np.finfo(np.float32).max).all():
+        if not np.abs(channel.values).max(initial=0.0) <= LARGEST_VALUE:
             raise EncounterError(
                 f"'{obj.name}' got no number for {channel.path}: check its settings"
             )

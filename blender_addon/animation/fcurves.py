@@ -30,12 +30,14 @@ def assigned_bag(user: Any) -> Any:
 
 
 def _bag_of(slot: Any) -> Any:
-    layers = slot.id_data.layers if slot else ()
-    return next((strip.channelbag(slot) for layer in layers for strip in layer.strips), None)
+    for layer in slot.id_data.layers if slot else ():
+        for strip in layer.strips:
+            return strip.channelbag(slot)
+    return None
 
 
 def curves_in(bag: Any) -> list[Any]:
-    return [] if bag is None else list(bag.fcurves)
+    return [] if bag is None else bag.fcurves[:]
 
 
 def curves_of(block: Any) -> list[Any]:
@@ -68,13 +70,16 @@ def strips_of(block: Any, *, gaits: bool = False) -> Iterator[Any]:
 
 def animated_channels(block: ID) -> set[tuple[str, int]]:
     """The path and index of all that keys, NLA strips or drivers change on `block`."""
-    animation = getattr(block, "animation_data", None)
-    if animation is None:
-        return set()
-    curves = [*curves_of(block), *animation.drivers]
-    for strip in strips_of(block, gaits=True):
+    return {(curve.data_path, curve.array_index) for curve in played_curves(block)}
+
+
+def played_curves(block: ID) -> list[Any]:
+    if (animation := getattr(block, "animation_data", None)) is None:
+        return []
+    curves = curves_in(assigned_bag(animation)) + animation.drivers[:]
+    for strip in strips_of(block, gaits=True) if animation.nla_tracks else ():
         curves += curves_in(assigned_bag(strip))
-    return {(curve.data_path, curve.array_index) for curve in curves}
+    return curves
 
 
 def property_name(path: str) -> str | None:
@@ -206,9 +211,21 @@ def remove_curves(bag: Any, curves: list[Any]) -> None:
 
 
 def set_keys(curve: Any, frames: Floats, values: Floats, interpolation: str) -> None:
-    """Fills a new curve in bulk, which is far quicker than `keyframe_insert`."""
-    pairs = np.empty((len(frames), 2), dtype=np.float32)
-    pairs[:, 0], pairs[:, 1] = frames, values
+    fill(curve, key_pairs(frames, values)[0], interpolation)
+
+
+def key_pairs(frames: Floats, values: Floats) -> Floats:
+    """Each component's keys (components, k, 2) as Blender stores them."""
+    components = np.reshape(values, (len(frames), -1)).T
+    pairs = np.empty((*components.shape, 2), dtype=np.float32)
+    pairs[:, :, 0], pairs[:, :, 1] = frames, components
+    return pairs
+
+
+def fill(curve: Any, pairs: Floats, interpolation: str) -> None:
+    """Keys a new curve in bulk, which is far quicker than `keyframe_insert`."""
+    # Smoothing handles is a third of the work, and only Bezier keys use theirs.
+    curve.auto_smoothing = "CONT_ACCEL" if interpolation == "BEZIER" else "NONE"
     points = curve.keyframe_points
     points.add(len(pairs))
     points.foreach_set("co", pairs.ravel())

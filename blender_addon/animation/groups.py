@@ -8,18 +8,19 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.types import FCurve, Object
 
 from ..scene import notices
-from ..scene.meshes import column
 from ..scene.rna import layout_of, read_columns
 from . import fcurves
 from .keys import Keys
 
 GROUP_PREFIX = "Encounter "
 PLACES = ("co", "handle_left", "handle_right")
+CHANNEL = ("data_path", "array_index")
 
-_new_key: dict[str, list[bytes]] = {}  # what else Blender gives one, by its interpolation
+_new_styles: dict[str, str] = {}  # by interpolation
 
 
 def group_name(kind: str) -> str:
@@ -37,15 +38,18 @@ def is_baked(curve: Any) -> bool:
 
 def add_group(bag: Any, kind: str, keys: Sequence[Keys]) -> None:
     """The channels must be free."""
-    checksums, group = [], group_name(kind)
-    for channel in keys:
-        values = channel.values.reshape(len(channel.frames), -1)
-        for index in range(values.shape[1]):
-            curve = fcurves.new_curve(bag, channel.path, index, group)
-            fcurves.set_keys(curve, channel.frames, values[:, index], channel.interpolation)
-            checksums.append(_checksum_of_new(curve, channel.interpolation))
-    if checksums:
-        _note(bag.id_data, {*bag.id_data.encounter_written.split(), *checksums})
+    if not keys:
+        return
+    name, curves = group_name(kind), bag.fcurves
+    group = bag.groups.get(name) or bag.groups.new(name)
+    checksums = set(bag.id_data.encounter_written.split())
+    for each in keys:
+        for index, pairs in enumerate(fcurves.key_pairs(each.frames, each.values)):
+            curve, channel = curves.new(each.path, index=index), f"{each.path} {index}"
+            curve.group = group
+            fcurves.fill(curve, pairs, each.interpolation)
+            checksums.add(_checksum_of_new(curve, channel, pairs, each.interpolation))
+    _note(bag.id_data, checksums)
 
 
 def note_copied(source: Any, action: Any) -> None:
@@ -88,24 +92,35 @@ def checksum(curve: Any) -> str:
     """Of all that a curve stores: every key's time, value, handles and interpolation."""
     columns = read_columns(curve.keyframe_points)
     places = [columns.pop(name, b"") for name in PLACES]
-    return _checksum(curve, places, columns.values())
+    return _checksum(fcurves.channel_of(curve), places, _style_of(curve, columns.values()))
 
 
-def _checksum_of_new(curve: Any, interpolation: str) -> str:
-    """The same, sooner: but for their places, all new keys are alike."""
+def _checksum_of_new(curve: Any, channel: str, pairs: Any, interpolation: str) -> str:
+    """The same, sooner: but for their channel and their places, all new curves are alike."""
     points = curve.keyframe_points
-    count = len(points)
-    if interpolation not in _new_key:
-        columns = read_columns(points)
-        others = (values for name, values in columns.items() if name not in PLACES)
-        _new_key[interpolation] = [values[: len(values) // count] for values in others]
-    places = [column(points, name, 2).tobytes() for name in PLACES]
-    return _checksum(curve, places, [value * count for value in _new_key[interpolation]])
+    if interpolation not in _new_styles or len(points) < len(pairs):  # Blender merges near keys
+        found = checksum(curve)
+        _new_styles[interpolation] = found[-8:]
+        return found
+    handles = np.empty((2, pairs.size), np.float32)
+    points.foreach_get("handle_left", handles[0])
+    points.foreach_get("handle_right", handles[1])
+    return _checksum(channel, (pairs, handles), _new_styles[interpolation])
 
 
-def _checksum(curve: Any, places: list[bytes], others: Iterable[bytes]) -> str:
-    group = curve.group
-    settings = layout_of(FCurve).values(curve), len(curve.modifiers), bool(group and group.mute)
-    # A column of zeros, as a later Blender would add to old keys, counts for nothing.
-    style = zlib.crc32(b"".join([repr(settings).encode(), *(v.rstrip(b"\0") for v in others)]))
-    return f"{zlib.crc32(b''.join(places)):08x}{style:08x}"
+def _checksum(channel: str, places: Iterable[Any], style: str) -> str:
+    digest = zlib.crc32(channel.encode())
+    for values in places:
+        digest = zlib.crc32(values, digest)
+    return f"{digest:08x}{style}"
+
+
+def _style_of(curve: Any, columns: Iterable[bytes]) -> str:
+    group, count = curve.group, len(curve.keyframe_points)
+    settings = layout_of(FCurve, CHANNEL).values(curve), len(curve.modifiers)
+    digest = zlib.crc32(repr((settings, bool(group and group.mute))).encode())
+    for values in columns:
+        first = values[: len(values) // count]
+        # A column of zeros, as a later Blender would add to old keys, counts for nothing.
+        digest = zlib.crc32(first.rstrip(b"\0") if first * count == values else values, digest)
+    return f"{digest:08x}"

@@ -27,7 +27,7 @@ class Keys:
 
     def stretched(self, stretch: float) -> "Keys":
         """From the frames that play them to those that Time Stretching maps these to."""
-        return replace(self, frames=self.frames * stretch)
+        return self if stretch == 1 else replace(self, frames=self.frames * stretch)
 
     def thinned(self) -> "Keys":
         """The same animation without the keys in the middle of a hold."""

@@ -79,6 +79,7 @@ class Bake:
         self._context, self._kind, self._owner = context, kind, owner
         self._finish = finish
         self._keys: dict[Object, list[Keys]] = {}
+        self._stretch = Clock.of(context.scene).stretch
 
     def key(self, obj: Object, keys: Sequence[Keys]) -> None:
         """Keys an output, or takes channels over: of the owner and one other object, its partner.
@@ -86,8 +87,7 @@ class Bake:
         A scene-wide bake may take those of any object.
         """
         channels.require_keyable(obj, keys)
-        stretch = Clock.of(self._context.scene).stretch
-        self._keys.setdefault(obj, []).extend(each.stretched(stretch) for each in keys)
+        self._keys.setdefault(obj, []).extend(each.stretched(self._stretch) for each in keys)
 
     def __enter__(self) -> "Bake":
         return self

@@ -3,12 +3,14 @@
 Traits are the same on every frame, after a rename, and whatever is selected.
 """
 
-import hashlib
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from itertools import compress
 from typing import Any
 
+import bpy
 import numpy as np
 from bpy import types
 from bpy.types import ID, Object
@@ -16,8 +18,9 @@ from bpy.types import ID, Object
 from ..animation import fcurves, groups
 from ..animation.channels import own_state
 from ..animation.fcurves import channel_of
+from ..reading.dependencies import digest_of
 from ..scene.meshes import column
-from ..scene.rna import Names, layout_of, plain, read_columns, stored_properties
+from ..scene.rna import PLAIN, Layout, Names, layout_of, plain, read_columns, stored_properties
 from ..scene.settings import peek
 
 Row = tuple[Names, tuple[Any, ...]]  # the names and the values of one struct
@@ -25,10 +28,11 @@ Row = tuple[Names, tuple[Any, ...]]  # the names and the values of one struct
 # a member, which the user can add or remove. Whether any other is there is up to Blender.
 Traits = dict[str, Row]
 
+KEEPS_SETTINGS_APART = bpy.app.version >= (5, 0, 0)
 ANIMATED = "<animated>"  # in place of a value
 SETTING = ("setting",)  # the names of the row of an add-on's setting
 ACTION, CURVES, DRIVERS, SLOTS = ".action", ".curves", ".animation_data.drivers", ".slots"
-POINTS = ("points", "bezier_points", "data", "keyframe_points", "sampled_points")
+IN_BULK = ("points", "bezier_points", "data", "keyframe_points", "sampled_points", "vertex_groups")
 # What is read in another way than by walking into it.
 READ_APART = (
     *("animation_data", "pose", "material_slots", "materials", "inputs", "outputs", "links"),
@@ -51,15 +55,15 @@ def geometry_of(obj: Any) -> Traits:
 
 def digest_of_copies(blocks: Iterable[Any], but: Names = ()) -> str:
     """Changes with whatever copies would hold, `but` these values of the first block."""
-    digest = hashlib.sha1()
+    described = []
     for index, traits in enumerate(traits_of(blocks).values()):
         for path, row in traits.items():
             # A copy has no roles, follows its original's data, and is keyed by its bake.
             if not path.startswith((property_path("encounter"), ACTION, CURVES)):
                 left_out = ("data", *(() if index or path else but))
                 kept = (v for name, v in zip(*row, strict=True) if name not in left_out)
-                digest.update(repr([path, *(getattr(v, "name_full", v) for v in kept)]).encode())
-    return digest.hexdigest()[:8]
+                described.append([path, *kept])
+    return digest_of(described)[:8]
 
 
 def members(path: str, items: Iterable[Any]) -> dict[str, Any]:
@@ -102,7 +106,7 @@ class _Reader:
 
     def __init__(self, skinned: set[Any]) -> None:
         self._skinned = skinned
-        self._registered: dict[type, tuple[set[str], list[Any]]] = {}
+        self._registered: dict[type, tuple[set[str], dict[str, str]]] = {}
         self._rest_poses: dict[Any, Traits] = {}
         self._traits: Traits = {}
         self._animated: dict[Any, set[str]] = {}
@@ -123,39 +127,33 @@ class _Reader:
 
     def _struct(self, path: str, struct: Any, within: tuple[type, ...]) -> None:
         kind = struct.__class__
-        if is_block := isinstance(struct, ID):
-            self._animation(path, struct)
-        layout = layout_of(kind, READ_APART)
+        layout, is_block, read_rest = _plan_for(kind)
+        if is_block and (animation := getattr(struct, "animation_data", None)) is not None:
+            self._animation(path, struct, animation)
         names, values = layout.names, layout.values(struct)
-        for name in self._animated.get(struct, ()):
-            if name in names:
+        if struct in self._animated:
+            for name in self._animated[struct].intersection(names):
                 values[names.index(name)] = ANIMATED
         if layout.structs or layout.collections:
-            parts = [getattr(struct, name) for name in layout.structs]
+            parts = layout.parts(struct)
             names += layout.structs
-            values += [part is not None for part in parts]
+            values += [part is not None for part in parts[: len(layout.structs)]]
             if kind not in within and kind is not types.Scene:
-                inside = (*within, kind)
-                for name, part in zip(layout.structs, parts, strict=True):
-                    if part is not None:
-                        self._struct(f"{path}.{name}", part, inside)
-                # A mesh's own collections are all views of its attributes.
-                for name in () if kind is types.Mesh else layout.collections:
-                    if items := getattr(struct, name):
-                        self._collection(f"{path}.{name}", items, inside)
+                self._parts(path, layout, parts, (*within, kind))
         self._traits[path] = names, tuple(values)
-        if is_block:
-            self._block(path, struct)
-        elif isinstance(struct, types.Node):
-            self._sockets(path, struct)
-        elif kind is types.NodesModifier:
-            self._node_inputs(path, struct)
-        elif kind is types.PoseBone or kind is types.Bone:
-            self._bone(path, struct)
+        if read_rest is not None:
+            read_rest(self, path, struct)
+
+    def _parts(self, path: str, layout: Layout, parts: Any, within: tuple[type, ...]) -> None:
+        for name, part in compress(zip(layout.structs + layout.collections, parts), parts):  # noqa: B905
+            if name in layout.structs:
+                self._struct(f"{path}.{name}", part, within)
+            else:
+                self._collection(f"{path}.{name}", part, within)
 
     def _collection(self, path: str, items: Any, within: tuple[type, ...]) -> None:
-        if path.rpartition(".")[2] in POINTS:
-            self._row(path, _digests(items))
+        if path.rpartition(".")[2] in IN_BULK:
+            self._row(f"{path}[all]", _digests(items))
             return
         for member, item in members(path, items).items():
             if item is None or isinstance(item, ID):
@@ -178,11 +176,9 @@ class _Reader:
         elif isinstance(block, types.Scene):
             self._collection(".timeline_markers", block.timeline_markers, ())
 
-    def _animation(self, path: str, block: Any) -> None:
+    def _animation(self, path: str, block: Any, animation: Any) -> None:
         """Notes which values are animated, before they are read."""
-        if (animation := getattr(block, "animation_data", None)) is None:
-            return
-        for data_path in {data_path for data_path, _ in fcurves.animated_channels(block)}:
+        for data_path in {curve.data_path for curve in fcurves.played_curves(block)}:
             try:
                 holder, name = _holder_of(block, data_path)
             except ValueError:  # the curve of something that is gone
@@ -201,37 +197,38 @@ class _Reader:
         self._curves(CURVES, unbaked_curves(block))
 
     def _curves(self, path: str, curves: list[Any]) -> None:
-        for member, curve in members(path, curves).items():
+        for member, curve in members(path, curves).items() if curves else ():
             self._row(member, {"keys": fcurves.whole_digest(curve)})
 
-    def _registered_on(self, kind: Any) -> tuple[set[str], list[Any]]:
-        """The names that add-ons have given the type, and the properties that the user sets."""
+    def _registered_on(self, kind: Any) -> tuple[set[str], dict[str, str]]:
+        """The names that add-ons have given the type, and the type of each that the user sets."""
         if kind not in self._registered:
             added = {prop.identifier for prop in kind.bl_rna.properties if prop.is_runtime}
             shown = (prop for prop in stored_properties(kind.bl_rna) if not prop.is_hidden)
             settings = [p for p in shown if p.is_runtime and p.identifier not in READ_APART]
-            self._registered[kind] = added, settings
+            self._registered[kind] = added, {prop.identifier: prop.type for prop in settings}
         return self._registered[kind]
 
     def _custom_properties(self, path: str, struct: Any) -> None:
-        added, _ = self._registered_on(type(struct))
+        added, animated = self._registered_on(type(struct))[0], self._animated.get(struct, ())
         for name, value in struct.items():
             if name in added:
                 continue
             member = property_path(name)
-            if member in self._animated.get(struct, ()):
+            if member in animated:
                 # The bake that keys it has made it, or its curve tells that the user has.
                 continue
             if hasattr(value, "to_dict"):
                 self._group(path + member, value)
                 continue
-            has_ui = isinstance(value, int | float | str) or hasattr(value, "typecode")
+            has_ui = type(value) in (float, int, str, bool) or hasattr(value, "typecode")
             shown = struct.id_properties_ui(name).as_dict() if has_ui else {}
-            values = plain(value), *map(plain, shown.values())
+            values: tuple[Any, ...] = value, *shown.values()
+            if not PLAIN.issuperset(map(type, values)):
+                values = plain(values)
             self._traits[path + member] = ("value", *shown), values
         # From 5.0 on, the settings of an add-on that is off lie apart from custom properties.
-        apart: Any = getattr(struct, "bl_system_properties_get", dict)()
-        if apart:
+        if KEEPS_SETTINGS_APART and (apart := struct.bl_system_properties_get()):
             self._group(path, {name: apart[name] for name in set(apart.keys()) - added})
 
     def _group(self, path: str, group: Any) -> None:
@@ -244,11 +241,10 @@ class _Reader:
 
     def _add_on_settings(self, path: str, struct: Any) -> None:
         """Only those that were set: merely looking at a group of them stores it."""
-        for prop in self._registered_on(type(struct))[1]:
-            if not struct.is_property_set(name := prop.identifier):
-                continue
+        kinds = self._registered_on(type(struct))[1]
+        for name in filter(struct.is_property_set, kinds):
             member, value = path + property_path(name), getattr(struct, name)
-            if prop.type == "COLLECTION":
+            if kinds[name] == "COLLECTION":
                 for index, item in enumerate(value):
                     self._add_on_settings(f"{member}[{index}]", item)
             elif isinstance(value, types.PropertyGroup):
@@ -313,10 +309,9 @@ class _Reader:
 
     def _bone(self, path: str, bone: Any) -> None:
         self._custom_properties(path, bone)
-        if isinstance(bone, types.Bone):
-            # Rounded, as Edit Mode works the matrix out anew.
-            rest = np.append(np.array(bone.matrix_local), bone.length).round(4).tolist()
-            self._row(f"{path}.rest", {"place": tuple(rest), "has_parent": bool(bone.parent)})
+        # Rounded, as Edit Mode works the matrix out anew.
+        rest = np.append(np.array(bone.matrix_local), bone.length).round(4).tolist()
+        self._row(f"{path}.rest", {"place": tuple(rest), "has_parent": bool(bone.parent)})
 
     def _pose(self, rig: Any) -> None:
         """A new rig has none until it is evaluated, and then the same as any of its armature."""
@@ -329,6 +324,22 @@ class _Reader:
             reader._struct(".pose", rig.pose, ())
             self._rest_poses[rig.data] = reader._traits
         self._traits |= self._rest_poses[rig.data]
+
+
+@cache
+def _plan_for(kind: Any) -> tuple[Layout, bool, Callable[[_Reader, str, Any], None] | None]:
+    """A type's layout, whether it is a data-block, and what reads the rest of it."""
+    readers = {
+        ID: _Reader._block,
+        types.Node: _Reader._sockets,
+        types.NodesModifier: _Reader._node_inputs,
+        types.PoseBone: _Reader._custom_properties,
+        types.Bone: _Reader._bone,
+    }
+    read_rest = next((each for base, each in readers.items() if issubclass(kind, base)), None)
+    # A mesh's own collections are all views of its attributes.
+    views = layout_of(kind).collections if kind is types.Mesh else ()
+    return layout_of(kind, READ_APART + views), issubclass(kind, ID), read_rest
 
 
 def _socket_label(socket: Any, sockets: Any) -> str:

@@ -115,6 +115,11 @@ class UserWork:
     def _material_at(self, block: ID, place: Place) -> Any:
         return self._slots[block].get(place[0])
 
+    def _can_put_back(self, block: ID, path: str) -> bool:
+        """A slot that the user has filled, or linked to the object."""
+        slots = self._slots[block]
+        return path in slots and (slots[path] is not None or isinstance(block, Object))
+
     def _settle_reused(self, block: Any, traits: Traits) -> None:
         """Takes the user's edits that the bake has spared out of `traits`."""
         edits = self._edits[block]
@@ -124,7 +129,7 @@ class UserWork:
                 set_value(traits, place, value_at(self._written[block], place))
         # Materials have been put back, and writing keys sets aside those that are in its way.
         lost = any(
-            self._material_at(block, place) is None and not place[0].startswith((ACTION, CURVES))
+            not self._can_put_back(block, place[0]) and not place[0].startswith((ACTION, CURVES))
             for place in edits.keys() - spared
         )
         if lost and (backup := self._backups.pop(block, None)) is not None:
@@ -141,11 +146,12 @@ class UserWork:
         """A material that the user chose stays, unless the bake now chooses another than before."""
         now, edited = slots_of(successor), {path for path, _ in self._edits[block]}
         for path, material in self._slots[block].items():
-            if material is None or path not in edited or now.get(path) == material:
+            is_there = path in now and now[path] == material
+            if is_there or path not in edited or not self._can_put_back(block, path):
                 continue
             index = int(path.removeprefix(SLOTS).strip("[]"))
             is_as_before = traits.get(path) == self._written[block].get(path)
-            if not (is_as_before and _fill_slot(successor, index, material)):
+            if not (is_as_before and _fill_slot(successor, index, material)) and material:
                 notices.tell(f"The bake took your material '{material.name}' off '{block.name}'")
 
 

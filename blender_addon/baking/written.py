@@ -37,7 +37,7 @@ def store_written(record: Any, written: dict[Any, Traits]) -> None:
     names: dict[tuple[str, ...], int] = {}
     table = [(names.setdefault(row[0], len(names)), row[1]) for row in rows]
     text = json.dumps([list(names), table, outputs], separators=(",", ":"), default=pointer)
-    record.written = base64.b64encode(zlib.compress(text.encode())).decode() if listed else ""
+    record.written = base64.b64encode(zlib.compress(text.encode(), 1)).decode() if listed else ""
     record.blender = BLENDER
 
 

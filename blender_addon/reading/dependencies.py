@@ -4,12 +4,13 @@ Names, selection and how things are displayed are left out, so changing those ou
 """
 
 import hashlib
+import json
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from enum import IntEnum
-from functools import reduce
+from dataclasses import dataclass, is_dataclass
+from enum import Enum, IntEnum
+from functools import cache, reduce
 from operator import or_
 from typing import Any
 
@@ -29,12 +30,14 @@ from bpy.types import (
     Texture,
 )
 
+from ...core.numerics.equality import declared
 from ...core.world.cycles import ENDLESS, STILL, Cycle
 from ..animation import fcurves
 from ..animation.channels import OwnState, is_baked, own_state
 from ..scene.characters import rest_box
 from ..scene.meshes import column
 from ..scene.records import records_of
+from ..scene.rna import Names, plain
 from .cycles import cycle_of_curve, cycle_of_modifier
 
 TRANSFORM = (
@@ -94,7 +97,7 @@ def signature(block: ID, own: OwnState | None = None) -> Iterator[object]:
     if isinstance(block, Object):
         yield from _of_object(block, own)
     elif isinstance(block, Collection):
-        yield from (_plain(block.instance_offset), *block.all_objects)
+        yield from (plain(block.instance_offset), *block.all_objects)
     elif isinstance(block, NodeTree):
         yield from _of_nodes(block)
     else:
@@ -112,22 +115,34 @@ def values_of(
 ) -> Iterator[object]:
     """A struct's editable values, or those given `instead`, less those that are animated."""
     animated = fcurves.animated_channels(struct.id_data) if animated is None else animated
-    properties = struct.bl_rna.properties
-    for prop in properties if names is None else filter(None, map(properties.get, names)):
-        name = prop.identifier
-        if name in COSMETIC or name in skip or prop.type == "COLLECTION":
-            continue
-        if prop.is_readonly and prop.type != "POINTER":
+    kind = struct.__class__
+    listed = _editable(struct.bl_rna, None) if names is None else _named(kind, tuple(names))
+    for name, is_pointer, is_array in listed:
+        if name in skip:
             continue
         value = instead[name] if instead and name in instead else getattr(struct, name)
-        if prop.type == "POINTER":
+        if is_pointer:
             yield value if isinstance(value, ID) else None
         else:
             path = _path_of(struct, name) if animated else ""
-            parts = value if getattr(prop, "is_array", False) else [value]
-            yield [
-                _plain(part) for index, part in enumerate(parts) if (path, index) not in animated
-            ]
+            parts = enumerate(value[:] if is_array else [value])
+            yield [plain(part) for index, part in parts if (path, index) not in animated]
+
+
+def _editable(rna: Any, names: Names | None) -> list[tuple[str, bool, bool]]:
+    """The name of each property, and whether it is a pointer and an array."""
+    declared = rna.properties if names is None else filter(None, map(rna.properties.get, names))
+    return [
+        (prop.identifier, prop.type == "POINTER", getattr(prop, "is_array", False))
+        for prop in declared
+        if prop.identifier not in COSMETIC and prop.type != "COLLECTION"
+        if prop.type == "POINTER" or not prop.is_readonly
+    ]
+
+
+@cache
+def _named(kind: Any, names: Names) -> list[tuple[str, bool, bool]]:
+    return _editable(kind.bl_rna, names)
 
 
 def _nested_values(struct: Any, skip: Any = (), depth: int = 2) -> Iterator[object]:
@@ -160,12 +175,6 @@ def _physics_settings(obj: Any) -> list[Any]:
     ]
 
 
-def _plain(value: Any) -> object:
-    if isinstance(value, set):
-        return sorted(value)
-    return value if isinstance(value, str) or not hasattr(value, "__len__") else tuple(value)
-
-
 def _path_of(struct: Any, name: str) -> str:
     try:
         return str(struct.path_from_id(name))
@@ -185,7 +194,7 @@ def _of_object(obj: Any, own: OwnState | None) -> Iterator[object]:
         instead = {**own.values, "rotation_mode": own.rotation_mode}
     yield from values_of(obj, TRANSFORM + PARENTING + INSTANCING, (), instead, animated)
     if (CROUCH, 0) not in animated:
-        yield repr(instead.get(CROUCH, obj.get("crouch")))
+        yield plain(instead.get(CROUCH, obj.get("crouch")))
     if obj.rigid_body is not None and obj.rigid_body.type == "ACTIVE":
         worlds = filter(None, (scene.rigidbody_world for scene in obj.users_scene))
         yield from (Motion.SCENE, *(Cycle(world.point_cache.frame_end) for world in worlds))
@@ -195,7 +204,7 @@ def _of_object(obj: Any, own: OwnState | None) -> Iterator[object]:
         paths = {name: f"{bone.path_from_id()}.{name}" for name in TRANSFORM} if instead else {}
         displaced = {name: instead[path] for name, path in paths.items() if path in instead}
         yield from values_of(bone, TRANSFORM, (), displaced, animated)
-        yield [*map(_plain, bone.bone.matrix_local)]
+        yield [*map(plain, bone.bone.matrix_local)]
         yield from _of_constraints(bone)
     yield from _of_constraints(obj, own.paused_constraints if own else ())
     for modifier in obj.modifiers:
@@ -324,7 +333,7 @@ def _driving_value(variable: Any) -> Iterator[object]:
         baked = filter(is_baked, fcurves.curves_of(owner.id_data))
         yield [fcurves.keys_digest(curve) for curve in baked if curve.data_path == path]
     else:
-        yield value if isinstance(value, ID) else _plain(value)
+        yield plain(value)
 
 
 def _that_move(curves: list[Any]) -> list[Any]:
@@ -355,7 +364,7 @@ def _of_node_inputs(modifier: Any) -> Iterator[object]:
     animated = {path for path, _ in fcurves.animated_channels(modifier.id_data)}
     for name, value in modifier.items():
         if f'{modifier.path_from_id()}["{name}"]' not in animated:
-            yield value if isinstance(value, ID) else _plain(value)
+            yield plain(value)
 
 
 def _of_nodes(tree: Any) -> Iterator[object]:
@@ -425,19 +434,28 @@ def closure(
 
 
 def digest_of(values: Iterable[object]) -> str:
-    digest = hashlib.sha1()
-    for value in values:
-        if isinstance(value, np.ndarray):
-            value = value.tobytes()
-        digest.update(value if isinstance(value, bytes) else repr(value).encode())
-    return digest.hexdigest()
+    """The same in every session, and with every numpy."""
+    return hashlib.sha1(json.dumps(list(values), default=_described).encode()).hexdigest()
+
+
+def _described(value: Any) -> object:
+    if isinstance(value, bytes):
+        return hashlib.sha1(value).hexdigest()
+    if isinstance(value, np.ndarray):
+        # As floats, because the width of numpy's integers depends on the system.
+        return value.shape, value.astype(np.float64).tobytes()
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, ID | Enum):
+        return getattr(value, "name_full", value.name)
+    return declared(value) if is_dataclass(value) else plain(value)
 
 
 def motion_of(obj: Object) -> Motion:
     """STILL only where the object is the same on every frame."""
-    plain = obj.parent is None and obj.animation_data is None and obj.instance_type == "NONE"
-    plain = plain and not (obj.modifiers or obj.constraints or obj.rigid_body)
-    if plain and obj.type == "MESH" and getattr(obj.data, "shape_keys", None) is None:
+    is_bare = obj.parent is None and obj.animation_data is None and obj.instance_type == "NONE"
+    is_bare = is_bare and not (obj.modifiers or obj.constraints or obj.rigid_body)
+    if is_bare and obj.type == "MESH" and getattr(obj.data, "shape_keys", None) is None:
         return Motion.STILL
     return closure([obj]).motion
 

@@ -8,8 +8,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-
-from .meshes import column
+from mathutils import Matrix
 
 # Each entry is a property's name, or `Struct.name` where other structs store data under that name.
 # Blender changes these as the user selects, looks round, plays, or renames.
@@ -36,6 +35,7 @@ DERIVED = {
 }
 DERIVED_PREFIXES = ("bl_", "action_slot", "use_mesh_mirror_", "uv_layer_")
 DTYPES = {"FLOAT": np.float32, "INT": np.int32, "ENUM": np.int32, "BOOLEAN": np.bool_}
+PLAIN = {type(None), bool, int, float, str}
 
 Names = tuple[str, ...]
 
@@ -67,9 +67,11 @@ def is_block_pointer(prop: Any) -> bool:
 
 def plain(value: Any) -> Any:
     """As a number, text, a data-block or a tuple of those."""
-    if value is None or isinstance(value, int | float | str | bpy.types.ID):
+    if type(value) in PLAIN or isinstance(value, bpy.types.ID):
         return value
-    if isinstance(value, set):
+    if type(value) is Matrix:
+        return tuple([row[:] for row in value[:]])
+    if isinstance(value, set | frozenset):
         return tuple(sorted(value))
     if isinstance(value, bpy.types.bpy_struct):
         return type(value).__name__
@@ -86,6 +88,7 @@ class Layout:
     values: Callable[[Any], list[Any]]
     structs: Names
     collections: Names
+    parts: Callable[[Any], Any]  # those two
 
 
 @cache
@@ -112,10 +115,13 @@ def layout_of(kind: Any, but: Names = ()) -> Layout:
     get_simple, get_arrays, get_others = map(_getter, (simple, arrays, others))
 
     def values(struct: Any) -> list[Any]:
+        if not (arrays or others):
+            return [*get_simple(struct)]
         sliced = [array[:] for array in get_arrays(struct)]
         return [*get_simple(struct), *sliced, *map(plain, get_others(struct))]
 
-    return Layout((*simple, *arrays, *others), values, tuple(structs), tuple(collections))
+    names, parts = (*simple, *arrays, *others), _getter(structs + collections)
+    return Layout(names, values, tuple(structs), tuple(collections), parts)
 
 
 def _is_added(kind: Any, prop: Any) -> bool:
@@ -128,20 +134,29 @@ def _is_added(kind: Any, prop: Any) -> bool:
 def _getter(names: list[str]) -> Callable[[Any], Any]:
     if len(names) > 1:
         return attrgetter(*names)
-    return lambda struct: [getattr(struct, name) for name in names]
+    return (lambda struct: (getattr(struct, names[0]),)) if names else lambda _: ()
 
 
 @cache
 def columns_of(kind: Any) -> dict[str, tuple[int, Any]]:
     """The width and type of each number that a point, a key or the like stores."""
     return {
-        prop.identifier: (getattr(prop, "array_length", 0) or 1, DTYPES[prop.type])
+        prop.identifier: (getattr(prop, "array_length", 0) or 1, _dtype_of(prop))
         for prop in stored_properties(kind.bl_rna)
         if prop.type in DTYPES and not prop.is_readonly
     }
 
 
+def _dtype_of(prop: Any) -> Any:
+    """Blender copies values that are asked for as it stores them, and converts others slowly."""
+    is_byte = prop.type == "ENUM" and all(0 <= item.value < 256 for item in prop.enum_items)
+    return np.uint8 if is_byte else DTYPES[prop.type]
+
+
 def read_columns(items: Any) -> dict[str, bytes]:
     """All that a collection of points stores, in bulk."""
-    columns = columns_of(items[0].__class__) if len(items) else {}
-    return {name: column(items, name, *shape).tobytes() for name, shape in columns.items()}
+    found, count, read = {}, len(items), items.foreach_get
+    for name, (width, dtype) in columns_of(items[0].__class__).items() if count else ():
+        read(name, values := np.empty(count * width, dtype))
+        found[name] = values.tobytes()
+    return found

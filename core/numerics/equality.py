@@ -22,6 +22,10 @@ def same(a: Any, b: Any) -> bool:
     if isinstance(a, dict):
         return same(list(a.items()), list(b.items()))
     if is_dataclass(a):
-        names = (item.name for item in fields(a) if item.compare)
-        return all(same(getattr(a, name), getattr(b, name)) for name in names)
+        return all(map(same, declared(a), declared(b)))
     return bool(a == b)
+
+
+def declared(value: Any) -> list[object]:
+    """The values of a dataclass's fields, less those that are marked `compare=False`."""
+    return [getattr(value, item.name) for item in fields(value) if item.compare]

@@ -1,6 +1,5 @@
 """The user's own impact effect: a copy at each hit, whose keys start on the hit frame."""
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -16,7 +15,7 @@ from ...animation import fcurves
 from ...animation.keys import Keys
 from ...baking.bakes import Bake
 from ...baking.traits import digest_of_copies
-from ...reading.dependencies import closure
+from ...reading.dependencies import closure, digest_of
 from ...reading.motion import Track, world_matrix
 from ...reading.scratch import record_aside
 from ...scene.meshes import column
@@ -92,8 +91,7 @@ class Effect:
         for part in filter(shines, parts):
             self._keys[part] = _dark_until_hit(part, self._keys[part], part == self._template)
         looks = digest_of_copies(parts), [s.material for part in parts for s in part.material_slots]
-        description = repr([*closure(list(parts)).values, *_animated_data(parts), looks])
-        self._make = hashlib.sha1(description.encode()).hexdigest()[:8]
+        self._make = digest_of([*closure(list(parts)).values, *_animated_data(parts), looks])[:8]
 
     def add(self, bake: Bake, number: int, name: str, impact: Object, section: Collection) -> None:
         """Under the `impact` empty, and an empty of its own whose scale hides it until the hit."""
