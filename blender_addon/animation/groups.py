@@ -12,12 +12,13 @@ import numpy as np
 from bpy.types import FCurve, Object
 
 from ..scene import notices
+from ..scene.meshes import column
 from ..scene.rna import layout_of, read_columns
 from . import fcurves
 from .keys import Keys
 
 GROUP_PREFIX = "Encounter "
-PLACES = ("co", "handle_left", "handle_right")
+HANDLES = ("handle_left", "handle_right")
 CHANNEL = ("data_path", "array_index")
 
 _new_styles: dict[str, str] = {}  # by interpolation
@@ -61,7 +62,7 @@ def note_copied(source: Any, action: Any) -> None:
 def reworked(curves: list[Any]) -> list[Any]:
     """Those of one action's curves that are not as a bake wrote them."""
     written = set(curves[0].id_data.encounter_written.split() if curves else ())
-    return [curve for curve in curves if checksum(curve) not in written]
+    return [curve for curve in curves if checksum(curve) not in written or _has_moved_handles(curve)]
 
 
 def discard(obj: Object, bag: Any, curves: list[Any]) -> None:
@@ -89,30 +90,37 @@ def _note(action: Any, checksums: set[str]) -> None:
 
 
 def checksum(curve: Any) -> str:
-    """Of all that a curve stores: every key's time, value, handles and interpolation."""
-    columns = read_columns(curve.keyframe_points)
-    places = [columns.pop(name, b"") for name in PLACES]
-    return _checksum(fcurves.channel_of(curve), places, _style_of(curve, columns.values()))
+    """Of all that a curve stores but the places of its handles, which follow from the rest."""
+    columns = read_columns(curve.keyframe_points, but=HANDLES)
+    pairs = columns.pop("co", b"")
+    return _checksum(fcurves.channel_of(curve), pairs, _style_of(curve, columns.values()))
 
 
 def _checksum_of_new(curve: Any, channel: str, pairs: Any, interpolation: str) -> str:
-    """The same, sooner: but for their channel and their places, all new curves are alike."""
-    points = curve.keyframe_points
-    if interpolation not in _new_styles or len(points) < len(pairs):  # Blender merges near keys
+    """The same, unread: but for their channel and their `pairs`, all new curves are alike."""
+    # Blender merges keys that are very near.
+    if interpolation not in _new_styles or len(curve.keyframe_points) < len(pairs):
         found = checksum(curve)
         _new_styles[interpolation] = found[-8:]
         return found
-    handles = np.empty((2, pairs.size), np.float32)
-    points.foreach_get("handle_left", handles[0])
-    points.foreach_get("handle_right", handles[1])
-    return _checksum(channel, (pairs, handles), _new_styles[interpolation])
+    return _checksum(channel, pairs, _new_styles[interpolation])
 
 
-def _checksum(channel: str, places: Iterable[Any], style: str) -> str:
-    digest = zlib.crc32(channel.encode())
-    for values in places:
-        digest = zlib.crc32(values, digest)
-    return f"{digest:08x}{style}"
+def _checksum(channel: str, pairs: Any, style: str) -> str:
+    return f"{zlib.crc32(pairs, zlib.crc32(channel.encode())):08x}{style}"
+
+
+def _has_moved_handles(curve: Any) -> bool:
+    """Dragging an automatic handle changes its type, but a script can just move it."""
+    points = curve.keyframe_points
+    before = [column(points, name, 2) for name in HANDLES]
+    points.handles_recalc()
+    has_moved = False
+    for name, places in zip(HANDLES, before, strict=True):
+        if (automatic := column(points, name, 2)).tobytes() != places.tobytes():
+            points.foreach_set(name, places.ravel())
+            has_moved |= not np.allclose(automatic, places, atol=1e-5)  # another Blender's rounding
+    return has_moved
 
 
 def _style_of(curve: Any, columns: Iterable[bytes]) -> str:

@@ -153,10 +153,11 @@ def _dtype_of(prop: Any) -> Any:
     return np.uint8 if is_byte else DTYPES[prop.type]
 
 
-def read_columns(items: Any) -> dict[str, bytes]:
+def read_columns(items: Any, but: Names = ()) -> dict[str, bytes]:
     """All that a collection of points stores, in bulk."""
     found, count, read = {}, len(items), items.foreach_get
     for name, (width, dtype) in columns_of(items[0].__class__).items() if count else ():
-        read(name, values := np.empty(count * width, dtype))
-        found[name] = values.tobytes()
+        if name not in but:
+            read(name, values := np.empty(count * width, dtype))
+            found[name] = values.tobytes()
     return found

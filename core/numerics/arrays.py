@@ -45,6 +45,8 @@ def length(vectors: Floats) -> Floats:
 def unit(vectors: Floats, fallback: ArrayLike = 0.0) -> Floats:
     """`vectors` at length 1, with `fallback` in place of a zero vector."""
     lengths = length(vectors)[..., None]
+    if lengths.min(initial=1.0) > 0:
+        return vectors / lengths
     return np.where(lengths > 0, vectors / np.where(lengths > 0, lengths, 1.0), fallback)
 
 

@@ -54,10 +54,13 @@ def _lean(runs: Runs, speeds: Floats) -> Points:
 
 
 def _followed(wanted: Floats, first: Floats, limits: Floats) -> Floats:
-    """Angles (m, n) that keep to `wanted` wherever a step of `limits` (m - 1, n) allows."""
-    angles = np.empty(wanted.shape)
+    """Angles (m, n) that keep to `wanted`, but for whole turns, wherever a step of `limits` (m - 1, n) allows."""
+    angles = wanted.copy()
     angles[0] = first
-    for step, limit in enumerate(limits):
+    # Until the first step that is too wide, each is simply the one that is wanted.
+    is_wide = (np.abs(wrap_angle(np.diff(angles, axis=0))) > limits).any(axis=1)
+    start = int(is_wide.argmax()) if is_wide.any() else len(limits)
+    for step, limit in enumerate(limits[start:], start):
         gap = wrap_angle(wanted[step + 1] - angles[step])
         angles[step + 1] = angles[step] + np.minimum(np.maximum(gap, -limit), limit)
     return angles
