@@ -1,6 +1,6 @@
 """Keeps the traits of a bake's outputs in its record. The packing is part of the file format.
 
-Outputs are much alike, so each row and each list of names is stored once. A data-block is stored
+Outputs are much alike, so each row and each list of names or paths is stored once. A data-block is stored
 as its place among the record's pointers, which outlast a rename and Append.
 """
 
@@ -30,11 +30,11 @@ def store_written(record: Any, written: dict[Any, Traits]) -> None:
         return {"": places[block]}
 
     rows: dict[Row, int] = {}
-    outputs = [
-        [[path, rows.setdefault(row, len(rows))] for path, row in written.get(block, {}).items()]
-        for block in listed
-    ]
     names: dict[tuple[str, ...], int] = {}
+    outputs = []
+    for traits in (written.get(block, {}) for block in listed):
+        paths = names.setdefault(tuple(traits), len(names))
+        outputs.append([paths, *[rows.setdefault(row, len(rows)) for row in traits.values()]])
     table = [(names.setdefault(row[0], len(names)), row[1]) for row in rows]
     text = json.dumps([list(names), table, outputs], separators=(",", ":"), default=pointer)
     record.written = base64.b64encode(zlib.compress(text.encode(), 1)).decode() if listed else ""
@@ -50,9 +50,9 @@ def load_written(record: Any) -> dict[Any, Traits]:
     names = [tuple(each) for each in names]
     rows = [(names[index], _as_tuples(values)) for index, values in table]
     return {
-        block: {path: rows[index] for path, index in traits}
-        for block, traits in zip(blocks, outputs, strict=False)
-        if block is not None and traits
+        block: dict(zip(names[paths], map(rows.__getitem__, indices), strict=True))
+        for block, (paths, *indices) in zip(blocks, outputs, strict=False)
+        if block is not None and indices
     }
 
 

@@ -82,4 +82,4 @@ def main() -> None:
                 f"  {again:4.2f} s  {peer:>15}  {miss * 1000:.3f} mm"
             )
         print(f"        1,000 missiles cost {seconds[1000] / seconds[100]:.1f} times what 100 do")
-    print("Targets: 10× or more against keyframe_insert; at most 12 times for 1,000 missiles")
+    print("Targets: 12× or more without trails; at most 12 times for 1,000 missiles")

@@ -96,6 +96,7 @@ class Projectile:
         played = [fcurves.whole_digest(c) for c in curves if c.data_path not in PLACING]
         self._make = digest_of_copies(self._parts, but=(*PLACING, *PARENTING))
         self._make += digest_of(played)[:8] if played else ""
+        self._model: Mesh | None = None  # the built-in one, once the bake has it
 
     @property
     def has_parts(self) -> bool:
@@ -107,7 +108,8 @@ class Projectile:
         """The earlier bake's object, for as long as the projectile is of the same make."""
         made = partial(outputs.object, key, name, variant=self._make)
         if not self._parts:
-            return made(self._built_in(outputs), home)
+            self._model = self._model or self._built_in(outputs)
+            return made(self._model, home)
         root, *children = self._parts
         copies = {root: made(root.data, home, partial(_loose_copy, root, name))}
         for index, part in enumerate(children):
