@@ -76,7 +76,7 @@ def animated_channels(block: ID) -> set[tuple[str, int]]:
 def played_curves(block: ID) -> list[Any]:
     if (animation := getattr(block, "animation_data", None)) is None:
         return []
-    curves = curves_in(assigned_bag(animation)) + animation.drivers[:]
+    curves = [*curves_in(assigned_bag(animation)), *animation.drivers]
     for strip in strips_of(block, gaits=True) if animation.nla_tracks else ():
         curves += curves_in(assigned_bag(strip))
     return curves

@@ -62,7 +62,9 @@ def note_copied(source: Any, action: Any) -> None:
 def reworked(curves: list[Any]) -> list[Any]:
     """Those of one action's curves that are not as a bake wrote them."""
     written = set(curves[0].id_data.encounter_written.split() if curves else ())
-    return [curve for curve in curves if checksum(curve) not in written or _has_moved_handles(curve)]
+    return [
+        curve for curve in curves if checksum(curve) not in written or _has_moved_handles(curve)
+    ]
 
 
 def discard(obj: Object, bag: Any, curves: list[Any]) -> None:

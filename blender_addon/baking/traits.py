@@ -229,7 +229,9 @@ class _Reader:
             self._traits[path + member] = ("value", *shown), values
         # From 5.0 on, the settings of an add-on that is off lie apart from custom properties.
         if KEEPS_SETTINGS_APART and (apart := struct.bl_system_properties_get()):
-            self._group(path, {name: apart[name] for name in set(apart.keys()) - added})
+            # A file from 4.x has a dead copy of each custom property there.
+            names = set(apart.keys()).difference(added, struct.keys())
+            self._group(path, {name: apart[name] for name in names})
 
     def _group(self, path: str, group: Any) -> None:
         """By the same paths as `_add_on_settings`, which it may hold while an add-on is off."""

@@ -1,6 +1,6 @@
 """Keeps the traits of a bake's outputs in its record. The packing is part of the file format.
 
-Outputs are much alike, so each row and each list of names or paths is stored once. A data-block is stored
+Outputs are much alike, so each row and each list of names is stored once. A data-block is stored
 as its place among the record's pointers, which outlast a rename and Append.
 """
 

@@ -54,7 +54,7 @@ def _lean(runs: Runs, speeds: Floats) -> Points:
 
 
 def _followed(wanted: Floats, first: Floats, limits: Floats) -> Floats:
-    """Angles (m, n) that keep to `wanted`, but for whole turns, wherever a step of `limits` (m - 1, n) allows."""
+    """Angles (m, n) that point as `wanted` wherever a step of `limits` (m - 1, n) allows."""
     angles = wanted.copy()
     angles[0] = first
     # Until the first step that is too wide, each is simply the one that is wanted.

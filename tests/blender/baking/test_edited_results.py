@@ -203,6 +203,15 @@ def test_a_route_that_a_patrol_walks_is_kept_and_a_points_radius_is_set_aside(ro
     assert guard.encounter.patrol.path == path
 
 
+def test_a_slot_stays_linked_to_its_object_when_the_curve_is_written_anew(room):
+    ops.find_route(start="From", goal="To")
+    (path := bpy.data.objects["Route Path"]).material_slots[0].link = "OBJECT"
+
+    ops.find_route(start="From", goal="To")
+
+    assert (path.material_slots[0].link, rescued()) == ("OBJECT", [])
+
+
 @pytest.mark.parametrize("how", ["bake", "repaint"])
 def test_a_faces_material_is_set_aside(scene, room, how):
     ops.map_exposure()

@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 import pytest
 from checkout import ROOT
+from support.every_bake import rescued
 from support.missiles_look import slide_keys
 from support.missiles_scenes import add_spiral, bake, keyed_path
 from support.scenes import (
@@ -239,6 +240,20 @@ def test_the_demo_opens_and_clears_without_setting_anything_aside(version):
 
     assert data_counts()["objects"] == objects
     assert not any(action.use_fake_user for action in bpy.data.actions)
+
+
+def test_what_a_later_blender_converts_is_no_edit_and_hides_none():
+    """The file is from Blender 4.2."""
+    encounter_kit.unregister()
+    bpy.ops.wm.open_mainfile(filepath=str(FIXTURES / "every_bake_format_3.blend"))
+    bpy.data.materials["Bullet"].roughness = 0.125
+    bpy.data.objects["Spiral Missile 002"]["hit"] = "Mine"
+    encounter_kit.register()
+    select()
+
+    bpy.ops.encounter.clear_bake()
+
+    assert rescued() == ["Spiral Missile 002 Edited", "Bullet Edited"]
 
 
 def test_an_older_chase_camera_follows_its_missile():

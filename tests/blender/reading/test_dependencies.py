@@ -1,5 +1,7 @@
 """What a bake's fingerprint notices among the things that move or shape an object."""
 
+from dataclasses import dataclass, field
+
 import bmesh
 import bpy
 import numpy as np
@@ -20,6 +22,7 @@ from support.simulation_scenes import arena, cast_as
 
 from encounter_kit.blender_addon.baking.fingerprints import LEVEL, fingerprint
 from encounter_kit.blender_addon.live.staleness import stale_bakes
+from encounter_kit.blender_addon.reading.dependencies import digest_of
 
 ops = bpy.ops.encounter
 from_5_2 = pytest.mark.skipif(bpy.app.version < (5, 2), reason="new in Blender 5.2")
@@ -222,3 +225,18 @@ def test_edit_mode_outdates_nothing_until_a_vertex_moves(baked, name):
     next(iter(bmesh.from_edit_mesh(obj.data).verts)).co.x -= 1
     bmesh.update_edit_mesh(obj.data)
     assert len(stale_bakes(bpy.context)) == 4
+
+
+def test_a_digest_is_of_the_declared_fields_however_they_are_printed_or_stored():
+    @dataclass
+    class Input:
+        shown: object
+        hidden: float = field(repr=False)
+        cache: object = field(compare=False)
+
+    long = np.arange(5000)
+    digest = digest_of([Input(long, np.float64(1), "a")])
+
+    assert digest == digest_of([Input(long.astype(np.int32), 1.0, "b")])
+    assert digest != digest_of([Input(long, 2.0, "a")])
+    assert digest != digest_of([Input(np.where(long == 2500, 0, long), 1.0, "a")])
