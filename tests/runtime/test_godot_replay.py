@@ -106,10 +106,10 @@ def test_a_replayed_player_gives_blenders_events(name, sent, replayed):
 
 
 def test_the_levels_have_every_kind_of_event(sent):
-    kinds = {event[0] for answer in sent[1].values() for event in answer["events"]}
+    kinds = {event[0] for name in LEVELS for event in sent[1][name]["events"]}
 
     assert kinds == {"suspicious", "spotted", "alerted", "lost", "fired", "hit", "caught"}
-    assert all(len(answer["events"]) > 3 for answer in sent[1].values())
+    assert all(len(sent[1][name]["events"]) > 3 for name in LEVELS)
 
 
 @pytest.fixture(scope="module")
@@ -139,3 +139,12 @@ def test_the_demo_is_won_unseen_by_input_actions_alone(game, sent, packed):
     assert found["stops"] == route["stops"]
     assert found["won"] == pytest.approx(route["won"], abs=0.1)
     assert [event for event in found["events"] if event[2] <= found["won"]] == []
+
+
+def test_a_blockout_is_walked_through_its_openings_and_up_its_flights(sent):
+    route = sent[1]["building"]["route"]
+    job = {"scene": "res://building.tscn", "steps": len(route["follow"]), "follow": route["follow"]}
+
+    (found,) = play(sent[0], job)
+
+    assert found["won"] == pytest.approx(route["won"], abs=0.1) and route["won"] > 5

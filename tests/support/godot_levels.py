@@ -132,6 +132,22 @@ def simulated(scene, watched):
     }
 
 
+def building_level():
+    """The way to the goal leads through a doorway and a vent, up a flight, and up a ramp."""
+    ops, stored = bpy.ops.encounter, bpy.context.scene.encounter
+    for corner, size in (((0, 0, 0), (4, 4)), ((0, 4, 0), (4, 4)), ((4, 0, 0), (5, 8))):
+        ops.add_room(corner=corner, size=size)
+    for z in (3.2, 6.4):
+        ops.add_room(corner=(4, 0, z), size=(5, 8))
+    for place, kind in (((2, 4, 0), "DOORWAY"), ((4, 7, 0), "VENT"), ((4, 2, 0), "WINDOW")):
+        ops.add_opening(location=place, kind=kind)
+    ops.add_stairs(start=(7.5, 6.5, 0), end=(7.5, 1.5, 3.2))
+    ops.add_stairs(start=(5.5, 1.5, 3.2), end=(5.5, 6.5, 6.4), use_ramp=True)
+    ops.add_cover(location=(1, 3, 0))
+    stored.route_start = stored.player = empty("Player", (2, 1, 0))
+    stored.route_goal = empty("Goal", (7.5, 7, 6.4))
+
+
 def demo_route(module):
     """The best route as drive.gd follows it, with its stops and its time in a playtest.
 

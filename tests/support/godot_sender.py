@@ -37,11 +37,15 @@ def send(project, name):
 def main(project, seeds):
     import bpy
 
-    from support.godot_levels import demo_route, seeded_level, targets_level
+    from support.godot_levels import building_level, demo_route, seeded_level, targets_level
 
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.ops.encounter.add_demo()
     answers = {"demo": send(project, "demo") | {"route": demo_route(installed)}}
+    bpy.ops.wm.read_homefile(use_empty=True)
+    building_level()
+    bpy.ops.encounter.send_to_godot(directory=str(project), name="building")
+    answers["building"] = {"route": demo_route(installed)}
     levels = {f"level {seed}": (seed, 1.0) for seed in range(seeds)} | {"centimetres": (3, 0.01)}
     for name, arguments in levels.items():
         bpy.ops.wm.read_homefile(use_empty=True)

@@ -6,6 +6,7 @@ from support.blockouts import is_clear, place_of
 from support.scenes import select
 from support.window import count_color
 
+from encounter_kit.blender_addon.viewport.clipping import cut_of
 from encounter_kit.blender_addon.viewport.drawing import ALERT
 
 ops = bpy.ops.encounter
@@ -37,9 +38,8 @@ def test_rooms_a_doorway_and_a_flight_are_drawn_and_a_shared_wall_is_dragged_and
     yield from ui.settle()
     np.testing.assert_equal([extent("Room 1"), extent("Room 2")], [(0, 0, 8, 8), (8, 0, 6, 6)])
 
-    yield from ui.click_button("draw_opening", 0.2)
+    yield from start(ui, "draw_opening", kind="DOORWAY")
     yield from ui.move(ui.pixel((8.1, 3, 1)))
-    yield from ui.screenshot("blockout-doorway")
     yield from ui.click(ui.mouse)
     assert is_clear((7, 3, 1), (9, 3, 1))
 
@@ -54,7 +54,6 @@ def test_rooms_a_doorway_and_a_flight_are_drawn_and_a_shared_wall_is_dragged_and
 
     yield from ui.click(ui.pixel((12, 4.5, 0)))
     assert bpy.context.view_layer.objects.active.name == "Room 2"
-    ui.mark_undo()
     yield from ui.drag((8, 3, HANDLE_HEIGHT), (10.1, 3, HANDLE_HEIGHT), release=False)
     yield from ui.screenshot("blockout-wall")
     yield from ui.event("LEFTMOUSE", "RELEASE")
@@ -82,3 +81,16 @@ def test_rooms_a_doorway_and_a_flight_are_drawn_and_a_shared_wall_is_dragged_and
     yield from ui.press("RET")
     x, y, z = place_of(bpy.data.objects["Doorway"])
     assert (round(x, 3), round(z, 3)) == (8, 0) and y > 3.5 and is_clear((7, y, 1), (9, y, 1))
+
+    yield from start(ui, "draw_cover", kind="LOW")
+    yield from ui.click(ui.pixel((5.1, 5, 0)))
+    np.testing.assert_allclose(place_of(bpy.data.objects["Low Cover"]), (5, 5, 0), atol=1e-3)
+    yield from start(ui, "draw_room")
+    yield from ui.press("PAGE_UP")
+    yield from ui.drag((0, 0, 3.2), (8, 8, 3.2))
+    yield from ui.screenshot("blockout-upstairs")
+    np.testing.assert_allclose(place_of(bpy.data.objects["Room 3"]), (0, 0, 3.2), atol=1e-3)
+    assert cut_of(ui.space.region_3d) > 5 and is_clear((2, 6, 3), (2, 6, 5))
+    yield from ui.undo()
+    assert "Room 3" not in bpy.data.objects and "Low Cover" in bpy.data.objects
+    assert not is_clear((4, 6, 2), (4, 6, 5))
