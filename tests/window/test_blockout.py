@@ -30,6 +30,7 @@ def test_rooms_a_doorway_and_a_flight_are_drawn_and_a_shared_wall_is_dragged_and
     ui.mark_undo()
 
     yield from ui.click_button("draw_room")
+    ui.space.shading.show_cavity = False  # slow without a graphics card
     yield from ui.drag((0.1, -0.1, 0), (7.9, 8.1, 0))
     yield from start(ui, "draw_room")
     yield from ui.drag((8.1, 0.1, 0), (14.1, 5.9, 0), release=False)

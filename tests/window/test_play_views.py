@@ -18,8 +18,8 @@ HALL = 9.998  # the height of the dungeon's middle storey
 def view_state(ui):
     space, view = ui.space, ui.space.region_3d
     return (
-        np.round(view.view_matrix, 5).tolist(),
-        (view.view_perspective, view.view_distance, view.is_orthographic_side_view),
+        np.round(view.view_matrix, 3).tolist(),  # a cut moves it by a millionth
+        (view.view_perspective, round(view.view_distance, 3), view.is_orthographic_side_view),
         (space.lens, space.clip_start, space.show_gizmo, space.overlay.show_cursor),
         [(obj.hide_get(), obj.select_get()) for obj in bpy.context.scene.objects],
         view.use_clip_planes,

@@ -45,7 +45,6 @@ def test_the_heist_has_the_floor_of_its_box_version_and_a_clean_route(levels):
     of_boxes = reachable_floor()
     bpy.ops.wm.read_homefile(use_empty=True)
     scene = bpy.context.scene
-    scene.frame_end = 3600
 
     draw_heist(plan)
     assert len(scene.objects) == 1 + 14 + 23 + 2 + 17 and doubled_area(polygons()) < 1e-3
