@@ -17,6 +17,7 @@ from ...core.work import Work, finish
 from ..baking.fingerprints import fingerprint
 from ..context import Context, Depsgraph, current_context
 from ..live import scheduler
+from ..reading.dependencies import may_move
 from ..reading.scratch import record_aside
 from ..scene import changes
 from ..scene.formats import is_newer
@@ -178,6 +179,12 @@ def _samples(
     key = motion, [obj.name for obj in others], roles, clock, frames.tolist()
     if memory.samples is None or memory.samples_key != key:
         samples = Samples(cast, frames, clock)
-        record_aside(context.scene, frames, samples.tracks)
+        stepped = samples.tracks
+        # Stepping the curve would play its whole bake, which it points at.
+        if cast.curve.visible_get() and not may_move(cast.curve):
+            stepped.remove(samples.curve)
+            samples.curve.read(depsgraph)
+            samples.curve.repeat(len(frames) - 1)
+        record_aside(context.scene, frames, stepped)
         memory.samples, memory.samples_key = samples, key
     return memory.samples

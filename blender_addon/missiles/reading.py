@@ -199,7 +199,7 @@ class Samples:
         self._targets = [
             motion.Track(motion.world_position, end, cast.bone_of(end)) for end in cast.targets
         ]
-        self._curve = motion.Track(motion.world_matrix, cast.curve)
+        self.curve = motion.Track(motion.world_matrix, cast.curve)
         self._guide = motion.Track(read_polyline, cast.guide) if cast.guide else None
         self._via_of = {number: via.name_full for number, via in cast.vias.items()}
         self._vias = {
@@ -210,11 +210,11 @@ class Samples:
     @property
     def tracks(self) -> list[motion.Track[Any]]:
         ends = *self._launchers, *self._targets, *self._vias.values()
-        return [*ends, self._curve, *filter(None, [self._guide])]
+        return [*ends, self.curve, *filter(None, [self._guide])]
 
     @property
     def curve_matrix(self) -> Floats:
-        return self._curve.values[self._launch]
+        return self.curve.values[self._launch]
 
     def ends(self, volley: Volley, obj: Object, scene: Scene) -> Ends:
         stored, count = settings(obj).spiral, len(self._launchers)

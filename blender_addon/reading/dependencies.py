@@ -38,6 +38,7 @@ from ..scene.characters import rest_box
 from ..scene.meshes import column
 from ..scene.records import records_of
 from ..scene.rna import Names, plain
+from ..scene.spirals import PROGRESS
 from .cycles import cycle_of_curve, cycle_of_modifier
 
 TRANSFORM = (
@@ -349,7 +350,8 @@ def _of_curves(
     curves: list[Any], motion: Motion = Motion.KEYED, paused: bool = False
 ) -> Iterator[object]:
     for curve in curves:
-        yield from (motion, fcurves.keys_digest(curve, unmuted=paused))
+        yield Motion.STILL if curve.data_path == PROGRESS else motion
+        yield fcurves.keys_digest(curve, unmuted=paused)
         for modifier in curve.modifiers:
             yield from values_of(modifier)
 

@@ -11,9 +11,9 @@ from ...core.missiles.paths.progress import Progress, moving_part
 from ..animation import fcurves
 from ..scene.meshes import column
 from ..scene.settings import settings
+from ..scene.spirals import PROGRESS
 from ..scene.units import Clock, as_typed
 
-PROGRESS = "encounter.spiral.progress"
 SAMPLES_A_FRAME = 8
 MOST_SAMPLES = 4096  # a longer curve gets fewer a frame
 

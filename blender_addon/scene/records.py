@@ -33,7 +33,7 @@ def partner_of(block: ID, kind: str) -> Object | None:
 def baker_of(obj: Object, kind: str) -> Object:
     """Whose bake of this kind the record on `obj` is: its own, or its partner's."""
     record = record_of(obj, kind)
-    return obj if record is None or record.fingerprint else partner_of(obj, kind) or obj
+    return (partner_of(obj, kind) if record and record.displaced else None) or obj
 
 
 def ensure_record(block: ID, kind: str) -> Any:

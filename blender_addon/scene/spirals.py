@@ -14,6 +14,7 @@ from .roles import roster
 from .settings import settings
 from .units import metres
 
+PROGRESS = "encounter.spiral.progress"  # its keys time the missiles, and leave the curve still
 POSITIONS = ("co", "handle_left", "handle_right")
 # Edit Mode aligns handles anew, which moves them by this share of a float32 coordinate at most.
 REALIGNMENT = 1e-5

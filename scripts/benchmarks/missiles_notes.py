@@ -10,7 +10,7 @@ from support.scenes import animate, empty
 
 from ._timing import seconds
 
-COUNT, FRAMES, RUNS = 100, 250, 5
+COUNT, FRAMES, RUNS = 100, 250, 3
 DEFAULTS = {"trail_style": "SMOKE", "impact": "BLAST", "hit_surface": True, "avoid_level": True}
 CASES = ("plain", "still via", "moving via")
 

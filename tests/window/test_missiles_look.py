@@ -2,8 +2,8 @@
 
 import bpy
 import numpy as np
-from support.missiles_scenes import add_spiral, apply_preset, bake, outputs
-from support.scenes import evaluated_at, position_at
+from support.missiles_scenes import add_spiral, apply_preset, bake, key_progress, outputs
+from support.scenes import evaluated_at, position_at, select
 from support.window import count_color
 
 
@@ -48,7 +48,7 @@ def test_a_new_volley_arrives_folded_and_its_smoke_shows_in_solid_shading(ui):
     with ui.in_viewport():
         apply_preset("Swarm")
         spiral.count, spiral.stagger, spiral.trail_color = 8, 2, (0, 1, 0)
-        bake(obj)
+        bake(obj)[2].encounter.note.end_frame = 50
     bpy.context.scene.frame_set(55)
     yield from ui.look(at=(3, 0, 3), distance=26, tilt=80)
     yield from ui.open_panels("Spiral", "Trails", "Impacts")
@@ -62,3 +62,10 @@ def test_a_new_volley_arrives_folded_and_its_smoke_shows_in_solid_shading(ui):
         bpy.ops.outliner.select_box(xmin=0, xmax=region.width, ymin=0, ymax=region.height)
         rows = {block.name for block in bpy.context.selected_ids if block.id_type != "SCENE"}
     assert rows == {"Mine", "Prop", "Spiral Missiles", "Launcher", "Target", "Spiral"}, rows
+
+    key_progress(obj, {1: 0, 60: 1})
+    spiral.use_eject = True
+    select(spiral.output.objects[2])
+    yield from ui.open_panels("Spiral", "Notes", "Launch", "Flight", "Look")
+    yield from ui.screenshot("notes")
+    assert (yield from ui.find_button("encounter.export_shot"))

@@ -13,11 +13,11 @@ from ....core.numerics.polylines import running_total, segment_lengths
 from ....core.work import finish
 from ...animation import fcurves
 from ...context import Context
-from ...reading.flight_times import PROGRESS, progress_curve
+from ...reading.flight_times import progress_curve
 from ...scene.objects import new_object
 from ...scene.roles import give_role
 from ...scene.settings import settings
-from ...scene.spirals import launch_height
+from ...scene.spirals import PROGRESS, launch_height
 from ...scene.units import Clock, metres_per_unit
 from ..curve import pin_ends, write_edited
 from ..reading import (

@@ -6,14 +6,13 @@ from bpy.props import FloatProperty, IntProperty, PointerProperty, StringPropert
 from bpy.types import Object, PropertyGroup
 
 from ....core.missiles.paths.volley import MAX_MISSILES
-from ...context import Context, current_context
+from ...context import Context
 from ...scene import changes
 from ...scene.objects import owner_of
 from ...scene.records import baker_of
 from ...scene.roles import role_of
 from ...scene.settings import peek, settings
 from ...ui import props
-from ..live import setting_changed
 
 LAST_FRAME = 1_048_574  # Blender's own limit
 
@@ -56,8 +55,7 @@ def write_note(stored: Any, number: int, **values: object) -> None:
         setattr(note, name, value)
     if changed:
         changes.note_edit(structure="via" in changed)
-        stored.id_data.update_tag()
-        setting_changed(stored, current_context())
+        stored.id_data.update_tag()  # the preview then catches up, once for many notes
 
 
 def _via_chosen(self: Any, context: Context) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...numerics.arrays import UP, Floats, unit
+from ...numerics.arrays import UP, unit
 from ..paths.frames import level_sides, rolled
 from .puffs import Puffs
 
@@ -47,22 +47,17 @@ def _magic(smoke: Puffs, width: float, life: float, seed: int) -> Puffs:
     tail = _streak(smoke, 0.42 * width, 0.3 * life)
     tail = replace(tail, flame=1.4 * smoke.flame, throw=0.2 * smoke.throw)
     flameless = replace(smoke, interval=np.zeros(count))
-    headings = unit(smoke.axis, UP)
-
-    def around(angles: Floats) -> Floats:
-        return 1.3 * width * rolled(level_sides(headings), headings, angles)
-
-    layers = [tail]
+    headings, layers = unit(smoke.axis, UP), [tail]
+    is_last = np.diff(smoke.missile, append=-1) != 0
     for thread in range(THREADS):
         angles = THREAD_TWIST * np.arange(count) + math.tau * thread / THREADS
-        throws = around(angles)
-        layers.append(
-            replace(
-                _streak(flameless, 0.075 * width, 0.75 * life),
-                axis=smoke.axis + (around(angles + THREAD_TWIST) - throws) * 0.8,
-                throw=throws, swell=np.full(count, 0.08 * life), drift=0.35 * smoke.drift,
-            )
-        )  # fmt: skip
+        throws = 1.3 * width * rolled(level_sides(headings), headings, angles)
+        # Each puff lies along the thread, or its edge would be saw-toothed.
+        steps = np.diff(smoke.place + throws, axis=0, append=0.0)
+        steps[is_last] = smoke.axis[is_last]
+        line = _streak(flameless, 0.075 * width, 0.75 * life)
+        swell, drift = np.full(count, 0.04 * life), line.drift + 0.8 * width * UP
+        layers.append(replace(line, axis=0.7 * steps, throw=throws, swell=swell, drift=drift))
     lives = life * random.uniform(0.4, 1.0, count)
     sparkles = replace(
         flameless,

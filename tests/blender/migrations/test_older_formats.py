@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from checkout import ROOT
 from support.every_bake import rescued
-from support.missiles_look import slide_keys
+from support.missiles_look import puffs_at, slide_keys
 from support.missiles_scenes import add_spiral, bake, keyed_path
 from support.scenes import (
     action_dump,
@@ -281,6 +281,16 @@ def test_an_older_detached_missile_follows_its_target():
     assert missile["hit"] == "Tank"
 
 
+def test_an_older_volley_keeps_its_look_and_its_next_bake_has_todays_smoke():
+    objects = open_bakes(2)
+    spiral, groups = objects["Spiral.001"].encounter.spiral, len(bpy.data.node_groups)
+    assert (spiral.look, spiral.launch_height, spiral.use_eject) == ("ROCKET", 0, False)
+    bpy.ops.encounter.bake_flight()
+    whole, spiral.use_light_smoke = len(puffs_at("Spiral.001 Smoke", 15).places), True
+    assert 0 < len(puffs_at("Spiral.001 Smoke", 15).places) < whole / 4
+    assert len(bpy.data.node_groups) == groups
+
+
 @both_formats
 def test_a_saved_preset_still_applies(version, tmp_path):
     _, spiral = add_spiral()
@@ -290,4 +300,4 @@ def test_a_saved_preset_still_applies(version, tmp_path):
     bpy.ops.script.execute_preset(filepath=str(preset), menu_idname="ENCOUNTER_MT_spiral_presets")
 
     assert (spiral.count, spiral.turns, spiral.radius) == (7, -2.5, 0.75)
-    assert (spiral.roll, spiral.seed) == ("BANK", 3)
+    assert (spiral.roll, spiral.seed, spiral.trail_length) == ("BANK", 3, pytest.approx(0.35))
