@@ -20,6 +20,7 @@ SHOTS = [
 ]
 RENDERS = {
     "presets": "preset_pictures.py",
+    "looks": "look_pictures.py",
     "volley": "volley_pictures.py",
     "gait": "gait_picture.py",
     "godot": "godot_picture.py",

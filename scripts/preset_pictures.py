@@ -5,13 +5,16 @@ from typing import Any
 
 from picture_studio import add_spiral, aim, box, empty_file, paint, render, run
 
-BEAMS = {"trail_style": "RIBBON", "trail_color": (0.05, 0.6, 1.0), "trail_width": 0.5}
+BEAMS: dict[str, object] = {"trail_style": "RIBBON", "trail_color": (0.05, 0.6, 1.0)}
+BEAMS |= {"trail_width": 0.5, "trail_length": 0.7}
+# Larger than suits the launcher, to be seen from afar.
+LOOK = {"size": 0.96, "trail_width": 0.24, "trail_life": 2.5, "impact_size": 1.44}
 # By picture: the preset, changes to it, the frame, and where the camera stands and looks.
 SHOTS: dict[str, tuple[str, dict[str, object], int, Any, Any]] = {
     "corkscrew": ("Corkscrew", {}, 42, (22, -18, 4), (3.4, 0, 2.6)),
     "double-helix": ("Double Helix", BEAMS, 44, (13, -25, 4), (2, 0, 2.6)),
     "swarm": ("Swarm", {}, 54, (9, -32, 4), (0.8, 0, 4.8)),
-    "mortar": ("Mortar", {}, 55, (8, -38, 4), (0.8, 0, 7.4)),
+    "mortar": ("Mortar", {"trail_life": 1.5, "impact_size": 2.16}, 55, (8, -38, 4), (0.8, 0, 7.4)),
 }
 LAUNCHER, TARGET = (-12, 0, 2.6), (12, 0, 2.0)
 
@@ -29,7 +32,7 @@ def build_range() -> tuple[Any, Any]:
 def render_presets(folder: Path) -> None:
     for name, (preset, changes, frame, eye, at) in SHOTS.items():
         scene = empty_file()
-        add_spiral(*build_range(), preset, changes)
+        add_spiral(*build_range(), preset, LOOK | changes)
         aim(scene.camera, eye, at, 38)
         render(scene, frame, (880, 440), folder / f"preset-{name}.jpg")
 
