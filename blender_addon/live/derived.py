@@ -163,8 +163,10 @@ class Derived(Generic[Subject, Inputs, Result]):
         try:
             inputs = self._read(context, subject)
             if isinstance(inputs, Generator):
-                inputs = yield from _unless_edited(context, inputs)
-                revision = self._revision()  # its scratch scenes count as edits
+                try:
+                    inputs = yield from _unless_edited(context, inputs)
+                finally:
+                    revision = self._revision()  # its scratch scenes count as edits
             if not same(entry.inputs, inputs):
                 yield from self._computing(inputs, entry)
         except EncounterError as error:
@@ -174,7 +176,7 @@ class Derived(Generic[Subject, Inputs, Result]):
 
     def _computing(self, inputs: Any, entry: _Entry) -> Work[None]:
         scheduler.cancel((entry, Urgency.EXACT))
-        entry.inputs = UNREAD
+        entry.inputs, entry.found = UNREAD, entry.found if entry.found.error is None else Found()
         self._drop_unused(but=entry)
         self.computations += 1
         found: Any = yield from found_by(_as_work(self._compute, inputs))

@@ -76,3 +76,15 @@ def test_a_slow_reading_starts_again_after_an_edit(scene):
     assert derived.settled(bpy.context, scene).result is None
 
     assert derived.settled(bpy.context, scene).result == 2 and derived.computations == 1
+
+
+def test_a_problem_goes_as_soon_as_the_inputs_are_sound(scene):
+    marker, derived = empty("Marker", (-1, 0, 0)), Derived(read_x, slowly, pace=Pace.DRAFT)
+    assert derived.settled(bpy.context, scene).problem == "Too far left"
+
+    marker.location.x = 1
+    derived.latest(bpy.context, scene)
+    scheduler.run_slice()
+
+    found = derived.latest(bpy.context, scene)
+    assert (found.problem, found.result) == (None, None)

@@ -1,3 +1,0 @@
-from .derived import Derived
-
-Live = Derived
