@@ -30,6 +30,8 @@ def write_shot(
     ops: Any = bpy.ops
     if file_format == "FBX" and "fbx" not in dir(ops.export_scene):
         raise EncounterError("Blender's FBX add-on is off: enable it in Preferences > Add-ons")
+    if file_format != "FBX" and not getattr(bpy.app.build_options, file_format.lower()):
+        raise EncounterError("This Blender was built without that format: choose FBX")
     with _stage(context, objects, first, last) as stage, ExitStack() as undo:
         if file_format == "FBX":
             _show_at_rest(objects, (last + REST) * Clock.of(stage).stretch, undo)

@@ -100,7 +100,11 @@ def _forecast(context: Context, layout: Layout, obj: Object) -> None:
         timing, plain = shot.volley.timing, shot.plain
         launch, hit = Clock.of(context.scene).frames_at([plain.launches[0], plain.hits[0]])
         if timing.progress is not None:
-            readout(layout, "By Progress", f"Frames {launch:.0f}–{hit:.0f}")
+            readout(layout, "By Progress", f"Frames {launch:.0f} to {hit:.0f}")
+            if timing.ejection is not None and launch < context.scene.frame_start:
+                paragraph(
+                    layout, "Missiles eject before the scene starts: key Progress later", "INFO"
+                )
         elif stored.timing == "SPEED":
             readout(layout, "Hit Frame", f"{hit:.1f}")
     if stored.count * stored.salvos > MOST_PREVIEWED:

@@ -1,5 +1,8 @@
 """A baked volley in the Timeline, the Outliner and the viewport."""
 
+import tempfile
+from pathlib import Path
+
 import bpy
 import numpy as np
 from support.missiles_scenes import add_spiral, apply_preset, bake, key_progress, outputs
@@ -51,7 +54,7 @@ def test_a_new_volley_arrives_folded_and_its_smoke_shows_in_solid_shading(ui):
         bake(obj)[2].encounter.note.end_frame = 50
     bpy.context.scene.frame_set(55)
     yield from ui.look(at=(3, 0, 3), distance=26, tilt=80)
-    yield from ui.open_panels("Spiral", "Trails", "Impacts")
+    yield from ui.open_panels("Spiral", "Notes", "Launch", "Flight", "Look", "Trails", "Impacts")
     outliner = area_of(ui, "OUTLINER")
     yield from ui.wait_until(lambda: not outliner.spaces.active.filter_text)
     shot = yield from ui.screenshot("smoke")
@@ -63,9 +66,16 @@ def test_a_new_volley_arrives_folded_and_its_smoke_shows_in_solid_shading(ui):
         rows = {block.name for block in bpy.context.selected_ids if block.id_type != "SCENE"}
     assert rows == {"Mine", "Prop", "Spiral Missiles", "Launcher", "Target", "Spiral"}, rows
 
+    missile = spiral.output.objects[2]
+    place = missile.matrix_world.translation.copy()
+    with tempfile.TemporaryDirectory() as folder, ui.in_viewport():
+        for name in ("shot.fbx", "shot.abc")[: 1 + bpy.app.build_options.alembic]:
+            bpy.ops.encounter.export_shot(filepath=f"{folder}/{name}")
+            assert Path(folder, name).stat().st_size > 100_000
+    assert missile.matrix_world.translation == place and bpy.context.scene.frame_current == 55
+
     key_progress(obj, {1: 0, 60: 1})
     spiral.use_eject = True
-    select(spiral.output.objects[2])
-    yield from ui.open_panels("Spiral", "Notes", "Launch", "Flight", "Look")
+    select(missile)
+    yield from ui.settle()
     yield from ui.screenshot("notes")
-    assert (yield from ui.find_button("encounter.export_shot"))
