@@ -8,6 +8,7 @@ import bpy
 from bpy.types import Object, Scene
 from mathutils import Vector
 
+from ..animation.fcurves import curves_of
 from ..scene.figures import Point
 from ..scene.settings import settings
 from .workshop import Workshop, key_locations
@@ -40,9 +41,8 @@ CRATES = [
     (7.4, 0.4, 8.4, 1.4),
 ]
 LAST_FRAME = 960
-DOOR_PERIOD = 240
 # How far the vault's doors are open on each frame of a cycle: three seconds in every ten.
-DOOR_CYCLE = {0: 0, 96: 0, 108: 1, 168: 1, 180: 0}
+DOOR_CYCLE = {0: 0, 96: 0, 108: 1, 168: 1, 180: 0, 240: 0}
 
 
 @dataclass(frozen=True)
@@ -112,10 +112,9 @@ def _sliding_door(shop: Workshop, doorway: Object, slide: float) -> None:
     half = DOORWAY_WIDTH / 2
     door = shop.block("Sliding Door", "Crate", (-half, -0.1, 0), (half, 0.1, DOORWAY_HEIGHT))
     door.parent, z = doorway, door.location.z
-    laps = range(1, LAST_FRAME, DOOR_PERIOD)
-    key_locations(
-        door, {lap + f: (slide * share, 0, z) for lap in laps for f, share in DOOR_CYCLE.items()}
-    )
+    key_locations(door, {1 + f: (slide * share, 0, z) for f, share in DOOR_CYCLE.items()})
+    for curve in curves_of(door):
+        curve.modifiers.new("CYCLES")
 
 
 def light_and_frame(shop: Workshop, scene: Scene) -> None:

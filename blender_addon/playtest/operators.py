@@ -12,7 +12,7 @@ from ..actors.bullets import bullets_put_away
 from ..animation.channels import require_keyable
 from ..context import Context, current_context
 from ..live.scheduler import redraw
-from ..reading.cast import read_cast
+from ..reading.cast import read_to_play
 from ..reading.roles import acts
 from ..reading.scenario import cast_of
 from ..scene.roles import the_player
@@ -48,7 +48,7 @@ class ENCOUNTER_OT_playtest(ViewportJob):
         assert player is not None
         require_keyable(player)
         self.depend_on([player, *cast_of(scene)])
-        cast = yield from part(read_cast(context, live=True), 0.0, 0.5)
+        cast = yield from part(read_to_play(context), 0.0, 0.5)
         challenge = yield from part(read_challenge(context, player), 0.5, 0.7)
         session = Session(context, cast, player, challenge)
         yield from part(session.run.encounter.prepare(), 0.7, 1.0)

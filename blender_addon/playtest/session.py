@@ -83,8 +83,7 @@ class Session:
         """Keys the run and its outcome. The player then stands to the end of the range."""
         scene, clock, track = context.scene, self.cast.clock, np.array(self.run.track)
         frames = clock.frames_at(np.arange(len(track)) / STEPS_PER_SECOND)
-        if self.cast.scenario.known_until == math.inf:
-            clock = replace(clock, last=max(clock.last, math.floor(frames[-1]) + 1))
+        clock = replace(clock, last=max(clock.last, math.floor(frames[-1]) + 1))
         parents = Track(parent_space, self.player)
         yield from record(context, frames if self.player.parent else frames[:1], [parents])
         outcome = yield from self.run.played_out(float(clock.seconds(clock.last)))

@@ -1,13 +1,16 @@
 """The scenario over the frame range, with the player's own run and what keying the actors needs."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 from bpy.types import Object
 
+from ...core.movement.timestep import STEP
 from ...core.numerics.arrays import Floats, Points
-from ...core.simulation.encounter import PLAYER_GRID, step_times
+from ...core.simulation.encounter import MAX_ACTOR_STEPS, PLAYER_GRID, step_times
+from ...core.simulation.live import LONGEST_RUN
 from ...core.simulation.scenario import Scenario
 from ...core.work import Work
 from ..animation.channels import require_keyable
@@ -50,16 +53,21 @@ def read_cast(
     *,
     live: bool = False,
     to_key: bool = True,
+    until: float = 0.0,
 ) -> Work[Cast]:
-    """If `live`, the player stays at its start. `to_key` refuses an actor that takes no keys."""
+    """For the frame range, or `until` seconds if that is longer.
+
+    If `live`, the player stays at its start. `to_key` refuses an actor that takes no keys.
+    """
     scene, samples = context.scene, Samples(context)
     clock, player = Clock.of(scene), the_player(scene)
-    steps = step_times(clock.duration, len(cast_of(scene)))
-    reader = ScenarioReader(context, samples, markers, clock.duration)
+    whole = replace(clock, last=max(clock.last, math.ceil(clock.frames_at(until))))
+    steps = step_times(whole.duration, len(cast_of(scene)))
+    reader = ScenarioReader(context, samples, markers, whole.duration)
     keyed = reader.movers if to_key else {}
     for obj in keyed:
         require_keyable(obj)
-    frames = clock.seconds(clock.frames)
+    frames = clock.seconds(whole.frames)
     tracks = [
         [
             samples.over_time(read, one.obj, frames if one.obj in keyed else frames[:1])
@@ -85,3 +93,14 @@ def read_cast(
         heights[np.abs(heights - heights[0]) < PLAYER_GRID] = heights[0]
         scenario = replace(scenario, player=replace(scenario.player, model_height=heights))
     return Cast(scenario, clock, members, rows[:, :3] if run else None, rows[:, 4])
+
+
+def read_to_play(context: Context) -> Work[Cast]:
+    """For the longest run, unless something neither holds nor repeats: then for the frame range."""
+    cast = yield from read_cast(context, live=True)
+    scenario = cast.scenario
+    cycles = scenario.level.cycle, *(actor.cycle for actor in scenario.actors)
+    if scenario.known_until < math.inf and all(cycle.period < math.inf for cycle in cycles):
+        steps = min(LONGEST_RUN, MAX_ACTOR_STEPS // max(len(scenario.actors), 1) // 2)
+        return (yield from read_cast(context, live=True, until=steps * STEP))
+    return cast

@@ -88,6 +88,9 @@ def _answer(question: _Question, rounds: Rounds, *, draft: bool) -> Work[None]:
     def search() -> Work[tuple[Mission, Route]]:
         options = cell_size, limit, stance, margin
         mission = yield from analysis().mission(rounds, *options, draft=draft)
+        if not draft and (rough := (yield from mission.rough_route())):
+            live.route = Found(rough, is_draft=True)
+            scheduler.show_result()
         return mission, (yield from mission.route())
 
     found = yield from found_by(search())

@@ -16,7 +16,7 @@ def floor_weights(corners: Floats) -> Floats:
     """
     second, third = corners.take(NEXT, axis=1), corners.take(OPPOSITE, axis=1)
     areas = second[..., 0] * third[..., 1] - second[..., 1] * third[..., 0]
-    weights: Floats = areas / areas.sum(axis=1, keepdims=True)
+    weights: Floats = areas / (areas[:, :1] + areas[:, 1:2] + areas[:, 2:])
     return weights
 
 

@@ -104,4 +104,5 @@ def relative(pairs: Pairs, feet: Points) -> Floats:
 def rises_to(corners: Floats) -> tuple[Floats, Bools]:
     """How far (p,) each floor's plane is above the feet, and whether they are over the floor."""
     weights = floor_weights(corners)
-    return dot(weights, corners[..., 2]), weights.min(axis=1) >= -SEAM
+    one, other, third = weights.T
+    return dot(weights, corners[..., 2]), np.minimum(np.minimum(one, other), third) >= -SEAM

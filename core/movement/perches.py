@@ -7,7 +7,7 @@ import numpy as np
 from ..numerics.arrays import Bools, Floats, Points
 from ..world.nearby import Pairs
 from .body import Body
-from .contacts import floor_weights
+from .contacts import NEXT, OPPOSITE
 from .footing import SEAM, relative
 
 SHEER = math.radians(75)  # a steeper face is a wall, which the body meets with its side
@@ -31,7 +31,14 @@ def perched(pairs: Pairs, feet: Points, body: Body, shifts: Floats = UNMOVED) ->
     sloping = upright >= math.cos(SHEER)
     steep = sloping & (upright < math.cos(body.max_slope))
     if steep.any():
-        steep &= np.ptp(pairs.corners[..., 2], axis=1) > body.step
+        one, other, third = pairs.corners[..., 2].T
+        tops, bottoms = (
+            np.maximum(np.maximum(one, other), third),
+            np.minimum(np.minimum(one, other), third),
+        )
+        steep &= tops - bottoms > body.step
+    if steep.any():
+        steep &= _on_both_sides(pairs, steep, feet, body, float(np.abs(shifts).max()))[pairs.rows]
     if not steep.any():
         return np.zeros(count, dtype=bool)
     chosen = sloping & (np.bincount(pairs.rows[steep], minlength=count) > 0)[pairs.rows]
@@ -47,9 +54,25 @@ def perched(pairs: Pairs, feet: Points, body: Body, shifts: Floats = UNMOVED) ->
     return np.asarray((np.abs(sides[:, 0] - sides[:, 1]) > most).any(axis=1))
 
 
+def _on_both_sides(pairs: Pairs, steep: Bools, feet: Points, body: Body, shift: float) -> Bools:
+    """Who (n,) has `steep` faces whose bounds take in two opposite sides of the body."""
+    rows, (x, y, _) = pairs.rows[steep], pairs.corners[steep].T
+    lows, highs = np.full((2, len(feet)), np.inf), np.full((2, len(feet)), -np.inf)
+    for axis, (one, other, third) in enumerate((x, y)):
+        np.minimum.at(lows[axis], rows, np.minimum(np.minimum(one, other), third))
+        np.maximum.at(highs[axis], rows, np.maximum(np.maximum(one, other), third))
+    room = np.minimum(highs - feet.T[:2], feet.T[:2] - lows) + shift + SEAM
+    return np.asarray((body.radius * np.abs(RING)[:, :, None] <= room).all(axis=1).any(axis=0))
+
+
 def _rises_at(corners: Floats, places: Floats) -> Floats:
     """The height (p, k) of each triangle (p, 3, 3) at each of `places` (k, 2); inf beside it."""
-    here, east, north = (floor_weights(corners - at) for at in np.eye(3, k=-1))
-    weights = np.stack([east - here, north - here], axis=2) @ places.T + here[..., None]
-    rises = (corners[:, None, :, 2] @ weights)[:, 0]
-    return np.where((weights >= -SEAM).all(axis=1), rises, np.inf)
+    x, y, z = np.ascontiguousarray(corners.T)
+    (x1, x2), (y1, y2) = (x[NEXT], x[OPPOSITE]), (y[NEXT], y[OPPOSITE])
+    areas = x1 * y2 - y1 * x2
+    # Each corner's weight, as a function of the place: (3, p, 3).
+    planes = np.stack([y1 - y2, x2 - x1, areas], axis=2) / areas.sum(axis=0)[:, None]
+    looks = np.vstack([places.T, np.ones(len(places))])
+    one, other, third = planes @ looks
+    inside = np.minimum(np.minimum(one, other), third) >= -SEAM
+    return np.where(inside, np.einsum("cp,cpi->pi", z, planes) @ looks, np.inf)

@@ -7,7 +7,7 @@ from ..numerics.groups import chunks
 from ..work import PAUSE, Work
 from .walking import STRIDE, TOUCH, Ground
 
-AT_ONCE = 100  # bodies; their stride takes a few milliseconds
+AT_ONCE = 250  # bodies; their stride takes about ten milliseconds
 ARRIVED = 0.1  # of the radius
 STUCK = 0.02  # a body that gains less than this share of a stride gives up
 SLOWLY = 0.3  # of the longest stride

@@ -258,7 +258,8 @@ class Ground:
         high = max(height - radius, height / 2)
         low = min(body.step + radius, high)
         corners = relative(pairs, feet)
-        tall = np.flatnonzero(corners[..., 2].max(axis=1) > low - radius)
+        one, other, third = corners[..., 2].T
+        tall = np.flatnonzero(np.maximum(np.maximum(one, other), third) > low - radius)
         if not len(tall):
             return _Walls(tall, np.zeros((0, 2)), np.zeros(0), np.zeros(0, dtype=bool))
         gaps = gaps_to_axis(corners[tall], pairs.normals[tall], low, high)

@@ -41,7 +41,7 @@ class Presence:
         moments, loud, noise = zeros + times, np.flatnonzero(zeros + noisy), zeros.copy()
         if len(loud):
             noise[loud] = underfoot(level, "noise", feet[loud], moments[loud])
-        points = feet + np.maximum(zeros + sight_heights, OFF_THE_FLOOR)[:, None] * UP
+        points = seen_points(feet, sight_heights)
         return cls(points, 1 - underfoot(level, "concealment", feet, moments), noise, moments)
 
     def __getitem__(self, chosen: Ints) -> "Presence":
@@ -58,3 +58,7 @@ class Presence:
         points = np.broadcast_to(self.points, gazes.eyes.shape)
         radii = np.asarray(hearing_radii)
         return Perceived(sees, hears(gazes.eyes, radii, points, self.noise, level, times))
+
+
+def seen_points(feet: Points, sight_heights: Floats | float) -> Points:
+    return np.asarray(feet + np.maximum(sight_heights, OFF_THE_FLOOR)[..., None] * UP)

@@ -11,7 +11,7 @@ from ..areas.faces import Faces
 from ..areas.regions import COPLANAR
 from ..movement.contacts import floor_weights
 from ..movement.footing import relative, rises_to
-from ..numerics.arrays import Bools, Floats, Ints, Points, Vec3
+from ..numerics.arrays import UP, Bools, Floats, Ints, Points, Vec3
 from ..numerics.groups import chunks, greatest_of_each, run_starts
 from ..work import PAUSE, Work, finish
 from ..world.geometry import UNTAGGED, Geometry, Surface
@@ -28,6 +28,7 @@ NO_POSE = -1  # of feet that nothing which moves ever comes under
 Quality = Literal["noise", "concealment"]
 
 _claims: WeakKeyDictionary[Geometry, Floats] = WeakKeyDictionary()
+_sweeps: WeakKeyDictionary[AnimatedLevel, Floats] = WeakKeyDictionary()
 _patches: WeakKeyDictionary[Geometry, dict[Quality, Floats]] = WeakKeyDictionary()
 
 
@@ -55,7 +56,9 @@ def underfoot_work(
     if varies(level, quality) and len(feet):
         poses = np.full(len(feet), NO_POSE)
         if level.has_movers:
-            near = _over(_joined(*level.swept), feet)
+            if level not in _sweeps:
+                _sweeps[level] = _joined(*level.swept)
+            near = _over(_sweeps[level], feet)
             poses[near] = level.pose_at(np.broadcast_to(times, len(feet))[near])
         # A caller may ask of one place at many times in a row.
         fresh = run_starts(poses)
@@ -76,7 +79,7 @@ def underfoot_work(
 def ride(level: AnimatedLevel, feet: Vec3, since: float, until: float) -> Vec3:
     """How far a moving floor under `feet` has carried them between two times."""
     before, after = level.pose_at([since, until]).tolist()
-    if before == after:
+    if before == after or not level.moves_within(feet - UP * BELOW, feet + UP * ABOVE):
         return np.zeros(3)
     faces = _faces_under(level, feet[None], after)
     earlier = level.moving(before).triangles

@@ -12,7 +12,7 @@ from ..movement.timestep import STEP, STEPS_PER_SECOND
 from ..movement.walking import Ground
 from ..numerics.arrays import UP, Bools, Floats, Points, Vec3, as_points, length, turned
 from ..perception.gazes import Gazes
-from ..perception.presence import Presence
+from ..perception.presence import Presence, seen_points
 from ..perception.senses import SLACK, is_noisy
 from ..perception.underfoot import ride
 from ..work import Work, part
@@ -23,7 +23,7 @@ from .chasers import Chasers
 from .decisions import Decisions, Sensed
 from .events import Event, Outcome, Tally
 from .forecast import check_shots
-from .player import Quarry, Trail
+from .player import Capsule, Quarry, Trail
 from .roles import Actor, Player, Target, shortest_turns
 from .routines import Routines
 from .turrets import Turrets
@@ -33,6 +33,7 @@ from .turrets import Turrets
 PLAYER_GRID = 2.0**-10
 MAX_ACTOR_STEPS = 10_000_000  # 380 MB of record
 STEPS_PER_REPORT = 20
+STEPS_FORESEEN = 120
 
 
 class Encounter:
@@ -55,6 +56,9 @@ class Encounter:
         self._aiming = np.zeros(len(actors), dtype=bool)
         self._sight_heights = player.sight_heights
         self._trail = Trail()
+        self._foreseen: dict[
+            int, tuple[Floats, Floats]
+        ] = {}  # by step: the player's range and noise
         names = np.array([actor.target.name if actor.target else "" for actor in actors], dtype=str)
         targets = {actor.target.name: actor.target for actor in actors if actor.target}
         self._targets = [(target, names == name, Trail()) for name, target in targets.items()]
@@ -126,10 +130,30 @@ class Encounter:
             done = step / len(crouch)
             if step % STEPS_PER_REPORT == 0:
                 yield done
+            if feet is not None and step % STEPS_FORESEEN == 0:
+                self._foresee(feet[step : step + STEPS_FORESEEN])
             if self._chasers.detours.needs_survey:
                 yield from part(self.prepare(), done, done)
             self.step(None if feet is None else feet[step], bend, last=step == len(crouch) - 1)
         return self.outcome()
+
+    def _foresee(self, feet: Points) -> None:
+        """Looks at the floor under the player's next `feet` all at once, which is much quicker."""
+        steps = self.steps + np.arange(len(feet))
+        times, is_heard = steps / STEPS_PER_SECOND, bool(self._hearing_radii.any())
+        found = Presence.of(self.level, snapped(feet), 0.0, times, is_heard)
+        rows = zip(found.ranges[:, None], found.noise[:, None], strict=True)
+        self._foreseen = dict(zip(steps.tolist(), rows, strict=True))
+
+    def _presence(self, who: Bools, body: Capsule) -> Presence:
+        level, time, noisy = self.level, self.time, False
+        if self._hearing_radii.any() and body.move.any():
+            steps = body.move - ride(level, body.feet, time - STEP, time)
+            noisy = bool(is_noisy(body.crouch, float(length(steps[:2])) / STEP))
+        feet, height = body.feet[None], body.sight_point[2] - body.feet[2]
+        if who is self.after_player and (known := self._foreseen.get(self.steps - 1)):
+            return Presence(seen_points(feet, height), known[0], known[1] * noisy, np.array([time]))
+        return Presence.of(level, feet, height, time, noisy)
 
     def _record(self, origins: Points, noticing: Bools) -> None:
         self._origins.append(origins)
@@ -168,16 +192,11 @@ class Encounter:
 
     def _sense(self, gazes: Gazes, quarries: list[Quarry]) -> tuple[Sensed, Points]:
         """What each (n,) makes of its own quarry, and where the feet (n, 3) of that are."""
-        level, time, count = self.level, self.time, len(self.actors)
+        level, count = self.level, len(self.actors)
         sees, heard, in_ring = np.zeros((3, count), dtype=bool)
         places, distances, ranges = np.zeros((count, 3)), np.zeros(count), gazes.radius.copy()
         for who, body in quarries:
-            noisy = False
-            if self._hearing_radii.any():
-                steps = body.move - ride(level, body.feet, time - STEP, time)
-                noisy = bool(is_noisy(body.crouch, float(length(steps[:2])) / STEP))
-            point = body.sight_point
-            presence = Presence.of(level, body.feet[None], point[2] - body.feet[2], time, noisy)
+            presence, point = self._presence(who, body), body.sight_point
             found = presence.to(gazes, level, self._hearing_radii)
             sees |= who & found.sees
             heard |= who & found.hears

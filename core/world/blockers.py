@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..numerics.arrays import Bools, Floats, Ints, Points, Vec3
-from ..numerics.groups import chunks, keep_least
+from ..numerics.groups import chunks, keep_least, run_starts
 from .bvh import BVH, slants
 from .facets import Facets, column_dot
 
@@ -124,7 +124,8 @@ class Blockers:
         ]
         if not keys:
             return np.zeros(0, dtype=np.intp), np.zeros(0, dtype=np.intp)
-        boxes, triangles = np.divmod(np.unique(np.concatenate(keys)), len(self.triangles))
+        ranked = np.sort(np.concatenate(keys))
+        boxes, triangles = np.divmod(ranked[run_starts(ranked)], len(self.triangles))
         return boxes, triangles
 
     @cached_property

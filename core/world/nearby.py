@@ -22,7 +22,8 @@ class Pairs:
     triangles: Ints  # (p,), its index among those that move, or else among those that do not
 
     def __getitem__(self, chosen: Bools | Ints) -> "Pairs":
-        return Pairs(*[column[chosen] for column in vars(self).values()])
+        rows = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+        return Pairs(*[column.take(rows, axis=0) for column in vars(self).values()])
 
 
 def triangles_around(

@@ -1,90 +1,119 @@
-"""How long a designer waits for answers, beside the last release, in wall time.
+"""How long a designer waits for answers, beside the last release, in processor time.
 
-Needs the bpy wheel, and ENCOUNTER_BASELINE: a checkout of 94750d7. Each run has a process of its
-own and opens a file that the baseline saved. The baseline's map and route need Simulate first.
-Each figure is the best of several runs, which take turns.
+Needs the bpy wheel, ENCOUNTER_LEVELS, and ENCOUNTER_BASELINE: a checkout of 3529239. Each run has a
+process of its own. Each figure is the best of ENCOUNTER_RUNS runs, which take turns.
+ENCOUNTER_CASES chooses some of the cases, such as "heist demo".
 """
 
 import json
 import os
+import resource
+import runpy
 import subprocess
 import sys
-import tempfile
-import time
-from collections.abc import Callable
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import bpy
-import numpy as np
+from benchmarks._timing import seconds
 from checkout import ROOT, leave, use_checkout
 
-from .scale import build, cost
-
-LARGE_BAKES = ("bake_sightings", "bake_overlap", "bake_roll", "bake_flight")
-RUNS = {"add_demo": 3, "demo": 3, **dict.fromkeys(LARGE_BAKES, 1)}
+HEIST_SECONDS = 150
 ops: Any = bpy.ops.encounter
+Rows = Iterator[tuple[str, float, str]]  # what was timed, its seconds, and its answer
 
 
-def wait_for(job: Callable[[], object]) -> tuple[float, float]:
-    return cost(lambda: (job(), bpy.context.view_layer.update()), time.perf_counter)
+def _heist(duration: int) -> Any:
+    runpy.run_path(str(Path(os.environ["ENCOUNTER_LEVELS"]) / "heist" / "build.py"))["build"]()
+    scene = bpy.context.scene
+    scene.frame_end = duration * scene.render.fps
+    if "time_limit" in scene.encounter.bl_rna.properties:
+        scene.encounter.time_limit = duration
+    return scene.encounter
 
 
-def measure(case: str, folder: Path, is_baseline: bool) -> dict[str, tuple[float, float]]:
-    def answer() -> None:
-        for button in [ops.simulate] * is_baseline + [ops.map_exposure, ops.find_route]:
-            button()
+def heist() -> Rows:
+    stored, objects = _heist(HEIST_SECONDS), bpy.data.objects
 
-    if case == "save":
-        ops.add_demo()
-        bpy.ops.wm.save_as_mainfile(filepath=str(folder / "demo.blend"))
-        build(10_000, 240)
-        ops.simulate()
-        bpy.ops.wm.save_as_mainfile(filepath=str(folder / "large.blend"))
-        return {}
-    if case == "add_demo":
-        return {"Add Demo": wait_for(ops.add_demo)}
-    name = "demo.blend" if case == "demo" else "large.blend"
-    bpy.ops.wm.open_mainfile(filepath=str(folder / name))
-    bpy.context.view_layer.update()
-    if case != "demo":
-        return {f"10,000 objects: {case}": wait_for(getattr(ops, case))}
-    cold = wait_for(answer)
-    bpy.data.objects["Crate"].location.x += 1
-    return {"Map and route, freshly opened": cold, "After a crate has moved": wait_for(answer)}
+    def answer(label: str) -> Rows:
+        mapping, routing = seconds(ops.map_exposure), seconds(ops.find_route)
+        route = stored.route
+        yield f"Heist, {label}: map", mapping, f"{stored.exposure_map['area_never_seen']:.1f} m²"
+        found = f"frame {route['arrival_frame']}, margin {route['best_margin']:.2f} s"
+        yield f"Heist, {label}: map and route", mapping + routing, found
+
+    yield from answer("cold")
+    objects["Crate.001"].location.x += 0.5
+    yield from answer("a crate moved")
+    objects["Hall Guard"].encounter.patrol.speed = 1.3
+    yield from answer("a guard's speed")
 
 
-def measure_apart(checkout: Path, case: str, folder: str) -> dict[str, list[float]]:
-    paths = os.pathsep.join(str(ROOT / name) for name in ("scripts", "tests"))
+def long_heist() -> Rows:
+    _heist(10 * HEIST_SECONDS)
+    yield "Heist, ten times as long: map", seconds(ops.map_exposure), ""
+
+
+def demo() -> Rows:
+    yield "Add Demo", seconds(ops.add_demo), ""
+
+
+def crowd() -> Rows:
+    from benchmarks.simulation_bake import build, main_floor, read_obj
+
+    level = Path(os.environ["ENCOUNTER_LEVELS"]) / "recast" / "dungeon.obj"
+    build(level, main_floor(read_obj(level)), 60)
+    took = seconds(ops.simulate)
+    yield "Simulate, 50 actors for 60 s", took, f"{bpy.context.scene.encounter.tally.shots} shots"
+
+
+def boulders() -> Rows:
+    from benchmarks.scale import build
+    from support.scenes import empty
+
+    build(10_000, 48)
+    bpy.context.scene.encounter.reach_start = empty("Reach", (2, 2, 0))
+    took = seconds(ops.map_reach)
+    area = bpy.context.scene.encounter.reach_map["area_two_way"]
+    yield "Map Reach, a million triangles", took, f"{area:.0f} m²"
+
+
+CASES = {case.__name__: case for case in (heist, long_heist, demo, crowd, boulders)}
+
+
+def measure_apart(checkout: Path, case: str) -> tuple[list[Any], int]:
+    """Each checkout builds its scenes with its own helpers."""
+    paths = os.pathsep.join(str(checkout / name) for name in ("scripts", "tests"))
     run = subprocess.run(
-        [sys.executable, "-m", __name__, checkout, case, folder],
+        [sys.executable, __file__, checkout, case],
         env={**os.environ, "PYTHONPATH": paths},
         stdout=subprocess.PIPE,
         text=True,
         check=True,
     )
-    return dict(json.loads(run.stdout.partition("@@")[2].splitlines()[0]))
+    rows, megabytes = json.loads(run.stdout.partition("@@")[2].splitlines()[0])
+    return rows, megabytes
 
 
 def main() -> None:
     checkouts = Path(os.environ["ENCOUNTER_BASELINE"]), ROOT
-    print(f"{'':34} {'baseline':>17} {'now':>17}  faster")
-    with tempfile.TemporaryDirectory() as folder:
-        measure_apart(checkouts[0], "save", folder)
-        for case, count in RUNS.items():
-            runs = [[measure_apart(one, case, folder) for one in checkouts] for _ in range(count)]
-            for label in runs[0][0]:
-                old, new = np.min([[side[label] for side in run] for run in runs], axis=0)
-                figures = ("{:7.2f} s {:4.0f} MB".format(*side) for side in (old, new))
-                print(f"{label:34}", *figures, f"{old[0] / new[0]:6.1f}×", flush=True)
-    print(
-        "Targets: Add Demo 3×, freshly opened 5×, a crate 10×, 10,000 objects 5× in no more memory"
-    )
+    for case in os.environ.get("ENCOUNTER_CASES", " ".join(CASES)).split():
+        sides = checkouts[case == "long_heist" :]  # the baseline takes minutes over that
+        count = int(os.environ.get("ENCOUNTER_RUNS", 3))
+        runs = [[measure_apart(checkout, case) for checkout in sides] for _ in range(count)]
+        for row, (label, _, _) in enumerate(runs[0][0][0]):
+            best = [min(run[side][0][row][1:] for run in runs) for side in range(len(sides))]
+            figures = "  ".join(f"{took:6.2f} s {found:28}" for took, found in best)
+            print(f"{label:40}{figures}{best[0][0] / best[-1][0]:5.1f}×", flush=True)
+        print(f"{'  peak memory':40}" + "  ".join(f"{size:6} MB{'':28}" for _, size in runs[0]))
+    print("Targets: the heist 8× cold and 15× after an edit, the floor 3×, the others 2×")
 
 
 if __name__ == "__main__":
     use_checkout(Path(sys.argv[1]))
     sys.modules["encounter_kit"].register()
-    result = measure(sys.argv[2], Path(sys.argv[3]), Path(sys.argv[1]) != ROOT)
-    print("@@" + json.dumps(result))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    found = [*CASES[sys.argv[2]]()]
+    print("@@" + json.dumps([found, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024]))
     leave()

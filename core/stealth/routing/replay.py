@@ -1,7 +1,7 @@
 """Judges a walk from where the player really is, rather than from the centres of cells."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -30,6 +30,9 @@ class Stances:
     def __getitem__(self, chosen: Ints) -> "Stances":
         return Stances(self.feet[chosen], self.crouch[chosen], self.moving[chosen])
 
+    def table(self) -> Floats:
+        return np.column_stack([self.feet, self.crouch, self.moving])
+
 
 @dataclass(frozen=True, eq=False)
 class Faults:
@@ -48,6 +51,9 @@ class Replay:
     course: Course
     on_frames: Perception
     on_steps: Perception  # at the simulation's steps, most of which are between the frames
+    # By the guards' shift, or None on steps: the stance (f, 5) last found clean at each moment.
+    # One plan is mostly like the one before, so little of it is judged again.
+    _clean: dict[int | None, Floats] = field(default_factory=dict, init=False)
 
     def stances(self, walk: Walk, times: Floats | Ints) -> Stances:
         feet, before = walk.at(times), walk.at(times - STEP / self.course.frame_time)
@@ -96,18 +102,33 @@ class Replay:
         return math.inf if (found.risks & OTHER).any() else float(weights(found.risks).sum())
 
     def _shifted(self, walk: Walk, times: Ints, shifts: list[int]) -> Faults:
-        times, frames = times.repeat(len(shifts)), np.add.outer(times, shifts).ravel()
-        in_range = (frames >= 0) & (frames < len(self.on_frames))
-        times, frames = times[in_range], frames[in_range]
-        risks = _around(self.on_frames, self.stances(walk, times), frames)
-        return self._faults(walk, times, frames, risks)
+        frames = np.add.outer(shifts, times)
+        known = (frames >= 0) & (frames < len(self.on_frames))
+        player, risks = self.stances(walk, times), np.zeros(frames.shape, dtype=np.uint8)
+        for shift, moments, found, inside in zip(shifts, frames, risks, known, strict=True):
+            rows = np.flatnonzero(inside)
+            found[rows] = self._judged(shift, player[rows], moments[rows])
+        moments = np.broadcast_to(times, frames.shape).T[known.T]
+        return self._faults(walk, moments, frames.T[known.T], risks.T[known.T])
+
+    def _judged(self, shift: int | None, player: Stances, moments: Ints) -> Flags:
+        perception = self.on_steps if shift is None else self.on_frames
+        if shift not in self._clean:
+            self._clean[shift] = np.full((len(perception), 5), np.nan)
+        clean, table = self._clean[shift], player.table()
+        rows = np.flatnonzero(~(np.abs(clean[moments] - table) < ROUNDING).all(axis=1))
+        risks = np.zeros(len(moments), dtype=np.uint8)
+        risks[rows] = _around(perception, player[rows], moments[rows])
+        rows = rows[risks[rows] == 0]
+        clean[moments[rows]] = table[rows]
+        return risks
 
     def between_frames(self, walk: Walk, until: float) -> Faults:
         """A fault there counts against the frames on both sides."""
         pace = STEP / self.course.frame_time
         steps = _whole(walk.times[0] / pace, until / pace)
         steps = steps[steps < len(self.on_steps)]
-        risks = _around(self.on_steps, self.stances(walk, steps * pace), steps)
+        risks = self._judged(None, self.stances(walk, steps * pace), steps)
         times, last = steps[risks != 0] * pace, len(self.on_frames) - 1
         frames = np.append(np.floor(times), np.ceil(times)).astype(np.intp).clip(0, last)
         return Faults(np.tile(times, 2), frames, np.tile(risks[risks != 0], 2))
@@ -115,7 +136,7 @@ class Replay:
     def _within(self, walk: Walk, times: Ints, margin: int) -> Work[list[Faults]]:
         """For every shift up to `margin`. A wait is judged once on each frame."""
         player, found = self.stances(walk, times), []
-        table = np.column_stack([player.feet, player.crouch, player.moving])
+        table = player.table()
         rows = np.flatnonzero(np.append(True, np.diff(table, axis=0).any(axis=1)))
         firsts, lasts = times[rows], times[np.append(rows[1:], len(times)) - 1]
         lows = np.maximum(firsts - margin, 0)

@@ -1,14 +1,15 @@
 """What would notice the player on each node of a course, on each frame."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ...errors import EncounterError
-from ...numerics.arrays import Floats, Ints, Points
+from ...numerics.arrays import Bools, Floats, Ints, Points
 from ...numerics.groups import chunks
-from ...numerics.runs import Runs
+from ...numerics.runs import Runs, keys_of
 from ...perception.perception import (
     CROUCHED,
     STANDING_STILL,
@@ -38,16 +39,17 @@ class Risks:
     places: Ints  # (m,), of each in `noticed`
     senses: Flags  # (m,), that notice a player on it
     shut: Runs
+    needless: Bools  # (m,), the crouched nodes that no best walk has use for
 
     def runs(self, senses: np.uint8 = ~OTHER) -> Work[Runs]:
         """When each is noticed by any of `senses`, or shut."""
-        parts = [self.shut]
-        for batch in chunks(len(self.places), NODE_FRAMES_AT_ONCE // len(self.noticed.perception)):
+        frames, needless = len(self.noticed.perception), np.flatnonzero(self.needless)
+        parts = [self.shut, Runs(keys_of(needless, 0), keys_of(needless, frames))]
+        wanted = self.senses * ~self.needless & senses
+        for batch in chunks(len(self.places), NODE_FRAMES_AT_ONCE // frames):
             parts.append(
                 (
-                    yield from self.noticed.runs(
-                        self.places[batch], self.senses[batch] & senses, widely=True
-                    )
+                    yield from self.noticed.runs(self.places[batch], wanted[batch], widely=True)
                 ).renumbered(batch.start)
             )
             if (count := sum(map(len, parts))) > MOST_RUNS:
@@ -105,4 +107,39 @@ def course_risks(
     course = course.with_rests(np.flatnonzero(heard & (course.crouch[:count] == 0)))
     senses = senses_for(course.crouch)
     senses[count + len(course.hops) :] = STANDING_STILL
-    return course, Risks(noticed, places[course.cells], senses, (yield from shut_runs(course)))
+    helps = heard | _seen_less_crouched(noticed, int(chosen.sum()))[places]
+    shut, needless = (yield from shut_runs(course)), _needless(course, helps)
+    return course, Risks(noticed, places[course.cells], senses, shut, needless)
+
+
+def _seen_less_crouched(noticed: Noticed, count: int) -> Bools:
+    """The places (n,) at which a guard ever notices a player only because it is upright."""
+    found = np.zeros(count, dtype=bool)
+    pairs = (Sense.SEEN, Sense.SEEN_CROUCHED), (Sense.TOUCHED, Sense.TOUCHED_CROUCHED)
+    for senses in noticed.by_guard:
+        for upright, low in ((senses[one], senses[other]) for one, other in pairs if one in senses):
+            begun = np.append(0, low.ends)[low.begins.searchsorted(upright.begins, side="right")]
+            found[upright.rows[begun < upright.ends]] = True
+    return found
+
+
+def _needless(course: Course, helps: Bools) -> Bools:
+    """The crouched nodes (m,) so far from where crouching `helps` (n,) that one may as well run."""
+    count, bends = course.cell_count, course.bends
+    needless = np.zeros(len(course.cells) + 1, dtype=bool)  # the last answers for NO_CELL
+    ones, others = bends.sources, bends.targets
+    ones, others = ones[course.crouch[ones] > 0], others[course.crouch[ones] > 0]
+    # Standing up must leave it every step, and a door may be open at one height only.
+    same_steps = (np.isfinite(course.durations[ones]) == np.isfinite(course.durations[others])).all(
+        1
+    )
+    needless[ones[same_steps & ~course.shut[:, others].any(axis=0)]] = True
+    needless[:count] &= ~helps
+    needless[np.concatenate([*course.places, course.hops.sources, course.hops.targets])] = False
+    needless[-1] = True
+    # In the time that it takes to stand up and to crouch again, a crouched player gets this far.
+    for _ in range(
+        math.ceil(bends.costs.max(initial=0.0) / (course.spacing * course.pace.min())) + 1
+    ):
+        needless[ones] &= needless[course.neighbours[ones]].all(axis=1)
+    return needless[:-1]

@@ -123,6 +123,7 @@ class Mission:
         self._margin = margin_frames(margin, planner.course.frame_time)
         self._draft_margin = margin / planner.course.frame_time
         self._patience, self._best = patience, list[BestMargin | None]()
+        self._earliest: list[Walk | None] = []
         self._guess = guess or Guess()
         horizon, walk = planner.intervals_of_cells.horizon, self._course.quickest_frames
         self.time_limit = (horizon + 1) * self._course.frame_time
@@ -165,10 +166,22 @@ class Mission:
             self._best.append((yield from best_margin(self._planner, self._guess)))
         return self._best[0]
 
+    def rough_route(self) -> Work[Route | None]:
+        """The earliest clean walk as it is planned, before its polish. `route` goes on from it."""
+        if (walk := (yield from self._earliest_walk())) is None:
+            return None
+        return self._route(walk, None, np.zeros(walk.last_frame + 1, dtype=bool), self._margin)
+
+    def _earliest_walk(self) -> Work[Walk | None]:
+        if not self._earliest:
+            self._planner.forget()
+            work = self._planner.clean(SafeIntervals.earliest_walk, self._margin)
+            self._earliest.append((yield from work))
+        return self._earliest[0]
+
     def _exact(self) -> Work[Route]:
         planner, margin, latest = self._planner, self._margin, None
-        planner.forget()
-        walk = yield from planner.clean(SafeIntervals.earliest_walk, margin)
+        walk = yield from self._earliest_walk()
         if walk is None and margin and (best := (yield from self._best_margin())):
             walk, margin = best.walk, min(best.frames, margin)
         if walk is None:

@@ -37,6 +37,7 @@ class Search:
         count = self._count = len(self._opens)
         states = (len(places) - 1) * count
         self._arrivals = np.full(states, np.inf)
+        self._own_arrivals = self._arrivals.copy()  # on that very leg
         self._parents = np.full(states, NO_STATE, dtype=np.int32)
         self._at_stop, self._queued = np.zeros((2, states), dtype=bool)
         for leg, intervals in enumerate(places[1:-1]):
@@ -44,6 +45,8 @@ class Search:
         self._ends, self._pending = states - count + places[-1], places[0][:0]
         self._arrivals[places[0]] = self._opens[places[0]]
         self._queue(places[0])
+        self._known_way = places[0][:0], np.zeros(0)
+        self._is_settled = False
 
     @property
     def arrivals(self) -> Floats:
@@ -69,22 +72,44 @@ class Search:
         intervals = self.states_to(state) % self._count
         return np.asarray(intervals[run_starts(intervals)])
 
+    def way(self) -> tuple[Ints, Floats]:
+        """The states of the earliest way to the goal, and when it is at each."""
+        states = self.states_to(self.end)
+        return states, self._own_arrivals[states]
+
+    def rejoin(self, states: Ints, times: Floats) -> None:
+        """The end of a `way` that was found with less in its way, and that is still open.
+
+        No way is sooner, so the search is over once it gets to one of these `states` in time.
+        """
+        self._known_way = states, times
+
     def run(self, *, whole: bool = False) -> Work["Search"]:
         """Until no sooner arrival at the goal is possible; or if `whole`, as far as it goes."""
         arrivals = self._arrivals
         while len(pending := self._pending):
             times = arrivals[pending]
             now, arrival = times.min(), arrivals[self._ends].min(initial=np.inf)
-            if now >= arrival and not whole:
+            if not whole and (now >= arrival or self._has_rejoined()):
                 break
-            # With the goal reached, what is left is on the last leg and near to what is known.
-            due = times <= (np.inf if now >= arrival else now + self._window)
+            due = times <= now + self._window
             current, self._pending = pending[due], pending[~due]
             current = current[self._queued[current]]
             self._queued[current] = False
             self._queue(self._spread(current))
             yield PAUSE
         return self
+
+    def _has_rejoined(self) -> bool:
+        states, times = self._known_way
+        if len(states) and not self._is_settled:
+            met = self._own_arrivals[states] <= times + TIE
+            if met.any():
+                last = int(met.nonzero()[0][-1])
+                onward, self._is_settled = states[last + 1 :], True
+                self._parents[onward] = states[last:-1]
+                self._arrivals[onward] = self._own_arrivals[onward] = times[last + 1 :]
+        return self._is_settled
 
     def _spread(self, current: Ints) -> Ints:
         """The states that one move from these reaches sooner than before."""
@@ -111,6 +136,7 @@ class Search:
     def _queue(self, reached: Ints) -> None:
         arrivals, queued, count = self._arrivals, self._queued, self._count
         while len(reached):
+            self._own_arrivals[reached] = arrivals[reached]
             fresh = reached[~queued[reached]]
             self._pending, queued[fresh] = np.concatenate([self._pending, fresh]), True
             later = reached

@@ -37,6 +37,8 @@ class SafeIntervals:
     last: int  # that is known
     slack: float  # the time on each side of a safe frame that it stands for too
     moves: Moves  # to the intervals that are open together with each for a whole move
+    # By margin and direction: the part of an earlier search's way that is still open.
+    known_ways: dict[tuple[float, bool], tuple[Ints, Floats]] = field(default_factory=dict)
     _searches: dict[tuple[float, bool], Search] = field(default_factory=dict, init=False)
 
     @classmethod
@@ -73,7 +75,14 @@ class SafeIntervals:
         others = np.append(numbers.take(moves.others), fresh.others)
         yield PAUSE
         there, back = np.append(moves.there, fresh.there), np.append(moves.back, fresh.back)
-        return replace(self, runs=runs, moves=Moves(firsts, counts, others, there, back))
+        moves, ways = Moves(firsts, counts, others, there, back), {}
+        for key, search in list(self._searches.items())[-1:]:
+            if search.arrives:
+                states, times = search.way()
+                legs, intervals = np.divmod(states, len(kept))
+                rest = np.logical_and.accumulate(kept[intervals][::-1])[::-1]
+                ways[key] = (legs * len(runs) + numbers[intervals])[rest], times[rest]
+        return replace(self, runs=runs, moves=moves, known_ways=ways)
 
     @cached_property
     def nodes(self) -> Ints:
@@ -114,6 +123,8 @@ class SafeIntervals:
             window = WINDOW * self.course.spacing * float(self.course.pace.min())
             durations = self.moves.back if backwards else self.moves.there
             search = Search(self.moves, durations, (opens, closes), places, window)
+            if way := self.known_ways.get((margin, backwards)):
+                search.rejoin(*way)
         self._searches[margin, backwards] = search
         for key in list(self._searches)[:-KEPT_SEARCHES]:
             del self._searches[key]

@@ -13,7 +13,9 @@ from support.simulation_scenes import cast_as
 
 from encounter_kit.blender_addon.animation.fcurves import curves_of
 from encounter_kit.blender_addon.baking.freshness import is_out_of_date
+from encounter_kit.blender_addon.reading.cast import read_to_play
 from encounter_kit.blender_addon.stealth.bakes import EXPOSURE, ROUTE
+from encounter_kit.core.work import finish
 
 ops = bpy.ops.encounter
 SEEDS = range(int(os.environ.get("ENCOUNTER_SEEDS", 3)))
@@ -129,6 +131,16 @@ def test_keyed_motion_goes_on_as_blender_evaluates_it(scene, how):
     heat = scene.encounter.exposure_map
     assert face_values(heat, "exposure") == pytest.approx(0.25, abs=0.03)
     assert face_values(heat, "safe_window") == pytest.approx(3.75, abs=0.1)
+
+
+def test_a_playtest_goes_on_past_the_range_while_a_door_repeats(scene):
+    scene.encounter.player, _ = corridor()
+    animate(door := cube("Door"), "location", {1: (0, 0, 1), 25: (0, 0, 4), 49: (0, 0, 1)})
+    curves_of(door)[2].modifiers.new("CYCLES")
+
+    level = finish(read_to_play(bpy.context)).scenario.level
+
+    assert [level.at(time).extent[:, 2].mean() for time in (500, 501)] == pytest.approx([1, 4])
 
 
 def simulated(scene):
