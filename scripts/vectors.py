@@ -23,8 +23,9 @@ from encounter_kit.core.movement.timestep import STEP
 from encounter_kit.core.movement.walking import Ground
 from encounter_kit.core.numerics.arrays import wrap_angle
 from encounter_kit.core.numerics.polylines import running_total, segment_lengths
+from encounter_kit.core.numerics.tolerances import SLACK
 from encounter_kit.core.perception.gazes import Gazes
-from encounter_kit.core.perception.senses import SLACK, next_suspicion, sound_range
+from encounter_kit.core.perception.senses import next_suspicion, sound_range
 from encounter_kit.core.simulation.patrols import Round, Timetable
 from encounter_kit.core.simulation.roles import Actor, Patrol
 from encounter_kit.core.simulation.routines import Routines, headings_of

@@ -8,7 +8,7 @@ from bpy.types import ID, Object, Scene
 
 from ...core.movement.timestep import STEPS_PER_SECOND
 from ...core.numerics.arrays import Floats
-from ...core.simulation.bullets import SAME_TIME
+from ...core.numerics.tolerances import SAME_TIME
 from ...core.simulation.encounter import Encounter, simulate
 from ...core.simulation.events import Outcome, Shot, Tally
 from ...core.work import Work, part

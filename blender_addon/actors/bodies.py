@@ -101,7 +101,7 @@ class ENCOUNTER_OT_add_player(EncounterOperator):
             stored.player = new_figure(context, "Player", place_near_cursor(context, ground))
         if former is not None:
             self.warn(f"'{former.name}' is no longer the player: delete it, or choose it again")
-        elif not player_body(scene).leaps:
+        elif not player_body(scene).leaves_floor:
             stored.jump_height = JUMP_HEIGHT / metres_per_unit(scene)
             stored.max_drop = MAX_DROP / metres_per_unit(scene)
             return f"The player jumps {JUMP_HEIGHT:g} m and drops {MAX_DROP:g} m: see Player's Body"

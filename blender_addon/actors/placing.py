@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ...core.movement.walking import TOUCH, Ground
+from ...core.movement.walking import Ground
 from ...core.numerics.arrays import UP, Points, Vec3, length
+from ...core.numerics.tolerances import TOUCH
 from ..context import Context
 from ..reading.guards import feet_and_height
 from ..reading.rooms import room_at, room_names

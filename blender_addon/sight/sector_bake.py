@@ -15,7 +15,7 @@ from ...core.numerics.arrays import Floats, Vec3
 from ...core.perception.sightings import sightings
 from ...core.sectors.profiles import Stances, movers_near
 from ...core.sectors.view import floor_view_in_steps
-from ...core.simulation.decisions import State
+from ...core.simulation.decisions import GuardState
 from ...core.work import Work, part
 from ...core.world.level import AnimatedLevel
 from ..animation.channels import baked_properties
@@ -46,7 +46,7 @@ from .meshes import FILLS, LINES, Paint, fill_painted, floor_parts, new_paint, n
 
 MAX_TRIANGLES = 5_000_000  # of one guard, over all frames
 READING = 0.15  # the share of the bake's time
-MOODS: dict[int, str] = {State.SUSPICIOUS: " Suspicious", State.ALERT: " Alert"}
+MOODS: dict[int, str] = {GuardState.SUSPICIOUS: " Suspicious", GuardState.ALERT: " Alert"}
 
 
 def _inputs(context: Context, guard: Object) -> Iterator[object]:
@@ -88,7 +88,7 @@ class _Readings:
             return [""] * len(times)
         feet, points, _ = map(np.array, zip(*self.target.values, strict=True))
         seen = yield from sightings(gazes_of(self.gazes.values), feet, points, level, times)
-        return [MOODS[State.ALERT] * sees for sees in seen.tolist()]
+        return [MOODS[GuardState.ALERT] * sees for sees in seen.tolist()]
 
 
 def _feet_height(guard: Object, depsgraph: Depsgraph) -> float:

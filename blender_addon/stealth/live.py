@@ -1,6 +1,10 @@
 """Live: keeps the map and the route up with the scene, first as a draft and then exactly."""
 
+import math
+import time
+from contextlib import closing
 from dataclasses import dataclass, field, replace
+from typing import cast
 
 from bpy.types import Scene
 
@@ -8,7 +12,7 @@ from ...core.simulation.rounds import Rounds
 from ...core.simulation.scenario import Scenario
 from ...core.stealth.routing.layers import Stance
 from ...core.stealth.routing.route import Mission, Route
-from ...core.work import Work
+from ...core.work import Result, Work
 from ..context import Context, current_context
 from ..live import scheduler
 from ..live.answers import Answers, analysis, answers
@@ -19,6 +23,8 @@ from ..scene import changes
 from ..scene.settings import peek, settings
 from ..scene.units import metres
 from .answers import mission_markers
+
+ROUTE_PATIENCE = 0.05  # seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +99,9 @@ def _answer(question: _Question, rounds: Rounds, *, draft: bool) -> Work[None]:
             scheduler.show_result()
         return mission, (yield from mission.route())
 
-    found = yield from found_by(search())
+    found = yield from found_by(_unless_dragged(search(), ROUTE_PATIENCE if draft else math.inf))
+    if found.result is None and found.problem is None:
+        return
     mission, route = found.result or (None, None)
     live.route = Found(route, found.problem, draft, found.error)
     scheduler.show_result()
@@ -106,3 +114,15 @@ def _answer(question: _Question, rounds: Rounds, *, draft: bool) -> Work[None]:
     if not draft:
         live.difficulty = Found((yield from mission.difficulty(route)))
         scheduler.show_result()
+
+
+def _unless_dragged(work: Work[Result], patience: float) -> Work[Result | None]:
+    """A slow route gives way to the next edit, so that the map keeps up with a drag."""
+    revision, deadline = changes.revisions.edits, time.perf_counter() + patience
+    with closing(work):
+        while changes.revisions.edits == revision or time.perf_counter() < deadline:
+            try:
+                yield next(work)
+            except StopIteration as end:
+                return cast(Result, end.value)
+    return None

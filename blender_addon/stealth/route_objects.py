@@ -11,11 +11,11 @@ from bpy.types import Object, Scene
 from mathutils import Matrix
 
 from ...core.numerics.arrays import UP, Points, Vec3, ragged_ranges, transformed, true_runs
+from ...core.numerics.tolerances import ROUNDING
 from ...core.plans.route_marks import PlanRoute
 from ...core.simulation.scenario import Marker
 from ...core.stealth.routing.margins import Tightest
 from ...core.stealth.routing.route import Difficulty, Route
-from ...core.stealth.routing.walks import ROUNDING
 from ...core.stealth.routing.ways import Ways
 from ..animation.keys import Keys, property_keys
 from ..baking.bakes import Bake

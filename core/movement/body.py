@@ -41,8 +41,7 @@ class Body:
         return bool(self.max_drop > self.step)
 
     @property
-    def leaps(self) -> bool:
-        """Whether it ever leaves the floor."""
+    def leaves_floor(self) -> bool:
         return bool(self.jump_height > 0) or self.drops
 
     @property

@@ -3,10 +3,10 @@
 import numpy as np
 
 from ..numerics.arrays import Floats, Points, dot
+from ..numerics.tolerances import TINY
 
 NEXT = np.array([1, 2, 0])
 OPPOSITE = np.array([2, 0, 1])
-TINY = 1e-30  # keeps a quotient finite where an edge has no length
 
 
 def floor_weights(corners: Floats) -> Floats:

@@ -6,12 +6,12 @@ import numpy as np
 
 from ..numerics.arrays import Bools, Floats, Ints, Points, dot, length
 from ..numerics.groups import greatest_of_each
+from ..numerics.tolerances import ON_EDGE
 from ..world.nearby import FIXED, Pairs
 from .contacts import floor_weights, nearest_rim_points
 
 FOOT = 1 / 3  # of the radius: how far it stands past a floor's rim
 WIDEST_GAP = 1.0  # of the radius: what it walks across, as between the boards of a bridge
-SEAM = 1e-9  # share of a triangle by which rounding may put a point on its edge outside it
 UPPER = 1e-3  # metres of distance that one of height makes up for
 DIP = 0.1  # metres; a floor that is suddenly lower than this may be the bottom of a gap
 
@@ -69,11 +69,11 @@ def footing(
     usable = spanned[floors.rows] | (found.kinds[floors.rows] == NO_FLOOR)
     if origins is not None:
         strides = length((rims + (feet - origins)[floors.rows])[:, :2])
-        usable &= spanned[floors.rows] | (strides <= (WIDEST_GAP - FOOT) * radius + SEAM)
+        usable &= spanned[floors.rows] | (strides <= (WIDEST_GAP - FOOT) * radius + ON_EDGE)
     best = np.flatnonzero(usable)[_nearest(floors.rows[usable], rims[usable])]
     rows, shifts, foot = floors.rows[best], rims[best], FOOT * radius
     distances = length(shifts[:, :2])
-    near = np.where(distances <= foot + SEAM, ON_RIM, HELD_BACK)
+    near = np.where(distances <= foot + ON_EDGE, ON_RIM, HELD_BACK)
     found.kinds[rows] = np.where(spanned[rows], OVER_GAP, near)
     shifts[:, :2] *= ((1 - foot / np.maximum(distances, foot)) * ~spanned[rows])[:, None]
     found.places[rows], found.movers[rows] = feet[rows] + shifts, floors.movers[best]
@@ -92,7 +92,9 @@ def _spanned(count: int, rows: Ints, rims: Points, widest: float) -> Bools:
     one, other = nearest[rows], rims[:, :2]
     # The far side of a gap lies within 60° of straight across.
     across = dot(one, other) < -0.5 * length(one) * length(other)
-    return np.bincount(rows[across & (length(one - other) <= widest + SEAM)], minlength=count) > 0
+    return (
+        np.bincount(rows[across & (length(one - other) <= widest + ON_EDGE)], minlength=count) > 0
+    )
 
 
 def relative(pairs: Pairs, feet: Points) -> Floats:
@@ -105,4 +107,4 @@ def rises_to(corners: Floats) -> tuple[Floats, Bools]:
     """How far (p,) each floor's plane is above the feet, and whether they are over the floor."""
     weights = floor_weights(corners)
     one, other, third = weights.T
-    return dot(weights, corners[..., 2]), np.minimum(np.minimum(one, other), third) >= -SEAM
+    return dot(weights, corners[..., 2]), np.minimum(np.minimum(one, other), third) >= -ON_EDGE

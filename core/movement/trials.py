@@ -1,11 +1,12 @@
-"""Many bodies try a move at once, to learn what the mover can do."""
+"""Many bodies try a move at once, to learn what the controller can do."""
 
 import numpy as np
 
 from ..numerics.arrays import Bools, Points, length
 from ..numerics.groups import chunks
+from ..numerics.tolerances import TOUCH
 from ..work import PAUSE, Work
-from .walking import STRIDE, TOUCH, Ground
+from .walking import STRIDE, Ground
 
 AT_ONCE = 250  # bodies; their stride takes about ten milliseconds
 ARRIVED = 0.1  # of the radius

@@ -1,4 +1,4 @@
-"""The one mover: bodies that walk, jump, drop and take links, from step to step."""
+"""The one character controller: bodies that walk, jump, drop and take links, from step to step."""
 
 import math
 
@@ -6,10 +6,11 @@ import numpy as np
 
 from ..numerics.arrays import Bools, Floats, Ints, Points, length
 from ..numerics.polylines import interpolated, running_total, segment_lengths
+from ..numerics.tolerances import TOUCH
 from ..world.nearby import FIXED
 from .contacts import floor_weights
 from .timestep import STEP
-from .walking import STRIDE, TOUCH, Ground
+from .walking import STRIDE, Ground
 
 MAX_STRIDES = 50  # in one step; a faster body is slowed to this
 

@@ -9,20 +9,19 @@ import numpy as np
 from ..errors import EncounterError
 from ..numerics.arrays import Bools, Floats, Ints, Points, Vec3, dot, length, turned, unit
 from ..numerics.groups import greatest_of_each
+from ..numerics.tolerances import ON_EDGE, TOUCH, UPRIGHT
 from ..world.level import AnimatedLevel
 from ..world.nearby import Pairs, triangles_around
 from .body import Body
 from .contacts import gaps_to_axis
-from .footing import HELD_BACK, NO_FLOOR, ON_RIM, SEAM, Footing, footing, relative, rises_to
+from .footing import HELD_BACK, NO_FLOOR, ON_RIM, Footing, footing, relative, rises_to
 from .links import Link
-from .perches import felt_height, perched
+from .slope_filter import felt_height, on_slivers
 
 STRIDE = 1 / 3  # of the radius: the longest move tested at once, too short to cross a wall
 PUSH_ROUNDS = 4  # a right-angled corner takes two
-TOUCH = 1e-3  # metres of overlap with a wall that count as touching it
-UPRIGHT = 1e-3  # a normal with less than this along Z is a wall's, whatever the slope limit
 LANDING_LOOKS = np.array([0.0, 1.0, 2.0])  # radii past a ledge at which it looks for a floor
-# A perch has no face to slide along, so a move on to one is tried again, turned by each of these.
+# A sliver has no face to slide along, so a move on to one is tried again, turned by each of these.
 SIDESTEPS = np.radians([35, -35, 70, -70])
 
 
@@ -35,7 +34,7 @@ class Stride:
     movers: Ints  # the moving triangle under each, or FIXED
     # On the floor: a ledge held it back. In the air: it bumped its head.
     checked: Bools
-    wedged: Bools  # walls or a perch left no room for the move
+    wedged: Bools  # walls or a sliver left no room for the move
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,7 +134,7 @@ class Ground:
             return found, wedged, found.places[:, 2] > goals[:, 2] + TOUCH
 
         found, wedged, rose = attempt(goals)
-        slipping = self._on_to_perches(pairs, feet, found.places)
+        slipping = self._on_to_slivers(pairs, feet, found.places)
         for angle in SIDESTEPS:
             if not slipping.any():
                 break
@@ -143,7 +142,7 @@ class Ground:
                 moves[slipping], angle
             )
             found, wedged, rose = attempt(goals)
-            slipping = self._on_to_perches(pairs, feet, found.places)
+            slipping = self._on_to_slivers(pairs, feet, found.places)
         if rose.any():
             # Higher up, its head may meet what it passed under.
             walls = self._walls(pairs[rose[pairs.rows]], found.places, height)
@@ -233,10 +232,10 @@ class Ground:
             deeper[who] = (after > np.maximum(before, TOUCH)).any(axis=1)
         return deeper
 
-    def _on_to_perches(self, pairs: Pairs, feet: Points, ends: Points) -> Bools:
-        """Who (n,) steps on to a perch. One that was put on it, or landed there, may leave."""
-        stepping = perched(pairs, ends, self.body)
-        return stepping & ~perched(pairs, feet, self.body) if stepping.any() else stepping
+    def _on_to_slivers(self, pairs: Pairs, feet: Points, ends: Points) -> Bools:
+        """Who (n,) steps on to a sliver. One that was put on it, or landed there, may leave."""
+        stepping = on_slivers(pairs, ends, self.body)
+        return stepping & ~on_slivers(pairs, feet, self.body) if stepping.any() else stepping
 
     def _pushed(self, pairs: Pairs, goals: Points, height: float) -> tuple[Points, _Walls]:
         """`goals` moved sideways out of the walls, and those walls."""
@@ -246,7 +245,7 @@ class Ground:
         depths = walls.depths[sideways]
         for _ in range(PUSH_ROUNDS):
             left = depths - dot(normals, (ends - goals)[rows, :2])
-            if left.max(initial=0.0) < SEAM:
+            if left.max(initial=0.0) < ON_EDGE:
                 break
             deepest = greatest_of_each(rows, left)
             ends[rows[deepest], :2] += normals[deepest] * np.maximum(left[deepest, None], 0.0)
@@ -269,8 +268,8 @@ class Ground:
         widths = np.sqrt(radius**2 - lifts**2)
         legs = body.legs_at(low - lifts)
         depths = np.where(lifts > TOUCH, np.minimum(widths, legs), widths) - sideways
-        beside = sideways > SEAM
-        normals = gaps[:, :2] * (beside / np.maximum(sideways, SEAM))[:, None]
+        beside = sideways > ON_EDGE
+        normals = gaps[:, :2] * (beside / np.maximum(sideways, ON_EDGE))[:, None]
         depths = np.where(beside, depths, radius - np.abs(lifts))
         return _Walls(rows, normals, depths, lifts < -TOUCH)
 

@@ -14,19 +14,19 @@ from ..numerics.arrays import UP, Bools, Floats, Ints, Points, Vec3, length
 from ..world.geometry import Geometry
 from ..world.level import AnimatedLevel
 from .grid import KEY_HEIGHT, KEY_RANGE, Grid, keys_of, offsets_within
-from .links.off_mesh import NO_HOPS, Hops
+from .links.off_mesh import NO_OFF_MESH, OffMeshLinks
 
 NO_CELL = -1
 # A body that hugs a wall is off the cells; its cell is sought this many cells past its radius.
 SEARCH_MARGIN = 2
 # Further above the floor than this, a point is not meant to be on it.
 LONGEST_DROP = 100.0
-THINNEST = 0.02  # metres; the mover takes strides in proportion to its radius
+THINNEST = 0.02  # metres; the controller takes strides in proportion to its radius
 
 
 @dataclass(frozen=True, eq=False)
 class WalkableFloor:
-    """The navigation graph. Steps go both ways, and each of its `hops` one way."""
+    """The navigation graph. Steps go both ways, and each of its `off_mesh` one way."""
 
     geometry: Geometry  # what it was found in
     grid: Grid
@@ -36,8 +36,8 @@ class WalkableFloor:
     centres: Points
     slopes: Floats  # (n, 2), the floor's rise a metre along X and Y
     neighbours: Ints  # (n, 8), the cell one step away in each of DIRECTIONS, or NO_CELL
-    cramped: Bools  # (n,); the mover has tried its steps, and no other line near it is safe
-    hops: Hops = NO_HOPS
+    cramped: Bools  # (n,); the controller has tried its steps, and no other line near it is safe
+    off_mesh: OffMeshLinks = NO_OFF_MESH
 
     def __len__(self) -> int:
         return len(self.centres)
@@ -55,7 +55,7 @@ class WalkableFloor:
 
     @cached_property
     def ground(self) -> Ground:
-        """For the mover to try steps on. They must do for a body that walks off ledges too."""
+        """For the controller to try steps on. They must do for a body that walks off ledges too."""
         body = replace(self.body, radius=max(self.body.radius, THINNEST), max_drop=LONGEST_DROP)
         return Ground(AnimatedLevel(self.geometry), body)
 
@@ -85,10 +85,10 @@ class WalkableFloor:
         numbered: Ints = (np.cumsum(labels == np.arange(len(self))) - 1)[labels]
         return numbered
 
-    def with_hops(self, hops: Hops) -> "WalkableFloor":
+    def with_off_mesh(self, off_mesh: OffMeshLinks) -> "WalkableFloor":
         _ = self.islands
         twin = copy(self)  # which, unlike `replace`, keeps what has been worked out
-        vars(twin)["hops"] = hops
+        vars(twin)["off_mesh"] = off_mesh
         return twin
 
     def reached_from(self, cells: Ints | int, *, backwards: bool = False) -> Bools:
@@ -100,7 +100,7 @@ class WalkableFloor:
         return self._islands_reached(goal, True)[self.islands[cells]]
 
     def _islands_reached(self, cells: Ints | int, backwards: bool) -> Bools:
-        sources, targets = self.islands[self.hops.sources], self.islands[self.hops.targets]
+        sources, targets = self.islands[self.off_mesh.sources], self.islands[self.off_mesh.targets]
         if backwards:
             sources, targets = targets, sources
         reached = np.zeros(len(self), dtype=bool)
@@ -118,7 +118,7 @@ class WalkableFloor:
             slopes=self.slopes[kept],
             neighbours=numbers[self.neighbours[kept]],
             cramped=self.cramped[kept],
-            hops=self.hops.renumbered(numbers),
+            off_mesh=self.off_mesh.renumbered(numbers),
         )
 
     def joins(self, ones: Ints, others: Ints) -> Bools:

@@ -1,4 +1,4 @@
-"""The navigation graph of a level: its floor, with the hops that a body can make on it."""
+"""The navigation graph of a level: its floor, with the links that a body can make on it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,20 +20,20 @@ from .building.floor_cache import FloorCache, edited_cells
 from .building.floor_search import real_cells
 from .floor import WalkableFloor
 from .grid import Grid
-from .links.arcs import Gait, leap_cells, leaps_from
-from .links.off_mesh import LINK, NO_HOPS, POINTS, Hops
-from .links.traced import speeds_at, stunts
+from .links.arcs import Gait, arc_cells, arcs_from
+from .links.off_mesh import LINK, NO_OFF_MESH, POINTS, OffMeshLinks
+from .links.traced import speeds_at, traced_links
 
 KEPT_GAITS = 4  # each stance, on the map's floor and on the route's
 
 
 @dataclass(frozen=True, eq=False)
-class _Leaps:
+class _Arcs:
     """Those that have been found on a floor so far."""
 
     floor: WalkableFloor
     searched: Bools  # (n,)
-    hops: Hops
+    off_mesh: OffMeshLinks
     owners: Ints  # (h,), the cell that each was found from
 
 
@@ -42,7 +42,7 @@ class Navigator:
 
     def __init__(self) -> None:
         self._floors = FloorCache()
-        self._leaps: dict[tuple[Gait, Grid, Body], _Leaps] = {}
+        self._arcs_found: dict[tuple[Gait, Grid, Body], _Arcs] = {}
 
     def graph(
         self,
@@ -60,25 +60,28 @@ class Navigator:
         real = yield from real_cells(found, occupied)
         return Graph(self, level, gaits, ways, found.floor, real)
 
-    def leaps(self, floor: WalkableFloor, gait: Gait, wanted: Bools) -> Work[Hops]:
+    def arcs(self, floor: WalkableFloor, gait: Gait, wanted: Bools) -> Work[OffMeshLinks]:
         """Those from the `wanted` (n,) cells of `floor`, which holds every candidate."""
         key = gait, floor.grid, floor.body
-        if (known := self._leaps.pop(key, None)) is None:
-            known = _Leaps(floor, np.zeros(len(floor), dtype=bool), NO_HOPS, NO_HOPS.sources)
+        if (known := self._arcs_found.pop(key, None)) is None:
+            known = _Arcs(floor, np.zeros(len(floor), dtype=bool), NO_OFF_MESH, NO_OFF_MESH.sources)
         elif known.floor is not floor:
             known = _carried_over(known, floor, gait)
-        self._leaps = dict(list(self._leaps.items())[1 - KEPT_GAITS :]) | {key: known}
+        self._arcs_found = dict(list(self._arcs_found.items())[1 - KEPT_GAITS :]) | {key: known}
         yield PAUSE
         if len(cells := np.flatnonzero(wanted & ~known.searched)):
-            hops, owners = yield from leaps_from(floor, gait, cells)
-            hops, owners = Hops.joined([known.hops, hops]), np.append(known.owners, owners)
-            known = self._leaps[key] = _Leaps(floor, known.searched | wanted, hops, owners)
+            off_mesh, owners = yield from arcs_from(floor, gait, cells)
+            off_mesh, owners = (
+                OffMeshLinks.joined([known.off_mesh, off_mesh]),
+                np.append(known.owners, owners),
+            )
+            known = self._arcs_found[key] = _Arcs(floor, known.searched | wanted, off_mesh, owners)
         rows = np.flatnonzero(wanted[known.owners])
-        return known.hops[rows[known.owners[rows].argsort(kind="stable")]]
+        return known.off_mesh[rows[known.owners[rows].argsort(kind="stable")]]
 
 
 class Graph:
-    """Finds hops as they are asked for, and so only on floor that a body can get to."""
+    """Finds links as they are asked for, and so only on floor that a body can get to."""
 
     def __init__(
         self,
@@ -93,41 +96,41 @@ class Graph:
         self._navigator, self._level, self._gaits, self._links = navigator, level, gaits, links
         self.floor, self.real = floor, real
         self._searched = np.zeros(len(floor), dtype=bool)
-        self._hops: Hops | None = None
+        self._off_mesh: OffMeshLinks | None = None
         self._tried: dict[Gait, set[int]] = {gait: set() for gait in gaits}
 
     @property
     def directed(self) -> WalkableFloor:
-        """`floor` with the hops that have been found."""
-        return self.floor.with_hops(self._hops or NO_HOPS)
+        """`floor` with the links that have been found."""
+        return self.floor.with_off_mesh(self._off_mesh or NO_OFF_MESH)
 
     def whole(self) -> Work[WalkableFloor]:
-        """The real floor, with the hops on it that need no stunt."""
+        """The real floor, with its jumps, drops and marked links."""
         yield from self._search(self.real)
         return self.directed.only(self.real)
 
     def plain_reach(self, start: Ints | int) -> Work[Bools]:
-        """The cells (n,) that can be got to from `start` with no further stunt."""
+        """The cells (n,) that can be got to from `start` with no further traced link."""
         while True:
             reached = self.directed.reached_from(start)
-            if self._hops is not None and not (reached & ~self._searched).any():
+            if self._off_mesh is not None and not (reached & ~self._searched).any():
                 return reached
             yield from self._search(reached)
 
     def reach(self, start: Ints | int, goal: int | None = None) -> Work[Bools]:
-        """The cells (n,) that can be got to from `start`. No stunt is tried once `goal` is one."""
+        """The cells (n,) that can be got to from `start`. No link is traced once `goal` is one."""
         while True:
             reached = yield from self.plain_reach(start)
             if goal is not None and reached[goal]:
                 return reached
-            if not (yield from self._try_stunts(reached, ~reached)):
+            if not (yield from self._trace(reached, ~reached)):
                 return reached
 
     def ways_back(self, start: int, reached: Bools) -> Work[Bools]:
         """Which (n,) of the cells that are `reached` from `start` lead back to it."""
         while True:
             back = self.directed.reached_from(start, backwards=True) & reached
-            if not (yield from self._try_stunts(reached & ~back, back)):
+            if not (yield from self._trace(reached & ~back, back)):
                 return back
 
     @cached_property
@@ -135,40 +138,48 @@ class Graph:
         return Floors(self._level)
 
     def _search(self, wanted: Bools) -> Work[None]:
-        parts = [_link_hops(self.floor, self._links) if self._hops is None else self._hops]
+        parts = [
+            _marked_links(self.floor, self._links) if self._off_mesh is None else self._off_mesh
+        ]
         for gait in self._gaits:
-            if gait.body.leaps and gait.speed > 0:
-                hops = yield from self._navigator.leaps(self.floor, gait, wanted & ~self._searched)
-                speeds = yield from speeds_at(hops.paths[:, 0], gait, self._drags)
-                parts.append(hops[length(hops.velocities) <= speeds])
-        self._hops = Hops.joined(parts).distinct()
+            if gait.body.leaves_floor and gait.speed > 0:
+                off_mesh = yield from self._navigator.arcs(
+                    self.floor, gait, wanted & ~self._searched
+                )
+                speeds = yield from speeds_at(off_mesh.paths[:, 0], gait, self._drags)
+                parts.append(off_mesh[length(off_mesh.velocities) <= speeds])
+        self._off_mesh = OffMeshLinks.joined(parts).distinct()
         self._searched |= wanted
 
-    def _try_stunts(self, here: Bools, there: Bools) -> Work[bool]:
-        gaits = [gait for gait in self._gaits if gait.body.leaps] or self._gaits[-1:]
+    def _trace(self, here: Bools, there: Bools) -> Work[bool]:
+        gaits = [gait for gait in self._gaits if gait.body.leaves_floor] or self._gaits[-1:]
         for gait in gaits if here.any() and there.any() and gaits[0].speed > 0 else ():
             if len(
-                hops := (
-                    yield from stunts(self.floor, gait, self._drags, here, there, self._tried[gait])
+                off_mesh := (
+                    yield from traced_links(
+                        self.floor, gait, self._drags, here, there, self._tried[gait]
+                    )
                 )
             ):
-                self._hops = Hops.joined([self._hops or NO_HOPS, hops]).distinct()
+                self._off_mesh = OffMeshLinks.joined(
+                    [self._off_mesh or NO_OFF_MESH, off_mesh]
+                ).distinct()
                 return True
         return False
 
 
-def _carried_over(known: _Leaps, floor: WalkableFloor, gait: Gait) -> _Leaps:
+def _carried_over(known: _Arcs, floor: WalkableFloor, gait: Gait) -> _Arcs:
     """What still holds of `known` on the `floor` of an edited level."""
-    kept = known.searched & ~edited_cells(known.floor, floor.geometry, leap_cells(floor, gait) + 5)
+    kept = known.searched & ~edited_cells(known.floor, floor.geometry, arc_cells(floor, gait) + 5)
     numbers = floor.keys.searchsorted(known.floor.keys)
     searched, rows = np.zeros(len(floor), dtype=bool), kept[known.owners]
     searched[numbers[kept]] = True
-    return _Leaps(
-        floor, searched, known.hops[rows].renumbered(numbers), numbers[known.owners[rows]]
+    return _Arcs(
+        floor, searched, known.off_mesh[rows].renumbered(numbers), numbers[known.owners[rows]]
     )
 
 
-def _link_hops(floor: WalkableFloor, links: list[Link]) -> Hops:
+def _marked_links(floor: WalkableFloor, links: list[Link]) -> OffMeshLinks:
     parts = []
     for link in links:
         first, last = floor.stand_at(link.start), floor.stand_at(link.end)
@@ -183,6 +194,8 @@ def _link_hops(floor: WalkableFloor, links: list[Link]) -> Hops:
         times = halves / max(marks[-1], 1e-9) * max(link.duration, STEP)
         cells, path = np.array([[first[0]], [last[0]]]), interpolated(halves, marks, corners)
         parts.append(
-            Hops(cells[0], cells[1], np.array([LINK]), path[None], times[None], np.zeros((1, 2)))
+            OffMeshLinks(
+                cells[0], cells[1], np.array([LINK]), path[None], times[None], np.zeros((1, 2))
+            )
         )
-    return Hops.joined(parts)
+    return OffMeshLinks.joined(parts)

@@ -8,10 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..numerics.arrays import UP, Bools, Floats, Ints, Points, length, transformed, turned, unit
+from ..numerics.tolerances import SLACK
 from ..world.level import AnimatedLevel
 
-# Limits are inclusive, and Blender hands over angles and lengths rounded to float32.
-LIMIT_SLACK = 1e-6
 # A point straight above or below the eye, but for rounding, is at every bearing.
 OVERHEAD = 1e-12
 # Far more than float32 noise in a rotation, and far less than anyone sees: 0.006°.
@@ -123,7 +122,7 @@ class Gazes:
 
     @property
     def limited_vertically(self) -> Bools:
-        return ~self.cone & (self.vertical_angle < np.pi - LIMIT_SLACK)
+        return ~self.cone & (self.vertical_angle < np.pi - SLACK)
 
     def limits(self, points: Points, ranges: Floats | float = 1.0) -> Limits:
         """Which of the sector's limits each point breaks."""
@@ -134,7 +133,7 @@ class Gazes:
         too_steep = np.zeros(distance.shape, dtype=bool)
         if self.limited_vertically.any():
             rise = np.abs(np.arctan2(z, np.sqrt(x * x + y * y)) - self.pitches)
-            too_steep = (rise > self.vertical_angle / 2 + LIMIT_SLACK) & self.limited_vertically
+            too_steep = (rise > self.vertical_angle / 2 + SLACK) & self.limited_vertically
             too_steep &= distance > 0
         if self.cone.any():
             # A cone is a fan's test on axes tilted to its pitch, with up counted as aside.
@@ -142,12 +141,12 @@ class Gazes:
             cos, sin = np.cos(tilts), np.sin(tilts)
             ahead, above = ahead * cos + z * sin, (z * cos - ahead * sin) * self.cone
             aside = np.sqrt(aside * aside + above * above)
-        half = np.minimum(self.angle / 2 + LIMIT_SLACK, np.pi)
+        half = np.minimum(self.angle / 2 + SLACK, np.pi)
         # The sine of the angle by which the point is past the edge, times its distance.
         past_edge = np.abs(aside) * np.cos(half) - ahead * np.sin(half)
         return Limits(
-            ~(distance <= self.radius * (1 + LIMIT_SLACK) * ranges) | (ranges == 0),
-            distance < self.inner_radius * (1 - LIMIT_SLACK),
+            ~(distance <= self.radius * (1 + SLACK) * ranges) | (ranges == 0),
+            distance < self.inner_radius * (1 - SLACK),
             (past_edge > OVERHEAD * distance) & (half < np.pi),
             too_steep,
         )

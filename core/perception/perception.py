@@ -12,16 +12,17 @@ from ..movement.body import Body
 from ..numerics.arrays import UP, Bools, Floats, Ints, Points, length
 from ..numerics.groups import chunks
 from ..numerics.runs import Runs
+from ..numerics.tolerances import CULL_SLACK, SLACK
 from ..work import PAUSE, Work
 from ..world.cycles import ENDLESS, Cycle
 from ..world.level import AnimatedLevel
 from .gazes import Gazes
 from .presence import Presence
-from .senses import QUIET_CROUCH, SLACK, in_ring, sound_range, touches
+from .senses import QUIET_CROUCH, in_ring, sound_range, touches
 from .tiles import Tiles
 from .underfoot import Quality, underfoot_work
 from .view_cache import ViewCache
-from .watch import BLOCK, CLEARANCE, Watch
+from .watch import BLOCK, Watch
 
 # The bits of `Sense`.
 Flags: TypeAlias = NDArray[np.uint8]
@@ -130,7 +131,7 @@ class Perception:
             if one.gazes is not None:
                 reach = np.maximum(one.gazes.radius[moments], one.hearing_radius * player.noise)
                 distances = length(player.points - one.gazes.eyes.take(moments, axis=0))
-                if len(near := np.flatnonzero(distances <= reach * (1 + CLEARANCE))):
+                if len(near := np.flatnonzero(distances <= reach * (1 + CULL_SLACK))):
                     pairs.append(np.stack([np.full(len(near), guard), near]))
                     gazes.append(one.gazes[moments[near]])
         if pairs:

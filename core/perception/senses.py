@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..numerics.arrays import Bools, Floats, Points, length
+from ..numerics.tolerances import SLACK
 from ..world.level import AnimatedLevel
 
-SLACK = 1e-6  # limits are inclusive, and settings arrive as float32
 SUSPICIOUS_FROM = 0.5  # of the meter, and as far as a sound lifts it
 NEAREST_SHARE = 0.1  # of the range; a nearer player is noticed no sooner
 MUFFLED = 0.5  # of the range of a sound, behind a blocker

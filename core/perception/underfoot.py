@@ -13,6 +13,7 @@ from ..movement.contacts import floor_weights
 from ..movement.footing import relative, rises_to
 from ..numerics.arrays import UP, Bools, Floats, Ints, Points, Vec3
 from ..numerics.groups import chunks, greatest_of_each, run_starts
+from ..numerics.tolerances import UPRIGHT
 from ..work import PAUSE, Work, finish
 from ..world.geometry import UNTAGGED, Geometry, Surface
 from ..world.level import AnimatedLevel
@@ -20,7 +21,6 @@ from ..world.nearby import FIXED, Pairs, triangles_around
 
 # Metres. Feet that are keyed by hand may be sunk in a rug, and those that jump are over the floor.
 ABOVE, BELOW = 0.35, 2.0
-UPRIGHT = 1e-3  # a normal with less than this along Z is a wall's
 BATCH = 4096
 MOST_BOXES = 32  # that feet are tested against, before any triangle
 NO_POSE = -1  # of feet that nothing which moves ever comes under

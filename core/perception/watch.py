@@ -12,6 +12,7 @@ import numpy as np
 from ..numerics.arrays import Bools, Floats, Ints, length
 from ..numerics.groups import chunks
 from ..numerics.runs import Runs, keys_of
+from ..numerics.tolerances import CULL_SLACK
 from ..work import PAUSE, Work
 from ..world.blockers import Blockers
 from ..world.geometry import Geometry, Piece
@@ -23,11 +24,10 @@ from .tiles import EVERY_PLACE, PLACES, Masks, Tiles, View, packed, unpacked
 from .view_cache import Sweep, ViewCache
 
 # Frames that share one culling of the triangles. A walking guard moves about a tile in that time.
-BLOCK = 32
+BLOCK, LEAST_BLOCK = 32, 4
+BLOCK_TRAVEL = 6.0  # metres
 TILE_BATCH = 64
 ROW_BATCH = 128  # pairs of a frame and a tile whose points are tested against the sector at once
-# Tiles are judged whole only when they clear a limit by more than the slack of `Gazes`.
-CLEARANCE = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,10 +48,10 @@ class Watch:
 
     def _runs_of(self, whole: Gazes, sweep: Sweep, movers: MovingBlockers) -> Work[Runs]:
         tiles, table, changes = sweep.tiles, whole.table(), []
-        stretch = float(tiles.most_ranges.max(initial=1.0)) * (1 + CLEARANCE)
+        stretch = float(tiles.most_ranges.max(initial=1.0)) * (1 + CULL_SLACK)
         poses, before = self.level.pose_at(self.times[: len(whole)]), tiles.blank(len(tiles))
-        near = sweep.in_reach(whole.eyes, whole.radius * stretch, BLOCK)
-        for block, is_near in zip(chunks(len(whole), BLOCK), near.tolist(), strict=True):
+        near = sweep.in_reach(whole.eyes, whole.radius * stretch, size := _block_size(whole))
+        for block, is_near in zip(chunks(len(whole), size), near.tolist(), strict=True):
             view = View(np.zeros(0, dtype=np.intp), tiles.blank(1, 0))
             if is_near:
                 gazes, rows = whole[block], table[block]
@@ -84,6 +84,12 @@ class Watch:
         return View(view.tiles, seen)
 
 
+def _block_size(gazes: Gazes) -> int:
+    """A draft's eyes are far apart, and fewer of them can share a culling."""
+    stride = float(length(np.diff(gazes.eyes, axis=0)).sum()) / len(gazes)
+    return BLOCK if stride * BLOCK <= BLOCK_TRAVEL else max(int(BLOCK_TRAVEL / stride), LEAST_BLOCK)
+
+
 def _changed_places(before: Masks, view: View, first: int) -> Ints:
     """The `keys_of` each row and sample on which it comes into `view`, or goes out of it.
 
@@ -112,7 +118,7 @@ def _changes(gazes: Gazes) -> Bools:
 def _view(gazes: Gazes, blockers: Blockers, tiles: Tiles, wanted: Bools) -> Work[View]:
     """What one guard's `gazes` (b,) see of the `wanted` tiles, past the fixed `blockers`."""
     middle = gazes.eyes.mean(axis=0)
-    reach = gazes.radius.max() * (1 + CLEARANCE) * tiles.most_ranges
+    reach = gazes.radius.max() * (1 + CULL_SLACK) * tiles.most_ranges
     reach += length(gazes.eyes - middle).max()
     wanted = wanted & (tiles.most_ranges > 0)
     offsets = tiles.centres - middle
@@ -155,11 +161,11 @@ def _overlaps(gazes: Gazes, tiles: Tiles, chosen: Ints) -> tuple[Bools, Bools]:
     centres = tiles.centres[chosen, None]
     shortest = gazes.radius * tiles.least_ranges[chosen, None]
     longest = gazes.radius * tiles.most_ranges[chosen, None]
-    size = tiles.radii[chosen, None] + CLEARANCE * (1 + longest)
+    size = tiles.radii[chosen, None] + CULL_SLACK * (1 + longest)
     ground = length(centres[..., :2] - gazes.eyes[:, :2])
     # The angle that the tile spans as seen from above; all round if it may be over the eye.
     width = np.where(ground > size, 2 * np.arcsin(size / np.maximum(ground, size)), 2 * np.pi)
-    width += CLEARANCE
+    width += CULL_SLACK
     grown = replace(
         gazes,
         radius=longest + size,

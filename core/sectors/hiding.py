@@ -4,8 +4,9 @@ import numpy as np
 
 from ..numerics.arrays import Bools, Floats, ragged_ranges
 from ..numerics.groups import batches
+from ..numerics.tolerances import TINY
 from ..perception.gazes import Gazes
-from .slices import SLICE_STRIDE, TINY, Lines
+from .slices import SLICE_STRIDE, Lines
 
 # A line of targets that runs through the eye is moved this far off it.
 OFF_EYE = 1e-9

@@ -10,6 +10,7 @@ from typing import Self
 import numpy as np
 
 from ..numerics.arrays import Bools, Floats, Ints, ragged_ranges
+from ..numerics.tolerances import TINY
 
 TURN = 2 * np.pi
 # Slices are laid end to end this far apart, so that one sort or search serves them all.
@@ -18,7 +19,6 @@ SLICE_STRIDE = 2.0
 CRUMB = 1e-5
 # Slopes that differ by less than this are those of one plane, rounded to float32.
 SAME_SLOPE = 1e-3
-TINY = 1e-30
 
 
 @dataclass(frozen=True, eq=False)

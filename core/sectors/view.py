@@ -10,12 +10,13 @@ from functools import reduce
 import numpy as np
 
 from ..numerics.arrays import Bools, Floats, Ints, Points, ragged_ranges
+from ..numerics.tolerances import TINY
 from ..perception.gazes import Gazes
 from ..work import Work, finish
 from ..world.level import AnimatedLevel
 from .hiding import outside
 from .profiles import SectorProfiles, Seen, Stances
-from .slices import CRUMB, SAME_SLOPE, TINY, Lines
+from .slices import CRUMB, SAME_SLOPE, Lines
 
 STEP = np.radians(1.5)  # between slices where nothing happens
 HAIR = 1e-4  # radians from a corner to the slice on each side: 1 mm at 10 m

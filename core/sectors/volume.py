@@ -3,7 +3,8 @@
 import numpy as np
 
 from ..numerics.arrays import UP, Floats, Points, length, unit
-from ..perception.gazes import LIMIT_SLACK, Gazes, level_axes
+from ..numerics.tolerances import SLACK
+from ..perception.gazes import Gazes, level_axes
 from ..world.level import AnimatedLevel
 
 STEP = np.radians(5)  # between vertices, so that a face is within 0.2% of the true radius
@@ -20,7 +21,7 @@ def view_directions(gaze: Gazes, step: float = STEP) -> Points:
         return np.linspace(low, high, 1 + max(int(np.ceil((high - low) / step - 1e-3)), 2))
 
     half = float(gaze.angle[0]) / 2
-    half = np.pi if half >= np.pi - LIMIT_SLACK else half
+    half = np.pi if half >= np.pi - SLACK else half
     axes, pitch = level_axes(gaze.headings[0]), float(gaze.pitches[0])
     if gaze.cone[0]:  # a cap of the sphere, with the gaze's forward as its pole
         left = axes[1]
@@ -51,7 +52,7 @@ def grid_border(directions: Points, cone: bool) -> list[Points]:
     rims = [directions[0]]
     if not cone:
         rims.append(directions[-1, ::-1])
-        if length(directions[:, 0] - directions[:, -1]).max() > LIMIT_SLACK:
+        if length(directions[:, 0] - directions[:, -1]).max() > SLACK:
             rims += directions[::-1, 0], directions[:, -1]
     return rims
 

@@ -5,6 +5,7 @@ import numpy as np
 from ..errors import EncounterError
 from ..movement.timestep import STEP
 from ..numerics.arrays import Bools, Floats, Ints, Points, length
+from ..numerics.tolerances import SAME_TIME
 from ..world.level import AnimatedLevel
 from .events import Event, Shot
 from .player import Capsule, Quarry
@@ -12,7 +13,6 @@ from .roles import Turret, column
 
 MAX_SHOTS = 10_000  # each becomes an object
 MOST_STREAKS = 500
-SAME_TIME = 1e-9  # s
 
 
 def too_many_shots(count: int) -> EncounterError:

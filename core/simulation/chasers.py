@@ -9,7 +9,8 @@ from ..movement.walkers import Walkers
 from ..movement.walking import Ground
 from ..navigation.links.off_mesh import LINK
 from ..numerics.arrays import UP, Bools, Floats, Ints, Points, length
-from ..perception.senses import SLACK, in_ring
+from ..numerics.tolerances import SLACK
+from ..perception.senses import in_ring
 from .decisions import Decisions
 from .detours import Detours
 from .events import Event
@@ -120,11 +121,16 @@ class Chasers:
         moves = directions * (strides / np.maximum(gaps, SLACK))[:, None]
 
         self._walkers.daring[:] = False  # or it would run into a pit that it could go round
-        if due := self.detours.hops_due(rows, feet):
-            hopping, hops = due
-            moves[hopping], self._walkers.daring[rows[hopping]] = hops.velocities * STEP, True
-            for hop in np.flatnonzero(hops.kinds == LINK):
-                self._walkers.travel(rows[hopping[hop]], hops.paths[hop], float(hops.seconds[hop]))
+        if due := self.detours.links_due(rows, feet):
+            leaving_floor, off_mesh = due
+            moves[leaving_floor], self._walkers.daring[rows[leaving_floor]] = (
+                off_mesh.velocities * STEP,
+                True,
+            )
+            for link in np.flatnonzero(off_mesh.kinds == LINK):
+                self._walkers.travel(
+                    rows[leaving_floor[link]], off_mesh.paths[link], float(off_mesh.seconds[link])
+                )
         busy = self._walkers.busy[rows]
         going = busy | (length(moves) > SLACK) | self._ground.level.has_movers
         if going.any():

@@ -10,7 +10,8 @@ from enum import IntEnum
 import numpy as np
 
 from ..numerics.arrays import Bools, Floats, Points, length
-from ..perception.senses import SLACK, SUSPICIOUS_FROM, next_suspicion
+from ..numerics.tolerances import SLACK
+from ..perception.senses import SUSPICIOUS_FROM, next_suspicion
 from .events import Event, Kind
 from .roles import Actor, Chaser, column
 
@@ -18,7 +19,7 @@ LONGEST_SEARCH = 10.0  # s after its last clue, for which a chaser tries to get 
 ARRIVED = 0.5  # metres, past its stop distance
 
 
-class State(IntEnum):
+class GuardState(IntEnum):
     """Files and engines hold these numbers."""
 
     CALM = 0
@@ -28,7 +29,7 @@ class State(IntEnum):
 
 
 # numpy compares with plain numbers several times faster.
-CALM, SUSPICIOUS, ALERT, RETURNING = map(int, State)
+CALM, SUSPICIOUS, ALERT, RETURNING = map(int, GuardState)
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from ..navigation.floor import NO_CELL, WalkableFloor
 from ..navigation.graph import Navigator
 from ..navigation.grid import FINE_SPACING, walking_cell_size
 from ..navigation.links.arcs import Gait
-from ..navigation.links.off_mesh import Edges, Hops
+from ..navigation.links.off_mesh import Edges, OffMeshLinks
 from ..navigation.query.wavefront import Wavefront
 from ..numerics.arrays import UP, Bools, Floats, Ints, Points, dot, length
 from ..work import Work, finish
@@ -24,9 +24,9 @@ STALE_SHARE = 0.3  # a way serves until its goal has moved by this share of what
 BUMPED = 0.9  # a chaser that makes less than this share of its move has met something
 STUCK = 0.2  # the same for one that follows a way, and is expected to brush its corners
 DROP_COST = 10.0  # metres on the level that count as far as one metre past a step down
-AT_HOP = 1e-3  # metres from the start of a hop at which it takes it
+AT_LINK = 1e-3  # metres from the start of a link at which it takes it
 SLOWEST_DROP = 1.0  # m/s; a slower chaser steps off a ledge at this speed, to get clear of it
-NO_HOP = -1
+NO_LINK = -1
 GRID_EXCESS = 1.09  # the most by which a way over eight-linked cells exceeds a straight line
 
 # Kept for as long as the ground, so that a playtest that starts again need not find it again.
@@ -44,7 +44,7 @@ class Detours:
         count = len(homes)
         self._ground, self._homes = ground, homes
         self._gait = Gait(replace(ground.body, jump_height=0.0), max(speed, SLOWEST_DROP))
-        self._hops = np.full(count, NO_HOP)  # the one at which its way ends
+        self._off_mesh = np.full(count, NO_LINK)  # the one at which its way ends
         self._shut = np.zeros(count, dtype=bool)  # its straight line was found blocked
         self._led = np.zeros(count, dtype=bool)  # it follows a way
         # Last point first, each with whether it is cramped.
@@ -83,18 +83,18 @@ class Detours:
         led = self._led[rows]
         return np.where(led[:, None], self._aims[rows], goals), ~led
 
-    def hops_due(self, rows: Ints, feet: Points) -> tuple[Ints, Hops] | None:
-        """Which of `rows` have come to the hop on their way, and those hops. Their ways end."""
-        hops = self._hops[rows]
-        if (hops == NO_HOP).all():
+    def links_due(self, rows: Ints, feet: Points) -> tuple[Ints, OffMeshLinks] | None:
+        """Which of `rows` have come to the link on their way, and those links. Their ways end."""
+        off_mesh = self._off_mesh[rows]
+        if (off_mesh == NO_LINK).all():
             return None
-        every = _floors[self._ground].hops
-        left = every.paths[hops, 0] - feet
-        near = (length(left[:, :2]) <= AT_HOP) & (np.abs(left[:, 2]) <= self._ground.body.step)
-        due = np.flatnonzero(near & (hops != NO_HOP))
+        every = _floors[self._ground].off_mesh
+        left = every.paths[off_mesh, 0] - feet
+        near = (length(left[:, :2]) <= AT_LINK) & (np.abs(left[:, 2]) <= self._ground.body.step)
+        due = np.flatnonzero(near & (off_mesh != NO_LINK))
         self.forget(rows[due])
         self._shut[rows[due]] = True
-        return due, every[hops[due]]
+        return due, every[off_mesh[due]]
 
     def report(self, rows: Ints, wanted: Floats, made: Floats, time: float) -> None:
         """Takes note of how much of their moves (k, 2) the chasers made."""
@@ -104,11 +104,11 @@ class Detours:
 
     def forget(self, rows: Ints) -> None:
         self._led[rows] = self._shut[rows] = False
-        self._hops[rows] = NO_HOP
+        self._off_mesh[rows] = NO_LINK
 
     def _advance(self, row: int, here: list[float], spacing: float) -> None:
         way, step = self._ways[row], self._ground.body.step_height
-        kept = self._hops[row] != NO_HOP  # it must get to the very start of a hop
+        kept = self._off_mesh[row] != NO_LINK  # it must get to the very start of a link
         while len(way) > kept and math.dist(way[-1][0], here) < LOOK_AHEAD * spacing:
             # No corner is cut in a narrow place, or up or down, over the side of a staircase.
             careful = len(way) > 1 and (way[-2][1] or abs(way[-2][0][2] - here[2]) > step)
@@ -140,11 +140,11 @@ class Detours:
             return
         starts, ends = _cells_at(floor, np.concatenate([feet, goals])).reshape(2, -1)
         linked = (starts != NO_CELL) & (ends != NO_CELL) & (due | led)
-        hops = floor.hops
-        costs = hops.metres(floor.centres) + hops.seconds * self._gait.speed
+        off_mesh = floor.off_mesh
+        costs = off_mesh.metres(floor.centres) + off_mesh.seconds * self._gait.speed
         # Steps come first between two cells that have one.
-        costs[floor.joins(hops.sources, hops.targets)] = np.inf
-        edges = Edges(hops.sources, hops.targets, costs)
+        costs[floor.joins(off_mesh.sources, off_mesh.targets)] = np.inf
+        edges = Edges(off_mesh.sources, off_mesh.targets, costs)
         for end in np.unique(ends[linked & due]).tolist():
             wave = Wavefront(floor.neighbours, floor.step_lengths, end, edges.backwards)
             waiting = starts[linked & due & (ends == end)]
@@ -158,16 +158,18 @@ class Detours:
             self._aims[who], self._planned_goals[who] = feet[group], goals[group]
             for row, cells in zip(who, _traced(wave, starts[group]), strict=True):
                 self._follow(int(row), floor, cells, edges)
-            self._led[who] = shut[group] | bent | (self._hops[who] != NO_HOP)
+            self._led[who] = shut[group] | bent | (self._off_mesh[who] != NO_LINK)
 
     def _follow(self, row: int, floor: WalkableFloor, cells: Ints, edges: Edges) -> None:
-        """Makes `cells` its way, as far as their first hop."""
-        points, self._hops[row] = floor.centres[cells], NO_HOP
+        """Makes `cells` its way, as far as their first link."""
+        points, self._off_mesh[row] = floor.centres[cells], NO_LINK
         if len(edges):
             taken = edges.between(cells[:-1], cells[1:])
             if len(places := np.flatnonzero((taken >= 0) & np.isfinite(edges.costs[taken]))):
-                self._hops[row] = taken[places[0]]
-                points = np.vstack([points[: places[0] + 1], floor.hops.paths[self._hops[row], 0]])
+                self._off_mesh[row] = taken[places[0]]
+                points = np.vstack(
+                    [points[: places[0] + 1], floor.off_mesh.paths[self._off_mesh[row], 0]]
+                )
         cramped = np.append(floor.cramped[cells], True)[: len(points)]
         self._ways[row] = list(zip(points.tolist(), cramped.tolist(), strict=True))[::-1]
 

@@ -11,19 +11,20 @@ from ..movement.links import Link
 from ..movement.timestep import STEP, STEPS_PER_SECOND
 from ..movement.walking import Ground
 from ..numerics.arrays import UP, Bools, Floats, Points, Vec3, as_points, length, turned
+from ..numerics.tolerances import SAME_TIME, SLACK
 from ..perception.gazes import Gazes
 from ..perception.presence import Presence, seen_points
-from ..perception.senses import SLACK, is_noisy
+from ..perception.senses import is_noisy
 from ..perception.underfoot import ride
 from ..work import Work, part
 from ..world.level import AnimatedLevel
 from .attachments import Attachments
-from .bullets import SAME_TIME, Bullets
+from .bullets import Bullets
 from .chasers import Chasers
 from .decisions import Decisions, Sensed
 from .events import Event, Outcome, Tally
 from .forecast import check_shots
-from .player import Capsule, Quarry, Trail
+from .player import Capsule, Footsteps, Quarry
 from .roles import Actor, Player, Target, shortest_turns
 from .routines import Routines
 from .turrets import Turrets
@@ -55,13 +56,13 @@ class Encounter:
         self._hearing_radii = np.array(radii, dtype=float)
         self._aiming = np.zeros(len(actors), dtype=bool)
         self._sight_heights = player.sight_heights
-        self._trail = Trail()
+        self._trail = Footsteps()
         self._foreseen: dict[
             int, tuple[Floats, Floats]
         ] = {}  # by step: the player's range and noise
         names = np.array([actor.target.name if actor.target else "" for actor in actors], dtype=str)
         targets = {actor.target.name: actor.target for actor in actors if actor.target}
-        self._targets = [(target, names == name, Trail()) for name, target in targets.items()]
+        self._targets = [(target, names == name, Footsteps()) for name, target in targets.items()]
         self.after_player: Bools = names == ""  # only what these do is tallied
         self._origins: list[Points] = []
         self._turns: list[Floats] = []
@@ -182,7 +183,7 @@ class Encounter:
         shape = body.radius, body.height * factor, standing * factor, float(bend)
         return Quarry(self.after_player, self._trail.capsule(snapped(feet), *shape))
 
-    def _other(self, target: Target, who: Bools, trail: Trail, origins: Points) -> Quarry:
+    def _other(self, target: Target, who: Bools, trail: Footsteps, origins: Points) -> Quarry:
         feet, routines = target.feet[min(self.steps, len(target.feet)) - 1], self._routines
         if (carrier := target.carrier) is not None:
             turn = (self._headings - routines.own_headings)[[carrier]]

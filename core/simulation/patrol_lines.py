@@ -5,21 +5,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..movement.footing import DIP
-from ..movement.walking import TOUCH, Ground
+from ..movement.walking import Ground
 from ..numerics.arrays import UP, Bools, Floats, Ints, Points, length, ragged_ranges, true_runs
 from ..numerics.groups import chunks
 from ..numerics.polylines import segment_lengths
+from ..numerics.tolerances import SAME_POINT, TOUCH
 
 FLOOR_SPACING = 0.1  # metres between looks at the floor: a third of a stair's run
 MAX_FLOOR_LOOKS = 20_000  # on one path; a longer one is looked at more coarsely
 LOOKS_AT_ONCE = 500
 ONE_WALL = 0.75  # metres
-SAME_POINT = 1e-6  # metres; Blender's points are float32
 KNEES = 1.05  # of the step height
 
 
 @dataclass(frozen=True, eq=False)
-class Faults:
+class PathFaults:
     """The places, at the height of its feet, where a patrol does what no body can."""
 
     walls: Points  # (w, 3), where it goes through one
@@ -55,12 +55,12 @@ class Line:
         )
 
     @property
-    def faults(self) -> Faults:
+    def faults(self) -> PathFaults:
         legs = np.flatnonzero(np.isfinite(self.walls))
         walls = self.points[legs] + self.walls[legs, None] * np.diff(self.points, axis=0)[legs]
         if len(legs):  # the two faces of a wall are one place
             walls = walls[np.append(True, segment_lengths(walls) > ONE_WALL)]
-        return Faults(walls, self.points[true_runs(self.loose)[:, 0]])
+        return PathFaults(walls, self.points[true_runs(self.loose)[:, 0]])
 
     def blocked(self, step: float) -> Bools:
         """The legs (n,) that a body cannot take, if it climbs and drops no more than `step`."""

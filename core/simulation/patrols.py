@@ -14,13 +14,13 @@ from ..numerics.arrays import (
     unit,
 )
 from ..numerics.polylines import running_total
+from ..numerics.tolerances import SAME_POINT, SAME_TIME
 from ..work import finish
-from .patrol_lines import SAME_POINT, Faults, Line
+from .patrol_lines import Line, PathFaults
 from .patrol_ways import way_of
 from .roles import Patrol
 
 SLOWEST = 1e-3  # m/s; a slower patrol stands, or its round would outlast a float's precision
-SAME_TIME = 1e-9  # s; a leg that ends right on a step does so whoever else is in the timetable
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,7 @@ class Round:
     points: Points  # (m + 1, 3), where its feet are
     headings: Floats  # (m,)
     standing: Bools  # (m,)
-    faults: Faults
+    faults: PathFaults
 
     @classmethod
     def of(cls, patrol: Patrol, ground: Ground, heading: float = 0.0) -> "Round":

@@ -12,8 +12,9 @@ from ..movement.body import CROUCHED_SPEED
 from ..movement.links import link_at
 from ..movement.timestep import STEP
 from ..movement.walkers import Walkers
-from ..movement.walking import TOUCH, Ground
+from ..movement.walking import Ground
 from ..numerics.arrays import UP, Bools, Floats, Points, Vec3, dot, length, wrap_angle
+from ..numerics.tolerances import TOUCH
 
 CROUCH_TIME = 0.15  # s, from standing to crouched
 TURN_RATE = 4 * math.pi  # rad/s
@@ -59,7 +60,7 @@ class Quarry(NamedTuple):
     body: Capsule
 
 
-class Trail:
+class Footsteps:
     """Makes the capsule of one body on each step, from where it has been."""
 
     def __init__(self) -> None:

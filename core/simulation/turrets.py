@@ -8,7 +8,8 @@ import numpy as np
 from ..missiles.paths.intercept import intercept_times
 from ..movement.timestep import STEP
 from ..numerics.arrays import Bools, Floats, Ints, Points, unit
-from .bullets import SAME_TIME, Bullets
+from ..numerics.tolerances import SAME_TIME
+from .bullets import Bullets
 from .events import Event
 from .player import Capsule
 from .roles import Actor, column, shortest_turns, turn_limits

@@ -4,9 +4,8 @@ import numpy as np
 
 from ..numerics.arrays import Floats, Ints
 from ..numerics.groups import chunks
+from ..numerics.tolerances import SEAM
 
-# Each triangle is widened by this much, so that no ray slips between two that meet.
-SEAM = 2e-5  # metres
 # Far from the origin, float32 coordinates leave wider cracks than that.
 FLOAT32_STEP = 1.2e-7
 # Widening lengthens a sliver's tip, so it is limited to this share of the triangle's size.

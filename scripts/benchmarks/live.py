@@ -1,12 +1,14 @@
-"""How Live follows a drag in a real window, on the demo and on dungeon.obj with 8 patrols.
+"""How Live follows edits in a real window: on the heist, the demo, and dungeon.obj with 8 patrols.
 
 Each is moved on foot, and then for a player who jumps 1 m and drops 3 m.
 
-Needs BLENDER and ENCOUNTER_LEVELS. Times are wall time, from a move to each answer, with the add-
+Needs BLENDER and ENCOUNTER_LEVELS. ENCOUNTER_CASES chooses some of the levels, such as "heist".
+Times are wall time, from a move to each answer, with the add-
 on's own share in brackets; the rest is Blender drawing. A slice is one call of the timer; a redraw
 is all that the add-on does for its overlays, short of the GPU.
 """
 
+import os
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -15,13 +17,14 @@ from unittest.mock import patch
 import bpy
 import numpy as np
 from support import live_scenes
+from support.heist import build_heist
 from support.launching import run_in_window
 
 from encounter_kit.blender_addon.live import scheduler
 from encounter_kit.blender_addon.live.answers import answers
 from encounter_kit.blender_addon.viewport import overlays
 
-MOVES = 5
+MOVES, DRAFTS = 5, 9
 STAGES = ("draft map", "draft route", "exact map", "exact route")
 
 
@@ -64,6 +67,43 @@ def follow(ui: Any, title: str, edit: Callable[[], None], moves: int) -> Iterato
     )
 
 
+def keep_dragging(ui: Any, obj: Any) -> Iterator[None]:
+    """It moves on every redraw. The wait is from one draft of the map to the next."""
+    live, slices, drafts = answers(bpy.context.scene.session_uid), [], []
+    shown = live.exposure.result
+
+    def note_draft() -> None:
+        nonlocal shown
+        if live.exposure.result is not shown:
+            shown = live.exposure.result
+            drafts.append((time.perf_counter(), sum(slices)))
+
+    with patch.object(scheduler, "run_slice", timing(scheduler.run_slice, slices, note_draft)):
+        while len(drafts) < DRAFTS:
+            obj.location.x += 0.01 * (-1) ** (len(drafts) // 4)
+            yield from ui.settle(1)
+    wall, own = np.median(np.diff(drafts, axis=0), axis=0)
+    print(
+        f"| dragging {obj.name:13}{wall:7.2f} s ({own:5.2f}), longest {max(slices) * 1000:.0f} ms"
+    )
+    yield from ui.wait_until(lambda: not scheduler.is_busy(), 100)
+
+
+def on_heist(ui: Any) -> Iterator[None]:
+    build_heist()
+    stored, objects = bpy.context.scene.encounter, bpy.data.objects
+    stored.time_limit = 150
+    yield from ui.look(at=(12, 8, 0), distance=45, tilt=20)
+    yield from follow(ui, "heist: Live on", lambda: setattr(stored, "use_live", True), 1)
+    for obj in (objects["Crate.001"], objects["Hall Guard Path"]):
+
+        def move(obj: Any = obj) -> None:
+            obj.location.x += 0.1
+
+        yield from follow(ui, f"heist: {obj.name}", move, 1)
+        yield from keep_dragging(ui, obj)
+
+
 def drag(ui: Any, build: Callable[[], dict[str, Any]]) -> Iterator[None]:
     objects = build()
     yield from ui.look(at=objects["a crate"].location, distance=60, tilt=20)
@@ -97,7 +137,8 @@ def main() -> None:
         f"{'':24}" + "".join(f"{stage:>17}" for stage in STAGES), " 99% slice   longest    redraw"
     )
     # The window is small, because without a graphics card drawing it takes most of the time.
-    plan = [(name, __file__, name) for name in ("on_demo", "on_dungeon")]
+    levels = os.environ.get("ENCOUNTER_CASES", "heist demo dungeon").split()
+    plan = [(name, __file__, f"on_{name}") for name in levels]
     console = "".join(run_in_window(plan, size=(640, 480), seconds_each=900))
     print(*(line for line in console.splitlines() if line.startswith("| ")), sep="\n")
     print(console if "Traceback" in console else "", end="")

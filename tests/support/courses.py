@@ -95,12 +95,14 @@ def rough_hillside(seed):
 def completes(scenario, route):
     """Whether the player gets to the route's end, by its keys alone and without a fall."""
     player, walk = Steered(scenario.ground(), route.path[0], 0.0, scenario.player.speed), route.walk
-    hops = route.hops[route.hops.kinds != SQUEEZE]  # which is walked like any other stretch
+    off_mesh = route.off_mesh[
+        route.off_mesh.kinds != SQUEEZE
+    ]  # which is walked like any other stretch
     on_corners = (walk.points[:, None] == route.path).all(axis=2).any(axis=1)
     leaving = np.append(np.diff(walk.points, axis=0).any(axis=1), True)
     kept = (on_corners | (np.diff(walk.crouch, prepend=0) != 0)) & leaving
     points, stances = list(walk.points[kept]), list(walk.crouch[kept] > 0)
-    crouched, hop = stances[0], 0
+    crouched, link = stances[0], 0
     player.crouch, speed = float(crouched), scenario.player.gait(crouched=crouched).speed
 
     def steer_to(point):
@@ -113,7 +115,7 @@ def completes(scenario, route):
 
     while points:
         point = points.pop(0)
-        leaves = hop < len(hops) and np.allclose(point, hops.paths[hop, 0], atol=1e-6)
+        leaves = link < len(off_mesh) and np.allclose(point, off_mesh.paths[link, 0], atol=1e-6)
         if not steer_to(point):
             return False
         crouched = stances[-1 - len(points)]
@@ -121,14 +123,16 @@ def completes(scenario, route):
         for _ in range(10 * (player.crouch != crouched)):
             player.step(np.zeros(2), crouched, 0.0)
         if leaves:
-            player.step(hops.velocities[hop] / speed, crouched, 0.0, hops.kinds[hop] != DROP)
+            player.step(
+                off_mesh.velocities[link] / speed, crouched, 0.0, off_mesh.kinds[link] != DROP
+            )
             while player.is_airborne:
                 player.step(np.zeros(2), crouched, 0.0)
-            on_path = (np.abs(np.array(points)[:, None] - hops.paths[hop]).max(axis=2) < 1e-6).any(
-                1
-            )
+            on_path = (
+                np.abs(np.array(points)[:, None] - off_mesh.paths[link]).max(axis=2) < 1e-6
+            ).any(1)
             del points[: np.append(on_path[:-1], False).argmin() - 1 if on_path[0] else 0]
-            hop += 1
+            link += 1
     return player.falls == 0 and abs(player.feet[2] - route.path[-1, 2]) < 0.36
 
 

@@ -165,7 +165,7 @@ def demo_route(module):
         {"to": place, "crouch": bool(bend)}
         for place, bend in zip(places @ Y_UP.T, crouch, strict=True)
     ]
-    hops = route.hops[route.hops.kinds != kinds.SQUEEZE]
+    hops = route.off_mesh[route.off_mesh.kinds != kinds.SQUEEZE]
     for path, velocity, kind in zip(hops.paths, hops.velocities, hops.kinds, strict=True):
         take_off = walk.times[np.abs(walk.points - path[0]).max(axis=1).argmin()]
         row = rows[np.abs(frames - take_off).argmin() + 1]

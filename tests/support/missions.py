@@ -95,17 +95,21 @@ def played(scenario, route):
     run = LiveRun(
         scenario.ground(), scenario.actors, player, walk.points[0], np.eye(3)[0], player.speed
     )
-    hops = route.hops[route.hops.kinds != SQUEEZE]
-    take_offs = [np.abs(walk.points - path[0]).max(axis=1).argmin() for path in hops.paths]
-    hop, body = 0, run.player
+    off_mesh = route.off_mesh[route.off_mesh.kinds != SQUEEZE]
+    take_offs = [np.abs(walk.points - path[0]).max(axis=1).argmin() for path in off_mesh.paths]
+    link, body = 0, run.player
     for step in range(1, int(walk.times[-1] / pace) + 1):
         now = step * pace
         crouching = bool(walk.crouch[min(walk.times.searchsorted(now), len(walk.times) - 1)])
         speed = player.speed * (1 - body.crouch / 2) / (1 + body._drag(0.0))
         way, jumping = (walk.at(now) - body.feet)[:2] * 60 / speed, False
-        is_due = hop < len(hops) and now - pace >= walk.times[take_offs[hop]] - pace / 2
+        is_due = link < len(off_mesh) and now - pace >= walk.times[take_offs[link]] - pace / 2
         if is_due and not body.is_airborne:
-            way, jumping, hop = hops.velocities[hop] / speed, hops.kinds[hop] != DROP, hop + 1
+            way, jumping, link = (
+                off_mesh.velocities[link] / speed,
+                off_mesh.kinds[link] != DROP,
+                link + 1,
+            )
         run.step(way, crouching, jumping)
     return run
 

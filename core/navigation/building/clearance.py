@@ -6,27 +6,25 @@ import numpy as np
 
 from ...numerics.arrays import UP, Bools, Flat, Floats, Ints
 from ...numerics.groups import keep_least
+from ...numerics.tolerances import HEIGHT_SLACK, RADIUS_SLACK
 from ...numerics.triangles import ground_areas
 from ...work import PAUSE, Work
 from ...world.geometry import Geometry
 from ..floor import WalkableFloor
-from .heightfield import HEIGHT_SLACK
-from .proximity import LEAST_RADIUS, Beside, Surroundings
+from .proximity import LEAST_RADIUS, Beside, BodySpaces
 
-# A body may touch a wall: a cell exactly one radius away stays, whatever float32 made of it.
-TOUCH_SLACK = 1e-5
 SLIM_LEGS = 0.25  # of the radius: so far above a step, the body is still much narrower
 OPPOSED = -0.2  # the cosine beyond which two things are on opposite sides of a cell
 
 
-def around_bodies(floor: WalkableFloor, geometry: Geometry, knees: Floats) -> Surroundings:
+def around_bodies(floor: WalkableFloor, geometry: Geometry, knees: Floats) -> BodySpaces:
     """From `knees` (n,) to the top of the head."""
     heads = floor.centres[:, 2] + floor.body.height - HEIGHT_SLACK
-    return Surroundings(floor, geometry, knees, heads)
+    return BodySpaces(floor, geometry, knees, heads)
 
 
 def free_radius(floor: WalkableFloor) -> float:
-    return max(floor.body.radius - TOUCH_SLACK, LEAST_RADIUS)
+    return max(floor.body.radius - RADIUS_SLACK, LEAST_RADIUS)
 
 
 def obstructed(floor: WalkableFloor, geometry: Geometry, knees: Floats) -> Work[Bools]:
@@ -36,7 +34,7 @@ def obstructed(floor: WalkableFloor, geometry: Geometry, knees: Floats) -> Work[
 
 
 def nearest(
-    around: Surroundings, reach: float, cells: Ints, behind: Flat | None = None
+    around: BodySpaces, reach: float, cells: Ints, behind: Flat | None = None
 ) -> Work[Flat]:
     """The way (n,) from each of `cells` to the nearest thing within `reach`; otherwise inf.
 
@@ -68,12 +66,14 @@ def nearest(
         keep_least(first, winners, pairs.cells, pairs.least, pairs.faces)
         likely = pairs.least == first[pairs.cells]
         for chosen in (likely, ~likely):
-            measure(pairs[np.flatnonzero(chosen & (pairs.least < gaps[pairs.cells] + TOUCH_SLACK))])
+            measure(
+                pairs[np.flatnonzero(chosen & (pairs.least < gaps[pairs.cells] + RADIUS_SLACK))]
+            )
         yield PAUSE
     return found
 
 
-def tight_on_treads(around: Surroundings, reach: float, free: Bools) -> Work[Bools]:
+def tight_on_treads(around: BodySpaces, reach: float, free: Bools) -> Work[Bools]:
     """Those (n,) of the `free` cells on which it depends on the tread whether the body fits."""
     floor, radius = around.floor, free_radius(around.floor)
     ankles = _knees_over(floor, floor.centres[:, 2])
@@ -94,7 +94,7 @@ def tight_on_treads(around: Surroundings, reach: float, free: Bools) -> Work[Boo
     return tight
 
 
-def against_sheer_walls(around: Surroundings, cells: Ints, shifts: Flat, gap: float) -> Work[Bools]:
+def against_sheer_walls(around: BodySpaces, cells: Ints, shifts: Flat, gap: float) -> Work[Bools]:
     """Which (n,) of `cells`, moved by `shifts` (n,), have a wall within `gap` of the waist.
 
     The distance is to the point of that wall which is nearest before the move.

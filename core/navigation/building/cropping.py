@@ -15,7 +15,7 @@ from ..grid import FINE_SPACING, smallest_cell_size, walking_cell_size
 TILE = 8.0  # metres; a crop keeps its box while what it is about moves within one of these
 WIDEST = 100.0  # metres around the places in question, within which a detour is looked for
 MARGINS = WIDEST, 48.0, 32.0, 16.0  # of which the widest is taken that leaves few enough cells
-WIDEST_LEAP = 32.0  # metres; geometry that is further than this from all the rest is a backdrop
+WIDEST_JUMP = 32.0  # metres; geometry that is further than this from all the rest is a backdrop
 SMALL_LEVEL = FINE_SPACING / 4  # its `smallest_cell_size`; leaving a backdrop out would gain little
 
 
@@ -39,7 +39,7 @@ def connected_part(level: AnimatedLevel, points: Points, links: Sequence[Link]) 
     low, high, (lows, highs) = points.min(axis=0), points.max(axis=0), fixed.boxes
     apart = np.ones(len(fixed), dtype=bool)
     while (
-        met := apart & ((lows <= high + WIDEST_LEAP) & (highs >= low - WIDEST_LEAP)).all(axis=1)
+        met := apart & ((lows <= high + WIDEST_JUMP) & (highs >= low - WIDEST_JUMP)).all(axis=1)
     ).any():
         low, high = np.minimum(low, lows[met].min(axis=0)), np.maximum(high, highs[met].max(axis=0))
         apart &= ~met
@@ -65,7 +65,7 @@ def surroundings(
         axis=1
     )
     # A building on bare ground is taken whole. Where the streets go on, a part must do.
-    goes_on = bool(((beyond > WIDEST) & (beyond <= WIDEST + WIDEST_LEAP)).any())
+    goes_on = bool(((beyond > WIDEST) & (beyond <= WIDEST + WIDEST_JUMP)).any())
     for margin in MARGINS:
         box = box_around(np.vstack([points, corners[beyond <= margin]]), TILE)
         if margin < WIDEST or goes_on:

@@ -19,7 +19,7 @@ from .proximity import LEAST_RADIUS
 HALF_DIAGONAL = 0.71  # of a cell
 LEGS = 0.5  # of the radius: between low things, a body needs no more room than this
 WITHIN_SQUARE = 0.499  # of its side, from its centre
-NEARLY = 0.9  # of the radius: from so far off a wall, the mover may yet find room
+NEARLY = 0.9  # of the radius: from so far off a wall, the controller may yet find room
 
 
 def squeezed(floor: WalkableFloor) -> Work[tuple[Points, Bools, Bools]]:
@@ -46,7 +46,7 @@ def squeezed(floor: WalkableFloor) -> Work[tuple[Points, Bools, Bools]]:
     on_ledge = floor.neighbours[cells, away] == NO_CELL
     worth = np.where(between, np.abs(one - shifts) >= LEGS * radius, on_ledge)
     worth &= np.maximum(np.abs(shifts.real), np.abs(shifts.imag)) <= 0.6 * floor.grid.spacing
-    # The mover is slow, so it is not asked about the inside of every wall.
+    # The controller is slow, so it is not asked about the inside of every wall.
     cells, planned = cells[worth], np.zeros(len(floor), complex)
     planned[cells] = shifts[worth]
     hopeless = yield from against_sheer_walls(around, cells, planned, NEARLY * radius)

@@ -17,7 +17,7 @@ from .floor_search import Candidates, candidates, stepping
 
 KEPT_FLOORS = 3  # the map's, a standing route's and a crouched one's
 # A cell depends on the level within twice the body's radius, and this many cells more: one for
-# each of rims, gaps, steps, ledges, knees, narrows and the mover's trials.
+# each of rims, gaps, steps, ledges, knees, narrows and the controller's trials.
 REACH = 7
 MOST_PATCHES = 16
 MOST_PATCHED = 0.5  # share of the cells, beyond which finding them all is quicker

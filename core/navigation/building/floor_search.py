@@ -15,7 +15,7 @@ from ..grid import FINE_SPACING, Grid, grid_for, keys_of
 from .erosion import squeezed
 from .heightfield import EVERYWHERE, heightfield
 from .rims import Rims, beside_cracks, missed_floor
-from .slope_filter import with_perches
+from .slope_filter import with_slivers
 from .steps import cut_at_ledges, cut_at_thin_walls, cut_where_stuck, link, restore
 
 # An island with a smaller share of cells away from its edges is the top of a wall or a rail.
@@ -84,9 +84,9 @@ def candidates(
 
     centres, kept, doubtful = yield from squeezed(floor)
     steep = holds.squares[holds.steep], holds.heights[holds.steep]
-    kept &= ~(yield from with_perches(floor, *steep))
+    kept &= ~(yield from with_slivers(floor, *steep))
     doubtful |= beside_cracks(floor, rims) | (order >= len(order) - len(missed))
-    # The mover may get round a corner that no pair of straight steps does.
+    # The controller may get round a corner that no pair of straight steps does.
     ends = corners[:, [0, 2]]
     moved = (centres != floor.centres).any(axis=1) | ~floor.on_grid
     tried = (corners[:, 3] > 0) | (moved & doubtful)[ends].any(axis=1)

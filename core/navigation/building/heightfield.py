@@ -7,13 +7,12 @@ import numpy as np
 from ...movement.body import Body
 from ...numerics.arrays import UP, Bools, Floats, Ints, ragged_ranges
 from ...numerics.groups import batches, run_starts
+from ...numerics.tolerances import HEIGHT_SLACK
 from ...numerics.triangles import area_normals, ground_areas, steeper_than
 from ...work import PAUSE, Work
 from ...world.geometry import Geometry
 from ..grid import BATCH, MAX_INDEX, Grid, sort_keys
 
-# Blender's float32 leaves a 1.8 m gap, or a 0.35 m step, off by about this much.
-HEIGHT_SLACK = 1e-4
 # Faces closer than this are one floor, however short the body is.
 LEAST_HEADROOM = 0.05
 EVERYWHERE: Ints = np.array([[-MAX_INDEX] * 2, [MAX_INDEX] * 2], dtype=np.int64)

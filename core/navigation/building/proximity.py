@@ -29,7 +29,7 @@ class Beside:
 
 
 @dataclass(frozen=True, eq=False)
-class Surroundings:
+class BodySpaces:
     """What there is of `geometry` over each of n cells, from `lows` (n,) to `highs` (n,)."""
 
     floor: WalkableFloor

@@ -7,11 +7,11 @@ import numpy as np
 from ...movement.footing import OVER_GAP, WIDEST_GAP
 from ...numerics.arrays import Bools, Floats, Ints, Points, length, ragged_ranges, unit
 from ...numerics.groups import batches, chunks, greatest_of_each, run_starts
+from ...numerics.tolerances import HEIGHT_SLACK
 from ...numerics.triangles import ground_areas, steeper_than
 from ...work import PAUSE, Work
 from ..floor import NO_CELL, WalkableFloor
 from ..grid import BATCH, DIRECTIONS, KEY_HEIGHT, KEY_RANGE, keys_of
-from .heightfield import HEIGHT_SLACK
 
 SAMPLES = 3  # along a rim, to a cell
 AXES = DIRECTIONS[::2]

@@ -1,10 +1,10 @@
-"""Cells on hillsides that are too steep for the mover, though the floor under them is not."""
+"""Cells on hillsides that are too steep for the controller, though the floor under them is not."""
 
 import math
 
 import numpy as np
 
-from ...movement.perches import felt_height, perched
+from ...movement.slope_filter import felt_height, on_slivers
 from ...movement.trials import AT_ONCE
 from ...numerics.arrays import Bools, Floats, Ints
 from ...numerics.groups import chunks
@@ -16,15 +16,15 @@ from ..grid import BATCH, offsets_within
 OVER_SQUARE = offsets_within(2) / 4  # in sides of a square, from edge to edge
 
 
-def with_perches(floor: WalkableFloor, squares: Ints, heights: Floats) -> Work[Bools]:
-    """The cells (n,) with a perch in their square. Steep ground is at `heights` in `squares`."""
+def with_slivers(floor: WalkableFloor, squares: Ints, heights: Floats) -> Work[Bools]:
+    """The cells (n,) with a sliver in their square. Steep ground is at `heights` in `squares`."""
     body, spacing, found = floor.body, floor.grid.spacing, np.zeros(len(floor), dtype=bool)
     reach, felt = body.radius + spacing / 2, felt_height(body)
     cells = yield from _between(floor, squares, heights, math.ceil(reach / spacing))
     for batch in chunks(len(cells), AT_ONCE):
         feet = floor.centres[cells[batch]]
         pairs = triangles_around(floor.ground.level, feet, reach, felt, felt)
-        found[cells[batch]] = perched(pairs, feet, body, OVER_SQUARE * spacing)
+        found[cells[batch]] = on_slivers(pairs, feet, body, OVER_SQUARE * spacing)
         yield PAUSE
     return found
 

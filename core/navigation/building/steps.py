@@ -7,10 +7,10 @@ import numpy as np
 from ...movement.trials import can_walk
 from ...numerics.arrays import UP, Bools, Ints, Points
 from ...numerics.groups import chunks
+from ...numerics.tolerances import HEIGHT_SLACK
 from ...work import PAUSE, Work
 from ..floor import NO_CELL, WalkableFloor
 from ..grid import BATCH, DIRECTIONS
-from .heightfield import HEIGHT_SLACK
 
 # A climb of more than one step between two cells is felt for treads at this many places.
 TREAD_PROBES = 5
@@ -102,7 +102,7 @@ def cut_at_thin_walls(floor: WalkableFloor) -> Work[None]:
 
 
 def cut_where_stuck(floor: WalkableFloor) -> Work[None]:
-    """Keeps only those steps of the cramped cells that the mover takes both ways."""
+    """Keeps only those steps of the cramped cells that the controller takes both ways."""
     others, cramped = floor.neighbours[:, :4], floor.cramped
     cells, directions = np.nonzero((others != NO_CELL) & (cramped[:, None] | cramped[others]))
     ends = floor.centres[cells], floor.centres[others[cells, directions]]

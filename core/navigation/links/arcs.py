@@ -8,20 +8,23 @@ import numpy as np
 from ...movement.body import Body
 from ...movement.footing import FOOT, HELD_BACK
 from ...movement.timestep import STEP
-from ...movement.walking import TOUCH, Ground
+from ...movement.walking import Ground
 from ...numerics.arrays import UP, Bools, Floats, Ints, Points, dot, length, unit
 from ...numerics.groups import chunks
+from ...numerics.tolerances import TOUCH
 from ...work import PAUSE, Work
 from ..floor import NO_CELL, WalkableFloor
 from ..grid import BATCH, DIRECTIONS, KEY_HEIGHT
-from .off_mesh import DROP, JUMP, POINTS, Hops
+from .off_mesh import DROP, JUMP, POINTS, OffMeshLinks
 
 # The cells by which it starts short of the rim, and lands past the first floor. Tried in order.
 JUMPS = ((0, 0), (2, 0), (2, 2), (4, 2))
 DROPS = (0, 1, 3)
-MOST_CELLS = 200  # in one leap
+MOST_CELLS = 200  # in one arc
 ARCS_AT_ONCE = 40
-GRAZE = 0.02  # metres by which the feet may cut a rim as they leave or land: the mover slides over
+GRAZE = (
+    0.02  # metres by which the feet may cut a rim as they leave or land: the controller slides over
+)
 
 
 @dataclass(frozen=True)
@@ -37,24 +40,24 @@ class Gait:
         return np.where(squares >= 0, upwards + np.sqrt(np.abs(squares)), 0.0) / self.body.gravity
 
     @property
-    def longest_leap(self) -> float:
+    def longest_arc(self) -> float:
         """In metres, sideways."""
         body = self.body
         seconds = self.flight_times(np.array(-body.longest_fall), body.jump_speed)
-        return self.speed * float(seconds) * body.leaps
+        return self.speed * float(seconds) * body.leaves_floor
 
 
-def leap_cells(floor: WalkableFloor, gait: Gait) -> int:
-    """How many squares from a rim a leap can end."""
-    return min(math.ceil(gait.longest_leap / floor.grid.spacing) + 2, MOST_CELLS)
+def arc_cells(floor: WalkableFloor, gait: Gait) -> int:
+    """How many squares from a rim an arc can end."""
+    return min(math.ceil(gait.longest_arc / floor.grid.spacing) + 2, MOST_CELLS)
 
 
-def leaps_from(floor: WalkableFloor, gait: Gait, cells: Ints) -> Work[tuple[Hops, Ints]]:
+def arcs_from(floor: WalkableFloor, gait: Gait, cells: Ints) -> Work[tuple[OffMeshLinks, Ints]]:
     """Those over the rims next to `cells`, and the cell that each belongs to."""
     ground = Ground(floor.ground.level, gait.body)
     rims, directions, landings = yield from _landings(floor, gait, cells)
     rises = floor.centres[landings, 2] - floor.centres[rims, 2]
-    waiting, found, owners = np.ones(len(rims), dtype=bool), list[Hops](), [cells[:0]]
+    waiting, found, owners = np.ones(len(rims), dtype=bool), list[OffMeshLinks](), [cells[:0]]
 
     def attempt(rows: Ints, sources: Ints, starts: Points, past: int, kind: int) -> Work[None]:
         targets = _along(floor, landings[rows], directions[rows], past)
@@ -76,7 +79,7 @@ def leaps_from(floor: WalkableFloor, gait: Gait, cells: Ints) -> Work[tuple[Hops
         rows = np.flatnonzero(waiting)
         sources = _along(floor, rims[rows], (directions[rows] + 4) % 8, short)
         yield from attempt(rows, sources, floor.centres[sources], past, JUMP)
-    return Hops.joined(found), np.concatenate(owners)
+    return OffMeshLinks.joined(found), np.concatenate(owners)
 
 
 def _landings(floor: WalkableFloor, gait: Gait, cells: Ints) -> Work[tuple[Ints, Ints, Ints]]:
@@ -92,7 +95,7 @@ def _landings(floor: WalkableFloor, gait: Gait, cells: Ints) -> Work[tuple[Ints,
     skipped = straight & (np.where(DIRECTIONS[:, 0] == 0, i, j) % 2 == 1)
     skipped[:, 1::2] |= ~(open_to[:, ::2] & np.roll(open_to[:, ::2], -1, axis=1))
     rows, directions = np.nonzero(open_to & ~skipped)
-    counts, found = np.arange(1, leap_cells(floor, gait) + 1), [np.zeros((3, 0), np.intp)]
+    counts, found = np.arange(1, arc_cells(floor, gait) + 1), [np.zeros((3, 0), np.intp)]
     for batch in chunks(len(rows), BATCH // 8 // len(counts)):
         yield PAUSE
         rims, ways = cells[rows[batch]], directions[batch]
@@ -147,7 +150,7 @@ def _arcs(
     sources: Ints,
     starts: Points,
     targets: Ints,
-) -> tuple[Hops, Bools]:
+) -> tuple[OffMeshLinks, Bools]:
     """From `starts` to the `targets`, and whether the body's speed and legs are up to each."""
     offsets = floor.centres[targets] - starts
     seconds = gait.flight_times(offsets[:, 2], upwards)
@@ -160,10 +163,12 @@ def _arcs(
     possible = (length(velocities) <= gait.speed) & (
         offsets[:, 2] >= -gait.body.longest_fall - 1e-4
     )
-    return Hops(sources, targets, np.full(len(starts), kind), paths, times, velocities), possible
+    return OffMeshLinks(
+        sources, targets, np.full(len(starts), kind), paths, times, velocities
+    ), possible
 
 
-def _clear(ground: Ground, arcs: Hops, kind: int) -> Work[Bools]:
+def _clear(ground: Ground, arcs: OffMeshLinks, kind: int) -> Work[Bools]:
     """Whether the body meets nothing on each arc, and its feet no floor before the end."""
     clear, body = np.zeros(len(arcs), dtype=bool), ground.body
     lifts = np.zeros((POINTS // 2 + 1, 1))

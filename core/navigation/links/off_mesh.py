@@ -14,7 +14,7 @@ POINTS = 13  # to a path
 
 
 @dataclass(frozen=True, eq=False)
-class Hops:
+class OffMeshLinks:
     """h of them. A body walks from the source cell to a path's start, and on from its end."""
 
     sources: Ints  # (h,), cells
@@ -25,15 +25,17 @@ class Hops:
     velocities: Floats  # (h, 2), sideways, with which it leaves the floor
 
     @classmethod
-    def joined(cls, parts: Sequence["Hops"]) -> "Hops":
-        columns = ([getattr(part, one.name) for part in (NO_HOPS, *parts)] for one in fields(cls))
+    def joined(cls, parts: Sequence["OffMeshLinks"]) -> "OffMeshLinks":
+        columns = (
+            [getattr(part, one.name) for part in (NO_OFF_MESH, *parts)] for one in fields(cls)
+        )
         return cls(*map(np.concatenate, columns))
 
     def __len__(self) -> int:
         return len(self.sources)
 
-    def __getitem__(self, chosen: Bools | Ints) -> "Hops":
-        return Hops(*(getattr(self, column.name)[chosen] for column in fields(self)))
+    def __getitem__(self, chosen: Bools | Ints) -> "OffMeshLinks":
+        return OffMeshLinks(*(getattr(self, column.name)[chosen] for column in fields(self)))
 
     @property
     def seconds(self) -> Floats:
@@ -44,12 +46,12 @@ class Hops:
         first, last = self.paths[:, 0], self.paths[:, -1]
         return length(first - centres[self.sources]) + length(centres[self.targets] - last)
 
-    def renumbered(self, numbers: Ints) -> "Hops":
+    def renumbered(self, numbers: Ints) -> "OffMeshLinks":
         """With each cell's new number, and without those whose cell has none, being negative."""
         moved = replace(self, sources=numbers[self.sources], targets=numbers[self.targets])
         return moved[(moved.sources >= 0) & (moved.targets >= 0)]
 
-    def distinct(self) -> "Hops":
+    def distinct(self) -> "OffMeshLinks":
         """The quickest between each two cells, in the order of the cells."""
         ranked = self[np.lexsort((self.kinds, self.seconds, self.targets, self.sources))]
         fresh = (np.diff(ranked.sources, prepend=-1) != 0) | (
@@ -59,7 +61,7 @@ class Hops:
 
 
 _NONE = np.zeros(0, dtype=np.intp)
-NO_HOPS = Hops(
+NO_OFF_MESH = OffMeshLinks(
     _NONE, _NONE, _NONE, np.zeros((0, POINTS, 3)), np.zeros((0, POINTS)), np.zeros((0, 2))
 )
 

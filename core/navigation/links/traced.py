@@ -1,4 +1,4 @@
-"""Ways between parts of the floor that only the mover itself can find, by trying.
+"""Ways between parts of the floor that only the controller itself can find, by trying.
 
 It leaves from the very rim, scrapes up walls and along ceilings, and edges along ledges. That is
 slow, so it is asked only about floor that nothing else leads to.
@@ -14,16 +14,17 @@ from ...movement.footing import FOOT
 from ...movement.timestep import STEP
 from ...movement.trials import AT_ONCE, SLOWLY, can_walk, walked
 from ...movement.walkers import Walkers
-from ...movement.walking import TOUCH, Ground
+from ...movement.walking import Ground
 from ...numerics.arrays import Bools, Floats, Ints, Points, length, unit
 from ...numerics.groups import chunks, run_starts
 from ...numerics.polylines import running_total, segment_lengths, without_repeats
+from ...numerics.tolerances import TOUCH
 from ...work import PAUSE, Work
 from ..floor import NO_CELL, WalkableFloor
 from ..grid import KEY_HEIGHT, keys_of
 from .arcs import Gait
 from .crossings import climbs, facing_pairs, open_between
-from .off_mesh import DROP, JUMP, POINTS, SQUEEZE, Hops
+from .off_mesh import DROP, JUMP, POINTS, SQUEEZE, OffMeshLinks
 
 LONGEST_SQUEEZE = 3.0  # metres
 PLACES = 10  # from which each island is tried from each other one
@@ -31,9 +32,9 @@ PLACE_CELLS = 3  # the side of one
 LONGEST_FLIGHT = 20.0  # seconds
 
 
-def stunts(
+def traced_links(
     floor: WalkableFloor, gait: Gait, drags: Floors, here: Bools, there: Bools, tried: set[int]
-) -> Work[Hops]:
+) -> Work[OffMeshLinks]:
     """Some from the cells `here` (n,) to the cells `there` (n,).
 
     The pairs of islands that have been `tried` are left out, and the others are added to them.
@@ -44,7 +45,7 @@ def stunts(
     arrived = yield from can_walk(ground, starts, goals)
     squeezes = yield from _squeezes(floor, gait, drags, sources[arrived], targets[arrived])
     left = ~np.isin(floor.islands[targets], floor.islands[squeezes.targets])
-    if not (gait.body.leaps and left.any()):
+    if not (gait.body.leaves_floor and left.any()):
         return squeezes
 
     sources, targets, starts, goals = sources[left], targets[left], starts[left], goals[left]
@@ -61,12 +62,14 @@ def stunts(
         for speed, sensible in ((top, seconds > 0), (fitting, (seconds > 0) & (fitting < top))):
             velocities = unit(offsets[:, :2]) * speed[:, None]
             paths = np.repeat(places[:, None], POINTS, axis=1)
-            parts.append(Hops(sources, targets, kinds + kind, paths, times, velocities)[sensible])
-    planned, flown = Hops.joined(parts), []
+            parts.append(
+                OffMeshLinks(sources, targets, kinds + kind, paths, times, velocities)[sensible]
+            )
+    planned, flown = OffMeshLinks.joined(parts), []
     for batch in chunks(len(planned), AT_ONCE):
         flown.append((yield from _flown(ground, planned[np.arange(batch.start, batch.stop)])))
-    leaps = yield from _landed(floor, ground, Hops.joined(flown), there)
-    return Hops.joined([squeezes, leaps])
+    leaps = yield from _landed(floor, ground, OffMeshLinks.joined(flown), there)
+    return OffMeshLinks.joined([squeezes, leaps])
 
 
 def speeds_at(feet: Points, gait: Gait, drags: Floors) -> Work[Floats]:
@@ -81,13 +84,13 @@ def _worth_trying(
     body, spacing = gait.body, floor.grid.spacing
     margin = 2 * (1.5 * spacing + FOOT * body.radius)  # the rims lie beyond the last cells
     up, down = max(body.jump_height, 2 * body.step), max(body.longest_fall, 2 * body.step)
-    metres = max(gait.longest_leap + margin, LONGEST_SQUEEZE)
+    metres = max(gait.longest_arc + margin, LONGEST_SQUEEZE)
     sources, targets = yield from facing_pairs(
         floor, here, there, metres, up + KEY_HEIGHT, down + KEY_HEIGHT
     )
     starts, ends = floor.centres[sources], floor.centres[targets]
     gaps, rises = length((ends - starts)[:, :2]), (ends - starts)[:, 2]
-    ranges = gait.speed * gait.flight_times(rises, body.jump_speed) * body.leaps + margin
+    ranges = gait.speed * gait.flight_times(rises, body.jump_speed) * body.leaves_floor + margin
     most = 2 * body.step + np.maximum(climbs(floor, sources), climbs(floor, targets))
     efforts = gaps / np.maximum(ranges, LONGEST_SQUEEZE * (np.abs(rises) <= most))
 
@@ -97,7 +100,7 @@ def _worth_trying(
 
     clear = np.zeros(len(sources), dtype=bool)
     middle = np.maximum(starts[:, 2], ends[:, 2]) + body.height / 2
-    for levels in [middle] + [starts[:, 2] + body.jump_height + body.step] * body.leaps:
+    for levels in [middle] + [starts[:, 2] + body.jump_height + body.step] * body.leaves_floor:
         rows = np.flatnonzero(~clear & (efforts <= 1))
         clear[rows] = yield from open_between(floor, starts[rows], ends[rows], levels[rows])
     # The shortest from each place, and then the best places of each two islands.
@@ -113,8 +116,8 @@ def _worth_trying(
 
 def _squeezes(
     floor: WalkableFloor, gait: Gait, drags: Floors, sources: Ints, targets: Ints
-) -> Work[Hops]:
-    """The walks from `sources` to `targets`, as the mover slides along."""
+) -> Work[OffMeshLinks]:
+    """The walks from `sources` to `targets`, as the controller slides along."""
     starts, goals = floor.centres[sources], floor.centres[targets]
     trail, ground = [starts], Ground(floor.ground.level, gait.body)
     yield from walked(ground, starts, goals, trail)
@@ -129,10 +132,10 @@ def _squeezes(
     legs = paths[:, :-1].reshape(-1, 3), paths[:, 1:].reshape(-1, 3)
     ends, _ = yield from walked(ground, *legs, share=SLOWLY)
     sure = (length(ends - legs[1]).reshape(-1, POINTS - 1) <= 2 * TOUCH).all(axis=1)
-    return Hops(sources, targets, kinds, paths, times, np.zeros((len(sources), 2)))[sure]
+    return OffMeshLinks(sources, targets, kinds, paths, times, np.zeros((len(sources), 2)))[sure]
 
 
-def _flown(ground: Ground, planned: Hops) -> Work[Hops]:
+def _flown(ground: Ground, planned: OffMeshLinks) -> Work[OffMeshLinks]:
     """Those that leave the floor and land again, with the paths that they took."""
     walkers, who = Walkers(ground, planned.paths[:, 0]), np.arange(len(planned))
     walkers.jump(who[planned.kinds == JUMP])
@@ -149,13 +152,15 @@ def _flown(ground: Ground, planned: Hops) -> Work[Hops]:
     return replace(planned, paths=paths, times=moments * STEP)[landed]
 
 
-def _landed(floor: WalkableFloor, ground: Ground, hops: Hops, there: Bools) -> Work[Hops]:
+def _landed(
+    floor: WalkableFloor, ground: Ground, off_mesh: OffMeshLinks, there: Bools
+) -> Work[OffMeshLinks]:
     """Those that a body can walk on from to a cell `there`, with that cell as their target."""
-    if len(hops):
-        cells, distances = floor.around(hops.paths[:, -1])
+    if len(off_mesh):
+        cells, distances = floor.around(off_mesh.paths[:, -1])
         distances[~there[cells]] = np.inf
-        nearest = cells[np.arange(len(hops)), distances.argmin(axis=1)]
-        hops = replace(hops, targets=nearest)[(nearest != NO_CELL) & there[nearest]]
-    starts = np.concatenate([floor.centres[hops.sources], hops.paths[:, -1]])
-    goals = np.concatenate([hops.paths[:, 0], floor.centres[hops.targets]])
-    return hops[(yield from can_walk(ground, starts, goals)).reshape(2, -1).all(axis=0)]
+        nearest = cells[np.arange(len(off_mesh)), distances.argmin(axis=1)]
+        off_mesh = replace(off_mesh, targets=nearest)[(nearest != NO_CELL) & there[nearest]]
+    starts = np.concatenate([floor.centres[off_mesh.sources], off_mesh.paths[:, -1]])
+    goals = np.concatenate([off_mesh.paths[:, 0], floor.centres[off_mesh.targets]])
+    return off_mesh[(yield from can_walk(ground, starts, goals)).reshape(2, -1).all(axis=0)]

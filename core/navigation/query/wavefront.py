@@ -4,11 +4,9 @@ import numpy as np
 
 from ...numerics.arrays import Floats, Ints
 from ...numerics.groups import keep_least
+from ...numerics.tolerances import TIE
 from ...work import PAUSE, Work
 from ..links.off_mesh import NO_EDGES, Edges
-
-# A way must be shorter by this much to count, or rounding would reopen every tie.
-TIE = 1e-9
 
 
 class Wavefront:

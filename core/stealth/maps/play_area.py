@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...navigation.building.cropping import connected_part, near_the_edge, surroundings
-from ...navigation.building.heightfield import HEIGHT_SLACK
 from ...navigation.floor import WalkableFloor
 from ...navigation.graph import Graph, Navigator
 from ...navigation.grid import smallest_cell_size
 from ...numerics.arrays import UP, Bools, Points
+from ...numerics.tolerances import HEIGHT_SLACK
 from ...simulation.scenario import Marker, Scenario
 from ...work import Work
 from ...world.level import AnimatedLevel
@@ -31,7 +31,7 @@ def play_area(
 ) -> Work[PlayArea]:
     """From the first figure that stands on a floor, else from under the guards' `eyes` (g, 3).
 
-    With neither, it is every storey. A draft tries no stunts.
+    With neither, it is every storey. A draft tries no traced links.
     """
     figures = [scenario.reach_from] if scenario.reach_from else scenario.figures
     astray: list[Marker] = []

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...movement.timestep import STEP
 from ...navigation.floor import NO_CELL
-from ...navigation.links.off_mesh import Edges, Hops
+from ...navigation.links.off_mesh import Edges, OffMeshLinks
 from ...numerics.arrays import Bools, Floats, Ints, Points
 from ...numerics.groups import first_rows
 from ...numerics.polylines import running_total
@@ -20,22 +20,22 @@ from .layers import Layer
 
 @dataclass(frozen=True, eq=False)
 class Course:
-    """Its m nodes are the n cells of its layers, then one for each hop, then its rests.
+    """Its m nodes are the n cells of its layers, then one for each link, then its rests.
 
-    A hop's node is at the hop's target. It is unsafe whenever that cell or the hop's path is.
+    A link's node is at the link's target. It is unsafe whenever that cell or the link's path is.
     A rest is a cell for a player who stands still on it, and so is not heard.
     """
 
     layers: Sequence[Layer]
-    hops: Hops
+    off_mesh: OffMeshLinks
     cells: Ints  # (m,), that each node is on
     points: Points  # (m, 3), the cells' centres, but the places' own feet
     pace: Floats  # (m,), frames to a metre
     neighbours: Ints  # (m, 8)
     durations: Floats  # (m, 8), of each step; inf where there is none
     bends: Edges  # crouching down and standing up, on the spot
-    edges: Edges  # to each hop's node, which takes all of its time; on from each; all others
-    hop_times: Floats  # (h, POINTS), from leaving the source cell to each point of the path
+    edges: Edges  # to each link's node, which takes all of its time; on from each; all others
+    link_times: Floats  # (h, POINTS), from leaving the source cell to each point of the path
     places: Sequence[Ints]  # the cells of the start, of each stop and of the goal, upright first
     names: Sequence[str]  # of the places
     quickest: Ints  # the nodes of the quickest walk, guards and doors aside
@@ -65,7 +65,7 @@ class Course:
     @cached_property
     def rests(self) -> Ints:
         """The node (n,) of a player who stands still on each cell."""
-        rests, first = np.arange(self.cell_count), self.cell_count + len(self.hops)
+        rests, first = np.arange(self.cell_count), self.cell_count + len(self.off_mesh)
         rests[self.cells[first:]] = np.arange(first, len(self.cells))
         return rests
 
@@ -102,8 +102,8 @@ class Course:
     def layer_of(self, cells: Ints) -> Ints:
         return self.firsts.searchsorted(cells, side="right") - 1
 
-    def is_hop(self, nodes: Ints) -> Bools:
-        return (nodes >= self.cell_count) & (nodes < self.cell_count + len(self.hops))
+    def is_link(self, nodes: Ints) -> Bools:
+        return (nodes >= self.cell_count) & (nodes < self.cell_count + len(self.off_mesh))
 
     def is_place(self, nodes: Ints) -> Bools:
         return np.isin(nodes, np.concatenate(self.places))

@@ -11,7 +11,7 @@ import numpy as np
 from ...areas.overlap import Floors
 from ...errors import EncounterError
 from ...navigation.floor import NO_CELL, WalkableFloor
-from ...navigation.links.off_mesh import Edges, Hops
+from ...navigation.links.off_mesh import Edges, OffMeshLinks
 from ...navigation.query.wavefront import Wavefront
 from ...numerics.arrays import UP, Floats, Ints, Points, length
 from ...simulation.player import CROUCH_TIME
@@ -41,10 +41,13 @@ class _Cells:
         return np.vstack([np.where(one == NO_CELL, one, one + span.start) for one, span in pairs])
 
     @cached_property
-    def hops(self) -> Hops:
+    def off_mesh(self) -> OffMeshLinks:
         pairs = zip(self.layers, self.spans, strict=True)
-        return Hops.joined(
-            [layer.floor.hops.renumbered(np.arange(span.start, span.stop)) for layer, span in pairs]
+        return OffMeshLinks.joined(
+            [
+                layer.floor.off_mesh.renumbered(np.arange(span.start, span.stop))
+                for layer, span in pairs
+            ]
         )
 
     def top_pace(self, frame_time: float) -> Floats:
@@ -65,24 +68,24 @@ def course_through(
         raise EncounterError("The walk speed must be more than 0")
     names, (cells, marked) = [name for _, name in places], _with_places(layers, places)
     yield PAUSE
-    points, hops, count, bends = (
+    points, off_mesh, count, bends = (
         cells.points,
-        cells.hops,
+        cells.off_mesh,
         len(cells.points),
         cells.bends(frame_time),
     )
     pace = cells.top_pace(frame_time) * (yield from _slowness_of(cells, bends, level))
     steps = cells.metres * (pace[:, None] + pace[cells.neighbours]) / 2
-    run_ups = length(hops.paths[:, 0] - points[hops.sources]) * pace[hops.sources]
-    hop_times = run_ups[:, None] + hops.times / frame_time
-    run_outs = length(points[hops.targets] - hops.paths[:, -1]) * pace[hops.targets]
-    nodes = count + np.arange(len(hops))
+    run_ups = length(off_mesh.paths[:, 0] - points[off_mesh.sources]) * pace[off_mesh.sources]
+    link_times = run_ups[:, None] + off_mesh.times / frame_time
+    run_outs = length(points[off_mesh.targets] - off_mesh.paths[:, -1]) * pace[off_mesh.targets]
+    nodes = count + np.arange(len(off_mesh))
     edges = joined_edges(
-        Edges(hops.sources, nodes, hop_times[:, -1] + run_outs),
-        Edges(nodes, hops.targets, 0.0 * nodes),
+        Edges(off_mesh.sources, nodes, link_times[:, -1] + run_outs),
+        Edges(nodes, off_mesh.targets, 0.0 * nodes),
         bends,
     )
-    neighbours, durations = padded_steps(cells.neighbours, steps, len(hops))
+    neighbours, durations = padded_steps(cells.neighbours, steps, len(off_mesh))
     yield PAUSE
 
     ways = list[Ints]()
@@ -96,10 +99,12 @@ def course_through(
                 "for a wall, a narrow door or a high step between them"
             )
         ways.append(wave.way_from(start)[bool(ways) :])
-    on = np.append(np.arange(count), hops.targets)
-    tables = on, points[on], pace[on], neighbours, durations, bends, edges, hop_times
+    on = np.append(np.arange(count), off_mesh.targets)
+    tables = on, points[on], pace[on], neighbours, durations, bends, edges, link_times
     no_doors = np.zeros((1, len(on)), dtype=bool), np.zeros(1, dtype=np.intp)
-    return Course(layers, hops, *tables, marked, names, np.concatenate(ways), frame_time, *no_doors)
+    return Course(
+        layers, off_mesh, *tables, marked, names, np.concatenate(ways), frame_time, *no_doors
+    )
 
 
 def _with_places(layers: Sequence[Layer], places: Sequence[Place]) -> tuple[_Cells, list[Ints]]:

@@ -19,7 +19,7 @@ from .course import Course
 def with_doors(course: Course, level: AnimatedLevel, times: Floats) -> Work[Course]:
     """It knows where the moving parts are in the way at each of `times`."""
     used, poses = np.unique(level.pose_at(times), return_inverse=True)
-    on_cells, on_hops = [], []
+    on_cells, on_links = [], []
     for floor in (layer.floor for layer in course.layers):
         # Only the cells near a moving part are looked at, once for each pose.
         near, (lows, highs, _) = np.zeros(len(floor), dtype=bool), level.swept
@@ -29,8 +29,10 @@ def with_doors(course: Course, level: AnimatedLevel, times: Floats) -> Work[Cour
         shut, knees = np.zeros((len(used), len(floor)), dtype=bool), knee_heights(floor)[near]
         shut[:, near] = yield from shut_cells(floor.only(near), level, used, knees)
         on_cells.append(shut)
-        on_hops.append(shut[:, floor.hops.targets] | (yield from shut_hops(floor, level, used)))
-    return replace(course, shut=np.hstack([*on_cells, *on_hops]), poses=poses)
+        on_links.append(
+            shut[:, floor.off_mesh.targets] | (yield from shut_links(floor, level, used))
+        )
+    return replace(course, shut=np.hstack([*on_cells, *on_links]), poses=poses)
 
 
 def shut_runs(course: Course) -> Work[Runs]:
@@ -55,16 +57,16 @@ def shut_cells(
     return shut
 
 
-def shut_hops(floor: WalkableFloor, level: AnimatedLevel, poses: Ints) -> Work[Bools]:
-    """(poses, h), where the bounds of a moving triangle touch those of the body on a hop."""
-    hops, body = floor.hops, floor.body
-    shut = np.zeros((len(poses), len(hops)), dtype=bool)
-    lows = hops.paths.min(axis=1) + np.array([-body.radius, -body.radius, body.step_height])
-    highs = hops.paths.max(axis=1) + np.array([body.radius, body.radius, body.height])
-    for row, pose in enumerate(poses if len(hops) and level.has_movers else ()):
+def shut_links(floor: WalkableFloor, level: AnimatedLevel, poses: Ints) -> Work[Bools]:
+    """(poses, h), where the bounds of a moving triangle touch those of the body on a link."""
+    off_mesh, body = floor.off_mesh, floor.body
+    shut = np.zeros((len(poses), len(off_mesh)), dtype=bool)
+    lows = off_mesh.paths.min(axis=1) + np.array([-body.radius, -body.radius, body.step_height])
+    highs = off_mesh.paths.max(axis=1) + np.array([body.radius, body.radius, body.height])
+    for row, pose in enumerate(poses if len(off_mesh) and level.has_movers else ()):
         shut[row, level.moving(int(pose)).solid_blockers.near_each(lows, highs)[0]] = True
         yield PAUSE
-    shut[:, hops.kinds == LINK] = False
+    shut[:, off_mesh.kinds == LINK] = False
     return shut
 
 

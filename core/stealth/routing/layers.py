@@ -70,9 +70,9 @@ def reachable(
     ever = [np.zeros(len(floor), dtype=bool) for floor in floors]
     for (sources, targets), ends in zip(pairwise(cells), pairwise(places), strict=True):
         names = ends[0][1], ends[1][1]
-        reached = yield from _reach(graphs, pairs, sources, targets, stunts=not draft)
+        reached = yield from _reach(graphs, pairs, sources, targets, may_trace=not draft)
         if not _holds(reached, targets):
-            if draft:  # stunts, and the search for the reason, take too long
+            if draft:  # traced links, and the search for the reason, take too long
                 raise EncounterError(f"The draft finds no way from {names[0]} to {names[1]}")
             graph = graphs[-1]
             why = why_unreachable(graph.directed, body, reached[-1], graph.real, targets[-1], names)
@@ -82,9 +82,9 @@ def reachable(
 
 
 def _reach(
-    graphs: Sequence[Graph], pairs: Ints, sources: Ints, targets: Ints, *, stunts: bool
+    graphs: Sequence[Graph], pairs: Ints, sources: Ints, targets: Ints, *, may_trace: bool
 ) -> Work[list[Bools]]:
-    """Stunts are tried only while plainer moves, in either stance, do not reach a target."""
+    """Traced links are tried only while plainer moves, in either stance, do not reach a target."""
     reached = [
         np.arange(len(graph.floor)) == source for graph, source in zip(graphs, sources, strict=True)
     ]
@@ -102,7 +102,7 @@ def _reach(
         before, count = count, sum(int(cells.sum()) for cells in reached)
         if count > before and len(graphs) > 1:
             daring = False
-        elif daring or not stunts or _holds(reached, targets):
+        elif daring or not may_trace or _holds(reached, targets):
             return reached
         else:
             daring = True

@@ -111,15 +111,15 @@ def least_exposed_walk(
     exposed, rests = ticks[:STAY] * SEEN, course.rests[cells]
     yield PAUSE
 
-    # Hops and bends, each with the node that says whether it is seen.
-    hops, bends = course.hops, course.bends
-    ends = (np.append(hops.sources, bends.sources), np.append(hops.targets, bends.targets))
+    # Off-mesh links and bends, each with the node that says whether it is seen.
+    off_mesh, bends = course.off_mesh, course.bends
+    ends = (np.append(off_mesh.sources, bends.sources), np.append(off_mesh.targets, bends.targets))
     legs, edges = np.nonzero((numbers[:, ends[0]] < size) & (numbers[:, ends[1]] < size))
     order = numbers[legs, ends[1][edges]].argsort(kind="stable")
     legs, edges = legs[order], edges[order]
     edge_sources, edge_targets = (numbers[legs, end[edges]] for end in ends)
-    edge_nodes = np.append(count + np.arange(len(hops)), bends.targets)[edges]
-    edge_ticks = in_ticks(np.append(course.edges.costs[: len(hops)], bends.costs)[edges])
+    edge_nodes = np.append(count + np.arange(len(off_mesh)), bends.targets)[edges]
+    edge_ticks = in_ticks(np.append(course.edges.costs[: len(off_mesh)], bends.costs)[edges])
     stops = [numbers[leg : leg + 2, some] for leg, some in enumerate(course.places[1:-1])]
     goals = numbers[-1, course.places[-1]]
 

@@ -11,7 +11,7 @@ from ...numerics.groups import run_starts
 from ...work import Work
 from .doors import mover_nearest
 from .planner import Planner
-from .replay import Stances
+from .replay import Postures
 from .sipp import SafeIntervals
 from .walks import Walk
 
@@ -114,17 +114,17 @@ def _tightest(planner: Planner, intervals: SafeIntervals, margin: int) -> Work[T
 
 
 def _cause(planner: Planner, node: int, frame: int) -> str:
-    """A replay may have found the node unsafe a little to its side, or on its hop."""
+    """A replay may have found the node unsafe a little to its side, or on its link."""
     course, perception = planner.course, planner.replay.on_frames
     place, offsets = course.points[node], np.linspace(-1, 1, PROBES) * course.spacing
     if course.is_shut(np.array(node), np.array(frame)):
         return mover_nearest(perception.level, float(perception.times[frame]), place)
     points = place + np.stack(np.meshgrid(offsets, offsets, [0.0]), axis=-1).reshape(-1, 3)
     points = points[length(points - place).argsort(kind="stable")]
-    if course.is_hop(np.array(node)):
-        points = np.vstack([place, course.hops.paths[node - course.cell_count], points])
+    if course.is_link(np.array(node)):
+        points = np.vstack([place, course.off_mesh.paths[node - course.cell_count], points])
     rows = np.zeros(len(points), dtype=np.intp)
-    moving = node < course.cell_count + len(course.hops)
-    player = Stances(points, course.crouch[node + rows], np.full(len(rows), moving))
+    moving = node < course.cell_count + len(course.off_mesh)
+    player = Postures(points, course.crouch[node + rows], np.full(len(rows), moving))
     _, guards = np.nonzero(planner.replay.by_guard(player, rows + frame).T)
     return perception.watchers[guards[0]].name if len(guards) else ""

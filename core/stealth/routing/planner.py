@@ -78,23 +78,23 @@ class Planner:
             yield from self._learn(walk, faults, attempt)
         return None
 
-    def see_hops(self, nodes: Ints) -> Work[None]:
-        """Makes these hops unsafe whenever their paths are."""
+    def see_links(self, nodes: Ints) -> Work[None]:
+        """Makes these links unsafe whenever their paths are."""
         nodes = nodes[~self._looked_at[nodes]]
         yield from self._look_at(
-            nodes, self.course.hops.paths[nodes - self.course.cell_count, 2::4]
+            nodes, self.course.off_mesh.paths[nodes - self.course.cell_count, 2::4]
         )
 
     def _learn(self, walk: Walk, faults: Faults, attempt: int) -> Work[None]:
         """Makes nodes unsafe whenever the places where `walk` was noticed on them are."""
         course, player = self.course, self.replay.stances(walk, faults.times)
         nodes = walk.cells_at(faults.times)
-        aloft = course.is_hop(nodes)
+        aloft = course.is_link(nodes)
         if aloft.any():
-            hops = course.cell_count + np.arange(len(course.hops))
+            off_mesh = course.cell_count + np.arange(len(course.off_mesh))
             places = player.feet[aloft][run_starts(nodes[aloft])]
-            near = _near(course.hops.paths[:, 0], places, CLOSE_LOOK * (attempt + 1))
-            yield from self.see_hops(hops[near | np.isin(hops, nodes)])
+            near = _near(course.off_mesh.paths[:, 0], places, CLOSE_LOOK * (attempt + 1))
+            yield from self.see_links(off_mesh[near | np.isin(off_mesh, nodes)])
 
         # Either end of a step will stop it, and every route needs the start, stops and goal.
         after = walk.times.searchsorted(faults.times).clip(1, len(walk.times) - 1)
@@ -102,10 +102,12 @@ class Planner:
         nodes = np.where(needed, walk.cells[after] + walk.cells[after - 1] - nodes, nodes)
         nodes = np.where(player.moving | aloft, nodes, course.rests.take(nodes, mode="clip"))
         for node, row in {node: row for row, node in enumerate(nodes.tolist())}.items():
-            unsafe = self.replay.over_time(player[np.array([row])]) != 0
+            unsafe = (yield from self.replay.over_time(player[np.array([row])])) != 0
             unsafe[faults.frames[nodes == node]] = True
             self._add(Runs.where(unsafe[:, None], np.array([node])))
-            if node >= course.cell_count + len(course.hops):  # what notices it still, does moving
+            if node >= course.cell_count + len(
+                course.off_mesh
+            ):  # what notices it still, does moving
                 self._add(Runs.where(unsafe[:, None], course.cells[[node]]))
             yield PAUSE
         if attempt >= PLAIN_REPLANS and not aloft.all():
@@ -131,10 +133,10 @@ class Planner:
             self._add(Runs.of(owners[found.rows], found.firsts, found.stops))
 
     def _add(self, unsafe: Runs) -> None:
-        """A hop shares the risks of the cell that it lands on."""
-        targets = self.course.hops.targets
-        hops = self.course.cell_count + np.arange(len(targets))
-        self._learnt += [unsafe, unsafe.taken(targets, hops)]
+        """A link shares the risks of the cell that it lands on."""
+        targets = self.course.off_mesh.targets
+        off_mesh = self.course.cell_count + np.arange(len(targets))
+        self._learnt += [unsafe, unsafe.taken(targets, off_mesh)]
 
 
 def _near(points: Points, places: Points, radius: float) -> Bools:

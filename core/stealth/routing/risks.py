@@ -106,7 +106,7 @@ def course_risks(
     heard = noticed.ever(Sense.HEARD, int(chosen.sum())).any(axis=0)[places]
     course = course.with_rests(np.flatnonzero(heard & (course.crouch[:count] == 0)))
     senses = senses_for(course.crouch)
-    senses[count + len(course.hops) :] = STANDING_STILL
+    senses[count + len(course.off_mesh) :] = STANDING_STILL
     helps = heard | _seen_less_crouched(noticed, int(chosen.sum()))[places]
     shut, needless = (yield from shut_runs(course)), _needless(course, helps)
     return course, Risks(noticed, places[course.cells], senses, shut, needless)
@@ -135,7 +135,9 @@ def _needless(course: Course, helps: Bools) -> Bools:
     )
     needless[ones[same_steps & ~course.shut[:, others].any(axis=0)]] = True
     needless[:count] &= ~helps
-    needless[np.concatenate([*course.places, course.hops.sources, course.hops.targets])] = False
+    needless[np.concatenate([*course.places, course.off_mesh.sources, course.off_mesh.targets])] = (
+        False
+    )
     needless[-1] = True
     # In the time that it takes to stand up and to crouch again, a crouched player gets this far.
     for _ in range(

@@ -7,17 +7,18 @@ from functools import cached_property, partial
 import numpy as np
 
 from ...errors import EncounterError
-from ...navigation.links.off_mesh import Hops
+from ...navigation.links.off_mesh import OffMeshLinks
 from ...numerics.arrays import Bools, Floats, Points, length, true_runs
 from ...numerics.groups import run_starts
 from ...numerics.polylines import segment_lengths, without_repeats
+from ...numerics.tolerances import ROUNDING
 from ...work import PAUSE, Work
 from .least_exposed import least_exposed_walk
 from .margins import BestMargin, Guess, Tightest, best_margin, margin_frames
 from .planner import Planner
 from .risks import TOUCHED
 from .sipp import SafeIntervals
-from .walks import ROUNDING, Walk, polished
+from .walks import Walk, polished
 from .ways import Ways, ways_through
 
 SHORTEST_WAIT = 0.15  # seconds; a shorter one is a check in the stride, not worth a mark
@@ -46,7 +47,7 @@ class Route:
     latest_start: int | None  # how long the player may stay at the start; None if it is seen
     margin: int  # that it was planned with: the one asked for, or else the best
     frame_time: float  # seconds
-    hops: Hops  # the jumps, drops and links that it takes, in order
+    off_mesh: OffMeshLinks  # the jumps, drops and links that it takes, in order
     bumps_into: str  # the first guard whose body it touches, if there is no way round
 
     @cached_property
@@ -198,7 +199,8 @@ class Mission:
         flags = self._replay.by_guard(self._replay.stances(walk, frames), frames)
         seen = flags.any(axis=0)
         if latest is None and not seen.any():  # it may be noticed only between two frames
-            seen[self._replay.between_frames(walk, walk.last_frame).frames.clip(max=frames[-1])] = 1
+            glimpses = yield from self._replay.between_frames(walk, walk.last_frame)
+            seen[glimpses.frames.clip(max=frames[-1])] = True
         _, bumped = np.nonzero(flags.T & TOUCHED)
         name = self._replay.on_frames.watchers[bumped[0]].name if len(bumped) else ""
         return self._route(walk, latest, seen, margin if latest else 0, name)
@@ -240,8 +242,8 @@ class Mission:
 
     def _least_exposed(self) -> Work[Walk]:
         planner, course, direct = self._planner, self._course, (yield from self._past_doors())
-        # What is seen of the hops' paths decides between them.
-        yield from planner.see_hops(course.cell_count + np.arange(len(course.hops)))
+        # What is seen of the links' paths decides between them.
+        yield from planner.see_links(course.cell_count + np.arange(len(course.off_mesh)))
         safe, touched = (yield from planner.intervals()), (yield from planner.risks.runs(TOUCHED))
         unsafe = safe.runs.gaps(len(course.cells), safe.last + 1)
         spare = self._patience / course.frame_time + course.quickest_frames
@@ -272,6 +274,6 @@ class Mission:
             None if seen.any() else max(one.departure for one in (walk, latest) if one),
             margin,
             course.frame_time,
-            course.hops[nodes[course.is_hop(nodes)] - course.cell_count],
+            course.off_mesh[nodes[course.is_link(nodes)] - course.cell_count],
             bumps_into,
         )

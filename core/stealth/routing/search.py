@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...navigation.query.wavefront import TIE
 from ...numerics.arrays import Floats, Ints
 from ...numerics.groups import run_starts
+from ...numerics.tolerances import TIE
 from ...work import PAUSE, Work
 from .course import Moves
 
@@ -45,7 +45,7 @@ class Search:
         self._ends, self._pending = states - count + places[-1], places[0][:0]
         self._arrivals[places[0]] = self._opens[places[0]]
         self._queue(places[0])
-        self._known_way = places[0][:0], np.zeros(0)
+        self._known_way: tuple[Ints, Floats] = places[0][:0], np.zeros(0)
         self._is_settled = False
 
     @property

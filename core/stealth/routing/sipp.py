@@ -10,10 +10,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ...navigation.query.wavefront import TIE
 from ...numerics.arrays import Bools, Floats, Ints, ragged_ranges
 from ...numerics.groups import chunks, first_rows
 from ...numerics.runs import Runs, keys_of
+from ...numerics.tolerances import TIE
 from ...work import PAUSE, Work
 from .course import Course, Moves
 from .search import Search
@@ -72,9 +72,13 @@ class SafeIntervals:
         firsts, counts = np.zeros((2, len(runs)), dtype=np.intp)
         firsts[numbers[kept]], counts[numbers[kept]] = moves.firsts[kept], moves.counts[kept]
         firsts[redone], counts[redone] = fresh.firsts + len(moves.others), fresh.counts
-        others = np.append(numbers.take(moves.others), fresh.others)
         yield PAUSE
-        there, back = np.append(moves.there, fresh.there), np.append(moves.back, fresh.back)
+        others = np.append(numbers[moves.others], fresh.others)
+        yield PAUSE
+        there = np.append(moves.there, fresh.there)
+        yield PAUSE
+        back = np.append(moves.back, fresh.back)
+        yield PAUSE
         moves, ways = Moves(firsts, counts, others, there, back), {}
         for key, search in list(self._searches.items())[-1:]:
             if search.arrives:
@@ -120,6 +124,7 @@ class SafeIntervals:
             places = [intervals[opens[intervals] <= closes[intervals]] for intervals in places]
             if backwards:
                 opens, closes, places = self.horizon - closes, self.horizon - opens, places[::-1]
+            yield PAUSE
             window = WINDOW * self.course.spacing * float(self.course.pace.min())
             durations = self.moves.back if backwards else self.moves.there
             search = Search(self.moves, durations, (opens, closes), places, window)
@@ -128,7 +133,8 @@ class SafeIntervals:
         self._searches[margin, backwards] = search
         for key in list(self._searches)[:-KEPT_SEARCHES]:
             del self._searches[key]
-        return search.run(whole=whole)
+        yield PAUSE
+        return (yield from search.run(whole=whole))
 
     def earliest_walk(self, margin: float) -> Work[Walk | None]:
         found = yield from self.search(margin)
@@ -178,10 +184,13 @@ class SafeIntervals:
 
 def _moves_between(course: Course, runs: Runs, chosen: Ints, slack: float) -> Work[Moves]:
     """From the `chosen` of `runs`. One search of all their keys finds the runs of any node."""
-    moves, nodes, firsts, stops = course.moves, runs.rows, runs.firsts, runs.stops
+    moves = course.moves
+    yield PAUSE
+    nodes, firsts, stops = runs.rows, runs.firsts, runs.stops
     # Both must be safe on this many frames in a row.
     needed = np.ceil(np.minimum(moves.there, moves.back) - 2 * slack - TIE).astype(np.int32) + 1
     bases, parts = keys_of(moves.others, 0), []
+    yield PAUSE
     for batch in chunks(max(len(chosen), 1), INTERVALS_AT_ONCE):
         some = chosen[batch]
         rows, taken = ragged_ranges(moves.firsts[nodes[some]], moves.counts[nodes[some]])
@@ -193,5 +202,9 @@ def _moves_between(course: Course, runs: Runs, chosen: Ints, slack: float) -> Wo
         counts, taken = np.bincount(rows[which], minlength=len(some)), taken[which]
         parts.append((counts, others.astype(np.int32), moves.there[taken], moves.back[taken]))
         yield PAUSE
-    counts, others, there, back = map(np.concatenate, zip(*parts, strict=True))
+    columns = []
+    for column in zip(*parts, strict=True):
+        columns.append(np.concatenate(column))
+        yield PAUSE
+    counts, others, there, back = columns
     return Moves(first_rows(counts), counts, others, there, back)

@@ -10,11 +10,9 @@ import numpy as np
 from ...navigation.query.straightening import longest_shortcut, straight_line
 from ...numerics.arrays import Bools, Floats, Ints, Points, length, true_runs
 from ...numerics.polylines import interpolated, running_total, segment_lengths, total_along
+from ...numerics.tolerances import ROUNDING
 from ...work import PAUSE, Work
 from .course import Course
-
-# Frames and metres that differ by less than this are equal but for rounding.
-ROUNDING = 1e-7
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +21,7 @@ class Walk:
 
     points: Points  # (k, 3)
     times: Floats  # (k,), in frames, ascending
-    cells: Ints  # (k,), the node of each point: its cell, or the hop that it is on
+    cells: Ints  # (k,), the node of each point: its cell, or the link that it is on
     crouch: Floats  # (k,), 0 or 1
 
     @classmethod
@@ -38,22 +36,22 @@ class Walk:
 
     @classmethod
     def over(cls, course: Course, nodes: Ints, times: Floats) -> "Walk":
-        """At each of `nodes` (k,) at its time, and along the path of each hop on the way."""
-        count, hops, cells = course.cell_count, course.hops, course.cells[nodes]
-        points, hopping = course.points[cells], course.is_hop(nodes)
-        # A hop's node is at its target, so one point stands for both unless the walk waits there.
-        kept = np.append(True, ~hopping[:-1] | (np.diff(times) > ROUNDING))
-        rows = np.flatnonzero(hopping & (np.roll(nodes, 1) != nodes))
+        """At each of `nodes` (k,) at its time, and along the path of each link on the way."""
+        count, off_mesh, cells = course.cell_count, course.off_mesh, course.cells[nodes]
+        points, leaving_floor = course.points[cells], course.is_link(nodes)
+        # A link's node is at its target, so one point stands for both unless the walk waits there.
+        kept = np.append(True, ~leaving_floor[:-1] | (np.diff(times) > ROUNDING))
+        rows = np.flatnonzero(leaving_floor & (np.roll(nodes, 1) != nodes))
         taken = nodes[rows] - count
-        paths = hops.paths[taken]
-        moments = times[rows, None] - course.edges.costs[taken, None] + course.hop_times[taken]
+        paths = off_mesh.paths[taken]
+        moments = times[rows, None] - course.edges.costs[taken, None] + course.link_times[taken]
         earlier = np.concatenate([points[rows - 1, None], paths[:, :-1]], axis=1)
         fresh = (length(paths - earlier) > ROUNDING) & (
             length(paths - points[rows, None]) > ROUNDING
         )
-        hop = np.nonzero(fresh)[0]
-        places = np.cumsum(kept)[rows - 1][hop]
-        cells = np.insert(cells[kept], places, count + taken[hop])
+        link = np.nonzero(fresh)[0]
+        places = np.cumsum(kept)[rows - 1][link]
+        cells = np.insert(cells[kept], places, count + taken[link])
         return cls(
             np.insert(points[kept], places, paths[fresh], axis=0),
             np.insert(times[kept], places, moments[fresh]),
@@ -119,7 +117,7 @@ def polished(walk: Walk, course: Course, harm: Harm) -> Work[Walk]:
     for first, stop in pairwise([0, *(walk.waits + 1).tolist(), len(walk.times)]):
         leg = walk[first:stop]
         straight, anchor = leg[:1], 0
-        # No shortcut passes a hop, a bend or a stop, or begins on one of the first two.
+        # No shortcut passes a link, a bend or a stop, or begins on one of the first two.
         fixed = _timed_moves(leg, course)
         ends = np.flatnonzero(np.append(fixed, True) | course.is_place(leg.cells))
         while anchor < len(leg.times) - 1:
@@ -146,8 +144,8 @@ def _is_no_worse(harm: Work[float], other: Work[float]) -> Work[bool]:
 
 
 def _timed_moves(walk: Walk, course: Course) -> Bools:
-    """Which of its moves (k - 1,) take a time of their own: bends, and those of a hop."""
-    aloft = course.is_hop(walk.cells)
+    """Which of its moves (k - 1,) take a time of their own: bends, and those of a link."""
+    aloft = course.is_link(walk.cells)
     return np.asarray(aloft[:-1] | aloft[1:] | (np.diff(walk.crouch) != 0))
 
 

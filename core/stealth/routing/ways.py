@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from ...navigation.grid import keys_of
-from ...navigation.query.wavefront import TIE
 from ...numerics.arrays import Bools, Ints, Points
 from ...numerics.equality import ByIdentity
+from ...numerics.tolerances import TIE
 from ...work import Work
 from .sipp import SafeIntervals
 

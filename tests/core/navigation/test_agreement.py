@@ -1,4 +1,4 @@
-"""The graph against the mover. ENCOUNTER_SEEDS sets how many courses are tried."""
+"""The graph against the controller. ENCOUNTER_SEEDS sets how many courses are tried."""
 
 import os
 from dataclasses import replace
@@ -54,7 +54,7 @@ def check(scenario, seed, routes, crowd, steps):
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
-def test_the_mover_and_the_graph_agree_on_an_obstacle_course(seed):
+def test_the_controller_and_the_graph_agree_on_an_obstacle_course(seed):
     meshes, start, body = obstacle_course(seed)
 
     axes = check(scenario_of(meshes, start, **body), seed, routes=3, crowd=30, steps=150)
@@ -62,16 +62,16 @@ def test_the_mover_and_the_graph_agree_on_an_obstacle_course(seed):
     assert not len(inside_solids(meshes, axes.reshape(-1, 3)))
 
 
-# On the first three, the way on is up a sliver of floor, past a perch.
+# On the first three, the way on is up a sliver of floor, past a sliver.
 @pytest.mark.parametrize("seed", [1074, 1199, 1382, *range(SEEDS // 4)])
-def test_the_mover_and_the_graph_agree_on_a_rough_hillside(seed):
+def test_the_controller_and_the_graph_agree_on_a_rough_hillside(seed):
     mesh, start = rough_hillside(seed)
 
     check(scenario_of([mesh], start), seed, routes=3, crowd=60, steps=150)
 
 
 @pytest.mark.parametrize("body", [{"jump_height": 1, "max_drop": 3}, {}][: 1 + (SEEDS > 4)])
-def test_the_mover_and_the_graph_agree_in_the_dungeon(levels, body):
+def test_the_controller_and_the_graph_agree_in_the_dungeon(levels, body):
     mesh = read_obj(levels / "recast/dungeon.obj")
     scenario = scenario_of([mesh], (13, 0.6, 10), frames=2000, **body)
 

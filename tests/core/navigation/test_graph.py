@@ -72,7 +72,7 @@ def test_a_bridge_of_boards_is_crossed(width, between, angle):
         meshes = [*gap(4), *boards(0, 4, width, between)]
         scenario = moved(meshes, (WEST, (6, 0, 0)), shift, angle)
         route = route_of(scenario)
-        assert route.length < 9.3 and not len(route.hops) and completes(scenario, route)
+        assert route.length < 9.3 and not len(route.off_mesh) and completes(scenario, route)
 
 
 @pytest.mark.parametrize("angle", [0.0, 0.3, np.pi / 4])
@@ -110,7 +110,7 @@ def test_a_jump_of_1_m_at_3_m_a_second_crosses_a_gap_on_an_arc(width, angle):
 
     route = route_of(scenario)
 
-    assert route.hops.kinds.tolist() == [JUMP] and completes(scenario, route)
+    assert route.off_mesh.kinds.tolist() == [JUMP] and completes(scenario, route)
     assert route.path[:, 2].max() == pytest.approx(1, abs=0.01)
     assert (route.positions[:, 2] > 0).sum() == pytest.approx(0.903 * 10, abs=1)
     assert len(route.positions) <= 10 / 3 * 10 + 4
@@ -179,7 +179,7 @@ def test_a_jump_waits_until_nobody_watches_its_arc(until):
         assert not route.seen.any() and route.positions[: until - 1, 0].max() < 0.7
         assert until + 20 <= len(route.positions) <= until + 30
     else:
-        assert 0 < route.seen.sum() <= 4 and route.hops.kinds.tolist() == [JUMP]
+        assert 0 < route.seen.sum() <= 4 and route.off_mesh.kinds.tolist() == [JUMP]
 
 
 @pytest.mark.parametrize(
@@ -204,7 +204,7 @@ def test_a_route_drops_into_the_pit_and_climbs_out_by_the_ladder():
 
     descent, ascent = route_of(down), route_of(up)
 
-    assert (descent.hops.kinds.tolist(), ascent.hops.kinds.tolist()) == ([DROP], [LINK])
+    assert (descent.off_mesh.kinds.tolist(), ascent.off_mesh.kinds.tolist()) == ([DROP], [LINK])
     assert completes(down, descent) and completes(up, ascent)
     assert len(ascent.positions) / 10 == pytest.approx(2 + (math.hypot(1.1, 1) + 1.6) / 3, abs=0.3)
 
@@ -228,11 +228,11 @@ def test_the_reach_map_knows_that_the_player_can_crouch():
     assert (found.reach[found.cells.centres[:, 2] == 0] == 2).all()
 
 
-def test_after_any_edits_the_hops_are_those_of_a_cold_run_and_distant_ones_are_kept(monkeypatch):
+def test_after_any_edits_the_links_are_those_of_a_cold_run_and_distant_ones_are_kept(monkeypatch):
     random, analysis, searched = np.random.default_rng(5), Analysis(), []
-    search = graph.leaps_from
+    search = graph.arcs_from
     monkeypatch.setattr(
-        graph, "leaps_from", lambda *how: searched.append(how[0].centres[how[2]]) or search(*how)
+        graph, "arcs_from", lambda *how: searched.append(how[0].centres[how[2]]) or search(*how)
     )
     still = [slab((-20, -3), (20, 3)), box((15, -1, 0), (17, 1, 0.8))]
     for edit in range(4):

@@ -6,7 +6,7 @@ from support.shapes import box, plane
 from support.simulation import EYE_HEIGHT, FLOOR, actor, room, times_of
 
 from encounter_kit.core.perception.senses import Senses
-from encounter_kit.core.simulation.decisions import State
+from encounter_kit.core.simulation.decisions import GuardState
 from encounter_kit.core.simulation.encounter import simulate, step_times
 from encounter_kit.core.simulation.roles import Chaser, Patrol, Player, Turret
 from encounter_kit.core.work import finish
@@ -39,7 +39,7 @@ def about(*events):
 
 def states(outcome, index=0):
     own = outcome.states[:, index]
-    return [State(state).name for state in own[np.append(True, own[1:] != own[:-1])]]
+    return [GuardState(state).name for state in own[np.append(True, own[1:] != own[:-1])]]
 
 
 def floored(surface):
@@ -134,7 +134,9 @@ def test_a_chaser_walks_over_to_look_waits_and_goes_home():
     assert story(outcome) == about(("SUSPICIOUS", 1))
     assert outcome.origins[:, 0, 0].min() == pytest.approx(-4.9)
     # It is within 0.6 m after 4.4 s, and then waits for its memory of 1 s.
-    assert (outcome.states[:, 0] == State.RETURNING).argmax() * STEP == pytest.approx(6.4, abs=0.04)
+    assert (outcome.states[:, 0] == GuardState.RETURNING).argmax() * STEP == pytest.approx(
+        6.4, abs=0.04
+    )
     assert states(outcome)[-1] == "CALM" and not outcome.origins[-1].any()
 
 
@@ -143,7 +145,9 @@ def test_a_chaser_gives_up_on_a_place_that_it_cannot_reach():
     outcome = play(
         [hunter], footstep((-2.5, 0, 0)), 13, level=room(box((-1, -13, 0), (-0.8, 13, 3)))
     )
-    assert (outcome.states[:, 0] == State.RETURNING).argmax() * STEP == pytest.approx(12, abs=0.04)
+    assert (outcome.states[:, 0] == GuardState.RETURNING).argmax() * STEP == pytest.approx(
+        12, abs=0.04
+    )
 
 
 def test_a_turret_holds_its_fire_until_it_has_spotted_and_loses_at_half_a_meter():

@@ -1,14 +1,15 @@
-"""Perches: slivers of floor on a hillside that is too steep, which give a body no hold."""
+"""Slivers of floor on a hillside that is too steep, which give a body no hold."""
 
 import math
 
 import numpy as np
 
 from ..numerics.arrays import Bools, Floats, Points
+from ..numerics.tolerances import ON_EDGE
 from ..world.nearby import Pairs
 from .body import Body
 from .contacts import NEXT, OPPOSITE
-from .footing import SEAM, relative
+from .footing import relative
 
 SHEER = math.radians(75)  # a steeper face is a wall, which the body meets with its side
 _BEARINGS = np.radians(np.arange(15, 360, 30))  # the second half is opposite the first
@@ -21,8 +22,8 @@ def felt_height(body: Body) -> float:
     return body.step + body.radius
 
 
-def perched(pairs: Pairs, feet: Points, body: Body, shifts: Floats = UNMOVED) -> Bools:
-    """Who (n,) is on a perch at its `feet` (n, 3), moved by any of `shifts` (k, 2).
+def on_slivers(pairs: Pairs, feet: Points, body: Body, shifts: Floats = UNMOVED) -> Bools:
+    """Who (n,) is on a sliver at its `feet` (n, 3), moved by any of `shifts` (k, 2).
 
     Two opposite sides of the body are then over steep faces, and the line between them is too
     steep as well. A face no taller than a step, such as a slanted riser, does not count.
@@ -61,7 +62,7 @@ def _on_both_sides(pairs: Pairs, steep: Bools, feet: Points, body: Body, shift: 
     for axis, (one, other, third) in enumerate((x, y)):
         np.minimum.at(lows[axis], rows, np.minimum(np.minimum(one, other), third))
         np.maximum.at(highs[axis], rows, np.maximum(np.maximum(one, other), third))
-    room = np.minimum(highs - feet.T[:2], feet.T[:2] - lows) + shift + SEAM
+    room = np.minimum(highs - feet.T[:2], feet.T[:2] - lows) + shift + ON_EDGE
     return np.asarray((body.radius * np.abs(RING)[:, :, None] <= room).all(axis=1).any(axis=0))
 
 
@@ -74,5 +75,5 @@ def _rises_at(corners: Floats, places: Floats) -> Floats:
     planes = np.stack([y1 - y2, x2 - x1, areas], axis=2) / areas.sum(axis=0)[:, None]
     looks = np.vstack([places.T, np.ones(len(places))])
     one, other, third = planes @ looks
-    inside = np.minimum(np.minimum(one, other), third) >= -SEAM
+    inside = np.minimum(np.minimum(one, other), third) >= -ON_EDGE
     return np.where(inside, np.einsum("cp,cpi->pi", z, planes) @ looks, np.inf)

@@ -39,17 +39,17 @@ def test_a_shelf_holds_a_body_only_if_the_slope_across_the_body_is_gentle(width,
     assert set(found.reach[beyond] > 0) == {holds}
 
 
-def test_a_body_that_is_put_on_a_perch_can_walk_off_it():
+def test_a_body_that_is_put_on_a_sliver_can_walk_off_it():
     assert walked(shelf(0.08), (0, 0, 0), (0, 1), 1) == pytest.approx([0, 3, 0])
 
 
-def test_the_foot_of_a_hillside_that_goes_on_under_the_floor_is_no_perch():
+def test_the_foot_of_a_hillside_that_goes_on_under_the_floor_is_no_sliver():
     meshes = [plane((-4, -4), (4, 4)), hillside(-1, -GRADIENT, 3)]
 
     assert walked(meshes, (-0.02, -1.5, 0), (0, 1), 1) == pytest.approx([-0.02, 1.5, 0])
 
 
-def test_a_body_steps_round_a_perch_that_is_too_small_for_the_cells_to_find():
+def test_a_body_steps_round_a_sliver_that_is_too_small_for_the_cells_to_find():
     mesh, start = rough_hillside(1392)
     scenario = scenario_of([mesh], start, goal=(-1.375, -3.625, 1.52))
 
