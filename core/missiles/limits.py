@@ -5,7 +5,7 @@ import numpy as np
 from ..errors import EncounterError
 from ..work import Work, part
 from .effects.trails import MAX_JOINT_KEYS, Trail
-from .paths.flights import MAX_KEYS, fly
+from .paths.flights import CLOSEST_KEYS, MAX_KEYS, fly
 from .paths.schedule import schedule_of
 from .paths.volley import Ends, Volley
 
@@ -20,6 +20,9 @@ def check_size(volley: Volley, ends: Ends, tick: float, trail_share: float | Non
         return
     chosen = np.sort(np.random.default_rng(0).choice(volley.total, SAMPLE, replace=False))
     schedule = yield from part(schedule_of(volley, ends, only=chosen), 0.0, 0.5)
+    most_keys = (schedule.hits - schedule.launches)[chosen].max() / (CLOSEST_KEYS * tick)
+    if trail_share is None and most_keys * volley.total < MAX_KEYS:
+        return
     flights = yield from part(fly(volley, ends, schedule, tick, np.eye(3), chosen), 0.5, 1.0)
     keys = [len(flight.times) for flight in flights]
     _check(volley, keys, MAX_KEYS, "keys", "lower Count or Turns, or hit sooner")

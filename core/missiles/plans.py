@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ..errors import EncounterError
-from ..numerics.arrays import Floats, Points, Vec3, length, unit
+from ..numerics.arrays import UP, Floats, Points, Vec3, length, unit
 from ..work import Work, part
 from ..world.level import AnimatedLevel
 from .avoidance.detours import WIDEST_MARGIN, find_detours, span_of
@@ -189,10 +189,8 @@ def outcome_of(
         late = {number: found[row] for row, number in enumerate(plan.coasts) if row in found}
     stops = late | strikes if stop_at_walls else late
     flights, hit = list(plan.flights), list(plan.targets)
-    normals = [
-        plan.normals.get(number, -flight.last_heading) if hit[number] else None
-        for number, flight in enumerate(flights)
-    ]
+    facing = -unit(np.reshape([flight.last_velocity for flight in flights], (-1, 3)), -UP)
+    normals = [plan.normals.get(n, normal) if hit[n] else None for n, normal in enumerate(facing)]
     for number, coast in plan.coasts.items():
         flights[number] = joined(flights[number], coast)
     for number, strike in stops.items():
