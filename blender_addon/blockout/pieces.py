@@ -94,13 +94,16 @@ class Piece:
         obj, stored, vertices = self.obj, self.stored, column(self.obj.data.vertices, "co", 3)
         matrix = in_metres(obj.matrix_world, 1.0)
         was_applied = self._has_only_changed_space(vertices, matrix, SAME_PLACE / scale)
-        if was_applied and is_editable(obj):
-            if not self.is_edited and is_as_written(obj, stored, anywhere=True):
+        if was_applied and is_editable(obj) and self.matrix is not None:
+            change = np.linalg.pinv(matrix) @ self.matrix
+            # Blender 5 also turns the faces round, as it applies a mirror.
+            is_intact = np.linalg.det(change) < 0 or is_as_written(obj, stored, anywhere=True)
+            if is_intact and not self.is_edited:
                 record(obj, stored)
-            if self.role != "opening" and self.matrix is not None:
+            if self.role != "opening":
                 before = np.reshape(stored.applied, (4, 4))
                 before = before if stored.is_property_set("applied") else np.eye(4)
-                stored.applied = (np.linalg.pinv(matrix) @ self.matrix @ before).ravel().tolist()
+                stored.applied = (change @ before).ravel().tolist()
         self.is_edited = not is_as_written(obj, stored)
         if self.is_edited or not np.array_equal(vertices, self.vertices):
             self.vertices, self.written = vertices, None
