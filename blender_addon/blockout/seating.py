@@ -22,6 +22,7 @@ from .pieces import Piece, is_animated
 
 RoomsNear = Callable[[Bounds, int], list[tuple[Piece, Room]]]
 NO_SIDE = -1
+NO_CHANGE = 1e-5  # Blender units; about what float32 loses across a building
 
 
 def seat(
@@ -118,18 +119,17 @@ def _remember(piece: Piece, host: Piece, wall: Wall, wished: complex, scale: flo
     assert piece.part is not None and piece.matrix is not None
     frame, stored, matrix = piece.part.frame, piece.stored, piece.matrix
     on_line = wall.start + wall.along * wall.seen(wished).real
-    values: dict[str, Any] = {
-        "side": _own_side(host, wall.side),
+    stored_as: dict[str, tuple[float, ...]] = {
         "wished": _in_room(host, on_line, frame.z, scale)[:2],
         "placed": _in_room(host, complex(frame.x, frame.y), frame.z, scale),
     }
     if piece.obj.parent == host.obj:
-        values["pose"] = *matrix[:3, 3].tolist(), math.atan2(matrix[1, 0], matrix[0, 0])
-    for name, value in values.items():
-        # Setting one has Blender report the mesh as changed.
-        if not stored.is_property_set(name) or not np.allclose(
-            value, getattr(stored, name), 2e-7, 1e-6
-        ):
+        stored_as["pose"] = *matrix[:3, 3].tolist(), math.atan2(matrix[1, 0], matrix[0, 0])
+    # Only what differs: setting one has Blender report the mesh as changed.
+    if stored.side != (side := _own_side(host, wall.side)):
+        stored.side = side
+    for name, value in stored_as.items():
+        if not stored.is_property_set(name) or math.dist(value, getattr(stored, name)) > NO_CHANGE:
             setattr(stored, name, value)
 
 

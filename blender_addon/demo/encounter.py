@@ -54,9 +54,9 @@ def build_demo(context: Context) -> Work[None]:
     scene.frame_end = LAST_FRAME
     courtyard = build_courtyard(shop)
     light_and_frame(shop, scene)
-    # They still render. In the viewport they would draw lines across the level.
+    # They still work. In the viewport they would draw lines across the level.
     for obj in scene.objects:
-        if obj.type in ("LIGHT", "CAMERA"):
+        if obj.type in ("LIGHT", "CAMERA") or obj.name.startswith("Parapet"):
             obj.hide_set(True)
     shop.start_collection("Cast")
     ball = _floors(context, shop, courtyard)

@@ -1,6 +1,7 @@
 import bpy
 import numpy as np
 import pytest
+from support.blockouts import EAST, grab_wall, is_clear, place_of
 from support.missions import played
 
 from encounter_kit.blender_addon.playtest.challenge import read_challenge
@@ -27,3 +28,9 @@ def test_the_demos_route_wins_a_playtest_without_stirring_a_guard():
     for step, row in enumerate(run.track):
         challenge.progress.visit(row[:3], step / 60)
     assert challenge.progress.is_won and len(challenge.progress.times) == 3
+
+    # Its level is made of rooms: the vault's wall takes its doors and the parapets along.
+    objects = bpy.context.scene.objects
+    grab_wall(objects["Hall"], EAST).move(-1)
+    assert round(place_of(objects["Sliding Door"])[0], 3) == 4.5
+    assert is_clear((5, 5, 1), (7, 5, 1)) and is_clear((5.3, -10, 1), (5.3, -8.5, 1))
