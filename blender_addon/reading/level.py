@@ -229,11 +229,17 @@ class LevelTrack:
 
     def require_within_limit(self, context: Context, frames: Floats) -> None:
         """Refuses at once what a few of `frames` show would be refused after reading them all."""
+        found = self.deformed_over(context, frames, MAX_DEFORMED_TRIANGLES)
+        if found.total() > MAX_DEFORMED_TRIANGLES:
+            raise self._too_many(found.most_common(1)[0][0])
+
+    def deformed_over(self, context: Context, frames: Floats, least: int) -> Counter[int]:
+        """About how many triangles each owner would add, unless all surely add under `least`."""
         placed = self._cache.reader.placed
         soft = {obj.session_uid for obj in self.objects if not _is_rigid(obj)} & placed.keys()
         most = sum(placed[uid].triangle_count for uid in soft) * len(frames)
-        if most <= MAX_DEFORMED_TRIANGLES or len(frames) < 4 * SPOT_CHECKS:
-            return
+        if most <= least or len(frames) < 4 * SPOT_CHECKS:
+            return Counter()
         # One at random in each part of the range: even steps could keep time with a cycle.
         shares = (
             np.arange(SPOT_CHECKS) + np.random.default_rng(0).random(SPOT_CHECKS)
@@ -245,8 +251,7 @@ class LevelTrack:
         with changes.no_edit(context):
             for index, _ in enumerate(step_aside(context.scene, pairs, [trial])):
                 found.update(trial._last_deformed if index % 2 else {})
-        if found.total() / SPOT_CHECKS * (len(frames) - 1) > MAX_DEFORMED_TRIANGLES:
-            raise self._too_many(found.most_common(1)[0][0])
+        return Counter({uid: n * (len(frames) - 1) // SPOT_CHECKS for uid, n in found.items()})
 
     @property
     def is_worth_keeping(self) -> bool:

@@ -32,6 +32,7 @@ Value = TypeVar("Value")
 BURST_SECONDS, LARGE_OVERHEAD = 0.008, 0.05
 FIRST_BURST = 12  # frames
 READINGS_KEPT = 8
+THINNED_TRIANGLES = 5_000_000
 SAME_FRAME = 4  # decimals
 
 
@@ -129,9 +130,17 @@ class Samples:
         frames, rows, cycle = self._folded(self._source_of(obj), times)
         return Series(self.track(reader, obj, frames), rows, cycle)
 
-    def level_over_time(self, times: Floats) -> Series:
+    def level_over_time(self, times: Floats, *, may_thin: bool) -> Series:
+        """With `may_thin`, a level that changes shape too much to keep is read less often."""
         level_reader(self._context, everything=not self._in_bursts)
-        frames, rows, cycle = self._folded(self._source(moving_blockers(self._context), []), times)
+        source = self._source(moving_blockers(self._context), [])
+        frames, rows, cycle = self._folded(source, times)
+        if may_thin and source.motion is Motion.KEYED:
+            trial = LevelTrack(times, is_checked=True)
+            trial.prepare(self._context)
+            deformed = trial.deformed_over(self._context, frames, THINNED_TRIANGLES).total()
+            stride = 1 + deformed // THINNED_TRIANGLES
+            frames, rows = frames[::stride], rows // stride
         return Series(self.level(frames, is_checked=True), rows, cycle)
 
     def level(self, frames: Floats, *, is_checked: bool = False) -> LevelTrack:

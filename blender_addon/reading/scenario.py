@@ -89,7 +89,7 @@ def read_scenario(
 ) -> Work[Scenario]:
     """With what is keyed read for `until` seconds. `markers` are by the scenario's names."""
     samples = Samples(context, in_bursts=in_bursts)
-    reader = ScenarioReader(context, samples, markers, until)
+    reader = ScenarioReader(context, samples, markers, until, may_thin=True)
     yield from samples.record()
     return reader.scenario()
 
@@ -116,7 +116,13 @@ class ScenarioReader:
     """Asks `samples` for all that it needs. Once those are recorded, it gives the `scenario`."""
 
     def __init__(
-        self, context: Context, samples: Samples, markers: Mapping[str, Object | None], until: float
+        self,
+        context: Context,
+        samples: Samples,
+        markers: Mapping[str, Object | None],
+        until: float,
+        *,
+        may_thin: bool = False,
     ) -> None:
         scene = self._scene = context.scene
         objects, self._moments = cast_of(scene), Moments(until)
@@ -124,7 +130,7 @@ class ScenarioReader:
         self.actors = [
             ActorReader(obj, context, samples, self.movers, self._moments) for obj in objects
         ]
-        self._level = samples.level_over_time(self._moments.times)
+        self._level = samples.level_over_time(self._moments.times, may_thin=may_thin)
 
         def place(obj: Object) -> _Place:
             return obj.name, samples.track(feet_and_height, obj, Clock.of(scene).frames_at([0.0]))

@@ -41,7 +41,7 @@ def test_the_map_shows_at_once_with_its_legend_and_one_undo_takes_it_away(ui):
 
 def test_esc_stops_mapping_and_routing_and_changes_nothing(ui):
     scene = bpy.context.scene
-    scene.frame_end = 20_000
+    scene.frame_end, scene.encounter.time_limit = 20_000, 800
     seeded_level(0)
     scene.frame_set(7)
     before = data_counts()

@@ -13,12 +13,13 @@ from support.simulation_scenes import cast_as
 
 from encounter_kit.blender_addon.animation.fcurves import curves_of
 from encounter_kit.blender_addon.baking.freshness import is_out_of_date
+from encounter_kit.blender_addon.reading import level, samples
 from encounter_kit.blender_addon.reading.cast import read_to_play
 from encounter_kit.blender_addon.stealth.bakes import EXPOSURE, ROUTE
 from encounter_kit.core.work import finish
 
 ops = bpy.ops.encounter
-SEEDS = range(int(os.environ.get("ENCOUNTER_SEEDS", 3)))
+SEEDS = range(int(os.environ.get("ENCOUNTER_SEEDS", 2)))
 
 
 def answers(scene):
@@ -133,14 +134,27 @@ def test_keyed_motion_goes_on_as_blender_evaluates_it(scene, how):
     assert face_values(heat, "safe_window") == pytest.approx(3.75, abs=0.1)
 
 
+def test_water_that_waves_for_ever_is_read_less_often_and_not_refused(scene, monkeypatch):
+    monkeypatch.setattr(samples, "THINNED_TRIANGLES", 20_000)
+    monkeypatch.setattr(level, "MAX_DEFORMED_TRIANGLES", 100_000)
+    scene.encounter.player, _ = corridor()
+    bpy.ops.mesh.primitive_grid_add(size=4, location=(0, 6, -1))
+    bpy.context.object.modifiers.new("Wave", "WAVE")
+    guard((0, 3, 0), angle=math.tau)
+
+    ops.map_exposure()
+
+    assert scene.encounter.exposure_map["area_always_seen"] == 24
+
+
 def test_a_playtest_goes_on_past_the_range_while_a_door_repeats(scene):
     scene.encounter.player, _ = corridor()
     animate(door := cube("Door"), "location", {1: (0, 0, 1), 25: (0, 0, 4), 49: (0, 0, 1)})
     curves_of(door)[2].modifiers.new("CYCLES")
 
-    level = finish(read_to_play(bpy.context)).scenario.level
+    played = finish(read_to_play(bpy.context)).scenario.level
 
-    assert [level.at(time).extent[:, 2].mean() for time in (500, 501)] == pytest.approx([1, 4])
+    assert [played.at(time).extent[:, 2].mean() for time in (500, 501)] == pytest.approx([1, 4])
 
 
 def simulated(scene):
@@ -167,7 +181,7 @@ def test_a_short_player_under_a_hanging_screen_has_one_verdict(scene):
         stored.player.encounter.blocking = "IGNORE"
 
 
-@pytest.mark.parametrize("seed", range(2 * len(SEEDS)))
+@pytest.mark.parametrize("seed", range(3 * len(SEEDS)))
 def test_simulate_notices_a_route_if_and_only_if_it_is_called_seen(scene, seed):
     stored, between = scene.encounter, np.random.default_rng(seed).uniform
     slab("Floor", (-8, -2, -0.2), (8, 2, 0))

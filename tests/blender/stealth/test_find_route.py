@@ -49,7 +49,7 @@ def looks_across(frames_watching):
 @pytest.mark.parametrize("seed", range(22))
 @pytest.mark.once
 def test_a_route_called_unseen_is_never_seen_on_a_seeded_level(scene, seed):
-    scene.frame_end = 400
+    scene.frame_end, scene.encounter.time_limit = 400, 400 / 24
     seeded_level(seed)
     find_route(start="Start", goal="Goal")
     assert replayed(scene) == []
@@ -57,7 +57,7 @@ def test_a_route_called_unseen_is_never_seen_on_a_seeded_level(scene, seed):
 
 @pytest.mark.once
 def test_a_route_called_unseen_is_never_seen_in_the_dungeon(scene, levels):
-    scene.frame_end = 1300
+    scene.frame_end, scene.encounter.time_limit = 1300, 1300 / 24
     import_level(levels / "recast/dungeon.obj")
     floor = floor_of([read_obj(levels / "recast/dungeon.obj")])
     way = shortest_way(floor, *floor.nearest(np.array([(45, 0, 10.2), (20, 76, 17)])))

@@ -199,7 +199,7 @@ def edits(random, walker, sweeper, door):
         lambda: setattr(stored, "sight_height", random.uniform(1, 1.7)),
         lambda: setattr(stored, "route_stance", "CROUCHED"),
         lambda: nudge(stored.route_goal.location),
-        lambda: setattr(scene, "frame_end", int(random.integers(100, 160))),
+        lambda: setattr(scene.encounter, "time_limit", random.uniform(8, 14)),
         lambda: scene.frame_set(int(random.integers(1, 100))),
         ops.simulate,
     ]

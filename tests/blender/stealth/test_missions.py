@@ -42,6 +42,7 @@ def test_a_route_with_a_margin_is_unseen_when_walked_that_much_early_or_late(sce
     """Every third asks for more than any level allows, and so gets the best margin."""
     scene.frame_end, stored, random = 960, scene.encounter, np.random.default_rng(seed)
     seeded_level(seed)
+    stored.time_limit = 40
     stored.route_stance = "MIXED" if seed % 2 else "STANDING"
     stored.route_margin = 5 if seed % 3 == 0 else random.uniform(0.1, 0.6)
     has_stop = seed % 4 > 1
