@@ -3,9 +3,9 @@
 Each is moved on foot, and then for a player who jumps 1 m and drops 3 m.
 
 Needs BLENDER and ENCOUNTER_LEVELS. ENCOUNTER_CASES chooses some of the levels, such as "heist".
-Times are wall time, from a move to each answer, with the add-
-on's own share in brackets; the rest is Blender drawing. A slice is one call of the timer; a redraw
-is all that the add-on does for its overlays, short of the GPU.
+Times are wall time from a move to each answer, with the add-on's own processor time in brackets.
+The rest is Blender drawing. A slice is one call of the timer; a redraw is all that the add-on does
+for its overlays, short of the GPU.
 """
 
 import os
@@ -30,9 +30,9 @@ STAGES = ("draft map", "draft route", "exact map", "exact route")
 
 def timing(job: Callable[..., Any], times: list[float], after: Callable[[], None]) -> Any:
     def timed(*arguments: Any) -> Any:
-        started = time.perf_counter()
+        started = time.thread_time()
         result = job(*arguments)
-        times.append(time.perf_counter() - started)
+        times.append(time.thread_time() - started)
         after()
         return result
 
