@@ -98,7 +98,8 @@ class Building:
             piece.read(scene)
             places += self._note(piece, *before)
         for place in set(places):
-            openings.update(one for one in self.near(place, REACH) if one.role == "opening")
+            around = (one for one in self.near(place, REACH) if one.role == "opening")
+            openings.update(one for one in around if not _is_on_other_storey(one, place))
         has_changed = False
         for piece in openings:
             before, home = (piece.part, piece.carrier), self._home_of(piece)
@@ -114,7 +115,7 @@ class Building:
         self._waiting = {piece for piece in due if piece.is_busy}
         shaped = [(piece, self._shape_of(piece)) for piece in due - self._waiting if piece.part]
         written = sum(
-            piece.write(shape, scale)
+            piece.write(shape, scale, is_checked=piece in reshaped)
             for piece, shape in shaped
             if piece in touched or shape is not piece.written
         )
@@ -180,6 +181,13 @@ class Building:
         piece.name_place = name_place(part, list(rooms.values()))
         self.rooms_built += 1
         return shape
+
+
+def _is_on_other_storey(opening: Piece, place: Bounds) -> bool:
+    """One that is in no wall may yet find one there."""
+    if not isinstance(part := opening.part, Opening) or not part.depth:
+        return False
+    return part.bounds[2] > place[5] - SAME_PLACE or part.bounds[5] < place[2] + SAME_PLACE
 
 
 _buildings = changes.Memory[int, Building]()

@@ -144,8 +144,8 @@ class Piece:
             height = cover_height(player_body(scene), stored.kind == "HIGH") * placement.stretch[2]
             self.part = Cover(placement.frame, size.real, abs(size.imag), height)
 
-    def write(self, shape: Shape, scale: float) -> bool:
-        """Returns whether the mesh had to change."""
+    def write(self, shape: Shape, scale: float, *, is_checked: bool) -> bool:
+        """Returns whether the mesh had to change. `is_checked` by `look_at_mesh`, just now."""
         assert self.part is not None and self.matrix is not None
         obj, frame = self.obj, self.part.frame
         if not np.linalg.det(to_world := in_metres(self.matrix, scale)):
@@ -161,7 +161,8 @@ class Piece:
         if new.is_like(MeshData.read(obj.data), tolerance):
             self.written = shape
             return False
-        self.is_edited = not is_as_written(obj, self.stored)
+        if not is_checked:  # a script's edit may not have been reported
+            self.is_edited = not is_as_written(obj, self.stored)
         if not self.follows:
             return False
         if obj.data.users > 1 + obj.data.use_fake_user:  # after Alt+D
