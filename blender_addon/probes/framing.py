@@ -1,5 +1,6 @@
 """Nodes that keep a block of text inside the active camera's picture."""
 
+from collections.abc import Callable
 from typing import Any
 
 from ..scene.node_graph import Graph, Socket
@@ -9,11 +10,17 @@ HORIZONTAL, VERTICAL, ORTHOGRAPHIC = 1.0, 2.0, 1.0  # as Blender numbers sensor 
 
 
 def framed(
-    graph: Graph, anchor: Socket, low: Socket, extent: Socket, size: Socket
+    graph: Graph,
+    anchor: Socket,
+    low: Socket,
+    extent: Socket,
+    size: Socket,
+    of_heading: Callable[[Socket], Socket],
 ) -> tuple[Socket, Socket]:
     """The shift along the camera's axes, and the size, at which a block fits into the picture.
 
     `anchor` is in the camera's space. At size 1, the block starts at `low` from there.
+    `of_heading` gives a value of the block that the others keep under, and 0 for that block.
     """
     lens = _driven(graph, "camera.data.lens")
     is_flat = graph.math("COMPARE", _driven(graph, "camera.data.type"), ORTHOGRAPHIC, 0.1)
@@ -30,16 +37,22 @@ def framed(
     depth = graph.math("DOT_PRODUCT", anchor + low * size, (0.0, 0.0, -1.0))
     span = _mix(is_tall, *sensors) / lens * depth
     span = _mix(is_flat, span, _driven(graph, "camera.data.ortho_scale"))
-    right, up = (_driven(graph, f"camera.data.shift_{axis}") for axis in "xy")
-    middle = graph.vector(right, up, 0.0) * span
+    across, upward = (_driven(graph, f"camera.data.shift_{axis}") for axis in "xy")
+    middle = graph.vector(across, upward, 0.0) * span
     half = graph.vector(wide, tall, 0.0) * (span / fitted * (SAFE / 2))
 
     room = graph.node("ShaderNodeSeparateXYZ", half * 2.0 / extent)
     fitting = graph.math("MINIMUM", size, graph.math("MINIMUM", room, room["Y"]))
     corner = anchor + low * fitting
-    inside = graph.math("MINIMUM", corner, middle + half - extent * fitting)
-    inside = graph.math("MAXIMUM", inside, middle - half)
-    is_shown = (lens > 0.0) * (depth > 0.0)
+    highest, is_shown = middle + half - extent * fitting, (lens > 0.0) * (depth > 0.0)
+
+    def up(vector: Socket) -> Socket:
+        return graph.math("DOT_PRODUCT", vector, (0.0, 1.0, 0.0))
+
+    # A heading that is pushed down from the top keeps its share of the picture's height.
+    taken = up(extent * fitting) / up(half) * (up(corner) > up(highest))
+    highest -= half * (0.0, 1.0, 0.0) * of_heading(taken)
+    inside = graph.math("MAXIMUM", graph.math("MINIMUM", corner, highest), middle - half)
     return (inside - corner) * (1.0, 1.0, 0.0) * is_shown, _mix(is_shown, size, fitting)
 
 

@@ -99,7 +99,10 @@ def new_label_nodes() -> NodeTree:
     widest = graph.vector(ends["Max"] + PLATE_CENTRE[0], 1e6, 0.0)
     extent = graph.math("MINIMUM", graph.read("extent", "FLOAT_VECTOR"), widest)
     low, wanted = graph.read("low", "FLOAT_VECTOR"), graph.read("size") * given["Size"]
-    shift, fitting = framed(graph, anchor, low, extent, wanted)
+    is_label = 1.0 - graph.read("is_answer")
+    shift, fitting = framed(
+        graph, anchor, low, extent, wanted, lambda value: of_line(value, 0) * is_label
+    )
     on_screen = on_screen * of_line(fitting) + of_line(shift, kind="FLOAT_VECTOR")
     turned = graph.node("FunctionNodeRotateVector", on_screen, camera["Rotation"])
     placed = turned + of_line(place, kind="FLOAT_VECTOR")

@@ -189,7 +189,8 @@ class Roller:
             and (not renew or math.dist(ball.centre, scope.centre) < scope.reach / 2)
         ):
             return scope
-        scope = Scope.of(self._floors, self._movers, ball.centre, ball.radius, ball.time)
+        most = math.inf if scope is None else 2 * scope.reach
+        scope = Scope.of(self._floors, self._movers, ball.centre, ball.radius, ball.time, most)
         if ball.passing:
             box = ball.centre - ball.radius, ball.centre + ball.radius
             ball.passing &= set(self._movers.touching(*box, ball.time))

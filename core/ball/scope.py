@@ -31,9 +31,10 @@ class Scope:
 
     @classmethod
     def of(
-        cls, floors: Floors, movers: Movers, centre: Vec3, radius: float, time: float
+        cls, floors: Floors, movers: Movers, centre: Vec3, radius: float, time: float, most: float
     ) -> "Scope":
-        reach, skin = REACH * radius, (1 + NEAR) * radius
+        """It reaches no further than `most`, which spares searching a dense mesh."""
+        reach, skin = min(REACH * radius, most), (1 + NEAR) * radius
         box = centre - reach - skin, centre + reach + skin
         fixed = floors.fixed_in(*box)
         parts = [Moving(fixed, np.zeros(fixed.shape), np.full(len(fixed), FIXED))]

@@ -37,6 +37,7 @@ def influences(rig, frame):
     return {s.action.name: s.fcurves.find("influence").evaluate(frame) for s in strips}
 
 
+@pytest.mark.once
 @pytest.mark.parametrize(
     ("path", "rig", "patrol"),
     [
@@ -91,6 +92,7 @@ def test_it_holds_at_any_rate_and_scale_and_without_the_add_on(scene, tmp_path, 
         encounter_kit.register()
 
 
+@pytest.mark.once
 def test_a_chaser_idles_until_it_runs(scene):
     guard = walker(SHORT, speed=0)
     cast_as(guard, "chaser", speed=4, detect_radius=12, lose_radius=20)

@@ -68,6 +68,7 @@ def test_without_the_add_on_it_follows_a_patrol_and_a_door_at_its_true_size(
         encounter_kit.register()
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("notice_time", [0, 1])
 def test_it_has_the_colour_of_the_guards_state(scene, notice_time):
     scene.frame_end = 40

@@ -16,6 +16,8 @@ from encounter_kit.core.numerics.rotations import turn_about
 from encounter_kit.core.world.geometry import UNTAGGED, Piece
 from encounter_kit.core.world.level import AnimatedLevel
 
+pytestmark = pytest.mark.once
+
 GROUND = box((-90, -90, -1), (90, 90, 0))
 RINK = [(GROUND, UNTAGGED)]
 PADDLE, DECK = box((-0.1, -2, 0), (0, 2, 1)), box((-3, -3, -0.2), (3, 3, 0))
