@@ -1,7 +1,7 @@
 """Many bakes at once, and Clear Bake on many bullets: ten times as much should cost ten times.
 
 Without a window, Blender never empties its queue of notifications, and searches that queue for each
-object that it removes. So bullets are cleared in a reopened file.
+object that it removes. So bullets are cleared twice: in a reopened file, and straight after.
 ENCOUNTER_BASELINE names a checkout of another release, which is then the peer.
 """
 
@@ -29,18 +29,31 @@ def bake_spirals(count: int) -> float:
     return seconds(bpy.ops.encounter.bake_flight)
 
 
-def clear_bullets(count: int) -> float:
+def simulate_bullets(count: int) -> None:
     arena(seconds=count / TURRETS / SHOTS_A_SECOND)
     for index in range(TURRETS):
         cast_as(empty("Turret", (index / 10, -1, 1)), "turret", cooldown=1 / SHOTS_A_SECOND)
     select()
     bpy.ops.encounter.simulate()
+
+
+def clear_at_once(count: int) -> float:
+    simulate_bullets(count)
+    return seconds(bpy.ops.encounter.clear_bake)
+
+
+def clear_bullets(count: int) -> float:
+    simulate_bullets(count)
     with tempfile.TemporaryDirectory() as folder:
         reopen(Path(folder))
     return seconds(bpy.ops.encounter.clear_bake)
 
 
-CASES = {"bake_spirals": (10, 40, 100), "clear_bullets": (400, 4_000)}
+CASES = {
+    "bake_spirals": (10, 40, 100),
+    "clear_bullets": (400, 4_000),
+    "clear_at_once": (400, 4_000),
+}
 
 
 def measure_apart(checkout: Path, case: str, count: int) -> tuple[float, int]:
