@@ -21,6 +21,7 @@ class Answers:
     """What Live last found. Each part is replaced as soon as it is ready."""
 
     time_limit: float = 0.0
+    read_for: float = 0.0  # the last automatic limit that was past what had been read
     rounds: Found[Rounds] = field(default_factory=Found)
     exposure: Found[ExposureMap] = field(default_factory=Found)
     route: Found[Route] = field(default_factory=Found)

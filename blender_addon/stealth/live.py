@@ -37,7 +37,7 @@ class _Question:
 
 def _read(context: Context, scene: Scene) -> Work[_Question]:
     stored = settings(scene)
-    until = reading_time(stored.time_limit or answers(scene.session_uid).time_limit)
+    until = reading_time(stored.time_limit or answers(scene.session_uid).read_for)
     scenario = yield from read_scenario(context, mission_markers(scene), until, in_bursts=True)
     parts = scenario.level.contents, {**vars(scenario), "level": None}
     options = metres(stored, "cell_size", scene), stored.route_stance, stored.route_margin
@@ -79,6 +79,7 @@ def _answer(question: _Question, rounds: Rounds, *, draft: bool) -> Work[None]:
     limit = yield from analysis().time_limit(rounds, cell_size, stance, draft=draft)
     live.time_limit = limit
     if not is_known(rounds, limit):
+        live.read_for = limit
         changes.note_edit()  # so that the keys are read again, for long enough
         scheduler.redraw()
         return

@@ -298,3 +298,15 @@ def test_its_own_reading_is_no_edit_in_a_window_that_shows_another_scene(scene):
     with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
         live_answers(bpy.context)
     assert live.exposure.result is not None and not scheduler.is_busy()
+
+
+def test_keys_past_the_range_are_read_once_the_automatic_limit_needs_them(scene):
+    _, door = yard(scene)
+    animate(door, "location", {1: (0, 0, 1), 721: (0, 0, 5)}, "CONSTANT")
+
+    found = settled()[0].exposure
+
+    assert np.unique(found.result.exposure.share_seen[0]) == pytest.approx([0, 0.5, 1])
+    door.name = "Gate"
+    door.name = "Door"
+    assert settled()[0].exposure is found
