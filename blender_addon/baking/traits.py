@@ -206,6 +206,8 @@ class _Reader:
             added = {prop.identifier for prop in kind.bl_rna.properties if prop.is_runtime}
             shown = (prop for prop in stored_properties(kind.bl_rna) if not prop.is_hidden)
             settings = [p for p in shown if p.is_runtime and p.identifier not in READ_APART]
+            # Blender calls a read-out set, as soon as its group has been looked at.
+            settings = [p for p in settings if not p.is_readonly or hasattr(p, "fixed_type")]
             self._registered[kind] = added, {prop.identifier: prop.type for prop in settings}
         return self._registered[kind]
 

@@ -87,6 +87,13 @@ def test_a_moved_impact_is_set_aside_once():
     assert impact.location[:] == pytest.approx((0, 30, 0), abs=1e-4)
 
 
+def test_a_script_that_only_reads_every_objects_roles_has_edited_nothing(scene):
+    bake(add_spiral()[0])
+    assert sum(obj.encounter.spiral.enabled for obj in scene.objects) == 1
+    bpy.ops.encounter.clear_bake()
+    assert rescued() == []
+
+
 def wind_of(smoke, value=None):
     modifier = smoke.modifiers[0]
     name = modifier.node_group.interface.items_tree["Wind"].identifier
