@@ -14,20 +14,24 @@ from ...core.missiles.paths.volley import Ends, Volley
 from ...core.missiles.paths.winding import Paths
 from ...core.numerics.equality import same
 from ...core.work import Work, finish
+from ..animation.channels import original_motion
 from ..baking.fingerprints import fingerprint
 from ..context import Context, Depsgraph, current_context
 from ..live import scheduler
 from ..reading.dependencies import may_move
 from ..reading.scratch import record_aside
+from ..reading.unkeyed import unkeyed_changes_kept
 from ..scene import changes
 from ..scene.formats import is_newer
-from ..scene.objects import alive
+from ..scene.objects import alive, lineage
+from ..scene.records import partner_of
 from ..scene.rendering import is_rendering
 from ..scene.roles import objects_with, role_of, roster
 from ..scene.settings import settings
 from ..scene.spirals import launcher_bone
 from ..scene.units import Clock
 from .curve import is_writable, move_points, pin_ends, write_bezier
+from .look.puffs import restart_clocks
 from .reading import Samples, SpiralObjects, frames_to_read, is_pinned, read_volley
 
 # Between this many readings of its ends, the preview of a long volley is interpolated.
@@ -95,6 +99,8 @@ def after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
     if not spirals:
         return
     changed = depsgraph.id_type_updated
+    if changed("MESH"):
+        restart_clocks(update.id.original for update in depsgraph.updates if update.id)
     wide = changed("SCENE") or changed("COLLECTION") or changed("ACTION")
     updates: Any = () if wide else depsgraph.updates
     updated = {update.id.original.session_uid for update in updates}
@@ -185,6 +191,22 @@ def _samples(
             stepped.remove(samples.curve)
             samples.curve.read(depsgraph)
             samples.curve.repeat(len(frames) - 1)
-        record_aside(context.scene, frames, stepped)
+        with _flyer_at_home(cast, depsgraph):
+            record_aside(context.scene, frames, stepped)
         memory.samples, memory.samples_key = samples, key
     return memory.samples
+
+
+@contextmanager
+def _flyer_at_home(cast: SpiralObjects, depsgraph: Depsgraph) -> Iterator[None]:
+    """A flyer that is the launcher too, or carries it, counts as the user has it, as in a bake."""
+    flyer = partner_of(cast.curve, "FLIGHT")
+    if flyer is None or not any(flyer in lineage(end) for end in cast.launchers):
+        yield
+        return
+    with unkeyed_changes_kept([flyer]):
+        try:
+            with original_motion([flyer]):
+                yield
+        finally:
+            changes.evaluate_again(depsgraph)

@@ -25,7 +25,7 @@ from ..ui.props import object_name
 from ..ui.translation import layout_of
 from .curve import forget_edits
 from .fitting import FITTED, fit_to_launcher, rounded
-from .flight.bake import FLIGHT, Flown, fly_volley, inputs_digest
+from .flight.bake import FLIGHT, Flown, fly_volley, inputs_digest, spirals_followed
 from .flight.cameras import follow_bakes
 from .flight.flyers import require_own_flyers
 from .flight.writing import write_volleys
@@ -184,7 +184,8 @@ def bake_flights(context: Context, spirals: list[Object]) -> Work[str]:
     for warning in follow_bakes(context, spirals):
         notices.tell(warning)
     for obj, digest in read.items():
-        if inputs_digest(context, obj) != digest:
+        # Its own flyer changes the digest too, and that needs no second bake.
+        if inputs_digest(context, obj) != digest and spirals_followed(context, obj) & set(read):
             record_of(obj, FLIGHT.name).fingerprint = digest
             notices.tell(f"'{obj.name}' follows missiles that have just changed: bake it again")
 

@@ -20,11 +20,12 @@ from ...animation.channels import original_motion
 from ...animation.fcurves import whole_digest
 from ...animation.keys import Keys
 from ...baking.bakes import BakeKind
-from ...baking.fingerprints import LEVEL, Fields, fingerprint
+from ...baking.fingerprints import LEVEL, Fields, fingerprint, trace
 from ...context import Context
 from ...reading.flight_times import progress_curve
-from ...scene.objects import require_editable
+from ...scene.objects import owner_of, require_editable
 from ...scene.records import partner_of
+from ...scene.roles import role_of
 from ...scene.settings import settings
 from ...scene.spirals import detached_numbers, in_name_order, is_edited, muzzle_axis
 from ...scene.units import Clock
@@ -64,7 +65,8 @@ def _inputs(context: Context, obj: Object) -> list[object]:
     # The ends come first and in their order, which a rename can change.
     targets, muzzles = in_name_order(stored.targets), in_name_order(stored.muzzles)
     inputs = [targets, muzzles, Fields(stored, skip=NO_INPUTS), muzzle_axis(stored), curve, parts]
-    inputs += [level, effect_inputs(stored), detached_numbers(obj, scene), flyer_inputs(obj)]
+    inputs += [level, effect_inputs(stored), detached_numbers(obj, scene)]
+    inputs += flyer_inputs(obj, scene)
     inputs += [(n, note.via, note.delay, note.end_frame) for n, note in notes_of(stored).items()]
     inputs += map(whole_digest, filter(None, [progress_curve(obj)]))
     if needs_shapes(obj):
@@ -80,6 +82,13 @@ def _needs_level(stored: Any) -> bool:
 def inputs_digest(context: Context, obj: Object) -> str:
     context.evaluated_depsgraph_get()
     return fingerprint(context, _inputs(context, obj))
+
+
+def spirals_followed(context: Context, obj: Object) -> set[Object | None]:
+    """Those whose missiles or flyers its own flight depends on."""
+    played = trace(context, _inputs(context, obj)).played
+    moved = (each for each in played if not role_of(each, "spiral"))
+    return {owner_of(each) or partner_of(each, FLIGHT.name) for each in moved} - {obj}
 
 
 def _cleared(obj: Object) -> None:

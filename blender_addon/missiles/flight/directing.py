@@ -32,7 +32,8 @@ def chosen_number(context: Context) -> int | None:
         return 0
     while obj is not None and not isinstance(obj.get("missile"), int):
         obj = obj.parent
-    if obj is None or active(context) == spiral:
+    # A duplicate has the number too, but it is the user's own.
+    if spiral is None or obj is None or obj not in outputs_of(spiral, FLIGHT.name).values():
         return None
     return int(obj["missile"])
 

@@ -28,14 +28,16 @@ KIND = "FLIGHT"
 AT_THE_EYE = 1e-5  # share of the greatest distance; nearer, there is no way to look
 
 
-def flyer_inputs(obj: Object) -> list[object]:
+def flyer_inputs(obj: Object, scene: Scene) -> list[object]:
     """Not the flyer itself: its own animation plays on, and changes nothing."""
     stored = settings(obj).spiral
     if (flyer := stored.flyer) is None:
         return []
     inverse = np.array(flyer.matrix_parent_inverse)
-    placing = flyer.parent, flyer.parent_type, flyer.parent_bone, inverse
-    return [partner_of(obj, KIND) == flyer, placing, stored.look_at]
+    deltas = np.array([*flyer.delta_location, *flyer.delta_rotation_quaternion])
+    placing = flyer.parent, flyer.parent_type, flyer.parent_bone, inverse, deltas
+    is_flying = partner_of(obj, KIND) == alive(flyer, scene) == flyer
+    return [is_flying, placing, stored.look_at]
 
 
 def require_own_flyers(spirals: list[Object], scene: Scene) -> None:

@@ -4,7 +4,7 @@ The clock is a keyed property, which a plain driver copies into the mesh. So wha
 a missile's keys is done to its smoke and its blast.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -30,6 +30,7 @@ from .materials import (
 from .puff_nodes import CLOCKS, STRIDE, new_puff_nodes
 
 CLOCK = "flight_time"
+CLOCK_LAYER = f'attributes["{CLOCKS}"]'
 THIN = 5
 TIMES = ("birth", "life", "swell", "burn", "interval")
 VECTORS = ("axis", "throw", "drift", "flame")
@@ -53,6 +54,16 @@ def thin_in_viewport(mesh: Any, is_thin: bool) -> None:
     layer = mesh.attributes.get(STRIDE) or mesh.attributes.new(STRIDE, "FLOAT", "POINT")
     layer.data.foreach_set("value", np.full(len(layer.data), THIN if is_thin else 1, np.float32))
     mesh.update()
+
+
+def restart_clocks(blocks: Iterable[Any]) -> None:
+    """In Edit Mode a mesh's drivers find no clocks, and Blender then gives them up for good."""
+    for mesh in blocks:
+        if mesh.id_type == "MESH" and mesh.animation_data and not mesh.is_editmode:
+            for curve in mesh.animation_data.drivers:
+                if not curve.driver.is_valid and curve.data_path.startswith(CLOCK_LAYER):
+                    curve.is_valid = curve.driver.is_valid = True
+                    mesh.update_tag()
 
 
 class PuffWriter:
@@ -120,7 +131,7 @@ def _drive(mesh: Any, missiles: list[Object]) -> None:
     mesh.animation_data_clear()
     drivers = mesh.animation_data_create().drivers
     for index, missile in enumerate(missiles):
-        curve = drivers.new(f'attributes["{CLOCKS}"].data[{index}].value')
+        curve = drivers.new(f"{CLOCK_LAYER}.data[{index}].value")
         # Keys on a driver would show in the editors, and bend the clock if they were moved.
         curve.keyframe_points.clear()
         curve.driver.type = "SUM"

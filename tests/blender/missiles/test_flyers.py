@@ -8,6 +8,7 @@ from support.missiles_look import puffs_at
 from support.missiles_scenes import (
     add_spiral,
     bake,
+    control_points,
     flapping_rig,
 )
 from support.scenes import (
@@ -93,6 +94,41 @@ def test_a_flyer_that_is_the_launcher_and_has_a_moving_parent_flies_the_same_eac
         assert_allclose(
             position_at(other, 13), (3 - 2 * np.sin(0.25), 2 * np.cos(0.25), 0), atol=1e-4
         )
+
+
+def test_the_curve_starts_where_a_flying_launcher_stood_and_its_unkeyed_pose_stays(scene):
+    bird = flapping_rig(location=(0, 0, 5))
+    obj, spiral = add_spiral(bird, flyer=bird)
+    bake(obj)
+    place, keys, counts = position_at(bird, 30), key_dump(bird), data_counts()
+    bird.pose.bones["Wing"].rotation_euler.x = 2
+    bpy.context.view_layer.update()
+    spiral.launch_frame = 20
+    spiral.target.location.x = 4
+    delete(empty("Bystander"))
+    bpy.context.view_layer.update()
+    assert_allclose(control_points(obj)[[0, -1]], [(0, 0, 5), (4, 30, 0)], atol=1e-5)
+    assert bird.pose.bones["Wing"].rotation_euler.x == 2
+    assert_allclose(bird.matrix_world.translation, place)
+    assert (key_dump(bird), data_counts()) == (keys, counts)
+
+
+def test_of_spirals_baked_together_only_one_that_follows_the_flyer_needs_another_bake():
+    jet = cube("Jet")
+    ends = (jet, (0, 30, 0)), ((9, 0, 0), (9, 30, 0)), ((20, 0, 0), jet)
+    spirals = [add_spiral(*each)[0] for each in ends]
+    spirals[0].encounter.spiral.flyer = jet
+    select(*spirals)
+    bpy.ops.encounter.bake_flight()
+    assert [is_out_of_date(bpy.context, obj, FLIGHT) for obj in spirals] == [False, False, True]
+
+
+@pytest.mark.parametrize("edit", [delete, lambda jet: setattr(jet, "delta_location", (0, 0, 3))])
+def test_a_flyer_that_is_deleted_or_pushed_off_its_path_outdates_the_bake(edit):
+    obj, spiral = add_spiral(flyer=cube("Jet"))
+    bake(obj)
+    edit(spiral.flyer)
+    assert is_out_of_date(bpy.context, obj, FLIGHT)
 
 
 def test_a_rig_that_was_imported_y_up_flies_on_its_feet():

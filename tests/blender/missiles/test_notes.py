@@ -21,6 +21,7 @@ from support.scenes import (
     cube,
     data_counts,
     delete,
+    duplicate,
     empty,
     evaluated_at,
     fcurves,
@@ -164,6 +165,14 @@ def test_notes_outlast_clear_bake_and_one_whose_via_is_deleted_can_be_removed():
         bake(obj)
     bpy.ops.encounter.remove_note(missile=1)
     assert bake(obj)[1].encounter.note.via is None
+
+
+def test_a_duplicate_of_a_missile_is_not_taken_for_the_original():
+    _, missile = bake(add_spiral(count=2)[0])
+    select(missile)
+    assert bpy.ops.encounter.detach_missile.poll()
+    duplicate(missile)
+    assert not bpy.ops.encounter.detach_missile.poll()
 
 
 def test_a_missile_goes_round_a_tower_and_still_by_its_via():

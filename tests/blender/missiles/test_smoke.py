@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from support.missiles import distances_to, spiral_along_y
 from support.missiles_look import puffs_at, slide_keys
 from support.missiles_scenes import add_spiral, apply_preset, bake, outputs
-from support.scenes import animate, cube, data_counts, empty, matrix_at, position_at
+from support.scenes import animate, cube, data_counts, empty, matrix_at, position_at, select
 
 from encounter_kit.blender_addon.baking.freshness import is_out_of_date
 from encounter_kit.blender_addon.missiles.flight.bake import FLIGHT
@@ -84,6 +84,16 @@ def test_the_flame_starts_at_the_tail_of_the_users_projectile():
     bake(obj)
     flame = puffs_at(SMOKE, 25).of("Missile Flame")
     assert_allclose(flame.places, [(0, 15 - shell.dimensions.x / 2, 0)], atol=0.01)
+
+
+def test_smoke_plays_on_after_a_visit_to_edit_mode(scene):
+    bake(smoky()[0])
+    counts = [len(puffs_at(SMOKE, frame).places) for frame in (5, 30)]
+    select(bpy.data.objects[SMOKE])
+    bpy.ops.object.mode_set(mode="EDIT")
+    scene.frame_set(9)
+    bpy.ops.object.mode_set(mode="OBJECT")
+    assert [len(puffs_at(SMOKE, frame).places) for frame in (5, 30)] == counts
 
 
 def test_only_the_newest_smoke_glows():
