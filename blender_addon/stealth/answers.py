@@ -134,7 +134,9 @@ def _seen_summary(route: Route, time_limit: float) -> str:
     starts = [f"{first * route.frame_time:.1f} s" for first, _ in true_runs(route.seen).tolist()]
     listed = ", ".join(starts[:SPANS_NAMED]) + (" and more" if len(starts) > SPANS_NAMED else "")
     body = f", and cannot get past '{route.bumps_into}' without touching it"
+    arrival = route.totals.arrival
+    seen = min(route.totals.seen, arrival)  # both of its ends count as seen for a whole tick
     return (
         f"There is no unseen route within {time_limit:,.0f} s: the least exposed is seen for"
-        f" {route.totals.seen:.2f} of its {route.totals.arrival:.1f} s (at {listed})"
+        f" {seen:.2f} of its {arrival:.2f} s (at {listed})"
     ) + body * bool(route.bumps_into)
