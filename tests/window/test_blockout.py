@@ -25,6 +25,7 @@ def extent(name):
 
 
 def test_rooms_a_doorway_and_a_flight_are_drawn_and_a_shared_wall_is_dragged_and_undone(ui):
+    yield from ui.default_panels()
     yield from ui.show_sidebar()
     yield from ui.look(at=(8.5, 4, 0), distance=22, tilt=40, turn=20)
     ui.mark_undo()

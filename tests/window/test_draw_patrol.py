@@ -84,8 +84,8 @@ def test_a_selected_guard_gets_the_loop_and_esc_changes_nothing(ui):
     assert guard.encounter.patrol.path.data.splines[0].use_cyclic_u and data_counts() == before
 
     guard.encounter.patrol.use_navigation = False
-    cube("Wall", (0, -3, 1), (0.4, 2, 2))
-    bpy.data.objects["Floor"].location.x = -4
+    guard.encounter.patrol.path.data.splines[0].use_cyclic_u = False
+    cube("Wall", (0, 0, 1), (0.4, 14, 2))  # with no way round
     yield from ui.look(distance=20)
     yield from ui.wait_until(lambda: not is_busy())
     assert count_color((yield from ui.screenshot("patrol_marks")), drawing.ALERT) > 200

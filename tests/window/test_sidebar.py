@@ -2,9 +2,11 @@
 
 import bpy
 from support.scenes import cube, empty, plane, select
+from support.walking_rigs import new_rig
 from support.window import count_color
 
 from encounter_kit.blender_addon.registration import ALL_FEATURES
+from encounter_kit.blender_addon.scene.roles import PIECE_ROLES, role_of
 from encounter_kit.blender_addon.ui.pages import PAGES
 from encounter_kit.blender_addon.ui.panels import EncounterPanel
 from encounter_kit.blender_addon.viewport.drawing import ACCENT
@@ -25,13 +27,23 @@ def one_of_each():
     ops.add_footprint()
     ops.add_spiral(launcher=guard.name, target=player.name)
     spiral = bpy.context.object
+    ops.bake_flight()
+    missile = spiral.encounter.spiral.output.objects[0]
     select()
     ops.add_probe()
     probe = bpy.context.object
     ops.simulate(), ops.bake_sightings(), ops.bake_floor_areas(), ops.map_exposure()
     select()
     ops.add_link()
-    return floor, ball, spiral, probe, bpy.context.object, guard
+    link = bpy.context.object
+    select(rig := new_rig())
+    ops.add_patrol(), ops.add_gait()
+    ops.add_room(corner=(10, 0, 0), size=(8, 8))
+    ops.add_opening(location=(10, 4, 0))
+    ops.add_stairs(start=(12, 1, 0), end=(12, 7, 3.2))
+    ops.add_cover(location=(16, 4, 0))
+    pieces = [obj for obj in scene.objects for role in PIECE_ROLES if role_of(obj, role)]
+    return floor, ball, spiral, missile, probe, link, rig, *pieces, guard
 
 
 def use_theme(name):
