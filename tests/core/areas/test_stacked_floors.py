@@ -102,6 +102,7 @@ def jumble(rng, count):
 
 @settings(max_examples=40)
 @given(st.integers(0, 2**32), st.integers(1, 5), st.floats(0.1, 2))
+@pytest.mark.once
 def test_jumbled_floors_agree_with_shapely(seed, count, radius):
     rng = np.random.default_rng(seed)
     geometry, centre = jumble(rng, count), rng.uniform((-1, -1, -1), (1, 1, 3))

@@ -115,6 +115,7 @@ def test_it_comes_to_rest_in_a_hollow(height, radius):
     assert centres(trajectory, 1e4)[0, :2] == pytest.approx([0, 0], abs=0.05)
 
 
+@pytest.mark.once
 def test_without_drag_it_swings_to_the_same_height_for_a_minute():
     trough = height_field(lambda x, y: 0.2 * x**2 + 0 * y, 3, 24)
     trajectory = roll((trough, UNTAGGED), velocity=(0, 0, 0), start=(-2, 0.1, 0.9), radius=0.1)
@@ -297,6 +298,7 @@ def test_among_bumps_and_crates_it_stays_out_of_the_level_and_gains_no_energy(se
 
 
 @pytest.mark.parametrize("name", ["dungeon", "undulating"])
+@pytest.mark.once
 def test_on_real_levels_it_stays_out_of_walls_and_floors(levels, name):
     triangles, rng = read_obj(levels / f"recast/{name}.obj"), np.random.default_rng(3)
     areas = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])[:, 2]

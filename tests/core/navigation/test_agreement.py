@@ -54,6 +54,7 @@ def check(scenario, seed, routes, crowd, steps):
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.once
 def test_the_controller_and_the_graph_agree_on_an_obstacle_course(seed):
     meshes, start, body = obstacle_course(seed)
 
@@ -64,6 +65,7 @@ def test_the_controller_and_the_graph_agree_on_an_obstacle_course(seed):
 
 # On the first three, the way on is up a sliver of floor, past a sliver.
 @pytest.mark.parametrize("seed", [1074, 1199, 1382, *range(SEEDS // 4)])
+@pytest.mark.once
 def test_the_controller_and_the_graph_agree_on_a_rough_hillside(seed):
     mesh, start = rough_hillside(seed)
 
@@ -71,6 +73,7 @@ def test_the_controller_and_the_graph_agree_on_a_rough_hillside(seed):
 
 
 @pytest.mark.parametrize("body", [{"jump_height": 1, "max_drop": 3}, {}][: 1 + (SEEDS > 4)])
+@pytest.mark.once
 def test_the_controller_and_the_graph_agree_in_the_dungeon(levels, body):
     mesh = read_obj(levels / "recast/dungeon.obj")
     scenario = scenario_of([mesh], (13, 0.6, 10), frames=2000, **body)

@@ -187,6 +187,7 @@ def test_a_cell_size_that_is_no_length_is_refused(cell_size):
         floor_of([GROUND], cell_size)
 
 
+@pytest.mark.once
 def test_the_dungeon_is_one_walk_from_its_lowest_floor_to_its_highest(levels):
     floor = floor_of([read_obj(levels / "recast/dungeon.obj")])
     main = floor.centres[floor.islands == np.bincount(floor.islands).argmax()]

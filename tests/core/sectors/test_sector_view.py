@@ -213,6 +213,7 @@ def test_what_is_drawn_is_what_is_seen_and_nothing_seen_is_left_out(eye, forward
     assert np.mean(shapely.contains_xy(plan(drawn), *ground.T[:2]) != seen) < 0.002
 
 
+@pytest.mark.once
 def test_in_the_dungeon_what_is_drawn_is_what_is_seen_even_in_a_draft(levels):
     random = np.random.default_rng(1)
     dungeon = read_obj(levels / "recast" / "dungeon.obj")

@@ -24,6 +24,7 @@ def dodging(time):
     return (5, 0, 0) if time == 0 else (-50, 50, 0)
 
 
+@pytest.mark.once
 def test_the_defaults_fire_120_shots_in_a_minute():
     outcome = shoot((5, 0, 0), 60)
 

@@ -63,6 +63,7 @@ def prop(random):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("ENCOUNTER_SEEDS", 3))))
+@pytest.mark.once
 def test_after_random_edits_the_answers_are_those_of_a_cold_run(seed):
     random, analysis = np.random.default_rng(seed), Analysis()
     fixed = [slab((-10, -6), (10, 6)), *doorway(1.5), *stairs(4, -6, -4.5, 5)]

@@ -180,6 +180,7 @@ def test_a_ring_reaches_a_player_on_a_ledge_as_it_does_in_the_simulation():
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.once
 def test_a_clean_route_leaves_every_meter_at_zero(seed):
     """Both as the player's own animation, and with a little margin by the player's keys."""
     scenario, stance = seeded_yard(seed), ("MIXED", "MIXED", "STANDING", "MIXED")[seed % 4]
