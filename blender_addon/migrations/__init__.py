@@ -28,6 +28,7 @@ from .outputs import upgrade_outputs
 OUT_OF_DATE = "older format"
 
 
+@changes.migrating()
 def migrate() -> None:
     """Quick where there is nothing to do."""
     blocks = [block for block in (*bpy.data.objects, *bpy.data.scenes) if _is_older(block)]
@@ -65,12 +66,13 @@ def _is_older(block: ID) -> bool:
     return 0 < format_of(block) < FORMAT_VERSION
 
 
-def after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
+def after_edit(scene: Scene, depsgraph: Depsgraph) -> bool:
     """Hears of a new override, and of Append and Link in Blender 4.2, which has no handler."""
     updates: Any = depsgraph.updates
     updated = (update.id.original for update in updates)
-    if any(isinstance(block, Object | Scene) and _is_older(block) for block in updated):
+    if found := any(isinstance(block, Object | Scene) and _is_older(block) for block in updated):
         migrate()
+    return found
 
 
 def _after_reading(*_: object) -> None:

@@ -29,6 +29,7 @@ class Revisions:
     edits: int = 0
     structure: int = 0  # objects, roles, pointers or visibility may have changed
     held: bool = False  # between the slices of a job, when the scene is not as the user left it
+    migrating: bool = False  # settings are being written as they always were
     unkeyed: bool = False  # an answer counts a change that the next frame will drop
     layers_shown: list[str] = field(default_factory=list)  # by the windows
 
@@ -62,7 +63,9 @@ class Tracker:
 revisions = Revisions()
 _trackers: WeakSet[Tracker] = WeakSet()
 _forgetters: dict[Callable[[], None], bool] = {}
-edit_listeners: list[Callable[[Scene, Depsgraph], None]] = []
+# One that deletes data returns True, as the depsgraph then points at freed memory. The rest
+# hear of the evaluation that follows.
+edit_listeners: list[Callable[[Scene, Depsgraph], bool | None]] = []
 change_listeners: list[Callable[[Scene], None]] = []  # hear of frames too
 
 
@@ -90,6 +93,16 @@ def note_edit(*, structure: bool = False) -> None:
     revisions.anything += 1
     revisions.edits += 1
     revisions.structure += structure
+
+
+@contextmanager
+def migrating() -> Iterator[None]:
+    """Settings then do not react. Some would evaluate the scene, which crashes inside a handler."""
+    revisions.migrating = True
+    try:
+        yield
+    finally:
+        revisions.migrating = False
 
 
 def has_other_frame_handlers() -> bool:
@@ -176,7 +189,8 @@ def _after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
         revisions.edits += 1
         _collect(depsgraph, Cause.EDIT)
         for listener in edit_listeners:
-            listener(scene, depsgraph)
+            if listener(scene, depsgraph):
+                break
         _tell_change(scene)
 
 

@@ -48,7 +48,7 @@ def _declare(
     # Only a property with an update function tags the depsgraph when a script sets it.
     def changed(self: Any, context: Context) -> None:
         changes.note_edit(structure=structure)
-        if update is not None:
+        if update is not None and not changes.revisions.migrating:
             update(self, context)
 
     return kind(name=name, description=description, update=changed, override=OVERRIDABLE, **options)
