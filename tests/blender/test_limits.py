@@ -40,11 +40,11 @@ def test_a_volley_of_too_many_keys_is_refused_after_a_few_missiles(settings, mon
 
 def test_the_numbers_in_a_refused_route_pass_the_limit_that_it_names(scene):
     plane(size=(20, 20))
-    scene.encounter.time_limit = 3000
-    empty("Start", (-2, 0, 0)), empty("Goal", (2, 0, 0))
+    scene.encounter.time_limit = 7200
+    empty("Start", (0, 9, 0)), empty("Goal", (0, -9, 0))
     select(guard := empty("Guard", (0, 5, 0)))
     bpy.ops.encounter.add_sector()
-    cast_as(guard, "patrol", sweep_angle=2, sweep_period=1)
+    cast_as(guard, "patrol", sweep_angle=3, sweep_period=1)
     with pytest.raises(RuntimeError, match="for a route") as refusal:
         bpy.ops.encounter.find_route(start="Start", goal="Goal")
     count, limit = numbers_in(refusal)

@@ -43,7 +43,7 @@ def ask_godot(project, folder, **questions):
     return json.loads((folder / "answers.json").read_text(encoding="utf-8")) | {"console": console}
 
 
-@pytest.mark.parametrize("which", ["demo", "centimetres"])
+@pytest.mark.parametrize("which", [pytest.param("demo", marks=pytest.mark.once), "centimetres"])
 def test_godot_plays_the_export_as_blender_does(which, project, tmp_path):
     if which == "demo":
         bpy.ops.encounter.add_demo()
