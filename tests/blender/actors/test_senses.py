@@ -227,6 +227,7 @@ def test_a_guards_body_is_as_wide_and_as_tall_as_its_mesh():
     assert sizes == [pytest.approx((0.25, 2)), pytest.approx((0.3, 1.8))]
 
 
+@pytest.mark.once
 def test_the_demo_of_format_1_gives_the_events_that_it_was_saved_with():
     bpy.ops.wm.open_mainfile(filepath=str(ROOT / "tests" / "fixtures" / "demo_format_1.blend"))
     saved = [event for event in events() if event[0] not in ("sees", "waits")]

@@ -39,6 +39,7 @@ def chain():
     return walker
 
 
+@pytest.mark.once
 def test_a_change_to_a_patrol_outdates_all_that_follows_from_it(chain, capfd):
     chain.encounter.patrol.speed = 0.75
     assert stale() == ["EXPOSURE", "FLIGHT", "FLIGHT", "ROUTE", "SIGHTINGS", "SIMULATION"]
@@ -70,6 +71,7 @@ def test_it_is_one_undo_step(chain):
     assert (stale(), data_counts()) == before
 
 
+@pytest.mark.once
 def test_a_bake_that_cannot_be_redone_is_named_and_the_rest_go_on(chain, capfd):
     delete(bpy.data.objects["Prize"])
     ops.update_all()
@@ -91,6 +93,7 @@ def test_overlap_follows_the_roll_that_it_measured(scene):
     assert position_at(ball, 250)[0] == pytest.approx(2, abs=0.1)  # speed over drag
 
 
+@pytest.mark.once
 def test_sightings_say_what_is_missing_once_the_last_guard_is_deleted(chain, capfd):
     delete(chain)
     ops.update_all()

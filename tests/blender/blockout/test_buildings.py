@@ -64,6 +64,7 @@ def has_direct_route(start, goal):
 
 @pytest.mark.parametrize("scale", [1, 0.01])
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.once
 def test_random_rooms_and_edits_leave_sound_meshes_and_every_way_open(scene, seed, scale):
     scene.unit_settings.scale_length = scale
     rng = np.random.default_rng([seed, round(1 / scale)])

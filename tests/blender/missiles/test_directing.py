@@ -57,6 +57,7 @@ def told(missile):
         ("Mortar", {"misses": 1}, 0.02),
     ],
 )
+@pytest.mark.once
 def test_a_detached_missile_flies_as_before_and_so_do_the_others(preset, changes, within):
     cube("Wall", (0, 36, 0), (40, 1, 90))
     obj, spiral = add_spiral(target=cube("Tank", (0, 30, 0), (2, 2, 2)))
@@ -102,6 +103,7 @@ def end_of(missile):
 
 
 @pytest.mark.parametrize("hit_surface", [False, True])
+@pytest.mark.once
 def test_a_detached_missile_follows_its_ends_and_keeps_its_edits(hit_surface):
     tank, solo, flier = at_a_tank(hit_surface=hit_surface)
     points, end = solo.data.splines[0].bezier_points, end_of(flier)
@@ -164,12 +166,14 @@ def test_a_trimmed_curve_misses_and_says_so_or_hits_the_wall_at_its_end(detached
 @pytest.mark.parametrize(
     ("end", "hit"), [((0, 30, 1), "Tank"), ((0.5, 29.6, 0), "Tank"), ((0, 30, 2), "")]
 )
+@pytest.mark.once
 def test_a_curve_that_is_led_onto_or_into_its_target_hits_it(end, hit):
     _, solo, _ = at_a_tank()
     solo.data.splines[0].bezier_points[-1].co = end
     assert bake(solo)[0]["hit"] == hit
 
 
+@pytest.mark.once
 def test_a_missile_that_is_detached_by_a_tower_flies_as_before_and_still_avoids_it():
     obj, spiral = tower_shot()
     spiral.count, spiral.use_trails = 3, False
@@ -204,6 +208,7 @@ def chase(missile):
         ((0, 0, 30), "Corkscrew"),
     ],
 )
+@pytest.mark.once
 def test_a_chase_camera_glides_and_keeps_its_missile_in_view_throughout(scene, target, preset):
     obj, spiral = add_spiral(target=target, hit_frame=83, launch_frame=35)
     apply_preset(preset)
@@ -221,6 +226,7 @@ def test_a_chase_camera_glides_and_keeps_its_missile_in_view_throughout(scene, t
 
 
 @pytest.mark.parametrize("scale", [1, 0.01])
+@pytest.mark.once
 def test_a_chase_camera_goes_round_the_tower_that_its_missile_goes_round(scene, scale):
     scene.unit_settings.scale_length = scale
     obj, spiral = tower_shot()

@@ -46,6 +46,7 @@ def exported(folder):
     return document
 
 
+@pytest.mark.once
 def test_all_28_of_swarm_get_round_a_tower_untouched_and_without_a_kink():
     obj, spiral = tower_shot()
     trees = [tree_of(bpy.data.objects[name]) for name in ("Tower", "Ground")]
@@ -232,6 +233,7 @@ def test_an_export_tells_hits_from_misses_and_a_burst_has_no_target(tmp_path):
     assert document["missiles"][0]["hit_time"] == 3
 
 
+@pytest.mark.once
 def test_an_export_has_detours_from_two_pods_and_a_detached_missile(scene, tmp_path):
     obj, spiral = tower_shot(cube("Tank", (0, 20, 1), (3, 3, 2)))
     scene.collection.children.link(pods := bpy.data.collections.new("Pods"))

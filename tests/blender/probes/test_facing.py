@@ -58,6 +58,7 @@ def test_on_the_ground_a_small_move_of_a_raised_enemy_is_a_small_change():
 
 
 @pytest.mark.parametrize("has_sector", [False, True])
+@pytest.mark.once
 def test_its_side_is_the_sectors_for_a_thousand_poses(has_sector):
     hero, enemy = hero_and_enemy()
     select(guard := hero if has_sector else empty("Twin"))

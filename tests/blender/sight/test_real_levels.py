@@ -19,6 +19,7 @@ LEVELS = {
 
 
 @pytest.mark.parametrize("name", LEVELS)
+@pytest.mark.once
 def test_100000_sight_lines_agree_with_bvhtree_but_within_a_tenth_of_a_millimetre_of_an_edge(
     levels, name
 ):

@@ -58,6 +58,7 @@ def test_a_corridor_has_one_answer_wherever_the_range_ends_and_at_any_frame_rate
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.once
 def test_no_verdict_margin_or_total_changes_with_the_frame_range(scene, seed):
     stored, random = scene.encounter, np.random.default_rng(seed)
     stored.route_start, stored.route_goal = seeded_level(seed)
@@ -81,6 +82,7 @@ def test_doubling_the_automatic_limit_changes_no_verdict_or_margin(build, levels
     assert is_unseen and verdict(scene) == (is_unseen, margin)
 
 
+@pytest.mark.once
 def test_every_no_names_the_time_limit(scene, capfd):
     stored = scene.encounter
     stored.route_start, stored.route_goal = corridor()
@@ -111,6 +113,7 @@ def test_a_long_walk_lengthens_the_limit_that_the_map_shares(scene):
 
 
 @pytest.mark.parametrize("how", ["cycles", "offset", "extrapolated", "driver"])
+@pytest.mark.once
 def test_keyed_motion_goes_on_as_blender_evaluates_it(scene, how):
     """A quarter of the way round is in view, and a turn takes 5 s."""
     slab("Floor", (-3, -3, -0.2), (3, 3, 0))
@@ -182,6 +185,7 @@ def test_a_short_player_under_a_hanging_screen_has_one_verdict(scene):
 
 
 @pytest.mark.parametrize("seed", range(3 * len(SEEDS)))
+@pytest.mark.once
 def test_simulate_notices_a_route_if_and_only_if_it_is_called_seen(scene, seed):
     stored, between = scene.encounter, np.random.default_rng(seed).uniform
     slab("Floor", (-8, -2, -0.2), (8, 2, 0))
@@ -208,6 +212,7 @@ def test_simulate_notices_a_route_if_and_only_if_it_is_called_seen(scene, seed):
     assert is_unseen == (not tally.time_seen and not tally.suspicions and not tally.shots)
 
 
+@pytest.mark.once
 def test_a_mission_in_one_street_of_a_town_maps_the_part_that_matters(scene, capfd):
     bpy.ops.mesh.primitive_plane_add(size=2048)
     houses = cube("Houses", (-1000, -1000, 4), (24, 24, 8))

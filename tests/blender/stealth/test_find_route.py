@@ -148,6 +148,7 @@ def test_two_selected_cubes_are_the_start_and_the_goal_and_stay_selected(scene):
     assert np.allclose(scene.encounter.route.location, (4, 1, 0), atol=1e-5)
 
 
+@pytest.mark.once
 def test_with_nothing_chosen_it_places_a_start_and_a_goal(scene):
     slab("Floor", (-30, -6, -0.2), (30, 6, 0)), guard((0, 0, 0))
     find_route()

@@ -97,6 +97,7 @@ def test_a_way_through_closes_in_the_draft_as_a_guard_is_dragged_over_it(scene, 
     assert_is_what_a_cold_bake_gives(settled()[0])
 
 
+@pytest.mark.once
 def test_selecting_and_scrubbing_compute_nothing(scene):
     the_room()
     animate(cube("Door", (4, -3, 1)), "location", {1: (4, -3, 1), 50: (4, -3, 3)})
@@ -144,6 +145,7 @@ def test_scrubbing_previews_a_patrol_until_fresh_keys_play_it(scene):
     assert eye_at(49) == pytest.approx((-2, -1), abs=1e-3)
 
 
+@pytest.mark.once
 def test_a_problem_is_shown_and_goes_when_it_is_mended(scene):
     walker = the_room()
     scene.encounter.use_live = True
@@ -206,6 +208,7 @@ def edits(random, walker, sweeper, door):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("ENCOUNTER_SEEDS", 2))))
+@pytest.mark.once
 def test_after_random_edits_the_answers_are_those_of_a_cold_run(scene, seed):
     random, walker = np.random.default_rng(seed), the_room(120)
     sweeper, door = guard((2, 4, 0), name="Sweeper", radius=6), cube("Door", size=(0.3, 3, 2))

@@ -57,6 +57,7 @@ def test_a_route_with_a_margin_is_unseen_when_walked_that_much_early_or_late(sce
     assert not Witness(blockout()).shifts_seen(walker, round(walker["margin"] * 24))
 
 
+@pytest.mark.once
 def test_the_rooms_route_says_how_tight_it_is(scene):
     walker = the_room()
     ops.find_route()

@@ -122,6 +122,7 @@ def test_triangles_that_share_corners_edges_and_planes_agree_with_shapely(seed):
     assert with_untagged(measure(geometry, centre, 1))[0] == pytest.approx(expected, abs=1e-9)
 
 
+@pytest.mark.once
 def test_areas_never_exceed_the_disc_and_are_the_same_10_km_out():
     rng = np.random.default_rng(1)
     geometry, centres = jumble(rng, 12), rng.uniform(-2, 3, (1100, 3))
@@ -134,6 +135,7 @@ def test_areas_never_exceed_the_disc_and_are_the_same_10_km_out():
 
 
 @pytest.mark.parametrize("name", ["recast/dungeon.obj", "godot/level_mesh.obj"])
+@pytest.mark.once
 def test_real_levels_agree_with_shapely(levels, name):
     rng = np.random.default_rng(2)
     triangles = read_obj(levels / name)

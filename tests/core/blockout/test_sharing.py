@@ -77,6 +77,7 @@ def test_merged_rectangles_have_walls_only_round_their_outline():
 
 
 @pytest.mark.parametrize("seed", range(30))
+@pytest.mark.once
 def test_rooms_at_any_angle_fill_what_shapely_says_with_closed_meshes(seed):
     random = np.random.default_rng(seed)
     turns = [0, math.pi / 2, math.pi / 4, 0.002, *random.uniform(-3, 3, 2)]

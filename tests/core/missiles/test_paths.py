@@ -66,6 +66,7 @@ def test_a_radius_of_0_is_a_straight_line_of_two_points():
     st.floats(0.05, 5), st.floats(-12, 12), st.floats(0, 6), st.floats(0.02, 1), st.floats(0.02, 1)
 )
 @example(1.0, 0.0, 0.0, 1.0, 0.0625)
+@pytest.mark.once
 def test_the_curve_is_within_half_a_percent_of_the_radius(radius, turns, phase, ramp, taper):
     curve, _ = plain(spiral=Spiral(radius, turns, phase, ramp, taper)).curve
     true = spiral_along_y(30, radius, turns, phase, ramp, taper)

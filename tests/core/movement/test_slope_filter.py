@@ -28,6 +28,7 @@ def walked(meshes, start, direction, seconds):
 # Across a body of 0.6 m the ground rises by (0.6 - width) · tan 55°: 51° at 0.08, 40° at 0.25.
 @pytest.mark.parametrize("angle", [0, 0.3, 2])
 @pytest.mark.parametrize(("width", "holds"), [(0.08, False), (0.25, True), (0.5, True)])
+@pytest.mark.once
 def test_a_shelf_holds_a_body_only_if_the_slope_across_the_body_is_gentle(width, holds, angle):
     meshes, start = [turned(mesh, angle) for mesh in shelf(width)], turned((0, -2, 0), angle)
 

@@ -46,6 +46,7 @@ def test_a_narrow_door_gives_a_straight_route_wherever_it_stands(width, shift):
 @pytest.mark.parametrize(
     ("width", "fits"), [(0.75, True), (0.66, True), (0.61, True), (0.59, False)]
 )
+@pytest.mark.once
 def test_a_door_is_open_at_any_angle_just_if_the_body_fits(width, fits, thickness):
     random = np.random.default_rng(1)
     for angle in (0.0, np.pi / 4, *random.uniform(0, np.pi, 6)):
@@ -67,6 +68,7 @@ def test_a_door_stays_open_on_a_huge_ground_plane(half):
 
 @pytest.mark.parametrize("angle", [0.0, 0.6])
 @pytest.mark.parametrize(("width", "between"), [(0.2, 0.08), (0.14, 0.01), (0.1, 0.15)])
+@pytest.mark.once
 def test_a_bridge_of_boards_is_crossed(width, between, angle):
     for shift in PLACEMENTS[::3]:
         meshes = [*gap(4), *boards(0, 4, width, between)]

@@ -55,6 +55,7 @@ def test_cells_keep_exactly_one_radius_from_walls_at_any_angle():
 
 @pytest.mark.parametrize("angle", np.linspace(0, np.pi / 2, 7))
 @pytest.mark.parametrize("cell_size", [0.25, 1.0])
+@pytest.mark.once
 def test_a_door_of_90_cm_stays_open_and_one_of_45_cm_does_not(angle, cell_size):
     for width, at in [(0.9, 0.0), (0.9, 0.06), (0.9, 0.13), (0.45, 0.125)]:
         meshes = [turned(mesh, angle) for mesh in [GROUND, *doorway(width, at, thickness=0.6)]]

@@ -127,6 +127,7 @@ def test_sightings_follow_a_door_that_opens():
         ({"cone": True, "angle": 2 * pi}, 4 * pi),
     ],
 )
+@pytest.mark.once
 def test_a_sectors_solid_is_closed_and_has_the_volume_of_its_closed_form(
     settings, solid_angle, inner
 ):

@@ -199,6 +199,7 @@ def test_a_sector_that_covers_nothing_draws_nothing(settings):
         ((0, 0, 4), (1, 0, 0.5), {"cone": True, "angle": 4.5}),
     ],
 )
+@pytest.mark.once
 def test_what_is_drawn_is_what_is_seen_and_nothing_seen_is_left_out(eye, forward, settings, shift):
     random = np.random.default_rng(0)
     away = np.array([shift, shift, 0])

@@ -24,6 +24,7 @@ def test_turrets_that_could_pass_the_limit_but_see_nobody_are_simulated():
 
 
 @pytest.mark.parametrize("seed", range(7))
+@pytest.mark.once
 def test_the_forecast_is_never_more_than_what_is_fired(seed):
     random = np.random.default_rng(seed)
     level = room(box((2, -0.5, 0), (3, 0.5, 3)), box((-1, 2, 0), (1, 3, 3)))

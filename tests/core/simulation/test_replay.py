@@ -19,6 +19,7 @@ START, FACING = np.array([-2.0, 0, 0]), np.array([0, -1.0, 0])
 @pytest.mark.parametrize(
     "body", [Body(), Body(jump_height=1, max_drop=3)], ids=["walk", "jump among meters"]
 )
+@pytest.mark.once
 def test_a_live_run_kept_as_float32_simulates_to_the_same_bits(body):
     level = room(stairs(6), box((-4, -2, 0), (-3.8, 2, 3)), box((-2, 3, 0), (2, 3.3, 1)))
     path = np.array([[-6.0, -5, 0], [6, -5, 0]])

@@ -140,6 +140,7 @@ def test_a_chaser_walks_over_to_look_waits_and_goes_home():
     assert states(outcome)[-1] == "CALM" and not outcome.origins[-1].any()
 
 
+@pytest.mark.once
 def test_a_chaser_gives_up_on_a_place_that_it_cannot_reach():
     hunter = guard(EARS, chaser=Chaser(detect_radius=0.5, memory=1.0))
     outcome = play(

@@ -98,6 +98,7 @@ def test_a_miss_ends_at_the_bounds_or_after_its_lifetime(speed, end):
 
 
 @pytest.mark.parametrize("x", [240, 260, -5000])
+@pytest.mark.once
 def test_the_bounds_lie_round_the_level_and_the_turret_wherever_they_are(x):
     outcome = shoot((x + 5, 0, 0), 10, at=(x, 0, 0))
 

@@ -98,6 +98,7 @@ def test_a_guard_in_one_of_two_doors_closes_that_way():
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.once
 def test_on_random_intervals_the_search_is_exactly_the_brute_force(seed):
     """With moves of whole frames, in both stances, and with up to two stops."""
     random = np.random.default_rng(seed)
@@ -130,6 +131,7 @@ def test_on_random_intervals_the_search_is_exactly_the_brute_force(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.once
 def test_on_a_small_level_the_answers_agree_with_a_search_over_cells_and_frames(seed):
     """A diagonal step is 2.83 frames, so the brute force takes it as 2.75, and again as 3."""
     random = np.random.default_rng(seed)

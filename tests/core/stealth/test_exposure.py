@@ -51,6 +51,7 @@ def restless(random, frames):
 
 
 @pytest.mark.parametrize("seed", range(8))
+@pytest.mark.once
 def test_tiles_give_the_answers_of_gazes_sees(seed):
     random = np.random.default_rng(seed)
     clutter = random.uniform(-6, 6, (40, 1, 3)) * (1, 1, 0.3) + random.normal(0, 1, (40, 3, 3))
@@ -64,6 +65,7 @@ def test_tiles_give_the_answers_of_gazes_sees(seed):
     assert np.array_equal(seen_by_frame(watch, points, 0.25), expected)
 
 
+@pytest.mark.once
 def test_tiles_give_the_answers_of_gazes_sees_in_the_dungeon(levels):
     triangles = read_obj(levels / "recast/dungeon.obj")
     floor = floor_of([triangles])

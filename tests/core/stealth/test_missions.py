@@ -50,6 +50,7 @@ def test_stops_are_visited_in_order_even_where_that_is_longer():
     ],
 )
 @pytest.mark.parametrize("watched", [False, True])
+@pytest.mark.once
 def test_places_may_coincide(places, metres, watched):
     guards = [guard((0, 9, 0), SOUTH, radius=30, degrees=360)] * watched
     route = route_for(scenario_with([FIELD], guards, places), "MIXED")
