@@ -18,7 +18,7 @@ from ..reading.hidden import evaluated_even_if_hidden
 from ..reading.scratch import SCENE_SETTINGS, scratch_scene
 from ..reading.unkeyed import unkeyed_changes_kept
 from ..scene.changes import unheard
-from ..scene.objects import is_editable, is_output
+from ..scene.objects import is_editable, is_output, lineage
 from ..scene.units import Clock
 
 REST = 10  # frames after the last, on which FBX takes the rest pose
@@ -68,10 +68,12 @@ def write_shot(
 def _stage(context: Context, objects: set[Object], first: int, last: int) -> Iterator[Any]:
     """A scene of these alone, so that neither selection nor hiding matters to an exporter."""
     scene = context.scene
+    # Parents first: in FBX, a skin that comes before its rig can lose it.
+    ordered = sorted(objects, key=lambda obj: (len([*lineage(obj)]), obj.name_full))
     with unkeyed_changes_kept():
         try:
             with (
-                scratch_scene(objects) as stage,
+                scratch_scene(ordered) as stage,
                 evaluated_even_if_hidden(stage, objects),
                 unheard(),
             ):
