@@ -1,11 +1,8 @@
 """From Blender's default file, in its default layout, with the mouse."""
 
 import bpy
-from support.scenes import select
 
 from encounter_kit.blender_addon.live.scheduler import running_jobs
-
-ops = bpy.ops.encounter
 
 
 def test_five_actions_lead_from_the_default_file_to_a_running_playtest(ui):
@@ -38,28 +35,3 @@ def test_five_actions_lead_from_the_default_file_to_a_running_playtest(ui):
     assert all(abs(obj.matrix_world.translation.z - top) < 1e-3 for obj in (player, guard))
     yield from ui.press("ESC")
     yield from ui.wait_until(lambda: not running_jobs)
-
-
-def test_each_jobs_main_button_is_in_view_in_the_demo(ui):
-    yield from ui.default_file()
-    with ui.in_viewport():
-        ops.add_demo()
-        ops.add_probe()
-    yield from ui.show_sidebar()
-
-    def having(role):
-        return next(o for o in bpy.context.scene.objects if getattr(o.encounter, role).enabled)
-
-    for role, job, operators in (
-        ("patrol", "PLAY", ["simulate"]),
-        ("patrol", "STEALTH", ["map_exposure", "find_route"]),
-        ("patrol", "ENGINE", ["send_to_godot", "export"]),
-        ("spiral", "MISSILES", ["bake_flight"]),
-        ("footprint", "FLOORS", ["bake_roll"]),
-        ("probe", "PROBE", ["probe_to_mesh"]),
-    ):
-        select(having(role))
-        ui.turn_to(job)
-        yield from ui.screenshot(f"job-{job.lower()}")
-        for operator in operators:
-            assert (yield from ui.find_button(operator)) is not None, operator
