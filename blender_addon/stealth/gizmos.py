@@ -7,8 +7,9 @@ from bpy.types import Scene
 from ...core.plans.colormap import WAYS_THROUGH
 from ..context import Context
 from ..live.derived import Derived
+from ..maps.overlays import draw_legend, live_status
 from ..scene.settings import peek
-from ..viewport.drawing import ALERT, CAUTION, SAFE, Drawing, faded
+from ..viewport.drawing import CAUTION, Drawing
 from ..viewport.overlays import Overlay
 from .live import live_answers
 from .map_mesh import is_map_hidden, shown_measure, shown_stance, the_map
@@ -16,7 +17,6 @@ from .map_overlay import baked_map, live_map
 from .route_marks import ROUTE_OVERLAYS
 from .ways import has_ways
 
-LIVE = "Live", SAFE
 NO_WAYS = "Ways Through needs a route: click Find Route", CAUTION
 
 
@@ -30,7 +30,7 @@ def _read_legend(context: Context, scene: Scene) -> Any:
     if live is not None:
         is_draft = live.exposure.is_draft or live.route.is_draft or live.is_behind
         problem = live.rounds.problem or live.exposure.problem
-        state = (problem, ALERT) if problem else ("Live: draft", CAUTION) if is_draft else LIVE
+        state = live_status(problem, is_draft)
     elif shown_measure(scene) is WAYS_THROUGH and not has_ways(scene):
         state = NO_WAYS
     return shown_measure(scene), shown_stance(scene), state
@@ -40,13 +40,7 @@ def _draw_legend(shown: Any) -> Drawing | None:
     if shown is None:
         return None
     measure, stance, state = shown
-    drawing = Drawing()
-    if state is not None:
-        drawing.note(state[0], color=state[1])
-    drawing.note(f"{measure.title}, {stance}")
-    for label, color in measure.legend:
-        drawing.note(label, faded(color, 1.0))
-    return drawing
+    return draw_legend(f"{measure.title}, {stance}", measure.legend, state)
 
 
 legend = Derived(_read_legend, _draw_legend)

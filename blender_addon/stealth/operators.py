@@ -11,6 +11,7 @@ from ...core.work import Work
 from ..baking.freshness import is_out_of_date
 from ..context import Context
 from ..live.answers import analysis
+from ..maps.meshes import show_map
 from ..reading.motion import MAX_SAMPLES
 from ..reading.scenario import read_scenario
 from ..scene.objects import is_output, named, selected
@@ -21,8 +22,7 @@ from ..ui.props import object_name
 from ..ui.saving import SaveOperator, file_filter
 from ..ui.translation import layout_of
 from .answers import bake_map, bake_route
-from .bakes import EXPOSURE, REACH, ROUTE, pointed_at
-from .map_mesh import show_map
+from .bakes import EXPOSURE, ROUTE, pointed_at
 from .plan_reader import read_plan
 from .route_objects import the_walker
 
@@ -45,8 +45,7 @@ class ENCOUNTER_OT_map_exposure(JobOperator):
         scene = context.scene
         start = named(scene, self.start) if self.start else pointed_at(scene, "exposure_start")
         summary = yield from bake_map(context, start)
-        show_map(scene, True)
-        show_map(scene, False, REACH)  # they lie on the same floor
+        show_map(scene, True, EXPOSURE)
         return summary
 
 

@@ -14,6 +14,8 @@ from ..baking.bakes import Bake
 from ..context import Context
 from ..live.answers import analysis
 from ..live.derived import Derived
+from ..maps.meshes import cells_object, is_map_shown, set_attribute, show_map
+from ..maps.overlays import draw_legend
 from ..reading.scenario import read_scenario
 from ..scene import notices
 from ..scene.objects import named
@@ -21,10 +23,9 @@ from ..scene.roles import the_player
 from ..scene.settings import peek, settings
 from ..ui.operators import JobOperator
 from ..ui.props import object_name
-from ..viewport.drawing import Drawing, faded
+from ..viewport.drawing import Drawing
 from ..viewport.overlays import Overlay
-from .bakes import EXPOSURE, REACH, checked_cell_size, made, pointed_at
-from .map_mesh import cells_object, is_map_shown, set_attribute, show_map
+from .bakes import REACH, checked_cell_size, made, pointed_at
 
 # By the value of `reach`. They differ in lightness too, for any colour vision.
 SHADES: tuple[tuple[str, Rgb], ...] = (
@@ -48,7 +49,6 @@ class ENCOUNTER_OT_map_reach(JobOperator):
             context, scene, named(scene, self.start) if self.start else None
         )
         show_map(scene, True, REACH)
-        show_map(scene, False, EXPOSURE)  # they lie on the same floor
         return summary
 
 
@@ -99,11 +99,8 @@ def reach_areas(scene: Scene) -> list[tuple[str, float]]:
 
 
 def _legend(shown: bool) -> Drawing | None:
-    drawing = Drawing()
-    drawing.note("Reach")
-    for label, color in SHADES[::-1]:
-        drawing.note(label.capitalize(), faded(color, 1.0))
-    return drawing if shown else None
+    entries = [(label.capitalize(), color) for label, color in SHADES[::-1]]
+    return draw_legend("Reach", entries) if shown else None
 
 
 def _is_shown(context: Context, scene: Scene) -> bool:

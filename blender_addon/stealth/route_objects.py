@@ -21,6 +21,7 @@ from ..animation.keys import Keys, property_keys
 from ..baking.bakes import Bake
 from ..baking.events import Event
 from ..baking.outputs import outputs_of
+from ..maps.paints import flat_material
 from ..reading.curves import add_poly_spline
 from ..reading.scenario import stops_of
 from ..scene.objects import alive
@@ -29,7 +30,6 @@ from ..scene.units import Clock, in_metres, metres_per_unit, player_body
 from ..viewport.drawing import ALERT, CALM, SAFE
 from ..viewport.palette import preferred
 from .bakes import ROUTE, made, pointed_at
-from .paints import flat_material
 from .ways import read_ways, write_ways
 
 # Metres. The curve floats, so that it shows over the exposure map and the edges of stairs.

@@ -9,10 +9,11 @@ from ...core.navigation.grid import FINE_SPACING
 from ...core.stealth.routing.margins import LONGEST_MARGIN
 from ...core.stealth.time_limit import LONGEST_LIMIT
 from ..context import Context
+from ..maps.meshes import is_map_shown, show_map
 from ..ui import props
 from ..ui.props import FIXED
-from .bakes import REACH
-from .map_mesh import is_map_shown, paint, show_map
+from .bakes import EXPOSURE, REACH
+from .map_mesh import paint
 
 SHOWN = [
     ("TIME_SEEN", "Time Seen", "The share of the time for which any guard sees each cell"),
@@ -77,8 +78,8 @@ class LevelFields:
         "Show Map",
         "Show the exposure map and its legend in the viewport",
         True,
-        get=lambda self: is_map_shown(self.id_data),
-        set=lambda self, shown: show_map(self.id_data, shown),
+        get=lambda self: is_map_shown(self.id_data, EXPOSURE),
+        set=lambda self, shown: show_map(self.id_data, shown, EXPOSURE),
         **FIXED,
     )
     exposure_map: props.internal(PointerProperty, "The mesh that Map Exposure made", type=Object)
