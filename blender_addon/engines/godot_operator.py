@@ -16,7 +16,7 @@ from ...core.export.godot.project import CAST, LEVEL, SCENERY, choose_level, usu
 from ...core.export.godot.tscn import ADD_ON
 from ...core.export.godot.users_scene import USUAL_SUN, Sun, users_scene
 from ...core.export.motions import GLTF
-from ...core.stealth.progress import Objective
+from ...core.missions.rules import Objective
 from ...core.work import Work, part
 from ..context import Context
 from ..reading.objectives import read_objectives

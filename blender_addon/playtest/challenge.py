@@ -6,8 +6,9 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.errors import EncounterError
+from ...core.missions.progress import Progress
+from ...core.missions.rules import Mission, Objective
 from ...core.simulation.scenario import Scenario
-from ...core.stealth.progress import Objective, Progress
 from ...core.stealth.routing.route import Route
 from ...core.work import Work
 from ..context import Context
@@ -29,12 +30,13 @@ class Challenge:
     def __init__(
         self, objectives: list[Objective], scenario: Scenario, search: Work[Route]
     ) -> None:
-        self._objectives, self._body, self._search = objectives, scenario.player.body, search
+        self._mission = Mission(objectives[-1], tuple(objectives[:-1]))
+        self._level, self._body, self._search = scenario.level, scenario.player.body, search
         self._best: Route | str | None = None  # or why there is none
         self.restart()
 
     def restart(self) -> None:
-        self.progress = Progress(self._objectives, self._body)
+        self.progress = Progress(self._mission, self._level, self._body)
 
     def think(self) -> None:
         """Seeks the best route for a moment. It waits for a win, so as not to slow the game."""
@@ -57,7 +59,7 @@ class Challenge:
             return f"There is no route to compare with. {best}"
         times = np.arange(len(best.positions)) * best.frame_time
         seconds = self.progress.time_of(best.positions, times)
-        lag = self.progress.times[-1] - seconds
+        lag = self.progress.deeds[-1].time - seconds
         yours = f"{abs(lag):.1f} s {'slower' if lag > 0 else 'faster'}"
         yours = yours if abs(lag) >= SAME_TIME else "as fast"
         route = (
@@ -75,7 +77,8 @@ def read_challenge(context: Context, player: Object) -> Work[Challenge | None]:
     scenario = rounds.scenario
     objectives = read_objectives(context, [*stops_of(scene), goal], scenario.ground())
     assert scenario.start is not None
-    if all(one.is_reached(scenario.start.feet, scenario.player.body) for one in objectives):
+    standing = scenario.start.feet[None], scenario.player.body, scenario.level
+    if all(one.is_touched(*standing)[0] for one in objectives):
         return None
     options = metres(stored, "cell_size", scene), limit, stored.route_stance, stored.route_margin
 

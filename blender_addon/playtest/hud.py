@@ -33,12 +33,13 @@ def _call_out(drawing: Drawing, view: FreeView, feet: Vec3, words: str, color: C
 
 def _mission(drawing: Drawing, challenge: Challenge, feet: Vec3, view: FreeView) -> None:
     progress = challenge.progress
-    if (target := progress.next) is None:
+    if (target := next(iter(progress.wanted), None)) is None:
         _call_out(drawing, view, feet, "You win!", SAFE)
-        drawing.note(f"You win, in {progress.times[-1]:.1f} s", color=SAFE)
+        drawing.note(f"You win, in {progress.deeds[-1].time:.1f} s", color=SAFE)
         drawing.note(challenge.comparison or "Seeking the best route…")
         return
-    done, stops = len(progress.times), len(progress.objectives) - 1
+    stops = len(progress.mission.stops)
+    done = stops - len(progress.stops_left)
     name = f"Stop {done + 1} of {stops}: {target.name}" if done < stops else f"Goal: {target.name}"
     base, top = target.feet + UP * BEACON_LIFT, target.feet + UP * BEACON_HEIGHT
     drawing.polyline(circle(base, BEACON_RING, sides=32), ACCENT, width=4, hidden_alpha=0.7)

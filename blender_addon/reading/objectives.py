@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from bpy.types import Object
 
+from ...core.missions.rules import Objective
 from ...core.movement.walking import Ground
 from ...core.numerics.arrays import Points
-from ...core.stealth.progress import Objective
 from ...core.work import finish
 from ..context import Context, Depsgraph
 from ..scene.units import Clock

@@ -25,6 +25,10 @@ STANCES = [
     ("STANDING", "Standing", "The player stands upright"),
     ("CROUCHED", "Crouched", "The player crouches, and so is hidden by lower cover"),
 ]
+ORDERS = [
+    ("NAME", "By Name", "In the order of their names"),
+    ("ANY", "Any", "In whichever order is quickest"),
+]
 MIXED = "MIXED", "Mixed", "The player runs, and crouches wherever that helps"
 
 
@@ -99,8 +103,9 @@ class LevelFields:
     route_start: props.object_pointer("Start", "Where the route begins, on the first frame")
     route_goal: props.object_pointer("Goal", "Where the route ends")
     route_stops: props.pointer(
-        "Stops", "The route visits this collection's objects on its way, in name order", Collection
+        "Stops", "The route visits this collection's objects on its way", Collection
     )
+    route_order: props.choice("Order", "In which order the stops are visited", ORDERS, **FIXED)
     route_stance: props.choice(
         "Stance",
         "How the player goes. Crouched is half as fast",

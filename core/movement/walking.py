@@ -10,6 +10,7 @@ from ..errors import EncounterError
 from ..numerics.arrays import Bools, Floats, Ints, Points, Vec3, dot, length, turned, unit
 from ..numerics.groups import greatest_of_each
 from ..numerics.tolerances import ON_EDGE, TOUCH, UPRIGHT
+from ..world.geometry import Geometry
 from ..world.level import AnimatedLevel
 from ..world.nearby import Pairs, triangles_around
 from .body import Body
@@ -56,6 +57,7 @@ class Ground:
         if not body.gravity > 0:
             raise EncounterError("Without gravity a jump never ends: raise Gravity above 0")
         self.level, self.body = level, body
+        self.locked_doors: Geometry | None = None  # which only the player meets
         self._reach = body.radius * (1 + 2 * STRIDE)
         self._least_upright = max(np.cos(body.max_slope), UPRIGHT)
         self.links = [  # with their ends on the floor
@@ -67,7 +69,7 @@ class Ground:
         self, points: Points, below: float, above: float, pose: int = 0
     ) -> tuple[Ints, Floats]:
         """Every floor from `below` under each point (n, 3) to `above` over it: rows and heights."""
-        pairs = self._floors_among(triangles_around(self.level, points, 0.0, below, above, pose))
+        pairs = self._floors_among(self._around(points, 0.0, below, above, pose))
         rises, inside = rises_to(relative(pairs, points))
         found = inside & (rises >= -below) & (rises <= above)
         return pairs.rows[found], (rises + points[pairs.rows, 2])[found]
@@ -99,7 +101,7 @@ class Ground:
         A rim is found within their radius, or else within `reach`.
         """
         step, radius = self.body.step + TOUCH, self.body.radius
-        pairs = triangles_around(self.level, feet, max(radius, reach), step, step, pose)
+        pairs = self._around(feet, max(radius, reach), step, step, pose)
         return footing(self._floors_among(pairs), feet, radius, step, step)
 
     def overlaps(self, feet: Points, height: float, pose: int = 0) -> Floats:
@@ -121,7 +123,7 @@ class Ground:
         goals, step = feet.copy(), self.body.step + TOUCH
         goals[:, :2] += moves
         below = felt_height(self.body)
-        pairs = triangles_around(self.level, goals, self._reach, below, height + step, pose)
+        pairs = self._around(goals, self._reach, below, height + step, pose)
         floors = self._floors_among(pairs)
 
         def attempt(goals: Points) -> tuple[Footing, Bools, Bools]:
@@ -160,7 +162,7 @@ class Ground:
         """One short move (n, 3) through the air. Only a body on its way down lands."""
         body, rises = self.body, moves[:, 2]
         far = float(np.abs(rises).max()) + TOUCH
-        pairs = triangles_around(self.level, feet + moves, self._reach, far, height + far, pose)
+        pairs = self._around(feet + moves, self._reach, far, height + far, pose)
         floors, starts = self._floors_among(pairs), feet.copy()
         starts[:, 2] += np.maximum(rises, 0.0)
         goals = starts.copy()
@@ -195,9 +197,7 @@ class Ground:
     def _top_of_slab(self, point: Vec3) -> float | None:
         """The top of the slab that `point` is in, if that is thinner than a body is tall."""
         reach, pose = self.body.height, int(self.level.pose_at(0.0))
-        pairs = self._floors_among(
-            triangles_around(self.level, point[None], 0.0, reach, reach, pose)
-        )
+        pairs = self._floors_among(self._around(point[None], 0.0, reach, reach, pose))
         rises, inside = rises_to(relative(pairs, point[None]))
         rises, looks_up = rises[inside], pairs.normals[inside, 2] > 0
         under = rises <= TOUCH
@@ -214,12 +214,15 @@ class Ground:
             raise EncounterError(f"An end of the link '{link.name}' is above no floor: move it")
         return np.array([point[0], point[1], floor])
 
+    def _around(self, points: Points, reach: float, below: float, above: float, pose: int) -> Pairs:
+        return triangles_around(self.level, points, reach, below, above, pose, self.locked_doors)
+
     def _floors_among(self, pairs: Pairs) -> Pairs:
         return pairs[np.abs(pairs.normals[:, 2]) >= self._least_upright]
 
     def _depths(self, feet: Points, height: float, pose: int) -> Floats:
         """How deep (n, 2) each body is in what is beside it, and in what is overhead."""
-        pairs = triangles_around(self.level, feet, self.body.radius, 0.0, height, pose)
+        pairs = self._around(feet, self.body.radius, 0.0, height, pose)
         walls = self._walls(pairs, feet, height)
         return _deepest(2 * len(feet), 2 * walls.rows + walls.overhead, walls.depths).reshape(-1, 2)
 

@@ -56,7 +56,8 @@ class Watcher:
     ring_drop: float = 0.0  # from its feet down to the floor, on which its ring lies
     body_radius: float = 0.0
     body_height: float = 0.0
-    cycle: Cycle = ENDLESS  # of itself, and of any door that may come in its way
+    cycle: Cycle = ENDLESS  # of itself, and of any moving part that may come in its way
+    off_switch: str = ""
 
 
 @dataclass(frozen=True, eq=False)

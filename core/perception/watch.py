@@ -3,7 +3,7 @@
 The answers are those of `Gazes.sees`, reached a tile of points at a time.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -17,6 +17,7 @@ from ..work import PAUSE, Work
 from ..world.blockers import Blockers
 from ..world.geometry import Geometry, Piece
 from ..world.level import AnimatedLevel
+from .door_shadows import DoorShadows
 from .gazes import Gazes
 from .moving_blockers import MovingBlockers
 from .shadows import shade
@@ -40,13 +41,15 @@ class Watch:
     def runs(self, tiles: Tiles, wanted: Bools) -> Work[list[Runs]]:
         """When each guard sees each of the `rows` of the `wanted` tiles."""
         sweep = (self.cache or ViewCache()).begin(self.level.fixed, tiles, wanted)
-        movers, found = MovingBlockers(self.level), []
+        movers, doors, found = MovingBlockers(self.level), DoorShadows(self.level.doors, tiles), []
         for gazes in self.guards:
-            found.append((yield from self._runs_of(gazes, sweep, movers)))
+            found.append((yield from self._runs_of(gazes, sweep, movers, doors)))
         sweep.finished = True
         return found
 
-    def _runs_of(self, whole: Gazes, sweep: Sweep, movers: MovingBlockers) -> Work[Runs]:
+    def _runs_of(
+        self, whole: Gazes, sweep: Sweep, movers: MovingBlockers, doors: DoorShadows
+    ) -> Work[Runs]:
         tiles, table, changes = sweep.tiles, whole.table(), []
         stretch = float(tiles.most_ranges.max(initial=1.0)) * (1 + CULL_SLACK)
         poses, before = self.level.pose_at(self.times[: len(whole)]), tiles.blank(len(tiles))
@@ -55,11 +58,16 @@ class Watch:
             view = View(np.zeros(0, dtype=np.intp), tiles.blank(1, 0))
             if is_near:
                 gazes, rows = whole[block], table[block]
-                doors = movers.within_reach(gazes, poses[block], stretch)
-                if (rows == rows[0]).all() and not any(doors):
-                    gazes, rows, doors = gazes[:1], rows[:1], doors[:1]  # one view serves them all
-                key = rows.tobytes(), tuple(map(movers.keys, doors)) * any(doors)
-                look = partial(self._look, gazes, doors, tiles)
+                moving = movers.within_reach(gazes, poses[block], stretch)
+                if (rows == rows[0]).all() and not any(moving):
+                    gazes, rows, moving = gazes[:1], rows[:1], moving[:1]  # one view serves all
+                near_doors = doors.within_reach(gazes, stretch)
+                key: tuple[object, ...] = (
+                    rows.tobytes(),
+                    tuple(map(movers.keys, moving)) * any(moving),
+                )
+                key += (doors.keys(near_doors),)
+                look = partial(self._look, gazes, moving, partial(doors.shade, near_doors), tiles)
                 view = yield from sweep.view(key, gazes.eyes[gazes.occlusion], look)
             if is_near or before.any():
                 changes.append(_changed_places(before, view, block.start))
@@ -68,15 +76,21 @@ class Watch:
         return Runs.between([*changes, _changed_places(before, nothing, len(whole))])
 
     def _look(
-        self, gazes: Gazes, doors: list[tuple[Piece, ...]], tiles: Tiles, wanted: Bools
+        self,
+        gazes: Gazes,
+        moving: list[tuple[Piece, ...]],
+        behind_doors: Callable[[Gazes, View], None],
+        tiles: Tiles,
+        wanted: Bools,
     ) -> Work[View]:
         fresh = _changes(gazes)
         view = yield from _view(gazes[fresh], self.level.fixed.sight_blockers, tiles, wanted)
-        if not len(view.tiles) or not (fresh[1:].any() or any(doors)):
+        behind_doors(gazes[fresh], view)
+        if not len(view.tiles) or not (fresh[1:].any() or any(moving)):
             return View(view.tiles, view.seen[:1])
         seen = view.seen[np.cumsum(fresh) - 1]
-        for pieces in filter(None, dict.fromkeys(doors)):
-            frames = np.flatnonzero([near == pieces for near in doors])
+        for pieces in filter(None, dict.fromkeys(moving)):
+            frames = np.flatnonzero([near == pieces for near in moving])
             lit = seen[frames]
             shade(lit, Geometry.of(pieces).sight_blockers, gazes.eyes[frames], tiles, view.tiles)
             seen[frames] = lit

@@ -114,10 +114,7 @@ class Bullets:
         self, starts: Points, moves: Points, entries: Floats, time: float
     ) -> tuple[Floats, Bools]:
         """The share of each move at which it ends, or inf, and whether that is in the player."""
-        if not self.level.has_movers:
-            return entries, np.isfinite(entries)
-        movers = self.level.at(time).solid_blockers
-        doors = movers.first_hit(starts, starts + moves).fractions
+        doors = self.level.first_unfixed_hit(starts, starts + moves, time)
         return np.minimum(entries, doors), entries < doors
 
     def _keep(self, chosen: Bools) -> None:

@@ -41,6 +41,7 @@ class Sensed:
     in_ring: Bools
     distances: Floats  # from its eye to the player's sight point
     ranges: Floats  # of its sight, after concealment
+    lured: Bools  # by a distraction, which counts as heard
 
     @property
     def notices(self) -> Bools:
@@ -57,18 +58,19 @@ class Decisions:
         self.suspicion: Floats = np.zeros(count)
         self.places = np.zeros((count, 3))  # where each last knew the player to be
         self.diverted = np.zeros(count, dtype=bool)  # from its routine, until it is calm again
+        self._lured = np.zeros(count, dtype=bool)  # it then acts as if it had a meter
         self._has_spotted = np.zeros(count, dtype=bool)  # with its own senses, in this alert
         self._clue_times, self._hunt_until, self._wait_until = np.full((3, count), -np.inf)
 
         self._has_meter = column(senses, "has_meter") > 0
         self._notice_times = column(senses, "notice_time")
-        self._forget_times = column(senses, "forget_time") * self._has_meter
+        self._forget_times = column(senses, "forget_time")
         self._alarm_radii = column(senses, "alarm_radius")
         self._reacts = np.array([actor.reacts for actor in actors], dtype=bool)
         self._targets = np.array([actor.target.name if actor.target else "" for actor in actors])
         self._turns = np.array([actor.has_role for actor in actors], dtype=bool)
         self._chases = np.array([actor.chaser is not None for actor in actors], dtype=bool)
-        self._searches = self._has_meter & (column(chasers, "speed") > 0)
+        self._walks_over = column(chasers, "speed") > 0
         self._memories = column(chasers, "memory")
         self._arrivals = column(chasers, "stop_distance") + ARRIVED
         self._returns = column(chasers, "returns") > 0
@@ -94,6 +96,8 @@ class Decisions:
         notices, was_alert = sensed.notices, self.alert
         if not ((notices | sensed.hears | self.intent).any() or self.suspicion.any()):
             return []
+        self._lured = (self._lured | sensed.lured) & ~was_alert & (self.intent | sensed.lured)
+        ponders = self._has_meter | self._lured
         self.suspicion = next_suspicion(
             self.suspicion,
             sensed.sees,
@@ -101,7 +105,7 @@ class Decisions:
             sensed.ranges,
             sensed.hears,
             self._notice_times,
-            self._forget_times,
+            self._forget_times * ponders,
             dt,
         )
         self.suspicion[sensed.in_ring | (sensed.sees & was_alert)] = 1.0
@@ -120,8 +124,8 @@ class Decisions:
         self._has_spotted = (self._has_spotted | spots) & ~lost
         self.states[alert] = ALERT
         self.states[lost | roused] = SUSPICIOUS
-        self.diverted |= self.intent & (self._has_meter | told) & self._turns
-        self._give_up(origins, time)
+        self.diverted |= self.intent & (ponders | told) & self._turns
+        self._give_up(ponders & self._walks_over, origins, time)
 
         own = _events(time, {"LOST": lost, "SPOTTED": spotted, "SUSPICIOUS": roused})
         return sorted(own, key=lambda event: event.actor) + _events(time, {"ALERTED": alerted})
@@ -136,12 +140,12 @@ class Decisions:
         near[np.arange(len(callers)), callers] = False
         return np.asarray(near.any(axis=0) & self._reacts)
 
-    def _give_up(self, origins: Points, time: float) -> None:
+    def _give_up(self, searches: Bools, origins: Points, time: float) -> None:
         """Suspicion ends with an empty meter. A chaser first gets to the place, and waits there."""
         suspicious = self.states == SUSPICIOUS
         if not suspicious.any():
             return
-        on_its_way = suspicious & self._searches
+        on_its_way = suspicious & searches
         on_its_way &= time - self._clue_times < LONGEST_SEARCH - SLACK
         on_its_way &= length((self.places - origins)[:, :2]) > self._arrivals
         self._wait_until[on_its_way] = time + self._memories[on_its_way]

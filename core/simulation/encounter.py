@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import EncounterError
+from ..missions.progress import Progress
+from ..missions.rules import NO_MISSION, Mission
 from ..movement.links import Link
 from ..movement.timestep import STEP, STEPS_PER_SECOND
 from ..movement.walking import Ground
@@ -14,7 +16,7 @@ from ..numerics.arrays import UP, Bools, Floats, Points, Vec3, as_points, length
 from ..numerics.tolerances import SAME_TIME, SLACK
 from ..perception.gazes import Gazes
 from ..perception.presence import Presence, seen_points
-from ..perception.senses import is_noisy
+from ..perception.senses import hears, is_noisy
 from ..perception.underfoot import ride
 from ..work import Work, part
 from ..world.level import AnimatedLevel
@@ -22,9 +24,11 @@ from .attachments import Attachments
 from .bullets import Bullets
 from .chasers import Chasers
 from .decisions import Decisions, Sensed
+from .distractions import NOISE_HEIGHT, NOISE_RADIUS, Distraction
 from .events import Event, Outcome, Tally
 from .forecast import check_shots
-from .player import Capsule, Footsteps, Quarry
+from .openness import OPENING_STEPS, openness
+from .player import Capsule, Footsteps, Hands, Quarry
 from .roles import Actor, Player, Target, shortest_turns
 from .routines import Routines
 from .turrets import Turrets
@@ -35,16 +39,21 @@ PLAYER_GRID = 2.0**-10
 MAX_ACTOR_STEPS = 10_000_000  # 380 MB of record
 STEPS_PER_REPORT = 20
 STEPS_FORESEEN = 120
+TOUCHING = Hands()
 
 
 class Encounter:
     """n actors and a player in a level. The first `step` is at time 0."""
 
-    def __init__(self, ground: Ground, actors: Sequence[Actor], player: Player) -> None:
-        self.level, self.actors, self.player = ground.level, actors, player
+    def __init__(
+        self, ground: Ground, actors: Sequence[Actor], player: Player, mission: Mission = NO_MISSION
+    ) -> None:
+        self._ground, self.actors, self.player = ground, actors, player
+        self.progress = Progress(mission, ground.level, player.body)
+        self.distraction: Distraction | None = None  # the latest
         self.events: list[Event] = []
         self.tally = Tally()
-        self.bullets = Bullets(ground.level)
+        self.bullets = Bullets(self.level)
         self.steps = 0
         self._routines = Routines(actors, ground)
         self._chasers = Chasers(actors, ground, self._routines.lifts)
@@ -54,6 +63,8 @@ class Encounter:
         self.decisions = Decisions(actors)
         radii = [a.senses.hearing_radius * bool(a.reacts and a.gazes) for a in actors]
         self._hearing_radii = np.array(radii, dtype=float)
+        self._can_be_lured = np.array([bool(a.reacts and a.gazes) for a in actors], dtype=bool)
+        self._off_switches = [(n, a.off_switch) for n, a in enumerate(actors) if a.off_switch]
         self._aiming = np.zeros(len(actors), dtype=bool)
         self._sight_heights = player.sight_heights
         self._trail = Footsteps()
@@ -69,12 +80,33 @@ class Encounter:
         self._noticing: list[Bools] = []
         self._suspicion: list[Floats] = []
         self._states: list[NDArray[np.int8]] = []
+        self._opened: list[list[bool]] = []
         self.notes = self._routines.notes
 
     def prepare(self) -> Work[None]:
         """Does now what would otherwise hold up the step on which a chaser first meets a wall."""
         if len(self._chasers.actors):
             yield from self._chasers.detours.find_floor()
+
+    @property
+    def level(self) -> AnimatedLevel:
+        """With its doors as the player has them."""
+        return self.progress.level
+
+    @property
+    def openness(self) -> Floats:
+        """Of each door (d,), on the latest step."""
+        origins, opened = (
+            np.array(rows[-OPENING_STEPS - 1 :]) for rows in (self._origins, self._opened)
+        )
+        return np.asarray(openness(self.level.doors, self.actors, origins, opened > 0)[-1])
+
+    @property
+    def switched_off(self) -> Bools:
+        off = np.zeros(len(self.actors), dtype=bool)
+        for actor, switch in self._off_switches:
+            off[actor] = switch in self.progress.held
+        return off
 
     @property
     def time(self) -> float:
@@ -91,7 +123,9 @@ class Encounter:
         """The latest row of what becomes the outcome's `origins`, `turns` and `noticing`."""
         return self._origins[-1], self._turns[-1], self._noticing[-1]
 
-    def step(self, feet: Vec3 | None, crouch: float = 0.0, *, last: bool = False) -> None:
+    def step(
+        self, feet: Vec3 | None, crouch: float = 0.0, hands: Hands = TOUCHING, *, last: bool = False
+    ) -> None:
         """Moves on by one step, with any player at `feet`. Nobody fires on the `last`."""
         self.steps += 1
         time, decisions, chasers = self.time, self.decisions, self._chasers
@@ -99,6 +133,8 @@ class Encounter:
             self.tally.time_seen += STEP
         origins = self._move(time)
         quarries = [] if feet is None else [self._the_player(feet, crouch)]
+        if quarries:
+            self._handle(quarries[0].body, hands)
         quarries += [self._other(*watched, origins) for watched in self._targets]
         events = self.bullets.fly(quarries, time)
 
@@ -122,11 +158,17 @@ class Encounter:
         for event in events:
             if self.after_player[event.actor]:
                 self.tally.count(event)
+                self.progress.suffer(event.kind, self.actors[event.actor].name, event.time)
         self.events += events
         self._record(origins, sensed.notices & self.after_player)
 
-    def play_out(self, feet: Points | None, crouch: Floats) -> Work[Outcome]:
-        """Takes the remaining steps, with the player's `feet` (s, 3) and `crouch` (s,)."""
+    def play_out(
+        self, feet: Points | None, crouch: Floats, hands: Sequence[Hands] = (TOUCHING,)
+    ) -> Work[Outcome]:
+        """Takes the remaining steps, with the player's `feet` (s, 3) and `crouch` (s,).
+
+        The last of `hands` holds from then on.
+        """
         for step, bend in enumerate(crouch.tolist()):
             done = step / len(crouch)
             if step % STEPS_PER_REPORT == 0:
@@ -135,8 +177,16 @@ class Encounter:
                 self._foresee(feet[step : step + STEPS_FORESEEN])
             if self._chasers.detours.needs_survey:
                 yield from part(self.prepare(), done, done)
-            self.step(None if feet is None else feet[step], bend, last=step == len(crouch) - 1)
+            place, doing = None if feet is None else feet[step], hands[min(step, len(hands) - 1)]
+            self.step(place, bend, doing, last=step == len(crouch) - 1)
         return self.outcome()
+
+    def _handle(self, player: Capsule, hands: Hands) -> None:
+        self.progress.visit(player.feet, self.time, hands.using)
+        level = self.bullets.level = self.level
+        if hands.throw is not None:
+            throw = player.sight_point, float(snapped(np.array(hands.throw))), self.time
+            self.distraction = Distraction.thrown(self._ground, level, *throw)
 
     def _foresee(self, feet: Points) -> None:
         """Looks at the floor under the player's next `feet` all at once, which is much quicker."""
@@ -162,6 +212,8 @@ class Encounter:
         self._noticing.append(noticing)
         self._suspicion.append(self.decisions.suspicion.astype(np.float32))
         self._states.append(self.decisions.states.copy())
+        doors = self.level.doors
+        self._opened.append([door.name in (doors.opened or ()) for door in doors])
 
     def outcome(self) -> Outcome:
         return Outcome(
@@ -174,6 +226,8 @@ class Encounter:
             self.bullets.shots,
             self.tally,
             self.notes,
+            np.array(self._opened, dtype=bool),
+            self.progress.deeds,
         )
 
     def _the_player(self, feet: Vec3, crouch: float) -> Quarry:
@@ -194,7 +248,7 @@ class Encounter:
     def _sense(self, gazes: Gazes, quarries: list[Quarry]) -> tuple[Sensed, Points]:
         """What each (n,) makes of its own quarry, and where the feet (n, 3) of that are."""
         level, count = self.level, len(self.actors)
-        sees, heard, in_ring = np.zeros((3, count), dtype=bool)
+        sees, heard, in_ring, lured = np.zeros((4, count), dtype=bool)
         places, distances, ranges = np.zeros((count, 3)), np.zeros(count), gazes.radius.copy()
         for who, body in quarries:
             presence, point = self._presence(who, body), body.sight_point
@@ -205,7 +259,16 @@ class Encounter:
                 in_ring[chasers] |= who[chasers] & self._chasers.in_rings(body)
             places[who], distances[who] = body.feet, length(point - gazes.eyes[who])
             ranges[who] *= presence.ranges
-        return Sensed(sees, heard, in_ring, distances, ranges), places
+        if (noise := self.distraction) and noise.sounds_at(self.time):
+            sounds = np.broadcast_to(noise.place + UP * NOISE_HEIGHT, (count, 3))
+            radii = NOISE_RADIUS * self._can_be_lured
+            lured = hears(gazes.eyes, radii, sounds, 1.0, level, self.time)
+            lured &= ~(sees | heard | in_ring | self.decisions.alert)
+            places[lured] = noise.place
+        if self._off_switches:
+            awake = ~self.switched_off
+            sees, heard, lured = sees & awake, heard & awake, lured & awake
+        return Sensed(sees, heard | lured, in_ring, distances, ranges, lured), places
 
     def _move(self, time: float) -> Points:
         chasers, decisions = self._chasers, self.decisions
@@ -266,6 +329,8 @@ def simulate(
     feet: Points,
     crouch: Floats | None = None,
     links: Sequence[Link] = (),
+    mission: Mission = NO_MISSION,
+    hands: Sequence[Hands] = (TOUCHING,),
 ) -> Work[Outcome]:
     """Plays out the player's `feet` (s, 3) and `crouch` (s,), given at `step_times`."""
     feet = as_points(feet, "The player's positions")
@@ -273,5 +338,5 @@ def simulate(
     heights = player.sight_heights.take(np.arange(len(feet)), mode="clip")
     targets = feet + np.outer(heights * player.body.crouch_factor(crouch), UP)
     yield from part(check_shots(level, actors, targets), 0.0, 0.0)
-    encounter = Encounter(Ground(level, player.body, links), actors, player)
-    return (yield from encounter.play_out(feet, crouch))
+    encounter = Encounter(Ground(level, player.body, links), actors, player, mission)
+    return (yield from encounter.play_out(feet, crouch, hands))

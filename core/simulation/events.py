@@ -1,11 +1,12 @@
 """What happens in an encounter, and how it went."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..missions.progress import Deed
 from ..movement.timestep import STEP
 from ..numerics.arrays import UP, Bools, Floats, Points, Vec3, transformed, wrap_angle
 from ..numerics.polylines import interpolated
@@ -68,6 +69,8 @@ class Outcome:
     shots: list[Shot]
     tally: Tally
     notes: list[str]  # sentences about what the user may not have meant
+    opened: Bools  # (s, d), the doors that the player has open
+    deeds: list[Deed] = field(default_factory=list)  # of the mission, in order of time
 
     def at(self, actor: int, times: Floats) -> tuple[Points, Floats]:
         """An actor's origins (f, 3) and turns (f,) at `times` (f,)."""

@@ -22,7 +22,11 @@ def check_shots(level: AnimatedLevel, actors: Sequence[Actor], targets: Points) 
     are counted as they are fired.
     """
     standing = [actor for actor in actors if _stands(actor)]
-    if varies(level, "concealment") or any(actor.senses.alarm_radius for actor in actors):
+    if (
+        level.doors
+        or varies(level, "concealment")
+        or any(actor.senses.alarm_radius for actor in actors)
+    ):
         return
     cooldowns = [max(actor.turret.cooldown, STEP) for actor in standing if actor.turret]
     if sum(1 + len(targets) * STEP / cooldown for cooldown in cooldowns) <= bullets.MAX_SHOTS:
@@ -38,7 +42,7 @@ def check_shots(level: AnimatedLevel, actors: Sequence[Actor], targets: Points) 
 def _stands(actor: Actor) -> bool:
     if actor.gazes is None or actor.patrol or actor.chaser or actor.carrier is not None:
         return False
-    if actor.senses.has_meter or actor.target:
+    if actor.senses.has_meter or actor.target or actor.off_switch:
         return False
     return actor.turret is not None and not np.ptp(actor.gazes.table(), axis=0).any()
 

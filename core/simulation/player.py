@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from copy import copy
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -53,6 +54,13 @@ class Capsule:
         return np.minimum(side, np.minimum(*ends))
 
 
+class Hands(NamedTuple):
+    """What the player does on one step, besides moving."""
+
+    using: bool = True  # a player that no keys steer uses all that it touches
+    throw: float | None = None  # the heading along which it throws a distraction
+
+
 class Quarry(NamedTuple):
     """The player or another target, and the actors (n,) that look for it."""
 
@@ -81,7 +89,7 @@ class Steered:
 
     def __init__(self, ground: Ground, feet: Vec3, heading: float, speed: float) -> None:
         """It starts on the floor under `feet`; above none, it keeps its height."""
-        self.ground = ground
+        self.ground = ground = copy(ground)  # to have locked doors of its own
         self.speed = speed
         self._floors = Floors(ground.level)
         self.heading = heading  # never wrapped, so that it can be keyed

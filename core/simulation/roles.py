@@ -100,6 +100,7 @@ class Actor:
     body_radius: float = 0.0
     body_height: float = 0.0
     cycle: Cycle = ENDLESS  # of its own animation, if it has any
+    off_switch: str = ""  # the name of the switch that leaves it blind and deaf while on
 
     def __post_init__(self) -> None:
         if not (np.isfinite(self.origins).all() and np.isfinite(self.forwards).all()):

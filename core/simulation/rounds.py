@@ -1,7 +1,7 @@
 """The guards undisturbed: where each one is, and looks, when no player is about."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from operator import or_
@@ -110,7 +110,7 @@ class Rounds:
         actors = self.scenario.actors
         steps = len(step_times(until, len(actors))) if any(a.has_role for a in actors) else 1
         if not self._outcomes or len(self._outcomes[0].origins) < steps:
-            self._outcomes[:] = [_together(actors, self.solos, steps)]
+            self._outcomes[:] = [_together(self.scenario, self.solos, steps)]
         return self._outcomes[0]
 
     def pose(self, actor: int, time: float) -> Floats:
@@ -191,6 +191,7 @@ class Rounds:
                 max(actor.body_radius, actor.chaser.stop_distance if actor.chaser else 0.0),
                 max(actor.body_height, body.height if actor.chaser else 0.0),
                 self.cycles[index],
+                actor.off_switch,
             )
 
     def _mover(self, actor: int) -> int | None:
@@ -212,7 +213,12 @@ class RoundsCache:
             ways = list[Way]()
             if actor.patrol and actor.patrol.path is not None:
                 ways.append((yield from self._way(actor, scenario)))
-            rules = {**vars(actor), "gazes": None, "senses": None}.values()  # these steer nothing
+            rules = {
+                **vars(actor),
+                "gazes": None,
+                "senses": None,
+                "off_switch": None,
+            }.values()  # these steer nothing
             inputs = *rules, ways, _floor_digest(actor, scenario)
             known = self._solos.get(actor.name)
             if known is None or not same(known[0], inputs):
@@ -267,7 +273,8 @@ def _held(track: Floats, rows: Floats | Ints) -> Floats:
     return track.take(rows.astype(np.intp), axis=0, mode="clip")
 
 
-def _together(actors: Sequence[Actor], solos: list[Solo], steps: int) -> Outcome:
+def _together(scenario: Scenario, solos: list[Solo], steps: int) -> Outcome:
+    actors, shut = scenario.actors, np.zeros((steps, len(scenario.level.doors)), dtype=bool)
     origins, own_origins = np.empty((2, steps, len(actors), 3))
     headings, own_headings = np.empty((2, steps, len(actors)))
     for index, (actor, solo) in enumerate(zip(actors, solos, strict=True)):
@@ -280,4 +287,4 @@ def _together(actors: Sequence[Actor], solos: list[Solo], steps: int) -> Outcome
     noticing, notes = np.zeros(headings.shape, dtype=bool), [n for s in solos for n in s.notes]
     suspicion, states = np.zeros(headings.shape, np.float32), np.zeros(headings.shape, np.int8)
     turns = headings - own_headings
-    return Outcome(origins, turns, noticing, suspicion, states, [], [], Tally(), notes)
+    return Outcome(origins, turns, noticing, suspicion, states, [], [], Tally(), notes, shut)

@@ -2,10 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
+import numpy as np
+
+from ..missions.rules import Item, LoseOn, Mission, Objective
 from ..movement.links import Link
 from ..movement.walking import Ground
-from ..numerics.arrays import Floats, Vec3
+from ..numerics.arrays import Floats, Points, Vec3
 from ..perception.gazes import Gazes
 from ..world.level import AnimatedLevel
 from .roles import Actor, Player
@@ -27,6 +31,13 @@ class Marker:
 
     name: str  # of that object, which then blocks nothing
     feet: Vec3
+    bounds: Points | None = None  # its low and high corner, if it has a size
+
+    def objective(self, ground: Ground) -> Objective:
+        low, high = np.array([self.feet] * 2 if self.bounds is None else self.bounds, dtype=float)
+        floor = ground.floor_for(np.append((low + high)[:2] / 2, low[2]))
+        low[2] = low[2] if floor is None else min(low[2], floor)
+        return Objective(self.name, low, np.maximum(low, high))
 
     @property
     def place(self) -> tuple[Vec3, str]:
@@ -48,6 +59,17 @@ class Scenario:
     time_limit: float = 0.0  # seconds over which maps and routes are judged; 0 leaves it to them
     sample_rate: float = SAMPLES_PER_SECOND
     known_until: float = math.inf  # seconds; past that, some keyed motion has not been read
+    items: tuple[Item, ...] = ()  # the keys and the switches
+    any_order: bool = False  # of the stops
+    lose_on: LoseOn = "NEVER"
+
+    @cached_property
+    def mission(self) -> Mission:
+        if self.goal is None:
+            return Mission(items=self.items)
+        ground = Ground(self.level, self.player.body)
+        goal, *stops = (marker.objective(ground) for marker in (self.goal, *self.stops))
+        return Mission(goal, tuple(stops), self.any_order, self.items, self.lose_on)
 
     def ground(self) -> Ground:
         return Ground(self.level, self.player.body, self.links)

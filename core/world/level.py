@@ -1,6 +1,7 @@
-"""A level over time: what stands still, and the doors and platforms that move."""
+"""A level over time: what stands still, what is keyed to move, and the doors."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -11,8 +12,8 @@ from ..numerics.arrays import Bools, Floats, Ints, Points, Vec3, dot, transforme
 from ..numerics.equality import ByIdentity
 from .blockers import Hits
 from .cycles import ENDLESS, Cycle
+from .doors import NO_DOORS, Doors
 from .geometry import Geometry, Piece
-from .state import UNTOUCHED, State
 
 # Work runs through time in order, so a few placed poses are enough to keep.
 KEPT_POSES = 4
@@ -28,8 +29,7 @@ class AnimatedLevel(ByIdentity):
     times: Floats = field(default_factory=lambda: np.zeros(1))  # (f,), ascending
     pose_of_sample: Ints = field(default_factory=lambda: np.zeros(1, dtype=np.intp))  # (f,)
     cycle: Cycle = ENDLESS  # of the moving pieces
-    # By owner: the key or the switch that takes its moving pieces out of the way.
-    needs: Mapping[int, str] = field(default_factory=dict)
+    doors: Doors = NO_DOORS  # which are neither fixed nor moving pieces
     _placed: dict[int, Geometry] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -39,7 +39,7 @@ class AnimatedLevel(ByIdentity):
     @property
     def contents(self) -> object:
         """Is the `same` for levels that differ in nothing."""
-        return self.fixed, self.poses, self.times, self.pose_of_sample, self.cycle, self.needs
+        return self.fixed, self.poses, self.times, self.pose_of_sample, self.cycle, self.doors
 
     @property
     def all_opaque(self) -> "AnimatedLevel":
@@ -50,10 +50,10 @@ class AnimatedLevel(ByIdentity):
     def _glass_made_opaque(self) -> "AnimatedLevel | None":
         panes = {p: replace(p, opaque=True) for pose in self.poses for p in pose if not p.opaque}
         fixed = self.fixed if self.fixed.opaque.all() else self.fixed.glass_made_opaque
-        if fixed is self.fixed and not panes:
+        if (doors := self.doors.all_opaque) is self.doors and fixed is self.fixed and not panes:
             return None
         poses = tuple(tuple(panes.get(piece, piece) for piece in pose) for pose in self.poses)
-        return replace(self, fixed=fixed, poses=poses)
+        return replace(self, fixed=fixed, poses=poses, doors=doors)
 
     @cached_property
     def extent(self) -> Points:
@@ -66,11 +66,18 @@ class AnimatedLevel(ByIdentity):
         halfway = (self.times[1:] + self.times[:-1]) / 2
         return np.asarray(self.pose_of_sample[np.searchsorted(halfway, np.asarray(times))])
 
-    def at(self, time: float, state: State = UNTOUCHED) -> Geometry:
-        """The moving pieces as they are then. With `fixed`, that is the whole level."""
-        moving = self.moving(int(self.pose_at(time)))
-        opened = [owner for owner, need in self.needs.items() if state.has(need, time)]
-        return moving.only(~np.isin(moving.owners, opened)) if opened else moving
+    def at(self, time: float) -> Geometry:
+        """The moving pieces as they are then."""
+        return self.moving(int(self.pose_at(time)))
+
+    def given(self, opened: frozenset[str]) -> "AnimatedLevel":
+        """As a player meets it who has these doors open, and all others shut."""
+        if not self.doors:
+            return self
+        twin = copy(self)  # which, unlike `replace`, keeps the placed poses
+        vars(twin).pop("_glass_made_opaque", None)
+        vars(twin)["doors"] = replace(self.doors, opened=opened)
+        return twin
 
     @cached_property
     def swept(self) -> tuple[Points, Points, Ints]:
@@ -118,8 +125,8 @@ class AnimatedLevel(ByIdentity):
     def sight_blocked(self, origins: Points, ends: Points, times: ArrayLike = 0.0) -> Bools:
         """Whether something opaque lies between each origin, (n, 3) or one (3,), and its end."""
         blocked = self.fixed.sight_blockers.blocked(origins, ends)
-        for rays, movers in self._movers_by_ray(~blocked, origins, ends, times):
-            blocked[rays] = movers.sight_blockers.blocked(_rows(origins, rays), ends[rays])
+        for rays, movers in self._unfixed_by_ray(~blocked, origins, ends, times, looking=True):
+            blocked[rays] |= movers.sight_blockers.blocked(_rows(origins, rays), ends[rays])
         return blocked
 
     def first_hit(
@@ -132,9 +139,23 @@ class AnimatedLevel(ByIdentity):
             return blockers.first_hit(starts, stops)
 
         hits = cast(self.fixed, origins, ends)
-        for rays, movers in self._movers_by_ray(np.ones(len(ends), bool), origins, ends, times):
+        for rays, movers in self._unfixed_by_ray(np.ones(len(ends), bool), origins, ends, times):
             hits.keep_nearer(rays, cast(movers, _rows(origins, rays), ends[rays]))
         return hits
+
+    def first_unfixed_hit(self, origins: Points, ends: Points, time: float) -> Floats:
+        """The share (n,) of each segment at which it meets a moving piece or a door, or inf."""
+        shares = np.full(len(ends), np.inf)
+        for rays, part in self._unfixed_by_ray(np.ones(len(ends), bool), origins, ends, time):
+            hits = part.solid_blockers.first_hit(origins[rays], ends[rays])
+            shares[rays] = np.minimum(shares[rays], hits.fractions)
+        return shares
+
+    def _unfixed_by_ray(
+        self, chosen: Bools, origins: Points, ends: Points, times: ArrayLike, looking: bool = False
+    ) -> Iterator[tuple[Ints, Geometry]]:
+        yield from self._movers_by_ray(chosen, origins, ends, times)
+        yield from self.doors.by_ray(chosen, origins, ends, looking=looking)
 
     def _movers_by_ray(
         self, chosen: Bools, origins: Points, ends: Points, times: ArrayLike

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..numerics.arrays import Bools, Floats, Ints, Points, unit
 from ..numerics.triangles import area_normals
+from .geometry import Geometry
 from .level import AnimatedLevel
 
 FIXED = -1
@@ -27,7 +28,13 @@ class Pairs:
 
 
 def triangles_around(
-    level: AnimatedLevel, points: Points, reach: float, below: float, above: float, pose: int = 0
+    level: AnimatedLevel,
+    points: Points,
+    reach: float,
+    below: float,
+    above: float,
+    pose: int = 0,
+    doors: Geometry | None = None,
 ) -> Pairs:
     """The triangles whose bounds touch the upright box about each of `points` (n, 3), n > 0."""
     lows, highs = points - np.array([reach, reach, below]), points + np.array([reach, reach, above])
@@ -35,23 +42,29 @@ def triangles_around(
     rows, found = blockers.near_each(lows, highs)
     normals = blockers.facets.planes[:3].take(found, axis=1).T
     corners = blockers.triangles.take(found, axis=0)
-    fixed = Pairs(rows, corners, normals, np.full(len(rows), FIXED), found)
-    if not level.has_movers:
-        return fixed
+    pairs = Pairs(rows, corners, normals, np.full(len(rows), FIXED), found)
+    if level.has_movers:
+        pairs = _with(pairs, level.moving(pose), lows, highs, can_be_ridden=True)
+    if doors is not None:
+        pairs = _with(pairs, doors, lows, highs, can_be_ridden=False)
+    return pairs
 
+
+def _with(
+    pairs: Pairs, more: Geometry, lows: Points, highs: Points, *, can_be_ridden: bool
+) -> Pairs:
     # A pose may last for one step, which would not repay building its BVH.
-    moving = level.moving(pose)
-    starts, ends = moving.boxes
+    starts, ends = more.boxes
     close = np.flatnonzero(((starts <= highs.max(axis=0)) & (ends >= lows.min(axis=0))).all(axis=1))
     touching = (starts[close] <= highs[:, None]) & (ends[close] >= lows[:, None])
     rows, found = np.nonzero(touching.all(axis=2))
     if not len(rows):
-        return fixed
-    corners = moving.triangles[close[found]]
+        return pairs
+    corners = more.triangles[close[found]]
     return Pairs(
-        np.concatenate([fixed.rows, rows]),
-        np.concatenate([fixed.corners, corners]),
-        np.concatenate([fixed.normals, unit(area_normals(corners))]),
-        np.concatenate([fixed.movers, close[found]]),
-        np.concatenate([fixed.triangles, close[found]]),
+        np.concatenate([pairs.rows, rows]),
+        np.concatenate([pairs.corners, corners]),
+        np.concatenate([pairs.normals, unit(area_normals(corners))]),
+        np.concatenate([pairs.movers, np.where(can_be_ridden, close[found], FIXED)]),
+        np.concatenate([pairs.triangles, close[found]]),
     )

@@ -12,7 +12,7 @@ LAYERS = [
     "core.areas core.missiles",
     "core.ball core.gaits",
     "core.movement",
-    "core.perception core.blockout",
+    "core.perception core.blockout core.missions",
     "core.navigation",
     "core.simulation",
     "core.stealth",

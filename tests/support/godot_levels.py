@@ -170,8 +170,9 @@ def demo_route(module):
         take_off = walk.times[np.abs(walk.points - path[0]).max(axis=1).argmin()]
         row = rows[np.abs(frames - take_off).argmin() + 1]
         row |= {"velocity": Y_UP @ [*velocity, 0], "jump": bool(kind != kinds.DROP)}
+    mission = challenge.progress.mission
     return {
         "follow": rows,
-        "stops": [objective.name for objective in challenge.progress.objectives],
+        "stops": [one.name for one in (*mission.stops, mission.goal)],
         "won": challenge.progress.time_of(places, frames / scene.render.fps),
     }

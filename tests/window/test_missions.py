@@ -50,7 +50,7 @@ def test_a_playtest_leads_from_stop_to_goal_and_compares_the_win(ui):
     yield from hold(ui, ["D"], until=lambda: session.run.player.feet[0] > 2.1)
     shot = yield from ui.screenshot("playtest_next_stop")
     assert "Stop 1 of 1: Stop 1, 4 m away" in notes() and count_color(shot, ACCENT) > 200
-    yield from hold(ui, ["A"], until=lambda: progress.times)
+    yield from hold(ui, ["A"], until=lambda: progress.deeds)
     assert notes()[1].startswith("Goal: Exit")
     yield from hold(ui, ["D"], until=lambda: "best unseen route" in " ".join(notes()))
     yield from ui.screenshot("playtest_win")

@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
+from ...missions.rules import Objective
 from ...navigation.building.cropping import surroundings
 from ...numerics.arrays import Floats
 from ...numerics.rotations import rotations_of
 from ...simulation.scenario import Scenario
-from ...stealth.progress import Objective
 from ...work import Work
 from ...world.geometry import UNTAGGED
 from ..glb import ID_EXTRA

@@ -27,7 +27,7 @@ def test_the_demos_route_wins_a_playtest_without_stirring_a_guard():
     assert not run.encounter.events and not run.encounter.outcome().suspicion.any()
     for step, row in enumerate(run.track):
         challenge.progress.visit(row[:3], step / 60)
-    assert challenge.progress.is_won and len(challenge.progress.times) == 3
+    assert challenge.progress.is_won and len(challenge.progress.deeds) == 3
 
     # Its level is made of rooms: the vault's wall takes its doors and the parapets along.
     objects = bpy.context.scene.objects

@@ -3,7 +3,6 @@ from support.shapes import box, geometry, shifted
 
 from encounter_kit.core.world.geometry import Geometry, Piece
 from encounter_kit.core.world.level import AnimatedLevel
-from encounter_kit.core.world.state import State
 
 
 def test_a_door_blocks_only_while_it_is_shut():
@@ -38,13 +37,3 @@ def test_a_mirrored_box_still_faces_outwards():
     signed_volume = np.linalg.det(triangles).sum() / 6
 
     np.testing.assert_allclose(signed_volume, 6)
-
-
-def test_a_door_is_out_of_the_way_while_the_state_has_what_it_needs():
-    doors = tuple(Piece(box((x, 0, 0), (x + 1, 1, 2)), np.eye(4), owner=x) for x in (0, 5))
-    level = AnimatedLevel(Geometry.of(()), (doors,), needs={0: "Key", 5: "Lever"})
-    pulled = State(switches=frozenset({("Lever", 3.0)}))
-
-    assert set(level.at(0.0).owners) == set(level.at(3.0, pulled).owners) == {0, 5}
-    assert set(level.at(2.9, pulled).owners) == {0}
-    assert set(level.at(9.0, State(keys=frozenset({"Key"}))).owners) == {5}
