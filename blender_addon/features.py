@@ -1,10 +1,24 @@
 """Every feature, in the order of the sidebar."""
 
-from . import actors, blockout, engines, floors, missiles, playtest, probes, sight, stealth
+from . import (
+    actors,
+    blockout,
+    engines,
+    floors,
+    missiles,
+    missions,
+    playtest,
+    probes,
+    sight,
+    stealth,
+)
 
 FEATURES = tuple(
     folder.FEATURE
-    for folder in (blockout, missiles, probes, sight, actors, playtest, floors, stealth, engines)
+    for folder in (
+        *(blockout, missiles, probes, sight, actors, missions),
+        *(playtest, floors, stealth, engines),
+    )
 )
 REBAKES = {kind: again for feature in FEATURES for kind, again in feature.bakes.items()}
 BAKE_KINDS = {kind.name: kind for kind in REBAKES}

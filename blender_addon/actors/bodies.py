@@ -2,9 +2,8 @@
 
 import math
 
-import bpy
 from bpy.props import BoolProperty
-from bpy.types import Event, Material, Object
+from bpy.types import Event, Object
 from mathutils import Matrix
 
 from ...core.movement.walking import Ground
@@ -12,9 +11,14 @@ from ...core.numerics.arrays import Vec3
 from ..context import Context
 from ..reading.guards import give_sector
 from ..reading.level import level_as_built
-from ..scene.figures import CAST_PAINTS, PERSON_HEIGHT, PERSON_RADIUS, build_mesh, person
+from ..scene.figures import (
+    PERSON_HEIGHT,
+    PERSON_RADIUS,
+    build_mesh,
+    person,
+    shared_material,
+)
 from ..scene.formats import stamp
-from ..scene.meshes import new_material
 from ..scene.objects import cursor_of, new_object, select_only
 from ..scene.roles import give_role, role_of, the_player
 from ..scene.settings import settings
@@ -30,12 +34,6 @@ START_OFF = 10.0  # metres from the middle of a new floor, so that a guard there
 STANDING_SWEEP = math.radians(90)
 
 
-def _material(paint: str) -> Material:
-    name, (color, roughness, glow) = f"Encounter {paint}", CAST_PAINTS[paint]
-    known = bpy.data.materials.get((name, None))
-    return known or new_material(name, color, roughness=roughness, glow=glow)
-
-
 def ground_of(context: Context) -> Ground:
     return Ground(level_as_built(context), player_body(context.scene))
 
@@ -43,7 +41,7 @@ def ground_of(context: Context) -> Ground:
 def new_figure(context: Context, name: str, feet: Vec3) -> Object:
     """A selected body of the player's size. `name` is also its paint."""
     scale, body = metres_per_unit(context.scene), player_body(context.scene)
-    mesh = build_mesh(name, person(name), _material)
+    mesh = build_mesh(name, person(name), shared_material)
     wide, tall = body.radius / PERSON_RADIUS / scale, body.height / PERSON_HEIGHT / scale
     mesh.transform(Matrix.Diagonal((wide, wide, tall, 1.0)))
     obj = new_object(context, name, mesh)
@@ -55,7 +53,7 @@ def new_figure(context: Context, name: str, feet: Vec3) -> Object:
 def _add_floor(context: Context) -> None:
     scale = metres_per_unit(context.scene)
     slab = "box", "Floor", (0, 0, -FLOOR_SIZE[2] / 2), FLOOR_SIZE
-    mesh = build_mesh("Floor", [slab], _material)
+    mesh = build_mesh("Floor", [slab], shared_material)
     mesh.transform(Matrix.Scale(1 / scale, 4))
     new_object(context, "Floor", mesh).location = context.scene.cursor.location
     if view := getattr(context.space_data, "region_3d", None):

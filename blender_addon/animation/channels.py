@@ -201,7 +201,7 @@ def own_state(obj: Any, kinds: Collection[str] | None = None) -> OwnState:
 
 def motion_bakes(obj: Object) -> list[str]:
     """The kinds of bake that have taken the object's motion over."""
-    return [record.name for record in records_of(obj) if Displaced.of(record).rotation_mode]
+    return [record.name for record in records_of(obj) if Displaced.of(record).moves]
 
 
 @contextmanager
@@ -210,7 +210,7 @@ def original_motion(objects: Iterable[Object]) -> Iterator[None]:
     with ExitStack() as undo:
         for obj in objects:
             for record in records_of(obj):
-                if Displaced.of(record).rotation_mode is not None:
+                if Displaced.of(record).moves:
                     _lend_back(obj, record, undo)
         yield
 
@@ -243,8 +243,8 @@ def _play_instead(scratch: Source, players: Iterable[Any], undo: ExitStack) -> N
 
 def _to_restore(obj: Any, record: Any, stand_in: StandIn) -> Displaced:
     displaced = Displaced.of(record)
-    # The bake has keyed neither these nor its figures, so any change to them is the user's.
-    for path in displaced.values.keys() & DELTAS:
+    # A motion bake has keyed neither these nor its figures, so any change to them is the user's.
+    for path in displaced.values.keys() & DELTAS if displaced.rotation_mode else ():
         displaced.values[path] = list(getattr(obj, path))
     for path, figure in displaced.figures.items():
         value = obj.get(property_name(path), figure)

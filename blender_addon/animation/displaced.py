@@ -10,6 +10,8 @@ from bpy.types import Object
 
 from .fcurves import property_name
 
+OFFSETS = ("delta_location", "delta_scale")
+
 
 @dataclass
 class Displaced:
@@ -44,6 +46,11 @@ class Displaced:
             if d.data_path in found.values and not d.mute
         ]
         return found
+
+    @property
+    def moves(self) -> bool:
+        """Whether the bake owns the object's motion, or keys an offset from it."""
+        return self.rotation_mode is not None or not self.values.keys().isdisjoint(OFFSETS)
 
     def store(self, record: Any) -> None:
         record.displaced = json.dumps(asdict(self))

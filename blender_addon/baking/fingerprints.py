@@ -109,9 +109,13 @@ def _expanded(context: Context, inputs: Iterable[object]) -> Iterator[object]:
 
 
 def _level(context: Context) -> Iterator[object]:
-    """What stands still counts by its triangles, and what moves by its animation."""
+    """What stands still counts by its triangles. What moves, or is a door, by its animation."""
     reader = level_reader(context)
     movers = {obj.session_uid: obj for obj in moving_blockers(context)}
+    if doors := reader.classification.door_of.keys() & reader.placed.keys():
+        movers |= {
+            obj.session_uid: obj for obj in context.scene.objects if obj.session_uid in doors
+        }
     still = (entry for uid, entry in reader.placed.items() if uid not in movers)
     yield sum(int.from_bytes(entry.digest) for entry in still)
     yield reader.rules.table

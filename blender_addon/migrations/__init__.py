@@ -17,7 +17,7 @@ from ..scene.records import records_of
 from ..scene.roles import note_player
 from ..scene.settings import settings
 from .cameras import note_chased_flights
-from .defaults import keep_old_defaults, keep_old_stance, note_flight_length
+from .defaults import keep_mission_safe, keep_old_defaults, keep_old_stance, note_flight_length
 from .detached import pin_detached_ends
 from .keys import note_stand_in_name, upgrade_checksums, upgrade_keys
 from .leftovers import drop_leftover_copies
@@ -50,6 +50,7 @@ def migrate() -> None:
     for block in blocks:
         if isinstance(block, Scene):
             keep_old_stance(block)
+            keep_mission_safe(block)
         for record in records_of(block):
             if record.fingerprint not in ("", OUT_OF_DATE):
                 record.fingerprint = OUT_OF_DATE

@@ -35,6 +35,12 @@ def keep_old_stance(scene: Scene) -> None:
         settings(scene).route_stance = "STANDING"
 
 
+def keep_mission_safe(scene: Scene) -> None:
+    """A playtest could not be lost."""
+    if not settings(scene).is_property_set("lose_on"):
+        settings(scene).lose_on = "NEVER"
+
+
 def start_as_old_presets_did(spiral: Any) -> None:
     """Presets of format 1 name neither setting, and flew without both. Later ones name them."""
     spiral.hit_surface = spiral.avoid_level = False

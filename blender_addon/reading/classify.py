@@ -31,6 +31,7 @@ class Part(Enum):
     SOLID = "blocking"
     GLASS = "see-through"
     ACTOR = "actors"
+    KEY = "keys"
     CUTTER = "cutters"
     OUTPUT = "baked"
     IGNORED = "ignored"
@@ -52,6 +53,9 @@ class Classification:
     names: dict[int, str] = field(default_factory=dict)
     disabled: set[int] = field(default_factory=set)  # would count, if they were enabled
     keyed_off: set[int] = field(default_factory=set)  # disabled on this frame only
+    door_of: dict[int, int] = field(default_factory=dict)  # for each blocker that is part of one
+    _keys: set[int] = field(default_factory=set)
+    _doors: set[int] = field(default_factory=set)
     _cutters: set[int] = field(default_factory=set)
     _by_collection: bool = False
 
@@ -63,6 +67,7 @@ class Classification:
         classification = cls(_cutters=_cutters(objects), _by_collection=members is not None)
         actors = _actors(scene, objects)
         linked = in_enabled_collections(view_layer)
+        classification._find_doors_and_keys(objects, linked)
         for obj in objects:
             if has_shape(obj):
                 uid = obj.session_uid
@@ -72,7 +77,17 @@ class Classification:
                     classification.disabled.add(uid)
                 elif part.counts and obj.hide_viewport:
                     classification.keyed_off.add(uid)
+                if part.counts and (door := _nearest(obj, classification._doors)):
+                    classification.door_of[uid] = door
         return classification
+
+    def _find_doors_and_keys(self, objects: list[Object], linked: set[int]) -> None:
+        stored = [obj for obj in objects if peek(obj) is not None]
+        doors = [obj for obj in stored if role_of(obj, "door") and is_present(obj, linked)]
+        needed = filter(None, (peek(door, "door", "needs") for door in doors))
+        keys = (*needed, *(obj for obj in stored if role_of(obj, "key")))
+        self._doors = {obj.session_uid for obj in doors}
+        self._keys = {obj.session_uid for obj in keys if not role_of(obj, "switch")} - self._doors
 
     def part_of_instance(self, source: Object) -> Part:
         """What an instanced object's own marks make of it. Its instancer has a say too."""
@@ -88,14 +103,24 @@ class Classification:
             return Part.OUTPUT
         if any(member.session_uid in actors or is_output(member) for member in lineage(obj)):
             return Part.ACTOR
+        if _nearest(obj, self._keys):
+            return Part.KEY
         if self._is_cutter(obj):
             return Part.CUTTER
+        if _nearest(obj, self._doors):
+            return Part.SOLID
         return Part.SOLID if members is None or obj.session_uid in members else Part.OUTSIDE
 
     def _is_cutter(self, obj: Object) -> bool:
         # In a collection of blockers, an unrendered wire box is a collision proxy.
         looks_like_one = obj.hide_render and obj.display_type in {"WIRE", "BOUNDS"}
         return obj.session_uid in self._cutters or (looks_like_one and not self._by_collection)
+
+
+def _nearest(obj: Object, uids: set[int]) -> int | None:
+    """The first of them among the object and its ancestors."""
+    found = (one.session_uid for one in lineage(obj) if one.session_uid in uids)
+    return next(found, None) if uids else None
 
 
 def has_shape(obj: Object) -> bool:
@@ -152,7 +177,7 @@ def _pointed_at(stored: Any) -> Iterator[Object]:
         if prop.identifier == "notes":
             yield from filter(None, (note.via for note in stored.notes))
         # What a flyer looks at is still a wall to go round.
-        elif prop.type == "POINTER" and prop.identifier not in ("output", "look_at"):
+        elif prop.type == "POINTER" and prop.identifier not in ("output", "look_at", "off_switch"):
             value = getattr(stored, prop.identifier)
             if isinstance(value, Object):
                 yield value

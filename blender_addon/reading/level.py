@@ -37,11 +37,16 @@ class _Cache:
         self._placed: dict[int, Placed] = {}
         self._restless: set[int] = set()
         self._level = AnimatedLevel(Geometry.of(()))
-        # Two, because the viewport keeps what was edited lately apart, and a bake does not.
-        self._fixed: deque[tuple[Any, Geometry]] = deque(maxlen=2)
+        # The viewport keeps what was edited lately apart, and a scenario its doors; a bake neither.
+        self._fixed: deque[tuple[Any, Geometry]] = deque(maxlen=3)
         self._movers: dict[int, tuple[Object, Motion]] = {}
         self._movers_of: Classification | None = None
         self._edits = changes.Tracker(changes.Cause.EDIT)
+
+    @property
+    def doors(self) -> set[int]:
+        """The blockers that are doors, or parts of doors."""
+        return set(self.reader.classification.door_of)
 
     def movers(self, scene: Scene) -> dict[int, tuple[Object, Motion]]:
         """The blockers that may move, in the scene's order."""
@@ -85,6 +90,7 @@ class _Cache:
         restless = (self._restless & placed.keys()) | edited
         if sum(placed[uid].triangle_count for uid in restless - edited) > RESTLESS_TRIANGLES:
             restless = edited
+        restless |= self.doors & placed.keys()
         moving = _pieces(placed[uid] for uid in sorted(restless))
         self._level = AnimatedLevel(self.fixed_without(placed, restless), (moving,))
         self._placed, self._restless = placed, restless
@@ -153,17 +159,23 @@ def read_level(context: Context) -> AnimatedLevel:
 
 
 def level_as_built(context: Context) -> AnimatedLevel:
-    """The level on this frame as a scenario has it: all that is not animated is fixed."""
+    """The level on this frame as a scenario has it: fixed unless animated, and without doors."""
     cache = _refreshed(context.evaluated_depsgraph_get())
     placed, movers = cache.reader.placed, set(cache.movers(context.scene))
-    moving = _pieces(placed[uid] for uid in sorted(movers & placed.keys()))
-    return AnimatedLevel(cache.fixed_without(placed, movers), (moving,))
+    moving = _pieces(placed[uid] for uid in sorted(movers & placed.keys() - cache.doors))
+    return AnimatedLevel(cache.fixed_without(placed, movers | cache.doors), (moving,))
 
 
-def moving_blockers(context: Context) -> list[Object]:
+def moving_blockers(context: Context, *, with_doors: bool = True) -> list[Object]:
     """The parts of the level that are worth reading on more than one frame."""
-    movers = _refreshed(context.evaluated_depsgraph_get()).movers(context.scene)
-    return [obj for obj, _ in movers.values()]
+    cache = _refreshed(context.evaluated_depsgraph_get())
+    apart = set() if with_doors else cache.doors
+    return [obj for uid, (obj, _) in cache.movers(context.scene).items() if uid not in apart]
+
+
+def moving_doors(context: Context) -> list[Object]:
+    doors = level_reader(context).classification.door_of
+    return [obj for obj in moving_blockers(context) if obj.session_uid in doors]
 
 
 def _is_rigid(obj: Any) -> bool:
@@ -177,9 +189,9 @@ def _is_rigid(obj: Any) -> bool:
 class LevelTrack:
     """Records the level for `motion.record`. `times` (f,) are the seconds of its frames."""
 
-    def __init__(self, times: Floats, *, is_checked: bool = False) -> None:
+    def __init__(self, times: Floats, *, is_checked: bool = False, with_doors: bool = True) -> None:
         """Unless the level `is_checked`, it is first searched for changes that went unreported."""
-        self._is_checked = is_checked
+        self._is_checked, self._with_doors = is_checked, with_doors
         self.objects: list[Object] = []
         self._times = times
         self._watched: set[int] | None = None  # None once the whole scene has been stepped
@@ -194,12 +206,18 @@ class LevelTrack:
         self._is_checked = True
         reader, self._scene = self._cache.reader, context.scene.session_uid
         reader.require_within_limit()
-        movers = self._cache.movers(context.scene)
+        apart = self._apart()
+        movers = {
+            uid: one for uid, one in self._cache.movers(context.scene).items() if uid not in apart
+        }
         self.objects = [one for obj, _ in movers.values() for one in (obj, *companions(obj))]
         self._is_rigid, self._matrices = all(map(_is_rigid, self.objects)), list[Any]()
         self._watched, self._aside = set(movers), reader.for_scratch_scene(self._is_rigid)
         self._aside.placed = {uid: self._last[uid] for uid in self._watched & self._last.keys()}
         return max((motion for _, motion in movers.values()), default=Motion.STILL)
+
+    def _apart(self) -> set[int]:
+        return set() if self._with_doors else self._cache.doors
 
     def read(self, depsgraph: Depsgraph) -> None:
         if original(depsgraph.scene).session_uid == self._scene:
@@ -218,7 +236,7 @@ class LevelTrack:
         if not self._changes:
             self._first = placed
         elif placed is not last:
-            uids = placed.keys() | last.keys()
+            uids = (placed.keys() | last.keys()) - self._apart()
             changed = {uid: placed.get(uid) for uid in uids if placed.get(uid) is not last.get(uid)}
             self._count_deformed(changed)
         self._changes.append(changed)
@@ -245,7 +263,10 @@ class LevelTrack:
             np.arange(SPOT_CHECKS) + np.random.default_rng(0).random(SPOT_CHECKS)
         ) / SPOT_CHECKS
         starts = (shares * (len(frames) - 1)).astype(int)
-        trial, found = LevelTrack(self._times, is_checked=True), Counter[int]()
+        trial, found = (
+            LevelTrack(self._times, is_checked=True, with_doors=self._with_doors),
+            Counter[int](),
+        )
         trial.prepare(context)
         pairs = frames[np.column_stack([starts, starts + 1]).ravel()]
         with changes.no_edit(context):
@@ -265,7 +286,7 @@ class LevelTrack:
         if self._watched is not None:
             now = self._cache.reader.placed
             placed = {uid: now[uid] for uid in now.keys() - self._watched} | placed
-        fixed = self._cache.fixed_without(placed, movers)
+        fixed = self._cache.fixed_without(placed, movers | self._apart())
         return AnimatedLevel(fixed, poses, self._times, pose_of_sample)
 
     @cached_property

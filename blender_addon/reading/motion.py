@@ -180,6 +180,13 @@ def world_bounds(obj: Object, depsgraph: Depsgraph) -> Points | None:
     return None if corners is None else transformed(world_matrix(obj, depsgraph), corners)
 
 
+def world_box(obj: Object, depsgraph: Depsgraph) -> Points:
+    """The low and high corner (2, 3) of its `world_bounds`, or else its origin twice."""
+    corners = world_bounds(obj, depsgraph)
+    corners = world_position(obj, depsgraph)[None] if corners is None else corners
+    return np.array([corners.min(axis=0), corners.max(axis=0)])
+
+
 def custom_value(obj: Object, depsgraph: Depsgraph, name: str) -> float:
     """A numeric custom property, or 0 where there is none."""
     value = obj.evaluated_get(depsgraph).get(name, 0.0)

@@ -33,11 +33,19 @@ def is_present(obj: Object, linked: set[int]) -> bool:
 
 def present(scene: Scene, role: str = ANY_ROLE) -> list[Object]:
     """Those of the `roster` that take part."""
+    linked = _linked_in(scene)
+    return [obj for obj in roster(scene, role) if is_present(obj, linked)]
+
+
+def takes_part(obj: Object, scene: Scene) -> bool:
+    return is_present(obj, _linked_in(scene))
+
+
+def _linked_in(scene: Scene) -> set[int]:
     context = current_context()
     view_layer = context.view_layer if context.scene == scene else scene.view_layers[0]
     key = view_layer.as_pointer(), changes.revisions.structure
-    linked = _linked.only(key, lambda: in_enabled_collections(view_layer))
-    return [obj for obj in roster(scene, role) if is_present(obj, linked)]
+    return _linked.only(key, lambda: in_enabled_collections(view_layer))
 
 
 def present_by_name(scene: Scene, role: str) -> list[Object]:

@@ -21,8 +21,9 @@ from ..scene.roles import role_of
 from ..scene.units import Clock, metres_per_unit
 from .cycles import in_seconds
 from .dependencies import Motion, closure, digest_of, values_of
+from .doors import DoorTrack
 from .dragged import drag_of
-from .level import LevelTrack, level_reader, moving_blockers
+from .level import LevelTrack, level_reader, moving_blockers, moving_doors
 from .motion import Recorder, Track, record, require_few_enough
 from .roles import is_actor
 from .unkeyed import unkeyed_changes_kept
@@ -131,31 +132,40 @@ class Samples:
         return Series(self.track(reader, obj, frames), rows, cycle)
 
     def level_over_time(self, times: Floats, *, may_thin: bool) -> Series:
-        """With `may_thin`, a level that changes shape too much to keep is read less often."""
+        """Without its doors. With `may_thin`, one that changes shape much is read less often."""
         level_reader(self._context, everything=not self._in_bursts)
-        source = self._source(moving_blockers(self._context), [])
+        source = self._source(moving_blockers(self._context, with_doors=False), [])
         frames, rows, cycle = self._folded(source, times)
         if may_thin and source.motion is Motion.KEYED:
-            trial = LevelTrack(times, is_checked=True)
+            trial = LevelTrack(times, is_checked=True, with_doors=False)
             trial.prepare(self._context)
             deformed = trial.deformed_over(self._context, frames, THINNED_TRIANGLES).total()
             stride = 1 + deformed // THINNED_TRIANGLES
             frames, rows = frames[::stride], rows // stride
-        return Series(self.level(frames, is_checked=True), rows, cycle)
+        return Series(self.level(frames, is_checked=True, with_doors=False), rows, cycle)
 
-    def level(self, frames: Floats, *, is_checked: bool = False) -> LevelTrack:
-        reader = level_reader(self._context, everything=not (self._in_bursts or is_checked))
-        moves = moving_blockers(self._context) or not self._is_predictable
+    def doors(self) -> DoorTrack:
+        """Those that move, on the first frame."""
+        track = DoorTrack(moving_doors(self._context))
+        if not track.objects:
+            return track
+        source = self._blocker_source(track.objects)
+        found: DoorTrack = self._recorder("doors", track, source, self._clock.frames_at([0.0]))
+        return found
+
+    def level(
+        self, frames: Floats, *, is_checked: bool = False, with_doors: bool = True
+    ) -> LevelTrack:
+        level_reader(self._context, everything=not (self._in_bursts or is_checked))
+        moves = moving_blockers(self._context, with_doors=with_doors) or not self._is_predictable
         frames = frames if moves else frames[:1]
-        track = LevelTrack(self._clock.seconds(frames), is_checked=True)
+        track = LevelTrack(self._clock.seconds(frames), is_checked=True, with_doors=with_doors)
         if not track.prepare(self._context) and self._is_predictable:
             track.read(self._depsgraph)
             track.repeat(len(frames) - 1)
             return track
-        classes, movers = reader.classification, track.objects
-        marks = [(classes.parts.get(o.session_uid), reader.rules.surface_of(o)) for o in movers]
-        source = self._source(movers, [marks, reader.rules, reader.serial])
-        found: LevelTrack = self._recorder("level", track, source, frames)
+        source = self._blocker_source(track.objects)
+        found: LevelTrack = self._recorder(("level", with_doors), track, source, frames)
         # Physics cannot be read out of order.
         if found is track and source.motion is Motion.KEYED:
             track.require_within_limit(self._context, frames)
@@ -213,6 +223,12 @@ class Samples:
             if drag_of(obj, self._depsgraph) is not None:
                 self._edited -= source.uids
         return self._sources[obj]
+
+    def _blocker_source(self, movers: list[Object]) -> _Source:
+        reader = level_reader(self._context)
+        parts, rules = reader.classification.parts, reader.rules
+        marks = [(parts.get(obj.session_uid), rules.surface_of(obj)) for obj in movers]
+        return self._source(movers, [marks, rules, reader.serial])
 
     def _source(self, objects: Sequence[Object], settings: list[object]) -> _Source:
         found = closure(list(objects), self._unbaked)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from ..scene.roles import players, role_of, the_player
 from ..scene.settings import peek, settings
 from ..scene.units import Clock, as_typed, metres, player_body
 from .curves import read_polyline
+from .doors import read_doors
 from .dragged import drag_of
 from .guards import (
     AXES,
@@ -33,7 +35,8 @@ from .guards import (
     target_of,
 )
 from .links import end_of, link_between, links_of
-from .motion import Track, custom_value, local_bounds, world_matrix
+from .missions import item_within, items_of, off_switch_of
+from .motion import Track, custom_value, local_bounds, world_box, world_matrix
 from .presence import present
 from .roles import acts, path_of, read_chaser, read_patrol, read_senses, read_turret
 from .samples import Samples
@@ -41,7 +44,7 @@ from .samples import Samples
 HOLDING_CONSTRAINTS = {"CHILD_OF", "COPY_TRANSFORMS"}
 TICKS_PER_SECOND = math.lcm(STEPS_PER_SECOND, round(SAMPLES_PER_SECOND))
 
-_Place = tuple[str, Track[tuple[Vec3, float]]]
+_Place = tuple[str, Track[tuple[Vec3, float]], Track[Points]]
 
 
 def cast_of(scene: Scene) -> list[Object]:
@@ -131,9 +134,19 @@ class ScenarioReader:
             ActorReader(obj, context, samples, self.movers, self._moments) for obj in objects
         ]
         self._level = samples.level_over_time(self._moments.times, may_thin=may_thin)
+        self._context, self._doors = context, samples.doors()
+        first = Clock.of(scene).frames_at([0.0])
+        self._items = [
+            (obj, is_switch, samples.track(world_box, obj, first))
+            for obj, is_switch in items_of(scene).items()
+        ]
 
         def place(obj: Object) -> _Place:
-            return obj.name, samples.track(feet_and_height, obj, Clock.of(scene).frames_at([0.0]))
+            return (
+                obj.name,
+                samples.track(feet_and_height, obj, first),
+                samples.track(world_box, obj, first),
+            )
 
         self._markers = {name: place(obj) for name, obj in markers.items() if obj is not None}
         self._stops, self._figures = (
@@ -145,17 +158,17 @@ class ScenarioReader:
 
     def scenario(self) -> Scenario:
         scene, stored, times = self._scene, settings(self._scene), self._moments.times
-        level = self._level.level(times)
+        level = replace(self._level.level(times), doors=read_doors(self._context, self._doors))
         read = [reader.result(self.actors, level) for reader in self.actors]
         cycles = [self._level.cycle, *(cycle for reader in self.actors for cycle in reader.cycles)]
         is_settled = all(not cycle.period and cycle.lead <= times[-1] for cycle in cycles)
         sight_height, speed = (
             metres(stored, name, scene) for name in ("sight_height", "walk_speed")
         )
-        model_height = min([sight_height, *(track.values[0][1] for _, track in self._models)])
+        model_height = min([sight_height, *(track.values[0][1] for _, track, _ in self._models)])
 
         def marker(place: _Place) -> Marker:
-            return Marker(place[0], place[1].values[0][0])
+            return Marker(place[0], place[1].values[0][0], place[2].values[0])
 
         markers = {name: marker(place) for name, place in self._markers.items()}
         return Scenario(
@@ -174,6 +187,9 @@ class ScenarioReader:
             reach_from=markers.get("reach_from"),
             start=markers.get("start"),
             goal=markers.get("goal"),
+            items=tuple(item_within(obj, kind, box.values[0]) for obj, kind, box in self._items),
+            any_order=stored.route_order == "ANY",
+            lose_on=stored.lose_on,
         )
 
 
@@ -289,6 +305,7 @@ class ActorReader:
             body_radius=radius,
             body_height=height,
             cycle=self._matrices.cycle,
+            off_switch=getattr(off_switch_of(obj, scene), "name", ""),
         )
         on_samples = move @ matrices[moments.samples(len(matrices))]
         return actor, Poses(on_samples, gazes and gazes[moments.samples(len(gazes))])

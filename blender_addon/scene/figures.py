@@ -1,13 +1,15 @@
 """Simple models, built from boxes, balls and rods. Each faces −Y."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import bmesh
 import bpy
 from bpy.types import Material, Mesh
 from mathutils import Euler, Matrix
+
+from .meshes import new_material
 
 Point = Sequence[float]
 Part = tuple[str, str, Point, Point]  # shape, paint, centre, size
@@ -33,6 +35,12 @@ def person(paint: str) -> list[Part]:
         ("post", "Visor", (0, -0.19, 1.66), (0.32, 0.42, 0.04)),
         ("box", "Steel", (0, 0.22, 1.0), (0.34, 0.16, 0.44)),
     ]
+
+
+def shared_material(paint: str, paints: Mapping[str, Paint] = CAST_PAINTS) -> Material:
+    name, (color, roughness, glow) = f"Encounter {paint}", paints[paint]
+    known = bpy.data.materials.get((name, None))
+    return known or new_material(name, color, roughness=roughness, glow=glow)
 
 
 def build_mesh(name: str, parts: Sequence[Part], material_of: Callable[[str], Material]) -> Mesh:

@@ -14,9 +14,11 @@ from .records import baker_of, records_of
 from .settings import peek, settings
 from .units import convert_defaults
 
+MISSION_ROLES = ("door", "key", "switch")
 ROLES = (
     *("spiral", "sector", "probe", "floor", "footprint"),
     *("patrol", "chaser", "turret", "link", "gait"),
+    *MISSION_ROLES,
 )
 PIECE_ROLES = ("room", "opening", "stairs", "cover")  # these shape a mesh, and play no part
 ANY_ROLE = "any"

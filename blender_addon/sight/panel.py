@@ -79,6 +79,7 @@ class ENCOUNTER_PT_sector_senses(RoleSection):
         forgetting.active = read_senses(obj, context.scene).has_meter
         forgetting.prop(stored, "forget_time")
         fields(layout, stored, "hearing_radius", "alarm_radius")
+        layout.prop(stored, "off_switch")
 
 
 class ENCOUNTER_PT_sector_eye(RoleSection):

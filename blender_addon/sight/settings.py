@@ -73,3 +73,4 @@ class SectorSettings(props.RoleSettings):
         Senses.alarm_radius,
         **FIXED,
     )
+    off_switch: props.object_pointer("Off Switch", "It is blind and deaf while this switch is on")

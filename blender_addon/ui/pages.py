@@ -8,9 +8,18 @@ import bpy
 from ..context import Context, current_context
 from ..scene import changes
 from ..scene.objects import active
-from ..scene.roles import PIECE_ROLES, ROLES, in_use, subject, the_player
+from ..scene.roles import MISSION_ROLES, PIECE_ROLES, ROLES, in_use, subject, the_player
 
-LEVEL_ROLES = ("sector", "patrol", "chaser", "turret", "link", "floor", *PIECE_ROLES)
+LEVEL_ROLES = (
+    "sector",
+    "patrol",
+    "chaser",
+    "turret",
+    "link",
+    "floor",
+    *MISSION_ROLES,
+    *PIECE_ROLES,
+)
 ALL_ROLES = (*ROLES, *PIECE_ROLES)
 
 
@@ -40,6 +49,13 @@ PLAY = Page(
     ),
     "job-stealth",
 )
+MISSION = Page(
+    "Mission",
+    "Add doors, keys and switches, and see that the level can be won",
+    LEVEL_ROLES,
+    ("add_door", "add_key", "add_switch", "add_link"),
+    "missions",
+)
 STEALTH = Page(
     "Stealth",
     "Map what the guards see, and find the way past them",
@@ -57,7 +73,7 @@ FLOORS = Page(
     "job-ball",
 )
 PROBE = Page("Probe", "See angles, dot and cross products", ("probe",), ("add_probe",), "probes")
-PAGES = (BLOCKOUT, PLAY, STEALTH, ENGINE, MISSILES, FLOORS, PROBE)
+PAGES = (BLOCKOUT, PLAY, MISSION, STEALTH, ENGINE, MISSILES, FLOORS, PROBE)
 
 
 @dataclass
@@ -77,7 +93,8 @@ def shown_page(context: Context) -> Page:
         page = PLAY if the_player(context.scene) or in_use(context.scene, *ROLES) else BLOCKOUT
     roles = set(selection[1])
     if selection != _choice.made_for and roles and not roles & {*page.roles}:
-        page = next(one for one in PAGES if one is not ENGINE and roles & {*one.roles})
+        pages = (MISSION,) if roles & {*MISSION_ROLES} else PAGES
+        page = next(one for one in pages if one is not ENGINE and roles & {*one.roles})
     turn_to(page, selection)
     return page
 

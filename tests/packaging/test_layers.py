@@ -31,6 +31,7 @@ LAYERS = [
     "blender_addon.feature blender_addon.maps",
     "blender_addon.blockout"
     " blender_addon.actors blender_addon.demo blender_addon.engines blender_addon.floors"
+    " blender_addon.missions"
     " blender_addon.missiles blender_addon.probes blender_addon.sight blender_addon.stealth",
     "blender_addon.playtest",
     "blender_addon.features",

@@ -4,7 +4,33 @@ import os
 import runpy
 from pathlib import Path
 
+import bpy
+
+from .scenes import select
+
 
 def build_heist():
     """From plain boxes, with operators that version 0.2 has too."""
     runpy.run_path(str(Path(os.environ["ENCOUNTER_LEVELS"]) / "heist" / "build.py"))["build"]()
+
+
+def lock_heist():
+    """Gives the heist a key card in Security in place of its first stop, a locked door on the
+    Vault, and a switch in the Servers that turns the Vault Camera off for 20 s.
+    """
+    objects, ops = bpy.data.objects, bpy.ops.encounter
+
+    def add(operator, name, place, *chosen):
+        bpy.context.scene.cursor.location = place
+        select(*chosen)
+        operator()
+        bpy.context.object.name = name
+        return bpy.context.object
+
+    security = objects["1 Key"].location.copy()
+    objects.remove(objects["1 Key"])
+    door = add(ops.add_door, "Vault Door", (20, 7, 3.2))
+    add(ops.add_key, "Key Card", security, door)
+    switch = add(ops.add_switch, "Camera Switch", (18.5, 10, 3.2), objects["Vault Camera"])
+    switch.encounter.switch.duration = 20
+    bpy.context.view_layer.update()

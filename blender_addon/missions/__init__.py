@@ -1,0 +1,21 @@
+"""Doors, keys and switches."""
+
+from ..feature import Feature
+from . import operators, upkeep
+from .panel import ROLE_PANELS
+from .settings import DoorSettings, KeySettings, MissionFields, SwitchSettings
+
+FEATURE = Feature(
+    classes=(
+        *(DoorSettings, KeySettings, SwitchSettings),
+        operators.ENCOUNTER_OT_add_door,
+        operators.ENCOUNTER_OT_add_key,
+        operators.ENCOUNTER_OT_add_switch,
+        operators.ENCOUNTER_OT_unlock_door,
+        *ROLE_PANELS,
+    ),
+    roles={"door": DoorSettings, "key": KeySettings, "switch": SwitchSettings},
+    scene_fields=MissionFields,
+    add_menu=tuple((f"encounter.add_{each.role}", each.icon) for each in ROLE_PANELS),
+    after_edit=upkeep.after_edit,
+)

@@ -1,0 +1,44 @@
+"""A door that hangs in a blockout doorway, and keeps to its size."""
+
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+
+from ..context import Context
+from ..scene.objects import is_editable
+from ..scene.roles import give_role, role_of
+from ..scene.units import metres
+from .models import leaf, new_model
+
+
+def leaf_of(context: Context, doorway: Object) -> Object:
+    """Made now, if it has none."""
+    scene, gap = context.scene, role_of(doorway, "opening")
+    hung = (obj for obj in doorway.children if role_of(obj, "door") and scene in obj.users_scene)
+    if door := next(hung, None):
+        return door
+    door = new_model(context, "Door", leaf(*(metres(gap, n, scene) for n in ("width", "height"))))
+    door.parent, door.location = doorway, (0, 0, gap.sill)
+    give_role(scene, [door], "door")
+    role_of(door, "door").fitted_to = _size_of(gap)
+    return door
+
+
+def refit(door: Object) -> bool:
+    """Stretches it by as much as its doorway has changed. Returns whether that has."""
+    stored, gap = role_of(door, "door"), role_of(door.parent, "opening")
+    if gap is None or not stored.is_property_set("fitted_to") or not is_editable(door):
+        return False
+    before, now = np.array(stored.fitted_to), np.array(_size_of(gap))
+    if (before == now).all():
+        return False
+    door.scale.x *= now[0] / before[0]
+    door.scale.z *= now[1] / before[1]
+    door.location.z += now[2] - before[2]
+    stored.fitted_to = now.tolist()
+    return True
+
+
+def _size_of(gap: Any) -> tuple[float, float, float]:
+    return gap.width, gap.height, gap.sill
