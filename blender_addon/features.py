@@ -5,6 +5,7 @@ from . import (
     blockout,
     engines,
     floors,
+    layout,
     missiles,
     missions,
     playtest,
@@ -17,7 +18,7 @@ FEATURES = tuple(
     folder.FEATURE
     for folder in (
         *(blockout, missiles, probes, sight, actors, missions),
-        *(playtest, floors, stealth, engines),
+        *(playtest, floors, layout, stealth, engines),
     )
 )
 REBAKES = {kind: again for feature in FEATURES for kind, again in feature.bakes.items()}

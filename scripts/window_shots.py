@@ -14,7 +14,7 @@ from checkout import ROOT
 from support.blockouts import draw_heist, heist_module
 from support.levels_scenes import slab
 from support.playing import add_at, load_dungeon, start_playtest
-from support.scenes import cube, empty, select
+from support.scenes import cube, empty, link, select
 
 from encounter_kit.blender_addon.live import scheduler
 from encounter_kit.blender_addon.viewport.shading import show_grids
@@ -95,6 +95,30 @@ def blockout(ui: Any) -> Shot:
     select()
     yield from ui.look(at=(15.5, 8, 0), distance=27, tilt=0, ortho=True)
     yield from _take(ui, "blockout-plan")
+
+
+def layout(ui: Any) -> Shot:
+    plan, scene = heist_module(Path(os.environ["ENCOUNTER_LEVELS"])).load(), bpy.context.scene
+    stored = scene.encounter
+    stored.spawns = bpy.data.collections.new("Spawns")
+    scene.collection.children.link(stored.spawns)
+    for name, place in (("Attackers", (2, -3, 0)), ("Defenders", (27, 19, 0))):
+        link(name, None, place, stored.spawns)
+    with ui.in_viewport():
+        draw_heist(plan)
+        ops.map_layout()
+    stored.storey = 1
+    select()
+    yield from _tidy(ui, job="Layout")
+    yield from ui.look(at=(17.5, 7, 0), distance=40, tilt=25)
+    stored.layout_shown = "WALK_TIME"
+    yield from _take(ui, "layout")
+    stored.layout_shown = "VISIBLE_AREA"
+    yield from ui.click_button("look_from_cell")
+    yield from ui.move(ui.pixel((12, 7, 0)))
+    yield from ui.settle(10)
+    yield from ui.screenshot("layout-view")
+    yield from ui.press("ESC")
 
 
 def demo(ui: Any) -> Shot:

@@ -20,6 +20,7 @@ from ..scene.objects import alive
 from ..scene.units import in_metres, metres_per_unit
 from .paints import flat_material
 
+LAYOUT_NAME = "LAYOUT"  # of the bake whose map, while it is shown, is the one that Live draws
 # Metres over the floor, and the viewport's depth step at a distance of 1 m, with a margin.
 LEAST_LIFT, MOST_LIFT, DEPTH_STEP = 0.03, 0.12, 1.2e-5
 

@@ -26,7 +26,7 @@ DRAFT_PALING = 0.22
 HALVES = [0, 1, 2, 0, 2, 3]
 
 
-def _squares(corners: Points, bands: Ints, colors: Floats) -> Drawing:
+def squares(corners: Points, bands: Ints, colors: Floats) -> Drawing:
     """Like cells in a level row become one strip, which leaves a tenth to send to the GPU."""
     goes_on = (bands[1:] == bands[:-1]) & (corners[1:, :2] == corners[:-1, :1:-1]).all(axis=(1, 2))
     is_level = corners[:, 0, 2] == corners[:, 3, 2]
@@ -40,7 +40,7 @@ def _squares(corners: Points, bands: Ints, colors: Floats) -> Drawing:
 
 def draw_cells(cells: Cells, bands: Ints, is_draft: bool) -> Drawing:
     corners = cells.corners + lift_of(cells.centres) * UP
-    return _squares(corners, bands, COLORS + (1 - COLORS) * DRAFT_PALING * is_draft)
+    return squares(corners, bands, COLORS + (1 - COLORS) * DRAFT_PALING * is_draft)
 
 
 def live_status(problem: str | None, is_draft: bool) -> Status:
@@ -69,11 +69,11 @@ class _Baked:
 
     @cached_property
     def painted(self) -> Drawing:
-        return _squares(self._corners, self._bands, COLORS)
+        return squares(self._corners, self._bands, COLORS)
 
     @cached_property
     def gone(self) -> Drawing:
-        return _squares(self._corners, self._bands * 0, np.tile(GONE, (len(COLORS), 1)))
+        return squares(self._corners, self._bands * 0, np.tile(GONE, (len(COLORS), 1)))
 
 
 class BakedOverlay:

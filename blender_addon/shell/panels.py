@@ -18,7 +18,7 @@ from ..scene.preferences import ADD_ON, stored_preferences
 from ..scene.roles import ROLES, in_use, the_player
 from ..scene.settings import peek, settings
 from ..ui.manual import manual_button
-from ..ui.pages import FLOORS, MISSILES, PLAY, PROBE, STEALTH, Page, shown_page
+from ..ui.pages import FLOORS, LAYOUT_PAGE, MISSILES, PLAY, PROBE, STEALTH, Page, shown_page
 from ..ui.panels import TOP, EncounterPanel, Layout, fields, listed, paragraph, readout
 from ..ui.translation import OwnLayout, layout_of
 from .settings import BLOCKING
@@ -96,6 +96,7 @@ class ENCOUNTER_PT_player(EncounterPanel):
     bl_options = {"DEFAULT_CLOSED"}
     pages = (
         PLAY,
+        LAYOUT_PAGE,
         STEALTH,
     )
     manual = "movement#the-body"

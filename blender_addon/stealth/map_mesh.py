@@ -8,9 +8,10 @@ from bpy.types import Object, Scene
 from ...core.numerics.arrays import UP, Ints, Points
 from ...core.plans.colormap import COLORMAP, MEASURES, WAYS_THROUGH, Measure
 from ...core.stealth.analysis import ExposureMap
-from ..baking.bakes import Bake
+from ..baking.bakes import Bake, registered_kinds
 from ..baking.outputs import retouching
 from ..maps.meshes import (
+    LAYOUT_NAME,
     cells_object,
     is_map_shown,
     is_whole,
@@ -57,7 +58,9 @@ def the_map(scene: Scene) -> Any:
 
 
 def is_map_hidden(scene: Scene) -> bool:
-    """Whether the user has hidden the baked exposure map, and with it Live's."""
+    """Whether the user has hidden the exposure map, and Live's with it, or shows the layout."""
+    if is_map_shown(scene, registered_kinds[LAYOUT_NAME]):
+        return True
     return the_map(scene) is not None and not is_map_shown(scene, EXPOSURE)
 
 

@@ -6,9 +6,7 @@ from bpy.types import Object, Scene
 
 from ...core.errors import EncounterError
 from ...core.plans.colormap import Rgb
-from ...core.simulation.scenario import Scenario
 from ...core.stealth.maps.reach import AREAS, ReachMap
-from ...core.stealth.time_limit import WALK_STEP
 from ...core.work import Work, part
 from ..baking.bakes import Bake
 from ..context import Context
@@ -16,7 +14,7 @@ from ..live.answers import analysis
 from ..live.derived import Derived
 from ..maps.meshes import cells_object, is_map_shown, set_attribute, show_map
 from ..maps.overlays import draw_legend
-from ..reading.scenario import read_scenario
+from ..maps.reading import read_with_movers
 from ..scene import notices
 from ..scene.objects import named
 from ..scene.roles import the_player
@@ -57,7 +55,7 @@ def bake_reach(context: Context, scene: Scene, start: Object | None = None) -> W
     if (start := start or pointed_at(scene, "route_start")) is None:
         raise EncounterError("There is nowhere to start from: add a player, or choose a Start")
     cell_size = checked_cell_size(context)
-    scenario = yield from part(_read(context, start), 0.0, 0.2)
+    scenario = yield from part(read_with_movers(context, {"start": start}), 0.0, 0.2)
     assert scenario.start is not None
     found = yield from part(analysis().reach_map(scenario, scenario.start, cell_size), 0.2, 1.0)
     with Bake(context, REACH, scene) as bake:
@@ -69,15 +67,6 @@ def bake_reach(context: Context, scene: Scene, start: Object | None = None) -> W
         f"'{start.name}' can reach {one_way + two_way:,.0f} m², of which {one_way:,.0f} with no way"
         f" back, and never {never:,.0f}"
     )
-
-
-def _read(context: Context, start: Object) -> Work[Scenario]:
-    """For long enough that all which ever moves is known to."""
-    scenario = yield from read_scenario(context, {"start": start}, 0.0)
-    cycle = scenario.level.cycle
-    if until := cycle.lead + min(cycle.period, max(cycle.longest_round, WALK_STEP)):
-        scenario = yield from read_scenario(context, {"start": start}, until)
-    return scenario
 
 
 def _write(bake: Bake, scene: Scene, found: ReachMap) -> Any:

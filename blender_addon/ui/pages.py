@@ -39,6 +39,13 @@ BLOCKOUT = Page(
     ("draw_room", "add_room", "add_player", "add_guard"),
     "blockout",
 )
+LAYOUT_PAGE = Page(
+    "Layout",
+    "Find the sight lines, the shelter and the choke points, with no guards",
+    LEVEL_ROLES,
+    ("add_player", "add_link"),
+    "layout",
+)
 PLAY = Page(
     "Play",
     "Put a player and guards in the level, and play it",
@@ -73,7 +80,7 @@ FLOORS = Page(
     "job-ball",
 )
 PROBE = Page("Probe", "See angles, dot and cross products", ("probe",), ("add_probe",), "probes")
-PAGES = (BLOCKOUT, PLAY, MISSION, STEALTH, ENGINE, MISSILES, FLOORS, PROBE)
+PAGES = (BLOCKOUT, LAYOUT_PAGE, PLAY, MISSION, STEALTH, ENGINE, MISSILES, FLOORS, PROBE)
 
 
 @dataclass

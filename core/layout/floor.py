@@ -23,7 +23,7 @@ from ..world.level import AnimatedLevel
 class LayoutFloor:
     """The n cells that can be got to from k spawns, with their jumps, drops and links."""
 
-    level: AnimatedLevel  # less the meshes that mark the spawns
+    level: AnimatedLevel  # or the part of it that is round the spawns
     walkable: WalkableFloor
     low: Bools  # (n,), where there is no room to stand up
     spawn_cells: Ints  # (k,)
@@ -42,8 +42,7 @@ def layout_floor(
     """With no spawn, it is every storey. A draft tries no traced links."""
     player, links = scenario.player, scenario.links
     places = np.reshape([spawn.feet for spawn in spawns], (-1, 3))
-    unmarked = scenario.level.without({marker.name for marker in (*spawns, *scenario.figures)})
-    level = near = connected_part(unmarked, places, links)
+    level = near = connected_part(scenario.level, places, links)
     if cell_size < smallest_cell_size(near.fixed):
         level = surroundings(near, places, places[:0], links)
     gaits = [player.gait(), player.gait(crouched=True)]
@@ -59,7 +58,7 @@ def layout_floor(
         kept[graph.real] = ~obstacle_tops((yield from graph.whole()))
     floor, notes = graph.directed.only(kept), []
     if level is not near and near_the_edge(floor.centres, *level.fixed.extent):
-        notes.append("The level is too large to map whole, so the map is of what is round the spawns")
+        notes.append("The level is too large to map whole, so the map ends round the spawns")
     low = must_crouch(PlayArea(level, floor, kept[kept], notes), floor.centres, player.body.height)
     feet = np.reshape([feet for _, feet in stood], (-1, 3))
     return LayoutFloor(level, floor, low, (np.cumsum(kept) - 1)[cells], feet, notes)

@@ -10,17 +10,17 @@ from ..errors import EncounterError
 from ..movement.body import CROUCHED_SPEED
 from ..navigation.floor import NO_CELL
 from ..navigation.graph import Navigator
-from ..numerics.arrays import UP, Bools, Floats, Ints, Points, length
+from ..numerics.arrays import Floats, Ints, length
 from ..numerics.equality import ByIdentity
 from ..simulation.scenario import Marker, Scenario
 from ..stealth.maps.cells import Cells, map_cells
 from ..stealth.routing.course_building import slowness
 from ..work import PAUSE, Work, part
-from ..world.blockers import Blockers
 from .floor import LayoutFloor, layout_floor, patches, samples
 from .sight import DRAFT, EXACT, Sight, sight_of
 from .traffic import traffic_on
-from .walks import Walks, walks_on
+from .viewpoints import Viewpoints
+from .walks import Walks, hugging_walls, walks_on
 
 Teams = Sequence[Sequence[Marker]]  # the spawns of each side
 
@@ -29,25 +29,18 @@ MOST_TARGETS = 20_000  # on a floor of more cells, sight is counted to a sample 
 DRAFT_SAMPLES = 700
 TRAFFIC_HALVINGS, DRAFT_TRAFFIC_HALVINGS = 7, 3
 CELLS_CHECKED = 16
+TOTALS = (
+    *("area", "mean_visible_area", "most_visible_area", "longest_sight", "peak_traffic"),
+    *("longest_walk", "first_meeting", "visible_area_error", "longest_sight_error"),
+)
 
 
 @dataclass(frozen=True, eq=False)
 class LayoutMap(ByIdentity):
     cells: Cells
     attributes: dict[str, Floats]  # (n,) each, by their names on the baked map
-    totals: dict[str, float]  # by the names of the baked map's properties
-    blockers: Blockers  # of sight
+    totals: dict[str, float]  # those of TOTALS that it has, which the baked map has as properties
     notes: list[str]
-
-    @property
-    def eyes(self) -> Points:
-        return self.cells.centres + np.outer(self.attributes["eye_height"], UP)
-
-
-def view_from(blockers: Blockers, eyes: Points, cell: int) -> tuple[Bools, int]:
-    """Which of `eyes` (n, 3) are seen from that of `cell`, and the farthest of them."""
-    seen = ~blockers.blocked(eyes[cell], eyes)
-    return seen, int((length(eyes - eyes[cell]) * seen).argmax())
 
 
 def layout_map(
@@ -64,13 +57,14 @@ def layout_map(
 
     speeds = np.where(found.low, CROUCHED_SPEED, 1.0) * player.speed
     drags = yield from slowness(floor, found.level, floor.centres)
-    walks = yield from walks_on(floor, drags / speeds)
+    places = floor.centres if draft else (yield from hugging_walls(floor))
+    walks = yield from walks_on(floor, drags / speeds, places)
     times, sides = yield from _first_arrivals(walks, found, teams)
     work_on_traffic = traffic_on(walks, DRAFT_TRAFFIC_HALVINGS if draft else TRAFFIC_HALVINGS)
     traffic = yield from part(work_on_traffic, 0.1, 0.35)
 
-    heights = np.where(found.low[mapped], *player.heights_seen[::-1])
-    eyes = cells.centres + np.outer(heights, UP)
+    heights = np.where(found.low[mapped], *player.body.heights_seen(player.sight_height)[::-1])
+    eyes = (viewpoints := Viewpoints(cells, heights, blockers)).eyes
     rows, labels = samples(floor, np.flatnonzero(mapped), DRAFT_SAMPLES if draft else MOST_TARGETS)
     targets = eyes[rows], np.bincount(labels) * cell_size**2
     if draft:
@@ -78,7 +72,7 @@ def layout_map(
         sight, errors = Sight(rough.areas[labels], rough.longest[labels]), {}
     else:
         sight = yield from part(sight_of(blockers, eyes, *targets, EXACT), 0.35, 0.97)
-        errors = yield from _errors(sight, blockers, eyes, cell_size**2)
+        errors = yield from _errors(sight, viewpoints)
 
     around = floor.neighbours
     meets = ((around != NO_CELL) & (sides[around] != sides[:, None])).any(axis=1)
@@ -95,6 +89,7 @@ def layout_map(
     totals = {
         "area": len(eyes) * cell_size**2,
         "mean_visible_area": float(sight.areas.mean()),
+        "most_visible_area": float(sight.areas.max()),
         "longest_sight": float(sight.longest.max()),
         "peak_traffic": float(attributes["traffic"].max()),
         **errors,
@@ -103,7 +98,7 @@ def layout_map(
         totals["longest_walk"] = float(times[mapped].max())
     if meets.any():
         totals["first_meeting"] = float(times[meets].min())
-    return LayoutMap(cells, attributes, totals, blockers, found.notes)
+    return LayoutMap(cells, attributes, totals, found.notes)
 
 
 def _first_arrivals(walks: Walks, found: LayoutFloor, teams: Teams) -> Work[tuple[Floats, Ints]]:
@@ -124,13 +119,12 @@ def _greatest(values: Floats, labels: Ints) -> Floats:
     return greatest[labels]
 
 
-def _errors(
-    sight: Sight, blockers: Blockers, eyes: Points, cell_area: float
-) -> Work[dict[str, float]]:
+def _errors(sight: Sight, viewpoints: Viewpoints) -> Work[dict[str, float]]:
     """The worst at a few cells, from which a ray is cast to every other."""
+    eyes, cell_area = viewpoints.eyes, viewpoints.cells.size**2
     shares, metres = [], []
     for cell in np.random.default_rng(0).integers(len(eyes), size=CELLS_CHECKED).tolist():
-        seen, farthest = view_from(blockers, eyes, cell)
+        seen, farthest = viewpoints.view_from(cell)
         shares.append(abs(sight.areas[cell] / (seen.sum() * cell_area) - 1))
         metres.append(abs(sight.longest[cell] - length(eyes[farthest] - eyes[cell])))
         yield PAUSE

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..numerics.arrays import Bools, Floats, Ints, Points, length
-from ..numerics.groups import chunks, keep_least
+from ..numerics.groups import chunks
 from ..work import PAUSE, Work, part
 from ..world.blockers import JUST_SHORT, Blockers
 from .pairs import Pairs

@@ -14,6 +14,7 @@ from .walks import Walks
 STRIDES = 16  # the steps and the knight's moves
 # Many zigzags are equally long. Among those, small tolls at random pick a fairly straight one.
 TOLL = 1e-5  # seconds
+STREAKS = 0.02  # the share of all walks up to which the sampling shows
 CELLS_AT_ONCE = 600_000  # of all the searches in hand
 
 
@@ -49,16 +50,18 @@ def _passing(tree: Ints, reached: Bools, neighbours: Ints) -> Floats:
         if (ancestors := ancestors[ancestors]).min() == count:
             break
 
-    # A knight's move goes between two cells, which get half each.
-    moves, strides = np.nonzero(neighbours[cells, 8:] == parents[:, None])
-    passing, jumpers = beyond[:count].copy(), cells[moves]
-    for step in (strides, (strides + 1) % 8):
-        passing += np.bincount(neighbours[jumpers, step], beyond[jumpers] / 2, count)
+    # A knight's move goes between two cells, which get half each; by a corner, one gets all.
+    moves, strides = np.nonzero(neighbours[parents, 8:] == cells[:, None])
+    sides = neighbours[parents[moves], [strides, (strides + 1) % 8]]
+    sides = np.where(sides == NO_CELL, sides[::-1], sides)
+    halves = np.tile(beyond[cells[moves]] / 2, 2)
+    passing: Floats = beyond[:count] + np.bincount(sides.ravel(), halves, count)
     return passing
 
 
 def _smoothed(shares: Floats, neighbours: Ints) -> Floats:
-    """Each cell trades a little with those around it, which takes out the sampling's streaks."""
-    gains = np.where(neighbours == NO_CELL, 0.0, shares[neighbours] - shares[:, None])
+    """Cells trade a little with those around, which takes out streaks and leaves the peaks."""
+    traded = np.minimum(shares, STREAKS)
+    gains = np.where(neighbours == NO_CELL, 0.0, traded[neighbours] - traded[:, None])
     smoothed: Floats = shares + gains.sum(axis=1) / 9
     return smoothed

@@ -1,14 +1,17 @@
 """The quickest walks over the floor, in 32 directions: at most 1.3% longer than straight ones."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..navigation.building.clearance import around_bodies, knee_heights, nearest
 from ..navigation.floor import NO_CELL, WalkableFloor
 from ..navigation.grid import DIRECTIONS
 from ..navigation.links.off_mesh import Edges
+from ..numerics.arrays import Floats, Ints, Points, flat, length
 from ..numerics.groups import keep_least
-from ..numerics.arrays import Floats, Ints, Points, length
+from ..numerics.tolerances import TIE
 from ..work import PAUSE, Work
 
 # Each longer stride is the sum of two earlier ones. The first 8 of these are a knight's moves.
@@ -22,6 +25,7 @@ SUMS = [
 @dataclass(frozen=True, eq=False)
 class Walks:
     floor: WalkableFloor
+    places: Points  # (n, 3), at which a walk turns in each cell
     paces: Floats  # (n,), seconds a metre
     neighbours: Ints  # (n, 32): in DIRECTIONS, then in SUMS
     seconds: Floats  # (n, 32); inf where there is no such stride
@@ -29,13 +33,21 @@ class Walks:
 
     def times_from(self, cells: Ints, feet: Points) -> Work[Floats]:
         """To each cell (n,) from the nearest of `feet` (k, 3) on `cells` (k,); inf if no way."""
-        around = np.column_stack([cells, self.neighbours[cells]])
+        steps = self.floor.neighbours[cells]
+        second_steps = self.floor.neighbours[np.where(steps == NO_CELL, cells[:, None], steps)]
+        around = np.column_stack([cells, self.neighbours[cells], second_steps.reshape(-1, 64)])
         rows, columns = np.nonzero(around != NO_CELL)
         firsts, times = around[rows, columns], np.full((1, len(self.floor)), np.inf)
         paces = (self.paces[firsts] + self.paces[cells[rows]]) / 2
-        np.minimum.at(times[0], firsts, length(self.floor.centres[firsts] - feet[rows]) * paces)
+        np.minimum.at(times[0], firsts, length(self.places[firsts] - feet[rows]) * paces)
         yield from self.spread(times, np.zeros_like(times))
-        return np.asarray(times[0])
+        arrivals: Floats = times[0]
+        moved = np.flatnonzero((self.places != self.floor.centres).any(axis=1))
+        around = np.column_stack([moved, self.neighbours[moved]])
+        metres = length(self.places[around] - self.floor.centres[moved, None])
+        options = arrivals[around] + metres * (self.paces[around] + self.paces[moved, None]) / 2
+        arrivals[moved] = np.where(around == NO_CELL, np.inf, options).min(axis=1)
+        return arrivals
 
     def spread(self, times: Floats, tolls: Floats) -> Work[Ints]:
         """Fills in s searches at once, whose `times` (s, n) are inf but where each begins.
@@ -68,28 +80,39 @@ class Walks:
         return parents.reshape(times.shape)
 
 
-def walks_on(floor: WalkableFloor, paces: Floats) -> Work[Walks]:
-    """A long stride is taken where its two parts can be walked in either order."""
-    count, centres = len(DIRECTIONS), floor.centres
+def walks_on(floor: WalkableFloor, paces: Floats, places: Points) -> Work[Walks]:
+    """A long stride is taken where its two parts can be walked in one order or the other."""
+    count, spots = len(DIRECTIONS), flat(places)
     neighbours = np.full((count + len(SUMS), len(floor)), NO_CELL, dtype=np.int32)
     seconds = np.full(neighbours.shape, np.inf, dtype=np.float32)
     neighbours[:count] = floor.neighbours.T
-    seconds[:count] = floor.step_lengths.T * (paces + paces[floor.neighbours.T]) / 2
-    for stride, (one, other) in enumerate(SUMS, count):
-        left, right = neighbours[one], neighbours[other]
-        ends = neighbours[other, left]
-        is_clear = (left != NO_CELL) & (right != NO_CELL) & (ends != NO_CELL)
-        cells = np.flatnonzero(is_clear & (ends == neighbours[one, right]))
-        ends, taken, bent = ends[cells], 0.0, 0.0
-        for first, second in ((one, other), (other, one)):
+    metres = replace(floor, centres=places).step_lengths.T
+    seconds[:count] = metres * (paces + paces[floor.neighbours.T]) / 2
+    diagonals = [(d, (d - 1, (d + 1) % 8)) for d in range(1, count, 2)]
+    for stride, parts in (*diagonals, *enumerate(SUMS, count)):
+        for first, second in (parts, parts[::-1]):
+            taken = seconds[first] + seconds[second].take(neighbours[first])
+            cells = np.flatnonzero(np.isinf(seconds[stride]) & np.isfinite(taken))
             bends = neighbours[first, cells]
-            taken = taken + seconds[first, cells] + seconds[second, bends]
-            for tips in (cells, ends):
-                bent = bent + length((centres[tips] - centres[bends])[:, :2])
-        neighbours[stride, cells] = ends
-        seconds[stride, cells] = taken / bent * length((centres[ends] - centres[cells])[:, :2])
+            ends = neighbours[stride, cells] = neighbours[second, bends]
+            out, on = spots[bends] - spots[cells], spots[ends] - spots[bends]
+            seconds[stride, cells] = taken[cells] * abs(out + on) / (abs(out) + abs(on) + TIE)
         yield PAUSE
     off_mesh = floor.off_mesh
-    run_ups = off_mesh.metres(centres) * (paces[off_mesh.sources] + paces[off_mesh.targets]) / 2
+    run_ups = off_mesh.metres(places) * (paces[off_mesh.sources] + paces[off_mesh.targets]) / 2
     links = Edges(off_mesh.sources, off_mesh.targets, off_mesh.seconds + run_ups)
-    return Walks(floor, paces, neighbours.T.copy(), seconds.T.copy(), links)
+    return Walks(floor, places, paces, neighbours.T.copy(), seconds.T.copy(), links)
+
+
+def hugging_walls(floor: WalkableFloor) -> Work[Points]:
+    """The centres (n, 3), with those of the last cells moved until the body touches the wall.
+
+    Otherwise a walk would go round each corner by up to a cell too wide.
+    """
+    rim, radius = np.flatnonzero((floor.neighbours == NO_CELL).any(axis=1)), floor.body.radius
+    around = around_bodies(floor, floor.geometry, knee_heights(floor))
+    ways = yield from nearest(around, radius + math.sqrt(2) * floor.grid.spacing, rim)
+    cells = np.flatnonzero(np.isfinite(ways) & (abs(ways) > radius))
+    moves, places = ways[cells] * (1 - radius / abs(ways[cells])), floor.centres.copy()
+    places[cells, :2] += np.column_stack([moves.real, moves.imag])
+    return places

@@ -38,9 +38,9 @@ OVERLAY_CHECKS = 2  # a seed, on average: drawing takes longer than all the rest
 REANIMATED = 1  # as a pass index, because an override does not save a new custom property
 # These need a window, a clipboard or a preset folder, or build a scene of their own.
 NOT_ABUSED = ("playtest", "draw_patrol", "add_demo", "spiral_preset", "copy", "paste")
-NOT_ABUSED += ("draw_room", "draw_opening", "draw_stairs", "draw_cover")
+NOT_ABUSED += ("draw_room", "draw_opening", "draw_stairs", "draw_cover", "look_from_cell")
 # Every other operator is pressed: these more often, and those below on a baked missile.
-OFTEN = ("simulate", "bake_flight", "bake_sightings", "map_exposure", "clear_bake")
+OFTEN = ("simulate", "bake_flight", "bake_sightings", "map_exposure", "map_layout", "clear_bake")
 ON_A_MISSILE = ("detach_missile", "add_chase_camera", "remove_note", "export_shot")
 ON_PIECES = ("merge_rooms", "rebuild_piece", "convert_to_mesh")
 LOOKS = {"ribbons": {}, "smoke": {"trail_style": "SMOKE", "impact": "BLAST"}}
@@ -105,6 +105,7 @@ def bake_some(names):
         ops.sector_to_mesh()
     if "map" in names:
         ops.map_exposure(start="Thief")
+        ops.map_layout()
     if "ball" in names:
         select(objects["Ball"])
         ops.add_footprint()

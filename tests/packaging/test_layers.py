@@ -17,7 +17,7 @@ LAYERS = [
     "core.simulation",
     "core.stealth",
     "core.plans core.sectors",
-    "core.engines",
+    "core.engines core.layout",
     "core.export",
     "core.probes core.queries",
     "core.__init__",
@@ -29,7 +29,7 @@ LAYERS = [
     "blender_addon.live blender_addon.migrations",
     "blender_addon.ui blender_addon.viewport",
     "blender_addon.feature blender_addon.maps",
-    "blender_addon.blockout"
+    "blender_addon.blockout blender_addon.layout"
     " blender_addon.actors blender_addon.demo blender_addon.engines blender_addon.floors"
     " blender_addon.missions"
     " blender_addon.missiles blender_addon.probes blender_addon.sight blender_addon.stealth",

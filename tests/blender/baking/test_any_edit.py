@@ -214,7 +214,7 @@ def undo(tmp_path):
 
 def repaint(tmp_path):
     stored = bpy.context.scene.encounter
-    stored.exposure_stance = "CROUCHED"
+    stored.exposure_stance, stored.layout_shown = "CROUCHED", "TRAFFIC"
     stored.exposure_shown = stored.bl_rna.properties["exposure_shown"].enum_items[1].identifier
 
 
