@@ -19,6 +19,7 @@ from ..live.judging import read_rounds
 from ..reading.guards import feet_and_height, stances_of
 from ..reading.level import read_level
 from ..reading.rooms import room_names
+from ..reading.scenario import cast_of
 from ..scene.roles import the_player
 from ..scene.settings import settings
 from ..scene.units import Clock
@@ -68,6 +69,7 @@ def read_plan(context: Context) -> Work[Plan]:
         read_route(scene, rounds.scenario.stops),
         feet,
         room_names(scene),
+        rounds.scenario.links,
     )
 
 
@@ -77,11 +79,14 @@ def _guards(context: Context, rounds: Rounds, time_limit: float) -> Work[list[Pl
     now = min(max(float(Clock.of(scene).seconds(scene.frame_current)), 0.0), time_limit)
     times = np.append(now, np.arange(0, time_limit, gap))
     counts = [1 + cycle.samples(gap, len(times) - 1) for cycle in rounds.cycles]
+    lenses = {obj.name for obj in cast_of(scene) if obj.type == "CAMERA"}
     for one in rounds.watchers(times, counts):
         if one.gazes is not None:
             view = floor_view(one.gazes[:1], read_level(context), stances_of(scene), one.feet[0, 2])
             # A camera high on a wall belongs to the storey under it.
             feet = one.feet + UP * (view.floor_height - one.feet[0, 2])
-            found.append(PlanGuard(one.name, feet[0], feet[1:], view.quads, view.outline))
+            is_mounted = one.feet[0, 2] - view.floor_height > rounds.scenario.player.body.height
+            lens = one.gazes.forwards[0] if is_mounted or one.name in lenses else None
+            found.append(PlanGuard(one.name, feet[0], feet[1:], view.quads, view.outline, lens))
             yield len(found) / len(rounds.guards)
     return found

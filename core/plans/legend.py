@@ -10,7 +10,7 @@ import numpy as np
 from ..numerics.arrays import UP, Floats, Ints, Points
 from .svg import HEADING, INK, LETTER_WIDTH, MARGIN, PAPER, Sheet, Style
 
-GROUND, FAINT, GUARD_BLUE = "#e4e6ea", "#6b7280", "#12499c"
+GROUND, FAINT, GUARD_BLUE, LINK_VIOLET = "#e4e6ea", "#6b7280", "#12499c", "#7a3fe0"
 LEGEND_WIDTH, ROW = 220.0, 22.0
 LONGEST_LABEL = 26
 STROKES = {
@@ -18,6 +18,8 @@ STROKES = {
     "chevron": "m8,-4.5l4.5,4.5l-4.5,4.5",
     "ledge": "m0,-3h20m-3,0v6m-7,-6v6m-7,-6v6",
 }
+# Outlines about a sign's middle. A camera's lens points along +X.
+SIGNS = {"diamond": "M-7,0L0,-7L7,0L0,7z", "camera": "M-9,-6H3V-2L10,-6V6L3,2V6H-9z"}
 RADII = {"dot": 6.5, "ring": 10.0}  # pixels
 CHEVRON, TICK = 4.5, 6.0  # pixels
 
@@ -26,7 +28,7 @@ CHEVRON, TICK = 4.5, 6.0  # pixels
 class Entry:
     section: str
     label: str
-    shape: Literal["box", "line", "dot", "ring", "chevron", "ledge"]
+    shape: Literal["box", "line", "dot", "ring", "chevron", "ledge", "diamond", "camera"]
     style: dict[str, Style]
     value: str = ""
 
@@ -36,11 +38,20 @@ WALL = Entry("Level", "Wall", "box", {"fill": "#454a55", "stroke": INK, "stroke_
 COVER = Entry(
     "Level", "Low obstacle", "box", {"fill": "#a9aeb8", "stroke": INK, "stroke_width": 0.7}
 )
+WINDOW = Entry("Level", "Window", "line", {"stroke": "#7fd4ff", "stroke_width": 4})
+LINK = Entry(
+    "Level", "Link", "line", {"stroke": LINK_VIOLET, "stroke_width": 2.2, "stroke_dasharray": "2 5"}
+)
+LINK_END = Entry(
+    "Level", "Link", "diamond", {"fill": LINK_VIOLET, "stroke": PAPER, "stroke_width": 1.5}
+)
+ONE_WAY = Entry("Level", "One way", "chevron", {"stroke": LINK_VIOLET, "stroke_width": 2.2})
 BELOW = Entry("Level", "Lower floor", "box", {"fill": "#c3d0df"})
 DROP = Entry("Level", "Drop", "ledge", {"stroke": "#8a3c00", "stroke_width": 1.6})
 STEP = Entry("Level", "Step", "line", {"stroke": FAINT, "stroke_width": 0.8})
 UPHILL = Entry("Level", "Way up", "chevron", {"stroke": INK, "stroke_width": 1.4, "fill": "none"})
 GUARD = Entry("Guards", "Guard", "dot", {"fill": GUARD_BLUE, "stroke": PAPER, "stroke_width": 2})
+CAMERA = Entry("Guards", "Camera", "camera", {**GUARD.style, "stroke_width": 1.5})
 SECTOR = Entry(
     "Guards",
     "Sector",
@@ -85,6 +96,16 @@ def mark(sheet: Sheet, point: Floats, entry: Entry, words: str) -> None:
         sheet.add("circle", cx=x, cy=y, r=RADII["ring"], fill="none", stroke=PAPER, stroke_width=6)
     sheet.add("circle", cx=x, cy=y, r=RADII[entry.shape], **entry.style)
     sheet.label(point, words)
+
+
+def sign(sheet: Sheet, point: Floats, entry: Entry, heading: float = 0.0) -> None:
+    x, y = sheet.pixels(point).tolist()
+    _sign(sheet, x, y, entry, heading)
+
+
+def _sign(sheet: Sheet, x: float, y: float, entry: Entry, heading: float = 0.0) -> None:
+    placed = f"translate({x:.2f},{y:.2f}) rotate({-math.degrees(heading):z.1f})"
+    sheet.add("path", d=SIGNS[entry.shape], transform=placed, **entry.style)
 
 
 def squares(sheet: Sheet, cells: Points, size: float, bands: Ints, colors: list[str]) -> None:
@@ -160,6 +181,8 @@ def _legend(sheet: Sheet, left: float, entries: Sequence[Entry]) -> float:
                 y += ROW
                 if entry.shape == "box":
                     sheet.add("rect", x=left, y=y - 12, width=24, height=15, **entry.style)
+                elif entry.shape in SIGNS:
+                    _sign(sheet, left + 12, y - 4, entry)
                 elif entry.shape in STROKES:
                     steps = f"M{left + 2:.0f},{y - 4:.0f}{STROKES[entry.shape]}"
                     sheet.add("path", d=steps, **entry.style)

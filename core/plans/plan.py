@@ -7,12 +7,14 @@ import numpy as np
 
 from ..errors import EncounterError
 from ..movement.body import Body
+from ..movement.links import Link
 from ..navigation.query.storeys import Storey, storeys_of
-from ..numerics.arrays import Floats, Ints, Points, Vec3, length, unit
+from ..numerics.arrays import Bools, Floats, Ints, Points, Vec3, length, unit
 from ..numerics.triangles import ground_areas, steeper_than
 from ..world.geometry import Geometry
 from . import legend
 from .colormap import COLORMAP, Measure, Rgb
+from .fixtures import draw_cameras, draw_links, draw_windows
 from .heights import Edges, Relief, spread_out
 from .route_marks import PlanRoute, draw_route, draw_ways, stretches
 from .sections import cuts, over_ground, solids_among
@@ -33,6 +35,7 @@ class PlanGuard:
     track: Points  # (k, 3), of its feet over the scene's range
     sector: Points  # (q, 4, 3), the floor that it covers now
     outline: Points  # (e, 2, 3)
+    lens: Vec3 | None = None  # the way that it looks, if it is a camera
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +53,7 @@ class Plan:
     route: PlanRoute | None = None
     player: Vec3 | None = None  # its feet
     rooms: Sequence[tuple[str, Vec3]] = ()  # each name, with its place on the floor
+    links: Sequence[Link] = ()
 
     def storey(self, number: int = 0) -> Storey:
         """Counted from 1 upwards; 0 is the one with most of the guards and the player; between
@@ -97,7 +101,8 @@ def plan_svg(plan: Plan, storey: Storey) -> str:
                     np.zeros(len(below), np.intp),
                     [str(legend.BELOW.style["fill"])],
                 )
-        cover, walls = _outlines(plan, storey, shown)
+        is_steep = steeper_than(plan.geometry.triangles, plan.body.max_slope)
+        cover, walls = _outlines(plan, is_steep & plan.geometry.opaque, storey, shown)
         is_low = over_ground(relief.cells, relief.cells, storey.height) < plan.body.step_height
         solid_cover, solid_walls = (
             solids_among(one, relief.cells[is_low]) for one in (cover, walls)
@@ -119,20 +124,25 @@ def plan_svg(plan: Plan, storey: Storey) -> str:
             if plan.cell_size > 2 * plan.body.radius:  # such cells reach over thin walls
                 sheet.lines(walls, **{**legend.WALL.style, "fill": "none"})
         entries += [legend.WALL] * bool(walls) + [legend.COVER] * bool(solid_cover)
+        panes = plan.geometry.triangles[is_steep & ~plan.geometry.opaque]
+        entries += draw_windows(sheet, panes, storey)
         entries += [legend.BELOW] * bool(len(below))
         entries += _stairs(sheet, relief, steps) + _drops(sheet, drops)
-        guards = [guard for guard in plan.guards if storey.holds(guard.feet[2:]).all()]
         entries += _guards(sheet, plan, storey)
+    entries += draw_links(sheet, plan.links, storey)
+    watchers = [guard for guard in plan.guards if storey.holds(guard.feet[2:]).all()]
+    guards = [guard for guard in watchers if guard.lens is None]
     if plan.route is not None:
         entries += draw_route(sheet, plan.route, storey)
     with sheet.group(id="guards"):
         for guard in guards:
             legend.mark(sheet, guard.feet, legend.GUARD, guard.name)
+    cameras = [(one.name, one.feet, one.lens) for one in watchers if one.lens is not None]
+    entries += [legend.GUARD] * bool(guards) + draw_cameras(sheet, cameras)
     with sheet.group(id="rooms"):
         for name, place in plan.rooms:
             if storey.holds(place[2:]).all():
                 sheet.label(place, name, on_it=True)
-    entries += [legend.GUARD] * bool(guards)
 
     where = f"Storey {storey.number} of {storey.count}, at {storey.height:z.1f} m"
     area = f"{len(shown) * plan.cell_size**2:,.0f} m² of floor"
@@ -141,9 +151,11 @@ def plan_svg(plan: Plan, storey: Storey) -> str:
     )
 
 
-def _outlines(plan: Plan, storey: Storey, shown: Ints) -> tuple[list[Floats], list[Floats]]:
+def _outlines(
+    plan: Plan, chosen: Bools, storey: Storey, shown: Ints
+) -> tuple[list[Floats], list[Floats]]:
     """Of what is too tall to step on, and of what is tall enough to hide behind."""
-    steep = plan.geometry.only(steeper_than(plan.geometry.triangles, plan.body.max_slope))
+    steep = plan.geometry.only(chosen)
     heights = over_ground(steep.triangles, plan.cells[shown], storey.height) - CUT_OFFSET
     return cuts(steep, heights - plan.body.step_height), cuts(steep, heights - plan.sight_height)
 

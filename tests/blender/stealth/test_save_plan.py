@@ -263,3 +263,32 @@ def test_a_deck_that_moves_is_drawn_though_it_cannot_be_mapped(tmp_path):
     assert "Walkable floor" in words(saved(tmp_path / "plan.svg"))
     with pytest.raises(RuntimeError, match="add one that is not animated"):
         bpy.ops.encounter.map_exposure()
+
+
+def test_a_link_a_window_and_a_camera_each_have_their_own_sign(scene, tmp_path):
+    slab("Floor", (-6, -6, -0.2), (6, 6, 0)), slab("Deck", (2, 2, 2.8), (6, 6, 3))
+    slab("Wall", (-4, 0, 0), (-2, 0.2, 3)), slab("Sill", (-2, 0, 0), (0, 0.2, 1))
+    slab("Pane", (-2, 0, 1), (0, 0.2, 2.1)).encounter.blocking = "GLASS"
+    empty("Ladder <1>", (4, 1, 0)), empty("Top", (4, 3, 3))
+    bpy.ops.encounter.add_link(start="Ladder <1>", end="Top")
+    scene.encounter.player = empty("Player", (0, -5, 0))
+    guard((-3, -3, 0))
+    guard((3, -3, 2.6), heading=np.pi / 2, name="Eye", eye_height=0)
+
+    plan = Map(root := saved(tmp_path / "plan.svg", storey=1), (-3, -3))
+
+    assert {"Window", "Link", "Camera", "Guard"} <= set(words(layer(root, "legend")))
+    window = shapely.MultiLineString(plan.lines("windows"))
+    np.testing.assert_allclose(window.bounds, [-2, 0, 0, 0.2], atol=0.01)
+    walls = plan.lines("walls", lambda path: path.get("fill") == "#454a55")
+    np.testing.assert_allclose(shapely.MultiLineString(walls).bounds, [-4, 0, -2, 0.2], atol=0.01)
+    (line,) = plan.lines("links", lambda path: path.get("stroke-dasharray"))
+    np.testing.assert_allclose(line, [(4, 1), (4, 3)], atol=0.01)
+    assert set(words(layer(root, "links"))) == {"Ladder <1>, 3.0 m up"}
+    assert set(words(layer(root, "guards"))) == {"Guard"}
+    assert set(words(layer(root, "cameras"))) == {"Eye"}
+    # The sheet's Y points down, so a turn to the north is negative.
+    assert layer(root, "cameras")[0].get("transform").endswith("rotate(-90.0)")
+    upstairs = saved(tmp_path / "upstairs.svg", storey=2)
+    assert set(words(layer(upstairs, "links"))) == {"Ladder <1>, 3.0 m down"}
+    assert not {"Window", "Camera"} & set(words(upstairs))
