@@ -49,7 +49,7 @@ def _read_legend(context: Context, scene: Scene) -> tuple[Scale, Status | None]:
     scale = shown_scale(scene, totals)
     if scale.attribute == "walk_time" and "longest_walk" not in totals:
         return scale, (NO_SPAWN, CAUTION)
-    return scale, live and live_status(live.problem, live.is_draft or live.result is None)
+    return scale, live_status(live.problem, live.is_draft or not live.result) if live else None
 
 
 def _draw_legend(shown: tuple[Scale, Status | None]) -> Drawing:

@@ -32,7 +32,7 @@ class ENCOUNTER_PT_layout(EncounterPanel):
     def fill(self, context: Context, layout: Layout) -> None:
         scene, stored, live = context.scene, settings(context.scene), live_layout(context)
         found = live.result if live else None
-        for note in filter(None, [live and live.problem, *(found.notes if found else ())]):
+        for note in filter(None, [live.problem if live else None, *(found.notes if found else ())]):
             paragraph(layout.box(), note, "ERROR")
         fields(layout, stored, "spawns")
         fields(layout, stored, "sight_height", "cell_size")
