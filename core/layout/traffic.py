@@ -50,10 +50,9 @@ def _passing(tree: Ints, reached: Bools, neighbours: Ints) -> Floats:
         if (ancestors := ancestors[ancestors]).min() == count:
             break
 
-    # A knight's move goes between two cells, which get half each; by a corner, one gets all.
+    # A knight's move goes between two cells, which get half each.
     moves, strides = np.nonzero(neighbours[parents, 8:] == cells[:, None])
     sides = neighbours[parents[moves], [strides, (strides + 1) % 8]]
-    sides = np.where(sides == NO_CELL, sides[::-1], sides)
     halves = np.tile(beyond[cells[moves]] / 2, 2)
     passing: Floats = beyond[:count] + np.bincount(sides.ravel(), halves, count)
     return passing

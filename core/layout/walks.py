@@ -33,21 +33,26 @@ class Walks:
 
     def times_from(self, cells: Ints, feet: Points) -> Work[Floats]:
         """To each cell (n,) from the nearest of `feet` (k, 3) on `cells` (k,); inf if no way."""
-        steps = self.floor.neighbours[cells]
-        second_steps = self.floor.neighbours[np.where(steps == NO_CELL, cells[:, None], steps)]
-        around = np.column_stack([cells, self.neighbours[cells], second_steps.reshape(-1, 64)])
+        around = self._around(cells)
         rows, columns = np.nonzero(around != NO_CELL)
         firsts, times = around[rows, columns], np.full((1, len(self.floor)), np.inf)
         paces = (self.paces[firsts] + self.paces[cells[rows]]) / 2
         np.minimum.at(times[0], firsts, length(self.places[firsts] - feet[rows]) * paces)
         yield from self.spread(times, np.zeros_like(times))
         arrivals: Floats = times[0]
-        moved = np.flatnonzero((self.places != self.floor.centres).any(axis=1))
-        around = np.column_stack([moved, self.neighbours[moved]])
-        metres = length(self.places[around] - self.floor.centres[moved, None])
-        options = arrivals[around] + metres * (self.paces[around] + self.paces[moved, None]) / 2
-        arrivals[moved] = np.where(around == NO_CELL, np.inf, options).min(axis=1)
+        # The last stretch to a cell on the rim is to its centre, and from any cell that is near.
+        rim = _rim(self.floor)
+        around = self._around(rim)
+        metres = length(self.places[around] - self.floor.centres[rim, None])
+        options = arrivals[around] + metres * (self.paces[around] + self.paces[rim, None]) / 2
+        arrivals[rim] = np.where(around == NO_CELL, np.inf, options).min(axis=1)
         return arrivals
+
+    def _around(self, cells: Ints) -> Ints:
+        """The cells (k, m) within a stride or two steps of each; some are NO_CELL."""
+        steps = self.floor.neighbours[cells]
+        second_steps = self.floor.neighbours[np.where(steps == NO_CELL, cells[:, None], steps)]
+        return np.column_stack([cells, self.neighbours[cells], second_steps.reshape(-1, 64)])
 
     def spread(self, times: Floats, tolls: Floats) -> Work[Ints]:
         """Fills in s searches at once, whose `times` (s, n) are inf but where each begins.
@@ -81,22 +86,23 @@ class Walks:
 
 
 def walks_on(floor: WalkableFloor, paces: Floats, places: Points) -> Work[Walks]:
-    """A long stride is taken where its two parts can be walked in one order or the other."""
+    """A long stride is taken where its two parts can be walked in either order."""
     count, spots = len(DIRECTIONS), flat(places)
     neighbours = np.full((count + len(SUMS), len(floor)), NO_CELL, dtype=np.int32)
     seconds = np.full(neighbours.shape, np.inf, dtype=np.float32)
     neighbours[:count] = floor.neighbours.T
     metres = replace(floor, centres=places).step_lengths.T
     seconds[:count] = metres * (paces + paces[floor.neighbours.T]) / 2
-    diagonals = [(d, (d - 1, (d + 1) % 8)) for d in range(1, count, 2)]
-    for stride, parts in (*diagonals, *enumerate(SUMS, count)):
-        for first, second in (parts, parts[::-1]):
-            taken = seconds[first] + seconds[second].take(neighbours[first])
-            cells = np.flatnonzero(np.isinf(seconds[stride]) & np.isfinite(taken))
-            bends = neighbours[first, cells]
-            ends = neighbours[stride, cells] = neighbours[second, bends]
-            out, on = spots[bends] - spots[cells], spots[ends] - spots[bends]
-            seconds[stride, cells] = taken[cells] * abs(out + on) / (abs(out) + abs(on) + TIE)
+    for stride, (one, other) in enumerate(SUMS, count):
+        left, right = neighbours[one], neighbours[other]
+        ends = neighbours[other].take(left)
+        is_clear = (left != NO_CELL) & (right != NO_CELL) & (ends != NO_CELL)
+        cells = np.flatnonzero(is_clear & (ends == neighbours[one].take(right)))
+        bends, ends = left[cells], ends[cells]
+        out, on = spots[bends] - spots[cells], spots[ends] - spots[bends]
+        taken = seconds[one, cells] + seconds[other, bends]
+        neighbours[stride, cells] = ends
+        seconds[stride, cells] = taken * abs(out + on) / (abs(out) + abs(on) + TIE)
         yield PAUSE
     off_mesh = floor.off_mesh
     run_ups = off_mesh.metres(places) * (paces[off_mesh.sources] + paces[off_mesh.targets]) / 2
@@ -109,10 +115,14 @@ def hugging_walls(floor: WalkableFloor) -> Work[Points]:
 
     Otherwise a walk would go round each corner by up to a cell too wide.
     """
-    rim, radius = np.flatnonzero((floor.neighbours == NO_CELL).any(axis=1)), floor.body.radius
+    rim, radius = _rim(floor), floor.body.radius
     around = around_bodies(floor, floor.geometry, knee_heights(floor))
     ways = yield from nearest(around, radius + math.sqrt(2) * floor.grid.spacing, rim)
     cells = np.flatnonzero(np.isfinite(ways) & (abs(ways) > radius))
     moves, places = ways[cells] * (1 - radius / abs(ways[cells])), floor.centres.copy()
     places[cells, :2] += np.column_stack([moves.real, moves.imag])
     return places
+
+
+def _rim(floor: WalkableFloor) -> Ints:
+    return np.flatnonzero((floor.neighbours == NO_CELL).any(axis=1))

@@ -71,7 +71,7 @@ def test_every_panel_that_a_message_or_the_manual_sends_the_user_to_exists():
 
 
 def test_all_drawing_goes_through_layout_of():
-    assert files_with(r"\w\.layout\b") == ["blender_addon/ui/translation.py"]
+    assert files_with(r"\w(?<!core)\.layout\b") == ["blender_addon/ui/translation.py"]
     assert set(files_with("def draw_item")) <= set(files_with(r"OwnLayout\(layout\)"))
 
 

@@ -95,8 +95,10 @@ def test_glass_is_seen_through_but_not_walked_through(scene):
 
     obj = scene.encounter.layout_map
     np.testing.assert_allclose(areas, obj["area"])
-    across = np.linalg.norm(face_centres(obj) - (1, 1.5, 0), axis=1).argmin()
-    assert times[across] > 3.2 / scene.encounter.walk_speed
+    across = np.linalg.norm(face_centres(obj) - (0.875, 1.375, 0), axis=1).argmin()
+    # Through the gap: a tangent and an arc on each side of it, for a body of radius 0.3.
+    metres = 1.311 + 0.319 + 0.2 + 0.332 + 1.130
+    assert times[across] == pytest.approx(metres / scene.encounter.walk_speed, rel=0.03)
 
 
 def test_a_collection_of_spawns_is_one_team_and_the_meeting_is_painted(scene):
