@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from support.layout_oracle import eyes_over, tree_of, view_by_rays
 from support.levels_scenes import face_centres, face_values, seeded_level, slab
-from support.scenes import animate, cube, data_counts, delete, empty, link, reopen
+from support.scenes import animate, cube, data_counts, delete, empty, link, reopen, select
 
 from encounter_kit.blender_addon.baking.freshness import is_out_of_date
 from encounter_kit.blender_addon.layout.baking import LAYOUT
@@ -83,6 +83,19 @@ def test_units_a_moving_door_and_a_spawns_own_mesh_change_nothing(scene):
     animate(cube("Door", size=(10, 100, 300)), "location", {20: (0, 0, 150), 30: (0, 0, 450)})
 
     np.testing.assert_allclose(mapped(), plain, rtol=0.02, atol=0.01)
+
+
+def test_a_locked_door_is_taken_to_be_open():
+    two_rooms()
+    spawns((-3, 0, 0))
+    plain = mapped()
+    select(door := slab("Door", (-0.05, -0.5, 0), (0.05, 0.5, 3)))
+    ops.add_door()
+    select(empty("Key", (3, 0, 0)))
+    ops.add_key()
+    door.encounter.door.needs = bpy.data.objects["Key"]
+
+    np.testing.assert_array_equal(mapped(), plain)
 
 
 def test_glass_is_seen_through_but_not_walked_through(scene):
