@@ -31,6 +31,7 @@ from ..scene.settings import peek, settings
 from ..scene.units import Clock, player_body
 from .bullets import write_bullets
 from .gaits.baking import plan_gaits, write_gaits
+from .gaits.exporting import clips_of
 from .gaits.planning import Gait, gait_inputs
 from .posts import keep_drag, misplaced_patrols
 
@@ -63,6 +64,7 @@ SIMULATION = BakeKind(
     roles=(*ACTOR_ROLES, "gait"),
     scene_wide=True,
     cleared=_cleared,
+    export_clips=clips_of,
 )
 PLAYTEST = BakeKind(
     "PLAYTEST",

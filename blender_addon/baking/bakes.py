@@ -36,6 +36,8 @@ class BakeKind:
     cleared: Callable[[Any], None] | None = None  # resets what else the bake stored on its owner
     # Of an owner and its shots' motions: ribbons that stand in for its smoke in a .glb.
     export_trails: Callable[[Context, Any, Any], AbstractContextManager[list[Object]]] | None = None
+    # Of a rig: the work that gives the clips which an engine plays on it.
+    export_clips: Callable[[Context, Object], Any] | None = None
     by_hand: bool = False  # the user made it, so it is never out of date
 
 

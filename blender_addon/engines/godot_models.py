@@ -1,7 +1,8 @@
-"""The two .glb files of a send: the scenery with its animation, and the cast at rest."""
+"""The two .glb files of a send: the scenery with its animation, and the cast with its gaits."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,10 @@ from bpy.types import Object
 from ...core.export.glb import ID_EXTRA, Glb
 from ...core.export.godot.collision import in_godot
 from ...core.export.godot.level_scene import Model, extras_of
-from ...core.work import Work
+from ...core.export.godot.scenery import Scenery
+from ...core.numerics.arrays import Floats
+from ...core.work import Work, part
+from ..baking.bakes import registered_kinds
 from ..context import Context
 from ..reading.classify import Classification, Part, has_shape
 from ..reading.guards import LENS_TYPES
@@ -18,15 +22,12 @@ from ..reading.hidden import evaluated_even_if_hidden
 from ..reading.presence import in_enabled_collections, is_present
 from ..scene.characters import character_of
 from ..scene.objects import is_output, lineage
-from ..scene.roles import ROLES, role_of
-from ..scene.units import metres_per_unit
-from .contents import Contents
-from .model import animated_model, self_moving, still_model
+from ..scene.roles import role_of
+from ..scene.units import Clock, metres_per_unit
+from .drawings import Drawings
+from .model import still_model
 from .poses import engine_matrix
-from .recording import record_cast
 from .rules import Rules
-
-NO_BAKES = Contents([], {role: [] for role in ROLES}, {}, {}, [])
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,7 @@ class Models:
     cast: bytes
     parts: dict[str, Model]  # by id
     objects: list[Object]  # all that have a node in Godot
+    warnings: list[str]
 
 
 def read_models(context: Context, rules: Rules) -> Work[Models]:
@@ -50,39 +52,68 @@ def read_models(context: Context, rules: Rules) -> Work[Models]:
         by_id, (key for one in spirals for key in one["launcher_ids"] + one["target_ids"])
     )
 
-    shown, moved = _shown(context), set(roots.values())
+    shown, moved, frames = _shown(context), set(roots.values()), Clock.of(context.scene).frames
     present = [obj for obj in rules.ids if obj in shown or obj in ends or obj.type == "ARMATURE"]
     scenery = [obj for obj in present if moved.isdisjoint(lineage(obj))]
-    recording = yield from record_cast(context, NO_BAKES, self_moving(scenery))
-    level = animated_model(context, NO_BAKES, scenery, recording, rests_at_start=True)
-    _strip(level, {obj.name for obj in ends - shown})
-    yield 1.0
+    level, thinned = yield from part(_model(context, scenery, [], shown, set(), frames), 0.0, 0.7)
 
     roots |= {obj: obj for obj in looks}
     tops = set(roots.values())
     wanted = {*present, *(obj for obj in rules.ids if not looks.isdisjoint(lineage(obj)))}
-    cast = [
-        obj
+    top_of = {
+        obj: next(one for one in lineage(obj) if one in tops)
         for obj in rules.ids
         if obj in tops or (obj in wanted and not tops.isdisjoint(lineage(obj)))
-    ]
-    still = Glb(still_model(context, [obj for obj in cast if obj.type not in LENS_TYPES]))
-    if not still.gltf.get("nodes"):  # Godot warns of a file without any
-        still.add_empties(["Nobody"])
-    still.rescale(metres_per_unit(context.scene))
+    }
+    cast = [obj for obj in top_of if obj.type not in LENS_TYPES]
+    # Only Blender's exporter makes skins, and evaluates a projectile that is disabled.
+    whole = looks | {top_of[obj] for obj in cast if obj.type == "ARMATURE"}
+    drawn, exported = ([o for o in cast if (top_of[o] in whole) == is_so] for is_so in (0, 1))
+    still, _ = yield from part(_model(context, drawn, exported, shown, tops, frames[:1]), 0.7, 0.8)
     still.detach(obj.name for obj in tops)
     _strip(still, {obj.name for obj in tops - wanted})
-    shaped = {
-        next(one for one in lineage(obj) if one in tops)
-        for obj in cast
-        if obj in wanted and has_shape(obj)
-    }
+    parts = _parts(context, roots, {top_of[o] for o in cast if o in wanted and has_shape(o)}, rules)
+    for rig in sorted(moved & whole, key=rules.ids.__getitem__):
+        speeds = yield from part(_add_clips(context, still, rig, rules.ids[rig]), 0.8, 1.0)
+        for key in (key for key, model in parts.items() if model.part == rules.ids[rig]):
+            parts[key] = replace(parts[key], clip_speeds=speeds)
     return Models(
         _marked(level, scenery, rules),
-        _marked(still, cast, rules),
-        _parts(context, roots, shaped, rules),
+        _marked(still, [*top_of], rules),
+        parts,
         [*scenery, *rules.objects],
+        [f"'{name}' changes shape too much to be drawn on every frame" for name in sorted(thinned)],
     )
+
+
+def _model(
+    context: Context,
+    drawn: list[Object],
+    exported: list[Object],
+    shown: set[Object],
+    tops: set[Object],
+    frames: Floats,
+) -> Work[tuple[Glb, set[str]]]:
+    """With the names of what is not drawn on each of `frames`."""
+    with ExitStack() as scratch:
+        drawings = Drawings(context, shown, scratch)
+        yield from drawings.read(drawn, frames)
+        glb = Glb(still_model(context, [*exported, *drawings.holders()]))
+        glb.rescale(metres_per_unit(context.scene))
+        Scenery(glb, Clock.of(context.scene).seconds(frames)).draw(drawings.of(drawn, glb, tops))
+    if not glb.gltf["nodes"]:  # Godot warns of a file without any
+        glb.add_empties(["Nobody"])
+    return glb, drawings.thinned
+
+
+def _add_clips(context: Context, glb: Glb, rig: Object, key: str) -> Work[dict[str, float]]:
+    """Returns the speed that each is made for."""
+    speeds = {}
+    for read in filter(None, (kind.export_clips for kind in registered_kinds.values())):
+        for clip in (yield from read(context, rig)):
+            glb.animate(clip.channels(rig.name), float(clip.times[-1]), clip=f"{key}_{clip.name}")
+            speeds[clip.name] = clip.speed
+    return speeds
 
 
 def _named(by_id: dict[str, Object], keys: Iterable[str]) -> set[Object]:

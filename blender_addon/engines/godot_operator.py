@@ -12,18 +12,32 @@ from mathutils import Color
 
 from ...core.errors import EncounterError
 from ...core.export.godot.level_scene import LevelScene
-from ...core.export.godot.project import CAST, LEVEL, SCENERY, choose_level, usual_names
+from ...core.export.godot.navigation import ChasersFloor
+from ...core.export.godot.project import (
+    CAST,
+    FLOOR,
+    LEVEL,
+    ROUTE,
+    SCENERY,
+    choose_level,
+    usual_names,
+)
+from ...core.export.godot.route import route_text
 from ...core.export.godot.tscn import ADD_ON
 from ...core.export.godot.users_scene import USUAL_SUN, Sun, users_scene
 from ...core.export.motions import GLTF
 from ...core.missions.rules import Objective
+from ...core.simulation.scenario import Marker
 from ...core.work import Work, part
 from ..context import Context
+from ..live.answers import analysis
+from ..live.judging import read_rounds
 from ..reading.objectives import read_objectives
 from ..reading.scenario import stops_of
 from ..scene.objects import alive, is_output
+from ..scene.roles import the_player
 from ..scene.settings import settings
-from ..scene.units import Clock
+from ..scene.units import Clock, metres
 from ..ui.operators import JobOperator, Status
 from ..ui.saving import sender_of
 from ..ui.translation import layout_of
@@ -83,27 +97,41 @@ class ENCOUNTER_OT_send_to_godot(JobOperator):
             _folder(directory), sender, given=self.name, remembered=stored.godot_name
         )
         require_exporter(context)
-        rules = yield from part(read_rules(context, GLTF), 0.0, 0.4)
+        rules = yield from part(read_rules(context, GLTF), 0.0, 0.3)
         if rules.cast is None:
             raise EncounterError(rules.problem)
         record: Any = rules.record
         if not record["blockers"]:
             raise EncounterError("There is no level to send: add a mesh to walk on")
-        models = yield from part(read_models(context, rules), 0.4, 0.7)
-        level = LevelScene(project, record, rules.cast.scenario, models.parts)
+        models = yield from part(read_models(context, rules), 0.3, 0.5)
+        scenario, objectives = rules.cast.scenario, _objectives(context, rules)
+        generated = {SCENERY: models.scenery, CAST: models.cast}
+        floor = ChasersFloor(scenario)
+        if (cells := (yield from part(floor.text(), 0.5, 0.6))) is not None:
+            generated[FLOOR] = cells
+        places = [Marker(one.name, one.feet) for one in objectives.values()]
+        places += filter(None, [scenario.start])
+        warnings += models.warnings + (yield from part(floor.jump_warnings(places), 0.6, 0.65))
+        try:
+            if (route := (yield from part(_route(context), 0.65, 0.85))) is not None:
+                generated[ROUTE] = route
+        except EncounterError as error:
+            warnings.append(f"The bot has no route. {error}")
+        level = LevelScene(project, record, scenario, models.parts)
         ids = {
             obj.name_full: rules.ids[obj]
             for obj in sorted(models.objects, key=rules.ids.__getitem__)
         }
         add_on = _add_on_files()
-        text = yield from part(level.text(ids, _objectives(context, rules), add_on), 0.7, 1.0)
+        text = yield from part(level.text(ids, objectives, add_on, generated), 0.85, 1.0)
         in_first_person = stored.playtest_view == "FIRST_PERSON"
         warnings += project.send(
             add_on,
-            {LEVEL: text, SCENERY: models.scenery, CAST: models.cast},
+            {LEVEL: text} | generated,
             users_scene(project, record["player"], _sun(scene), first_person=in_first_person),
             level.names,
             Clock.of(scene).fps,
+            level.body_count,
         )
         remember_ids(rules.ids, (obj for obj in rules.objects if not is_output(obj)))
         stored.godot_project, stored.godot_name = directory, project.name
@@ -135,6 +163,18 @@ def _objectives(context: Context, rules: Rules) -> dict[str, Objective]:
     markers = [*stops_of(scene), goal] if goal else []
     found = read_objectives(context, markers, rules.cast.scenario.ground())
     return {rules.ids[marker]: one for marker, one in zip(markers, found, strict=True)}
+
+
+def _route(context: Context) -> Work[bytes | None]:
+    """What Find Route gives from where the player starts, if there is a goal."""
+    scene, stored = context.scene, settings(context.scene)
+    start = the_player(scene) or alive(stored.route_start, scene)
+    if start is None or (goal := alive(stored.route_goal, scene)) is None:
+        return None
+    rounds, limit = yield from read_rounds(context, {"start": start, "goal": goal})
+    options = metres(stored, "cell_size", scene), limit, stored.route_stance, stored.route_margin
+    mission = yield from analysis().mission(rounds, *options)
+    return route_text((yield from mission.route()))
 
 
 def _add_on_files() -> dict[str, bytes]:

@@ -93,14 +93,9 @@ def model_chunks(
 
 
 def animated_model(
-    context: Context,
-    contents: Contents,
-    objects: list[Object],
-    recording: Recording,
-    *,
-    rests_at_start: bool = False,
+    context: Context, contents: Contents, objects: list[Object], recording: Recording
 ) -> Glb:
-    """It rests as on the current frame, unless it `rests_at_start`. A camera becomes an empty."""
+    """It rests as on the current frame. A camera becomes an empty."""
     scene = context.scene
     copies, repeated = _repeated_trails(contents, objects)
     motions = _motions(objects, recording)
@@ -111,8 +106,8 @@ def animated_model(
     glb.rescale(metres_per_unit(scene))
     now = float(Clock.of(scene).seconds(scene.frame_current + scene.frame_subframe))
     channels = _channels(scene, contents, motions)
-    glb.animate(channels, float(recording.times[-1]), 0.0 if rests_at_start else now)
-    glb.place(() if rests_at_start else _resting_poses(motions, recording))
+    glb.animate(channels, float(recording.times[-1]), now)
+    glb.place(_resting_poses(motions, recording))
     return glb
 
 

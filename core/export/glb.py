@@ -1,4 +1,4 @@
-"""Finishes a still .glb from Blender's exporter: brings it to metres and gives it one clip."""
+"""Finishes a still .glb from Blender's exporter: brings it to metres and gives it clips."""
 
 import json
 import struct
@@ -10,7 +10,7 @@ import numpy as np
 
 from ..numerics.arrays import Floats, unit
 from ..numerics.polylines import interpolated
-from ..numerics.rotations import rotations_of
+from ..numerics.rotations import quaternions_of, rotations_of, without_sign_flips
 
 CLIP_NAME = "Encounter"
 ID_EXTRA = "encounter_id"
@@ -72,36 +72,42 @@ class Glb:
                 nodes += [self._twin(nodes[index], twins, names) for index in family]
                 roots.append(twins[root])
 
-    def animate(self, channels: Iterable[Channel], duration: float, rest_time: float = 0.0) -> None:
-        """Adds the clip, cut to the time from 0 to `duration`. Objects rest as at `rest_time`."""
+    def animate(
+        self,
+        channels: Iterable[Channel],
+        duration: float,
+        rest_time: float = 0.0,
+        clip: str = CLIP_NAME,
+    ) -> None:
+        """Adds a clip, cut to the time from 0 to `duration`. Objects rest as at `rest_time`."""
         nodes, parents = self._find_nodes()
-        samplers: list[object] = []
-        targets: list[object] = []
         for channel in channels:
-            index = nodes.get((channel.owner, channel.bone))
-            if index is None:
-                continue
-            node = self.gltf["nodes"][index]
-            times, values = _clipped(channel, duration)
-            if channel.bone:
-                rest = rotations_of(np.roll(node.get("rotation", (0.0, 0.0, 0.0, 1.0)), 1))
-                values = values @ rest.T + node.get("translation", 0.0)
-            else:
-                self._move_to_root(index, parents)
-                _rest(node, channel, rest_time)
-            target = {"node": index, "path": channel.path}
-            targets.append({"sampler": len(samplers), "target": target})
-            samplers.append(
-                {
-                    "input": self._add(times[:, None]),
-                    "output": self._add(values),
-                    "interpolation": "STEP" if channel.is_stepped else "LINEAR",
-                }
-            )
-        if targets:
-            self.gltf["animations"] = [
-                {"name": CLIP_NAME, "channels": targets, "samplers": samplers}
-            ]
+            if (index := nodes.get((channel.owner, channel.bone))) is not None:
+                if not channel.bone:
+                    self._move_to_root(index, parents)
+                self.key(index, channel, duration, rest_time, clip)
+
+    def key(
+        self, index: int, channel: Channel, duration: float, rest_time: float, clip: str = CLIP_NAME
+    ) -> None:
+        """As `animate`, for one node where it is in the hierarchy."""
+        node, (times, values) = self.gltf["nodes"][index], _clipped(channel, duration)
+        if channel.bone:
+            values = _from_rest(node, channel.path, values)
+        else:
+            _rest(node, channel, rest_time)
+        clips = self.gltf.setdefault("animations", [])
+        if not clips or clips[-1]["name"] != clip:
+            clips.append({"name": clip, "channels": [], "samplers": []})
+        samplers, target = clips[-1]["samplers"], {"node": index, "path": channel.path}
+        clips[-1]["channels"].append({"sampler": len(samplers), "target": target})
+        samplers.append(
+            {
+                "input": self._add(times[:, None]),
+                "output": self._add(values),
+                "interpolation": "STEP" if channel.is_stepped else "LINEAR",
+            }
+        )
 
     def place(self, channels: Iterable[Channel]) -> None:
         """Rests objects that the clip moves on the first keys of `channels`."""
@@ -112,11 +118,26 @@ class Glb:
 
     def add_empties(self, names: Iterable[str]) -> None:
         for name in names:
-            nodes = self.gltf.setdefault("nodes", [])
-            self.gltf["scenes"][self.gltf.get("scene", 0)].setdefault("nodes", []).append(
-                len(nodes)
-            )
-            nodes.append({"name": name})
+            self.add_node({"name": name}, None)
+
+    def add_node(self, node: dict[str, Any], parent: int | None) -> int:
+        nodes, scene = self.gltf.setdefault("nodes", []), self._scene()
+        holder, key = (scene, "nodes") if parent is None else (nodes[parent], "children")
+        holder.setdefault(key, []).append(len(nodes))
+        nodes.append(node)
+        return len(nodes) - 1
+
+    def take_meshes(self, names: Sequence[str]) -> list[int | None]:
+        """Removes these childless roots, before anything is keyed. Returns the mesh of each."""
+        nodes, taken = self.gltf.pop("nodes", []), set(names)
+        kept = [index for index, node in enumerate(nodes) if node.get("name") not in taken]
+        numbers = {old: new for new, old in enumerate(kept)}
+        for holder in (self._scene(), *nodes, *self.gltf.get("skins", ())):
+            for key in holder.keys() & {"nodes", "children", "joints"}:
+                holder[key] = [numbers[index] for index in holder[key] if index in numbers]
+        self.gltf["nodes"] = [nodes[index] for index in kept]
+        meshes = {node.get("name"): node.get("mesh") for node in nodes}
+        return [meshes.get(name) for name in names]
 
     def detach(self, names: Iterable[str]) -> None:
         """Takes these objects from their parents, for a reader that places them itself."""
@@ -142,8 +163,12 @@ class Glb:
         total = 20 + len(text) + sum(map(len, binary))
         return [struct.pack("<4sIII4s", b"glTF", 2, total, len(text), b"JSON"), text, *binary]
 
+    def _scene(self) -> dict[str, Any]:
+        scene: dict[str, Any] = self.gltf["scenes"][self.gltf.get("scene", 0)]
+        return scene
+
     def _roots(self) -> list[int]:
-        roots: list[int] = self.gltf["scenes"][self.gltf.get("scene", 0)].get("nodes", [])
+        roots: list[int] = self._scene().get("nodes", [])
         return roots
 
     def _twin(
@@ -231,6 +256,14 @@ def _values_at(channel: Channel, times: Floats) -> Floats:
         )
     values = interpolated(times, channel.times, channel.values)
     return unit(values) if channel.path == "rotation" else values
+
+
+def _from_rest(bone: dict[str, Any], path: str, offsets: Floats) -> Floats:
+    rest = rotations_of(np.roll(bone.get("rotation", (0.0, 0.0, 0.0, 1.0)), 1))
+    if path == "rotation":
+        turns = rest @ rotations_of(np.roll(offsets, 1, axis=-1))
+        return without_sign_flips(np.roll(quaternions_of(turns), -1, axis=-1))
+    return offsets if path == "scale" else offsets @ rest.T + bone.get("translation", 0.0)
 
 
 def _rest(node: dict[str, Any], channel: Channel, time: float) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from ..engines.axes import ENGINES
 from ..numerics.arrays import Floats, Points
 from ..numerics.polylines import outside_holds
-from ..numerics.rotations import without_sign_flips
+from ..numerics.rotations import quaternions_of, rotation_of, without_sign_flips
 from .glb import Channel
 
 GLTF = ENGINES["GODOT"]  # the same axes and units
@@ -49,6 +49,26 @@ class Motion:
         else:
             times, scales = self.scale_steps
             yield Channel(self.name, "scale", times, scales @ np.abs(GLTF.basis).T, is_stepped=True)
+
+
+@dataclass(frozen=True, eq=False)
+class BoneClip:
+    """A cycle of a rig, on the spot."""
+
+    name: str
+    speed: float  # m/s over the ground that it is made for
+    times: Floats  # (f,)
+    bones: list[str]
+    offsets: Floats  # (f, bones, 4, 4), from each bone's rest, on its own axes
+
+    def channels(self, rig: str) -> Iterator[Channel]:
+        for bone, offsets in zip(self.bones, self.offsets.swapaxes(0, 1), strict=True):
+            turns = rotation_of(offsets)
+            quaternions = without_sign_flips(np.roll(quaternions_of(turns), -1, axis=-1))
+            scales = (turns * offsets[:, :3, :3]).sum(axis=1)
+            yield Channel(rig, "translation", self.times, offsets[:, :3, 3].round(6), bone=bone)
+            yield Channel(rig, "rotation", self.times, quaternions, bone=bone)
+            yield Channel(rig, "scale", self.times, scales.round(6), bone=bone)
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,6 +3,8 @@
 Set GODOT, and ENCOUNTER_LEVELS to the folder that holds recast/dungeon.obj. The scene is as Send to
 Godot writes it. Times are by the clock, for the whole step: the rules, the player, the camera,
 the drawn sectors and Godot's own physics. Runs repeat exactly, so each step takes its quickest.
+
+Then the heist, from asking a new Godot for the scene to the end of its first step.
 """
 
 import math
@@ -14,6 +16,7 @@ import bpy
 import numpy as np
 from benchmarks.simulation import cast, main_floor, tour
 from support.godot_game import JOLT, NEW_PROJECT, Y_UP, import_project, new_project, play
+from support.heist import build_heist
 from support.scenes import cube, empty, mesh_object, poly_curve
 from support.shapes import read_obj
 from support.simulation_scenes import cast_as
@@ -60,6 +63,12 @@ def main() -> None:
         for name, (count, hunting, senses) in CASES.items():
             build(triangles, feet[0], cast(floor, hunting, count), senses)
             bpy.ops.encounter.send_to_godot(directory=str(project), name=name)
+        bpy.ops.wm.read_homefile(use_empty=True)
+        build_heist()
+        bpy.ops.encounter.send_to_godot(directory=str(project), name="heist")
+        for guard in [obj for obj in bpy.data.objects if obj.name.endswith("Guard")]:
+            cast_as(guard, "chaser")
+        bpy.ops.encounter.send_to_godot(directory=str(project), name="heist with chasers")
         import_project(project)
         settings = (project / "project.godot").read_text().removeprefix(NEW_PROJECT)
         for physics, choice in (("Jolt", JOLT), ("Godot Physics", "")):
@@ -73,3 +82,7 @@ def main() -> None:
                     f"{name:<18}{np.mean(times):>6.2f}{median:>8.2f}{most:>17.2f}{first:>12.0f}"
                     f"{len(found[0]['events']):>8}"
                 )
+            for name in ("heist", "heist with chasers"):
+                job = {"scene": f"res://{name}.tscn", "steps": 1}
+                ready = min(play(project, job)[0]["ready_after"] for _ in range(RUNS))
+                print(f"The {name} is ready after {ready / 1000:.0f} ms")

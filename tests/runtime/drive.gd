@@ -29,6 +29,7 @@ func _initialize() -> void:
 
 func _play(job: Dictionary) -> Dictionary:
 	await process_frame
+	var asked := Time.get_ticks_usec()
 	var scene: Node3D = load(job.scene).instantiate()
 	var result := {
 		"events": [], "stops": [], "won": null, "player": [], "traces": {}, "answers": [],
@@ -55,6 +56,7 @@ func _play(job: Dictionary) -> Dictionary:
 		var began := Time.get_ticks_usec()
 		await process_frame
 		result.microseconds.append(Time.get_ticks_usec() - began)
+		result.get_or_add("ready_after", Time.get_ticks_usec() - asked)
 		result.player.append(_numbers(scene.player.global_position) + [scene.player.get(&"crouch")])
 		for blender_name: String in job.get("watch", []):
 			var node: Node3D = scene.node_of(blender_name)

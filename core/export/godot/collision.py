@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...errors import EncounterError
-from ...numerics.arrays import Floats, Ints
+from ...numerics.arrays import Floats, Ints, unit
 from ...numerics.rotations import rotation_of
 from ...world.geometry import Geometry, Piece
 from ...world.level import AnimatedLevel
@@ -15,6 +15,8 @@ from ..motions import GLTF
 
 ABSENT = -1
 SAME_STRETCH = 1e-5  # of its largest scale
+SAME_CORNER = 5e-5  # metres
+UPRIGHT = 1e-4  # of a normal; a wall's may dip by this much through rounding
 MAX_MOVING_TRIANGLES = 1_000_000  # over all the forms of one mover; 100 bytes of text each
 
 
@@ -29,6 +31,24 @@ class Collider:
     # Of a mover, at the level's times: its place (s, 4, 4), without scale, and its shape (s,).
     places: Floats | None = None
     shape_indices: Ints | None = None
+
+
+class SharedShapes:
+    """So that copies of an object, wherever they stand, have one shape."""
+
+    def __init__(self) -> None:
+        self._known = defaultdict[bytes, list[Floats]](list)
+
+    def within(self, place: Floats, faces: Floats) -> Floats:
+        """`faces` (n, 3, 3) as seen from the rigid `place` (4, 4), or the like from before."""
+        own = ((faces - place[:3, 3]) @ place[:3, :3]).round(6)
+        size = np.append(np.abs(own).mean(axis=(0, 1)).round(2), len(own))
+        known = self._known[size.tobytes()]
+        for other in known:
+            if np.abs(other - own).max() <= SAME_CORNER:
+                return other
+        known.append(own)
+        return np.asarray(own)
 
 
 def colliders_of(level: AnimatedLevel) -> Iterator[Collider]:
@@ -100,5 +120,5 @@ def _faces(triangles: Floats) -> Floats:
     corners = triangles.astype(np.float32).astype(float)
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     # Godot's front faces wind clockwise.
-    wound = np.where(normals[:, 2, None, None] >= 0, triangles[:, ::-1], triangles)
+    wound = np.where(unit(normals)[:, 2, None, None] >= -UPRIGHT, triangles[:, ::-1], triangles)
     return np.asarray(wound[normals.any(axis=1)] @ GLTF.basis.T)

@@ -1,14 +1,13 @@
 """The scene that each send writes anew. The user's own scene inherits it."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from ...missions.rules import Objective
-from ...navigation.building.cropping import surroundings
 from ...numerics.arrays import Floats
 from ...numerics.rotations import rotations_of
 from ...simulation.scenario import Scenario
@@ -17,9 +16,9 @@ from ...world.geometry import UNTAGGED
 from ..glb import ID_EXTRA
 from ..motions import GLTF
 from .actors import Record, fill_actor, placed, upright, vector
-from .collision import Collider, colliders_of
+from .collision import Collider, SharedShapes, colliders_of
 from .literals import Code, literal, numbers, transform
-from .project import CAST, LEVEL, SCENERY, Project
+from .project import CAST, FLOOR, ROUTE, SCENERY, Project
 from .spirals import fill_spiral
 from .tscn import ADD_ON, Node, Resources, Track, free_name, scene_text
 
@@ -38,6 +37,7 @@ class Model:
 
     part: str  # the id of that object, or of its rig; empty if it has no shape
     offset: Floats  # (4, 4), from the object to that part
+    clip_speeds: Mapping[str, float] = field(default_factory=dict)  # of a rig's gait, by name
 
 
 class LevelScene:
@@ -46,16 +46,21 @@ class LevelScene:
     ) -> None:
         """`models` are by the id of an actor, the player or a projectile."""
         self.names: dict[str, str] = {}  # of the nodes that stand for objects, by key
+        self.body_count = 0
         self._project, self._rules, self._scenario, self._models = project, rules, scenario, models
         self._kept_names = project.names_in_use()
-        self._resources = Resources()
+        self._resources, self._shapes = Resources(), SharedShapes()
         self._objects = {obj["id"]: obj for obj in rules["objects"]}
         self._root = Node(free_name(project.name, {}), "Node3D")
 
     def text(
-        self, ids: Mapping[str, str], objectives: Mapping[str, Objective], add_on: Iterable[str]
+        self,
+        ids: Mapping[str, str],
+        objectives: Mapping[str, Objective],
+        add_on: Iterable[str],
+        generated: Collection[str],
     ) -> Work[bytes]:
-        """`ids` are by name, and `objectives` by id, in their order. `add_on` lists its files."""
+        """`ids` are by name, and `objectives` by id, in their order. The others list files."""
         root, script = self._root, self._resources.script
         settings = {name: self._rules["player"][name] for name in BODY_SETTINGS}
         body = root.add("Body", "Node", script=script("world/body"), **settings)
@@ -75,16 +80,18 @@ class LevelScene:
         scenery = root.add("Scenery", self._file(SCENERY))
         root.add("SceneryClock", "Node", script=script("display/scenery"), model=scenery)
         self._spirals(root.add("Spirals", "Node3D"))
-        bounds = self._navigation_bounds()
-        root.add(
-            "Navigation", "NavigationRegion3D", script=script("world/navigation"), bounds=bounds
+        floor, route = (
+            self._file(name, "Resource") if name in generated else None for name in (FLOOR, ROUTE)
         )
+        root.properties["route"] = route
+        root.add("Navigation", "Node3D", script=script("world/navigation"), sent_floor=floor)
         group, counts = root.add("Collision", "Node3D"), Counter[int]()
         for collider in colliders_of(self._scenario.level):
             self._collider(group, collider, surfaces, counts[collider.owner])
             counts[collider.owner] += 1
             yield min(len(counts) / max(len(self._rules["blockers"]), 1), 1.0)
-        return scene_text(root, self._resources, self._project.path_of(LEVEL), NOTICE)
+        self.body_count = counts.total()
+        return scene_text(root, self._resources, self._project.first_path, NOTICE)
 
     def _add(self, group: Node, key: str, name: str, kind: str, **properties: object) -> Node:
         """Godot finds a changed node by its name, so that outlives the name in Blender."""
@@ -111,8 +118,8 @@ class LevelScene:
         node.properties["metadata/extras"] = extras_of(self._objects.get(record["id"]) or record)
         return node
 
-    def _file(self, name: str) -> Code:
-        return self._resources.file("PackedScene", self._project.path_of(name))
+    def _file(self, name: str, kind: str = "PackedScene") -> Code:
+        return self._resources.file(kind, self._project.path_of(name))
 
     def _player(self) -> Node:
         record, script = self._rules["player"], self._resources.script("player/player")
@@ -145,6 +152,11 @@ class LevelScene:
             own = np.linalg.inv(place @ feet) @ _matrix(self._objects[key]) @ model.offset
             node.properties |= {"part": model.part, "part_transform": transform(own)}
             node.properties["scene"] = self._file(CAST)
+            if speeds := model.clip_speeds:
+                settings = {f"{name}_speed": speeds.get(name) for name in ("walk", "run")}
+                parent.add(
+                    "Gait", "Node", script=self._resources.script("display/gait"), **settings
+                )
         elif model or not key:
             path = f"{ADD_ON}/display/{figure}_figure.tscn"
             node.properties["scene"] = self._resources.file("PackedScene", path)
@@ -206,17 +218,6 @@ class LevelScene:
             for surface in self._rules["surfaces"]
         ]
 
-    def _navigation_bounds(self) -> Code | None:
-        """Of a level that is too large for fine cells, the part that chasers have use for."""
-        level, chasers = self._scenario.level, [a for a in self._scenario.actors if a.chaser]
-        homes = np.reshape([actor.origins[0] for actor in chasers], (-1, 3))
-        near = surroundings(level, homes, homes[:0], self._scenario.links)
-        if near is level or not len(near.fixed):
-            return None
-        corners = GLTF.point(near.fixed.triangles.reshape(-1, 3))
-        low = corners.min(axis=0)
-        return numbers("AABB", [low, np.maximum(corners.max(axis=0) - low, 1.0)])
-
     @cached_property
     def _blocker_ids(self) -> dict[str, str]:
         return {blocker["name"]: blocker["id"] for blocker in self._rules["blockers"]}
@@ -225,12 +226,16 @@ class LevelScene:
         level, resources = self._scenario.level, self._resources
         name = level.fixed.owner_names[collider.owner]
         key = self._blocker_ids.get(name, name)
+        forms, place = collider.shapes, None
+        if collider.places is None and key in self._objects:
+            place = _matrix(self._objects[key] | {"scale": dict.fromkeys("xyz", 1.0)})
+            forms = [self._shapes.within(place, faces) for faces in forms]
         shapes = [
             resources.add(
                 "ConcavePolygonShape3D",
-                {"data": numbers("PackedVector3Array", faces), "backface_collision": True},
+                {"data": numbers("PackedVector3Array", faces, 9), "backface_collision": True},
             )
-            for faces in collider.shapes
+            for faces in forms
         ]
         kind, first = "StaticBody3D", 0
         properties: dict[str, object] = {"script": resources.script("world/blocker")}
@@ -251,7 +256,13 @@ class LevelScene:
         properties["surface"] = None if collider.surface == UNTAGGED else surfaces[collider.surface]
         properties["is_glass"] = not collider.is_opaque
         body = self._add(group, f"{key} {number}", name, kind, **properties)
-        body.add("Shape", "CollisionShape3D", shape=shapes[max(first, 0)], disabled=first < 0)
+        body.add(
+            "Shape",
+            "CollisionShape3D",
+            transform=None if place is None else transform(place),
+            shape=shapes[max(first, 0)],
+            disabled=first < 0,
+        )
 
 
 def extras_of(obj: Record) -> Record:

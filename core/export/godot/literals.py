@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...numerics.arrays import Floats
+from ...numerics.arrays import Floats, Ints
 
 ESCAPED = re.compile(r'["\\\x00-\x1f\x7f-\x9f\u2028\u2029]')
+LONGEST_LINE = 160  # of a list; a longer one gets a line for each item, which a diff can show
 
 
 @dataclass(frozen=True)
@@ -31,23 +32,35 @@ def literal(value: object) -> str:
     if isinstance(value, float):
         return repr(float(value))
     if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{literal(k)}: {literal(v)}" for k, v in value.items()) + "}"
+        return "{" + _joined([f"{literal(k)}: {literal(v)}" for k, v in value.items()]) + "}"
     assert isinstance(value, list), value
-    return "[" + ", ".join(map(literal, value)) + "]"
+    return "[" + _joined([*map(literal, value)]) + "]"
 
 
 def built(kind: str, *arguments: object) -> Code:
     return Code(f"{kind}({', '.join(map(literal, arguments))})")
 
 
-def numbers(kind: str, values: ArrayLike) -> Code:
-    """Such as a Vector3 or a packed array, to the precision that those have."""
+def numbers(kind: str, values: ArrayLike, width: int = 12) -> Code:
+    """Such as a Vector3 or a packed array, to the precision that those have. `width` to a line."""
     flat = (np.asarray(values, dtype=float).ravel().round(9) + 0.0).tolist()
-    return Code(f"{kind}({', '.join(map('{:.7g}'.format, flat))})")
+    texts = [*map("{:.7g}".format, flat)]
+    lines = [", ".join(texts[start : start + width]) for start in range(0, len(texts), width)]
+    return Code(f"{kind}({_joined(lines)})")
+
+
+def rows(kind: str, values: Ints) -> Code:
+    """A packed array of whole numbers (r, k)."""
+    return Code(f"{kind}({_joined([', '.join(map(str, row)) for row in values.tolist()])})")
 
 
 def transform(matrix: Floats) -> Code:
     return numbers("Transform3D", np.append(matrix[:3, :3], matrix[:3, 3]))
+
+
+def _joined(items: list[str]) -> str:
+    is_short = len(items) < 2 or sum(map(len, items)) <= LONGEST_LINE
+    return ", ".join(items) if is_short else "\n" + ",\n".join(items) + "\n"
 
 
 def _escape(found: re.Match[str]) -> str:

@@ -13,9 +13,13 @@ from .config import Config
 from .folders import LEDGER, Changes
 from .imports import IMPORT_FPS, MODEL, NO_SUFFIXES, SETTINGS, import_rate, with_rate
 from .input_map import add_missing_actions
+from .moves import find_sent, names_level
 from .tscn import ADD_ON
 
 LEVEL, SCENERY, CAST = "level.tscn", "scenery.glb", "cast.glb"
+FLOOR, ROUTE = "floor.tres", "route.tres"
+MOST_BODIES = "physics", "jolt_physics_3d/limits/max_bodies"
+USUAL_BODIES = 10_240
 OLDEST_GODOT = 4, 5
 LONGEST_NAME = 100  # bytes
 BAD_NAME = re.compile(
@@ -31,12 +35,11 @@ class Project:
         if not self.name or BAD_NAME.search(self.name) or len(self.name.encode()) > LONGEST_NAME:
             raise EncounterError(f"'{name}' cannot be a file's name: give one such as courtyard")
         self._settings()
-        self.generated = f"{self.name}_from_blender"
-        self.scene_path = folder / f"{self.name}.tscn"
+        self.first_path = f"{self.name}_from_blender/{LEVEL}"  # until the user moves it
+        self.generated, self.scene_path = find_sent(folder, self.name, LEVEL)
         self._level = Ledger(folder / self.generated / LEDGER, sender)
         self._users_scene = read(self.scene_path)
-        inherited = f'"res://{self.path_of(LEVEL)}"'.encode()
-        if self._users_scene is not None and inherited not in self._users_scene:
+        if self._users_scene is not None and not names_level(self._users_scene, self.first_path):
             raise EncounterError(
                 f"{self.scene_path} was not written by Send to Godot, and stays: give another name"
             )
@@ -71,6 +74,7 @@ class Project:
         first_scene: bytes,
         names: Mapping[str, str],
         fps: float,
+        body_count: int,
     ) -> list[str]:
         """Writes everything or nothing, and returns warnings. `names` are those of the nodes."""
         changes, settings = Changes(), self._settings()
@@ -81,6 +85,7 @@ class Project:
         if not self.scene_path.exists():
             changes.write(self.scene_path, first_scene)
         add_missing_actions(settings)
+        _make_room(settings, body_count)
         changes.write(self.folder / SETTINGS, bytes(settings))
         _apply(changes)
         return changes.warnings + _version_warnings(settings)
@@ -138,6 +143,13 @@ def usual_names(sender: Sender) -> Iterator[str]:
     if sender.other_scenes and len(with_scene.encode()) <= LONGEST_NAME:
         yield with_scene
     yield from (f"{stem}_{number}" for number in count(2))
+
+
+def _make_room(settings: Config, body_count: int) -> None:
+    """Past its limit, Jolt gives a body no collision. The game needs some bodies too."""
+    limit, needed = settings.get(*MOST_BODIES) or "", body_count + body_count // 4
+    if needed > (int(limit) if limit.isdecimal() else USUAL_BODIES):
+        settings.set(MOST_BODIES[0], {MOST_BODIES[1]: str(2 ** needed.bit_length())})
 
 
 def _is_about(text: str | None, number: float | None) -> bool:

@@ -72,23 +72,24 @@ class Track:
 
 
 class Resources:
-    """What a scene's nodes refer to."""
+    """What a file refers to. Ids are digests, so equals are shared and an edit renumbers none."""
 
     def __init__(self) -> None:
         self._external: dict[tuple[str, str], str] = {}
-        self._blocks: list[str] = []
+        self._blocks: dict[str, str] = {}
 
     def file(self, kind: str, path: str) -> Code:
         """`path` is from the project's folder."""
-        key = self._external.setdefault((kind, path), str(len(self._external) + 1))
+        key = self._external.setdefault((kind, path), _digest(path))
         return built("ExtResource", key)
 
     def script(self, name: str) -> Code:
         return self.file("Script", f"{ADD_ON}/{name}.gd")
 
     def add(self, kind: str, properties: Mapping[str, object]) -> Code:
-        key = f"{kind}_{len(self._blocks) + 1}"
-        self._blocks.append(_block("sub_resource", {"type": kind, "id": key}, properties))
+        key = f"{kind}_{_digest(literal(properties))}"
+        if key not in self._blocks:
+            self._blocks[key] = _block("sub_resource", {"type": kind, "id": key}, properties)
         return built("SubResource", key)
 
     def animation(self, tracks: Sequence[Track], duration: float) -> Code:
@@ -108,7 +109,7 @@ class Resources:
         return [
             _block("ext_resource", {"type": kind, "path": f"res://{path}", "id": key}, {})
             for (kind, path), key in self._external.items()
-        ] + self._blocks
+        ] + [*self._blocks.values()]
 
 
 def scene_text(root: Node, resources: Resources, path: str = "", comment: str = "") -> bytes:
@@ -120,6 +121,11 @@ def scene_text(root: Node, resources: Resources, path: str = "", comment: str = 
         blocks.append(_node_block(node := waiting.pop()))
         waiting += reversed(node.children.values())
     return "\n".join(blocks).encode(errors="replace")
+
+
+def resource_text(properties: Mapping[str, object], resources: Resources) -> bytes:
+    header = _block("gd_resource", {"type": "Resource", "format": 3}, {})
+    return "\n".join([header, *resources.blocks(), _block("resource", {}, properties)]).encode()
 
 
 def free_name(wanted: str, taken: Mapping[str, object] | set[str]) -> str:
@@ -147,9 +153,13 @@ def _node_block(node: Node) -> str:
 
 
 def _block(tag: str, header: Mapping[str, object], properties: Mapping[str, object]) -> str:
-    fields = " ".join(f"{name}={literal(value)}" for name, value in header.items())
+    fields = "".join(f" {name}={literal(value)}" for name, value in header.items())
     lines = (f"{name} = {literal(v)}\n" for name, v in properties.items() if v is not None)
-    return f"[{tag} {fields}]\n{''.join(lines)}"
+    return f"[{tag}{fields}]\n{''.join(lines)}"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha1(text.encode(errors="replace")).hexdigest()[:12]
 
 
 def _uid(path: str) -> str:

@@ -11,7 +11,8 @@ from .project import LEVEL, Project
 from .tscn import Node, Resources, free_name, scene_text
 
 CAMERA_PITCH, CAMERA_DISTANCE = np.radians(48), 15.0
-SKY_BACKGROUND, COLOR_AMBIENT, FILMIC = 2, 2, 2
+SKY_BACKGROUND, COLOR_AMBIENT, FILMIC, LIGHT_ONLY = 2, 2, 2, 1
+FILL = np.array([0.2, 0.9, 0.38])
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,16 +28,24 @@ def users_scene(project: Project, player: Record, sun: Sun, *, first_person: boo
     """Its light, camera and HUD are here and not in the level, where they could not be deleted."""
     resources = Resources()
     root = Node(free_name(project.name, {}), resources.file("PackedScene", project.path_of(LEVEL)))
-    x, y, z = sun.towards
     root.add(
         "Sun",
         "DirectionalLight3D",
-        transform=transform(placed(sun.towards, np.arctan2(x, z), np.arctan2(y, np.hypot(x, z)))),
+        transform=_shining_from(sun.towards),
         light_color=_color(*sun.color),
-        light_energy=0.9,
+        light_energy=0.55,
         shadow_enabled=True,
         directional_shadow_max_distance=60.0,
         script=resources.script("display/sun"),
+    )
+    # It casts no shadow, so under a roof it still tells floors from walls.
+    root.add(
+        "Fill",
+        "DirectionalLight3D",
+        transform=_shining_from(FILL),
+        light_energy=0.45,
+        light_specular=0.0,
+        sky_mode=LIGHT_ONLY,
     )
     root.add("Sky", "WorldEnvironment", environment=_environment(resources))
     behind = headings_of(-vector(player["facing"])) if first_person else np.zeros(())
@@ -58,6 +67,11 @@ def users_scene(project: Project, player: Record, sun: Sun, *, first_person: boo
     return scene_text(root, resources)
 
 
+def _shining_from(way: Vec3) -> Code:
+    x, y, z = way
+    return transform(placed(way, np.arctan2(x, z), np.arctan2(y, np.hypot(x, z))))
+
+
 def _environment(resources: Resources) -> Code:
     horizon = _color(0.42, 0.5, 0.62)
     colors = {
@@ -74,7 +88,7 @@ def _environment(resources: Resources) -> Code:
             "sky": sky,
             "ambient_light_source": COLOR_AMBIENT,
             "ambient_light_color": _color(0.72, 0.8, 1.0),
-            "ambient_light_energy": 0.45,
+            "ambient_light_energy": 0.25,
             "tonemap_mode": FILMIC,
             "tonemap_white": 3.0,
         },

@@ -182,7 +182,9 @@ def test_the_last_releases_project_takes_a_send_and_keeps_the_users_edits(last_r
     assert [after[name] for name in edited] == [before[name] for name in edited]
     assert backups(game) == {f"{LEVEL}.1.bak": before[LEVEL]}
     assert b'name="Tower"' in after[LEVEL] and levels(game).keys() - before.keys() == {
-        f"{LEVEL}.1.bak"
+        f"{LEVEL}.1.bak",
+        "level_from_blender/floor.tres",
+        "level_from_blender/route.tres",
     }
     shipped = files(ROOT / "runtime" / "godot")
     assert [name for name, data in shipped.items() if after[name] != data] == [script]

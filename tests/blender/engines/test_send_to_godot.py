@@ -151,20 +151,23 @@ def test_sending_again_keeps_every_edit(project):
 
 def test_a_newer_add_on_replaces_and_removes_only_unedited_files(project, tmp_path, monkeypatch):
     older = shutil.copytree(godot_operator.ADD_ON_SOURCE, tmp_path / "older")
-    for name in ("play/stop.gd", "play/mind.gd", "gone.gd", "adopted.gd"):
+    for name in ("play/stop.gd", "display/hud.gd", "play/mind.gd", "gone.gd", "adopted.gd"):
         (older / name).write_bytes(b"# older\n")
     with monkeypatch.context() as patch:
         patch.setattr(godot_operator, "ADD_ON_SOURCE", older)
         send(project)
     installed = project / "addons" / "encounter_kit"
-    for name in ("play/mind.gd", "adopted.gd"):
+    for name in ("display/hud.gd", "play/mind.gd", "adopted.gd"):
         append(installed / name, b"# mine\n")
 
     send(project)
 
     found = files(installed)
     assert found["play/stop.gd"].startswith(b"class_name") and "gone.gd" not in found
-    assert found["play/mind.gd"] == found["adopted.gd"] == b"# older\n# mine\n"
+    assert found["display/hud.gd"] == found["adopted.gd"] == b"# older\n# mine\n"
+    # The other scripts would not run with this one as it was.
+    assert found["play/mind.gd.1.bak"] == b"# older\n# mine\n"
+    assert found["play/mind.gd"].startswith(b"# Interface")
 
 
 def test_a_file_in_the_folders_place_leaves_the_project_as_it_was(project):

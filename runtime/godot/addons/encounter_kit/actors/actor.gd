@@ -1,11 +1,17 @@
+# Interface 2
 class_name EncounterKitActor
 extends Node3D
 ## A guard, chaser or turret. Its children Sector, Patrol, Chaser and Turret give it its roles.
-## It faces along its +Z, as imported models do. Moved in the editor, it takes its patrol along.
+## It faces along its +Z, as imported models do. Moved in the editor or by a script, it takes its
+## patrol along.
+
+signal state_changed(state: EncounterKitMind.State, before: EncounterKitMind.State)
 
 const ORIGIN_TRACK := 0
 const HEADING_TRACK := 1
 
+## Off, it stands where it is and notices nothing. So does one whose processing is disabled.
+@export var enabled := true
 ## The actor that it is fixed to. Unless it walks, it goes where that one goes.
 @export var carrier: EncounterKitActor
 ## Off for a guard that senses nothing.
@@ -37,6 +43,10 @@ var chaser: EncounterKitChaser
 var turret: EncounterKitTurret
 var mind: EncounterKitMind
 
+## Over the latest step, in m/s.
+var velocity := Vector3.ZERO
+var errand := EncounterKitErrand.new()
+
 var origin := Vector3.ZERO
 ## The turn about the vertical, from +Z.
 var heading := 0.0
@@ -51,20 +61,20 @@ var _is_first_step := true
 var _carried_turn := 0.0
 var _shown_origin := Vector3.INF
 var _shown_heading := 0.0
+var _shown_transform := Transform3D.IDENTITY
+var _shown_state := EncounterKitMind.State.CALM
+var _roles: Array[Node] = []
+var _switches := 0  # a bit for each of the roles that is on, and the last for the actor itself
+var _shift := Vector3.ZERO  # by which scripts have moved its post
+var _turn := 0.0
+var _stand := Vector3.INF  # where it was when what walked it was switched off
 
 
 func start(world: EncounterKitWorld) -> void:
-	for child in get_children():
-		if not child.get(&"enabled"):
-			continue
-		if child is EncounterKitSector:
-			sector = child
-		elif child is EncounterKitPatrol:
-			patrol = child
-		elif child is EncounterKitChaser:
-			chaser = child
-		elif child is EncounterKitTurret:
-			turret = child
+	_roles = get_children().filter(is_role)
+	_switches = _read_switches()
+	_pick_roles()
+	_shown_transform = transform
 	own_origin = global_position
 	own_heading = heading_of(global_basis.z)
 	origin = own_origin
@@ -73,14 +83,46 @@ func start(world: EncounterKitWorld) -> void:
 	_placement = Transform3D(Basis(Vector3.UP, _placement_turn))
 	_placement.origin = own_origin - _placement * sent_transform.origin
 	mind = EncounterKitMind.new(self)
-	if patrol:
-		patrol.start_round(_placement)
-	if chaser:
-		chaser.start(world, self)
+	for role in _roles:
+		if role is EncounterKitPatrol:
+			role.start_round(_placement)
+		elif role is EncounterKitChaser:
+			role.start(world, self)
+
+
+## Puts its origin at `place`, as setting `global_position` does. A chaser that is off its post
+## will walk back there. Any other guard takes its post or its patrol along.
+func teleport(place: Vector3) -> void:
+	global_position = place
+	if mind:
+		_follow_script()
+
+
+## Makes it suspicious of `place`, unless it is alert. A chaser walks there, and any other guard
+## stops and turns to look. Then it takes up its routine again.
+func investigate(place: Vector3) -> void:
+	errand.begin(place)
+
+
+## After a load.
+func restored() -> void:
+	_pick_roles()
+	transform = _shown_transform
+
+
+static func is_role(node: Node) -> bool:
+	return (
+		node is EncounterKitSector or node is EncounterKitPatrol
+		or node is EncounterKitChaser or node is EncounterKitTurret
+	)
 
 
 static func heading_of(facing: Vector3) -> float:
 	return atan2(facing.x, facing.z)
+
+
+func is_on() -> bool:
+	return _switches >> _roles.size() == 1
 
 
 func walks() -> bool:
@@ -102,8 +144,8 @@ func eye() -> Vector3:
 
 ## Sets `quarry`, once everyone has moved.
 func find_quarry(player: EncounterKitTarget, world: EncounterKitWorld, delta: float) -> void:
-	if not is_instance_valid(target_node):
-		quarry = null if _own_quarry or target_id else player
+	if not (is_instance_valid(target_node) and is_on()):
+		quarry = null if _own_quarry or target_id or not is_on() else player
 		return
 	if not _own_quarry:
 		_own_quarry = EncounterKitTarget.new()
@@ -116,20 +158,31 @@ func find_quarry(player: EncounterKitTarget, world: EncounterKitWorld, delta: fl
 
 ## Walks and turns, by what it knew after the step before.
 func move(time: float, delta: float, repeats: bool) -> void:
+	if transform != _shown_transform:
+		_follow_script()
+	var switches := _read_switches()
+	if switches != _switches:
+		_switch(switches)
+	if not is_on():
+		return
 	if animation:
 		_animate(time, repeats)
 	if sector and sector.animation:
 		EncounterKitKeys.apply(sector.animation, sector, time, repeats)
 	var is_held_up := chaser.is_away if chaser else mind.is_diverted
-	var wanted := own_heading
+	var wanted := own_heading + _turn
 	var post := own_origin
 	if patrol:
 		if not is_held_up or animation:
-			patrol.advance(0.0 if is_held_up or _is_first_step else delta, own_heading)
+			patrol.advance(0.0 if is_held_up or _is_first_step else delta, wanted)
 		wanted = patrol.heading
 		if patrol.has_path():
 			post = patrol.feet + Vector3.UP * origin_height
 	wanted += _carried_turn
+	post += _shift
+	if _stand.is_finite():
+		post = _stand
+		wanted = heading
 
 	var rate := 0.0
 	if chaser:
@@ -165,21 +218,94 @@ func turn_to(wanted: float, most: float, slack := 0.0) -> bool:
 ## Takes a rider to where its carrier has gone on this step.
 func ride() -> void:
 	var turn := carrier.heading - carrier.own_heading
-	origin = carrier.origin + (own_origin - carrier.own_origin).rotated(Vector3.UP, turn)
+	origin = carrier.origin + (own_origin - carrier.own_origin).rotated(Vector3.UP, turn) + _shift
 	heading += turn - _carried_turn
 	_carried_turn = turn
 
 
-func show_pose() -> void:
+## Ends a step of `delta` seconds.
+func show_pose(delta: float) -> void:
+	if transform != _shown_transform:  # by a script that has heard one of this step's events
+		_follow_script()
+	velocity = (origin - _shown_origin) / delta if _shown_origin.is_finite() else Vector3.ZERO
 	if origin != _shown_origin or heading != _shown_heading:
-		_shown_origin = origin
-		_shown_heading = heading
-		global_transform = Transform3D(Basis(Vector3.UP, heading), origin)
+		_show()
+	if mind.state != _shown_state:
+		var before := _shown_state
+		_shown_state = mind.state
+		state_changed.emit(mind.state, before)
 
 
 ## A rate of 0 turns at once.
 static func radians_a_second(degrees: float) -> float:
 	return deg_to_rad(degrees) if degrees > 0.0 else INF
+
+
+func _show() -> void:
+	_shown_origin = origin
+	_shown_heading = heading
+	global_transform = Transform3D(Basis(Vector3.UP, heading), origin)
+	_shown_transform = transform
+
+
+func _follow_script() -> void:
+	var shift := global_position - origin
+	var turn := angle_difference(heading, heading_of(global_basis.z))
+	origin += shift
+	heading += turn
+	_turn += turn
+	_stand += shift
+	var is_away := false
+	for role in _roles:
+		if is_instance_valid(role) and role is EncounterKitChaser:
+			role.walker.place(role.walker.feet + shift)
+			is_away = role.is_away
+	_shift += Vector3.ZERO if is_away else shift
+	_show()
+
+
+func _read_switches() -> int:
+	if not (enabled and can_process()):
+		return 0
+	var switches := 1 << _roles.size()
+	for index in _roles.size():
+		if is_instance_valid(_roles[index]) and _roles[index].enabled:
+			switches |= 1 << index
+	return switches
+
+
+func _switch(switches: int) -> void:
+	var had_path := is_instance_valid(patrol) and patrol.has_path()
+	var was_away := is_instance_valid(chaser) and chaser.is_away
+	if switches & ~_switches:
+		_stand = Vector3.INF
+	_switches = switches
+	_pick_roles()
+	if (had_path and not patrol) or (was_away and not chaser):
+		_stand = origin
+	if not is_on():
+		mind.calm_down()
+		mind.suspicion = 0.0
+		errand.is_open = false
+	if chaser and chaser.is_away and chaser.use_return and mind.state == EncounterKitMind.State.CALM:
+		mind.state = EncounterKitMind.State.RETURNING
+
+
+func _pick_roles() -> void:
+	sector = null
+	patrol = null
+	chaser = null
+	turret = null
+	for index in _roles.size():
+		var role: Node = _roles[index] if _switches >> index & 1 else null
+		if role is EncounterKitSector:
+			sector = role
+		elif role is EncounterKitPatrol:
+			patrol = role
+		elif role is EncounterKitChaser:
+			chaser = role
+		elif role is EncounterKitTurret:
+			turret = role
 
 
 func _animate(time: float, repeats: bool) -> void:

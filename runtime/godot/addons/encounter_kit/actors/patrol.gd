@@ -23,15 +23,23 @@ var feet := Vector3.ZERO
 var heading := 0.0
 
 var _clock := 0.0
+var _timed_speed := 0.0  # that the timetable is for
+var _is_pausing := false
 var _placement := Transform3D.IDENTITY
 var _timetable: EncounterKitPatrolRule.Timetable
 
 
 ## `placement` is how far its actor was moved in Godot.
 func start_round(placement: Transform3D) -> void:
-	var walked := _legs_of_path() if path else legs
 	_placement = Transform3D.IDENTITY if path else placement
-	_timetable = EncounterKitPatrolRule.timetable(walked, speed, pause) if walked else null
+	_timed_speed = speed
+	restored()
+
+
+## Makes its timetable, as after a load.
+func restored() -> void:
+	var walked := _legs_of_path() if path else legs
+	_timetable = EncounterKitPatrolRule.timetable(walked, _timed_speed, pause) if walked else null
 
 
 func has_path() -> bool:
@@ -40,6 +48,13 @@ func has_path() -> bool:
 
 ## Sets `heading`, which starts from `own_heading` if it has no path, and `feet` if it has one.
 func advance(seconds: float, own_heading: float) -> void:
+	if _timetable and speed != _timed_speed:  # a script has changed it, so the clock is geared
+		if _timetable.walks:
+			seconds *= 1.0 if _is_pausing else speed / _timed_speed
+		elif speed > _timed_speed:
+			_clock = 0.0
+			_timed_speed = speed
+			restored()
 	_clock += seconds
 	var stood := _clock
 	var facing := Vector3(sin(own_heading), 0.0, cos(own_heading))
@@ -48,6 +63,7 @@ func advance(seconds: float, own_heading: float) -> void:
 		feet = _placement * post.feet
 		facing = _placement.basis * post.facing
 		stood = post.stood
+		_is_pausing = stood > 0.0
 	if sweep_angle > 0.0:
 		facing = EncounterKitPatrolRule.swept(facing, stood, deg_to_rad(sweep_angle), sweep_period)
 	heading = atan2(facing.x, facing.z)

@@ -26,6 +26,7 @@ var _panel := StyleBoxFlat.new()
 
 func _ready() -> void:
 	set_anchors_and_offsets_preset(PRESET_FULL_RECT)
+	add_to_group(EncounterKitSnapshot.GROUP)
 	mouse_filter = MOUSE_FILTER_IGNORE
 	_panel.bg_color = SHADE
 	_panel.set_corner_radius_all(8)
@@ -183,7 +184,7 @@ func _on_screen(point: Vector3, shift: Vector2) -> Vector2:
 	var room := middle - Vector2(2.5, 4.0) * MARGIN
 	var local := camera.to_local(point)
 	var offset := Vector2(local.x, 1e-3 - local.y).normalized() * size.length()
-	if local.z < -camera.near:
+	if local.z < -0.05:  # not its near plane, which may be cutting a roof away
 		offset = camera.unproject_position(point) + shift - middle
 	var beyond := offset.abs() / room
 	return middle + offset / maxf(maxf(beyond.x, beyond.y), 1.0)

@@ -38,12 +38,33 @@ static func part_of(whole: PackedScene, id: String) -> PackedScene:
 		for child in root.get_children():
 			var key := id_of(child)
 			if key and (key == id or not Engine.is_editor_hint()):
+				_add_clips(child, root.get_node_or_null(^"AnimationPlayer"), key + "_")
 				parts[key] = _packed(child)
 		root.free()
 		if Engine.is_editor_hint():  # where the scene may be imported anew at any time
 			return parts.get(id)
 		whole.set_meta(&"encounter_parts", parts)
 	return whole.get_meta(&"encounter_parts").get(id)
+
+
+## The file has all rigs' clips in one player. Each rig gets its own.
+static func _add_clips(rig: Node, all: AnimationPlayer, prefix: String) -> void:
+	var library := AnimationLibrary.new()
+	for title in all.get_animation_list() if all else PackedStringArray():
+		if title.begins_with(prefix):
+			var clip: Animation = all.get_animation(title).duplicate()
+			clip.loop_mode = Animation.LOOP_LINEAR
+			for track in range(clip.get_track_count() - 1, -1, -1):
+				if clip.track_get_path(track).get_name(0) != rig.name:
+					clip.remove_track(track)
+			library.add_animation(title.trim_prefix(prefix), clip)
+	if library.get_animation_list():
+		var player := AnimationPlayer.new()
+		player.name = &"AnimationPlayer"
+		player.root_node = ^"../.."
+		player.deterministic = true  # so that a bone which a clip leaves out goes back to its rest
+		player.add_animation_library(&"", library)
+		rig.add_child(player)
 
 
 static func _packed(root: Node) -> PackedScene:

@@ -22,7 +22,7 @@ func _ready() -> void:
 	for player: AnimationPlayer in [_once, _cycles]:
 		var own: Animation = clip.duplicate()
 		for track in own.get_track_count():
-			own.track_set_enabled(track, (own.track_get_path(track) in open_ended) == (player == _once))
+			own.track_set_enabled(track, (_object_of(own, track) in open_ended) == (player == _once))
 		var library := AnimationLibrary.new()
 		library.add_animation(&"clip", own)
 		player.add_animation_library(&"played", library)
@@ -41,13 +41,21 @@ func play(encounter: EncounterKitEncounter) -> void:
 	_cycles.seek(fmod(encounter.time, length) if repeats else held, true)
 
 
-## The paths of the nodes that end the clip otherwise than they began it.
-static func _open_ended(clip: Animation) -> Dictionary:
-	var paths := {}
+## The objects that end the clip otherwise than they began it.
+func _open_ended(clip: Animation) -> Dictionary:
+	var objects := {}
 	for track in clip.get_track_count():
 		var first: Variant = clip.track_get_key_value(track, 0)
 		var last: Variant = clip.track_get_key_value(track, clip.track_get_key_count(track) - 1)
 		var is_turned_round: bool = first is Quaternion and first.is_equal_approx(-last)
 		if (first is Vector3 or first is Quaternion) and not (first.is_equal_approx(last) or is_turned_round):
-			paths[clip.track_get_path(track)] = true
-	return paths
+			objects[_object_of(clip, track)] = true
+	return objects
+
+
+## A track may move one of an object's forms or instances.
+func _object_of(clip: Animation, track: int) -> Node:
+	var node := model.get_node(NodePath(clip.track_get_path(track).get_concatenated_names()))
+	while node != model and not EncounterKitModel.id_of(node):
+		node = node.get_parent()
+	return node

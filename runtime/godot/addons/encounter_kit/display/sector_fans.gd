@@ -41,6 +41,8 @@ func _physics_process(_delta: float) -> void:
 		var actor := actors[_next]
 		if is_instance_valid(actor) and actor.sector and actor.reacts and _shows(actor, view):
 			_budget -= _cut(actor)
+		elif is_instance_valid(actor) and not actor.sector and actor.get_instance_id() in _fans:
+			_fans[actor.get_instance_id()].hide()
 
 
 static func _shows(actor: EncounterKitActor, view: Array) -> bool:

@@ -1,3 +1,4 @@
+# Interface 2
 class_name EncounterKitBullets
 extends RefCounted
 ## Bullets in flight, swept against the level and what they were fired at.

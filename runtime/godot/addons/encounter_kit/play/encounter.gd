@@ -1,3 +1,4 @@
+# Interface 2
 class_name EncounterKitEncounter
 extends Node3D
 ## The root of a scene that was sent from Blender. It steps all that is under it on each physics
@@ -9,13 +10,19 @@ signal happened(kind: String, actor: Node3D, time: float)
 signal stop_met(stop: EncounterKitStop, time: float)
 ## The last stop is met.
 signal won(time: float)
+## Just before the first step, or before the first load.
+signal started
 
 ## It steps after ordinary nodes, so that a player of yours has moved by then.
 const PRIORITY := 100
 
-## Any Node3D whose origin is between its feet. It crouches by a property `crouch`, from 0 to 1.
-## The built-in player is removed if this is another.
-@export var player: Node3D
+## A CharacterBody3D with EncounterKitLegs, or any Node3D whose origin is between its feet and
+## which crouches by a property `crouch`, from 0 to 1. The built-in player goes if this is another.
+@export var player: Node3D:
+	set(value):
+		player = value
+		if is_node_ready():
+			_clear_the_start()
 @export var body: EncounterKitBody
 ## The physics layers that count as the level.
 @export_flags_3d_physics var level_mask := 1
@@ -23,6 +30,8 @@ const PRIORITY := 100
 @export var repeat_animation := true
 ## The box round the level. Bullets end their turret's bounds outside it.
 @export var extent := AABB()
+## What the bot walks.
+@export_storage var route: EncounterKitRoute
 ## The id of each Blender object, by its name.
 @export_storage var ids := {}
 ## The add-on's files. Godot leaves a script that is used only by its class name out of a game
@@ -36,49 +45,108 @@ var target := EncounterKitTarget.new()
 var simulation: EncounterKitSimulation
 var stops: Array[EncounterKitStop] = []
 var stops_met := 0
+## The player's, if it has them.
+var legs: EncounterKitLegs
 
 var _nodes := {}  # by id
 var _movers: Array[EncounterKitMover] = []
 var _timed: Array[Node] = []
 var _has_changed := true
 var _known_player: Node3D
+var _has_stepped := false
+var _ignored: Array[RID] = []
+var _glass: Array[RID] = []
+var _freed := PackedStringArray()  # paths, for a save
+# A scene that leaves the tree and comes back has lost and gained nothing.
+var _freed_count := 0
+var _is_entering := true
 
 
 func _enter_tree() -> void:
-	get_tree().node_added.connect(_note_change)
-	get_tree().node_removed.connect(_note_change)
+	get_tree().node_added.connect(_note_added)
+	get_tree().node_removed.connect(_note_removed)
 
 
 func _exit_tree() -> void:
-	get_tree().node_added.disconnect(_note_change)
-	get_tree().node_removed.disconnect(_note_change)
+	get_tree().node_added.disconnect(_note_added)
+	get_tree().node_removed.disconnect(_note_removed)
+	_freed.resize(_freed_count)
+	_is_entering = true
 
 
 func _ready() -> void:
 	process_physics_priority = PRIORITY
+	_clear_the_start()
 
 
 func _physics_process(delta: float) -> void:
 	if not is_instance_valid(player):
 		return
-	var is_first := world == null
-	if is_first:
-		_start()
-	else:
+	_catch_up()
+	if world.navigation and world.navigation.is_due():
+		world.navigation.survey(_still_world())
+	if _has_stepped:
 		time += delta
-	if _has_changed or player != _known_player:
-		_survey()
-	if not is_first and player is EncounterKitPlayer:
-		(player as EncounterKitPlayer).step(delta)
-	var crouch: Variant = player.get(&"crouch")
-	target.update(player.global_position, float(crouch) if crouch else 0.0, world, delta)
+		if player is EncounterKitPlayer:
+			(player as EncounterKitPlayer).step(body, delta)
+	_has_stepped = true
+	var crouch: Variant = legs.crouch if legs else player.get(&"crouch")
+	target.update(feet(), float(crouch) if crouch else 0.0, world, delta)
 	simulation.repeats = repeat_animation
 	simulation.step(time, delta)
 	_meet_stops()
-	for mover in _movers:
-		mover.play(time, delta, repeat_animation)
-	for node in _timed:
-		node.call(&"play", self)
+	_play(delta)
+
+
+## Of the player.
+func feet() -> Vector3:
+	return legs.feet() if is_instance_valid(legs) else player.global_position
+
+
+## Guards within `radius` of `place`, or half that behind a wall, investigate it. Returns those.
+func make_noise(place: Vector3, radius: float) -> Array[EncounterKitActor]:
+	var hearers: Array[EncounterKitActor] = []
+	_catch_up()
+	var source := place + Vector3.UP * body.step()  # or the floor itself would muffle it
+	for actor in simulation.actors:
+		if actor.is_on() and actor.reacts:
+			var is_muffled := not world.first_solid(actor.eye(), source).is_empty()
+			if EncounterKitSuspicionRule.hears(actor.eye().distance_to(place), radius, 1.0, is_muffled):
+				actor.investigate(place)
+				hearers.append(actor)
+	return hearers
+
+
+## Plain values, for `FileAccess.store_var` or `var_to_str`. Call it between two steps.
+func save_state() -> Dictionary:
+	_catch_up()
+	var own := {"has_stepped": _has_stepped, "freed": _freed.duplicate()}
+	return EncounterKitSnapshot.new(self).take().merged(own)
+
+
+## Goes on from what `save_state` gave, here or in a new instance of the scene. Returns false, and
+## changes nothing, if `state` is something else.
+func load_state(state: Dictionary) -> bool:
+	if typeof(state.get("player")) != TYPE_TRANSFORM3D or state.get("format") != EncounterKitSnapshot.FORMAT:
+		push_error("That is not what save_state gave. To keep it as JSON, use JSON.from_native")
+		return false
+	_catch_up()
+	for path: String in state.freed:
+		if has_node(path) and path not in state.nodes:
+			var node := get_node(path)
+			node.get_parent().remove_child(node)
+			node.queue_free()
+	_catch_up()
+	_freed = state.freed.duplicate()
+	_freed_count = _freed.size()
+	_has_stepped = state.has_stepped
+	EncounterKitSnapshot.new(self).restore(state)
+	_play(get_physics_process_delta_time())
+	for mover in _movers:  # or physics would take a step to sweep each to its place
+		PhysicsServer3D.body_set_mode(mover.get_rid(), PhysicsServer3D.BODY_MODE_STATIC)
+		PhysicsServer3D.body_set_state(mover.get_rid(), PhysicsServer3D.BODY_STATE_TRANSFORM, mover.global_transform)
+		PhysicsServer3D.body_set_mode(mover.get_rid(), PhysicsServer3D.BODY_MODE_KINEMATIC)
+	return true
 
 
 ## The node of the object that has this name in Blender, or null. Godot's names may differ.
@@ -99,24 +167,105 @@ func has_won() -> bool:
 	return stops_met > 0 and stops_met >= stops.size()
 
 
-func _start() -> void:
-	world = EncounterKitWorld.new(get_world_3d().direct_space_state, body, level_mask)
-	simulation = EncounterKitSimulation.new(world, target, global_transform * extent)
-	simulation.happened.connect(happened.emit)
+func _catch_up() -> void:
+	var is_first := world == null
+	_freed_count = _freed.size()
+	_is_entering = false
+	if is_first:
+		world = EncounterKitWorld.new(get_world_3d().direct_space_state, body, level_mask)
+		simulation = EncounterKitSimulation.new(world, target, global_transform * extent)
+		simulation.happened.connect(happened.emit)
+	if _has_changed or player != _known_player:
+		_survey()
+	if is_first:
+		_note_users_changes()
+		started.emit()
 
 
-func _note_change(node: Node) -> void:
-	if node is EncounterKitActor or node is EncounterKitStop or node is EncounterKitLink:
+func _play(delta: float) -> void:
+	for mover in _movers:
+		if is_instance_valid(mover):
+			mover.play(time, delta, repeat_animation)
+	for node in _timed:
+		node.call(&"play", self)
+
+
+## The built-in player would throw a body that starts in its place.
+func _clear_the_start() -> void:
+	for child in get_children():
+		if child is EncounterKitPlayer and child != player and player:
+			child.collision_layer = 0
+
+
+static func _is_listed(node: Node) -> bool:
+	return (
+		node is EncounterKitActor or node is EncounterKitStop or node is EncounterKitLink
+		or node is EncounterKitBlocker or node is EncounterKitVolley or node is EncounterKitLegs
+	)
+
+
+func _note_added(node: Node) -> void:
+	_has_changed = _has_changed or _is_listed(node)
+	if _is_entering or not node is Node3D:
+		return
+	if node is PhysicsBody3D and _is_worn(node):
+		_ignored.append(node.get_rid())
+		world.ignore(_ignored, _glass)
+	elif world.navigation and _stands_still(node):
+		world.navigation.look_again(node)
+
+
+func _note_removed(node: Node) -> void:
+	if _is_listed(node):
 		_has_changed = true
-	elif node is EncounterKitBlocker or node is EncounterKitVolley:
-		_has_changed = true
+		if is_ancestor_of(node) and not node is EncounterKitLegs:
+			_freed.append(get_path_to(node))
+	var navigation := get_node_or_null(^"Navigation") as EncounterKitNavigation
+	if navigation and _stands_still(node):
+		navigation.note_gone(node, node.global_transform)
+
+
+## Tells navigation of all that is not as Blender sent it.
+func _note_users_changes() -> void:
+	var sent := get_node_or_null(^"Collision")
+	for node in find_children("*", "Node3D", true, false) if world.navigation else []:
+		if not _stands_still(node):
+			continue
+		if node.get_parent() != sent or not node is EncounterKitBlocker:
+			world.navigation.look_again(node)
+		elif node.transform != Transform3D.IDENTITY or node.get_node(^"Shape").disabled:
+			world.navigation.note_gone(node, sent.global_transform)
+			world.navigation.look_again(node)
+
+
+## Whether it is a part of the player or of a guard, such as a hit box.
+func _is_worn(node: Node) -> bool:
+	while node and node != player and not node is EncounterKitActor:
+		node = node.get_parent()
+	return node != null
+
+
+func _stands_still(node: Node) -> bool:
+	var is_static := node is StaticBody3D and not node is AnimatableBody3D
+	return (is_static or (node is CSGShape3D and node.use_collision)) and not _is_worn(node)
+
+
+func _still_world() -> EncounterKitWorld:
+	var still := EncounterKitWorld.new(get_world_3d().direct_space_state, body, level_mask)
+	var moving: Array[RID] = []
+	for node in get_tree().root.find_children("*", "PhysicsBody3D", true, false):
+		if not _stands_still(node):
+			moving.append(node.get_rid())
+	still.ignore(moving, [])
+	return still
 
 
 ## Finds what is under it, again whenever some of that is added or removed.
 func _survey() -> void:
 	var actors: Array[EncounterKitActor] = []
-	var ignored := _bodies_in(player)
-	var glass: Array[RID] = []
+	_ignored = _bodies_in(player)
+	_glass = []
+	legs = null
 	for list: Array in [stops, _movers, _timed, world.links]:
 		list.clear()
 	for node in find_children("*", "", true, false):
@@ -124,7 +273,7 @@ func _survey() -> void:
 			actors.append(node)
 			if node.target_id and not is_instance_valid(node.target_node):
 				node.target_node = node_with(node.target_id)
-			ignored += _bodies_in(node)
+			_ignored += _bodies_in(node)
 		elif node is EncounterKitStop:
 			stops.append(node)
 		elif node is EncounterKitLink:
@@ -134,23 +283,35 @@ func _survey() -> void:
 		elif node is EncounterKitScenery or node is EncounterKitVolley:
 			_timed.append(node)
 		elif node is EncounterKitPlayer and node != player:
-			ignored += _bodies_in(node)
+			_ignored += _bodies_in(node)
 			_replace(node)
 		if node is EncounterKitMover:
 			_movers.append(node)
 			node.model = node_with(node.model_id)
 		if node is EncounterKitBlocker and node.is_glass:
-			glass.append(node.get_rid())
+			_glass.append(node.get_rid())
 		world.has_movers = world.has_movers or node is AnimatableBody3D
-	world.ignore(ignored, glass)
-	if player != _known_player and player is EncounterKitPlayer:
-		(player as EncounterKitPlayer).start(world)
+	world.ignore(_ignored, _glass)
+	for child in player.get_children():
+		legs = child if child is EncounterKitLegs else legs
+	if legs and not legs.walker:
+		legs.start(world)
 	_known_player = player
 	_has_changed = false
 	simulation.cast(actors)
-	if world.navigation and not world.navigation.is_baked:
-		if actors.any(func(actor: EncounterKitActor) -> bool: return actor.chaser != null):
-			world.navigation.bake(self, world, level_mask)
+	if world.navigation and not world.navigation.is_started():
+		_start_navigation(actors)
+
+
+func _start_navigation(actors: Array[EncounterKitActor]) -> void:
+	var around := AABB(feet(), Vector3.ZERO)
+	var is_needed := false
+	for actor in actors:
+		if actor.get_children().any(func(role: Node) -> bool: return role is EncounterKitChaser):
+			around = around.expand(actor.origin)
+			is_needed = true
+	if is_needed:
+		world.navigation.start(world, global_transform * extent, around)
 
 
 func _replace(built_in: EncounterKitPlayer) -> void:

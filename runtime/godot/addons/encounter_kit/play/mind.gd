@@ -1,3 +1,4 @@
+# Interface 2
 class_name EncounterKitMind
 extends RefCounted
 ## What one guard knows of the player, and what it has decided to do about it.

@@ -1,3 +1,4 @@
+# Interface 2
 class_name EncounterKitSimulation
 extends RefCounted
 ## The order of one step, which is that of Simulate in Blender.
@@ -50,13 +51,16 @@ func step(time: float, delta: float) -> void:
 	for actor in actors:
 		if actor.mind.spots and actor.sector and actor.sector.alarm_radius > 0.0:
 			_raise_alarm(actor)
+	for actor in actors:
+		if actor.errand.is_open and actor.quarry:
+			actor.errand.run(actor, _world.body, delta)
 	_decide(time)
 	for actor in actors:
 		if actor.chaser and actor.quarry and actor.chaser.catches(actor.quarry):
 			happened.emit("caught", actor, time)
 	_shoot(time, delta)
 	for actor in actors:
-		actor.show_pose()
+		actor.show_pose(delta)
 
 
 func _raise_alarm(caller: EncounterKitActor) -> void:

@@ -1,6 +1,6 @@
 class_name EncounterKitCamera
 extends Camera3D
-## Follows the player. It rises over a wall that is in the way, and closes in under a ceiling.
+## Follows the player. It rises over a wall that is in the way, and cuts away a roof.
 ## It leaves the view to a player that has a camera of its own.
 
 const STEEPEST := deg_to_rad(86.0)
@@ -9,6 +9,13 @@ const RISE_STEP := deg_to_rad(6.0)
 const CLEARANCE := 0.25
 ## 1/s: how fast it settles.
 const EASING := 8.0
+## Metres above the player's head within which something is a roof.
+const HIGHEST_ROOF := 12.0
+## Of the player's height: where walls are cut.
+const CUT := 1.1
+const CUT_PITCH := deg_to_rad(66.0)
+## Seconds in which a roof is cut away.
+const CUT_TIME := 0.25
 
 @export var encounter: EncounterKitEncounter
 @export var first_person := false
@@ -17,6 +24,8 @@ const EASING := 8.0
 @export_range(1, 40, 0.1, "or_greater", "suffix:m") var distance := 15.0
 ## How far it looks down on the player.
 @export_range(0, 86, 0.1, "degrees") var pitch := 48.0
+## Off, it closes in on the player under a roof.
+@export var cut_away_roofs := true
 @export_range(0, 1, 0.01, "or_greater", "suffix:°/px") var mouse_speed := 0.2
 @export_range(0, 720, 1, "suffix:°/s") var turn_rate := 140.0
 
@@ -24,9 +33,11 @@ var _look_down := 0.0  # in the first person
 var _focus := Vector3.INF
 var _pitch := 0.0
 var _distance := 0.0
+var _cut := 0.0  # from 0 to 1
 
 @onready var _yaw := global_rotation.y
 @onready var _third_person_fov := fov
+@onready var _near := near
 
 
 func _ready() -> void:
@@ -76,14 +87,35 @@ func _physics_process(delta: float) -> void:
 	if encounter.player is EncounterKitPlayer:
 		encounter.player.visible = not first_person
 	fov = first_person_fov if first_person else _third_person_fov
+	var is_cut := cut_away_roofs and not first_person and _is_roofed(head)
+	var cut_before := _cut
+	_cut = float(is_cut) if is_first or first_person else move_toward(_cut, float(is_cut), delta / CUT_TIME)
+	if cut_before > 0.0 and _cut == 0.0:
+		set_perspective(fov, _near, far)
 	if first_person:
 		global_transform = Transform3D(_looking(_look_down), head)
 		return
-	var wanted := _clear_pitch(head)
+	var wanted := maxf(CUT_PITCH, deg_to_rad(pitch)) if is_cut else _clear_pitch(head)
 	_pitch = lerpf(_pitch, wanted, share)
-	var room := _room(head, wanted)
+	var room := distance if _cut > 0.0 else _room(head, wanted)
 	_distance = minf(lerpf(_distance, room, share), room)
 	global_transform = Transform3D(_looking(_pitch), _focus + _looking(_pitch).z * _distance)
+	if _cut > 0.0:
+		_cut_away()
+
+
+func _is_roofed(head: Vector3) -> bool:
+	return not encounter.world.first_opaque(head, head + Vector3.UP * HIGHEST_ROOF).is_empty()
+
+
+## Faces straight down, so that its near plane is level, and shifts the lens to keep the view.
+func _cut_away() -> void:
+	var down := lerpf(_pitch, PI / 2.0, smoothstep(0.0, 1.0, _cut))
+	var level := encounter.target.feet.y + CUT * encounter.body.height
+	var plane := maxf((global_position.y - level) * _cut, _near)
+	global_basis = _looking(down)
+	var lens := 2.0 * plane * tan(deg_to_rad(fov) / 2.0) / cos(down - _pitch)
+	set_frustum(lens, Vector2(0.0, plane * tan(down - _pitch)), plane, far)
 
 
 func _clear_pitch(head: Vector3) -> float:

@@ -1,3 +1,4 @@
+# Interface 2
 class_name EncounterKitTarget
 extends RefCounted
 ## The player, or a guard's own target, as the guards meet it on one step: an upright capsule.

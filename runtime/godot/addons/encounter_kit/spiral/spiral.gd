@@ -1,3 +1,4 @@
+# Interface 2
 class_name EncounterKitSpiral
 extends Node3D
 ## Sends a volley of spiralling missiles at any target, however it moves.

@@ -1,3 +1,4 @@
+# Interface 2
 class_name EncounterKitWalker
 extends RefCounted
 ## Moves a body: it keeps to the floor, takes stairs, slides along walls, jumps, drops and takes
@@ -10,6 +11,8 @@ const TOUCH := EncounterKitWorld.TOUCH
 const STRIDE := 1.0 / 3.0
 const MOST_STRIDES := 50
 const PUSH_ROUNDS := 4
+## Walls whose normals have a smaller dot product than this face each other.
+const FACING := -0.9
 ## Metres. A floor that is suddenly lower than this may be the bottom of a gap between boards.
 const DIP := 0.1
 ## The turns by which it tries to slide along a ledge.
@@ -33,9 +36,11 @@ var _is_grounded := false
 var _velocity := Vector3.ZERO
 var _way := Vector3.RIGHT  # that it last walked
 var _ledge := Vector3.ZERO
+# The way that a moving wall presses it against another. It then stays, or slides out between them.
+var _pressure := Vector3.ZERO
 var _platform: Node3D
 var _platform_pose := Transform3D.IDENTITY
-var _travel: Curve3D
+var _travel := PackedVector3Array()  # the corners of a link
 var _travelled := 0.0
 var _travel_time := 0.0
 
@@ -48,15 +53,16 @@ func _init(world: EncounterKitWorld, start: Vector3) -> void:
 
 ## In the air or on a link, so that it cannot be steered.
 func is_busy() -> bool:
-	return is_airborne or _travel != null
+	return is_airborne or not _travel.is_empty()
 
 
 func place(point: Vector3) -> void:
 	feet = point
 	is_airborne = false
 	_is_grounded = false
+	_pressure = Vector3.ZERO
 	_platform = null
-	_travel = null
+	_travel = PackedVector3Array()
 
 
 func jump(sideways: Vector3) -> void:
@@ -68,9 +74,7 @@ func jump(sideways: Vector3) -> void:
 func travel(exit: Vector3, duration: float) -> void:
 	place(feet)
 	var low := feet if feet.y <= exit.y else exit
-	_travel = Curve3D.new()
-	for point: Vector3 in [feet, Vector3(low.x, maxf(feet.y, exit.y), low.z), exit]:
-		_travel.add_point(point)
+	_travel = [feet, Vector3(low.x, maxf(feet.y, exit.y), low.z), exit]
 	_travelled = 0.0
 	_travel_time = duration
 
@@ -99,11 +103,18 @@ func move(motion: Vector3, height: float, delta: float) -> void:
 ## How deep it would be in walls and ceilings if it were `height` tall.
 func overlap(height: float) -> float:
 	_resize(height)
-	var deepest := 0.0
-	var points := _contacts(feet)
-	for index in range(0, points.size(), 2):
-		deepest = maxf(deepest, points[index].distance_to(points[index + 1]))
-	return deepest
+	return _depth(feet)
+
+
+## Where a body of this `height` stands that is put at `point`, or Vector3.INF if it cannot.
+func fitted(point: Vector3, height: float) -> Vector3:
+	_resize(height)
+	place(point)
+	var goal := _pushed(point)
+	if not goal.is_finite() or _deepest_push(goal) != Vector3.ZERO:
+		return Vector3.INF
+	var hit := _footing(goal, _body.step(), _body.step())
+	return Vector3(goal.x, hit.position.y, goal.z) if hit else Vector3.INF
 
 
 func _strides(distance: float) -> int:
@@ -148,7 +159,7 @@ func _stand(point: Vector3, hit: Dictionary) -> void:
 	feet = point
 	is_airborne = false
 	_is_grounded = true
-	_platform = hit.collider as AnimatableBody3D
+	_platform = hit.collider as AnimatableBody3D if _pressure == Vector3.ZERO else null
 	if _platform:
 		_platform_pose = _platform.global_transform
 
@@ -199,9 +210,11 @@ func _fly(delta: float) -> void:
 func _follow_link(delta: float) -> void:
 	_travelled += delta
 	if _travelled >= _travel_time - 1e-6:
-		place(_travel.get_point_position(2))
-	elif _travel.get_baked_length() > 0.0:
-		feet = _travel.sample_baked(_travel.get_baked_length() * _travelled / _travel_time)
+		place(_travel[2])
+		return
+	var first := _travel[0].distance_to(_travel[1])
+	var gone := (first + _travel[1].distance_to(_travel[2])) * _travelled / _travel_time
+	feet = _travel[0].move_toward(_travel[1], gone).move_toward(_travel[2], maxf(gone - first, 0.0))
 
 
 ## The floor under its axis, or on both sides of a gap, or at a rim. Empty if there is none.
@@ -228,6 +241,13 @@ func _footing(point: Vector3, above: float, below: float) -> Dictionary:
 
 ## `goal` moved sideways out of the walls, or Vector3.INF if they leave it no room.
 func _pushed(goal: Vector3) -> Vector3:
+	if _pressure != Vector3.ZERO:
+		var depth := _depth(feet)
+		if depth > TOUCH:
+			var along := feet + (goal - feet).slide(_pressure)
+			return along if _depth(along) <= depth + TOUCH else Vector3.INF
+		_pressure = Vector3.ZERO
+	var before := Vector3.ZERO
 	for _round in PUSH_ROUNDS:
 		var push := _deepest_push(goal)
 		if push == Vector3.ZERO:
@@ -235,8 +255,17 @@ func _pushed(goal: Vector3) -> Vector3:
 		if not push.is_finite():
 			return push
 		goal += push
+		if push.normalized().dot(before) < FACING and _is_pressed():
+			_pressure = before
+			return goal
+		before = push.normalized()
 	# One that began in a wall, as when a door closes on it, may still move out.
 	return goal if _deepest_push(goal).length() < _deepest_push(feet).length() else Vector3.INF
+
+
+## Whether a wall has moved into it, as against its walking into a gap that is too narrow.
+func _is_pressed() -> bool:
+	return _world.has_movers and _deepest_push(feet).length() > TOUCH
 
 
 func _deepest_push(point: Vector3) -> Vector3:
@@ -266,6 +295,14 @@ func _deepest_push(point: Vector3) -> Vector3:
 	return push
 
 
+func _depth(point: Vector3) -> float:
+	var deepest := 0.0
+	var points := _contacts(point)
+	for index in range(0, points.size(), 2):
+		deepest = maxf(deepest, points[index].distance_to(points[index + 1]))
+	return deepest
+
+
 func _bumps_head(point: Vector3) -> bool:
 	var points := _contacts(point)
 	for index in range(0, points.size(), 2):
@@ -275,7 +312,19 @@ func _bumps_head(point: Vector3) -> bool:
 
 
 func _contacts(point: Vector3) -> Array[Vector3]:
-	return _world.contacts(_capsule, point + _middle)
+	var points := _world.contacts(_capsule, point + _middle)
+	var square: Array[int] = []
+	for index in range(points.size() - 2, -1, -2):
+		var rise := absf(points[index].direction_to(points[index + 1]).y)
+		if rise < TOUCH or rise > 1.0 - TOUCH:
+			square.append(index)
+	# Where a round end meets an edge, Jolt also reports a face as if it went on past that.
+	for index: int in square if 2 * square.size() < points.size() else []:
+		var out := points[index].direction_to(points[index + 1]) * _body.radius * STRIDE
+		if _world.first_solid(points[index + 1] + out, points[index + 1] - out / 8.0).is_empty():
+			points.remove_at(index)
+			points.remove_at(index)
+	return points
 
 
 func _high_centre() -> float:
@@ -287,7 +336,8 @@ func _low_centre() -> float:
 
 
 func _resize(height: float) -> void:
-	if height != _height:
+	if height != _capsule.get_meta(&"height", 0.0):  # a load brings back all but the capsule
+		_capsule.set_meta(&"height", height)
 		_height = height
 		_middle.y = (_low_centre() + _high_centre()) / 2.0
 		_capsule.radius = _body.radius
