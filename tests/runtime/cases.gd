@@ -90,6 +90,24 @@ func other_body() -> Array:
 	return await chase()
 
 
+func off_stage() -> Array:
+	await _step()
+	root.remove_child(scene)
+	await process_frame
+	root.add_child(scene)
+	await _step()
+	scene.load_state(scene.save_state())
+	return [Array(scene.save_state().freed), scene.get_node("Collision").get_child_count()]
+
+
+func checkpoint() -> void:
+	await _until(2.0)
+	var state := scene.save_state()
+	scene.happened.connect(func(_kind: String, _actor: Node3D, _time: float) -> void: scene.load_state(state))
+	for _index in 80:
+		await _step()
+
+
 func hit_box() -> Array:
 	await _until(0.5)
 	scene.node_of("Dog").add_child(_box(StaticBody3D.new(), Vector3.ONE, Vector3.ZERO))

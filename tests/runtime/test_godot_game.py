@@ -157,9 +157,13 @@ def build_all(send):
     for build in (doors, orders, busy, press, rigged, crowded, lip, rooms):
         blender[build.__name__] = build()
         send(build.__name__)
-    jobs |= {case: job("doors", case, 8) for case in ("freed_door", "added_wall", "other_body")}
     jobs |= {
-        case: job("orders", case, 12) for case in ("chase", "hit_box", "patrol_orders", "noise")
+        case: job("doors", case, 8)
+        for case in ("freed_door", "added_wall", "other_body", "off_stage")
+    }
+    jobs |= {
+        case: job("orders", case, 12)
+        for case in ("chase", "hit_box", "patrol_orders", "noise", "checkpoint")
     }
     for setting, (off, on) in DISABLED.items():
         jobs[setting] = job("orders", "switched_off", 8, setting=setting, off=off, on=on)
@@ -193,8 +197,7 @@ def sent(tmp_path_factory):
     """The project, the jobs, and Blender's answers."""
     if not hasattr(bpy.types.Object, "encounter"):
         encounter_kit.register()
-    physics = "" if os.environ.get("ENCOUNTER_GODOT_PHYSICS") else JOLT + LIMIT
-    project = new_project(tmp_path_factory.mktemp("built on") / "game", SETTINGS + physics)
+    project = new_project(tmp_path_factory.mktemp("built on") / "game", SETTINGS + JOLT + LIMIT)
     (own,) = (script for script in examples("gdscript")["godot.md"] if "Legs" in script)
     (project / "stock_player.gd").write_text(own)
 
@@ -274,6 +277,16 @@ def test_chasers_go_round_a_wall_that_is_added_and_fit_a_body_that_is_changed(re
 
     assert np.abs(places[np.abs(places[:, 0] - 3) < 0.2, 2] + 4).min() > 1.5 + 0.29
     assert caught_at(results["added_wall"]) < 4.5 and caught_at(results["other_body"]) < 4
+
+
+def test_a_scene_that_leaves_the_tree_and_comes_back_has_lost_nothing(found):
+    assert found["off_stage"] == [[], 4]
+
+
+def test_a_catch_can_load_a_checkpoint(results):
+    catches = [time for kind, _, time in results["checkpoint"]["events"] if kind == "caught"]
+
+    assert catches == pytest.approx([(10 - 0.4) / 4] * 3, abs=0.02)
 
 
 def test_a_hit_box_on_a_running_guard_changes_nothing(found):

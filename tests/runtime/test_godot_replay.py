@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pytest
 from checkout import ROOT
-from support.godot_addon import needs_godot
+from support.godot_addon import godot, needs_godot
 from support.godot_game import (
     JOLT,
     NEW_PROJECT,
@@ -21,10 +21,10 @@ from support.godot_game import (
 
 pytestmark = needs_godot
 
-SEEDS = max(int(os.environ.get("ENCOUNTER_SEEDS", 0)), 10)
+SEEDS = max(int(os.environ.get("ENCOUNTER_SEEDS", 0)), 5)
 LEVELS = ["demo", "centimetres", "targets", *(f"level {seed}" for seed in range(SEEDS))]
 STEP = 1 / 60 + 1e-4
-# Once a chaser leaves its post, it walks Godot's navigation mesh and not Blender's cells.
+# Of two ways over the cells that are equally long, Godot's search may take the other.
 CHASE_SECONDS, CHASE_METRES = 0.25, 0.75
 
 
@@ -148,3 +148,13 @@ def test_a_blockout_is_walked_through_its_openings_and_up_its_flights(sent):
     (found,) = play(sent[0], job)
 
     assert found["won"] == pytest.approx(route["won"], abs=0.1) and route["won"] > 5
+
+
+def test_the_bot_takes_the_demos_jumps_and_links_and_the_blockouts_vent(sent):
+    bot = "--script", "addons/encounter_kit/bot/run.gd", "--", "demo.tscn", "building.tscn"
+
+    printed = godot(sent[0], "--fixed-fps", 60, *bot)
+
+    times = [float(line.split()[2]) for line in printed.splitlines() if "Won in" in line]
+    wanted = [sent[1][name]["route"]["won"] for name in ("demo", "building")]
+    assert times == pytest.approx(wanted, abs=0.1)

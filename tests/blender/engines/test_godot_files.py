@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from support import godot_chases, godot_sights
 from support.godot_game import files, new_project
-from support.scenes import cube, data_counts, empty, mesh_object, reopen
+from support.scenes import another_add_on, cube, data_counts, empty, mesh_object, reopen, select
 from support.simulation_scenes import arena, cast_as
 
 LEVEL = "yard_from_blender/level.tscn"
@@ -70,6 +70,22 @@ def test_a_send_with_no_change_changes_no_byte_and_leaves_nothing_behind(project
 
     assert [name for name in first if first[name] != second[name]] == []
     assert bpy.data.objects["Rocks"].hide_get()
+
+
+def test_the_mode_a_hidden_collection_and_another_add_on_change_no_file(project, scene):
+    arena(seconds=0.25)
+    scene.collection.children.link(props := bpy.data.collections.new("Props"))
+    wall = cube("Wall", (3, 0, 1))
+    godot_sights.scattered(cube("Rocks", (0, 4, 1), collection=props), wall)
+    plain = send(project)
+    bpy.context.view_layer.layer_collection.children["Props"].hide_viewport = True
+    select(wall)
+    bpy.ops.object.mode_set(mode="EDIT")
+
+    with another_add_on():
+        found = send(project)
+
+    assert [name for name in plain if plain[name] != found[name]] == [] and wall.mode == "EDIT"
 
 
 @pytest.mark.parametrize(

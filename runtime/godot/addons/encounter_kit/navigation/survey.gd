@@ -69,7 +69,9 @@ func _add_floors(square: Vector2i, box: AABB, island: int) -> PackedInt32Array:
 			break
 		var found: Vector3 = _inverse * hit.position
 		top.y = minf(found.y, top.y) - SLACK
-		var place := _fitted(found) if _cells.level_with(square, found.y, _body.step()) == NONE else Vector3.INF
+		if _cells.level_with(square, found.y, _body.step()) != NONE:
+			continue
+		var place := _fitted(found)
 		if place.is_finite() and _cells.square_of(place) == square and absf(place.y - found.y) <= SLACK:
 			added.append(_cells.add(square, place, place.distance_to(found) > SLACK, island))
 	return added

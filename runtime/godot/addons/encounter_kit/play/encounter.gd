@@ -51,27 +51,12 @@ var legs: EncounterKitLegs
 var _nodes := {}  # by id
 var _movers: Array[EncounterKitMover] = []
 var _timed: Array[Node] = []
-var _has_changed := true
+var _changes := EncounterKitChanges.new(self)
 var _known_player: Node3D
 var _has_stepped := false
 var _ignored: Array[RID] = []
 var _glass: Array[RID] = []
-var _freed := PackedStringArray()  # paths, for a save
-# A scene that leaves the tree and comes back has lost and gained nothing.
-var _freed_count := 0
-var _is_entering := true
-
-
-func _enter_tree() -> void:
-	get_tree().node_added.connect(_note_added)
-	get_tree().node_removed.connect(_note_removed)
-
-
-func _exit_tree() -> void:
-	get_tree().node_added.disconnect(_note_added)
-	get_tree().node_removed.disconnect(_note_removed)
-	_freed.resize(_freed_count)
-	_is_entering = true
+var _is_stepping := false
 
 
 func _ready() -> void:
@@ -84,7 +69,10 @@ func _physics_process(delta: float) -> void:
 		return
 	_catch_up()
 	if world.navigation and world.navigation.is_due():
-		world.navigation.survey(_still_world())
+		var still := EncounterKitWorld.new(get_world_3d().direct_space_state, body, level_mask)
+		still.ignore(_changes.moving_bodies(), [])
+		world.navigation.survey(still)
+	_is_stepping = true
 	if _has_stepped:
 		time += delta
 		if player is EncounterKitPlayer:
@@ -96,6 +84,7 @@ func _physics_process(delta: float) -> void:
 	simulation.step(time, delta)
 	_meet_stops()
 	_play(delta)
+	_is_stepping = false
 
 
 ## Of the player.
@@ -117,19 +106,23 @@ func make_noise(place: Vector3, radius: float) -> Array[EncounterKitActor]:
 	return hearers
 
 
-## Plain values, for `FileAccess.store_var` or `var_to_str`. Call it between two steps.
+## Plain values, for `FileAccess.store_var` or `var_to_str`.
 func save_state() -> Dictionary:
 	_catch_up()
-	var own := {"has_stepped": _has_stepped, "freed": _freed.duplicate()}
+	var own := {"has_stepped": _has_stepped, "freed": _changes.freed.duplicate()}
 	return EncounterKitSnapshot.new(self).take().merged(own)
 
 
 ## Goes on from what `save_state` gave, here or in a new instance of the scene. Returns false, and
-## changes nothing, if `state` is something else.
+## changes nothing, if `state` is something else. Called from a signal, it waits for the step's end.
 func load_state(state: Dictionary) -> bool:
-	if typeof(state.get("player")) != TYPE_TRANSFORM3D or state.get("format") != EncounterKitSnapshot.FORMAT:
+	var is_whole := typeof(state.get("player")) == TYPE_TRANSFORM3D
+	if not (is_whole and state.get("format") == EncounterKitSnapshot.FORMAT):
 		push_error("That is not what save_state gave. To keep it as JSON, use JSON.from_native")
 		return false
+	if _is_stepping or not is_node_ready():
+		load_state.call_deferred(state)
+		return true
 	_catch_up()
 	for path: String in state.freed:
 		if has_node(path) and path not in state.nodes:
@@ -137,15 +130,16 @@ func load_state(state: Dictionary) -> bool:
 			node.get_parent().remove_child(node)
 			node.queue_free()
 	_catch_up()
-	_freed = state.freed.duplicate()
-	_freed_count = _freed.size()
+	_changes.freed = state.freed.duplicate()
+	_changes.settle()
 	_has_stepped = state.has_stepped
 	EncounterKitSnapshot.new(self).restore(state)
 	_play(get_physics_process_delta_time())
 	for mover in _movers:  # or physics would take a step to sweep each to its place
-		PhysicsServer3D.body_set_mode(mover.get_rid(), PhysicsServer3D.BODY_MODE_STATIC)
-		PhysicsServer3D.body_set_state(mover.get_rid(), PhysicsServer3D.BODY_STATE_TRANSFORM, mover.global_transform)
-		PhysicsServer3D.body_set_mode(mover.get_rid(), PhysicsServer3D.BODY_MODE_KINEMATIC)
+		var rid := mover.get_rid()
+		PhysicsServer3D.body_set_mode(rid, PhysicsServer3D.BODY_MODE_STATIC)
+		PhysicsServer3D.body_set_state(rid, PhysicsServer3D.BODY_STATE_TRANSFORM, mover.global_transform)
+		PhysicsServer3D.body_set_mode(rid, PhysicsServer3D.BODY_MODE_KINEMATIC)
 	return true
 
 
@@ -169,16 +163,17 @@ func has_won() -> bool:
 
 func _catch_up() -> void:
 	var is_first := world == null
-	_freed_count = _freed.size()
-	_is_entering = false
+	_changes.settle()
 	if is_first:
 		world = EncounterKitWorld.new(get_world_3d().direct_space_state, body, level_mask)
 		simulation = EncounterKitSimulation.new(world, target, global_transform * extent)
 		simulation.happened.connect(happened.emit)
-	if _has_changed or player != _known_player:
+	if _changes.is_stale or player != _known_player:
 		_survey()
 	if is_first:
-		_note_users_changes()
+		_changes.worn.connect(_ignore)
+		if world.navigation:
+			_changes.note_edits(world.navigation)
 		started.emit()
 
 
@@ -197,67 +192,9 @@ func _clear_the_start() -> void:
 			child.collision_layer = 0
 
 
-static func _is_listed(node: Node) -> bool:
-	return (
-		node is EncounterKitActor or node is EncounterKitStop or node is EncounterKitLink
-		or node is EncounterKitBlocker or node is EncounterKitVolley or node is EncounterKitLegs
-	)
-
-
-func _note_added(node: Node) -> void:
-	_has_changed = _has_changed or _is_listed(node)
-	if _is_entering or not node is Node3D:
-		return
-	if node is PhysicsBody3D and _is_worn(node):
-		_ignored.append(node.get_rid())
-		world.ignore(_ignored, _glass)
-	elif world.navigation and _stands_still(node):
-		world.navigation.look_again(node)
-
-
-func _note_removed(node: Node) -> void:
-	if _is_listed(node):
-		_has_changed = true
-		if is_ancestor_of(node) and not node is EncounterKitLegs:
-			_freed.append(get_path_to(node))
-	var navigation := get_node_or_null(^"Navigation") as EncounterKitNavigation
-	if navigation and _stands_still(node):
-		navigation.note_gone(node, node.global_transform)
-
-
-## Tells navigation of all that is not as Blender sent it.
-func _note_users_changes() -> void:
-	var sent := get_node_or_null(^"Collision")
-	for node in find_children("*", "Node3D", true, false) if world.navigation else []:
-		if not _stands_still(node):
-			continue
-		if node.get_parent() != sent or not node is EncounterKitBlocker:
-			world.navigation.look_again(node)
-		elif node.transform != Transform3D.IDENTITY or node.get_node(^"Shape").disabled:
-			world.navigation.note_gone(node, sent.global_transform)
-			world.navigation.look_again(node)
-
-
-## Whether it is a part of the player or of a guard, such as a hit box.
-func _is_worn(node: Node) -> bool:
-	while node and node != player and not node is EncounterKitActor:
-		node = node.get_parent()
-	return node != null
-
-
-func _stands_still(node: Node) -> bool:
-	var is_static := node is StaticBody3D and not node is AnimatableBody3D
-	return (is_static or (node is CSGShape3D and node.use_collision)) and not _is_worn(node)
-
-
-func _still_world() -> EncounterKitWorld:
-	var still := EncounterKitWorld.new(get_world_3d().direct_space_state, body, level_mask)
-	var moving: Array[RID] = []
-	for node in get_tree().root.find_children("*", "PhysicsBody3D", true, false):
-		if not _stands_still(node):
-			moving.append(node.get_rid())
-	still.ignore(moving, [])
-	return still
+func _ignore(worn: PhysicsBody3D) -> void:
+	_ignored.append(worn.get_rid())
+	world.ignore(_ignored, _glass)
 
 
 ## Finds what is under it, again whenever some of that is added or removed.
@@ -297,7 +234,7 @@ func _survey() -> void:
 	if legs and not legs.walker:
 		legs.start(world)
 	_known_player = player
-	_has_changed = false
+	_changes.is_stale = false
 	simulation.cast(actors)
 	if world.navigation and not world.navigation.is_started():
 		_start_navigation(actors)

@@ -45,6 +45,7 @@ func is_aiming() -> bool:
 func calm_down() -> void:
 	state = State.CALM
 	is_diverted = false
+	_has_spotted = false
 
 
 ## Looks, listens, and moves the meter on by `seconds`.

@@ -21,8 +21,11 @@ var _world: EncounterKitWorld
 var _collision: CollisionShape3D
 var _sole := 0.0  # of the feet above the body's origin
 var _was_jumping := false
+var _character: CharacterBody3D
 
-@onready var _character := get_parent() as CharacterBody3D
+
+func _enter_tree() -> void:
+	_character = get_parent()
 
 
 ## The encounter calls it.

@@ -313,6 +313,8 @@ func _bumps_head(point: Vector3) -> bool:
 
 func _contacts(point: Vector3) -> Array[Vector3]:
 	var points := _world.contacts(_capsule, point + _middle)
+	if points.size() <= 2:
+		return points
 	var square: Array[int] = []
 	for index in range(points.size() - 2, -1, -2):
 		var rise := absf(points[index].direction_to(points[index + 1]).y)
