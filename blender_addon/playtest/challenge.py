@@ -83,6 +83,6 @@ def read_challenge(context: Context, player: Object) -> Work[Challenge | None]:
     options = metres(stored, "cell_size", scene), limit, stored.route_stance, stored.route_margin
 
     def search() -> Work[Route]:
-        return (yield from (yield from analysis().mission(rounds, *options)).route())
+        return (yield from (yield from analysis().router(rounds, *options)).route())
 
     return Challenge(objectives, scenario, search())

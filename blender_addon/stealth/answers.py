@@ -63,7 +63,7 @@ def bake_route(context: Context, start: Object | None, goal: Object | None) -> W
     scene, stored = context.scene, settings(context.scene)
     cell_size = checked_cell_size(context)
     rounds, limit = yield from part(read_rounds(context, {"start": start, "goal": goal}), 0.0, 0.2)
-    work = analysis().mission(rounds, cell_size, limit, stored.route_stance, stored.route_margin)
+    work = analysis().router(rounds, cell_size, limit, stored.route_stance, stored.route_margin)
     try:
         mission = yield from part(work, 0.2, 0.5)
     except Unreachable as refusal:

@@ -11,7 +11,8 @@ from bpy.types import Scene
 from ...core.simulation.rounds import Rounds
 from ...core.simulation.scenario import Scenario
 from ...core.stealth.routing.layers import Stance
-from ...core.stealth.routing.route import Mission, Route
+from ...core.stealth.routing.route import Route
+from ...core.stealth.routing.router import Router
 from ...core.work import Result, Work
 from ..context import Context, current_context
 from ..live import scheduler
@@ -92,9 +93,9 @@ def _answer(question: _Question, rounds: Rounds, *, draft: bool) -> Work[None]:
         live.route, live.ways = Found(), Found()
         return
 
-    def search() -> Work[tuple[Mission, Route]]:
+    def search() -> Work[tuple[Router, Route]]:
         options = cell_size, limit, stance, margin
-        mission = yield from analysis().mission(rounds, *options, draft=draft)
+        mission = yield from analysis().router(rounds, *options, draft=draft)
         if not draft and (rough := (yield from mission.rough_route())):
             live.route = Found(rough, is_draft=True)
             scheduler.show_result()

@@ -11,6 +11,7 @@ from ..errors import EncounterError
 from ..movement.body import Body
 from ..movement.walking import Ground
 from ..numerics.arrays import UP, Bools, Floats, Ints, Points, Vec3, length
+from ..numerics.groups import components
 from ..world.geometry import Geometry
 from ..world.level import AnimatedLevel
 from .grid import KEY_HEIGHT, KEY_RANGE, Grid, keys_of, offsets_within
@@ -72,18 +73,8 @@ class WalkableFloor:
     @cached_property
     def islands(self) -> Ints:
         """A label (n,) from 0 up, equal for cells that can be walked between."""
-        labels = np.arange(len(self))
-        one, direction = np.nonzero(self.neighbours[:, :4] != NO_CELL)
-        other = self.neighbours[one, direction]
-        # Union-find on all steps at once: hang each root under a lower one, then flatten.
-        while len(one):
-            labels[np.maximum(one, other)] = np.minimum(one, other)
-            while not np.array_equal(jumped := labels[labels], labels):
-                labels = jumped
-            one, other = labels[one], labels[other]
-            one, other = one[one != other], other[one != other]
-        numbered: Ints = (np.cumsum(labels == np.arange(len(self))) - 1)[labels]
-        return numbered
+        cells, directions = np.nonzero(self.neighbours[:, :4] != NO_CELL)
+        return components(len(self), cells, self.neighbours[cells, directions])
 
     def with_off_mesh(self, off_mesh: OffMeshLinks) -> "WalkableFloor":
         _ = self.islands

@@ -13,6 +13,7 @@ from ..movement.links import Link
 from ..movement.timestep import STEP
 from ..movement.walking import Ground
 from ..numerics.arrays import Bools, Ints, Points, length
+from ..numerics.equality import same
 from ..numerics.polylines import interpolated, running_total, segment_lengths
 from ..work import PAUSE, Work
 from ..world.level import AnimatedLevel
@@ -21,6 +22,7 @@ from .building.floor_search import real_cells
 from .floor import WalkableFloor
 from .grid import Grid
 from .links.arcs import Gait, arc_cells, arcs_from
+from .links.lifts import Lift, lifts_of
 from .links.off_mesh import LINK, NO_OFF_MESH, POINTS, OffMeshLinks
 from .links.traced import speeds_at, traced_links
 
@@ -43,6 +45,7 @@ class Navigator:
     def __init__(self) -> None:
         self._floors = FloorCache()
         self._arcs_found: dict[tuple[Gait, Grid, Body], _Arcs] = {}
+        self._lifts: list[tuple[WalkableFloor, object, list[Lift]]] = []  # the latest first
 
     def graph(
         self,
@@ -58,7 +61,19 @@ class Navigator:
         ways = [way for link in Ground(level, body, links).links for way in link.directions()]
         occupied = np.vstack([occupied, *(end for way in ways for end in (way.start, way.end))])
         real = yield from real_cells(found, occupied)
-        return Graph(self, level, gaits, ways, found.floor, real)
+        lifts = yield from self._lifts_beside(found.floor, level)
+        return Graph(self, level, gaits, ways, found.floor, real, lifts)
+
+    def _lifts_beside(self, floor: WalkableFloor, level: AnimatedLevel) -> Work[list[Lift]]:
+        motion = level.poses, level.pose_of_sample
+        for known, its_motion, lifts in self._lifts:
+            if known is floor and same(motion, its_motion):
+                return lifts
+        lifts = yield from lifts_of(level, floor)
+        self._lifts = (
+            [(floor, motion, lifts), *self._lifts[: KEPT_GAITS - 1]] if level.has_movers else []
+        )
+        return lifts
 
     def arcs(self, floor: WalkableFloor, gait: Gait, wanted: Bools) -> Work[OffMeshLinks]:
         """Those from the `wanted` (n,) cells of `floor`, which holds every candidate."""
@@ -91,10 +106,11 @@ class Graph:
         links: list[Link],
         floor: WalkableFloor,
         real: Bools,
+        lifts: list[Lift],
     ) -> None:
         """`floor` has every cell that a body fits on, such as those on top of walls."""
         self._navigator, self._level, self._gaits, self._links = navigator, level, gaits, links
-        self.floor, self.real = floor, real
+        self.floor, self.real, self.lifts = floor, real, lifts
         self._searched = np.zeros(len(floor), dtype=bool)
         self._off_mesh: OffMeshLinks | None = None
         self._tried: dict[Gait, set[int]] = {gait: set() for gait in gaits}
@@ -105,7 +121,7 @@ class Graph:
         return self.floor.with_off_mesh(self._off_mesh or NO_OFF_MESH)
 
     def whole(self) -> Work[WalkableFloor]:
-        """The real floor, with its jumps, drops and marked links."""
+        """The real floor, with its jumps, drops, rides and marked links."""
         yield from self._search(self.real)
         return self.directed.only(self.real)
 
@@ -138,9 +154,11 @@ class Graph:
         return Floors(self._level)
 
     def _search(self, wanted: Bools) -> Work[None]:
-        parts = [
-            _marked_links(self.floor, self._links) if self._off_mesh is None else self._off_mesh
-        ]
+        if self._off_mesh is None:
+            speed = max(gait.speed for gait in self._gaits)
+            rides = (lift.rides(self._level, speed) for lift in self.lifts if speed > 0)
+            self._off_mesh = OffMeshLinks.joined([_marked_links(self.floor, self._links), *rides])
+        parts = [self._off_mesh]
         for gait in self._gaits:
             if gait.body.leaves_floor and gait.speed > 0:
                 off_mesh = yield from self._navigator.arcs(

@@ -45,6 +45,19 @@ def keep_least(least: Floats, winners: Ints, groups: Ints, values: Floats, names
         least[groups], winners[groups] = values, names
 
 
+def components(count: int, ones: Ints, others: Ints) -> Ints:
+    """A label (count,) from 0 up, equal for all that these pairs join."""
+    labels = np.arange(count)
+    # Union-find on all pairs at once: hang each root under a lower one, then flatten.
+    while len(ones):
+        labels[np.maximum(ones, others)] = np.minimum(ones, others)
+        while not np.array_equal(jumped := labels[labels], labels):
+            labels = jumped
+        ones, others = labels[ones], labels[others]
+        ones, others = ones[ones != others], others[ones != others]
+    return np.asarray((np.cumsum(labels == np.arange(count)) - 1)[labels])
+
+
 def chunks(count: int, size: int) -> Iterator[slice]:
     """`count` items, `size` at a time."""
     return (slice(start, min(start + size, count)) for start in range(0, count, size))

@@ -42,6 +42,7 @@ class Sense(IntFlag):
 STANDING_STILL = np.uint8(Sense.SEEN | Sense.IN_RING | Sense.TOUCHED)
 WALKING = np.uint8(STANDING_STILL | Sense.HEARD.value)
 CROUCHED = np.uint8(Sense.SEEN_CROUCHED | Sense.IN_RING | Sense.TOUCHED_CROUCHED)
+SWITCHED_OFF = np.uint8(Sense.SEEN | Sense.SEEN_CROUCHED | Sense.HEARD)  # what a switch takes away
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,10 +83,11 @@ class Noticed:
         return found
 
     def runs(self, places: Ints, senses: Flags, *, widely: bool = False) -> Work[Runs]:
-        """When anyone notices a player at each of `places` (m,), by its own `senses` (m,)."""
-        asked, parts = {sense: np.flatnonzero(senses & sense.value) for sense in Sense}, []
-        gap, count = self.perception.frame_time, len(self.perception)
-        for one, found in zip(self.perception.watchers, self.by_guard, strict=True):
+        """When a player at each of `places` (m,) is noticed, by `senses` (m,) or (guards, m)."""
+        parts, gap, count = [], self.perception.frame_time, len(self.perception)
+        each = np.broadcast_to(senses, (len(self.by_guard), len(places)))
+        for one, found, wanted in zip(self.perception.watchers, self.by_guard, each, strict=True):
+            asked = {sense: np.flatnonzero(wanted & sense.value) for sense in found}
             own = [runs.taken(places[asked[key]], asked[key]) for key, runs in found.items()]
             parts += one.cycle.unrolled(Runs.union(own), gap, count, widely=widely)
             yield PAUSE

@@ -7,7 +7,7 @@ import numpy as np
 from ..movement.timestep import STEP
 from ..movement.walkers import Walkers
 from ..movement.walking import Ground
-from ..navigation.links.off_mesh import LINK
+from ..navigation.links.off_mesh import LINK, RIDE
 from ..numerics.arrays import UP, Bools, Floats, Ints, Points, length
 from ..numerics.tolerances import SLACK
 from ..perception.senses import in_ring
@@ -15,6 +15,7 @@ from .decisions import Decisions
 from .detours import Detours
 from .events import Event
 from .player import Capsule
+from .rides import Ride
 from .roles import Actor, column, turn_limits
 
 EASING_GAP = 1.0  # metres: the gap at which an eased chaser moves at its speed
@@ -50,6 +51,7 @@ class Chasers:
         self._returns = column(chasers, "returns") > 0
         self._places = np.zeros((count, 3))
         self._holding = np.zeros(count, dtype=bool)
+        self._rides: dict[int, Ride] = {}
 
     def move(
         self, origins: Points, headings: Floats, wanted: Floats, limits: Floats, time: float
@@ -78,7 +80,11 @@ class Chasers:
     def follow(self, decisions: Decisions) -> None:
         """Takes up what was decided on this step."""
         intent = decisions.intent[self.actors]
-        self.detours.forget(np.flatnonzero(intent != self._intent))
+        self.detours.forget(np.flatnonzero(changed := intent != self._intent))
+        if self._rides:
+            self._rides = {
+                n: one for n, one in self._rides.items() if one.has_begun or not changed[n]
+            }
         self._intent, self._alert = intent, decisions.alert[self.actors]
         self._places = decisions.places[self.actors]
         self.away |= intent
@@ -106,6 +112,12 @@ class Chasers:
         goals = np.where(intent[:, None], self._places[rows], feet)
         goals[returning] = posts[returning]
         aims, direct, free = goals.copy(), np.ones(len(rows), bool), ~self._walkers.busy[rows]
+        for row, ride in list(self._rides.items()):
+            index = rows.searchsorted(row)
+            if (aim := ride.aim(self._ground.level, feet[index], time)) is None:
+                del self._rides[row]
+            else:
+                aims[index], direct[index], free[index] = aim, False, False
         if free.any():
             aims[free], direct[free] = self.detours.aims(rows[free], feet[free], goals[free], time)
         directions: Floats = (aims - feet)[:, :2]
@@ -131,6 +143,11 @@ class Chasers:
                 self._walkers.travel(
                     rows[leaving_floor[link]], off_mesh.paths[link], float(off_mesh.seconds[link])
                 )
+            for link in np.flatnonzero(off_mesh.kinds == RIDE):
+                row = int(rows[leaving_floor[link]])
+                self._rides[row] = self.detours.ride(
+                    off_mesh.paths[link], self._strides[row] / STEP
+                )
         busy = self._walkers.busy[rows]
         going = busy | (length(moves) > SLACK) | self._ground.level.has_movers
         if going.any():
@@ -141,5 +158,6 @@ class Chasers:
             left = posts - reached
             same_floor = np.abs(left[:, 2]) <= self._ground.body.height
             there = length(left[:, :2]) <= self._strides[rows] / 2
+            there[rows.searchsorted([*self._rides])] = False
             self.away[rows[returning & there & same_floor & ~self._walkers.busy[rows]]] = False
         return directions * (gaps > SLACK)[:, None]

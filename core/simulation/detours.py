@@ -13,10 +13,12 @@ from ..navigation.floor import NO_CELL, WalkableFloor
 from ..navigation.graph import Navigator
 from ..navigation.grid import FINE_SPACING, walking_cell_size
 from ..navigation.links.arcs import Gait
+from ..navigation.links.lifts import Lift
 from ..navigation.links.off_mesh import Edges, OffMeshLinks
 from ..navigation.query.wavefront import Wavefront
 from ..numerics.arrays import UP, Bools, Floats, Ints, Points, dot, length
 from ..work import Work, finish
+from .rides import Ride
 
 REVIEW_STEPS = 12  # everyone looks for a way on the same step, so that they can share a search
 LOOK_AHEAD = 2.5  # cells; heading this far along the way rounds off the grid's zigzag
@@ -31,6 +33,7 @@ GRID_EXCESS = 1.09  # the most by which a way over eight-linked cells exceeds a 
 
 # Kept for as long as the ground, so that a playtest that starts again need not find it again.
 _floors: WeakKeyDictionary[Ground, WalkableFloor] = WeakKeyDictionary()
+_lifts: WeakKeyDictionary[Ground, list[Lift]] = WeakKeyDictionary()
 
 
 class Detours:
@@ -39,7 +42,7 @@ class Detours:
     def __init__(self, ground: Ground, homes: Points, speed: float) -> None:
         """`homes` (m, 3) is where each starts, which is therefore known to be floor.
 
-        They take the drops that a body can at `speed`, and links, but they do not jump.
+        They take the drops that a body can at `speed`, links and lifts, but they do not jump.
         """
         count = len(homes)
         self._ground, self._homes = ground, homes
@@ -63,6 +66,7 @@ class Detours:
             spacing = walking_cell_size(level.fixed)
             graph = yield from Navigator().graph(level, [self._gait], links, spacing, self._homes)
             _floors[self._ground] = yield from graph.whole()
+            _lifts[self._ground] = graph.lifts
         return _floors[self._ground]
 
     def aims(self, rows: Ints, feet: Points, goals: Points, time: float) -> tuple[Points, Bools]:
@@ -95,6 +99,10 @@ class Detours:
         self.forget(rows[due])
         self._shut[rows[due]] = True
         return due, every[off_mesh[due]]
+
+    def ride(self, path: Points, speed: float) -> Ride:
+        """For the link that has this `path`."""
+        return Ride.between(_lifts[self._ground], path[0], path[-1], speed)
 
     def report(self, rows: Ints, wanted: Floats, made: Floats, time: float) -> None:
         """Takes note of how much of their moves (k, 2) the chasers made."""

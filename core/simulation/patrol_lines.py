@@ -1,6 +1,6 @@
 """A patrol's line laid on the floor, and the places where no body could follow it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -24,10 +24,18 @@ class PathFaults:
 
     walls: Points  # (w, 3), where it goes through one
     voids: Points  # (v, 3), where it leaves the floor
+    decks: Points = field(default_factory=lambda: np.zeros((0, 3)))  # where it steps on or off one
 
-    def notes(self, name: str) -> list[str]:
-        found = (self.walls, "goes through a wall"), (self.voids, "leaves the floor")
-        return [f"The patrol of '{name}' {words}" for places, words in found if len(places)]
+    def told(self, name: str) -> list[tuple[str, Points]]:
+        """A sentence for each kind that it has, with the places."""
+        found = (
+            (self.walls, "goes through a wall"),
+            (self.voids, "leaves the floor"),
+            (self.decks, "steps between a moving floor and another, which leaves it behind"),
+        )
+        return [
+            (f"The patrol of '{name}' {words}", places) for places, words in found if len(places)
+        ]
 
 
 @dataclass(frozen=True, eq=False)

@@ -34,7 +34,8 @@ class Solo:
     def __init__(self, actor: Actor, ground: Ground, ways: list[Way]) -> None:
         self._routines = Routines([actor], ground, ways)
         self._walked: tuple[Points, Floats] = np.zeros((0, 3)), np.zeros(0)
-        self.notes = self._routines.notes
+        self.notes, self.faults = self._routines.notes, self._routines.faults
+        self._deck_cycle = ground.level.cycle if self._routines.decks else STILL
         self.lift = float(self._routines.lifts[0])  # of its origin over the floor that it chases on
 
     def over(self, steps: int) -> tuple[Points, Floats]:
@@ -46,10 +47,15 @@ class Solo:
 
     @cached_property
     def cycle(self) -> Cycle:
+        return self._own_cycle() | self._deck_cycle
+
+    def _own_cycle(self) -> Cycle:
         """It starts facing as it wants to, which on later rounds it must first turn to do."""
         period, limit = float(self._routines.periods[0]), float(self._routines.turn_limits[0])
         if not period:
             return STILL
+        if self._routines.decks and self._deck_cycle.lead:  # its headings may not repeat till then
+            return Cycle.repeating(period, period)
         if limit and period <= LONGEST_ROUND:
             half_turn, steps = math.ceil(math.pi / limit), round(period / STEP)
             for lead in (half_turn, half_turn + steps) if half_turn < 2 * steps else ():
@@ -219,7 +225,12 @@ class RoundsCache:
                 "senses": None,
                 "off_switch": None,
             }.values()  # these steer nothing
-            inputs = *rules, ways, _floor_digest(actor, scenario)
+            inputs = (
+                *rules,
+                ways,
+                _floor_digest(actor, scenario),
+                _motion_under(actor, ways, scenario.level),
+            )
             known = self._solos.get(actor.name)
             if known is None or not same(known[0], inputs):
                 ground = ground or Ground(scenario.level, scenario.player.body)
@@ -243,6 +254,14 @@ class RoundsCache:
             way = yield from way_of(patrol, Ground(level, body))
             known = self._ways[actor.name] = inputs(way), way
         return known[1]
+
+
+def _motion_under(actor: Actor, ways: list[Way], level: AnimatedLevel) -> object:
+    """Of the moving parts, if any may carry it."""
+    feet = ways[0].line.points if ways else actor.origins[:1] - UP * actor.origin_height
+    if not actor.walks or not level.moves_within(feet.min(axis=0) - UP, feet.max(axis=0) + UP):
+        return None
+    return level.poses, level.times, level.pose_of_sample, level.cycle
 
 
 def _floor_digest(actor: Actor, scenario: Scenario) -> object:

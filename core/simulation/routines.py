@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
@@ -13,8 +13,10 @@ from ..movement.walking import Ground
 from ..numerics.arrays import UP, Bools, Floats, Points, length
 from ..perception.gazes import Gazes
 from ..work import finish
+from .patrol_lines import PathFaults
 from .patrol_ways import Way, way_of
 from .patrols import Round, Timetable
+from .rides import NO_DECK, Deck, decks_under
 from .roles import HALF_TURN, Actor, Patrol, column, shortest_turns, turn_limits
 
 FRONT = -np.pi / 2  # the heading of -Y, for a forward axis that points straight up or down
@@ -54,8 +56,18 @@ class Routines:
             )
         ]
         self._timetable = Timetable(walking, rounds) if rounds else None
+        self.faults: list[PathFaults] = []  # of each that has a path
+        self.decks: dict[int, Deck] = {}
         for walker, one in zip(self._walkers.tolist(), rounds, strict=True):
-            self.notes += one.faults.notes(actors[walker].name)
+            faults = one.faults
+            if patrols[walker].follow_floor:
+                faults = replace(faults, decks=self._board(walker, one.points, ground))
+            self.faults.append(faults)
+            self.notes += [words for words, _ in faults.told(actors[walker].name)]
+        for index, actor in enumerate(actors):
+            stands = actor.walks and index not in self._walkers and len(actor.origins) == 1
+            if stands and actor.carrier is None:
+                self._board(index, actor.origins - UP * actor.origin_height, ground)
 
         # Seconds of a round: once along the path, or else one sweep of the gaze.
         self.periods = np.where(self._sweeps > 0, column(patrols, "sweep_period"), 0.0)
@@ -80,13 +92,16 @@ class Routines:
         self._step = step
         own_turns = self.own_headings - before
         own_turns[self._walkers] = 0.0
-        return *self._posts(self.own_origins, self.own_headings, self._clocks), own_turns
+        posts = self._posts(
+            self.own_origins, self.own_headings, self._clocks, np.array(step * STEP)
+        )
+        return *posts, own_turns
 
     def undisturbed(self, steps: int) -> tuple[Points, Floats]:
         """Origins (s, n, 3) and headings (s, n) on all steps at once, if nobody is held up."""
         own_origins, own_headings = self._origins.over(steps), self._headings.over(steps)
         clocks = np.repeat(np.arange(float(steps))[:, None], len(self._clocks), axis=1)
-        origins, wanted = self._posts(own_origins, own_headings, clocks)
+        origins, wanted = self._posts(own_origins, own_headings, clocks, np.arange(steps) * STEP)
         own_turns = np.diff(own_headings, axis=0, prepend=own_headings[:1])
         own_turns[:, self._walkers] = 0.0
         headings = np.empty_like(wanted)
@@ -94,7 +109,16 @@ class Routines:
             headings[:, actor] = _turning(wanted[:, actor], own_turns[:, actor], limit)
         return origins, headings
 
-    def _posts(self, origins: Points, headings: Floats, clocks: Floats) -> tuple[Points, Floats]:
+    def _board(self, actor: int, feet: Points, ground: Ground) -> Points:
+        """Puts it on the deck that all its `feet` are on. Gives the places where it leaves one."""
+        owners = decks_under(ground, feet)
+        if (owners == owners[0]).all() and owners[0] != NO_DECK:
+            self.decks[actor] = Deck(ground.level, ground.level.moves_of(int(owners[0]))[0])
+        return np.asarray(feet[1:][np.diff(owners) != 0])
+
+    def _posts(
+        self, origins: Points, headings: Floats, clocks: Floats, times: Floats
+    ) -> tuple[Points, Floats]:
         """Where each (..., n) should be and face, given its own pose and its patrol's steps."""
         origins, wanted, stood = origins.copy(), headings.copy(), clocks * STEP
         if self._timetable:
@@ -103,6 +127,9 @@ class Routines:
                 stood[..., walkers]
             )
             origins[..., walkers, :] = feet + UP * self._heights[walkers, None]
+        for actor, deck in self.decks.items():
+            origins[..., actor, :], turns = deck.carried(origins[..., actor, :], times)
+            wanted[..., actor] += turns
         return origins, wanted + self._sweeps * np.sin(stood * self._sweep_rates)
 
     def gazes(self, origins: Points, headings: Floats) -> Gazes:

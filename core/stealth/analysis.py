@@ -21,12 +21,13 @@ from .maps.exposure import Exposure, exposure
 from .maps.play_area import must_crouch, play_area
 from .maps.reach import ReachMap, reach_map
 from .routing.course import Course
-from .routing.doors import with_doors
 from .routing.layers import Stance
 from .routing.margins import LONGEST_MARGIN, Guess
+from .routing.moving_parts import with_moving_parts
 from .routing.planner import planner_for
-from .routing.route import Mission
-from .routing.survey import Survey, survey, survey_inputs
+from .routing.router import Router
+from .routing.stages import Locks
+from .routing.survey import Survey, survey, survey_all, survey_inputs
 from .time_limit import automatic_limit
 
 DRAFT_FRAMES = 32  # a draft looks at about this many of the longest round, evenly spread
@@ -71,7 +72,7 @@ class Analysis:
         self._caches = {draft: Caches() for draft in (False, True)}
         # By whether it is a draft: the last one, and what it was made from.
         self._surveys: dict[bool, tuple[object, Survey | EncounterError]] = {}
-        self._doors: dict[bool, tuple[object, Course]] = {}
+        self._moving: dict[bool, tuple[object, Course]] = {}
         self._walk = 0.0  # the seconds of the last unhindered walk
         self._best_margin = Guess()
 
@@ -116,21 +117,21 @@ class Analysis:
         return ExposureMap(cells, found, gap, time_limit, area.notes)
 
     def reach_map(self, scenario: Scenario, start: Marker, cell_size: float) -> Work[ReachMap]:
-        """For a player who crouches wherever that helps. Moving parts are left out."""
+        """For a player who crouches wherever that helps. Doors and moving parts count as open."""
         player, occupied = scenario.player, start.feet[None]
         level = connected_part(scenario.level.without({start.name}), occupied, scenario.links)
         gaits = [player.gait(), player.gait(crouched=True)]
         work = self._navigator.graph(level, gaits, scenario.links, cell_size, occupied)
         graph = yield from part(work, 0.0, 0.3)
         require_floor(graph.floor)
-        return (yield from part(reach_map(graph, start.place, cell_size), 0.3, 1.0))
+        return (yield from part(reach_map(graph, scenario, start.place, cell_size), 0.3, 1.0))
 
     def floor_cells(self, scenario: Scenario, eyes: Points, cell_size: float) -> Work[Cells]:
         """Those that an exposure map has, when the guards' `eyes` (g, 3) are there."""
         area = yield from play_area(self._navigator, scenario, eyes, cell_size)
         return map_cells(area.floor, cell_size, area.reached)[0]
 
-    def mission(
+    def router(
         self,
         rounds: Rounds,
         cell_size: float,
@@ -139,25 +140,32 @@ class Analysis:
         margin: float = 0.0,
         *,
         draft: bool = False,
-    ) -> Work[Mission]:
+    ) -> Work[Router]:
         """From the start, by the stops, to the goal. Missing ends are chosen far apart."""
         found = yield from part(self._survey(rounds, cell_size, stance, draft), 0.0, 0.3)
         level, gap = found.level, _frame_time(rounds, draft)
         course, times = found.course, _frames(time_limit + LONGEST_MARGIN, gap)
         if level.has_movers:
             inputs = level, times
-            if not same(inputs, self._doors.get(draft, (None,))[0]):
-                self._doors[draft] = inputs, (yield from with_doors(course, level, times))
-            course = self._doors[draft][1]
+            if not same(inputs, self._moving.get(draft, (None,))[0]):
+                self._moving[draft] = inputs, (yield from with_moving_parts(course, level, times))
+            course = self._moving[draft][1]
         on_steps, caches = None, self._caches[draft]
-        on_frames = yield from rounds.perception(level, times, caches, one_round=draft)
+        on_frames = yield from rounds.perception(
+            level, times, caches, one_round=draft and not course.tracks
+        )
         if not draft:
             on_steps = yield from rounds.perception(level, step_times(times[-1], 0), on_steps=True)
         work = planner_for(
             found.layers, course, on_frames, on_steps, len(_frames(time_limit, gap)) - 1
         )
         planner = yield from part(work, 0.3, 1.0)
-        return Mission(planner, margin, rounds.keyed.lead + rounds.longest, self._best_margin)
+        return Router(planner, margin, rounds.keyed.lead + rounds.longest, self._best_margin)
+
+    def survey_all(
+        self, rounds: Rounds, cell_size: float, stance: Stance
+    ) -> Work[tuple[Survey, Locks]]:
+        return survey_all(self._navigator, rounds, cell_size, stance)
 
     def _survey(
         self, rounds: Rounds, cell_size: float, stance: Stance, draft: bool

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..numerics.arrays import Bools, Floats, Ints, Points, Vec3, dot, transformed
-from ..numerics.equality import ByIdentity
+from ..numerics.equality import ByIdentity, same
 from .blockers import Hits
 from .cycles import ENDLESS, Cycle
 from .doors import NO_DOORS, Doors
@@ -94,6 +94,15 @@ class AnimatedLevel(ByIdentity):
         np.minimum.at(lows, rows, centres - halves)
         np.maximum.at(highs, rows, centres + halves)
         return lows, highs, owners
+
+    def moves_of(self, owner: int) -> tuple[Floats, Bools]:
+        """What (poses, 4, 4) takes a moving owner from where it starts, if it keeps its shape."""
+        pieces = [next((one for one in pose if one.owner == owner), None) for pose in self.poses]
+        first = pieces[int(self.pose_at(0.0))]
+        assert first is not None
+        is_rigid = [one is not None and same(one.triangles, first.triangles) for one in pieces]
+        matrices = np.array([(one or first).matrix for one in pieces])
+        return matrices @ np.linalg.pinv(first.matrix), np.array(is_rigid)
 
     def moves_within(self, low: Vec3, high: Vec3) -> bool:
         """Whether a moving piece may ever touch that box."""

@@ -28,7 +28,7 @@ ops: Any = bpy.ops.encounter
 def route_alone() -> None:
     stored = bpy.context.scene.encounter
     rounds, limit = finish(read_rounds(bpy.context, mission_markers(bpy.context.scene)))
-    finish(finish(analysis().mission(rounds, stored.cell_size, limit, "STANDING")).route())
+    finish(finish(analysis().router(rounds, stored.cell_size, limit, "STANDING")).route())
 
 
 CASES = (

@@ -16,6 +16,7 @@ LAYERS = [
     "core.navigation",
     "core.simulation",
     "core.stealth",
+    "core.checks",
     "core.plans core.sectors",
     "core.engines core.layout",
     "core.export",

@@ -28,7 +28,7 @@ def mission_of(scenario, stance="STANDING", margin=0.0, analysis=None):
     analysis = analysis or Analysis()
     rounds = finish(analysis.rounds(scenario))
     limit = finish(analysis.time_limit(rounds, 0.25, stance))
-    return finish(analysis.mission(rounds, 0.25, limit, stance, margin))
+    return finish(analysis.router(rounds, 0.25, limit, stance, margin))
 
 
 def route_of(scenario, analysis=None, crouched=False):

@@ -92,9 +92,8 @@ def seeded_yard(seed):
 def played(scenario, route):
     """The run of a player who follows `route` by a direction, the crouch key and the jump key."""
     walk, player, pace = route.walk, scenario.player, scenario.sample_rate / 60
-    run = LiveRun(
-        scenario.ground(), scenario.actors, player, walk.points[0], np.eye(3)[0], player.speed
-    )
+    start = walk.points[0], np.eye(3)[0], player.speed
+    run = LiveRun(scenario.ground(), scenario.actors, player, *start, mission=scenario.mission)
     off_mesh = route.off_mesh[route.off_mesh.kinds != SQUEEZE]
     take_offs = [np.abs(walk.points - path[0]).max(axis=1).argmin() for path in off_mesh.paths]
     link, body = 0, run.player

@@ -1,4 +1,4 @@
-"""The one-way edges of the navigation graph: jumps, drops, links and squeezes."""
+"""The one-way edges of the navigation graph: jumps, drops, links, squeezes and rides."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
@@ -8,8 +8,8 @@ import numpy as np
 
 from ...numerics.arrays import Bools, Floats, Ints, Points, length, ragged_ranges
 
-# A squeeze is a walk over floor on which no cell has room.
-JUMP, DROP, LINK, SQUEEZE = range(4)
+# A squeeze is a walk over floor on which no cell has room. A ride is on a lift that is there.
+JUMP, DROP, LINK, SQUEEZE, RIDE = range(5)
 POINTS = 13  # to a path
 
 

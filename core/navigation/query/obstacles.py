@@ -21,13 +21,24 @@ WALL = "a wall is in the way"
 class Unreachable(EncounterError):
     """With the nearest `place` (3,) that can be reached, and the floor `beyond` (3,) it."""
 
-    def __init__(self, names: tuple[str, str], place: Vec3, beyond: Vec3, reason: str) -> None:
+    def __init__(
+        self,
+        names: tuple[str, str],
+        place: Vec3,
+        beyond: Vec3,
+        reason: str,
+        message: str = "",
+        culprit: str = "",
+    ) -> None:
+        """The `culprit` is the object in the way, if there is one."""
         x, y, z = np.round(place, 1) + 0.0
         super().__init__(
-            f"{names[1]} cannot be reached from {names[0]}, guards or no guards: at the nearest "
+            message
+            or f"{names[1]} cannot be reached from {names[0]}, guards or no guards: at the nearest "
             f"point, ({x:g}, {y:g}, {z:g}) m, {reason}"
+            + f" ('{culprit}')" * bool(culprit)
         )
-        self.place, self.beyond, self.reason = place, beyond, reason
+        self.place, self.beyond, self.reason, self.culprit = place, beyond, reason, culprit
 
 
 def why_unreachable(
@@ -49,9 +60,12 @@ def why_unreachable(
     place, beyond = floor.centres[[nearest, goal]]
     level = np.array([max(place[2], beyond[2]) + body.height / 2])
     is_open = yield from open_between(floor, place[None], beyond[None], level)
-    return Unreachable(
-        names, place, beyond, _reason(floor, body, place, beyond) if is_open[0] else WALL
-    )
+    if is_open[0]:
+        return Unreachable(names, place, beyond, _reason(floor, body, place, beyond))
+    chests, owners = np.array([place, beyond]) + UP * body.height / 2, floor.geometry.owner_names
+    hit = floor.geometry.solid_blockers.first_hit(chests[:1], chests[1:])
+    culprit = owners[hit.owners[0]] if owners and hit.found[0] else ""
+    return Unreachable(names, place, beyond, WALL, culprit=culprit)
 
 
 def _opening(

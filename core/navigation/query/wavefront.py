@@ -10,10 +10,10 @@ from ..links.off_mesh import NO_EDGES, Edges
 
 
 class Wavefront:
-    """The cost of the cheapest walk between one cell and the others, spread as far as asked."""
+    """The cost of the cheapest walk from the nearest source, spread as far as asked."""
 
     def __init__(
-        self, neighbours: Ints, costs: Floats, source: int, edges: Edges = NO_EDGES
+        self, neighbours: Ints, costs: Floats, source: int | Ints, edges: Edges = NO_EDGES
     ) -> None:
         """`costs` (n, 8) of the steps to `neighbours` (n, 8) are inf where there is no step.
 
@@ -23,7 +23,7 @@ class Wavefront:
         self.source = source
         self.totals = np.full(len(neighbours), np.inf)
         self.totals[source] = 0.0
-        self._front: Ints = np.array([source])
+        self._front: Ints = np.atleast_1d(source)
         self._marks = np.empty(len(neighbours), dtype=np.intp)
 
     def spread(self) -> bool:
@@ -42,15 +42,17 @@ class Wavefront:
         self._front = cells[self._marks[cells] == better]
         return len(cells) > 0
 
+    @property
+    def nearest_open(self) -> float:
+        """No further spreading gives a total under this."""
+        return float(self.totals[self._front].min(initial=np.inf))
+
     def has_settled(self, cell: int) -> bool:
-        """Whether no further spreading can lower the cell's total."""
-        return bool(self.totals[cell] <= self.totals[self._front].min(initial=np.inf))
+        return bool(self.totals[cell] <= self.nearest_open)
 
     def completed(self) -> Work["Wavefront"]:
         """Spreads over all that can be reached."""
-        reached = 0
         while self.spread():
-            reached += len(self._front)
             yield PAUSE
         return self
 

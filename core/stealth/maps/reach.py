@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...navigation.graph import Graph
+from ...navigation.query.falls import Fall, falls_from
 from ...numerics.arrays import Ints, Vec3
+from ...simulation.scenario import Scenario
 from ...work import Work
 from .cells import Cells, map_cells
 
@@ -17,6 +19,7 @@ AREAS = "area_unreachable", "area_one_way", "area_two_way"
 class ReachMap:
     cells: Cells
     reach: Ints  # (n,)
+    falls: list[Fall]
 
     @property
     def totals(self) -> dict[str, float]:
@@ -25,10 +28,13 @@ class ReachMap:
         return dict(zip(AREAS, areas.tolist(), strict=True))
 
 
-def reach_map(graph: Graph, start: tuple[Vec3, str], cell_size: float) -> Work[ReachMap]:
+def reach_map(
+    graph: Graph, scenario: Scenario, start: tuple[Vec3, str], cell_size: float
+) -> Work[ReachMap]:
     """Of all floor, and of the tops of walls and the like where the player gets on to them."""
     cell, _ = graph.floor.stand(*start)
     reached = yield from graph.reach(cell)
     back = yield from graph.ways_back(cell, reached)
     cells, mapped = map_cells(graph.floor, cell_size, graph.real | reached)
-    return ReachMap(cells, (reached.astype(np.intp) + back)[mapped])
+    falls = falls_from(graph.floor, reached, scenario.player.body, scenario.level)
+    return ReachMap(cells, (reached.astype(np.intp) + back)[mapped], falls)

@@ -4,33 +4,44 @@ Route planning counts time in frames, which here are the samples on which guards
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from ...movement.body import Body
 from ...movement.timestep import STEP
 from ...navigation.floor import NO_CELL
 from ...navigation.links.off_mesh import Edges, OffMeshLinks
-from ...numerics.arrays import Bools, Floats, Ints, Points
+from ...numerics.arrays import Bools, Floats, Ints, Points, ragged_ranges
 from ...numerics.groups import first_rows
 from ...numerics.polylines import running_total
 from .layers import Layer
+from .stages import Locks, Stages
+
+# A link's node is at the link's target. It is unsafe whenever that cell or the link's path is.
+# A spot moves with a lift. A dock is the same place while the lift is at that spot's landing.
+# A rest is a cell for a player who stands still on it, and so is not heard.
+# A copy is another node for a player who has switched off a guard that watches it.
+CELL, OFF_MESH, SPOT, DOCK, REST, COPY = range(6)
+NO_STAGES = Stages(Locks(), [0], [], np.zeros(1, dtype=np.intp), 1.0)
+NO_NODES = np.zeros(0, dtype=np.intp)
 
 
 @dataclass(frozen=True, eq=False)
 class Course:
-    """Its m nodes are the n cells of its layers, then one for each link, then its rests.
-
-    A link's node is at the link's target. It is unsafe whenever that cell or the link's path is.
-    A rest is a cell for a player who stands still on it, and so is not heard.
-    """
+    """Its m nodes are the n cells of its layers, then one for each link, then the other kinds."""
 
     layers: Sequence[Layer]
+    body: Body  # the player's, upright
     off_mesh: OffMeshLinks
-    cells: Ints  # (m,), that each node is on
+    kinds: Ints  # (m,)
+    originals: Ints  # (m,), of which each is a copy; or itself
+    cells: Ints  # (m,), that each node is on, or steps on to
     points: Points  # (m, 3), the cells' centres, but the places' own feet
     pace: Floats  # (m,), frames to a metre
+    needs: Ints  # (m,), the bits of the keys and switches that it takes to be there
     neighbours: Ints  # (m, 8)
     durations: Floats  # (m, 8), of each step; inf where there is none
     bends: Edges  # crouching down and standing up, on the spot
@@ -38,10 +49,13 @@ class Course:
     link_times: Floats  # (h, POINTS), from leaving the source cell to each point of the path
     places: Sequence[Ints]  # the cells of the start, of each stop and of the goal, upright first
     names: Sequence[str]  # of the places
-    quickest: Ints  # the nodes of the quickest walk, guards and doors aside
     frame_time: float  # seconds
-    shut: Bools  # (poses, m), where a door or another moving part is in the way
-    poses: Ints  # (frames,), each frame's row of `shut`; without doors, one for all
+    shut: Bools  # (poses, m), where a moving part is in the way, or a lift is not
+    poses: Ints  # (frames,), each frame's row of `shut`; without moving parts, one for all
+    tracks: dict[int, Points] = field(default_factory=dict)  # (poses, 3), of each spot and dock
+    stages: Stages = NO_STAGES
+    # The nodes and the stages of the quickest walk, guards and moving parts aside.
+    quickest: tuple[Ints, Ints] = NO_NODES, NO_NODES
 
     @cached_property
     def firsts(self) -> Ints:
@@ -64,37 +78,69 @@ class Course:
 
     @cached_property
     def rests(self) -> Ints:
-        """The node (n,) of a player who stands still on each cell."""
-        rests, first = np.arange(self.cell_count), self.cell_count + len(self.off_mesh)
-        rests[self.cells[first:]] = np.arange(first, len(self.cells))
+        """The node (m,) of a player who stands still on each."""
+        rests, own = np.arange(len(self.cells)), np.flatnonzero(self.kinds == REST)
+        rests[self.cells[own]] = own
         return rests
 
     @cached_property
-    def has_doors(self) -> bool:
+    def is_ever_shut(self) -> bool:
         return bool(self.shut.any())
 
     @cached_property
     def quickest_frames(self) -> float:
-        return float(self.times_along(self.quickest)[-1])
+        return float(self.times_along(self.quickest[0])[-1])
 
     @cached_property
     def moves(self) -> "Moves":
         """Each pair of nodes that a step or an edge joins, from both of its ends."""
+        sources: Ints
+        others: Ints
         sources, directions = np.nonzero(np.isfinite(self.durations))
         edges, steps = self.edges, self.durations[sources, directions]
         returns = edges.between(edges.targets, edges.sources)
         one_way, back = returns < 0, np.where(returns < 0, np.inf, edges.costs[returns])
-        others = self.neighbours[sources, directions], edges.targets, edges.sources[one_way]
+        others = np.concatenate(
+            [self.neighbours[sources, directions], edges.targets, edges.sources[one_way]]
+        )
         sources = np.concatenate([sources, edges.sources, edges.targets[one_way]])
         there = np.concatenate([steps, edges.costs, back[one_way]])
         back = np.concatenate([steps, back, edges.costs[one_way]])
+        if (self.kinds == COPY).any():
+            rows, sources = self.copies_of(sources)
+            more, others = self.copies_of(others[rows])
+            sources, there, back = sources[more], there[rows[more]], back[rows[more]]
         order, counts = (
             sources.argsort(kind="stable"),
             np.bincount(sources, minlength=len(self.cells)),
         )
-        return Moves(
-            first_rows(counts), counts, np.concatenate(others)[order], there[order], back[order]
+        return Moves(first_rows(counts), counts, others[order], there[order], back[order])
+
+    def keeping_moves(self, **changes: Any) -> "Course":
+        twin = replace(self, **changes)
+        vars(twin)["moves"] = self.moves
+        return twin
+
+    def copies_of(self, nodes: Ints) -> tuple[Ints, Ints]:
+        """Each of `nodes` itself and then its copies: their rows of `nodes`, and their numbers."""
+        order, firsts, counts = self._by_original
+        rows, places = ragged_ranges(firsts[nodes], counts[nodes])
+        return rows, order[places]
+
+    @cached_property
+    def _by_original(self) -> tuple[Ints, Ints, Ints]:
+        counts = np.bincount(self.originals, minlength=len(self.originals))
+        return self.originals.argsort(kind="stable"), first_rows(counts), counts
+
+    def as_switched(self, nodes: Ints, holds: Ints) -> Ints:
+        """The least watched copy of each node that a player who `holds` (k,) those bits can use."""
+        rows, copies = self.copies_of(nodes)
+        usable, found = (
+            self.needs[copies] & ~self.needs[nodes[rows]] & ~holds[rows] == 0,
+            nodes.copy(),
         )
+        np.maximum.at(found, rows[usable], copies[usable])
+        return found
 
     def is_shut(self, nodes: Ints, frames: Ints) -> Bools:
         return np.asarray(self.shut[self.poses.take(frames, mode="clip"), nodes])
@@ -103,33 +149,54 @@ class Course:
         return self.firsts.searchsorted(cells, side="right") - 1
 
     def is_link(self, nodes: Ints) -> Bools:
-        return (nodes >= self.cell_count) & (nodes < self.cell_count + len(self.off_mesh))
+        return np.asarray(self.kinds[nodes] == OFF_MESH)
+
+    def is_aboard(self, nodes: Ints) -> Bools:
+        return np.asarray((self.kinds[nodes] == SPOT) | (self.kinds[nodes] == DOCK))
 
     def is_place(self, nodes: Ints) -> Bools:
         return np.isin(nodes, np.concatenate(self.places))
 
-    def with_rests(self, cells: Ints) -> "Course":
-        """Steps are heard until the simulation's next step after the last."""
-        rests, nodes = len(self.cells) + np.arange(len(cells)), np.append(self.cells, cells)
-        edges = joined_edges(self.edges, both_ways(cells, rests, STEP / self.frame_time))
-        neighbours, durations = padded_steps(self.neighbours, self.durations, len(cells))
+    def place_of(self, node: int, frames: Floats) -> Points:
+        """(k, 3), at each of `frames` (k,)."""
+        if (track := self.tracks.get(int(self.originals[node]))) is None:
+            return np.tile(self.points[node], (len(frames), 1))
+        before, after = (
+            track[self.poses.take(frames.astype(np.intp) + step, mode="clip")] for step in (0, 1)
+        )
+        return np.asarray(before + (frames % 1)[:, None] * (after - before))
+
+    def with_nodes(self, like: Ints, kind: int, edges: Edges | None = None) -> "Course":
+        """With one more of `kind` for each node that it is `like`, and any `edges` to join them."""
+        nodes, count = np.append(np.arange(len(self.cells)), like), len(like)
+        neighbours, durations = padded_steps(self.neighbours, self.durations, count)
+        own = like if kind == COPY else len(self.cells) + np.arange(count)
         return replace(
             self,
-            cells=nodes,
+            kinds=np.append(self.kinds, np.full(count, kind)),
+            originals=np.append(self.originals, own),
+            cells=self.cells[nodes],
             points=self.points[nodes],
             pace=self.pace[nodes],
+            needs=self.needs[nodes],
             neighbours=neighbours,
             durations=durations,
-            edges=edges,
-            shut=np.hstack([self.shut, self.shut[:, cells]]),
+            edges=self.edges if edges is None else joined_edges(self.edges, edges),
+            shut=self.shut[:, nodes],
         )
+
+    def with_rests(self, cells: Ints) -> "Course":
+        """Steps are heard until the simulation's next step after the last."""
+        rests = len(self.cells) + np.arange(len(cells))
+        return self.with_nodes(cells, REST, both_ways(cells, rests, STEP / self.frame_time))
 
     def times_along(self, nodes: Ints) -> Floats:
         """When a walk that never waits is at each of `nodes`."""
-        ones, others = nodes[:-1], nodes[1:]
+        ones, others = self.originals[nodes[:-1]], self.originals[nodes[1:]]
         durations = self.durations[ones, (self.neighbours[ones] == others[:, None]).argmax(axis=1)]
         edges = self.edges.between(ones, others)
         durations[edges >= 0] = self.edges.costs[edges[edges >= 0]]
+        durations[ones == others] = 0.0
         return running_total(durations)
 
 
@@ -143,9 +210,13 @@ class Moves:
     there: Floats  # the time to the other one; inf if no way leads there
     back: Floats  # and from it
 
+    def around(self, nodes: Ints) -> Ints:
+        return self.others[ragged_ranges(self.firsts[nodes], self.counts[nodes])[1]]
 
-def both_ways(ones: Ints, others: Ints, frames: float) -> Edges:
-    return Edges(np.append(ones, others), np.append(others, ones), np.full(2 * len(ones), frames))
+
+def both_ways(ones: Ints, others: Ints, frames: Floats | float) -> Edges:
+    costs = np.tile(np.broadcast_to(frames, len(ones)), 2)
+    return Edges(np.append(ones, others), np.append(others, ones), costs)
 
 
 def joined_edges(*parts: Edges) -> Edges:

@@ -10,14 +10,14 @@ import numpy as np
 
 from ...areas.overlap import Floors
 from ...errors import EncounterError
+from ...movement.body import Body
 from ...navigation.floor import NO_CELL, WalkableFloor
 from ...navigation.links.off_mesh import Edges, OffMeshLinks
-from ...navigation.query.wavefront import Wavefront
 from ...numerics.arrays import UP, Floats, Ints, Points, length
 from ...simulation.player import CROUCH_TIME
 from ...work import PAUSE, Work
 from ...world.level import AnimatedLevel
-from .course import Course, both_ways, joined_edges, padded_steps
+from .course import CELL, OFF_MESH, Course, both_ways, joined_edges, padded_steps
 from .layers import Layer, Place, stood_on, twins
 
 
@@ -61,7 +61,11 @@ class _Cells:
 
 
 def course_through(
-    layers: Sequence[Layer], level: AnimatedLevel, places: Sequence[Place], frame_time: float
+    layers: Sequence[Layer],
+    body: Body,
+    level: AnimatedLevel,
+    places: Sequence[Place],
+    frame_time: float,
 ) -> Work[Course]:
     """Over `layers` and through `places`, with every door open."""
     if not all(0 < layer.speed < math.inf for layer in layers):
@@ -88,29 +92,29 @@ def course_through(
     neighbours, durations = padded_steps(cells.neighbours, steps, len(off_mesh))
     yield PAUSE
 
-    ways = list[Ints]()
-    for leg, (start, goal) in enumerate(pairwise(some[0] for some in marked)):
-        wave = Wavefront(neighbours, durations, goal, edges.backwards)
-        while not wave.has_settled(start) and wave.spread():
-            yield PAUSE
-        if np.isinf(wave.totals[start]):
-            raise EncounterError(
-                f"{names[leg + 1]} cannot be reached from {names[leg]}, guards or no guards: look "
-                "for a wall, a narrow door or a high step between them"
-            )
-        ways.append(wave.way_from(start)[bool(ways) :])
     on = np.append(np.arange(count), off_mesh.targets)
-    tables = on, points[on], pace[on], neighbours, durations, bends, edges, link_times
-    no_doors = np.zeros((1, len(on)), dtype=bool), np.zeros(1, dtype=np.intp)
+    kinds, needs = np.repeat([CELL, OFF_MESH], [count, len(off_mesh)]), np.zeros(len(on), np.int64)
+    columns = kinds, np.arange(len(on)), on, points[on], pace[on], needs, neighbours, durations
+    never_shut = np.zeros((1, len(on)), dtype=bool), np.zeros(1, dtype=np.intp)
     return Course(
-        layers, off_mesh, *tables, marked, names, np.concatenate(ways), frame_time, *no_doors
+        layers,
+        body,
+        off_mesh,
+        *columns,
+        bends,
+        edges,
+        link_times,
+        marked,
+        names,
+        frame_time,
+        *never_shut,
     )
 
 
 def _with_places(layers: Sequence[Layer], places: Sequence[Place]) -> tuple[_Cells, list[Ints]]:
     """Each place's cells are moved to it. Of places that share a cell, the first has it."""
     marked, feet = stood_on([layer.floor for layer in layers], places)
-    if (marked[:, -1] == marked[0, -1]).all():
+    if len(places) > 1 and (marked[:, -1] == marked[0, -1]).all():
         first, last = places[0][1], places[-1][1]
         raise EncounterError(f"{first} and {last} are at the same place: move them apart")
     points, metres = [], []

@@ -11,6 +11,7 @@ from ...errors import EncounterError
 from ...movement.body import Body
 from ...navigation.floor import NO_CELL, WalkableFloor
 from ...navigation.graph import Graph
+from ...navigation.links.lifts import Lift
 from ...navigation.query.obstacles import why_unreachable
 from ...numerics.arrays import Bools, Ints, Points, Vec3
 from ...work import Work
@@ -31,6 +32,7 @@ class Layer:
     floor: WalkableFloor
     speed: float  # m/s, without drag
     crouched: bool = False
+    lifts: Sequence[Lift] = ()
 
 
 def namesakes(floor: WalkableFloor, other: WalkableFloor) -> Ints:
@@ -54,23 +56,38 @@ def twins(floors: Sequence[WalkableFloor], points: Sequence[Points]) -> Ints:
 def stood_on(floors: Sequence[WalkableFloor], places: Sequence[Place]) -> tuple[Ints, Points]:
     """Each place's cell (p, layers), or NO_CELL under a low ceiling; and its feet (p, 3)."""
     found = [floors[-1].stand(*place) for place in places]
-    cells = np.array([[cell] for cell, _ in found])
-    if len(floors) > 1:
-        cells = np.hstack([namesakes(floors[1], floors[0])[cells], cells])
+    cells = _in_each(floors, np.array([cell for cell, _ in found]))
     return cells, np.array([feet for _, feet in found])
 
 
+def _in_each(floors: Sequence[WalkableFloor], cells: Ints) -> Ints:
+    """`cells` (k,) of the last floor, as (k, layers)."""
+    return np.column_stack([*(namesakes(floors[-1], one)[cells] for one in floors[:-1]), cells])
+
+
 def reachable(
-    graphs: Sequence[Graph], body: Body, places: Sequence[Place], *, draft: bool
+    graphs: Sequence[Graph],
+    body: Body,
+    places: Sequence[Place],
+    errands: Ints,
+    *,
+    any_order: bool,
+    draft: bool,
 ) -> Work[list[Bools]]:
-    """The cells of each graph that can be got to on the way through `places`, or why not."""
+    """The cells of each graph that can be got to on the way through `places`, or why not.
+
+    `errands` are cells of the last graph that it may want to go by, such as one beside each key.
+    """
     floors = [graph.floor for graph in graphs]
     cells, _ = stood_on(floors, places)
-    pairs = twins(floors, [floor.centres for floor in floors])
+    pairs, last = twins(floors, [floor.centres for floor in floors]), len(places) - 1
     ever = [np.zeros(len(floor), dtype=bool) for floor in floors]
-    for (sources, targets), ends in zip(pairwise(cells), pairwise(places), strict=True):
-        names = ends[0][1], ends[1][1]
-        reached = yield from _reach(graphs, pairs, sources, targets, may_trace=not draft)
+    legs = list(pairwise(range(len(places))))
+    if any_order and last > 1:
+        legs = [leg for stop in range(1, last) for leg in ((0, stop), (stop, last))]
+    for one, other in legs:
+        names, targets = (places[one][1], places[other][1]), cells[other]
+        reached = yield from _reach(graphs, pairs, cells[one], targets, may_trace=not draft)
         if not _holds(reached, targets):
             if draft:  # traced links, and the search for the reason, take too long
                 raise EncounterError(f"The draft finds no way from {names[0]} to {names[1]}")
@@ -78,7 +95,27 @@ def reachable(
             why = why_unreachable(graph.directed, body, reached[-1], graph.real, targets[-1], names)
             raise (yield from why)
         ever = [before | now for before, now in zip(ever, reached, strict=True)]
+    for errand in _in_each(floors, errands) if not draft else ():
+        reached = yield from _reach(graphs, pairs, cells[0], errand, may_trace=True)
+        if _holds(reached, errand):
+            onward = yield from _reach(graphs, pairs, errand, cells[-1], may_trace=True)
+            ever = [np.logical_or.reduce(some) for some in zip(ever, reached, onward, strict=True)]
     return ever
+
+
+def all_reachable(graphs: Sequence[Graph], start: Place) -> Work[list[Bools]]:
+    """With every link traced that leads anywhere new, or back to the start."""
+    floors = [graph.floor for graph in graphs]
+    (cells,), _ = stood_on(floors, [start])
+    pairs, nowhere = (
+        twins(floors, [floor.centres for floor in floors]),
+        np.full(len(cells), NO_CELL),
+    )
+    reached = yield from _reach(graphs, pairs, cells, nowhere, may_trace=True)
+    for graph, cell, some in zip(graphs, cells.tolist(), reached, strict=True):
+        if cell != NO_CELL:
+            yield from graph.ways_back(cell, some)
+    return reached
 
 
 def _reach(

@@ -7,9 +7,8 @@ import numpy as np
 
 from ...errors import EncounterError
 from ...numerics.arrays import Vec3, length
-from ...numerics.groups import run_starts
 from ...work import Work
-from .doors import mover_nearest
+from .course import REST, Course
 from .planner import Planner
 from .replay import Postures
 from .sipp import SafeIntervals
@@ -93,38 +92,33 @@ def _tightest(planner: Planner, intervals: SafeIntervals, margin: int) -> Work[T
     kept, wider = (yield from intervals.search(margin)), (yield from intervals.search(margin + 1))
     if wider.arrives:  # on cells, but in no replay
         return None
-    states, count = kept.states_to(kept.end), len(intervals.nodes)
-    reached = np.flatnonzero(np.isfinite(wider.arrivals.ravel()[states]))
+    way, course = kept.way(), intervals.course
+    reached = np.flatnonzero(np.isfinite(wider.arrivals[way.stages, way.intervals]))
     last = reached[-1] if len(reached) else -1
-    move = states[max(last, 0) : last + 2] % count
-    interval = move[intervals.closes[move].argmin()]
-    if lacks_time := bool(intervals.closes[interval] - margin > intervals.horizon):
+    move = np.arange(len(way.intervals))[max(last, 0) : last + 2]
+    point = move[intervals.closes[way.intervals[move]].argmin()]
+    if lacks_time := bool(intervals.closes[way.intervals[point]] - margin > intervals.horizon):
         # Then it is the last wait that makes it late.
-        chain = np.append(wider.intervals_to(states[last]), move[-1])
-        times = intervals.course.times_along(intervals.nodes[chain[run_starts(chain)]])
-        chain = chain[run_starts(chain)]
-        delays = np.where(intervals.opens[chain] > 0, intervals.opens[chain] - times, -np.inf)
-        interval = chain[delays.argmax()]
-    frame = int(
-        max(intervals.opens[interval] - 1, 0) if lacks_time else intervals.closes[interval] + 1
+        chain = way.intervals[: move[-1] + 1]
+        opens, times = intervals.opens[chain], course.times_along(intervals.nodes[chain])
+        point = np.where(opens > 0, opens - times, -np.inf).argmax()
+    interval = way.intervals[point]
+    frame = max(intervals.opens[interval] - 1, 0) if lacks_time else intervals.closes[interval] + 1
+    node, holds = (
+        int(course.originals[intervals.nodes[interval]]),
+        course.stages.holds[way.stages[point]],
     )
-    node = int(intervals.nodes[interval])
-    course, cause = intervals.course, _cause(planner, node, frame)
-    return Tightest(course.points[node], frame * course.frame_time, cause, lacks_time)
+    place = course.place_of(node, np.array([frame]))[0]
+    cause = planner.replay.cause(_probes(course, node, place, holds), node, int(frame))
+    return Tightest(place, int(frame) * course.frame_time, cause, lacks_time)
 
 
-def _cause(planner: Planner, node: int, frame: int) -> str:
+def _probes(course: Course, node: int, place: Vec3, holds: int) -> Postures:
     """A replay may have found the node unsafe a little to its side, or on its link."""
-    course, perception = planner.course, planner.replay.on_frames
-    place, offsets = course.points[node], np.linspace(-1, 1, PROBES) * course.spacing
-    if course.is_shut(np.array(node), np.array(frame)):
-        return mover_nearest(perception.level, float(perception.times[frame]), place)
+    offsets = np.linspace(-1, 1, PROBES) * course.spacing
     points = place + np.stack(np.meshgrid(offsets, offsets, [0.0]), axis=-1).reshape(-1, 3)
     points = points[length(points - place).argsort(kind="stable")]
     if course.is_link(np.array(node)):
         points = np.vstack([place, course.off_mesh.paths[node - course.cell_count], points])
-    rows = np.zeros(len(points), dtype=np.intp)
-    moving = node < course.cell_count + len(course.off_mesh)
-    player = Postures(points, course.crouch[node + rows], np.full(len(rows), moving))
-    _, guards = np.nonzero(planner.replay.by_guard(player, rows + frame).T)
-    return perception.watchers[guards[0]].name if len(guards) else ""
+    stance = course.crouch[node], course.kinds[node] != REST, holds
+    return Postures(points, *(np.full(len(points), value) for value in stance))

@@ -14,7 +14,7 @@ from ...numerics.groups import run_starts
 from ...numerics.runs import Runs
 from ...perception.perception import Perception
 from ...work import PAUSE, Work
-from .course import Course
+from .course import COPY, REST, Course
 from .layers import Layer
 from .replay import Faults, Replay
 from .risks import Risks, course_risks, risks_at
@@ -78,65 +78,67 @@ class Planner:
             yield from self._learn(walk, faults, attempt)
         return None
 
-    def see_links(self, nodes: Ints) -> Work[None]:
+    def see_links(self, nodes: Ints, holds: int = 0) -> Work[None]:
         """Makes these links unsafe whenever their paths are."""
         nodes = nodes[~self._looked_at[nodes]]
-        yield from self._look_at(
-            nodes, self.course.off_mesh.paths[nodes - self.course.cell_count, 2::4]
-        )
+        paths = self.course.off_mesh.paths[nodes - self.course.cell_count, 2::4]
+        yield from self._look_at(nodes, paths, holds)
 
     def _learn(self, walk: Walk, faults: Faults, attempt: int) -> Work[None]:
         """Makes nodes unsafe whenever the places where `walk` was noticed on them are."""
         course, player = self.course, self.replay.stances(walk, faults.times)
-        nodes = walk.cells_at(faults.times)
-        aloft = course.is_link(nodes)
+        nodes, holds = walk.cells_at(faults.times), int(np.bitwise_or.reduce(player.holds))
+        aloft, aboard = course.is_link(nodes), course.is_aboard(nodes)
         if aloft.any():
             off_mesh = course.cell_count + np.arange(len(course.off_mesh))
             places = player.feet[aloft][run_starts(nodes[aloft])]
             near = _near(course.off_mesh.paths[:, 0], places, CLOSE_LOOK * (attempt + 1))
-            yield from self.see_links(off_mesh[near | np.isin(off_mesh, nodes)])
+            yield from self.see_links(off_mesh[near | np.isin(off_mesh, nodes)], holds)
 
         # Either end of a step will stop it, and every route needs the start, stops and goal.
         after = walk.times.searchsorted(faults.times).clip(1, len(walk.times) - 1)
         needed = course.is_place(nodes) & (player.feet != course.points[nodes]).any(axis=1)
         nodes = np.where(needed, walk.cells[after] + walk.cells[after - 1] - nodes, nodes)
-        nodes = np.where(player.moving | aloft, nodes, course.rests.take(nodes, mode="clip"))
+        nodes = np.where(player.moving, nodes, course.rests[nodes])
         for node, row in {node: row for row, node in enumerate(nodes.tolist())}.items():
-            unsafe = (yield from self.replay.over_time(player[np.array([row])])) != 0
+            unsafe = np.zeros(len(self.replay.on_frames), dtype=bool)
+            if not aboard[row]:
+                unsafe = (yield from self.replay.over_time(player[np.array([row])])) != 0
             unsafe[faults.frames[nodes == node]] = True
-            self._add(Runs.where(unsafe[:, None], np.array([node])))
-            if node >= course.cell_count + len(
-                course.off_mesh
-            ):  # what notices it still, does moving
-                self._add(Runs.where(unsafe[:, None], course.cells[[node]]))
+            # What notices it still, does moving.
+            for own in (node, course.cells[node]) if course.kinds[node] == REST else (node,):
+                self._add(Runs.where(unsafe[:, None], np.array([own])), int(player.holds[row]))
             yield PAUSE
-        if attempt >= PLAIN_REPLANS and not aloft.all():
-            places = course.points[np.unique(nodes[~aloft])]
-            yield from self._look_closely(places, CLOSE_LOOK * (attempt - 1))
+        if attempt >= PLAIN_REPLANS and not (aloft | aboard).all():
+            places = course.points[np.unique(nodes[~aloft & ~aboard])]
+            yield from self._look_closely(places, CLOSE_LOOK * (attempt - 1), holds)
 
-    def _look_closely(self, places: Points, radius: float) -> Work[None]:
+    def _look_closely(self, places: Points, radius: float, holds: int) -> Work[None]:
         """Makes the cells near `places` unsafe whenever a third of a step from them is."""
         course = self.course
         cells = np.flatnonzero(_near(course.points[: course.cell_count], places, radius))
         cells = cells[~self._looked_at[cells] & ~course.is_place(cells)]
         others = course.neighbours[cells]
         ends = course.points[np.where(others == NO_CELL, cells[:, None], others)]
-        yield from self._look_at(cells, (2 * course.points[cells, None] + ends) / 3)
+        yield from self._look_at(cells, (2 * course.points[cells, None] + ends) / 3, holds)
 
-    def _look_at(self, nodes: Ints, points: Points) -> Work[None]:
+    def _look_at(self, nodes: Ints, points: Points, holds: int) -> Work[None]:
         """Makes `nodes` (k,) unsafe whenever any of their `points` (k, p, 3) is."""
         self._looked_at[nodes] = True
         if len(nodes):
             course, owners = self.course, nodes.repeat(points.shape[1])
             feet, crouch = points.reshape(-1, 3), course.crouch[owners]
-            found = yield from risks_at(self.replay.on_frames, feet, crouch, course.spacing)
-            self._add(Runs.of(owners[found.rows], found.firsts, found.stops))
+            found = yield from risks_at(course, self.replay.on_frames, feet, crouch, holds)
+            self._add(Runs.of(owners[found.rows], found.firsts, found.stops), holds)
 
-    def _add(self, unsafe: Runs) -> None:
-        """A link shares the risks of the cell that it lands on."""
-        targets = self.course.off_mesh.targets
-        off_mesh = self.course.cell_count + np.arange(len(targets))
-        self._learnt += [unsafe, unsafe.taken(targets, off_mesh)]
+    def _add(self, unsafe: Runs, holds: int) -> None:
+        """For a player who `holds` no more. A link shares the risks of its target."""
+        course, targets = self.course, self.course.off_mesh.targets
+        unsafe = Runs.union(
+            [unsafe, unsafe.taken(targets, course.cell_count + np.arange(len(targets)))]
+        )
+        copies = np.flatnonzero((course.kinds == COPY) & (course.needs & ~holds == 0))
+        self._learnt += [unsafe, unsafe.taken(course.originals[copies], copies)]
 
 
 def _near(points: Points, places: Points, radius: float) -> Bools:

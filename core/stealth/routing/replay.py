@@ -1,18 +1,20 @@
 """Judges a walk from where the player really is, rather than from the centres of cells."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ...movement.timestep import STEP
-from ...numerics.arrays import Bools, Floats, Ints, Points, ragged_ranges
+from ...numerics.arrays import Bools, Floats, Ints, Points, length, ragged_ranges
 from ...numerics.groups import batches, chunks
 from ...numerics.tolerances import ROUNDING
 from ...perception.perception import Flags, Perception
+from ...perception.senses import QUIET_SPEED
 from ...work import PAUSE, Work
-from .course import Course
-from .risks import OTHER, weights
+from .course import SPOT, Course
+from .moving_parts import mover_nearest
+from .risks import OTHER, left_on, weights
 from .walks import Walk
 
 # A route is clean from 2 mm around too, so that keys rounded to float32 cannot graze a sight line.
@@ -27,12 +29,13 @@ class Postures:
     feet: Points  # (m, 3)
     crouch: Floats  # (m,)
     moving: Bools  # (m,)
+    holds: Ints  # (m,), the bits of its keys and of the switches that are on
 
     def __getitem__(self, chosen: Ints) -> "Postures":
-        return Postures(self.feet[chosen], self.crouch[chosen], self.moving[chosen])
+        return Postures(*(column[chosen] for column in vars(self).values()))
 
     def table(self) -> Floats:
-        return np.column_stack([self.feet, self.crouch, self.moving])
+        return np.column_stack([*vars(self).values()])
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,22 +55,46 @@ class Replay:
     course: Course
     on_frames: Perception
     on_steps: Perception  # at the simulation's steps, most of which are between the frames
-    # By the guards' shift, or None on steps: the stance (f, 5) last found clean at each moment.
+    # By the guards' shift, or None on steps: the stance (f, 6) last found clean at each moment.
     # One plan is mostly like the one before, so little of it is judged again.
     _clean: dict[int | None, Floats] = field(default_factory=dict, init=False)
 
     def stances(self, walk: Walk, times: Floats | Ints) -> Postures:
-        feet, before = walk.at(times), walk.at(times - STEP / self.course.frame_time)
-        return Postures(feet, walk.crouch_at(times), (feet != before).any(axis=1))
+        course, since = self.course, times - STEP / self.course.frame_time
+        moves = walk.at(times) - walk.at(since)
+        if course.tracks:  # a lift's own motion makes no sound
+            nodes = walk.cells_at(times)
+            for spot in np.unique(nodes[course.kinds[nodes] == SPOT]).tolist():
+                now, before = (
+                    course.place_of(spot, np.maximum(one[nodes == spot], 0.0))
+                    for one in (times, since)
+                )
+                own = moves[nodes == spot] - (now - before)
+                moves[nodes == spot] = own * (length(own[:, :2]) > QUIET_SPEED * STEP / 2)[:, None]
+        holds = course.stages.holds[walk.stages_at(times)]
+        return Postures(walk.at(times), walk.crouch_at(times), moves.any(axis=1), holds)
 
-    def by_guard(self, player: Postures, frames: Ints) -> Flags:
-        """(guards, m)."""
-        return self.on_frames.by_guard(player.feet, player.crouch, player.moving, frames)
+    def by_guard(
+        self, player: Postures, frames: Ints, perception: Perception | None = None
+    ) -> Flags:
+        """(guards, m), on frames unless another `perception` is given."""
+        perception = self.on_frames if perception is None else perception
+        flags = perception.by_guard(player.feet, player.crouch, player.moving, frames)
+        return flags & left_on(self.course, perception, player.holds)
+
+    def cause(self, player: Postures, node: int, frame: int) -> str:
+        """The moving part that shuts `node` then, or the first guard that notices any `player`."""
+        perception = self.on_frames
+        if self.course.is_shut(np.array(node), np.array(frame)):
+            place = self.course.place_of(node, np.array([float(frame)]))[0]
+            return mover_nearest(perception.level, float(perception.times[frame]), place)
+        _, guards = np.nonzero(self.by_guard(player, np.full(len(player.feet), frame)).T)
+        return perception.watchers[guards[0]].name if len(guards) else ""
 
     def over_time(self, player: Postures) -> Work[Flags]:
         """(frames,), for a player that is the same on all of them."""
         frames = np.arange(len(self.on_frames))
-        return _around(self.on_frames, player[0 * frames], frames)
+        return self._around(self.on_frames, player[0 * frames], frames)
 
     def faults(self, walk: Walk, until: float, margin: int) -> Work[Faults]:
         """Up to `until`: on time, on the simulation's steps, and up to `margin` early or late."""
@@ -79,20 +106,31 @@ class Replay:
         columns = zip(*((one.times, one.frames, one.risks) for one in found), strict=True)
         return Faults(*map(np.concatenate, columns))
 
-    def margin_of(self, walk: Walk, least: int, most: int) -> Work[int]:
-        """By how many frames, up to `most`, a walk that keeps `least` may be early or late."""
-        frames = _whole(0, walk.last_frame)
+    def margin_of(
+        self, walk: Walk, frames: Ints, room: Floats, least: int, most: int
+    ) -> Work[tuple[int, str]]:
+        """By how much, up to `most`, a walk that keeps `least` may be early or late on `frames`.
+
+        Also what allows no more. `room` is the margin of the cells around it on each.
+        """
         while least < most:
             tried = min(2 * least + 4, most)
-            found = yield from self._within(walk, frames, tried)
-            shifts = np.abs(np.concatenate([one.frames - one.times for one in found]))
-            if len(shifts):
-                return int(shifts.min()) - 1
+            near = frames[room <= tried + 2]
+            found = (yield from self._within(walk, near, tried)) if len(near) else []
+            if any(map(len, found)):
+                times, unsafe = (
+                    np.concatenate([getattr(one, name) for one in found])
+                    for name in ("times", "frames")
+                )
+                first = np.abs(unsafe - times).argmin(keepdims=True)
+                time, frame = times[first], int(unsafe[first][0])
+                cause = self.cause(self.stances(walk, time), int(walk.cells_at(time)[0]), frame)
+                return int(abs(frame - time[0])) - 1, cause
             least = tried
-        return most
+        return most, ""
 
     def harm(self, walk: Walk, until: float, margin: int | None) -> Work[float]:
-        """How often it is noticed; inf if it meets a moving part. With no `margin`, on frames."""
+        """How often it is noticed; inf if its way is shut. With no `margin`, on frames."""
         yield PAUSE
         if margin is None:
             found = yield from self._shifted(walk, _whole(walk.times[0], until), [0])
@@ -113,11 +151,11 @@ class Replay:
     def _judged(self, shift: int | None, player: Postures, moments: Ints) -> Work[Flags]:
         perception = self.on_steps if shift is None else self.on_frames
         if shift not in self._clean:
-            self._clean[shift] = np.full((len(perception), 5), np.nan)
+            self._clean[shift] = np.full((len(perception), 6), np.nan)
         clean, table = self._clean[shift], player.table()
         rows = np.flatnonzero(~(np.abs(clean[moments] - table) < ROUNDING).all(axis=1))
         risks = np.zeros(len(moments), dtype=np.uint8)
-        risks[rows] = yield from _around(perception, player[rows], moments[rows])
+        risks[rows] = yield from self._around(perception, player[rows], moments[rows])
         rows = rows[risks[rows] == 0]
         clean[moments[rows]] = table[rows]
         return risks
@@ -136,7 +174,9 @@ class Replay:
         """For every shift up to `margin`. A wait is judged once on each frame."""
         player, found = self.stances(walk, times), []
         table = player.table()
-        rows = np.flatnonzero(np.append(True, np.diff(table, axis=0).any(axis=1)))
+        rows = np.flatnonzero(
+            np.append(True, np.diff(table, axis=0).any(axis=1) | (np.diff(times) > 1))
+        )
         firsts, lasts = times[rows], times[np.append(rows[1:], len(times)) - 1]
         lows = np.maximum(firsts - margin, 0)
         counts = np.minimum(lasts + margin, len(self.on_frames) - 1) - lows + 1
@@ -149,22 +189,26 @@ class Replay:
         return found
 
     def _faults(self, walk: Walk, times: Ints, frames: Ints, risks: Flags) -> Faults:
-        if (course := self.course).has_doors:
-            risks = risks | course.is_shut(walk.cells_at(times), frames) * OTHER
+        course = self.course
+        if course.is_ever_shut or course.needs.any():
+            nodes, holds = walk.cells_at(times), course.stages.holds[walk.stages_at(times)]
+            risks = (
+                risks
+                | (course.is_shut(nodes, frames) | (course.needs[nodes] & ~holds != 0)) * OTHER
+            )
         rows = np.flatnonzero(risks)
         return Faults(times[rows].astype(float), frames[rows], risks[rows])
+
+    def _around(self, perception: Perception, player: Postures, frames: Ints) -> Work[Flags]:
+        risks = np.zeros(len(frames), dtype=np.uint8)
+        for batch in chunks(len(frames), POINT_BATCH // len(AROUND)):
+            rows = np.arange(batch.start, batch.stop).repeat(len(AROUND))
+            around = replace(player[rows], feet=(player.feet[batch, None] + AROUND).reshape(-1, 3))
+            flags = np.bitwise_or.reduce(self.by_guard(around, frames[rows], perception))
+            risks[batch] = np.bitwise_or.reduce(flags.reshape(-1, len(AROUND)), axis=1)
+            yield PAUSE
+        return risks
 
 
 def _whole(first: float, last: float) -> Ints:
     return np.arange(math.ceil(first - ROUNDING), math.floor(last + ROUNDING) + 1)
-
-
-def _around(perception: Perception, player: Postures, frames: Ints) -> Work[Flags]:
-    risks = np.zeros(len(frames), dtype=np.uint8)
-    for batch in chunks(len(frames), POINT_BATCH // len(AROUND)):
-        rows = np.arange(batch.start, batch.stop).repeat(len(AROUND))
-        feet = (player.feet[batch, None] + AROUND).reshape(-1, 3)
-        flags = perception.notices(feet, player.crouch[rows], player.moving[rows], frames[rows])
-        risks[batch] = np.bitwise_or.reduce(flags.reshape(-1, len(AROUND)), axis=1)
-        yield PAUSE
-    return risks

@@ -1,152 +1,294 @@
-"""The earliest arrival in each safe interval, through a mission's stops in turn."""
+"""The earliest arrival in each safe interval, at each stage of a mission."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ...numerics.arrays import Floats, Ints
-from ...numerics.groups import run_starts
+from ...numerics.arrays import Bools, Floats, Ints, ragged_ranges
+from ...numerics.groups import first_rows
 from ...numerics.tolerances import TIE
 from ...work import PAUSE, Work
-from .course import Moves
+from .course import Course, Moves
+from .stages import Stages
+from .timers import Timers
 
-NO_STATE = -1
+NO_LABEL = -1
+WINDOW = 12  # steps; states reached within this of each other are taken together
+WINDOWS_AHEAD = 5  # what is reached later than this many waits apart, and is not sorted each time
+
+
+@dataclass(frozen=True, eq=False)
+class Intervals:
+    """s of them, as a search meets them."""
+
+    moves: Moves
+    opens: Floats  # (s,)
+    closes: Floats
+    needs: Ints  # (s,), the bits that a stage must hold
+    starts: Ints
+    goals: Ints
+    steps: list[Ints]  # where each step of the stages can be taken
+
+
+@dataclass(frozen=True, eq=False)
+class Way:
+    """k points from the start. A step of the stages is one interval twice."""
+
+    intervals: Ints
+    stages: Ints
+    times: Floats
+
+    def __getitem__(self, chosen: Bools | slice) -> "Way":
+        return Way(self.intervals[chosen], self.stages[chosen], self.times[chosen])
 
 
 class Search:
-    """A state is an interval on one leg of the way, numbered leg by leg.
+    """A state is an interval at one stage. A label is one arrival in a state.
 
     It goes only as far as it is asked to, and can be asked to go on. A state that is reached sooner
-    is taken again. One that a later leg has reached as soon is of no use, and is dropped.
+    is taken again, as is one that is reached with more time left on a switch.
     """
 
     def __init__(
-        self,
-        moves: Moves,
-        durations: Floats,
-        times: tuple[Floats, Floats],
-        places: Sequence[Ints],
-        window: float,
+        self, course: Course, stages: Stages, intervals: Intervals, *, backwards: bool = False
     ) -> None:
-        """`times` are when each interval opens and closes. `places` are the intervals of each.
-
-        States that are reached within `window` of each other are taken together.
-        """
-        self._moves, self._durations, self._window = moves, durations, window
-        self._opens, self._closes = times[0], times[1] + TIE
+        """`backwards` it goes from the goal, and the intervals must have their time reversed."""
+        self._moves, self._holds = intervals.moves, stages.holds
+        self._durations = intervals.moves.back if backwards else intervals.moves.there
+        self._opens, self._closes = intervals.opens, intervals.closes + TIE
+        self._needs = intervals.needs if intervals.needs.any() else None
+        self._window = WINDOW * course.spacing * float(course.pace.min())
         count = self._count = len(self._opens)
-        states = (len(places) - 1) * count
-        self._arrivals = np.full(states, np.inf)
-        self._own_arrivals = self._arrivals.copy()  # on that very leg
-        self._parents = np.full(states, NO_STATE, dtype=np.int32)
-        self._at_stop, self._queued = np.zeros((2, states), dtype=bool)
-        for leg, intervals in enumerate(places[1:-1]):
-            self._at_stop[leg * count + intervals] = True
-        self._ends, self._pending = states - count + places[-1], places[0][:0]
-        self._arrivals[places[0]] = self._opens[places[0]]
-        self._queue(places[0])
-        self._known_way: tuple[Ints, Floats] = places[0][:0], np.zeros(0)
-        self._is_settled = False
+        self._arrivals = np.full(len(stages) * count, np.inf)
+        self._winners = np.empty(len(self._arrivals), dtype=np.int32)
+        self._timers = Timers(*stages.timers, count)
+        self._labels, self._pending = _Labels(self._timers.columns), np.zeros(0, dtype=np.intp)
+        self._parked, self._parked_from = list[Ints](), -np.inf
+        self._end, self.arrival = NO_LABEL, np.inf
+        self._known_way: Way | None = None
+
+        ends = [(np.zeros(1, dtype=np.intp), intervals.starts), (stages.finals, intervals.goals)]
+        (firsts, starts), (lasts, goals) = ends[::-1] if backwards else ends
+        self._exits: list[list[tuple[int, Ints]]] = [[] for _ in range(len(stages))]
+        self._has_exit = np.zeros(len(self._arrivals), dtype=bool)
+        for step, places in zip(stages.steps, intervals.steps, strict=True):
+            before, after = (step.after, step.before) if backwards else (step.before, step.after)
+            self._add_exit(before, after, places)
+        for last in lasts.tolist():
+            self._add_exit(last, NO_LABEL, goals)
+        self._lesser = _lesser_stages(self._exits, stages.holds, self._timers.is_timed)
+        starts = starts[self._opens[starts] <= self._closes[starts]]
+        for first in firsts.tolist():
+            clocks = self._timers.started(first, self._closes[starts])
+            self._enter(first, starts, self._opens[starts], np.full(len(starts), NO_LABEL), clocks)
 
     @property
     def arrivals(self) -> Floats:
-        """(legs, s), on that leg or a later one; inf where there is none."""
-        return self._arrivals.reshape(-1, max(self._count, 1))
+        """(stages, s), at that stage or at one that is further on; inf where there is none."""
+        return self._arrivals.reshape(len(self._holds), self._count)
 
     @property
     def arrives(self) -> bool:
-        return bool(self._arrivals[self._ends].min(initial=np.inf) < np.inf)
+        return self._end != NO_LABEL
 
-    @property
-    def end(self) -> int:
-        """The state that is first at the goal."""
-        return int(self._ends[self._arrivals[self._ends].argmin()])
+    def way(self) -> Way:
+        """The earliest to the end."""
+        labels, parents = [self._end], self._labels.parents
+        while (parent := parents.item(labels[-1])) != NO_LABEL:
+            labels.append(parent)
+        stages, intervals = np.divmod(self._labels.states[labels[::-1]], self._count)
+        return Way(intervals, stages, self._labels.times[labels[::-1]])
 
-    def states_to(self, state: int) -> Ints:
-        states = [state]
-        while self._parents[states[-1]] != NO_STATE:
-            states.append(int(self._parents[states[-1]]))
-        return np.array(states[::-1])
-
-    def intervals_to(self, state: int) -> Ints:
-        intervals = self.states_to(state) % self._count
-        return np.asarray(intervals[run_starts(intervals)])
-
-    def way(self) -> tuple[Ints, Floats]:
-        """The states of the earliest way to the goal, and when it is at each."""
-        states = self.states_to(self.end)
-        return states, self._own_arrivals[states]
-
-    def rejoin(self, states: Ints, times: Floats) -> None:
+    def rejoin(self, way: Way) -> None:
         """The end of a `way` that was found with less in its way, and that is still open.
 
-        No way is sooner, so the search is over once it gets to one of these `states` in time.
+        No way is sooner, so the search is over once it gets to one of its states in time.
         """
-        self._known_way = states, times
+        self._known_way = way
 
     def run(self, *, whole: bool = False) -> Work["Search"]:
-        """Until no sooner arrival at the goal is possible; or if `whole`, as far as it goes."""
-        arrivals = self._arrivals
-        while len(pending := self._pending):
-            times = arrivals[pending]
-            now, arrival = times.min(), arrivals[self._ends].min(initial=np.inf)
-            if not whole and (now >= arrival or self._has_rejoined()):
-                break
+        """Until no sooner arrival at the end is possible; or if `whole`, as far as it goes."""
+        labels = self._labels
+        while True:
+            times = labels.times[self._pending]
+            now = times.min(initial=np.inf)
+            if self._parked and now + self._window > self._parked_from:
+                self._unpark()
+                continue
+            if now == np.inf or (not whole and (now >= self.arrival or self._has_rejoined())):
+                return self
             due = times <= now + self._window
-            current, self._pending = pending[due], pending[~due]
-            current = current[self._queued[current]]
-            self._queued[current] = False
-            self._queue(self._spread(current))
+            current, self._pending = self._pending[due], self._pending[~due]
+            states = labels.states[current]
+            live = times[due] <= self._arrivals[states]
+            if self._timers.columns:
+                timed = self._timers.is_timed[states // self._count]
+                if timed.any():
+                    self._spread_timed(current[timed], states[timed])
+                live &= ~timed
+            self._spread(current[live], states[live])
             yield PAUSE
-        return self
+
+    def _add_exit(self, stage: int, onward: int, places: Ints) -> None:
+        self._exits[stage].append((onward, places))
+        self._has_exit[stage * self._count + places] = True
+
+    def _unpark(self) -> None:
+        waiting = np.concatenate([self._pending, *self._parked])
+        times = self._labels.times[waiting]
+        self._parked_from = times.min(initial=np.inf) + WINDOWS_AHEAD * self._window
+        soon = times <= self._parked_from
+        self._pending, self._parked = waiting[soon], [] if soon.all() else [waiting[~soon]]
 
     def _has_rejoined(self) -> bool:
-        states, times = self._known_way
-        if len(states) and not self._is_settled:
-            met = self._own_arrivals[states] <= times + TIE
-            if met.any():
-                last = int(met.nonzero()[0][-1])
-                onward, self._is_settled = states[last + 1 :], True
-                self._parents[onward] = states[last:-1]
-                self._arrivals[onward] = self._own_arrivals[onward] = times[last + 1 :]
-        return self._is_settled
+        if (way := self._known_way) is None:
+            return False
+        states, labels = way.stages * self._count + way.intervals, self._labels
+        met = (self._arrivals[states] <= way.times + TIE) & ~self._timers.is_timed[way.stages]
+        for point in np.flatnonzero(met)[::-1].tolist():
+            # It may be a stage further on that has got there.
+            label = int(self._winners[states[point]])
+            if 0 <= label < labels.count and labels.states[label] == states[point]:
+                if labels.times[label] > way.times[point] + TIE:
+                    continue
+                rest, first = slice(point + 1, None), labels.count
+                parents = np.append(label, first + np.arange(len(states)))[
+                    : len(states) - point - 1
+                ]
+                added = labels.add(states[rest], way.times[rest], parents, None)
+                self._end, self.arrival = np.append(label, added)[-1], way.times[-1]
+                self._known_way = None
+                return True
+        return False
 
-    def _spread(self, current: Ints) -> Ints:
-        """The states that one move from these reaches sooner than before."""
-        moves, arrivals, intervals = self._moves, self._arrivals, current % self._count
+    def _offers(self, labels: Ints, states: Ints) -> tuple[Ints, Ints, Ints, Floats]:
+        """Every move from these: its row of them, its own number, its interval and its time."""
+        moves, intervals = self._moves, states % self._count
         counts = moves.counts[intervals]
-        rows = np.arange(len(current)).repeat(counts)
+        rows = np.arange(len(states)).repeat(counts)
         chosen = np.arange(len(rows)) + (moves.firsts[intervals] - counts.cumsum() + counts)[rows]
         others = moves.others.take(chosen).astype(np.intp)
-        times = np.maximum(arrivals[current][rows], self._opens[others]) + self._durations[chosen]
-        states = others + (current - intervals)[rows]
-        good = (times + TIE < arrivals[states]).nonzero()[0]
-        rows, times = rows[good], times[good]
-        last = np.minimum(self._closes[intervals][rows], self._closes[others[good]])
-        in_time = (times <= last).nonzero()[0]
-        states, sources, times = states[good[in_time]], current[rows[in_time]], times[in_time]
+        times = np.maximum(self._labels.times[labels][rows], self._opens[others])
+        return rows, chosen, others, times + self._durations[chosen]
+
+    def _latest(self, sources: Ints, others: Ints) -> Floats:
+        """By when a move from each of the states `sources` must be over."""
+        latest = np.minimum(self._closes[sources % self._count], self._closes[others])
+        if self._needs is not None:
+            latest[self._needs[others] & ~self._holds[sources // self._count] != 0] = -np.inf
+        return np.asarray(latest)
+
+    def _spread(self, labels: Ints, states: Ints) -> None:
+        rows, _, others, times = self._offers(labels, states)
+        onward = others + (states - states % self._count)[rows]
+        good = (times + TIE < self._arrivals[onward]).nonzero()[0]
+        good = good[times[good] <= self._latest(states[rows[good]], others[good])]
+        self._accept(onward[good], times[good], labels[rows[good]])
+
+    def _spread_timed(self, labels: Ints, states: Ints) -> None:
+        rows, chosen, others, times = self._offers(labels, states)
+        latest = self._latest(states[rows], others)
+        good = ((times <= latest) & (times < np.inf)).nonzero()[0]
+        rows, times, stages = rows[good], times[good], states[rows[good]] // self._count
+        clocks: Floats = self._labels.clocks[labels[rows]]
+        clocks = self._timers.moved(clocks, stages, self._durations[chosen[good]], latest[good])
+        self._accept_timed(others[good] + stages * self._count, times, labels[rows], clocks)
+
+    def _enter(
+        self, stage: int, intervals: Ints, times: Floats, parents: Ints, clocks: Floats
+    ) -> None:
+        states, good = stage * self._count + intervals, np.ones(len(intervals), dtype=bool)
+        if self._needs is not None:
+            good = self._needs[intervals] & ~self._holds[stage] == 0
+        if self._timers.is_timed[stage]:
+            self._accept_timed(states[good], times[good], parents[good], clocks[good])
+        else:
+            good &= times + TIE < self._arrivals[states]
+            self._accept(states[good], times[good], parents[good])
+
+    def _accept(self, states: Ints, times: Floats, parents: Ints) -> None:
+        """The earliest offer for each state. All of them are sooner than it was reached before."""
+        arrivals, winners = self._arrivals, self._winners
         np.minimum.at(arrivals, states, times)
         won = (times == arrivals[states]).nonzero()[0]
         # Only the last write to a state stands, which drops the repeats without a sort.
-        self._parents[states[won]] = won
-        won = won[self._parents[states[won]] == won]
-        self._parents[states[won]] = sources[won]
-        return np.asarray(states[won])
+        winners[states[won]] = won
+        won = won[winners[states[won]] == won]
+        states, times = states[won], times[won]
+        firsts, counts, shifts = self._lesser
+        if len(shifts):
+            stages = states // self._count
+            rows, chosen = ragged_ranges(firsts[stages], counts[stages])
+            np.minimum.at(arrivals, states[rows] + shifts[chosen] * self._count, times[rows] - TIE)
+        self._queue(states, times, parents[won], None)
 
-    def _queue(self, reached: Ints) -> None:
-        arrivals, queued, count = self._arrivals, self._queued, self._count
-        while len(reached):
-            self._own_arrivals[reached] = arrivals[reached]
-            fresh = reached[~queued[reached]]
-            self._pending, queued[fresh] = np.concatenate([self._pending, fresh]), True
-            later = reached
-            while len(later := later[later >= count]):
-                times, later = arrivals[later], later - count
-                sooner = times <= arrivals[later]
-                later = later[sooner]
-                arrivals[later], queued[later] = times[sooner], False
-            if not len(stopped := reached[self._at_stop[reached]]):
-                break
-            stopped = stopped[arrivals[stopped] < arrivals[stopped + count] - TIE]
-            reached = stopped + count
-            arrivals[reached], self._parents[reached] = arrivals[stopped], stopped
+    def _accept_timed(self, states: Ints, times: Floats, parents: Ints, clocks: Floats) -> None:
+        won = self._timers.worthwhile(states, times, clocks, self._arrivals)
+        self._queue(states[won], times[won], parents[won], clocks[won])
+
+    def _queue(self, states: Ints, times: Floats, parents: Ints, clocks: Floats | None) -> None:
+        labels = self._winners[states] = self._labels.add(states, times, parents, clocks)
+        soon = times <= self._parked_from
+        self._pending = np.concatenate([self._pending, labels[soon]])
+        if not soon.all():
+            self._parked.append(labels[~soon])
+        if (leaving := self._has_exit[states]).any():
+            self._leave(labels[leaving])
+
+    def _leave(self, labels: Ints) -> None:
+        stages, intervals = np.divmod(self._labels.states[labels], self._count)
+        for stage in np.unique(stages).tolist():
+            for onward, places in self._exits[stage]:
+                there = (stages == stage) & np.isin(intervals, places)
+                if not there.any():
+                    continue
+                some, times = labels[there], self._labels.times[labels[there]]
+                if onward != NO_LABEL:
+                    clocks = self._timers.switched(
+                        self._labels.clocks[some], stage, onward, self._closes[intervals[there]]
+                    )
+                    self._enter(onward, intervals[there], times, some, clocks)
+                elif times.min() < self.arrival - TIE:
+                    self._end, self.arrival = int(some[times.argmin()]), float(times.min())
+
+
+class _Labels:
+    """Columns that grow."""
+
+    def __init__(self, timer_columns: int) -> None:
+        self.count = 0
+        self.states: Ints = np.zeros(0, dtype=np.intp)
+        self.parents: NDArray[Any] = np.zeros(0, dtype=np.int32)
+        self.times, self.clocks = np.zeros(0), np.zeros((0, timer_columns))
+
+    def add(self, states: Ints, times: Floats, parents: Ints, clocks: Floats | None) -> Ints:
+        rows = slice(self.count, self.count + len(states))
+        if rows.stop > len(self.times):
+            for name in ("states", "parents", "times", "clocks"):
+                old = getattr(self, name)
+                setattr(self, name, np.zeros((2 * rows.stop, *old.shape[1:]), old.dtype))
+                getattr(self, name)[: self.count] = old[: self.count]
+        self.states[rows], self.times[rows], self.parents[rows] = states, times, parents
+        if clocks is not None:
+            self.clocks[rows] = clocks
+        self.count = rows.stop
+        return np.arange(rows.start, rows.stop)
+
+
+def _lesser_stages(
+    exits: list[list[tuple[int, Ints]]], holds: Ints, is_timed: Bools
+) -> tuple[Ints, Ints, Ints]:
+    """For each stage, as ranges of shifts: those that lead to it, and open no door that it cannot.
+
+    To reach a place at one of those is of no use once this one has got there as soon.
+    """
+    leads = np.zeros((len(exits), len(exits)), dtype=bool)
+    for stage, some in enumerate(exits):
+        leads[[onward for onward, _ in some if onward != NO_LABEL], stage] = True
+    leads &= ~is_timed & ~is_timed[:, None] & (holds & ~holds[:, None] == 0)
+    while ((further := leads | leads @ leads) != leads).any():
+        leads = further
+    stages, lesser = np.nonzero(leads)
+    return first_rows(leads.sum(axis=1)), leads.sum(axis=1), lesser - stages

@@ -2,11 +2,12 @@
 
 The search runs over intervals, a node's unbroken runs of safe frames, so waiting costs it nothing
 and every frame is taken into account. Both ends of a move are safe for all of that move. A margin
-only shortens the intervals, so one table of the moves between them serves every margin and leg.
+only shortens the intervals, so one table of the moves between them serves every margin and stage.
 """
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 
@@ -16,12 +17,15 @@ from ...numerics.runs import Runs, keys_of
 from ...numerics.tolerances import TIE
 from ...work import PAUSE, Work
 from .course import Course, Moves
-from .search import Search
+from .search import Intervals, Search, Way
+from .stages import Stages
 from .walks import Walk
 
-WINDOW = 12  # steps; states reached within this of each other are taken together
 INTERVALS_AT_ONCE = 5000
 KEPT_SEARCHES = 4
+
+# A margin, whether it is searched backwards, and the things that are left alone.
+Question: TypeAlias = tuple[float, bool, int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,9 +41,9 @@ class SafeIntervals:
     last: int  # that is known
     slack: float  # the time on each side of a safe frame that it stands for too
     moves: Moves  # to the intervals that are open together with each for a whole move
-    # By margin and direction: the part of an earlier search's way that is still open.
-    known_ways: dict[tuple[float, bool], tuple[Ints, Floats]] = field(default_factory=dict)
-    _searches: dict[tuple[float, bool], Search] = field(default_factory=dict, init=False)
+    # The part of an earlier search's way that is still open.
+    known_ways: dict[Question, Way] = field(default_factory=dict)
+    _searches: dict[Question, Search] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(
@@ -65,8 +69,7 @@ class SafeIntervals:
         numbers = np.zeros(len(kept), dtype=np.int32)
         numbers[kept] = np.flatnonzero(~changed[runs.rows])
         yield PAUSE
-        around = ragged_ranges(course.moves.firsts[nodes], course.moves.counts[nodes])[1]
-        changed[course.moves.others[around]] = True
+        changed[course.moves.around(nodes)] = True
         redone = np.flatnonzero(changed[runs.rows])
         fresh = yield from _moves_between(course, runs, redone, self.slack)
         firsts, counts = np.zeros((2, len(runs)), dtype=np.intp)
@@ -82,10 +85,9 @@ class SafeIntervals:
         moves, ways = Moves(firsts, counts, others, there, back), {}
         for key, search in list(self._searches.items())[-1:]:
             if search.arrives:
-                states, times = search.way()
-                legs, intervals = np.divmod(states, len(kept))
-                rest = np.logical_and.accumulate(kept[intervals][::-1])[::-1]
-                ways[key] = (legs * len(runs) + numbers[intervals])[rest], times[rest]
+                way = search.way()
+                way = way[np.logical_and.accumulate(kept[way.intervals][::-1])[::-1]]
+                ways[key] = replace(way, intervals=numbers[way.intervals].astype(np.intp))
         return replace(self, runs=runs, moves=moves, known_ways=ways)
 
     @cached_property
@@ -111,75 +113,122 @@ class SafeIntervals:
             self.closes - margin, self.horizon
         )
 
+    def room_at(self, nodes: Ints, frames: Ints) -> Floats:
+        """The frames to the nearest on which each of `nodes` is unsafe."""
+        runs = (self.runs.begins.searchsorted(keys_of(nodes, frames), side="right") - 1).clip(0)
+        opens = np.where(self.opens[runs] > 0, self.opens[runs], -np.inf)
+        room = np.minimum(frames - opens, self.closes[runs] - frames)
+        return np.where(self.is_safe(nodes, frames), room + 1, 0.0)
+
     def search(
-        self, margin: float, *, backwards: bool = False, whole: bool = False
+        self, margin: float, *, backwards: bool = False, whole: bool = False, leaving: int = 0
     ) -> Work[Search]:
         """From the start until the goal is reached, or if `whole` as far as it goes.
 
-        `backwards` it goes from the goal, with time counted back from the horizon.
+        `backwards` it goes from the goal, with time counted back from the horizon. It takes none
+        of the things whose bits are in `leaving`.
         """
-        if (search := self._searches.pop((margin, backwards), None)) is None:
+        if (search := self._searches.pop(question := (margin, backwards, leaving), None)) is None:
             opens, closes = self.within(margin)
-            places = [self._starts(), *map(self._on, self.course.places[1:])]
-            places = [intervals[opens[intervals] <= closes[intervals]] for intervals in places]
-            if backwards:
-                opens, closes, places = self.horizon - closes, self.horizon - opens, places[::-1]
+            times = (self.horizon - closes, self.horizon - opens) if backwards else (opens, closes)
+            stages = self.course.stages.without(leaving)
+            intervals = intervals_of(
+                self.course, stages, self.moves, self.nodes, times, self._starts()
+            )
             yield PAUSE
-            window = WINDOW * self.course.spacing * float(self.course.pace.min())
-            durations = self.moves.back if backwards else self.moves.there
-            search = Search(self.moves, durations, (opens, closes), places, window)
-            if way := self.known_ways.get((margin, backwards)):
-                search.rejoin(*way)
-        self._searches[margin, backwards] = search
+            search = Search(self.course, stages, intervals, backwards=backwards)
+            if (way := self.known_ways.get(question)) is not None:
+                search.rejoin(way)
+        self._searches[question] = search
         for key in list(self._searches)[:-KEPT_SEARCHES]:
             del self._searches[key]
         yield PAUSE
         return (yield from search.run(whole=whole))
 
-    def earliest_walk(self, margin: float) -> Work[Walk | None]:
-        found = yield from self.search(margin)
+    def earliest_walk(self, margin: float, leaving: int = 0) -> Work[Walk | None]:
+        found = yield from self.search(margin, leaving=leaving)
         if not found.arrives:
             return None
-        chain = found.intervals_to(found.end)
-        least, most = self._delays(chain, margin)
+        way = found.way()
+        least, most = self._delays(way, margin)
+        for press, last, spare in self._timed_moves(way):
+            most[: last + 1] = most[: last + 1].clip(max=least[press] + spare)
         # Few long waits read better than many short ones: each lasts until the way is clear for as
         # far as it can be.
         delays, step = least.copy(), 0
         while step < len(delays):
             stop = max(int(np.searchsorted(least, most[step] + TIE, side="right")), step + 1)
             delays[step:stop], step = least[stop - 1], stop
-        return Walk.through(self.course, self.nodes[chain], delays)
+        return Walk.through(self.course, self.nodes[way.intervals], way.stages, delays)
 
     def latest_walk(self, margin: float) -> Work[Walk | None]:
         """The walk that waits longest at the start, and still arrives by the last frame."""
         found = yield from self.search(margin, backwards=True)
         if not found.arrives:
             return None
-        chain = found.intervals_to(found.end)[::-1]
-        return Walk.through(self.course, self.nodes[chain], self._delays(chain, margin)[1].clip(0))
-
-    def _on(self, cells: Ints) -> Ints:
-        nodes = np.union1d(cells, self.course.rests[cells])
-        firsts = self.nodes.searchsorted(nodes)
-        return ragged_ranges(firsts, self.nodes.searchsorted(nodes, side="right") - firsts)[1]
+        way = found.way()[::-1]
+        delays = self._delays(way, margin)[1].clip(0)
+        return Walk.through(self.course, self.nodes[way.intervals], way.stages, delays)
 
     def _starts(self) -> Ints:
         """A player who may choose begins upright, unless it could not crouch down in time."""
         cells, bends = self.course.places[0], self.course.bends
         first, every = (
-            intervals[self.opens[intervals] == 0] for intervals in map(self._on, (cells[:1], cells))
+            intervals[self.opens[intervals] == 0]
+            for intervals in (_on(self.course, self.nodes, some) for some in (cells[:1], cells))
         )
         bend = bends.costs[bends.sources == cells[0]].min(initial=np.inf)
         walking = first[self.nodes[first] == cells[0]]
         return np.asarray(first if (self.closes[walking] >= bend).any() else every)
 
-    def _delays(self, chain: Ints, margin: float) -> tuple[Floats, Floats]:
-        """The least and the most by which each move of `chain` may follow an unhindered walk's."""
-        unhindered = self.course.times_along(self.nodes[chain])
-        opens, closes = (times[chain] for times in self.within(margin))
-        least = np.maximum(opens[:-1], opens[1:]) - unhindered[:-1]
+    def _timed_moves(self, way: Way) -> list[tuple[int, int, float]]:
+        """For each timer: the move that starts it, the last that needs it, and its spare time."""
+        times, spans = self.course.times_along(self.nodes[way.intervals]), self.course.stages.spans
+        return [
+            (first - 1, min(last, len(times) - 2), frames - (times[last] - times[first]))
+            for first, last, frames in spans(way.stages)
+        ]
+
+    def _delays(self, way: Way, margin: float) -> tuple[Floats, Floats]:
+        """The least and the most by which each move of `way` may follow an unhindered walk's."""
+        unhindered = self.course.times_along(self.nodes[way.intervals])
+        opens, closes = (times[way.intervals] for times in self.within(margin))
+        least = np.maximum.accumulate(np.maximum(opens[:-1], opens[1:]) - unhindered[:-1])
         most = np.minimum(closes[:-1], closes[1:]) - unhindered[1:]
-        return np.maximum.accumulate(least), np.minimum.accumulate(most[::-1])[::-1]
+        most, timed = np.minimum.accumulate(most[::-1])[::-1], self._timed_moves(way)
+        for press, last, spare in timed * len(timed):  # one may put off another
+            least[press:] = least[press:].clip(least[last] - spare)
+            most[: last + 1] = most[: last + 1].clip(max=most[press] + spare)
+        return least, most
+
+
+def intervals_of(
+    course: Course,
+    stages: Stages,
+    moves: Moves,
+    nodes: Ints,
+    times: tuple[Floats, Floats],
+    starts: Ints,
+) -> Intervals:
+    """For intervals on the ascending `nodes` (s,), which open and close at `times`."""
+    needs, found = course.needs[nodes], dict[tuple[int, bool], Ints]()
+    for step in stages.steps:
+        if (key := (step.thing, step.cells is None)) in found:
+            continue
+        if step.cells is None:
+            beside = np.unique(moves.around(np.flatnonzero(needs >> step.thing & 1)))
+            found[key] = beside[needs[beside] >> step.thing & 1 == 0]
+        else:
+            found[key] = _on(course, nodes, step.cells)
+    steps = [found[step.thing, step.cells is None] for step in stages.steps]
+    return Intervals(moves, *times, needs, starts, _on(course, nodes, course.places[-1]), steps)
+
+
+def _on(course: Course, nodes: Ints, cells: Ints) -> Ints:
+    """The intervals on `cells`, given the node of each."""
+    wanted = course.copies_of(np.union1d(cells, course.rests[cells]))[1]
+    firsts = nodes.searchsorted(wanted)
+    return ragged_ranges(firsts, nodes.searchsorted(wanted, side="right") - firsts)[1]
 
 
 def _moves_between(course: Course, runs: Runs, chosen: Ints, slack: float) -> Work[Moves]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import pairwise
 
 import numpy as np
@@ -12,35 +13,38 @@ from ...numerics.arrays import Bools, Floats, Ints, Points, length, true_runs
 from ...numerics.polylines import interpolated, running_total, segment_lengths, total_along
 from ...numerics.tolerances import ROUNDING
 from ...work import PAUSE, Work
-from .course import Course
+from .course import DOCK, Course
 
 
 @dataclass(frozen=True, eq=False)
 class Walk:
-    """Straight from each point to the next. A point given twice is a wait, or a bend."""
+    """Straight from point to point. One that is given twice is a wait, a bend or a new stage."""
 
     points: Points  # (k, 3)
     times: Floats  # (k,), in frames, ascending
-    cells: Ints  # (k,), the node of each point: its cell, or the link that it is on
+    cells: Ints  # (k,), the node of each point: its cell, or the link or the lift that it is on
     crouch: Floats  # (k,), 0 or 1
+    stages: Ints  # (k,)
 
     @classmethod
-    def through(cls, course: Course, cells: Ints, delays: Floats) -> "Walk":
-        """From frame 0 along `cells` (k,), each step later by its one of `delays` (k - 1,)."""
-        unhindered = course.times_along(cells)
+    def through(cls, course: Course, nodes: Ints, stages: Ints, delays: Floats) -> "Walk":
+        """From frame 0 along `nodes` (k,), each step later by its one of `delays` (k - 1,)."""
+        unhindered = course.times_along(nodes)
         arrivals = unhindered + np.append(0.0, delays)
         departures = unhindered + np.append(delays, delays[-1])
-        wanted = np.column_stack([np.full(len(cells), True), departures > arrivals + ROUNDING])
-        cells = cells.repeat(wanted.sum(axis=1))
-        return cls.over(course, cells, np.column_stack([arrivals, departures])[wanted])
+        wanted = np.column_stack([np.full(len(nodes), True), departures > arrivals + ROUNDING])
+        nodes, stages = (column.repeat(wanted.sum(axis=1)) for column in (nodes, stages))
+        return cls.over(course, nodes, stages, np.column_stack([arrivals, departures])[wanted])
 
     @classmethod
-    def over(cls, course: Course, nodes: Ints, times: Floats) -> "Walk":
-        """At each of `nodes` (k,) at its time, and along the path of each link on the way."""
-        count, off_mesh, cells = course.cell_count, course.off_mesh, course.cells[nodes]
+    def over(cls, course: Course, nodes: Ints, stages: Ints, times: Floats) -> "Walk":
+        """At each of `nodes` (k,) at its time, along the path of each link, and with each lift."""
+        count, off_mesh, nodes = course.cell_count, course.off_mesh, course.originals[nodes]
+        cells = np.where(course.is_aboard(nodes), nodes, course.cells[nodes])
         points, leaving_floor = course.points[cells], course.is_link(nodes)
         # A link's node is at its target, so one point stands for both unless the walk waits there.
         kept = np.append(True, ~leaving_floor[:-1] | (np.diff(times) > ROUNDING))
+        kept[1:] |= np.diff(stages) != 0
         rows = np.flatnonzero(leaving_floor & (np.roll(nodes, 1) != nodes))
         taken = nodes[rows] - count
         paths = off_mesh.paths[taken]
@@ -52,24 +56,24 @@ class Walk:
         link = np.nonzero(fresh)[0]
         places = np.cumsum(kept)[rows - 1][link]
         cells = np.insert(cells[kept], places, count + taken[link])
-        return cls(
+        walk = cls(
             np.insert(points[kept], places, paths[fresh], axis=0),
             np.insert(times[kept], places, moments[fresh]),
             cells,
             course.crouch[cells],
+            np.insert(stages[kept], places, stages[rows][link]),
         )
+        for first, last in true_runs(course.is_aboard(cells))[::-1].tolist():
+            ride = _ridden(course, walk[first - 1 : last + 2])
+            walk = walk[:first].then(ride).then(walk[last + 1 :])
+        return walk
 
-    def __getitem__(self, chosen: slice) -> "Walk":
-        return Walk(
-            self.points[chosen], self.times[chosen], self.cells[chosen], self.crouch[chosen]
-        )
+    def __getitem__(self, chosen: slice | Ints) -> "Walk":
+        return Walk(*(column[chosen] for column in vars(self).values()))
 
     def then(self, other: "Walk") -> "Walk":
         return Walk(
-            np.concatenate([self.points, other.points]),
-            np.concatenate([self.times, other.times]),
-            np.concatenate([self.cells, other.cells]),
-            np.concatenate([self.crouch, other.crouch]),
+            *map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True))
         )
 
     @property
@@ -80,7 +84,10 @@ class Walk:
     @property
     def waits(self) -> Ints:
         """The points that are repeated by the next, in the same stance."""
-        return np.flatnonzero((segment_lengths(self.points) == 0) & (np.diff(self.crouch) == 0))
+        stays = (segment_lengths(self.points) == 0) & (np.diff(self.crouch) == 0)
+        return np.flatnonzero(
+            stays & ((np.diff(self.stages) == 0) | (np.diff(self.times) > ROUNDING))
+        )
 
     @property
     def standstills(self) -> Ints:
@@ -106,6 +113,28 @@ class Walk:
         nearest = np.rint(np.interp(frames, self.times, np.arange(len(self.times))))
         return self.cells[nearest.astype(np.intp)]
 
+    def stages_at(self, frames: Floats | Ints) -> Ints:
+        return self.stages.take(
+            self.times.searchsorted(frames + ROUNDING, "right") - 1, mode="clip"
+        )
+
+
+def _ridden(course: Course, trip: Walk) -> Walk:
+    """From a landing to a landing, with a point on each frame between."""
+    parts = [trip[:1]]
+    for row, ((one, other), (start, end)) in enumerate(
+        zip(pairwise(trip.cells.tolist()), pairwise(trip.times.tolist()), strict=True), start=1
+    ):
+        between = np.arange(math.floor(start + ROUNDING) + 1, math.ceil(end - ROUNDING))
+        frames = np.append(between, end)
+        here, there = course.place_of(one, frames), course.place_of(other, frames)
+        shares = (frames - start) / (end - start) if end > start else np.ones(1)
+        part = replace(trip[np.full(len(frames), row)], times=frames)
+        part.cells[:-1] = one if course.kinds[one] == DOCK else other
+        part.points[:] = there - (1 - shares[:, None]) * (there - here)
+        parts.append(part)
+    return reduce(Walk.then, parts)
+
 
 # How bad a walk is up to a frame: how often it may be noticed, or inf through a door.
 Harm = Callable[[Walk, float], Work[float]]
@@ -113,13 +142,19 @@ Harm = Callable[[Walk, float], Work[float]]
 
 def polished(walk: Walk, course: Course, harm: Harm) -> Work[Walk]:
     """`walk` without the grid's zigzag and at full speed, wherever that does no more harm."""
-    done = walk[:0]
-    for first, stop in pairwise([0, *(walk.waits + 1).tolist(), len(walk.times)]):
+    done, cuts = walk[:0], set((walk.waits + 1).tolist())
+    # To get to a timed switch sooner, and then wait, would only let its time run out.
+    spans = course.stages.spans(walk.stages)
+    cuts |= {first for first, last, _ in spans if any(first < cut <= last for cut in cuts)}
+    for first, stop in pairwise([0, *sorted(cuts), len(walk.times)]):
         leg = walk[first:stop]
+        if course.is_aboard(leg.cells).any():
+            done = done.then(leg)
+            continue
         straight, anchor = leg[:1], 0
-        # No shortcut passes a link, a bend or a stop, or begins on one of the first two.
+        # No shortcut passes a link, a bend or a new stage, or begins on one.
         fixed = _timed_moves(leg, course)
-        ends = np.flatnonzero(np.append(fixed, True) | course.is_place(leg.cells))
+        ends = np.flatnonzero(np.append(fixed, True))
         while anchor < len(leg.times) - 1:
             end = anchor + 1 if fixed[anchor] else ends[ends.searchsorted(anchor, side="right")]
             piece, steps = yield from _longest_shortcut(leg[anchor : end + 1], course, harm)
@@ -144,9 +179,11 @@ def _is_no_worse(harm: Work[float], other: Work[float]) -> Work[bool]:
 
 
 def _timed_moves(walk: Walk, course: Course) -> Bools:
-    """Which of its moves (k - 1,) take a time of their own: bends, and those of a link."""
+    """Which of its moves (k - 1,) take a time of their own: bends, new stages, and a link's."""
     aloft = course.is_link(walk.cells)
-    return np.asarray(aloft[:-1] | aloft[1:] | (np.diff(walk.crouch) != 0))
+    return np.asarray(
+        aloft[:-1] | aloft[1:] | (np.diff(walk.crouch) != 0) | (np.diff(walk.stages) != 0)
+    )
 
 
 def _longest_shortcut(leg: Walk, course: Course, harm: Harm) -> Work[tuple[Walk, int]]:
@@ -175,6 +212,5 @@ def _line(zigzag: Walk, course: Course) -> Walk | None:
     needed, allowed = total_along(points, course.pace[chain]), zigzag.times[-1] - zigzag.times[0]
     if needed[-1] > allowed + ROUNDING:
         return None
-    return Walk(
-        points, zigzag.times[0] + needed * allowed / needed[-1], chain, course.crouch[chain]
-    )
+    times = zigzag.times[0] + needed * allowed / needed[-1]
+    return Walk(points, times, chain, course.crouch[chain], np.full(len(chain), zigzag.stages[0]))

@@ -50,7 +50,7 @@ def nodes_on_a_way(intervals: SafeIntervals, margin: float) -> Work[Bools]:
     out = yield from intervals.search(margin, whole=True)
     if out.arrives:
         back = yield from intervals.search(margin, backwards=True, whole=True)
-        in_time = out.arrivals + back.arrivals[::-1] <= intervals.horizon + 2 * TIE
+        in_time = out.arrivals + back.arrivals <= intervals.horizon + 4 * TIE
         on_a_way[intervals.nodes[in_time.any(axis=0)]] = True
     return on_a_way
 

@@ -48,7 +48,7 @@ def test_a_loop_goes_round_a_block_and_otherwise_follows_its_curve(low, high, ki
     assert curve.buffer(1e-3).contains(walked - near)
     assert walked.buffer(1e-3).contains(curve - near)
     assert [one.kind for one in found.avoided] == [kind]
-    assert not found.line.faults.notes("Guard") and np.allclose(found.line.points[:, 2], 0)
+    assert not found.line.faults.told("Guard") and np.allclose(found.line.points[:, 2], 0)
 
 
 def test_it_passes_by_a_sealed_room_and_pauses_beside_a_point_that_is_in_there():
@@ -69,7 +69,7 @@ def test_it_goes_round_a_pit():
 
     assert not seen_from_above(found.line.points).intersects(shapely.box(-0.9, -4, 0.9, 0.9))
     assert [one.kind for one in found.avoided] == ["a gap in the floor"]
-    assert not found.line.faults.notes("Guard")
+    assert not found.line.faults.told("Guard")
 
 
 def test_a_path_that_ends_in_a_block_turns_back_before_it():

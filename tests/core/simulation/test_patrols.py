@@ -145,7 +145,7 @@ def test_the_places_where_it_crosses_a_wall_or_leaves_the_floor_are_known():
 
     np.testing.assert_allclose(found.walls, [[2, 0, 0]], atol=1e-3)
     np.testing.assert_allclose(found.voids, [[12.2, 0, 0]], atol=0.11)
-    assert found.notes("A")[1] == "The patrol of 'A' leaves the floor"
+    assert found.told("A")[1][0] == "The patrol of 'A' leaves the floor"
 
 
 def test_it_stays_on_boards_with_gaps_between_them():
@@ -183,7 +183,7 @@ def test_waypoints_are_joined_by_the_shortest_walk_round_a_wall(reach):
     assert shortest - 0.1 < line.length / 2 < 1.06 * shortest
     assert line.distance(shapely.box(1.9, -reach, 2.1, reach + 1)) > 0.26
     np.testing.assert_allclose(found.points[:-1][found.standing], LINE[::-1], atol=1e-9)
-    assert not found.faults.notes("Guard")
+    assert not found.faults.told("Guard")
 
 
 def test_waypoints_that_no_walk_joins_are_joined_by_a_line_and_the_wall_is_marked():

@@ -46,7 +46,7 @@ def answers(analysis, scenario):
     walked = finish(analysis.rounds(scenario))
     found = finish(analysis.exposure_map(walked, 0.25, scenario.time_limit))
     try:
-        mission = finish(analysis.mission(walked, 0.25, scenario.time_limit, "MIXED"))
+        mission = finish(analysis.router(walked, 0.25, scenario.time_limit, "MIXED"))
         route = finish(mission.route())
     except EncounterError as error:
         route = str(error)
@@ -128,7 +128,7 @@ def test_the_course_outlasts_a_guards_move_and_no_other_edit():
 
     def course(**edits):
         rounds = finish(analysis.rounds(replace(scenario, **edits)))
-        return finish(analysis.mission(rounds, 0.25, 6))._course
+        return finish(analysis.router(rounds, 0.25, 6))._course
 
     first = course()
     assert course(actors=(walker("A", (-5, -3), (0, 0)),)).layers is first.layers

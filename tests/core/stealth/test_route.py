@@ -5,15 +5,18 @@ from support.levels import doorway, patrol, sentry, slab, two_storeys, wall
 from support.shapes import geometry, plane
 
 from encounter_kit.core import EncounterError
+from encounter_kit.core.missions.rules import NO_MISSION
 from encounter_kit.core.movement.body import Body
 from encounter_kit.core.navigation.building.floor_search import walkable_floor
 from encounter_kit.core.perception.perception import Perception, Watcher
 from encounter_kit.core.stealth.ends import far_ends
 from encounter_kit.core.stealth.routing.course_building import course_through
-from encounter_kit.core.stealth.routing.doors import with_doors
+from encounter_kit.core.stealth.routing.itinerary import with_stages
 from encounter_kit.core.stealth.routing.layers import Layer
+from encounter_kit.core.stealth.routing.moving_parts import with_moving_parts
 from encounter_kit.core.stealth.routing.planner import planner_for
-from encounter_kit.core.stealth.routing.route import Mission
+from encounter_kit.core.stealth.routing.router import Router
+from encounter_kit.core.stealth.routing.stages import Locks
 from encounter_kit.core.work import finish
 from encounter_kit.core.world.geometry import Geometry, Piece, Surface
 from encounter_kit.core.world.level import AnimatedLevel
@@ -36,11 +39,12 @@ def route_on(level, guards=(), start=WEST, goal=EAST, frames=240, speed=SPEED):
     layer = Layer(finish(walkable_floor(level.fixed, Body())), speed)
     places = (np.array(start, float), "The start"), (np.array(goal, float), "the goal")
     on_frames, on_steps = (perception_of(level, guards, frames, rate) for rate in (FPS, 60))
-    course = finish(course_through([layer], level, places, 1 / FPS))
+    course = finish(course_through([layer], Body(), level, places, 1 / FPS))
+    course = finish(with_stages(course, Locks(), NO_MISSION, level))
     if level.has_movers:
-        course = finish(with_doors(course, level, on_frames.times))
+        course = finish(with_moving_parts(course, level, on_frames.times))
     planner = finish(planner_for([layer], course, on_frames, on_steps, frames - 1))
-    return finish(Mission(planner).route())
+    return finish(Router(planner).route())
 
 
 def route_in(meshes, *arguments, **options):

@@ -1,0 +1,1 @@
+"""Check Level: all that is wrong with a level, as a list of findings."""

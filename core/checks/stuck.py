@@ -1,0 +1,94 @@
+"""Traps and soft-locks: the moves after which a mission can no longer be won."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from ..navigation.links.off_mesh import DROP, JUMP, LINK, RIDE
+from ..numerics.groups import components
+from ..stealth.routing.reachable_states import Reachable, Situation
+from ..stealth.routing.regions import Regions
+from ..stealth.routing.stages import GONE, bits_of
+from .findings import Finding, at
+
+MOVES = {JUMP: "jump", DROP: "drop", LINK: "take the link", RIDE: "take the lift"}
+
+
+def ways_to_get_stuck(found: Reachable) -> Iterator[Finding]:
+    """One for each area that a player can be stuck in, by the fewest moves."""
+    regions, winnable = found.regions, found.winnable
+    areas, hopeful, told = _areas(regions), _with_every_key(found), set[int]()
+    for stuck, sources in found.sources.items():
+        before = next((one for one in sources if one in winnable), None)
+        if stuck in winnable or before is None or areas[stuck.region] in told:
+            continue
+        if (move := regions.exits[before.region].get(stuck.region)) is None:
+            continue  # the end of a dash, whose doorway is told of
+        told.add(areas[stuck.region])
+        course, name = regions.course, ""
+        place, link = course.points[move[1]], move[1] - course.cell_count
+        how = MOVES.get(int(course.off_mesh.kinds[link]), "go") if link >= 0 else "go"
+        if stuck.region not in hopeful:
+            yield Finding("TRAP", f"A player can {how} to {at(place)}, and never get out", place)
+            continue
+        steps = [*_deeds(found, found.way_to(before))]
+        if timers := bits_of(regions.needs[before.region] & regions.locks.timed):
+            name = regions.things[timers[0]].name
+            steps += [f"press '{name}'", f"go through its door to {at(place)}", "let it shut"]
+        else:
+            steps.append(f"{how} to {at(place)}")
+            if lacking := _lacking(found, stuck, areas):
+                name = regions.things[lacking[0]].name
+                steps[-1] += " without " + " and ".join(
+                    f"'{regions.things[n].name}'" for n in lacking
+                )
+        words = ", then ".join(steps)
+        yield Finding(
+            "SOFT_LOCK", f"{words[0].upper()}{words[1:]}: there is then no way to win", place, name
+        )
+
+
+def _areas(regions: Regions) -> list[int]:
+    """A label for each region, equal for those that a player can go back and forth between."""
+    exits, needs = regions.exits, regions.needs
+    pairs = [
+        (one, other)
+        for one, beyond in enumerate(exits)
+        for other in beyond
+        if one in exits[other] and not needs[one] and not needs[other]
+    ]
+    labels: list[int] = components(
+        len(exits), *np.array(pairs, dtype=np.intp).reshape(-1, 2).T
+    ).tolist()
+    return labels
+
+
+def _with_every_key(found: Reachable) -> set[int]:
+    """The regions from which a player who had done everything could still get to the end."""
+    regions, sources = found.regions, dict[int, list[int]]()
+    for one, beyond in enumerate(regions.exits):
+        for other in beyond:
+            if not regions.needs[other] & GONE:
+                sources.setdefault(other, []).append(one)
+    hopeful = {win.region for win in found.wins}
+    for region in (queue := list(hopeful)):
+        queue += (fresh := set(sources.get(region, ())) - hopeful)
+        hopeful |= fresh
+    return hopeful
+
+
+def _deeds(found: Reachable, way: list[Situation]) -> Iterator[str]:
+    things, items = found.regions.things, found.regions.locks.items
+    for before, after in pairwise(way):
+        for thing in bits_of(after.state & ~before.state):
+            verb = "reach" if thing >= len(items) else "press" if items[thing].is_switch else "take"
+            yield f"{verb} '{things[thing].name}'"
+
+
+def _lacking(found: Reachable, stuck: Situation, areas: list[int]) -> list[int]:
+    """The fewest things with which it could have gone on from there."""
+    states = (one.state for one in found.winnable if areas[one.region] == areas[stuck.region])
+    return bits_of(
+        min((state & ~stuck.state for state in states), key=lambda n: (n.bit_count(), n), default=0)
+    )

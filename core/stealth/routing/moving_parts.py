@@ -1,0 +1,126 @@
+"""Where a door or a moving part is in a body's way, and where a lift carries it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...navigation.building.clearance import knee_heights, obstructed
+from ...navigation.floor import NO_CELL, WalkableFloor
+from ...navigation.grid import BATCH
+from ...navigation.links.lifts import Lift
+from ...navigation.links.off_mesh import LINK, RIDE
+from ...numerics.arrays import UP, Bools, Floats, Ints, Vec3, length
+from ...numerics.groups import chunks
+from ...numerics.runs import Runs
+from ...work import PAUSE, Work
+from ...world.geometry import Geometry
+from ...world.level import AnimatedLevel
+from .course import DOCK, SPOT, Course, both_ways, joined_edges
+from .stages import Locks
+
+
+def with_doors(course: Course, level: AnimatedLevel, locks: Locks) -> Work[Course]:
+    """It knows what each doorway `needs`."""
+    needs = course.needs.copy()
+    for door in (door for door in level.doors if door.needs):
+        alone = AnimatedLevel(Geometry.of(()), (door.pieces,))
+        needs[(yield from _in_the_way(course, alone, np.zeros(1, np.intp)))[0]] |= locks.bit(
+            door.needs
+        )
+    return replace(course, needs=needs) if needs.any() else course
+
+
+def with_moving_parts(course: Course, level: AnimatedLevel, times: Floats) -> Work[Course]:
+    """It knows where they are in the way at each of `times`, and has the spots of the lifts."""
+    used, poses = np.unique(level.pose_at(times), return_inverse=True)
+    shut = yield from _in_the_way(course, level, used)
+    shut[:, course.cell_count + np.flatnonzero(course.off_mesh.kinds == RIDE)] = True
+    course = replace(course, shut=shut, poses=poses)
+    for first, layer in zip(course.firsts.tolist(), course.layers, strict=True):
+        for lift in layer.lifts:
+            course = _with_lift(course, lift, used, layer.floor, first)
+    return course
+
+
+def _with_lift(course: Course, lift: Lift, poses: Ints, floor: WalkableFloor, first: int) -> Course:
+    """`floor` is that of the layer whose cells are numbered from `first`."""
+    cells = floor.level_with(floor.grid.squares(lift.ashore), lift.ashore[:, 2])
+    kept = np.flatnonzero(cells != NO_CELL)
+    cells, tracks = first + cells[kept], lift.spots[poses][:, kept]
+    docked, crushed = lift.docked[poses][:, kept], lift.crushed[poses][:, kept]
+    spots, docks = len(course.cells) + np.arange(2 * len(kept)).reshape(2, -1)
+    ones, others = np.nonzero(np.triu(lift.crossings[np.ix_(kept, kept)]))
+    across = length(tracks[0, ones] - tracks[0, others])
+    ashore = np.where(docked, length(tracks - course.points[cells]), 0.0).max(axis=0)
+    pace = course.pace[cells]
+    course = course.with_nodes(
+        cells, SPOT, both_ways(spots[ones], spots[others], across * pace[ones])
+    )
+    gangways = joined_edges(both_ways(cells, docks, ashore * pace), both_ways(docks, spots, 0.0))
+    course = course.with_nodes(cells, DOCK, gangways)
+    course.shut[:, spots], course.shut[:, docks] = crushed, crushed | ~docked
+    course.needs[spots] = 0
+    own = dict(
+        zip([*spots.tolist(), *docks.tolist()], [*tracks.transpose(1, 0, 2)] * 2, strict=True)
+    )
+    return replace(course, tracks=course.tracks | own)
+
+
+def _in_the_way(course: Course, level: AnimatedLevel, poses: Ints) -> Work[Bools]:
+    """(poses, m), for a course of only cells and links."""
+    on_cells, on_links = [], []
+    for floor in (layer.floor for layer in course.layers):
+        # Only the cells near a moving part are looked at, once for each pose.
+        near, (lows, highs, _) = np.zeros(len(floor), dtype=bool), level.swept
+        reach = floor.body.radius + floor.grid.spacing + UP * floor.body.height
+        for low, high in zip(lows - reach, highs + reach, strict=True):
+            near |= ((floor.centres >= low) & (floor.centres <= high)).all(axis=1)
+        shut, close = np.zeros((len(poses), len(floor)), dtype=bool), floor.only(near)
+        shut[:, near] = yield from shut_cells(close, level, poses, knee_heights(close))
+        on_cells.append(shut)
+        on_links.append(
+            shut[:, floor.off_mesh.targets] | (yield from shut_links(floor, level, poses))
+        )
+    return np.hstack([*on_cells, *on_links])
+
+
+def shut_runs(course: Course) -> Work[Runs]:
+    """When each node is shut."""
+    nodes, parts = np.flatnonzero(course.shut.any(axis=0)), []
+    for batch in chunks(len(nodes), max(20 * BATCH // len(course.poses), 1)):
+        parts.append(Runs.where(course.shut[:, nodes[batch]][course.poses], nodes[batch]))
+        yield PAUSE
+    return Runs.union(parts)
+
+
+def shut_cells(
+    floor: WalkableFloor, level: AnimatedLevel, poses: Ints, knees: Floats
+) -> Work[Bools]:
+    """(poses, n), where a moving triangle enters the body above its `knees` (n,)."""
+    shut = np.zeros((len(poses), len(floor)), dtype=bool)
+    # However thin the body, a door must cover a cell, or it could be stepped through.
+    wide = replace(floor.body, radius=max(floor.body.radius, 0.75 * floor.grid.spacing))
+    floor = replace(floor, body=wide)
+    for row, pose in enumerate(poses if len(floor) else ()):
+        shut[row] = yield from obstructed(floor, level.moving(int(pose)), knees)
+    return shut
+
+
+def shut_links(floor: WalkableFloor, level: AnimatedLevel, poses: Ints) -> Work[Bools]:
+    """(poses, h), where the bounds of a moving triangle touch those of the body on a link."""
+    off_mesh, body = floor.off_mesh, floor.body
+    shut = np.zeros((len(poses), len(off_mesh)), dtype=bool)
+    lows = off_mesh.paths.min(axis=1) + np.array([-body.radius, -body.radius, body.step_height])
+    highs = off_mesh.paths.max(axis=1) + np.array([body.radius, body.radius, body.height])
+    for row, pose in enumerate(poses if len(off_mesh) and level.has_movers else ()):
+        shut[row, level.moving(int(pose)).solid_blockers.near_each(lows, highs)[0]] = True
+        yield PAUSE
+    shut[:, np.isin(off_mesh.kinds, (LINK, RIDE))] = False
+    return shut
+
+
+def mover_nearest(level: AnimatedLevel, time: float, place: Vec3) -> str:
+    """The name of the moving part whose triangles' bounds come nearest to `place` then."""
+    movers = level.at(time)
+    nearest = length(place.clip(*movers.boxes) - place).argmin()
+    return movers.owner_names[movers.owners[nearest]] if movers.owner_names else ""

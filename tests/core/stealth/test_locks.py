@@ -1,0 +1,198 @@
+"""Routes that fetch keys, press switches and ride lifts."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support.courses import mission_of, reach_of
+from support.levels import doorway, slab, wall
+from support.locks import door, key, mission_in, switch, with_lift
+from support.missions import guard, looking, played
+from support.simulation import actor, play, times_of
+
+from encounter_kit.core import EncounterError
+from encounter_kit.core.movement.body import Body
+from encounter_kit.core.simulation.roles import Chaser, Patrol, Player
+from encounter_kit.core.simulation.rounds import RoundsCache
+from encounter_kit.core.stealth.verdict import verdict_of
+from encounter_kit.core.work import finish
+
+HALL = [slab((-8, -3), (8, 3)), *doorway(1.0, reach=3)]
+ENDS, SOUTH = [(-4, 0), (4, 0)], (0, -1, 0)
+
+
+def route_for(scenario, stance="STANDING", margin=0.0):
+    return finish(mission_of(scenario, stance, margin).route())
+
+
+def seconds(route):
+    return route.walk.times[-1] * route.frame_time
+
+
+def wins_unnoticed(scenario, route):
+    encounter = played(scenario, route).encounter
+    return encounter.progress.is_won and not encounter.events
+
+
+def words(route):
+    return [leg.words for leg in route.legs]
+
+
+@pytest.mark.parametrize("stance", ["STANDING", "MIXED"])
+def test_the_route_fetches_the_key_that_it_needs_and_no_other(stance):
+    meshes = [*HALL, *doorway(1.0, x=6, reach=3)]
+    doors = door("Door", 0, needs="Card"), door("Side Door", 6, needs="Spare")
+    scenario = mission_in(meshes, ENDS, doors, [key("Card", -7, 0), key("Spare", -4, 2.5)])
+    route = route_for(scenario, stance)
+    assert words(route) == ["Take Card", "Reach Place 1, by Door"]
+    assert seconds(route) == pytest.approx((2 * (3 - 0.7) + 8) / 3, abs=0.15)
+    assert wins_unnoticed(scenario, route)
+
+
+@pytest.mark.parametrize(
+    ("items", "message"),
+    [
+        ([key("Card", 6, 0)], "the door 'Door' needs 'Card', which cannot be reached"),
+        ([], "the door 'Door' needs 'Card', which is gone"),
+        ([switch("Card", -7, 0, 1.5)], "'Door' shuts too soon, as 'Card' stays on for only 1.5 s"),
+    ],
+)
+def test_a_door_that_is_never_passed_is_named_with_its_key(items, message):
+    with pytest.raises(EncounterError, match=message):
+        route_for(mission_in(HALL, ENDS, [door("Door", 0, needs="Card")], items))
+
+
+def test_stops_in_any_order_are_taken_the_quickest_way():
+    places = [(-7, 0), (3, 0), (-3, 0), (0, 0), (7, 0)]
+    route = route_for(mission_in(HALL[:1], places, any_order=True))
+    assert words(route) == [f"Reach Place {n}" for n in (2, 3, 1, 4)]
+    assert seconds(route) == pytest.approx(14 / 3)
+
+
+def test_it_waits_before_a_timed_switch_and_not_after():
+    """The doorway is watched for the first 10 s, and the switch stays on for 3."""
+    sentry = looking(guard((-1, 2.9, 0), SOUTH, degrees=50), np.arange(1600) < 240)
+    doors, items = [door("Door", 0, needs="Lever")], [switch("Lever", -6, 0, 3.0)]
+    scenario = mission_in(HALL, ENDS, doors, items, [sentry])
+    router = mission_of(scenario)
+    route = finish(router.route())
+    assert not route.seen.any() and 10 - 3 < route.legs[0].end < 10 and seconds(route) < 12.3
+    assert wins_unnoticed(scenario, route) and route.latest_start > 50 * 24
+    found = finish(router.difficulty(route))
+    assert found.best_margin == 5 and (found.legs[1].margin, found.legs[1].cause) == (
+        pytest.approx(0, abs=0.1),
+        "Guard",
+    )
+
+
+def test_a_timed_door_can_be_run_in_and_out_of():
+    places, doors = [(-4, 0), (3, 0), (-5, 0)], [door("Door", 0, needs="Lever")]
+    scenario = mission_in(HALL, places, doors, [switch("Lever", -2, 0, 3.0)])
+    assert wins_unnoticed(scenario, route_for(scenario))
+    with pytest.raises(EncounterError, match="Place 2"):
+        route_for(replace(scenario, items=(switch("Lever", -2, 0, 1.5),)))
+
+
+def test_two_timers_may_run_together():
+    meshes = [*HALL, *doorway(1.0, x=2, reach=3)]
+    doors = door("Outer", 0, needs="Short"), door("Inner", 2, needs="Long")
+    scenario = mission_in(
+        meshes, ENDS, doors, [switch("Long", -6, 2, 4.0), switch("Short", -3, -2, 1.5)]
+    )
+    route = route_for(scenario)
+    assert words(route)[:2] == ["Press Long", "Press Short"] and wins_unnoticed(scenario, route)
+
+
+@pytest.mark.parametrize(("duration", "is_clean"), [(0.0, True), (4.0, True), (1.0, False)])
+def test_a_switch_turns_a_camera_off(duration, is_clean):
+    camera = guard((0, 6, 0), SOUTH, degrees=40, off_switch="Lever")
+    scenario = mission_in(HALL[:1], ENDS, (), [switch("Lever", -6.5, 0, duration)], [camera])
+    route = route_for(scenario)
+    assert route.seen.any() != is_clean
+    assert not is_clean or (words(route)[0] == "Press Lever" and wins_unnoticed(scenario, route))
+
+
+def test_a_route_that_must_be_seen_still_plays_the_mission():
+    sentry = guard((2, 2.9, 0), SOUTH, degrees=50)
+    doors = door("Door", 0, needs="Lever"), door("Back Door", -6, needs="Card")
+    meshes, items = (
+        [*HALL, *doorway(1.0, x=-6, reach=3)],
+        [key("Card", -3, 2), switch("Lever", -7.5, 2, 4.0)],
+    )
+    scenario = mission_in(meshes, ENDS, doors, items, [sentry])
+    route = route_for(scenario, "MIXED")
+    assert [(leg.name, leg.cause) for leg in route.legs] == [
+        ("Card", ""),
+        ("Lever", ""),
+        ("Place 1", "Guard"),
+    ]
+    assert played(scenario, route).encounter.progress.is_won
+
+
+@pytest.mark.parametrize(("notice_time", "word"), [(2.0, "GLIMPSED"), (0.1, "SPOTTED")])
+def test_a_glimpse_through_a_window_is_not_a_failure(notice_time, word):
+    meshes = [slab((-6, -0.5), (6, 0.5)), wall((-6, 0.6), (-0.3, 0.7)), wall((0.3, 0.6), (6, 0.7))]
+    sentry = guard((0, 9, 0), SOUTH)
+    sentry = replace(sentry, senses=replace(sentry.senses, notice_time=notice_time))
+    scenario = mission_in(meshes, ENDS, guards=[sentry])
+    verdict = finish(verdict_of(scenario, route_for(scenario)))
+    assert (verdict.word, verdict.guard) == (word, "Guard")
+    assert verdict.peak_suspicion == pytest.approx(min(0.62 / 3 / (0.9 * notice_time), 1), abs=0.02)
+
+
+@pytest.mark.once
+def test_twelve_keys_in_the_open_are_fetched_in_the_quickest_order():
+    doors = [door(f"Door {n}", 1 + n, needs=f"Key {n}") for n in range(12)]
+    meshes = [slab((-26, -0.5), (14, 0.5))]
+    keys = [key(f"Key {n}", -2 * (n * 5 % 12) - 2, 0) for n in range(12)]
+    scenario = mission_in(meshes, [(-25.5, 0), (13.5, 0)], doors, keys)
+    assert seconds(route_for(scenario)) == pytest.approx(39 / 3, abs=0.1)
+    doors += [door(f"Door {n}", 0, needs=f"Key {n}") for n in range(12, 17)]
+    keys += [key(f"Key {n}", -1, 0) for n in range(12, 17)]
+    with pytest.raises(EncounterError, match="17 keys and switches in use, over the limit of 16"):
+        route_for(mission_in(meshes, ENDS, doors, keys))
+
+
+def shaft(rise=(0, 0, 4), **changes):
+    """A deck of 2 × 2 m between the ground and a floor on its far side."""
+    far = slab((1 + rise[0], -2), (6 + rise[0], 2), rise[2])
+    places = [(-4, 0), (4 + rise[0], 0, rise[2])]
+    scenario = mission_in([slab((-12, -2), (-1, 2)), far], places, **changes)
+    return replace(scenario, level=with_lift(scenario.level, (-1, -1), (1, 1), rise))
+
+
+@pytest.mark.parametrize("rise", [(0, 0, 4), (5, 0, 0)])
+@pytest.mark.parametrize(("start", "trip"), [(-4, 0), (-11, 1)])
+def test_the_route_waits_for_the_lift_and_rides_it(rise, start, trip):
+    scenario = shaft(rise)
+    scenario = replace(scenario, start=replace(scenario.start, feet=np.array([start, 0, 0.0])))
+    route = route_for(scenario, "MIXED")
+    assert words(route) == ["Reach Place 1, by Lift"] and wins_unnoticed(scenario, route)
+    assert seconds(route) == pytest.approx(8 * trip + 4 + 3.3 / 3, abs=0.25)
+    assert not (reach_of(scenario).reach < 2).any()
+
+
+def test_a_rider_is_seen_on_the_way_up():
+    """The guard looks through the shaft at half height, during the first trip only."""
+    sentry = looking(guard((0, 4, 2), SOUTH, degrees=60), np.arange(1600) < 150)
+    sentry = replace(sentry, gazes=replace(sentry.gazes, vertical_angle=sentry.gazes.angle / 8))
+    scenario = shaft(guards=[sentry])
+    route = route_for(scenario)
+    assert 12 < seconds(route) < 14 and wins_unnoticed(scenario, route)
+
+
+def test_a_chaser_takes_the_lift():
+    hound = actor((-6, 0, 0), chaser=Chaser(detect_radius=20))
+    caught = times_of(play(shaft().level, [hound], (4, 0, 4), 15), "CAUGHT")
+    assert caught == pytest.approx([12 + 3 / 2], abs=0.4)
+
+
+def test_a_patrol_on_a_deck_rises_with_it():
+    scenario = mission_in([slab((-9, -9), (9, 9), -1)], ENDS, player=Player(Body()))
+    level = with_lift(scenario.level, (-4, -4), (4, 4), (0, 0, 4))
+    walker = guard((-3, 0, 0), patrol=Patrol(np.array([(-3, 0, 0), (3, 0, 0.0)])))
+    rounds = finish(RoundsCache().rounds(replace(scenario, level=level, actors=(walker,))))
+    for outcome in (play(level, [walker], (9, 9, 0), 5), rounds.outcome(5)):
+        assert outcome.origins[[60, 180, 300], 0] == pytest.approx(
+            np.array([(-1.5, 0, 0), (1.5, 0, 2), (1.5, 0, 4)]), abs=0.05
+        )
