@@ -3,6 +3,7 @@
 from . import (
     actors,
     blockout,
+    checks,
     engines,
     floors,
     layout,
@@ -18,7 +19,7 @@ FEATURES = tuple(
     folder.FEATURE
     for folder in (
         *(blockout, missiles, probes, sight, actors, missions),
-        *(playtest, floors, layout, stealth, engines),
+        *(playtest, floors, checks, layout, stealth, engines),
     )
 )
 REBAKES = {kind: again for feature in FEATURES for kind, again in feature.bakes.items()}

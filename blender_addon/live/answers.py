@@ -6,6 +6,7 @@ from ...core.simulation.rounds import Rounds
 from ...core.stealth.analysis import Analysis, ExposureMap
 from ...core.stealth.routing.route import Difficulty, Route
 from ...core.stealth.routing.ways import Ways
+from ...core.stealth.verdict import Verdict
 from ..scene import changes
 from .derived import Found
 
@@ -27,6 +28,7 @@ class Answers:
     route: Found[Route] = field(default_factory=Found)
     ways: Found[Ways] = field(default_factory=Found)
     difficulty: Found[Difficulty] = field(default_factory=Found)  # which has no draft
+    verdict: Found[Verdict] = field(default_factory=Found)  # nor has this
     is_behind: bool = True  # the draft of the latest edit is not whole yet
 
 

@@ -9,10 +9,11 @@ from .links import LINK_OVERLAY, ENCOUNTER_OT_add_link, ENCOUNTER_PT_link, LinkS
 from .obstacle_mark import OBSTACLE_MARK
 from .reach import REACH_LEGEND, ENCOUNTER_OT_map_reach, bake_reach
 from .settings import GuardCoverage, LevelFields
+from .walkthrough import RouteLeg
 
 FEATURE = Feature(
     classes=(
-        *(GuardCoverage, LinkSettings),
+        *(GuardCoverage, LinkSettings, RouteLeg),
         *(*operators.CLASSES, ENCOUNTER_OT_add_link, ENCOUNTER_OT_map_reach),
         *(ENCOUNTER_PT_link, *panel.CLASSES),
     ),

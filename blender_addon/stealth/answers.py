@@ -10,6 +10,7 @@ from ...core.simulation.rounds import Rounds
 from ...core.simulation.scenario import SAMPLES_PER_SECOND
 from ...core.stealth.routing.margins import margin_frames
 from ...core.stealth.routing.route import Difficulty, Route
+from ...core.stealth.verdict import Verdict, verdict_of
 from ...core.work import Work, part
 from ..baking.bakes import Bake
 from ..context import Context
@@ -65,22 +66,31 @@ def bake_route(context: Context, start: Object | None, goal: Object | None) -> W
     rounds, limit = yield from part(read_rounds(context, {"start": start, "goal": goal}), 0.0, 0.2)
     work = analysis().router(rounds, cell_size, limit, stored.route_stance, stored.route_margin)
     try:
-        mission = yield from part(work, 0.2, 0.5)
+        router = yield from part(work, 0.2, 0.5)
+        route = yield from part(router.route(), 0.5, 0.65)
     except Unreachable as refusal:
         mark_obstacle(context, refusal.with_traceback(None))
         if room := room_at(scene, refusal.place):
             raise EncounterError(f"{refusal}. That is in '{room}'") from None
         raise
-    route = yield from part(mission.route(), 0.5, 0.65)
-    difficulty = yield from part(mission.difficulty(route), 0.65, 0.9)
-    ways = yield from part(mission.ways(route), 0.9, 1.0)
+    verdict = yield from part(
+        verdict_of(rounds.scenario, route), 0.65, 0.65 + 0.25 * route.seen.any()
+    )
+    difficulty = yield from part(router.difficulty(route), 0.65, 0.9)
+    ways = yield from part(router.ways(route), 0.9, 1.0)
     with Bake(context, ROUTE, scene) as bake:
         write_route(bake, scene, route, difficulty, ways)
+        stored.route["verdict"], stored.route["peak_suspicion"] = (
+            verdict.word,
+            verdict.peak_suspicion,
+        )
         stored.judged_time = stored.route["time_limit"] = limit
         stored.route_start = start or _marker(context, "Start", route.path[0], "SPHERE")
         stored.route_goal = goal or _marker(context, "Goal", route.path[-1], "CUBE")
     paint(scene)
     warn_of(rounds)
+    if verdict.word == "GLIMPSED":
+        return _glimpsed_summary(route, verdict)
     if difficulty is None:
         notices.tell(_seen_summary(route, limit))
         return None
@@ -130,13 +140,26 @@ def _unseen_summary(route: Route) -> str:
     )
 
 
+def _glimpsed_summary(route: Route, verdict: Verdict) -> str:
+    meter = f": the meter of '{verdict.guard}' reaches {verdict.peak_suspicion:.0%}"
+    return (
+        f"The route is glimpsed for {route.totals.seen:.2f} of its {route.totals.arrival:.1f} s,"
+        " but never spotted"
+    ) + meter * bool(verdict.guard)
+
+
 def _seen_summary(route: Route, time_limit: float) -> str:
     starts = [f"{first * route.frame_time:.1f} s" for first, _ in true_runs(route.seen).tolist()]
     listed = ", ".join(starts[:SPANS_NAMED]) + (" and more" if len(starts) > SPANS_NAMED else "")
     body = f", and cannot get past '{route.bumps_into}' without touching it"
-    arrival = route.totals.arrival
+    legs, arrival = [leg for leg in route.legs if leg.cause], route.totals.arrival
+    first = f", first by '{legs[0].cause}' on the way to '{legs[0].name}'" if legs else ""
     seen = min(route.totals.seen, arrival)  # both of its ends count as seen for a whole tick
     return (
-        f"There is no unseen route within {time_limit:,.0f} s: the least exposed is seen for"
-        f" {seen:.2f} of its {arrival:.2f} s (at {listed})"
-    ) + body * bool(route.bumps_into)
+        (
+            f"There is no unseen route within {time_limit:,.0f} s: the least exposed is seen for"
+            f" {seen:.2f} of its {arrival:.2f} s (at {listed})"
+        )
+        + first
+        + body * bool(route.bumps_into)
+    )

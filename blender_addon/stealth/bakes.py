@@ -18,7 +18,8 @@ from ..reading.dragged import drag_of
 from ..reading.guards import SENSE_SETTINGS, feet_and_height
 from ..reading.level import read_level
 from ..reading.links import link_inputs
-from ..reading.roles import acts
+from ..reading.missions import mission_inputs
+from ..reading.roles import acts, read_senses
 from ..reading.scenario import cast_of, figures_of, stops_of
 from ..scene.objects import alive
 from ..scene.roles import players, role_of
@@ -57,7 +58,12 @@ def _route_inputs(scene: Scene, cast: list[Object]) -> list[object]:
     names = "route_start", "route_goal", "route_stance", "route_margin", "walk_speed"
     hearing = [(obj, getattr(role_of(obj, "sector"), "hearing_radius", 0)) for obj in cast]
     each = AnyOrder([*zip(chasers, rings, strict=True), *hearing])
-    return [_sight_inputs(scene, cast, *names), each, stops_of(scene)]
+    inputs = [_sight_inputs(scene, cast, *names), each, stops_of(scene)]
+    if (mission := mission_inputs(scene)) or peek(scene, "route_order") == "ANY":
+        inputs += [AnyOrder(mission), settings(scene).route_order]
+    if (walker := made(scene, ROUTE, "walker")) and walker.get("verdict", "UNSEEN") != "UNSEEN":
+        inputs.append(AnyOrder([(obj, *vars(read_senses(obj, scene)).values()) for obj in cast]))
+    return inputs
 
 
 def _reach_inputs(context: Context, scene: Scene) -> list[object]:
@@ -108,7 +114,9 @@ def _kind(name: str, label: str, operator: str, inputs: Inputs, *results: str) -
 EXPOSURE = _kind(
     "EXPOSURE", "Exposure Map", "encounter.map_exposure", _map_inputs, "exposure_map", "coverage"
 )
-ROUTE = _kind("ROUTE", "Route", "encounter.find_route", _route_inputs, "route", "tightest_cause")
+ROUTE = _kind(
+    "ROUTE", "Route", "encounter.find_route", _route_inputs, "route", "tightest_cause", "route_legs"
+)
 REACH = BakeKind(
     "REACH",
     "Reach Map",

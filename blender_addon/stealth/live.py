@@ -13,6 +13,7 @@ from ...core.simulation.scenario import Scenario
 from ...core.stealth.routing.layers import Stance
 from ...core.stealth.routing.route import Route
 from ...core.stealth.routing.router import Router
+from ...core.stealth.verdict import verdict_of
 from ...core.work import Result, Work
 from ..context import Context, current_context
 from ..live import scheduler
@@ -87,7 +88,7 @@ def _answer(question: _Question, rounds: Rounds, *, draft: bool) -> Work[None]:
     work = analysis().exposure_map(rounds, cell_size, limit, draft=draft)
     live.exposure = replace((yield from found_by(work)), is_draft=draft)
     live.route, live.ways = replace(live.route, is_draft=True), replace(live.ways, is_draft=True)
-    live.difficulty = Found()
+    live.difficulty, live.verdict = Found(), Found()
     scheduler.show_result()
     if rounds.scenario.start is None or rounds.scenario.goal is None:
         live.route, live.ways = Found(), Found()
@@ -114,6 +115,7 @@ def _answer(question: _Question, rounds: Rounds, *, draft: bool) -> Work[None]:
         live.ways = Found((yield from mission.ways(route)), is_draft=draft)
         scheduler.show_result()
     if not draft:
+        live.verdict = Found((yield from verdict_of(rounds.scenario, route)))
         live.difficulty = Found((yield from mission.difficulty(route)))
         scheduler.show_result()
 

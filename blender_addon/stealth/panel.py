@@ -5,16 +5,15 @@ from typing import Any
 
 from bpy.types import Scene
 
-from ...core.simulation.scenario import SAMPLES_PER_SECOND
-from ...core.stealth.routing.margins import LONGEST_MARGIN
 from ...core.stealth.routing.route import Difficulty, Totals
+from ...core.stealth.verdict import Verdict
 from ..baking.bakes import has_bake
 from ..context import Context
 from ..live.answers import Answers
 from ..scene.objects import alive
-from ..scene.settings import settings
+from ..scene.settings import peek, settings
 from ..scene.units import Clock
-from ..ui.pages import PLAY, STEALTH
+from ..ui.pages import MISSION, PLAY, STEALTH
 from ..ui.panels import (
     LEADING,
     EncounterPanel,
@@ -31,6 +30,7 @@ from .live import live_answers
 from .map_mesh import shown_suffix, the_map
 from .reach import reach_areas
 from .route_objects import baked_difficulty, the_walker
+from .walkthrough import draw_legs, margin_words, shown_legs
 
 GUARDS_LISTED = 40
 NOTES_SHOWN = 3
@@ -180,13 +180,14 @@ def _table_row(layout: Layout, name: str, *values: str) -> Any:
 class ENCOUNTER_PT_route(EncounterPanel):
     bl_label = "Route"
     bl_order = LEADING
-    pages = (STEALTH,)
+    pages = MISSION, STEALTH
     manual = "levels#find-route"
 
     def fill(self, context: Context, layout: Layout) -> None:
         scene, stored = context.scene, settings(context.scene)
         fields(layout, stored, "route_start", "route_stops", "route_goal")
-        fields(layout, stored, "route_stance", "route_margin")
+        order = ["route_order"] * bool(stored.route_stops)
+        fields(layout, stored, *order, "route_stance", "route_margin")
         button = bake_row(context, layout, ROUTE, scene)
         # What the fields show wins over whatever happens to be selected.
         for name in ("start", "goal"):
@@ -198,13 +199,16 @@ class ENCOUNTER_PT_route(EncounterPanel):
         if live is None:
             if baked is not None:
                 limit = walker.get("time_limit", clock.duration)
-                self._result(layout, baked, None, limit)
+                verdict = Verdict(
+                    walker.get("verdict", "SPOTTED"), walker.get("peak_suspicion", 1.0)
+                )
+                self._result(layout, baked, None, limit, verdict)
                 self._difficulty(layout, scene, baked_difficulty(scene), None, limit)
-                event_list(context, layout, ROUTE)
         elif live.route.problem is not None:
             paragraph(layout.box(), live.route.problem, "ERROR")
         elif live.route.result is not None:
-            self._result(layout, live.route.result.totals, baked, limit, live.route.is_draft)
+            totals, is_draft = live.route.result.totals, live.route.is_draft
+            self._result(layout, totals, baked, limit, live.verdict.result, is_draft)
             self._difficulty(layout, scene, live.difficulty.result, baked_difficulty(scene), limit)
         elif pointed_at(scene, "route_goal") is None:
             paragraph(layout, "Choose a Start and a Goal to see the route live", "INFO")
@@ -214,10 +218,19 @@ class ENCOUNTER_PT_route(EncounterPanel):
             box.operator("encounter.fit_range", icon="PREVIEW_RANGE")
 
     def _result(
-        self, layout: Layout, now: Totals, baked: Totals | None, limit: float, draft: bool = False
+        self,
+        layout: Layout,
+        now: Totals,
+        baked: Totals | None,
+        limit: float,
+        verdict: Verdict | None,
+        draft: bool = False,
     ) -> None:
         moment = "{:.1f} s".format
-        if now.seen:
+        if now.seen and verdict and verdict.word == "GLIMPSED":
+            words = f"Glimpsed for {now.seen:.2f} s, but never spotted"
+            paragraph(layout, f"{words}: suspicion reaches {verdict.peak_suspicion:.0%}", "INFO")
+        elif now.seen:
             within = f"unseen route within {limit:,.0f} s"
             words = f"No {within}. The least exposed is seen for {now.seen:.2f} s"
             paragraph(layout.box(), f"The draft finds no {within}" if draft else words, "HIDE_OFF")
@@ -250,16 +263,12 @@ class ENCOUNTER_PT_route(EncounterPanel):
     ) -> None:
         if now is None:
             return
-
-        def seconds(margin: float) -> str:
-            return f"{margin:.2f} s" + " or more" * (
-                margin > LONGEST_MARGIN - 0.5 / SAMPLES_PER_SECOND
-            )
-
         column, tightest = layout.column(align=True), now.tightest
-        _total(column, "Its Margin", seconds, now.margin, baked.margin if baked else None, False)
+        _total(
+            column, "Its Margin", margin_words, now.margin, baked.margin if baked else None, False
+        )
         best = baked.best_margin if baked else None
-        _total(column, "Best Margin", seconds, now.best_margin, best, False)
+        _total(column, "Best Margin", margin_words, now.best_margin, best, False)
         if tightest is not None:
             if tightest.cause:
                 readout(column, "Set By", tightest.cause)
@@ -268,6 +277,20 @@ class ENCOUNTER_PT_route(EncounterPanel):
                 paragraph(layout, "A longer Time Limit may allow a better margin", "INFO")
         if warning := margin_warning(settings(scene).route_margin, now, limit):
             paragraph(layout.box(), warning, "ERROR")
+
+
+class ENCOUNTER_PT_walkthrough(EncounterPanel):
+    bl_label = "Walkthrough"
+    bl_parent_id = "ENCOUNTER_PT_route"
+
+    @classmethod
+    def is_shown(cls, context: Context) -> bool:
+        return the_walker(context.scene) is not None or bool(peek(context.scene, "use_live"))
+
+    def fill(self, context: Context, layout: Layout) -> None:
+        draw_legs(layout, shown_legs(context.scene, live := live_answers(context)))
+        if live is None:
+            event_list(context, layout, ROUTE)
 
 
 def _baked_totals(walker: Any, clock: Clock) -> Totals:
@@ -317,6 +340,7 @@ CLASSES = (
     ENCOUNTER_PT_map_settings,
     ENCOUNTER_PT_coverage,
     ENCOUNTER_PT_route,
+    ENCOUNTER_PT_walkthrough,
     ENCOUNTER_PT_reach,
     ENCOUNTER_PT_plan,
 )

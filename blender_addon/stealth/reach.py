@@ -1,9 +1,11 @@
 """Map Reach: the floor that the player can get to, and back from, as a mesh."""
 
+import math
 from typing import Any
 
 from bpy.types import Object, Scene
 
+from ...core.checks.findings import at
 from ...core.errors import EncounterError
 from ...core.plans.colormap import Rgb
 from ...core.stealth.maps.reach import AREAS, ReachMap
@@ -61,8 +63,12 @@ def bake_reach(context: Context, scene: Scene, start: Object | None = None) -> W
     with Bake(context, REACH, scene) as bake:
         settings(scene).reach_map, settings(scene).reach_start = _write(bake, scene, found), start
     never, one_way, two_way = found.totals.values()
-    if scenario.level.has_movers and (never or one_way):
-        notices.tell("The reach map takes every moving door as open, and rides no moving platform")
+    if found.falls:
+        fall = found.falls[0]
+        depth = f"{fall.depth:.1f} m" if math.isfinite(fall.depth) else "out of the level"
+        notices.tell(
+            f"The player can fall {depth} at {at(fall.place)}: Check Level shows each fall"
+        )
     return (
         f"'{start.name}' can reach {one_way + two_way:,.0f} m², of which {one_way:,.0f} with no way"
         f" back, and never {never:,.0f}"
@@ -77,6 +83,7 @@ def _write(bake: Bake, scene: Scene, found: ReachMap) -> Any:
     obj.data.update()
     for name, area in found.totals.items():
         obj[name] = area
+    obj["falls"] = len(found.falls)
     return obj
 
 

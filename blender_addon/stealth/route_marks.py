@@ -27,6 +27,7 @@ from .route_objects import (
     the_walker,
     wait_rings,
 )
+from .walkthrough import shown_legs
 
 EDGE: Color = (0.03, 0.16, 0.08, 0.9)
 DASH, MOST_DASHES = 0.3, 2000  # metres
@@ -115,11 +116,16 @@ def _tightest_mark(place: Vec3, margin: float, cause: str) -> Mark:
 
 
 def _stop_marks(context: Context, scene: Scene) -> list[Mark]:
-    depsgraph = context.evaluated_depsgraph_get()
-    return [
-        Mark(feet_and_height(stop, depsgraph)[0], STOP_POLE, f"Stop {number}: {stop.name}", ACCENT)
-        for number, stop in enumerate(stops_of(scene), start=1)
-    ]
+    """And the place on each leg at which a guard first notices the player."""
+    depsgraph, marks = context.evaluated_depsgraph_get(), []
+    for number, stop in enumerate(stops_of(scene), start=1):
+        title = "Stop" if peek(scene, "route_order") == "ANY" else f"Stop {number}"
+        feet = feet_and_height(stop, depsgraph)[0]
+        marks.append(Mark(feet, STOP_POLE, f"{title}: {stop.name}", ACCENT))
+    for line in shown_legs(scene, live_answers(context)):
+        if line.noticed_at is not None and line.cause:
+            marks.append(Mark(line.noticed_at, TIGHTEST_POLE, f"Noticed by {line.cause}", ALERT))
+    return marks
 
 
 def _walker_mark(scene: Scene, feet: Vec3, seen: bool, crouch: float) -> Mark:

@@ -23,13 +23,13 @@ from ..baking.events import Event
 from ..baking.outputs import outputs_of
 from ..maps.paints import flat_material
 from ..reading.curves import add_poly_spline
-from ..reading.scenario import stops_of
 from ..scene.objects import alive
 from ..scene.settings import settings
 from ..scene.units import Clock, in_metres, metres_per_unit, player_body
 from ..viewport.drawing import ALERT, CALM, SAFE
 from ..viewport.palette import preferred
 from .bakes import ROUTE, made, pointed_at
+from .walkthrough import write_legs
 from .ways import read_ways, write_ways
 
 # Metres. The curve floats, so that it shows over the exposure map and the edges of stairs.
@@ -94,8 +94,10 @@ def write_route(
         ring["seconds"] = float(span[1] - span[0]) / clock.fps
         first, last = clock.first + math.ceil(span[0]), clock.first + math.floor(span[1])
         bake.events.append(Event("waits", first, walker, last, marker=False))
-    for stop, frame in zip(stops_of(scene), route.stop_frames * pace, strict=True):
-        bake.events.append(Event("reached", clock.first + frame, stop, other=walker, marker=False))
+    for leg in (leg for leg in route.legs if leg.kind == "STOP"):
+        frame, stop = clock.first + leg.end * clock.fps, scene.objects[leg.name]
+        bake.events.append(Event("reached", frame, stop, other=walker, marker=False))
+    write_legs(scene, (difficulty or route).legs)
     write_ways(bake, ways)
     stored = settings(scene)
     stored.route, stored.tightest_cause = walker, None

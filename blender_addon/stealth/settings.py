@@ -14,6 +14,7 @@ from ..ui import props
 from ..ui.props import FIXED
 from .bakes import EXPOSURE, REACH
 from .map_mesh import paint
+from .walkthrough import RouteLeg
 
 SHOWN = [
     ("TIME_SEEN", "Time Seen", "The share of the time for which any guard sees each cell"),
@@ -120,5 +121,6 @@ class LevelFields:
         max=LONGEST_MARGIN,
         **FIXED,
     )
+    route_legs: props.items("Legs", "The baked route, leg by leg", RouteLeg)
     tightest_cause: props.internal(PointerProperty, "What sets the best margin", type=Object)
     route: props.internal(PointerProperty, "The empty that Find Route keyed", type=Object)

@@ -30,7 +30,7 @@ LAYERS = [
     "blender_addon.live blender_addon.migrations",
     "blender_addon.ui blender_addon.viewport",
     "blender_addon.feature blender_addon.maps",
-    "blender_addon.blockout blender_addon.layout"
+    "blender_addon.checks blender_addon.blockout blender_addon.layout"
     " blender_addon.actors blender_addon.demo blender_addon.engines blender_addon.floors"
     " blender_addon.missions"
     " blender_addon.missiles blender_addon.probes blender_addon.sight blender_addon.stealth",

@@ -19,6 +19,7 @@ REBAKES = {
     "EXPOSURE": lambda: ops.map_exposure(start="Player"),
     "ROUTE": lambda: ops.find_route(start="Player", goal="Prize"),
     "REACH": lambda: ops.map_reach(start="Player"),
+    "CHECK": ops.check_level,
     "LAYOUT": ops.map_layout,
 }
 

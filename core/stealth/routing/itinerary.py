@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -20,6 +21,7 @@ from .search import Search
 from .sipp import intervals_of
 from .stages import Locks, Stages, Step, bits_of
 
+SURELY = 0.08  # metres within reach; a player may turn back between two steps of the simulation
 MOST_ITEMS = 16
 MOST_STAGES = 48  # past this, only the quickest orders are tried against the guards
 ORDERS_KEPT = 3000  # of each length, while the quickest are sought
@@ -46,7 +48,7 @@ def with_stages(
         found = yield from Reachable(regions, mission.any_order, True).search()
         if not found.wins:
             raise why_not_won(found, level)
-        stages = yield from _stages_of(found)
+        stages = yield from _stages_of(found, level)
     else:
         states = [(1 << count) - 1 for count in range(len(stops) + 1)]
         stages = _joined(course, locks, states, [0], stops)
@@ -76,7 +78,7 @@ def _quickest(course: Course, stages: Stages) -> Work[Course | None]:
     return course.keeping_moves(stages=stages, quickest=(way.intervals, way.stages))
 
 
-def _stages_of(found: Reachable) -> Work[Stages]:
+def _stages_of(found: Reachable, level: AnimatedLevel) -> Work[Stages]:
     regions, onward = found.regions, dict[int, set[int]]()
     pairs = {(one.state, there.state) for there in found.winnable for one in found.sources[there]}
     for before, after in {(0, found.first.state), *pairs}:
@@ -91,10 +93,23 @@ def _stages_of(found: Reachable) -> Work[Stages]:
         for order in orders[1:]:
             if len(states.union(order)) <= most:
                 states.update(order)
-    course, items = regions.course, regions.cells[: len(regions.locks.items)]
-    return _joined(
+    course, items = regions.course, []
+    slim = replace(course.body, radius=course.body.radius - SURELY)
+    for item, cells in zip(regions.locks.items, regions.cells, strict=False):
+        is_sure = item.is_touched(course.points[cells], slim, level)
+        items.append(cells[is_sure] if is_sure.any() else cells)
+    stages = _joined(
         course, regions.locks, sorted(states), timer_sets, [*items, *course.places[1:-1]]
     )
+    spares = []
+    for timer, frames in zip(bits_of(regions.locks.timed), stages.timers[1].tolist(), strict=True):
+        doors = [region for region, needs in enumerate(regions.needs) if needs >> timer & 1]
+        spares.append(frames)
+        if doors and len(items[timer]):
+            wave = Wavefront(course.neighbours, course.durations, items[timer], course.edges)
+            totals = (yield from wave.completed()).totals[np.isin(regions.of_node, doors)]
+            spares[-1] -= float(totals[totals <= frames].max(initial=0.0))
+    return replace(stages, spare_frames=spares)
 
 
 def _one_by_one(states: Sequence[int]) -> list[int]:

@@ -14,8 +14,6 @@ from ...world.level import AnimatedLevel
 from .course import CELL, OFF_MESH, Course
 from .stages import Locks
 
-SURELY = 0.08  # metres within reach; a player may turn between two steps of the simulation
-
 
 @dataclass(frozen=True, eq=False)
 class Regions:
@@ -54,13 +52,6 @@ class Regions:
         return {other: float(frames[other]) for other in np.flatnonzero(frames <= limit).tolist()}
 
 
-def touching(course: Course, thing: Objective, level: AnimatedLevel) -> Ints:
-    """The cells from which it surely is."""
-    body, cells = course.body, np.flatnonzero(course.kinds == CELL)
-    slim = replace(body, radius=body.radius - SURELY)
-    return cells[thing.is_touched(course.points[cells], slim, level)]
-
-
 def regions_of(
     course: Course, locks: Locks, mission: Mission, level: AnimatedLevel
 ) -> Work[Regions]:
@@ -71,7 +62,11 @@ def regions_of(
             near = door.gaps(course.points + UP * course.body.step) < door.body_radius
             cells.append(np.flatnonzero(near & (course.kinds == CELL)))
         else:
-            cells.append(touching(course, thing, level))
+            cells.append(
+                np.flatnonzero(
+                    thing.is_touched(course.points[: course.cell_count], course.body, level)
+                )
+            )
         yield PAUSE
     for number, own in enumerate(course.places[1:], start=len(locks.items)):
         cells[number] = np.union1d(cells[number], own)

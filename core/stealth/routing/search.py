@@ -63,24 +63,28 @@ class Search:
         count = self._count = len(self._opens)
         self._arrivals = np.full(len(stages) * count, np.inf)
         self._winners = np.empty(len(self._arrivals), dtype=np.int32)
-        self._timers = Timers(*stages.timers, count)
-        self._labels, self._pending = _Labels(self._timers.columns), np.zeros(0, dtype=np.intp)
+        self._timers = Timers(stages, count)
+        self._labels, self._pending = _Labels(self._timers.count), np.zeros(0, dtype=np.intp)
         self._parked, self._parked_from = list[Ints](), -np.inf
         self._end, self.arrival = NO_LABEL, np.inf
         self._known_way: Way | None = None
 
-        ends = [(np.zeros(1, dtype=np.intp), intervals.starts), (stages.finals, intervals.goals)]
-        (firsts, starts), (lasts, goals) = ends[::-1] if backwards else ends
+        # A timer that the goal has no need of is let go before it.
+        timers, goals = stages.holds & stages.locks.timed, intervals.goals
+        finals = [
+            (n, goals[timers[n] & ~intervals.needs[goals] == 0]) for n in stages.finals.tolist()
+        ]
+        firsts, lasts = ([(0, intervals.starts)], finals)[:: -1 if backwards else 1]
         self._exits: list[list[tuple[int, Ints]]] = [[] for _ in range(len(stages))]
         self._has_exit = np.zeros(len(self._arrivals), dtype=bool)
         for step, places in zip(stages.steps, intervals.steps, strict=True):
             before, after = (step.after, step.before) if backwards else (step.before, step.after)
             self._add_exit(before, after, places)
-        for last in lasts.tolist():
-            self._add_exit(last, NO_LABEL, goals)
+        for last, places in lasts:
+            self._add_exit(last, NO_LABEL, places)
         self._lesser = _lesser_stages(self._exits, stages.holds, self._timers.is_timed)
-        starts = starts[self._opens[starts] <= self._closes[starts]]
-        for first in firsts.tolist():
+        for first, places in firsts:
+            starts = places[self._opens[places] <= self._closes[places]]
             clocks = self._timers.started(first, self._closes[starts])
             self._enter(first, starts, self._opens[starts], np.full(len(starts), NO_LABEL), clocks)
 
@@ -123,16 +127,18 @@ class Search:
             current, self._pending = self._pending[due], self._pending[~due]
             states = labels.states[current]
             live = times[due] <= self._arrivals[states]
-            if self._timers.columns:
+            if self._timers.count:
                 timed = self._timers.is_timed[states // self._count]
                 if timed.any():
                     self._spread_timed(current[timed], states[timed])
                 live &= ~timed
-            self._spread(current[live], states[live])
+            if live.any():
+                self._spread(current[live], states[live])
             yield PAUSE
 
     def _add_exit(self, stage: int, onward: int, places: Ints) -> None:
-        self._exits[stage].append((onward, places))
+        if len(places):
+            self._exits[stage].append((onward, np.sort(places)))
         self._has_exit[stage * self._count + places] = True
 
     def _unpark(self) -> None:
@@ -210,6 +216,8 @@ class Search:
 
     def _accept(self, states: Ints, times: Floats, parents: Ints) -> None:
         """The earliest offer for each state. All of them are sooner than it was reached before."""
+        if not len(states):
+            return
         arrivals, winners = self._arrivals, self._winners
         np.minimum.at(arrivals, states, times)
         won = (times == arrivals[states]).nonzero()[0]
@@ -239,9 +247,11 @@ class Search:
 
     def _leave(self, labels: Ints) -> None:
         stages, intervals = np.divmod(self._labels.states[labels], self._count)
-        for stage in np.unique(stages).tolist():
+        for stage in sorted(set(stages.tolist())):
             for onward, places in self._exits[stage]:
-                there = (stages == stage) & np.isin(intervals, places)
+                there = (stages == stage) & (
+                    places.take(places.searchsorted(intervals), mode="clip") == intervals
+                )
                 if not there.any():
                     continue
                 some, times = labels[there], self._labels.times[labels[there]]
@@ -257,11 +267,11 @@ class Search:
 class _Labels:
     """Columns that grow."""
 
-    def __init__(self, timer_columns: int) -> None:
+    def __init__(self, timers: int) -> None:
         self.count = 0
         self.states: Ints = np.zeros(0, dtype=np.intp)
         self.parents: NDArray[Any] = np.zeros(0, dtype=np.int32)
-        self.times, self.clocks = np.zeros(0), np.zeros((0, timer_columns))
+        self.times, self.clocks = np.zeros(0), np.zeros((0, 2, timers))
 
     def add(self, states: Ints, times: Floats, parents: Ints, clocks: Floats | None) -> Ints:
         rows = slice(self.count, self.count + len(states))

@@ -47,6 +47,7 @@ class Stages:
     steps: Sequence[Step]
     finals: Ints  # the stages in which the goal counts
     frame_time: float
+    spare_frames: Sequence[float] = ()  # of each timer, after the way to its furthest door
 
     def __len__(self) -> int:
         return len(self.states)

@@ -7,63 +7,77 @@ each timer: how long it has been on the move since the press, and how late that 
 import numpy as np
 
 from ...numerics.arrays import Bools, Floats, Ints
-from ...numerics.groups import greatest_of_each
 from ...numerics.tolerances import TIE
+from .stages import Stages
 
-QUICKER = 0.5  # frames less on the move, for which a state is taken again
-LATER, LATER_SHARE = 3.0, 1 / 16  # frames, and of the duration: the same for a later press
+# A state is taken again for a label that has this much more time left: frames, or else a share of
+# the time that a straight dash from the switch would have to spare.
+FRESHER, FRESHER_SHARE = 0.5, 1 / 4
 
 
 class Timers:
-    """Clocks are (n, 2t): the t times on the move, and then the t latest presses."""
+    """Clocks are (n, 2, t): the time on the move, and the latest press."""
 
-    def __init__(self, running: Bools, durations: Floats, intervals: int) -> None:
-        """`running` (stages, t) says which are, at each stage."""
-        self._running, self._durations, self._intervals = running, durations, intervals
-        self._later = np.maximum(LATER, LATER_SHARE * durations)
-        self.is_timed: Bools = running.any(axis=1)
-        self.columns = 2 * len(durations)
-        # Of each state: the clocks with the most time left, and the latest press of any label.
-        self._best = np.zeros((3, len(running) * intervals, len(durations)))
+    def __init__(self, stages: Stages, intervals: int) -> None:
+        (self._running, self._durations), self._intervals = stages.timers, intervals
+        self._worth = np.maximum(FRESHER, FRESHER_SHARE * np.array(stages.spare_frames))
+        self.is_timed: Bools = self._running.any(axis=1)
+        self.count = len(self._durations)
+        # By timer and state: the clocks with the most time left, and the latest press of any label.
+        self._best = np.zeros((self.count, 3, len(stages) * intervals))
+        self._marks = np.empty(len(stages) * intervals * bool(self.count), dtype=np.int32)
 
     def started(self, stage: int, closes: Floats) -> Floats:
         """For labels that begin at `stage`, in intervals with these `closes` (n,)."""
         presses = np.where(self._running[stage], closes[:, None], np.inf)
-        return np.hstack([np.zeros(presses.shape), presses])
+        return np.stack([np.zeros(presses.shape), presses], axis=1)
 
     def switched(self, clocks: Floats, stage: int, onward: int, closes: Floats) -> Floats:
-        goes_on = np.tile(self._running[stage] & self._running[onward], 2)
+        goes_on = self._running[stage] & self._running[onward]
         return np.where(goes_on, clocks, self.started(onward, closes))
 
     def moved(self, clocks: Floats, stages: Ints, durations: Floats, latest: Floats) -> Floats:
-        """After moves that take `durations` (n,), and must be over by `latest` (n,)."""
-        running, (moving, presses) = self._running[stages], np.hsplit(clocks, 2)
-        moving = moving + durations[:, None] * running
-        presses = np.where(running, np.minimum(presses, latest[:, None] - moving), np.inf)
-        return np.hstack([moving, presses])
+        """In place, by moves that take `durations` (n,), and must be over by `latest` (n,)."""
+        for timer in range(self.count):
+            running = self._running[:, timer][stages]
+            moving, presses = clocks[:, 0, timer], clocks[:, 1, timer]
+            moving += durations * running
+            np.minimum(presses, latest - moving, out=presses, where=running)
+        return clocks
 
     def worthwhile(self, states: Ints, times: Floats, clocks: Floats, arrivals: Floats) -> Ints:
         """The offers that are in time, and in some way the best yet. It lowers `arrivals`."""
-        moving, presses = np.hsplit(clocks, 2)
-        pressed = np.minimum(presses, times[:, None] - moving)
+        pressed = np.minimum(clocks[:, 1], times[:, None] - clocks[:, 0])
         in_time = (times[:, None] - pressed <= self._durations + TIE).all(axis=1)
-
-        def best(better: Bools, scores: Floats) -> Ints:
-            rows = np.flatnonzero(better & in_time)
-            return rows[greatest_of_each(states[rows], scores[rows])]
-
-        won = [best(times + TIE < arrivals[states], -times)]
-        arrivals[states[won[0]]] = times[won[0]]
-        for timer, running in enumerate(self._running[states // self._intervals].T):
-            least_moving, its_press, last_press = self._best[:, :, timer]
-            later = self._later[timer]
-            known = np.minimum(its_press[states] + later, times - least_moving[states])
-            rows = best(running & (pressed[:, timer] > known + QUICKER), -moving[:, timer])
-            least_moving[states[rows]] = moving[rows, timer]
-            its_press[states[rows]] = presses[rows, timer]
-            # Of those that are as late, the quickest.
-            scores = np.minimum(presses[:, timer], 1e7) - 1e-3 * moving[:, timer]
-            others = best(running & (presses[:, timer] > last_press[states] + later), scores)
-            last_press[states[others]] = presses[others, timer]
-            won += [rows, others]
+        lateness, stages = times - arrivals[states], states // self._intervals
+        # Of those that are as soon, the one that has least of its time behind it.
+        sooner = self._least(states, in_time & (lateness < -TIE), times + TIE * clocks[:, 0].sum(1))
+        arrivals[states[sooner]], won = times[sooner], [sooner]
+        for timer, (least_moving, its_press, last_press) in enumerate(self._best):
+            moving, presses = clocks[:, 0, timer], clocks[:, 1, timer]
+            running, worth = in_time & self._running[:, timer][stages], self._worth[timer]
+            gains = pressed[:, timer] - np.minimum(its_press[states], times - least_moving[states])
+            is_unhindered = (lateness < FRESHER) & (presses >= its_press[states])
+            fresher = self._least(
+                states, running & (gains > np.where(is_unhindered, FRESHER, worth)), -gains
+            )
+            later = self._least(
+                states,
+                running & (presses > last_press[states] + worth),
+                moving - presses.clip(max=1e7),
+            )
+            for rows in (sooner, fresher):
+                least_moving[states[rows]], its_press[states[rows]] = moving[rows], presses[rows]
+            for rows in (sooner, fresher, later):
+                last_press[states[rows]] = np.maximum(last_press[states[rows]], presses[rows])
+            won += [fresher, later]
         return np.unique(np.concatenate(won))
+
+    def _least(self, states: Ints, chosen: Bools, scores: Floats) -> Ints:
+        """For each state, the row of its least score among the `chosen`."""
+        rows = chosen.nonzero()[0]
+        if len(rows) > 1:
+            rows = rows[np.argsort(-scores[rows])]
+            self._marks[states[rows]] = rows  # only the last write stands
+            rows = rows[self._marks[states[rows]] == rows]
+        return rows

@@ -35,12 +35,12 @@ class Corridor:
         borders = random.permutation(
             ["Key", "Lever", "Timed", "lift", ["east", "west"][seed % 5 == 0]]
         )
-        start, borders = int(random.integers(3)), borders.tolist()
+        start, borders = seed % 2, borders.tolist()
         rooms = {"start": start, "goal": 5 if seed % 4 else (start + 2 + seed // 4 % 2)}
         for name in ("Key", "Lever", "Timed"):  # mostly on the near side of its door
             last = borders.index(name) + (random.random() < 0.1)
-            rooms[name] = int(random.integers(max(last - 2, 0), last + 1))
-        return cls(borders, rooms, float(random.choice([1.5, 3, 5, 7])))
+            rooms[name] = int(random.integers(max(last - 1, 0), last + 1))
+        return cls(borders, rooms, float(random.choice([0.3, 3, 5, 7])))
 
     def cell(self, name):
         return self.rooms[name] * ROOM + ROOM // 2
@@ -75,17 +75,15 @@ class Corridor:
             border, offset = divmod(ahead + ROOM // 2, ROOM)
             name = self.borders[border - 1] if 0 < border < ROOMS else None
             past = (offset - ROOM // 2 + 0.5) * way  # cells beyond the border, the way that it goes
+            is_locked = name in self.rooms and name not in held and (name != "Timed" or left < 2)
             if name == "lift" and -5 < past < 0:
                 wait = (
                     0 if now is None else ((2 if way > 0 else 6) * TICKS + 5 * kind - now) % PERIOD
                 )
                 ahead, ticks = ahead + 9 * way, wait + 2 * TICKS - 5 * kind + 3 - 4 * kind
-            elif name in ("east", "west") and 0 < past < 1 and (name == "east") != (way > 0):
-                continue
-            elif name in self.rooms and abs(offset - ROOM // 2 + 0.5) < 2 - kind:
-                if name not in held and not (name == "Timed" and left > 1):
-                    continue
-            if 0 <= ahead < ROOMS * ROOM:
+            is_cliff = name == ("west" if way > 0 else "east") and 0 < past < 1
+            is_shut = is_locked and abs(offset - ROOM // 2 + 0.5) < 2 - kind
+            if 0 <= ahead < ROOMS * ROOM and not (is_cliff or is_shut):
                 yield (*self.touched(ahead, held, max(left - ticks, 0), kind), ticks)
 
     def touched(self, cell, held, left, kind):
@@ -148,4 +146,3 @@ def test_winning_its_time_and_getting_stuck_agree_with_a_brute_force(seed):
     stuck = [one for one in report.findings if one.kind in ("SOFT_LOCK", "TRAP")]
     surely, perhaps = corridor.stuck_rooms(-1, 1), corridor.stuck_rooms(1, -1)
     assert bool(surely) <= bool(stuck) and {int(one.place[0] // 5) for one in stuck} <= perhaps
-    print("STATS", soonest, round(route.totals.arrival, 2), latest, surely, perhaps, len(stuck))
