@@ -3,11 +3,7 @@
 from typing import Any
 
 from bpy.props import (
-    EnumProperty,
-    FloatVectorProperty,
     IntProperty,
-    PointerProperty,
-    StringProperty,
 )
 from bpy.types import Object, PropertyGroup
 
@@ -15,6 +11,7 @@ from ..context import Context
 from ..scene import changes
 from ..scene.units import metres_per_unit
 from ..ui import props
+from ..ui.props import FIXED
 
 FURTHEST_VIEW = 18.0  # metres from a finding that is clicked
 KINDS = [
@@ -29,12 +26,10 @@ KINDS = [
 
 
 class FindingEntry(PropertyGroup):
-    kind: EnumProperty(name="Kind", description="What is wrong", items=KINDS, options=set())
-    message: StringProperty(name="Message", description="The finding in words", options=set())
-    object: PointerProperty(name="Object", description="What it is about, if anything", type=Object)
-    location: FloatVectorProperty(
-        name="Location", description="Where it is", subtype="TRANSLATION", options=set()
-    )
+    kind: props.choice("Kind", "What is wrong", KINDS, **FIXED)
+    message: props.text("Message", "The finding in words", **FIXED)
+    object: props.pointer("Object", "What it is about, if anything", Object)
+    location: props.vector("Location", "Where it is", (0, 0, 0), subtype="TRANSLATION", **FIXED)
 
 
 def _show(self: Any, context: Context) -> None:

@@ -173,7 +173,7 @@ def _route(context: Context) -> Work[bytes | None]:
         return None
     rounds, limit = yield from read_rounds(context, {"start": start, "goal": goal})
     options = metres(stored, "cell_size", scene), limit, stored.route_stance, stored.route_margin
-    mission = yield from analysis().mission(rounds, *options)
+    mission = yield from analysis().router(rounds, *options)
     return route_text((yield from mission.route()))
 
 

@@ -51,9 +51,8 @@ def falls_from(
     A body that takes no drops at all is not troubled by a ledge over floor that it can walk to.
     """
     edges, blockers = edges_of(floor, reached), floor.geometry.solid_blockers
-    cells, outwards, beyond = (
-        one[~edges.walled] for one in (edges.cells, edges.outwards, edges.beyond)
-    )
+    is_open = ~edges.walled
+    cells, outwards, beyond = edges.cells[is_open], edges.outwards[is_open], edges.beyond[is_open]
     drops = blockers.first_hit(beyond, beyond - LONGEST_DROP * UP).fractions * LONGEST_DROP
     depths = drops - (beyond - floor.centres[cells])[:, 2]
     falls = depths > max(body.longest_fall, body.height)

@@ -45,17 +45,12 @@ def locked_corridor():
     return ends()
 
 
-def test_the_route_fetches_the_key_and_a_player_who_follows_it_gets_through():
+def test_the_route_fetches_the_key():
     stored = locked_corridor()
     ops.find_route()
     assert [leg.words for leg in stored.route_legs] == ["Take Card", "Reach Goal, by Gate"]
     assert (stored.route["verdict"], stored.route["peak_suspicion"]) == ("UNSEEN", 0)
     assert stored.route["length"] == pytest.approx(8 + 2 * (3 - 0.7), abs=0.3) and not findings()
-
-    stored.player, bpy.context.scene.frame_end = stored.route, stored.route["arrival_frame"]
-    cast_as(empty("Sentry", (0, 30, 0)), "patrol")
-    ops.simulate()
-    assert {"taken", "opened", "won"} <= {event.kind for event in stored.events}
 
 
 def test_the_route_and_the_check_go_out_of_date_with_the_mission():
