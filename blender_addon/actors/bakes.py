@@ -22,14 +22,16 @@ from ..reading.cast import Cast, read_cast
 from ..reading.dragged import drag_of
 from ..reading.guards import STATE, SUSPICION
 from ..reading.links import link_inputs
+from ..reading.missions import doors_of, mission_inputs
 from ..reading.motion import require_few_enough
 from ..reading.roles import ACTOR_ROLES, SIMULATION_NAME, path_of
-from ..reading.scenario import cast_of, other_target, reacts
+from ..reading.scenario import cast_of, goal_of, other_target, reacts, stops_of
 from ..scene import notices
 from ..scene.roles import role_of, the_player
 from ..scene.settings import peek, settings
 from ..scene.units import Clock, player_body
 from .bullets import write_bullets
+from .deeds import deed_events, ending_of, fitting_keys
 from .gaits.baking import plan_gaits, write_gaits
 from .gaits.exporting import clips_of
 from .gaits.planning import Gait, gait_inputs
@@ -42,6 +44,10 @@ def _inputs(context: Context, scene: Scene) -> Iterator[object]:
     yield from (Clock.of(scene), LEVEL, player_body(scene), link_inputs(scene))
     yield Fields(settings(scene), ("player", "sight_height"))
     yield AnyOrder([_actor_inputs(context, obj) for obj in cast_of(scene) if reacts(obj, scene)])
+    slides = ((door, role_of(door, "door").slide) for door in doors_of(scene))
+    yield AnyOrder([*mission_inputs(scene), *slides])
+    if goal := the_player(scene) and goal_of(scene):
+        yield goal, stops_of(scene), Fields(settings(scene), ("route_order", "lose_on"))
 
 
 def _actor_inputs(context: Context, obj: Object) -> list[object]:
@@ -61,7 +67,7 @@ SIMULATION = BakeKind(
     "Simulation",
     "encounter.simulate",
     _inputs,
-    roles=(*ACTOR_ROLES, "gait"),
+    roles=(*ACTOR_ROLES, "gait", "door", "key"),
     scene_wide=True,
     cleared=_cleared,
     export_clips=clips_of,
@@ -78,7 +84,7 @@ PLAYTEST = BakeKind(
 
 def bake_simulation(context: Context, scene: Scene) -> Work[str]:
     require_few_enough(Clock.of(scene).frames)
-    cast = yield from part(read_cast(context), 0.0, 0.3)
+    cast = yield from part(read_cast(context, {"goal": goal_of(scene)}), 0.0, 0.3)
     scenario, astray = cast.scenario, misplaced_patrols(cast)
     has_targets = any(actor.target for actor in scenario.actors)
     if cast.feet is None and not has_targets:
@@ -89,9 +95,8 @@ def bake_simulation(context: Context, scene: Scene) -> Work[str]:
         encounter = Encounter(scenario.ground(), scenario.actors, scenario.player)
         outcome = yield from part(encounter.play_out(None, cast.crouch), 0.3, 1.0)
     else:
-        run = simulate(
-            scenario.level, scenario.actors, scenario.player, cast.feet, cast.crouch, scenario.links
-        )
+        parts = scenario.level, scenario.actors, scenario.player
+        run = simulate(*parts, cast.feet, cast.crouch, scenario.links, scenario.mission, cast.hands)
         outcome = yield from part(run, 0.3, 1.0)
     keys = actor_keys(cast, outcome, cast.clock)
     gaits = yield from part(actor_gaits(context, cast, keys, cast.clock), 1.0, 1.0)
@@ -102,7 +107,7 @@ def bake_simulation(context: Context, scene: Scene) -> Work[str]:
         return "There is no player, so the guards went only after their own targets"
     if cast.feet is None:
         return "There is no player, so the patrols only walked their rounds"
-    return summary(outcome.tally)
+    return ". ".join(filter(None, (ending_of(cast, outcome), summary(outcome.tally))))
 
 
 def actor_keys(cast: Cast, outcome: Outcome, clock: Clock) -> dict[int, list[Keys]]:
@@ -168,12 +173,15 @@ def write_simulation(
             bake.key(objects[index], channels)
         for rig, gait in gaits.items():
             bake.key(rig, gait.keys)
+        for obj, channel in fitting_keys(cast, outcome, clock):
+            bake.key(obj, [channel])
         collections = write_bullets(bake, scene, shots)
         frames = np.minimum(clock.frames_at([event.time for event in outcome.events]), clock.last)
         bake.events += [
             Event(event.kind.lower(), frame, objects[event.actor], other=targets[event.actor])
             for event, frame in zip(outcome.events, frames.tolist(), strict=True)
         ]
+        bake.events += deed_events(scene, outcome.deeds)
         for member in cast.members:
             if member.drag is not None and path_of(member.obj, scene) is None:
                 keep_drag(scene, SIMULATION, member.obj, member.drag)

@@ -13,7 +13,7 @@ from ..reading.presence import all_disabled, present
 from ..reading.roles import ACTOR_ROLES, acts
 from ..reading.scenario import forward_of, other_target
 from ..scene.objects import alive, named, new_empty, new_object, select_only
-from ..scene.roles import give_role, in_use, role_of, selected_characters, the_player
+from ..scene.roles import MISSION_ROLES, give_role, in_use, role_of, selected_characters, the_player
 from ..scene.settings import settings
 from ..scene.units import metres_per_unit
 from ..ui.casting import CastingOperator
@@ -120,7 +120,7 @@ class ENCOUNTER_OT_simulate(JobOperator):
     @classmethod
     def refusal(cls, context: Context) -> str | None:
         scene = context.scene
-        if not in_use(scene, "sector", *ACTOR_ROLES):
+        if not in_use(scene, "sector", *ACTOR_ROLES, *MISSION_ROLES):
             return "Add a patrol, a chaser or a turret first"
         has_work = the_player(scene) or present(scene, "patrol")
         if not (has_work or any(other_target(obj, scene) for obj in present(scene, "sector"))):

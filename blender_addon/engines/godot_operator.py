@@ -32,8 +32,7 @@ from ...core.work import Work, part
 from ..context import Context
 from ..live.answers import analysis
 from ..live.judging import read_rounds
-from ..reading.objectives import read_objectives
-from ..reading.scenario import stops_of
+from ..reading.scenario import goal_of, stops_of
 from ..scene.objects import alive, is_output
 from ..scene.roles import the_player
 from ..scene.settings import settings
@@ -158,10 +157,9 @@ def _folder(directory: str) -> Path:
 def _objectives(context: Context, rules: Rules) -> dict[str, Objective]:
     """By id. As in a playtest, there is no mission without a goal."""
     assert rules.cast is not None
-    scene = context.scene
-    goal = alive(settings(scene).route_goal, scene)
-    markers = [*stops_of(scene), goal] if goal else []
-    found = read_objectives(context, markers, rules.cast.scenario.ground())
+    scene, mission = context.scene, rules.cast.scenario.mission
+    markers = [*stops_of(scene), goal] if (goal := goal_of(scene)) else []
+    found = filter(None, (*mission.stops, mission.goal))
     return {rules.ids[marker]: one for marker, one in zip(markers, found, strict=True)}
 
 

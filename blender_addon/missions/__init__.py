@@ -2,7 +2,8 @@
 
 from ..feature import Feature
 from . import operators, upkeep
-from .panel import ROLE_PANELS
+from .overlay import OVERLAY
+from .panel import ROLE_PANELS, ENCOUNTER_PT_mission
 from .settings import DoorSettings, KeySettings, MissionFields, SwitchSettings
 
 FEATURE = Feature(
@@ -12,10 +13,11 @@ FEATURE = Feature(
         operators.ENCOUNTER_OT_add_key,
         operators.ENCOUNTER_OT_add_switch,
         operators.ENCOUNTER_OT_unlock_door,
-        *ROLE_PANELS,
+        *(ENCOUNTER_PT_mission, *ROLE_PANELS),
     ),
     roles={"door": DoorSettings, "key": KeySettings, "switch": SwitchSettings},
     scene_fields=MissionFields,
+    overlays=(OVERLAY,),
     add_menu=tuple((f"encounter.add_{each.role}", each.icon) for each in ROLE_PANELS),
     after_edit=upkeep.after_edit,
 )

@@ -4,7 +4,9 @@ from typing import Any
 
 import numpy as np
 from bpy.types import Object
+from mathutils import Matrix
 
+from ...core.numerics.arrays import Floats
 from ..context import Context
 from ..scene.objects import is_editable
 from ..scene.roles import give_role, role_of
@@ -19,9 +21,13 @@ def leaf_of(context: Context, doorway: Object) -> Object:
     if door := next(hung, None):
         return door
     door = new_model(context, "Door", leaf(*(metres(gap, n, scene) for n in ("width", "height"))))
-    door.parent, door.location = doorway, (0, 0, gap.sill)
+    # As Ctrl+P leaves it, so that it does not jump away when the doorway is deleted.
+    place, turn, _ = doorway.matrix_world.decompose()
+    door.matrix_basis = Matrix.LocRotScale(place[:], turn, None)
+    door.parent, door.matrix_parent_inverse = doorway, door.matrix_basis.inverted()
     give_role(scene, [door], "door")
-    role_of(door, "door").fitted_to = _size_of(gap)
+    role_of(door, "door").fitted_to = gap.width, gap.height, 0
+    refit(door)
     return door
 
 
@@ -30,8 +36,8 @@ def refit(door: Object) -> bool:
     stored, gap = role_of(door, "door"), role_of(door.parent, "opening")
     if gap is None or not stored.is_property_set("fitted_to") or not is_editable(door):
         return False
-    before, now = np.array(stored.fitted_to), np.array(_size_of(gap))
-    if (before == now).all():
+    before, now = np.array(stored.fitted_to), _size_of(door.parent)
+    if np.allclose(before, now, atol=1e-5) or not (np.isfinite(now).all() and now[:2].all()):
         return False
     door.scale.x *= now[0] / before[0]
     door.scale.z *= now[1] / before[1]
@@ -40,5 +46,9 @@ def refit(door: Object) -> bool:
     return True
 
 
-def _size_of(gap: Any) -> tuple[float, float, float]:
-    return gap.width, gap.height, gap.sill
+def _size_of(doorway: Any) -> Floats:
+    """Its width, height and sill in its own space. Scaling its room leaves them as they are."""
+    gap, (wide, _, tall) = role_of(doorway, "opening"), doorway.scale
+    size = np.abs([gap.width * wide, gap.height * tall, gap.sill])
+    with np.errstate(all="ignore"):
+        return np.asarray(size / np.abs(doorway.matrix_world.to_scale()[:])[[0, 2, 2]])

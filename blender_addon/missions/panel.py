@@ -1,4 +1,4 @@
-"""The panels of a door, a key and a switch."""
+"""The Mission panel, and those of a door, a key and a switch."""
 
 from typing import Any
 
@@ -7,9 +7,27 @@ from bpy.types import Object, Scene
 from ..context import Context
 from ..reading.missions import doors_of, item_needed, lost_item, off_switch_of
 from ..reading.presence import present_by_name
-from ..ui.panels import Layout, RolePanel, listed, paragraph, readout
+from ..reading.scenario import goal_of
+from ..scene.settings import settings
+from ..ui.pages import MISSION
+from ..ui.panels import LEADING, EncounterPanel, Layout, RolePanel, listed, paragraph, readout
 
 NAMES_SHOWN = 3
+
+
+class ENCOUNTER_PT_mission(EncounterPanel):
+    bl_label = "Mission"
+    bl_order = LEADING
+    pages = (MISSION,)
+    manual = "missions#play-the-mission"
+
+    def fill(self, context: Context, layout: Layout) -> None:
+        row, stored = layout.row(), settings(context.scene)
+        row.scale_y = 1.25
+        row.operator("encounter.playtest", icon="PLAY")
+        layout.prop(stored, "lose_on")
+        if goal_of(context.scene) is None:
+            paragraph(layout.box(), "To win or lose, choose a Goal under Route", "INFO")
 
 
 class ENCOUNTER_PT_door(RolePanel):

@@ -1,6 +1,7 @@
 """Playtest: the modal operator that turns keys and the mouse into a live run."""
 
 from contextlib import ExitStack
+from itertools import compress
 
 import numpy as np
 from bpy.types import Event
@@ -13,6 +14,7 @@ from ..animation.channels import require_keyable
 from ..context import Context, current_context
 from ..live.scheduler import redraw
 from ..reading.cast import read_to_play
+from ..reading.fittings import fittings_of
 from ..reading.roles import acts
 from ..reading.scenario import cast_of
 from ..scene.roles import the_player
@@ -47,7 +49,7 @@ class ENCOUNTER_OT_playtest(ViewportJob):
         scene, player = context.scene, the_player(context.scene)
         assert player is not None
         require_keyable(player)
-        self.depend_on([player, *cast_of(scene)])
+        self.depend_on([player, *cast_of(scene), *fittings_of(scene)])
         cast = yield from part(read_to_play(context), 0.0, 0.5)
         challenge = yield from part(read_challenge(context, player), 0.5, 0.7)
         session = Session(context, cast, player, challenge)
@@ -56,9 +58,10 @@ class ENCOUNTER_OT_playtest(ViewportJob):
         self._controls, self._view_name = controls(context), settings(scene).playtest_view
         self._keyboard = Keyboard(self._controls.keys)
         self._view: FreeView | None = None
+        posed = [*filter(acts, cast_of(scene)), *fittings_of(scene)]
         with (
             bullets_put_away(scene),
-            preview_poses(scene, player, [*filter(acts, cast_of(scene))]) as self._poses,
+            preview_poses(scene, player, posed) as self._poses,
             overridden(self.area.spaces.active.overlay, show_overlays=True),
             overridden(cutaway.state, is_playing=True),
             ExitStack() as self._viewing,
@@ -70,13 +73,16 @@ class ENCOUNTER_OT_playtest(ViewportJob):
                     yield 1.0
             finally:
                 self.session = running_tool.drawing = None
+                running_tool.switched_off = frozenset()
                 redraw()
 
-        yield from session.keep(context)
-        for note in session.run.encounter.notes:
+        encounter = session.run.encounter
+        ending = yield from session.keep(context)
+        for note in encounter.notes:
             self.warn(note)
-        told = ["Kept the run", summary(session.run.encounter.tally)]
-        return ". ".join(filter(None, [*told, challenge.comparison if challenge else None]))
+        told = ["Kept the run", ending, summary(encounter.tally)]
+        told.append(challenge.comparison(encounter.progress) if challenge else None)
+        return ". ".join(filter(None, told))
 
     def steer(self, context: Context, event: Event) -> bool:
         session, keyboard, kind = self.session, self._keyboard, event.type
@@ -85,16 +91,19 @@ class ENCOUNTER_OT_playtest(ViewportJob):
         # Up to now with the keys as they were, so that a tap between two redraws counts too.
         holds = keyboard.holds
         axes = [holds("right") - holds("left"), holds("forward") - holds("back")]
-        session.catch_up(np.array(axes) @ view.directions, holds("crouch"), holds("jump"))
+        session.catch_up(np.array(axes) @ view.directions, *map(holds, ("crouch", "jump", "use")))
 
         if kind == "TIMER":
             session.show(self._poses)
             cutaway.catch_up()
             view.follow(context)
+            encounter = session.run.encounter
             if session.challenge:
-                session.challenge.think()
+                session.challenge.think(encounter.progress)
+            off = compress(encounter.actors, encounter.switched_off)
+            running_tool.switched_off = frozenset(actor.name for actor in off)
             running_tool.drawing = hud.playing(
-                session.run, session.challenge, self._hints, view, self._has_tried_to_jump
+                session, self._controls, view, self._has_tried_to_jump
             )
             redraw()
             return False
@@ -122,6 +131,10 @@ class ENCOUNTER_OT_playtest(ViewportJob):
         if action == "jump":
             session.jump()
             self._has_tried_to_jump = True
+        elif action == "use":
+            session.use()
+        elif action == "throw":
+            session.throw(view.aim)
         elif action == "keep":
             self.is_steered = False
         elif action == "restart":
@@ -139,6 +152,5 @@ class ENCOUNTER_OT_playtest(ViewportJob):
         context.window.cursor_modal_restore()
         view = self._view = VIEWS[self._view_name](self.area, self.region, session)
         self._viewing.enter_context(view.shown(context, self._controls))
-        self._hints = hud.key_hints(self._controls, view)
-        context.workspace.status_text_set(self._hints)
+        context.workspace.status_text_set(hud.key_hints(self._controls, view))
         return view

@@ -19,6 +19,8 @@ ACTIONS = {
     "right": ("Right", "D", "RIGHT_ARROW"),
     "jump": ("Jump", "SPACE"),
     "crouch": ("Crouch", "C", "LEFT_SHIFT"),
+    "use": ("Use", "E"),
+    "throw": ("Throw", "G"),
     "view": ("Next View", "V"),
     "restart": ("Restart", "R"),
     "keep": ("Keep the Run", "RET", "NUMPAD_ENTER"),

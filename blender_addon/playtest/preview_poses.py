@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.types import Object, Scene
 from mathutils import Matrix
 
@@ -19,11 +20,14 @@ class PreviewPoses:
 
     def __init__(self, scene: Scene, strings: dict[Object, Object], player: Object) -> None:
         self._scene, self._strings, self._player = scene, strings, player
+        self._shown: dict[Object, Floats] = {}
 
     def show(self, frame: float, matrices: dict[Object, Floats], crouch: float) -> None:
         """`matrices` (4, 4) are in world metres."""
         for obj, matrix in matrices.items():
-            placed = matrix.copy()
+            if np.array_equal(matrix, self._shown.get(obj, ())):
+                continue  # or the level would be read again for each door
+            self._shown[obj], placed = matrix, matrix.copy()
             placed[:3] /= metres_per_unit(self._scene)
             self._strings[obj].matrix_world = Matrix(placed.tolist())
         go_to_frame(self._scene, frame)
@@ -34,12 +38,12 @@ class PreviewPoses:
 
 
 @contextmanager
-def preview_poses(scene: Scene, player: Object, actors: Sequence[Object]) -> Iterator[PreviewPoses]:
+def preview_poses(scene: Scene, player: Object, others: Sequence[Object]) -> Iterator[PreviewPoses]:
     with ExitStack() as undo:
         undo.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
         undo.callback(unless_removed, _restore_crouch, player, player.get("crouch"))
         strings = {}
-        for obj in (player, *actors):
+        for obj in (player, *others):
             strings[obj] = bpy.data.objects.new("Encounter Playtest", None)
             undo.callback(bpy.data.objects.remove, strings[obj])
             active = obj.constraints.active

@@ -64,6 +64,11 @@ class FreeView:
         player = self._session.run.player
         return player.feet + UP * player.height
 
+    @property
+    def aim(self) -> float:
+        """The heading along which the player throws."""
+        return self._session.run.player.heading
+
     def point_at(self, event: Event) -> None:
         """The mouse has moved."""
 
@@ -115,6 +120,10 @@ class FirstPerson(FreeView):
     def callout_place(self) -> Vec3:
         return self._pivot
 
+    @property
+    def aim(self) -> float:
+        return self._camera.heading
+
     def point_at(self, event: Event) -> None:
         before, self._mouse = self._mouse, (event.mouse_x, event.mouse_y)
         if before is not None:
@@ -133,6 +142,7 @@ class FirstPerson(FreeView):
 
     def follow(self, context: Context) -> None:
         before, self._followed_at = self._followed_at, time.perf_counter()
+        self._camera.level = self._session.run.encounter.level  # with its doors as they now are
         place = self._place(context, self._session.run, self._followed_at - before)
         view, rotation = self._view, self._camera.rotation
         view.view_rotation = Matrix(rotation.tolist()).to_quaternion()

@@ -11,6 +11,7 @@ from ...core.movement.timestep import STEP
 from ...core.numerics.arrays import Floats, Points
 from ...core.simulation.encounter import MAX_ACTOR_STEPS, PLAYER_GRID, step_times
 from ...core.simulation.live import LONGEST_RUN
+from ...core.simulation.player import Hands
 from ...core.simulation.scenario import Scenario
 from ...core.work import Work
 from ..animation.channels import require_keyable
@@ -19,9 +20,11 @@ from ..scene.objects import is_output
 from ..scene.roles import the_player
 from ..scene.units import Clock
 from .dragged import Drag
+from .fittings import Fitting, FittingsReader
+from .hands import hand_values, hands_of
 from .motion import parent_space, world_matrix
 from .samples import Samples
-from .scenario import ScenarioReader, carrier_of, cast_of, read_figure
+from .scenario import ScenarioReader, carrier_of, cast_of, goal_of, read_figure
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +48,8 @@ class Cast:
     members: list[Member]  # one for each actor
     feet: Points | None  # (s, 3), the player's on each step, if there is one
     crouch: Floats  # (s,)
+    hands: list[Hands]  # on each step. The last holds from then on
+    fittings: list[Fitting]
 
 
 def read_cast(
@@ -76,6 +81,8 @@ def read_cast(
         for one in reader.actors
     ]
     run = player and samples.over_time(read_figure, player, steps[:1] if live else steps)
+    hands = None if live else player and samples.over_time(hand_values, player, steps)
+    fittings = FittingsReader(scene, samples)
     yield from samples.record()
 
     scenario, members = reader.scenario(), []
@@ -92,15 +99,19 @@ def read_cast(
         # Rounding in the keys of a kept run is no change of size, or the run would not repeat.
         heights[np.abs(heights - heights[0]) < PLAYER_GRID] = heights[0]
         scenario = replace(scenario, player=replace(scenario.player, model_height=heights))
-    return Cast(scenario, clock, members, rows[:, :3] if run else None, rows[:, 4])
+    feet, doing = rows[:, :3] if run else None, [Hands()]
+    if hands:
+        doing = hands_of(np.vstack([hands.array(), hands.array()[-1:]]))  # so that no throw holds
+    return Cast(scenario, clock, members, feet, rows[:, 4], doing, fittings.result(scenario))
 
 
 def read_to_play(context: Context) -> Work[Cast]:
     """For the longest run, unless something neither holds nor repeats: then for the frame range."""
-    cast = yield from read_cast(context, live=True)
+    markers = {"goal": goal_of(context.scene)}
+    cast = yield from read_cast(context, markers, live=True)
     scenario = cast.scenario
     cycles = scenario.level.cycle, *(actor.cycle for actor in scenario.actors)
     if scenario.known_until < math.inf and all(cycle.period < math.inf for cycle in cycles):
         steps = min(LONGEST_RUN, MAX_ACTOR_STEPS // max(len(scenario.actors), 1) // 2)
-        return (yield from read_cast(context, live=True, until=steps * STEP))
+        return (yield from read_cast(context, markers, live=True, until=steps * STEP))
     return cast

@@ -52,6 +52,8 @@ CURVE_SHAPE = ("dimensions", "extrude", "bevel_depth", "use_path", "path_duratio
 SPLINE_SHAPE = ("type", "use_cyclic_u", "order_u", "use_endpoint_u", "use_bezier_u")
 SHAPING_OBJECTS = ("bevel_object", "taper_object", "follow_curve")
 CROUCH = '["crouch"]'
+HANDS = ("using", "throw", "throw_heading")
+PLAYERS_PATHS = {CROUCH, *(f'["{name}"]' for name in HANDS)}
 # As in `data.energy`, `pose.bones["Jaw"]["open"]` and `color[0]`.
 PROPERTY_PATH = re.compile(
     r'(?P<owner>.*?)(?:(?:^|\.)(?P<name>\w+)|(?P<custom>\["(?:[^"\\]|\\.)*"\]))(?:\[\d+\]|\.[xyzw])*'
@@ -342,7 +344,7 @@ def _that_move(curves: list[Any]) -> list[Any]:
     return [
         curve
         for curve in sorted(curves, key=lambda curve: (curve.data_path, curve.array_index))
-        if not (is_baked(curve) and curve.data_path.startswith('["') and curve.data_path != CROUCH)
+        if curve.data_path in PLAYERS_PATHS or not (is_baked(curve) and curve.data_path[:2] == '["')
     ]
 
 

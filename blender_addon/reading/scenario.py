@@ -73,6 +73,10 @@ def stops_of(scene: Scene) -> list[Object]:
     return sorted(filter(None, stops), key=lambda obj: obj.name)
 
 
+def goal_of(scene: Scene) -> Object | None:
+    return alive(peek(scene, "route_goal"), scene)
+
+
 def figures_of(scene: Scene) -> list[Object]:
     """Whose reach a map may cover, in order: the player, and the route's start."""
     start = alive(peek(scene, "route_start"), scene)

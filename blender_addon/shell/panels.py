@@ -18,7 +18,17 @@ from ..scene.preferences import ADD_ON, stored_preferences
 from ..scene.roles import ROLES, in_use, the_player
 from ..scene.settings import peek, settings
 from ..ui.manual import manual_button
-from ..ui.pages import FLOORS, LAYOUT_PAGE, MISSILES, PLAY, PROBE, STEALTH, Page, shown_page
+from ..ui.pages import (
+    FLOORS,
+    LAYOUT_PAGE,
+    MISSILES,
+    MISSION,
+    PLAY,
+    PROBE,
+    STEALTH,
+    Page,
+    shown_page,
+)
 from ..ui.panels import TOP, EncounterPanel, Layout, fields, listed, paragraph, readout
 from ..ui.translation import OwnLayout, layout_of
 from .settings import BLOCKING
@@ -29,6 +39,7 @@ ICONS = dict(entry for feature in FEATURES for entry in feature.add_menu)
 # What to do while the scene has none of the roles.
 NEXT_STEPS = {
     PLAY: (("sector", "patrol", "chaser", "turret"), "Next, click Add Guard"),
+    MISSION: (("door", "key", "switch"), "Select a doorway and click Add Key, for a locked door"),
     STEALTH: (("sector",), "Click Add Guard, and turn on Live to see what it covers"),
     MISSILES: (("spiral",), "Click Add Spiral. To aim it, first select a launcher, then a target"),
     FLOORS: (("footprint",), "Select a ball and click Add Footprint"),
@@ -58,6 +69,7 @@ class ENCOUNTER_PT_main(EncounterPanel):
 
     def header_buttons(self, context: Context, layout: Layout) -> None:
         if not _format_warning(context.scene):
+            layout.operator("encounter.playtest", text="", icon="PLAY")
             layout.prop(settings(context.scene), "show_overlays", text="", icon="OVERLAY")
         if stored_preferences(context) is not None:
             button = layout.operator(
@@ -78,7 +90,7 @@ class ENCOUNTER_PT_main(EncounterPanel):
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         for name in page.buttons:
             grid.operator(f"encounter.{name}", icon=ICONS[f"encounter.{name}"])
-        if page in (PLAY, STEALTH):
+        if page in (PLAY, MISSION, STEALTH):
             layout.prop(settings(scene), "player")
         if peek(scene) is not None and (count := len(stale_bakes(context))):
             row = layout.row()

@@ -14,9 +14,9 @@ from ..scene.settings import peek
 from ..scene.units import metres_per_unit
 from ..viewport.drawing import ACCENT, CALM, PATH, Drawing
 from ..viewport.handles import Handle, HandleGroup
-from ..viewport.overlays import Overlay
+from ..viewport.overlays import Overlay, running_tool
 from .earshot import earshot_handles, earshot_rings
-from .pictures import sector_picture, sight_picture
+from .pictures import off_picture, sector_picture, sight_picture
 from .watching import Watch, verdict, watch
 
 # The angle's handles sit inside the rim, so that a shut sector does not bury them under another.
@@ -40,16 +40,23 @@ def _read_sector(context: Context, guard: Object) -> tuple[Watch, bool, bool, bo
     return watch(context, guard), is_seen, _is_active(context, guard), _is_filled(context)
 
 
+def _sector_or_off(context: Context, guard: Object) -> Drawing:
+    return (_off if guard.name in running_tool.switched_off else _sector)(context, guard)
+
+
 def _sight_line(context: Context, guard: Object) -> Drawing | None:
+    if guard.name in running_tool.switched_off:
+        return None
     return (_active_line if _is_active(context, guard) else _line)(context, guard)
 
 
 _sector = Derived(_read_sector, lambda inputs: sector_picture(*inputs))
+_off = Derived(watch, off_picture)
 _line = Derived(verdict, partial(sight_picture, active=False))
 _active_line = Derived(verdict, partial(sight_picture, active=True))
 
 OVERLAYS = (
-    Overlay("sector", _sector),
+    Overlay("sector", _sector_or_off),
     Overlay("sector", _sight_line),
     Overlay("sector", earshot_rings),
 )

@@ -47,6 +47,14 @@ def sector_picture(watch: Watch, alert: bool, active: bool, filled: bool) -> Dra
     return picture
 
 
+def off_picture(watch: Watch) -> Drawing:
+    """Of a guard that is switched off: only where it will see again."""
+    picture = Drawing()
+    picture.segments(watch.view.outline, faded(NEUTRAL, 0.45), 1.2, hidden_alpha=0.1)
+    picture.label(watch.gaze.eyes[0], "Off", NEUTRAL)
+    return picture
+
+
 def sight_picture(verdict: Verdict | None, active: bool) -> Drawing | None:
     """A line to a target that is seen. The active guard's also says why one is not."""
     if verdict is None or not (verdict.seen or active):

@@ -100,8 +100,9 @@ def shown_page(context: Context) -> Page:
         page = PLAY if the_player(context.scene) or in_use(context.scene, *ROLES) else BLOCKOUT
     roles = set(selection[1])
     if selection != _choice.made_for and roles and not roles & {*page.roles}:
-        pages = (MISSION,) if roles & {*MISSION_ROLES} else PAGES
-        page = next(one for one in pages if one is not ENGINE and roles & {*one.roles})
+        homes = (BLOCKOUT, PLAY, MISSILES, FLOORS, PROBE)
+        pages = (MISSION,) if roles & {*MISSION_ROLES} else homes
+        page = next((one for one in pages if roles & {*one.roles}), page)
     turn_to(page, selection)
     return page
 

@@ -42,6 +42,7 @@ class _State:
 @dataclass
 class _RunningTool:
     drawing: Drawing | None = None  # what a playtest or Draw Patrol shows while it runs
+    switched_off: frozenset[str] = frozenset()  # the guards that a playtest has, by name
 
 
 _state, running_tool = _State(), _RunningTool()

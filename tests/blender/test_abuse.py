@@ -103,6 +103,18 @@ def bake_some(names):
         ops.add_gait()
         ops.simulate()
         ops.sector_to_mesh()
+    if "mission" in names:
+        select(objects["Door"])
+        ops.add_door()
+        bpy.context.scene.cursor.location = (-2.5, -2.5, 0)
+        ops.add_key()
+        select(objects["Guard"])
+        ops.add_sector()
+        ops.add_switch()
+        bpy.context.scene.cursor.location = (0, 0, 0)
+        select()
+        ops.add_door()
+        ops.simulate()
     if "map" in names:
         ops.map_exposure(start="Thief")
         ops.map_layout()
@@ -149,6 +161,7 @@ class User:
             draw_annex()
         bpy.ops.wm.save_as_mainfile(filepath=str(folder / "library.blend"), copy=True)
         bake_some(self.random.sample(["guards", "map", "ball", "rig", *LOOKS], seed % 4))
+        bake_some(["mission"] * (seed % 3 == 1))
         claim_new_actions()
         self.data, self.marks = snapshot(), 0
         self.history = [state for state, _ in self.data.values()]
@@ -226,7 +239,8 @@ class User:
                 scene.encounter.player = obj
                 continue
             group = getattr(obj.encounter, self.random.choice(roles_of(obj)))
-            prop = self.random.choice([p for p in group.bl_rna.properties if not p.is_hidden][2:])
+            shown = [p for p in group.bl_rna.properties if not p.is_hidden]
+            prop = self.random.choice(shown[2:] or shown[1:])  # a key has only `enabled`
             self.done[-1] = f"set {obj.name} {prop.identifier}"
             if prop.is_readonly or getattr(prop, "is_array", False):
                 continue

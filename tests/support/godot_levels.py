@@ -114,7 +114,7 @@ def targets_level():
 
 
 def simulated(scene, watched):
-    """The baked events, and where Blender plays the `watched` objects every half second."""
+    """The guards' baked events, and where Blender plays the `watched` objects every half second."""
     fps, scale = scene.render.fps, scene.unit_settings.scale_length
     frames = range(scene.frame_start, scene.frame_end + 1, fps // 2)
     places = {obj.name: [] for obj in watched}
@@ -125,7 +125,7 @@ def simulated(scene, watched):
         "events": [
             (event.kind, event.actor.name, (event.frame - scene.frame_start) / fps)
             for event in scene.encounter.events
-            if event.bake == "SIMULATION"
+            if event.bake == "SIMULATION" and event.kind not in ("reached", "won", "failed")
         ],
         "chasers": [obj.name for obj in watched if obj.encounter.chaser.enabled],
         "places": places,
@@ -170,9 +170,12 @@ def demo_route(module):
         take_off = walk.times[np.abs(walk.points - path[0]).max(axis=1).argmin()]
         row = rows[np.abs(frames - take_off).argmin() + 1]
         row |= {"velocity": Y_UP @ [*velocity, 0], "jump": bool(kind != kinds.DROP)}
-    mission = challenge.progress.mission
+    scenario = challenge.scenario
+    mission, progress = scenario.mission, module("core.missions.progress").Progress
     return {
         "follow": rows,
         "stops": [one.name for one in (*mission.stops, mission.goal)],
-        "won": challenge.progress.time_of(places, frames / scene.render.fps),
+        "won": progress(mission, scenario.level, scenario.player.body).time_of(
+            places, frames / scene.render.fps
+        ),
     }

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import bpy
 
-from .scenes import select
+from .lockup import add_at
 
 
 def build_heist():
@@ -18,19 +18,11 @@ def lock_heist():
     """Gives the heist a key card in Security in place of its first stop, a locked door on the
     Vault, and a switch in the Servers that turns the Vault Camera off for 20 s.
     """
-    objects, ops = bpy.data.objects, bpy.ops.encounter
-
-    def add(operator, name, place, *chosen):
-        bpy.context.scene.cursor.location = place
-        select(*chosen)
-        operator()
-        bpy.context.object.name = name
-        return bpy.context.object
-
+    objects = bpy.data.objects
     security = objects["1 Key"].location.copy()
     objects.remove(objects["1 Key"])
-    door = add(ops.add_door, "Vault Door", (20, 7, 3.2))
-    add(ops.add_key, "Key Card", security, door)
-    switch = add(ops.add_switch, "Camera Switch", (18.5, 10, 3.2), objects["Vault Camera"])
+    door = add_at("door", "Vault Door", (20, 7, 3.2))
+    add_at("key", "Key Card", security, door)
+    switch = add_at("switch", "Camera Switch", (18.5, 10, 3.2), objects["Vault Camera"])
     switch.encounter.switch.duration = 20
     bpy.context.view_layer.update()

@@ -45,7 +45,7 @@ def test_a_playtest_leads_from_stop_to_goal_and_compares_the_win(ui):
     with_stops((-2, 0, 0))
     yield from ui.look(distance=14)
     session = yield from start_playtest(ui)
-    progress = session.challenge.progress
+    progress = session.run.encounter.progress
 
     yield from hold(ui, ["D"], until=lambda: session.run.player.feet[0] > 2.1)
     shot = yield from ui.screenshot("playtest_next_stop")

@@ -6,7 +6,7 @@ from support.walking_rigs import new_rig
 from support.window import count_color
 
 from encounter_kit.blender_addon.registration import ALL_FEATURES
-from encounter_kit.blender_addon.scene.roles import PIECE_ROLES, role_of
+from encounter_kit.blender_addon.scene.roles import MISSION_ROLES, PIECE_ROLES, role_of
 from encounter_kit.blender_addon.ui.pages import PAGES
 from encounter_kit.blender_addon.ui.panels import EncounterPanel
 from encounter_kit.blender_addon.viewport.drawing import ACCENT
@@ -42,7 +42,10 @@ def one_of_each():
     ops.add_opening(location=(10, 4, 0))
     ops.add_stairs(start=(12, 1, 0), end=(12, 7, 3.2))
     ops.add_cover(location=(16, 4, 0))
-    pieces = [obj for obj in scene.objects for role in PIECE_ROLES if role_of(obj, role)]
+    select()
+    ops.add_door(), ops.add_key(), ops.add_switch()
+    roles = (*PIECE_ROLES, *MISSION_ROLES)
+    pieces = [obj for obj in scene.objects for role in roles if role_of(obj, role)]
     return floor, ball, spiral, missile, probe, link, rig, *pieces, guard
 
 

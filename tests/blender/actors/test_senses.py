@@ -234,7 +234,7 @@ def test_the_demo_of_format_1_gives_the_events_that_it_was_saved_with():
 
     ops.simulate()
 
-    now = [event for event in events() if event[0] not in ("sees", "waits")]
-    assert len(saved) == 19
+    *now, ending = [event for event in events() if event[0] not in ("sees", "waits")]
+    assert len(saved) == 19 and ending[:2] == ("won", "Player")  # which it did not list
     assert [event[:2] for event in now] == [event[:2] for event in saved]
     assert [event[2] for event in now] == pytest.approx([event[2] for event in saved], abs=0.01)

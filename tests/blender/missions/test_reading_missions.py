@@ -103,7 +103,9 @@ def test_what_a_door_needs_is_a_key_and_what_turns_a_guard_off_a_switch():
     assert read.actors[0].off_switch == "Fuse Box"
 
 
-def test_a_door_fits_its_doorway_and_follows_it():
+@pytest.mark.parametrize("scale", [1, 0.01])
+def test_a_door_fits_its_doorway_and_follows_it(scale):
+    bpy.context.scene.unit_settings.scale_length = scale
     hall = room("Hall", 0, 0, 6, 4)
     doorway = opening(6, 2)
     given("key", doorway)
@@ -111,13 +113,18 @@ def test_a_door_fits_its_doorway_and_follows_it():
         scenario().level.doors.each[0].geometry.extent[:, 1:], [(1.5, 0), (2.5, 2.1)], atol=1e-5
     )
 
-    hall.location.x += 2
-    doorway.encounter.opening.width = 2
+    hall.location.x += 2 / scale
+    doorway.encounter.opening.width = 2 / scale
     bpy.context.view_layer.update()
     (door,) = scenario().level.doors
     assert door.needs == "Key"
     np.testing.assert_allclose(door.foot, (8, 2, 0), atol=1e-5)
     np.testing.assert_allclose(door.geometry.extent[:, 1], (1, 3), atol=1e-5)
+
+    hall.scale = (1, 2, 1.5)
+    bpy.context.view_layer.update()
+    extent = scenario().level.doors.each[0].geometry.extent
+    np.testing.assert_allclose(extent[:, 1:], [(3, 0), (5, 2.1)], atol=1e-4)
 
 
 def test_an_empty_is_no_door():

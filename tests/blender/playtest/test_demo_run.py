@@ -5,7 +5,7 @@ from support.blockouts import EAST, grab_wall, is_clear, place_of
 from support.missions import played
 
 from encounter_kit.blender_addon.playtest.challenge import read_challenge
-from encounter_kit.blender_addon.reading.cast import read_cast
+from encounter_kit.blender_addon.reading.cast import read_to_play
 from encounter_kit.core.navigation.links.off_mesh import JUMP
 from encounter_kit.core.work import finish
 
@@ -21,13 +21,11 @@ def test_the_demos_route_wins_a_playtest_without_stirring_a_guard():
     assert stored.tightest_cause.name == "Turret"
     assert min(stored.tally.suspicions, stored.tally.alerts, stored.tally.hits) > 0
 
-    run = played(finish(read_cast(bpy.context, live=True)).scenario, route)
+    run = played(finish(read_to_play(bpy.context)).scenario, route)
 
     np.testing.assert_allclose(run.player.feet, stored.route_goal.location, atol=0.2)
     assert not run.encounter.events and not run.encounter.outcome().suspicion.any()
-    for step, row in enumerate(run.track):
-        challenge.progress.visit(row[:3], step / 60)
-    assert challenge.progress.is_won and len(challenge.progress.deeds) == 3
+    assert run.encounter.progress.is_won and len(run.encounter.progress.deeds) == 3
 
     # Its level is made of rooms: the vault's wall takes its doors and the parapets along.
     objects = bpy.context.scene.objects

@@ -140,7 +140,7 @@ def test_a_mixed_route_keys_its_crouch_and_as_the_player_stirs_nobody(scene):
     scene.encounter.player = walker
     ops.simulate()
 
-    assert not [event for event in scene.encounter.events if event.bake == "SIMULATION"]
+    assert [one.kind for one in scene.encounter.events if one.bake == "SIMULATION"] == ["won"]
 
 
 @pytest.mark.parametrize(("scale", "cell_size"), [(1.0, 0.25), (0.01, 50)])
