@@ -12,6 +12,7 @@ from ...core.work import Work, part
 from ..baking.bakes import Bake, BakeKind
 from ..baking.outputs import retouching
 from ..context import Context
+from ..maps.layouts import layout_inputs, read_question
 from ..maps.meshes import (
     LAYOUT_NAME,
     cells_object,
@@ -27,7 +28,6 @@ from ..scene import notices
 from ..scene.objects import is_editable
 from ..scene.settings import settings
 from ..ui.operators import JobOperator
-from .reading import layout_inputs, read_question
 
 NO_SPAWN = "Walk times need a start: add a player, or choose Spawns"
 LAYOUT = BakeKind(

@@ -7,10 +7,10 @@ from bpy.types import Scene
 from ...core.layout.layout_map import LayoutMap
 from ..context import Context
 from ..live.derived import Derived, Found, Pace
+from ..maps.layouts import Question, read_question
 from ..maps.meshes import is_map_shown
 from ..scene.settings import peek
 from .baking import LAYOUT
-from .reading import Question, read_question
 
 _live = Derived[Scene, Question, LayoutMap](
     partial(read_question, in_bursts=True),

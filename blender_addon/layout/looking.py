@@ -9,6 +9,7 @@ from ...core.stealth.maps.cells import Cells
 from ...core.work import Work
 from ..context import Context
 from ..live.scheduler import redraw
+from ..maps.layouts import read_question
 from ..maps.meshes import lift_of, map_of, read_attribute, read_corners
 from ..maps.overlays import squares
 from ..scene.units import metres_per_unit
@@ -19,7 +20,6 @@ from ..viewport.drawing import ACCENT, INK, NEUTRAL, Drawing, circle, faded
 from ..viewport.overlays import running_tool
 from .baking import LAYOUT
 from .live import is_shown, live_layout
-from .reading import read_question
 
 HINTS = "Point at the map to see what is seen from there    Click, or Esc: stop"
 SHADES = np.array([faded(INK, 0.78), faded(NEUTRAL, 0.25)])  # unseen, and seen

@@ -9,6 +9,7 @@ from ...core.layout.scales import Scale
 from ...core.numerics.arrays import UP, Vec3
 from ..context import Context
 from ..live.derived import Derived
+from ..maps.layouts import teams_of
 from ..maps.meshes import MOST_LIFT, map_of
 from ..maps.overlays import BakedOverlay, Status, draw_cells, draw_legend, live_status
 from ..reading.guards import feet_and_height
@@ -16,7 +17,6 @@ from ..viewport.drawing import CALM, CAUTION, Drawing, circle
 from ..viewport.overlays import Overlay
 from .baking import LAYOUT, NO_SPAWN, baked_totals, read_faces, shown_scale
 from .live import is_shown, live_layout
-from .reading import teams_of
 
 
 def _draw_live(shown: tuple[LayoutMap, Scale, bool]) -> Drawing:

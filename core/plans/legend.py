@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from ..numerics.arrays import UP, Floats, Ints, Points
 from .svg import HEADING, INK, LETTER_WIDTH, MARGIN, PAPER, Sheet, Style
 
 GROUND, FAINT, GUARD_BLUE, LINK_VIOLET = "#e4e6ea", "#6b7280", "#12499c", "#7a3fe0"
+LOCK_AMBER, LIFT_TEAL = "#f5a300", "#0b7f8c"
 LEGEND_WIDTH, ROW = 220.0, 22.0
 LONGEST_LABEL = 26
 STROKES = {
@@ -19,7 +19,14 @@ STROKES = {
     "ledge": "m0,-3h20m-3,0v6m-7,-6v6m-7,-6v6",
 }
 # Outlines about a sign's middle. A camera's lens points along +X.
-SIGNS = {"diamond": "M-7,0L0,-7L7,0L0,7z", "camera": "M-9,-6H3V-2L10,-6V6L3,2V6H-9z"}
+SIGNS = {
+    "diamond": "M-7,0L0,-7L7,0L0,7z",
+    "camera": "M-9,-6H3V-2L10,-6V6L3,2V6H-9z",
+    "lock": "M-7,-2H7V8H-7zM-5,-2V-4A5,5 0 0 1 5,-4V-2H2.5V-4A2.5,2.5 0 0 0 -2.5,-4V-2z",
+    "key": "M-1,-2H11V6H8V2H6V5H3V2H-1A5.4,5.4 0 1 1 -1,-2zM-7.5,0a1.5,1.5 0 1 0 0,-0.1z",
+    "switch": "M-7,-8H7V8H-7zM-3,-4.5V0H3V-4.5z",
+    "lift": "M-7,-1.5L0,-9L7,-1.5zM-7,1.5L0,9L7,1.5z",
+}
 RADII = {"dot": 6.5, "ring": 10.0}  # pixels
 CHEVRON, TICK = 4.5, 6.0  # pixels
 
@@ -28,7 +35,7 @@ CHEVRON, TICK = 4.5, 6.0  # pixels
 class Entry:
     section: str
     label: str
-    shape: Literal["box", "line", "dot", "ring", "chevron", "ledge", "diamond", "camera"]
+    shape: str  # "box", or one of STROKES, SIGNS or RADII
     style: dict[str, Style]
     value: str = ""
 
@@ -50,6 +57,19 @@ BELOW = Entry("Level", "Lower floor", "box", {"fill": "#c3d0df"})
 DROP = Entry("Level", "Drop", "ledge", {"stroke": "#8a3c00", "stroke_width": 1.6})
 STEP = Entry("Level", "Step", "line", {"stroke": FAINT, "stroke_width": 0.8})
 UPHILL = Entry("Level", "Way up", "chevron", {"stroke": INK, "stroke_width": 1.4, "fill": "none"})
+DOOR = Entry("Mission", "Door", "line", {"stroke": "#9a6a3a", "stroke_width": 5})
+LOCK = Entry("Mission", "Locked door", "lock", {"fill": LOCK_AMBER, "stroke": INK})
+KEY = Entry("Mission", "Key", "key", LOCK.style)
+SWITCH = Entry("Mission", "Switch", "switch", LOCK.style)
+WIRE = Entry(
+    "Mission",
+    "What it works",
+    "line",
+    {"stroke": "#a86400", "stroke_width": 1.6, "stroke_dasharray": "9 4 1 4"},
+)
+LIFT = Entry("Mission", "Lift", "lift", {"fill": LIFT_TEAL, "stroke": PAPER})
+DECK = Entry("Mission", "Lift", "box", {"fill": "#bfe6ea"})
+RIDE = Entry("Mission", "Lift", "line", {**LINK.style, "stroke": LIFT_TEAL})
 GUARD = Entry("Guards", "Guard", "dot", {"fill": GUARD_BLUE, "stroke": PAPER, "stroke_width": 2})
 CAMERA = Entry("Guards", "Camera", "camera", {**GUARD.style, "stroke_width": 1.5})
 SECTOR = Entry(
@@ -94,7 +114,7 @@ def mark(sheet: Sheet, point: Floats, entry: Entry, words: str) -> None:
     x, y = sheet.pixels(point).tolist()
     if entry.shape == "ring":  # on a rim, to show against a red map
         sheet.add("circle", cx=x, cy=y, r=RADII["ring"], fill="none", stroke=PAPER, stroke_width=6)
-    sheet.add("circle", cx=x, cy=y, r=RADII[entry.shape], **entry.style)
+    _sign(sheet, x, y, entry)
     sheet.label(point, words)
 
 
@@ -104,6 +124,9 @@ def sign(sheet: Sheet, point: Floats, entry: Entry, heading: float = 0.0) -> Non
 
 
 def _sign(sheet: Sheet, x: float, y: float, entry: Entry, heading: float = 0.0) -> None:
+    if entry.shape in RADII:
+        sheet.add("circle", cx=x, cy=y, r=RADII[entry.shape], **entry.style)
+        return
     placed = f"translate({x:.2f},{y:.2f}) rotate({-math.degrees(heading):z.1f})"
     sheet.add("path", d=SIGNS[entry.shape], transform=placed, **entry.style)
 
@@ -150,7 +173,7 @@ def hatching(sheet: Sheet, index: int, color: str) -> str:
 def finished(sheet: Sheet, title: str, caption: str, entries: Sequence[Entry]) -> str:
     sheet.text(MARGIN, 42, title, font_size=22, font_weight="bold")
     sheet.text(MARGIN, 66, caption, fill=FAINT)
-    _scale_bar(sheet)
+    scale_bar(sheet)
     left = MARGIN + max(sheet.width, LEGEND_WIDTH) + 28
     bottom = _legend(sheet, left, entries)
     words = max(len(caption), 2 * len(title)) * LETTER_WIDTH
@@ -158,7 +181,7 @@ def finished(sheet: Sheet, title: str, caption: str, entries: Sequence[Entry]) -
     return sheet.document(width, max(bottom, HEADING + sheet.height + 36) + MARGIN)
 
 
-def _scale_bar(sheet: Sheet) -> None:
+def scale_bar(sheet: Sheet) -> None:
     most = 200 / sheet.scale
     digit = 10.0 ** math.floor(math.log10(most))
     metres = max(step * digit for step in (1, 2, 5) if step * digit <= most)
@@ -171,6 +194,17 @@ def _scale_bar(sheet: Sheet) -> None:
         sheet.text(MARGIN + 2 * half, top + 22, f"{metres:g} m", text_anchor="middle")
 
 
+def swatch(sheet: Sheet, left: float, y: float, entry: Entry) -> None:
+    """A sample 24 pixels wide, for a line of text at `y`."""
+    if entry.shape == "box":
+        sheet.add("rect", x=left, y=y - 12, width=24, height=15, **entry.style)
+    elif entry.shape in STROKES:
+        steps = f"M{left + 2:.0f},{y - 4:.0f}{STROKES[entry.shape]}"
+        sheet.add("path", d=steps, **entry.style)
+    else:
+        _sign(sheet, left + 12, y - 4, entry)
+
+
 def _legend(sheet: Sheet, left: float, entries: Sequence[Entry]) -> float:
     """Returns where it ends."""
     y = HEADING + 12
@@ -179,15 +213,7 @@ def _legend(sheet: Sheet, left: float, entries: Sequence[Entry]) -> float:
             sheet.text(left, y, section, font_weight="bold")
             for entry in (entry for entry in entries if entry.section == section):
                 y += ROW
-                if entry.shape == "box":
-                    sheet.add("rect", x=left, y=y - 12, width=24, height=15, **entry.style)
-                elif entry.shape in SIGNS:
-                    _sign(sheet, left + 12, y - 4, entry)
-                elif entry.shape in STROKES:
-                    steps = f"M{left + 2:.0f},{y - 4:.0f}{STROKES[entry.shape]}"
-                    sheet.add("path", d=steps, **entry.style)
-                else:
-                    sheet.add("circle", cx=left + 12, cy=y - 4, r=RADII[entry.shape], **entry.style)
+                swatch(sheet, left, y, entry)
                 too_long = len(entry.label) > LONGEST_LABEL
                 sheet.text(left + 34, y, entry.label[:LONGEST_LABEL] + "…" * too_long)
                 if entry.value:

@@ -6,15 +6,17 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..errors import EncounterError
+from ..missions.rules import Item
 from ..movement.body import Body
 from ..movement.links import Link
 from ..navigation.query.storeys import Storey, storeys_of
 from ..numerics.arrays import Bools, Floats, Ints, Points, Vec3, length, unit
 from ..numerics.triangles import ground_areas, steeper_than
+from ..world.doors import Door
 from ..world.geometry import Geometry
 from . import legend
-from .colormap import COLORMAP, Measure, Rgb
-from .fixtures import draw_cameras, draw_links, draw_windows
+from .colormap import COLORMAP, Rgb
+from .fixtures import PlanLift, draw_cameras, draw_lifts, draw_links, draw_locks, draw_windows
 from .heights import Edges, Relief, spread_out
 from .route_marks import PlanRoute, draw_route, draw_ways, stretches
 from .sections import cuts, over_ground, solids_among
@@ -36,6 +38,19 @@ class PlanGuard:
     sector: Points  # (q, 4, 3), the floor that it covers now
     outline: Points  # (e, 2, 3)
     lens: Vec3 | None = None  # the way that it looks, if it is a camera
+    off_switch: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Shading:
+    """A map that colours the floor."""
+
+    layer: str  # the id of its group
+    title: str
+    names: dict[int, str]  # of each index into COLORMAP that it uses
+    cells: Points  # (n, 3)
+    cell_size: float
+    bands: Ints  # (n,), into COLORMAP
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,18 +62,25 @@ class Plan:
     sight_height: float
     cells: Points  # (n, 3)
     cell_size: float
-    shading: tuple[Measure, Ints] | None = None  # with each cell's index into COLORMAP
+    shadings: Sequence[Shading] = ()
     surface_colors: Sequence[Rgb] = ()
     guards: Sequence[PlanGuard] = field(default_factory=tuple)
     route: PlanRoute | None = None
     player: Vec3 | None = None  # its feet
     rooms: Sequence[tuple[str, Vec3]] = ()  # each name, with its place on the floor
     links: Sequence[Link] = ()
+    doors: Sequence[Door] = ()
+    items: Sequence[Item] = ()
+    lifts: Sequence[PlanLift] = ()
+
+    @property
+    def storeys(self) -> list[Storey]:
+        return storeys_of(self.cells[:, 2], self.body.height)
 
     def storey(self, number: int = 0) -> Storey:
         """Counted from 1 upwards; 0 is the one with most of the guards and the player; between
         equals the player's, and then the one with the most floor."""
-        storeys = storeys_of(self.cells[:, 2], self.body.height)
+        storeys = self.storeys
         if not 0 <= number <= len(storeys):
             heights = ", ".join(f"{storey.height:z.1f} m" for storey in storeys)
             raise EncounterError(
@@ -74,15 +96,29 @@ class Plan:
 
 
 def plan_svg(plan: Plan, storey: Storey) -> str:
+    sheet, entries = draw_storey(plan, storey)
+    caption = " · ".join(filter(None, [storey_caption(plan, storey), plan.caption]))
+    return legend.finished(sheet, plan.title, caption, entries)
+
+
+def storey_caption(plan: Plan, storey: Storey) -> str:
+    area = storey.holds(plan.cells[:, 2]).sum() * plan.cell_size**2
+    where = f"Storey {storey.number} of {storey.count}, at {storey.height:z.1f} m"
+    return f"{where} · {area:,.0f} m² of floor"
+
+
+def draw_storey(plan: Plan, storey: Storey, prefix: str = "") -> tuple[Sheet, list[legend.Entry]]:
+    """The map alone, and what its legend should explain. `prefix` is the sheet's."""
     shown = np.flatnonzero(storey.holds(plan.cells[:, 2]))
     places, border = plan.cells[shown, :2], BORDER + plan.cell_size / 2
     relief = Relief(plan.geometry, plan.body, plan.cells[shown], plan.cell_size, storey.height)
     steps, drops = relief.steps_and_drops()
     seen = np.vstack([places, (drops.middles + drops.outwards * PAST_A_DROP)[:, :2]])
     low, high = seen.min(axis=0) - border, seen.max(axis=0) + border
-    sheet = Sheet(low, high)
+    sheet = Sheet(low, high, prefix)
     stops = [stop.feet for stop in plan.route.stops] if plan.route else []
-    for place in (*stops, *(guard.feet for guard in plan.guards)):
+    signs = [*(item.feet for item in plan.items), *(door.foot for door in plan.doors)]
+    for place in (*stops, *signs, *(guard.feet for guard in plan.guards)):
         if storey.holds(place[2:]).all():
             sheet.keep_clear(place)
     frame = {"x": MARGIN, "y": HEADING, "width": sheet.width, "height": sheet.height}
@@ -115,9 +151,9 @@ def plan_svg(plan: Plan, storey: Storey) -> str:
             ):
                 sheet.lines(solids, fill=entry.style["fill"])
                 sheet.lines(lines, **{**entry.style, "fill": "none"})
-        entries, ways = _floor(sheet, plan, shown), list[legend.Entry]()
+        entries, ways = _floor(sheet, plan, storey), list[legend.Entry]()
         if plan.route is not None and plan.route.ways is not None:
-            ways = draw_ways(sheet, plan.route.ways, storey, filled=plan.shading is None)
+            ways = draw_ways(sheet, plan.route.ways, storey, filled=not plan.shadings)
         entries += _surfaces(sheet, plan, storey) + ways
         with sheet.group(id="outlines"):
             sheet.lines(solid_cover, **{**legend.COVER.style, "fill": "none"})
@@ -129,7 +165,9 @@ def plan_svg(plan: Plan, storey: Storey) -> str:
         entries += [legend.BELOW] * bool(len(below))
         entries += _stairs(sheet, relief, steps) + _drops(sheet, drops)
         entries += _guards(sheet, plan, storey)
-    entries += draw_links(sheet, plan.links, storey)
+    entries += draw_links(sheet, plan.links, storey) + draw_lifts(sheet, plan.lifts, storey)
+    switched = [(guard.off_switch, guard.feet) for guard in plan.guards]
+    entries += draw_locks(sheet, plan.doors, plan.items, switched, storey)
     watchers = [guard for guard in plan.guards if storey.holds(guard.feet[2:]).all()]
     guards = [guard for guard in watchers if guard.lens is None]
     if plan.route is not None:
@@ -143,12 +181,7 @@ def plan_svg(plan: Plan, storey: Storey) -> str:
         for name, place in plan.rooms:
             if storey.holds(place[2:]).all():
                 sheet.label(place, name, on_it=True)
-
-    where = f"Storey {storey.number} of {storey.count}, at {storey.height:z.1f} m"
-    area = f"{len(shown) * plan.cell_size**2:,.0f} m² of floor"
-    return legend.finished(
-        sheet, plan.title, " · ".join(filter(None, [where, area, plan.caption])), entries
-    )
+    return sheet, entries
 
 
 def _outlines(
@@ -160,19 +193,21 @@ def _outlines(
     return cuts(steep, heights - plan.body.step_height), cuts(steep, heights - plan.sight_height)
 
 
-def _floor(sheet: Sheet, plan: Plan, shown: Ints) -> list[legend.Entry]:
-    bands = np.zeros(len(shown), dtype=np.intp) if plan.shading is None else plan.shading[1][shown]
-    colors = [PAPER] if plan.shading is None else [hex_color(color) for color in COLORMAP]
-    with sheet.group(id="floor" if plan.shading is None else "exposure"):
-        legend.squares(sheet, plan.cells[shown], plan.cell_size, bands, colors)
-    if plan.shading is None:
-        return [legend.FLOOR]
-    measure, every_band = plan.shading
-    areas = np.bincount(every_band[shown], minlength=len(COLORMAP)) * plan.cell_size**2
-    return [
-        legend.Entry(measure.title, label, "box", {"fill": colors[band]}, f"{areas[band]:,.0f} m²")
-        for band, label in measure.names.items()
-    ]
+def _floor(sheet: Sheet, plan: Plan, storey: Storey) -> list[legend.Entry]:
+    cells, colors = plan.cells[storey.holds(plan.cells[:, 2])], [*map(hex_color, COLORMAP)]
+    with sheet.group(id="floor"):
+        legend.squares(sheet, cells, plan.cell_size, np.zeros(len(cells), np.intp), [PAPER])
+    entries = [legend.FLOOR] * (not plan.shadings)
+    for one in plan.shadings:
+        if (here := storey.holds(one.cells[:, 2])).any():
+            with sheet.group(id=one.layer):
+                legend.squares(sheet, one.cells[here], one.cell_size, one.bands[here], colors)
+            areas = np.bincount(one.bands[here], minlength=len(COLORMAP)) * one.cell_size**2
+            entries += [
+                legend.Entry(one.title, name, "box", {"fill": colors[n]}, f"{areas[n]:,.0f} m²")
+                for n, name in one.names.items()
+            ]
+    return entries
 
 
 def _surfaces(sheet: Sheet, plan: Plan, storey: Storey) -> list[legend.Entry]:

@@ -13,6 +13,10 @@ MAP_SIZE = 900.0  # pixels along the map's longer side
 MARGIN, HEADING = 32.0, 84.0
 LETTER_WIDTH = 7.0  # pixels, generously, at the usual font size
 INK, PAPER = "#23262d", "#ffffff"
+DEFAULTS = (
+    f'font-family="Arial, sans-serif" font-size="13" fill="{INK}"'
+    ' stroke-linejoin="round" stroke-linecap="round"'
+)
 # Blender lets these into a name, and XML has no way to write them.
 UNWRITABLE = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -24,9 +28,13 @@ def hex_color(color: Sequence[float]) -> str:
 
 
 class Sheet:
-    """Shows the ground from `low` to `high` (2,), in metres, with +Y up."""
+    """Shows the ground from `low` to `high` (2,), in metres, with +Y up.
 
-    def __init__(self, low: Floats, high: Floats) -> None:
+    `prefix` begins each id, so that several sheets can share a web page.
+    """
+
+    def __init__(self, low: Floats, high: Floats, prefix: str = "") -> None:
+        self.prefix = prefix
         self.scale = MAP_SIZE / float((high - low).max())
         self.width, self.height = ((high - low) * self.scale).tolist()
         self._corner = np.array([low[0], high[1]])
@@ -40,11 +48,11 @@ class Sheet:
         return pixels
 
     def add(self, tag: str, **style: Style) -> None:
-        self._parts.append(f"<{tag}{_attributes(style)}/>")
+        self._parts.append(f"<{tag}{self._attributes(style)}/>")
 
     @contextmanager
     def group(self, tag: str = "g", **style: Style) -> Iterator[None]:
-        self._parts.append(f"<{tag}{_attributes(style)}>")
+        self._parts.append(f"<{tag}{self._attributes(style)}>")
         yield
         self._parts.append(f"</{tag}>")
 
@@ -58,7 +66,7 @@ class Sheet:
 
     def text(self, x: float, y: float, words: str, **style: Style) -> None:
         words = escape(UNWRITABLE.sub(" ", words))
-        self._parts.append(f"<text{_attributes({'x': x, 'y': y, **style})}>{words}</text>")
+        self._parts.append(f"<text{self._attributes({'x': x, 'y': y, **style})}>{words}</text>")
 
     def keep_clear(self, point: Floats) -> None:
         """Keeps labels off a place in the world where a dot will be."""
@@ -92,17 +100,25 @@ class Sheet:
             [
                 '<?xml version="1.0" encoding="UTF-8"?>',
                 f'<svg xmlns="http://www.w3.org/2000/svg" {size}'
-                f' viewBox="0 0 {width:.0f} {height:.0f}" font-family="Arial, sans-serif"'
-                f' font-size="13" fill="{INK}" stroke-linejoin="round" stroke-linecap="round">',
+                f' viewBox="0 0 {width:.0f} {height:.0f}" {DEFAULTS}>',
                 f'<rect {size} fill="{PAPER}"/>',
                 *self._parts,
                 "</svg>\n",
             ]
         )
 
+    def element(self, left: float, top: float, width: float, height: float) -> str:
+        """That part of the sheet, for a web page."""
+        box = f"{left:.0f} {top:.0f} {width:.0f} {height:.0f}"
+        return "".join([f'<svg viewBox="{box}" {DEFAULTS}>', *self._parts, "</svg>"])
 
-def _attributes(style: dict[str, Style]) -> str:
-    def written(value: Style) -> str:
-        return quoteattr(value if isinstance(value, str) else f"{round(value, 2):g}")
+    def _attributes(self, style: dict[str, Style]) -> str:
+        def written(name: str, value: Style) -> str:
+            if not isinstance(value, str):
+                return f"{round(value, 2):g}"
+            return self.prefix * (name == "id") + value.replace("url(#", f"url(#{self.prefix}")
 
-    return "".join(f" {name.replace('_', '-')}={written(value)}" for name, value in style.items())
+        return "".join(
+            f" {name.replace('_', '-')}={quoteattr(written(name, value))}"
+            for name, value in style.items()
+        )

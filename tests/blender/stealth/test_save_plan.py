@@ -14,7 +14,7 @@ from support.levels_scenes import (
     two_doors,
     with_stops,
 )
-from support.scenes import animate, data_counts, empty, mesh_object, poly_curve
+from support.scenes import animate, data_counts, empty, mesh_object, poly_curve, select
 from support.simulation_scenes import cast_as
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -292,3 +292,32 @@ def test_a_link_a_window_and_a_camera_each_have_their_own_sign(scene, tmp_path):
     upstairs = saved(tmp_path / "upstairs.svg", storey=2)
     assert set(words(layer(upstairs, "links"))) == {"Ladder <1>, 3.0 m down"}
     assert not {"Window", "Camera"} & set(words(upstairs))
+
+
+def test_doors_keys_switches_and_lifts_have_signs_and_lines_to_what_they_work(scene, tmp_path):
+    slab("Floor", (-6, -6, -0.2), (6, 6, 0)), slab("Deck", (2, 2, 2.8), (6, 6, 3))
+    lift = slab("Lift", (0, 3, -0.1), (2, 5, 0.05))
+    animate(lift, "location", {1: (1, 4, 0), 24: (1, 4, 0), 72: (1, 4, 2.93), 96: (1, 4, 2.93)})
+    scene.encounter.player, watcher = empty("Player", (0, -5, 0)), guard((-3, -3, 0))
+    gate, card = slab("Gate", (-4, 0, 0), (-2, 0.1, 2)), empty("Card", (5, 5, 3.9))
+    for obj in (gate, slab("Hatch", (4, -3, 0), (4.1, -2, 2))):
+        select(obj)
+        bpy.ops.encounter.add_door()
+    gate.encounter.door.needs = card
+    watcher.encounter.sector.off_switch = empty("Lever", (-5, -5, 2.3))
+
+    plan = Map(root := saved(tmp_path / "plan.svg", storey=1), (-3, -3))
+
+    legend = set(words(layer(root, "legend")))
+    assert {"Door", "Locked door", "Switch", "Lift"} <= legend and not {"Key", "Wall"} & legend
+    leaves = shapely.MultiLineString(plan.lines("doors", lambda path: path.get("stroke-linecap")))
+    expected = shapely.MultiLineString([[(-4, 0.05), (-2, 0.05)], [(4.05, -3), (4.05, -2)]])
+    assert leaves.hausdorff_distance(expected) < 0.01
+    wires = plan.lines("wires", lambda path: path.get("stroke-dasharray"))
+    np.testing.assert_allclose(wires, [[(5, 5), (-3, 0.05)], [(-5, -5), (-3, -3)]], atol=0.01)
+    assert set(words(layer(root, "doors"))) == {"Gate, needs Card"}
+    deck = plan.lines("lifts", lambda path: path.get("fill") == "#bfe6ea")
+    np.testing.assert_allclose(shapely.MultiLineString(deck).bounds, [0, 3, 2, 5], atol=0.01)
+    upstairs = saved(tmp_path / "upstairs.svg", storey=2)
+    named = [set(words(layer(upstairs, name))) for name in ("items", "lifts", "doors")]
+    assert named == [{"Card"}, {"Lift"}, set()]

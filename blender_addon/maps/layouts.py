@@ -11,7 +11,6 @@ from ...core.work import Work
 from ...core.world.level import AnimatedLevel
 from ..baking.fingerprints import LEVEL, UNDISTURBED, AnyOrder, Fields
 from ..context import Context
-from ..maps.reading import read_with_movers
 from ..reading.guards import feet_and_height
 from ..reading.links import link_inputs
 from ..reading.samples import Samples
@@ -20,6 +19,7 @@ from ..scene import changes
 from ..scene.objects import alive, lineage
 from ..scene.settings import peek, settings
 from ..scene.units import Clock, metres, player_body
+from .reading import read_with_movers
 
 _navigator = changes.Memory[None, Navigator](outlasts_undo=True)
 
