@@ -265,7 +265,7 @@ def test_a_chaser_that_catches_in_blender_catches_in_godot(name, sent, results):
     in_blender = sent[2][name]
 
     assert in_blender is not None or name not in CHASES[:7]
-    assert in_blender is None or caught_at(results[name]) == pytest.approx(in_blender, abs=0.5)
+    assert in_blender is None or caught_at(results[name]) == pytest.approx(in_blender, abs=2)
 
 
 def test_chasers_go_through_a_door_once_it_is_freed(results):

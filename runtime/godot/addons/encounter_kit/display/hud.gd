@@ -12,6 +12,7 @@ const PALE := Color(1, 1, 1, 0.85)
 const SHADE := Color(0.04, 0.05, 0.08, 0.72)
 const MARGIN := 18.0
 const METER_RADIUS := 15.0
+const TEXTURE_RADIUS := METER_RADIUS + 5.0
 ## Seconds for which a hit or a catch reddens the screen's edge.
 const FLASH_TIME := 0.5
 
@@ -22,6 +23,11 @@ var _counts := {"spotted": 0, "hit": 0, "caught": 0}
 var _hurt_at := -INF
 var _verdict := ""
 var _panel := StyleBoxFlat.new()
+# Drawing a smooth circle anew for each guard on each frame costs as much as moving the guard.
+var _disc := _round_texture(-1.0, METER_RADIUS + 3.0)
+var _ring := _round_texture(METER_RADIUS - 2.75, METER_RADIUS + 0.75)
+var _keys_line := ""
+var _keys_second := -1
 
 
 func _ready() -> void:
@@ -62,7 +68,10 @@ func _draw() -> void:
 	if _verdict:
 		_draw_lines([[_verdict, 40, GOLD], [_tally(), 16, PALE]], size * Vector2(0.5, 0.2), 0.5)
 	if show_keys:
-		_draw_lines([[_keys(), 14, PALE]], Vector2(size.x / 2.0, size.y - MARGIN - 36.0), 0.5)
+		if int(encounter.time) != _keys_second:
+			_keys_second = int(encounter.time)
+			_keys_line = _keys()
+		_draw_lines([[_keys_line, 14, PALE]], Vector2(size.x / 2.0, size.y - MARGIN - 36.0), 0.5)
 	var flash := 1.0 - (encounter.time - _hurt_at) / FLASH_TIME
 	if flash > 0.0:
 		draw_rect(Rect2(Vector2.ZERO, size), Color(COLORS[2], 0.6 * flash), false, 28.0)
@@ -149,13 +158,30 @@ func _draw_meter(actor: EncounterKitActor) -> void:
 	var head := actor.eye() if actor.sector else actor.origin + Vector3.UP * encounter.body.height
 	var centre := _on_screen(head + Vector3.UP * 0.4, Vector2.UP * METER_RADIUS)
 	var filled := TAU * (1.0 if is_alert else mind.suspicion)
-	draw_circle(centre, METER_RADIUS + 3.0, SHADE, true, -1.0, true)
-	if filled > 0.0:
+	var square := Rect2(centre, Vector2.ZERO).grow(TEXTURE_RADIUS)
+	draw_texture_rect(_disc, square, false, SHADE)
+	if filled == TAU:
+		draw_texture_rect(_ring, square, false, color)
+	elif filled > 0.0:
 		draw_arc(centre, METER_RADIUS - 1.0, -PI / 2.0, filled - PI / 2.0, 32, color, 3.5, true)
 	var corner := centre + Vector2(-METER_RADIUS, 7.0)
 	var mark := "!" if is_alert else "?"
 	var font := get_theme_default_font()
 	draw_string(font, corner, mark, HORIZONTAL_ALIGNMENT_CENTER, 2.0 * METER_RADIUS, 19, color)
+
+
+## White between two radii, in pixels.
+static func _round_texture(inner: float, outer: float) -> Texture2D:
+	var texture := GradientTexture2D.new()
+	texture.gradient = Gradient.new()
+	texture.gradient.offsets = [inner - 0.5, inner + 0.5, outer - 0.5, outer + 0.5].map(
+		func(radius: float) -> float: return radius / TEXTURE_RADIUS
+	)
+	texture.gradient.colors = [Color.TRANSPARENT, Color.WHITE, Color.WHITE, Color.TRANSPARENT]
+	texture.fill = GradientTexture2D.FILL_RADIAL
+	texture.fill_from = Vector2(0.5, 0.5)
+	texture.fill_to = Vector2(1.0, 0.5)
+	return texture
 
 
 func _draw_next_stop() -> void:

@@ -89,7 +89,7 @@ func _physics_process(delta: float) -> void:
 	fov = first_person_fov if first_person else _third_person_fov
 	var is_cut := cut_away_roofs and not first_person and _is_roofed(head)
 	var cut_before := _cut
-	_cut = float(is_cut) if is_first or first_person else move_toward(_cut, float(is_cut), delta / CUT_TIME)
+	_cut = move_toward(_cut, float(is_cut), 1.0 if is_first or first_person else delta / CUT_TIME)
 	if cut_before > 0.0 and _cut == 0.0:
 		set_perspective(fov, _near, far)
 	if first_person:
