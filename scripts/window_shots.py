@@ -130,6 +130,9 @@ def demo(ui: Any) -> Shot:
     bpy.context.scene.encounter.show_exposure = True
     ui.turn_to("Stealth")
     yield from _take(ui, "levels")
+    bpy.context.scene.encounter.route_count = 3
+    with ui.in_viewport():
+        ops.find_route()
     bpy.context.scene.encounter.exposure_shown = "WAYS_THROUGH"
     yield from _take(ui, "ways")
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from ...core.simulation.rounds import Rounds
 from ...core.stealth.analysis import Analysis, ExposureMap
+from ...core.stealth.routing.distinct import DistinctRoutes
 from ...core.stealth.routing.route import Difficulty, Route
 from ...core.stealth.routing.ways import Ways
 from ...core.stealth.verdict import Verdict
@@ -29,6 +30,7 @@ class Answers:
     ways: Found[Ways] = field(default_factory=Found)
     difficulty: Found[Difficulty] = field(default_factory=Found)  # which has no draft
     verdict: Found[Verdict] = field(default_factory=Found)  # nor has this
+    distinct: Found[DistinctRoutes] = field(default_factory=Found)  # nor have these
     is_behind: bool = True  # the draft of the latest edit is not whole yet
 
 

@@ -8,8 +8,10 @@ from ...core.navigation.query.obstacles import Unreachable
 from ...core.numerics.arrays import Vec3, true_runs
 from ...core.simulation.rounds import Rounds
 from ...core.simulation.scenario import SAMPLES_PER_SECOND
+from ...core.stealth.routing.distinct import distinct_routes
 from ...core.stealth.routing.margins import margin_frames
 from ...core.stealth.routing.route import Difficulty, Route
+from ...core.stealth.routing.ways import ways_along
 from ...core.stealth.verdict import Verdict, verdict_of
 from ...core.work import Work, part
 from ..baking.bakes import Bake
@@ -26,6 +28,7 @@ from ..scene.units import metres_per_unit
 from .bakes import EXPOSURE, ROUTE, checked_cell_size, pointed_at
 from .map_mesh import paint, write_map
 from .obstacle_mark import mark_obstacle
+from .other_routes import write_other_routes
 from .route_objects import write_route
 
 SPANS_NAMED = 4
@@ -77,13 +80,13 @@ def bake_route(context: Context, start: Object | None, goal: Object | None) -> W
         verdict_of(rounds.scenario, route), 0.65, 0.65 + 0.25 * route.seen.any()
     )
     difficulty = yield from part(router.difficulty(route), 0.65, 0.9)
-    ways = yield from part(router.ways(route), 0.9, 1.0)
+    distinct = yield from part(distinct_routes(router, route, stored.route_count), 0.9, 1.0)
+    clean = [route] * (difficulty is not None) + [one.route for one in distinct.routes[1:]]
+    ways = yield from ways_along(router.course, [one.walk for one in clean])
     with Bake(context, ROUTE, scene) as bake:
         write_route(bake, scene, route, difficulty, ways)
-        stored.route["verdict"], stored.route["peak_suspicion"] = (
-            verdict.word,
-            verdict.peak_suspicion,
-        )
+        write_other_routes(bake, scene, distinct, walker := stored.route)
+        walker["verdict"], walker["peak_suspicion"] = verdict.word, verdict.peak_suspicion
         stored.judged_time = stored.route["time_limit"] = limit
         stored.route_start = start or _marker(context, "Start", route.path[0], "SPHERE")
         stored.route_goal = goal or _marker(context, "Goal", route.path[-1], "CUBE")
@@ -156,10 +159,6 @@ def _seen_summary(route: Route, time_limit: float) -> str:
     first = f", first by '{legs[0].cause}' on the way to '{legs[0].name}'" if legs else ""
     seen = min(route.totals.seen, arrival)  # both of its ends count as seen for a whole tick
     return (
-        (
-            f"There is no unseen route within {time_limit:,.0f} s: the least exposed is seen for"
-            f" {seen:.2f} of its {arrival:.2f} s (at {listed})"
-        )
-        + first
-        + body * bool(route.bumps_into)
+        f"There is no unseen route within {time_limit:,.0f} s: the least exposed is seen for"
+        f" {seen:.2f} of its {arrival:.2f} s (at {listed}){first}{body * bool(route.bumps_into)}"
     )

@@ -61,6 +61,8 @@ def _route_inputs(scene: Scene, cast: list[Object]) -> list[object]:
     inputs = [_sight_inputs(scene, cast, *names), each, stops_of(scene)]
     if (mission := mission_inputs(scene)) or peek(scene, "route_order") == "ANY":
         inputs += [AnyOrder(mission), settings(scene).route_order]
+    if (count := peek(scene, "route_count") or 1) > 1:
+        inputs.append(count)
     if (walker := made(scene, ROUTE, "walker")) and walker.get("verdict", "UNSEEN") != "UNSEEN":
         inputs.append(AnyOrder([(obj, *vars(read_senses(obj, scene)).values()) for obj in cast]))
     return inputs

@@ -10,12 +10,14 @@ from bpy.types import Scene
 
 from ...core.simulation.rounds import Rounds
 from ...core.simulation.scenario import Scenario
+from ...core.stealth.routing.distinct import distinct_routes
 from ...core.stealth.routing.layers import Stance
 from ...core.stealth.routing.route import Route
 from ...core.stealth.routing.router import Router
+from ...core.stealth.routing.ways import ways_along
 from ...core.stealth.verdict import verdict_of
 from ...core.work import Result, Work
-from ..context import Context, current_context
+from ..context import Context
 from ..live import scheduler
 from ..live.answers import Answers, analysis, answers
 from ..live.derived import Derived, Found, Pace, found_by
@@ -34,7 +36,7 @@ class _Question:
     live: Answers = field(compare=False)
     scenario: Scenario = field(compare=False)
     parts: object  # of the scenario, whose level is a new one each time
-    options: tuple[float, Stance, float]
+    options: tuple[float, Stance, float, int]
 
 
 def _read(context: Context, scene: Scene) -> Work[_Question]:
@@ -42,7 +44,12 @@ def _read(context: Context, scene: Scene) -> Work[_Question]:
     until = reading_time(stored.time_limit or answers(scene.session_uid).read_for)
     scenario = yield from read_scenario(context, mission_markers(scene), until, in_bursts=True)
     parts = scenario.level.contents, {**vars(scenario), "level": None}
-    options = metres(stored, "cell_size", scene), stored.route_stance, stored.route_margin
+    options = (
+        metres(stored, "cell_size", scene),
+        stored.route_stance,
+        stored.route_margin,
+        stored.route_count,
+    )
     return _Question(answers(scene.session_uid), scenario, parts, options)
 
 
@@ -77,7 +84,7 @@ def live_answers(context: Context) -> Answers | None:
 
 
 def _answer(question: _Question, rounds: Rounds, *, draft: bool) -> Work[None]:
-    live, (cell_size, stance, margin) = question.live, question.options
+    live, (cell_size, stance, margin, count) = question.live, question.options
     limit = yield from analysis().time_limit(rounds, cell_size, stance, draft=draft)
     live.time_limit = limit
     if not is_known(rounds, limit):
@@ -88,7 +95,7 @@ def _answer(question: _Question, rounds: Rounds, *, draft: bool) -> Work[None]:
     work = analysis().exposure_map(rounds, cell_size, limit, draft=draft)
     live.exposure = replace((yield from found_by(work)), is_draft=draft)
     live.route, live.ways = replace(live.route, is_draft=True), replace(live.ways, is_draft=True)
-    live.difficulty, live.verdict = Found(), Found()
+    live.difficulty, live.verdict, live.distinct = Found(), Found(), Found()
     scheduler.show_result()
     if rounds.scenario.start is None or rounds.scenario.goal is None:
         live.route, live.ways = Found(), Found()
@@ -96,28 +103,33 @@ def _answer(question: _Question, rounds: Rounds, *, draft: bool) -> Work[None]:
 
     def search() -> Work[tuple[Router, Route]]:
         options = cell_size, limit, stance, margin
-        mission = yield from analysis().router(rounds, *options, draft=draft)
-        if not draft and (rough := (yield from mission.rough_route())):
+        router = yield from analysis().router(rounds, *options, draft=draft)
+        if not draft and (rough := (yield from router.rough_route())):
             live.route = Found(rough, is_draft=True)
             scheduler.show_result()
-        return mission, (yield from mission.route())
+        return router, (yield from router.route())
 
     found = yield from found_by(_unless_dragged(search(), ROUTE_PATIENCE if draft else math.inf))
     if found.result is None and found.problem is None:
         return
-    mission, route = found.result or (None, None)
+    router, route = found.result or (None, None)
     live.route = Found(route, found.problem, draft, found.error)
     scheduler.show_result()
-    if mission is None or route is None:
+    if router is None or route is None:
         live.ways = Found(is_draft=draft)
         return
-    if not draft or peek(current_context().scene, "exposure_shown") == "WAYS_THROUGH":
-        live.ways = Found((yield from mission.ways(route)), is_draft=draft)
-        scheduler.show_result()
-    if not draft:
-        live.verdict = Found((yield from verdict_of(rounds.scenario, route)))
-        live.difficulty = Found((yield from mission.difficulty(route)))
-        scheduler.show_result()
+    walks = [route.walk] * (not route.seen.any())
+    live.ways = Found((yield from ways_along(router.course, walks)), is_draft=draft or count > 1)
+    scheduler.show_result()
+    if draft:
+        return
+    live.verdict = Found((yield from verdict_of(rounds.scenario, route)))
+    live.difficulty = Found((yield from router.difficulty(route)))
+    scheduler.show_result()
+    live.distinct = Found(distinct := (yield from distinct_routes(router, route, count)))
+    walks += [one.route.walk for one in distinct.routes[1:]]
+    live.ways = Found((yield from ways_along(router.course, walks)))
+    scheduler.show_result()
 
 
 def _unless_dragged(work: Work[Result], patience: float) -> Work[Result | None]:

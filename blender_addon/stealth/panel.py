@@ -28,6 +28,7 @@ from .answers import margin_warning
 from .bakes import EXPOSURE, REACH, ROUTE, pointed_at
 from .live import live_answers
 from .map_mesh import shown_suffix, the_map
+from .other_routes import draw_routes, shown_routes
 from .reach import reach_areas
 from .route_objects import baked_difficulty, the_walker
 from .walkthrough import draw_legs, margin_words, shown_legs
@@ -113,6 +114,8 @@ class ENCOUNTER_PT_stealth(EncounterPanel):
         else:
             cure = "choose a Start and a Goal" if live else "click Find Route"
             paragraph(layout, f"Ways Through needs a route: {cure}", "INFO")
+        if settings(scene).route_count == 1:
+            paragraph(layout, "Raise Routes to see the other ways", "INFO")
 
     def _warnings(self, layout: Layout, live: Answers | None) -> None:
         if live is None:
@@ -187,7 +190,7 @@ class ENCOUNTER_PT_route(EncounterPanel):
         scene, stored = context.scene, settings(context.scene)
         fields(layout, stored, "route_start", "route_stops", "route_goal")
         order = ["route_order"] * bool(stored.route_stops)
-        fields(layout, stored, *order, "route_stance", "route_margin")
+        fields(layout, stored, *order, "route_stance", "route_margin", "route_count")
         button = bake_row(context, layout, ROUTE, scene)
         # What the fields show wins over whatever happens to be selected.
         for name in ("start", "goal"):
@@ -293,6 +296,23 @@ class ENCOUNTER_PT_walkthrough(EncounterPanel):
             event_list(context, layout, ROUTE)
 
 
+class ENCOUNTER_PT_routes(EncounterPanel):
+    bl_label = "Distinct Routes"
+    bl_parent_id = "ENCOUNTER_PT_route"
+
+    @classmethod
+    def is_shown(cls, context: Context) -> bool:
+        is_wanted = (peek(context.scene, "route_count") or 1) > 1
+        return is_wanted and ENCOUNTER_PT_walkthrough.is_shown(context)
+
+    def fill(self, context: Context, layout: Layout) -> None:
+        scene, live = context.scene, live_answers(context)
+        if live is None or live.distinct.result is not None:
+            draw_routes(layout, shown_routes(scene, live), settings(scene).route_count)
+        elif live.route.result is not None:
+            layout.label(text="Seeking…")
+
+
 def _baked_totals(walker: Any, clock: Clock) -> Totals:
     latest = walker.get("latest_start_frame")
     return Totals(
@@ -340,6 +360,7 @@ CLASSES = (
     ENCOUNTER_PT_map_settings,
     ENCOUNTER_PT_coverage,
     ENCOUNTER_PT_route,
+    ENCOUNTER_PT_routes,
     ENCOUNTER_PT_walkthrough,
     ENCOUNTER_PT_reach,
     ENCOUNTER_PT_plan,

@@ -6,6 +6,7 @@ import numpy as np
 from bpy.types import Scene
 
 from ...core.numerics.arrays import UP, Bools, Points, Vec3
+from ...core.plans.colormap import ROUTE_COLORS
 from ...core.simulation.patrols import spaced_along
 from ...core.stealth.routing.route import Route
 from ..context import Context
@@ -15,23 +16,35 @@ from ..reading.motion import custom_value, world_position
 from ..reading.scenario import stops_of
 from ..scene.settings import peek
 from ..scene.units import Clock
-from ..viewport.drawing import ACCENT, ALERT, CALM, CAUTION, NEUTRAL, SAFE, Color, Drawing, circle
+from ..viewport.drawing import (
+    ACCENT,
+    ALERT,
+    CALM,
+    CAUTION,
+    NEUTRAL,
+    SAFE,
+    Color,
+    Drawing,
+    circle,
+    faded,
+)
 from ..viewport.overlays import Overlay
 from .live import live_answers
+from .other_routes import SPREAD, Way, shown_routes
 from .route_objects import (
-    LIFT,
-    WAIT_RING,
     baked_difficulty,
     is_route_hidden,
     the_tightest,
     the_walker,
     wait_rings,
 )
+from .route_shapes import LIFT, RING
 from .walkthrough import shown_legs
 
 EDGE: Color = (0.03, 0.16, 0.08, 0.9)
 DASH, MOST_DASHES = 0.3, 2000  # metres
-STOP_POLE, TIGHTEST_POLE = 1.6, 2.8  # metres; labels at one place must not cover each other
+# Metres. Labels at one place must not cover each other.
+OPENING_POLE, STOP_POLE, TIGHTEST_POLE = 0.8, 1.6, 2.8
 
 
 class Mark(NamedTuple):
@@ -65,6 +78,19 @@ def _draw_live_route(found: Found[Route] | None) -> Drawing | None:
         for place, (first, last) in zip(route.wait_points, route.wait_frames, strict=True):
             _mark(drawing, _wait_mark(place + LIFT * UP, (last - first) * route.frame_time))
     return drawing
+
+
+def _read_live_others(context: Context, scene: Scene) -> list[Way]:
+    live = live_answers(context)
+    return shown_routes(scene, live).ways[1:] if live and not is_route_hidden(scene) else []
+
+
+def _draw_live_others(ways: list[Way]) -> Drawing | None:
+    drawing = Drawing()
+    for number, (way, color) in enumerate(zip(ways, ROUTE_COLORS, strict=False), start=1):
+        assert way.path is not None
+        drawing.polyline(way.path + (LIFT + SPREAD * number) * UP, faded(color, 1.0), 4.0, 0.45)
+    return drawing if ways else None
 
 
 def _moves(points: Points, chosen: Bools) -> Points:
@@ -116,7 +142,7 @@ def _tightest_mark(place: Vec3, margin: float, cause: str) -> Mark:
 
 
 def _stop_marks(context: Context, scene: Scene) -> list[Mark]:
-    """And the place on each leg at which a guard first notices the player."""
+    """With the places at which the player is noticed, and the openings that decide the routes."""
     depsgraph, marks = context.evaluated_depsgraph_get(), []
     for number, stop in enumerate(stops_of(scene), start=1):
         title = "Stop" if peek(scene, "route_order") == "ANY" else f"Stop {number}"
@@ -125,6 +151,9 @@ def _stop_marks(context: Context, scene: Scene) -> list[Mark]:
     for line in shown_legs(scene, live_answers(context)):
         if line.noticed_at is not None and line.cause:
             marks.append(Mark(line.noticed_at, TIGHTEST_POLE, f"Noticed by {line.cause}", ALERT))
+    _, needed, unusable = shown_routes(scene, live_answers(context))
+    marks += [Mark(place + LIFT * UP, OPENING_POLE, "Needed", ACCENT) for place in needed]
+    marks += [Mark(place + LIFT * UP, OPENING_POLE, "No route", ALERT) for place in unusable]
     return marks
 
 
@@ -136,7 +165,7 @@ def _walker_mark(scene: Scene, feet: Vec3, seen: bool, crouch: float) -> Mark:
 
 def _mark(drawing: Drawing, mark: Mark) -> None:
     place, top = mark.place, mark.place + mark.height * UP
-    drawing.polyline(circle(place, WAIT_RING, sides=32), mark.color, width=3.0, hidden_alpha=0.5)
+    drawing.polyline(circle(place, RING, sides=32), mark.color, width=3.0, hidden_alpha=0.5)
     drawing.segments([place, top], mark.color, width=3.0, hidden_alpha=0.5)
     drawing.label(place, mark.words, mark.color, mark.height)
 
@@ -150,6 +179,7 @@ def _draw_marks(marks: list[Mark]) -> Drawing | None:
 
 ROUTE_OVERLAYS = (
     Overlay(None, Derived(_read_baked_marks, _draw_marks)),
+    Overlay(None, Derived(_read_live_others, _draw_live_others)),
     Overlay(None, Derived(_read_live_route, _draw_live_route)),
     Overlay(None, Derived(_read_live_marks, _draw_marks)),
 )

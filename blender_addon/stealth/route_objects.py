@@ -7,10 +7,10 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Scene
 from mathutils import Matrix
 
-from ...core.numerics.arrays import UP, Points, Vec3, ragged_ranges, transformed, true_runs
+from ...core.numerics.arrays import UP, Points, ragged_ranges, true_runs
 from ...core.numerics.tolerances import ROUNDING
 from ...core.plans.route_marks import PlanRoute
 from ...core.simulation.scenario import Marker
@@ -22,22 +22,20 @@ from ..baking.bakes import Bake
 from ..baking.events import Event
 from ..baking.outputs import outputs_of
 from ..maps.paints import flat_material
-from ..reading.curves import add_poly_spline
 from ..scene.objects import alive
 from ..scene.settings import settings
-from ..scene.units import Clock, in_metres, metres_per_unit, player_body
+from ..scene.units import Clock, metres_per_unit, player_body
 from ..viewport.drawing import ALERT, CALM, SAFE
 from ..viewport.palette import preferred
 from .bakes import ROUTE, made, pointed_at
+from .other_routes import shown_routes
+from .route_shapes import LIFT, add_spline, feet_of, place_ring, splines_of
 from .walkthrough import write_legs
 from .ways import read_ways, write_ways
 
-# Metres. The curve floats, so that it shows over the exposure map and the edges of stairs.
-LIFT = 0.2
 # Its radius grows with its length, as a longer route is looked at from further off.
 THINNEST, THICKEST, RADIUS_A_METRE = 0.05, 0.15, 1e-3
 THICKENINGS = 1.0, 1.8, 1.3  # of each slot
-WAIT_RING = 0.4
 UNSEEN, SEEN, CROUCHED = range(3)  # material slots
 
 
@@ -90,7 +88,9 @@ def write_route(
     for index, (point, span) in enumerate(
         zip(route.wait_points, route.wait_frames * pace, strict=True)
     ):
-        ring = _ring(bake.outputs.object(f"wait {index}", "Route Wait", None, group), point, scale)
+        ring = place_ring(
+            bake.outputs.object(f"wait {index}", "Route Wait", None, group), point, scale
+        )
         ring["seconds"] = float(span[1] - span[0]) / clock.fps
         first, last = clock.first + math.ceil(span[0]), clock.first + math.floor(span[1])
         bake.events.append(Event("waits", first, walker, last, marker=False))
@@ -105,23 +105,12 @@ def write_route(
         walker["margin"], walker["best_margin"] = difficulty.margin, difficulty.best_margin
         if (tightest := difficulty.tightest) is not None:
             ring = bake.outputs.object("tightest", "Route Tightest", None, group)
-            _ring(ring, tightest.place, scale)
+            place_ring(ring, tightest.place, scale)
             ring["frame"], ring["lacks_time"] = (
                 round(float(clock.frames_at(tightest.time))),
                 tightest.lacks_time,
             )
             stored.tightest_cause = scene.objects.get(tightest.cause)
-
-
-def _ring(empty: Any, feet: Vec3, scale: float) -> Any:
-    empty.empty_display_type, empty.empty_display_size = "CIRCLE", WAIT_RING / scale
-    empty.location = ((feet + LIFT * UP) / scale).tolist()
-    empty.rotation_euler = math.pi / 2, 0, 0
-    return empty
-
-
-def _feet_of(ring: Object, scene: Scene) -> Vec3:
-    return np.asarray(in_metres(ring.matrix_world, metres_per_unit(scene))[:3, 3] - LIFT * UP)
 
 
 def the_tightest(scene: Scene) -> Any:
@@ -138,7 +127,7 @@ def baked_difficulty(scene: Scene) -> Difficulty | None:
             float(clock.seconds(ring.get("frame", clock.first))),
             cause.name if cause else "",
         )
-        tightest = Tightest(_feet_of(ring, scene), time, name, bool(ring.get("lacks_time")))
+        tightest = Tightest(feet_of(ring, scene), time, name, bool(ring.get("lacks_time")))
     return Difficulty(walker.get("margin", 0.0), walker["best_margin"], tightest)
 
 
@@ -160,16 +149,13 @@ def wait_rings(scene: Scene) -> list[Any]:
 
 def read_route(scene: Scene, stops: Sequence[Marker]) -> PlanRoute | None:
     """The route as it now stands in the scene, in metres on the floor."""
-    path, scale = made(scene, ROUTE, "path"), metres_per_unit(scene)
+    path, (ways, needed, unusable) = made(scene, ROUTE, "path"), shown_routes(scene, None)
     lines: dict[int, list[Points]] = {UNSEEN: [], SEEN: [], CROUCHED: []}
-    for spline in path.data.splines if path is not None else ():
-        if len(spline.points) > 1 and spline.material_index in lines:
-            points = np.array([point.co[:3] for point in spline.points])
-            placed = transformed(in_metres(path.matrix_world, scale), points)
-            lines[spline.material_index].append(placed - LIFT * UP)
+    for points, slot in splines_of(path, scene) if path is not None else ():
+        lines.get(slot, []).append(points)
     if not lines[UNSEEN]:
         return None
-    waits = [(_feet_of(ring, scene), ring["seconds"]) for ring in wait_rings(scene)]
+    waits = [(feet_of(ring, scene), ring["seconds"]) for ring in wait_rings(scene)]
     return PlanRoute(
         lines[UNSEEN][0],
         lines[SEEN],
@@ -178,10 +164,11 @@ def read_route(scene: Scene, stops: Sequence[Marker]) -> PlanRoute | None:
         stops,
         read_ways(scene),
         baked_difficulty(scene),
+        [(way.path, way.arrival) for way in ways if way.path is not None],
+        needed,
+        unusable,
     )
 
 
 def _add_spline(curve: Any, points: Points, material: int) -> None:
-    spline = add_poly_spline(curve, points)
-    spline.points.foreach_set("radius", [THICKENINGS[material]] * len(points))
-    spline.material_index = material
+    add_spline(curve, points, material, THICKENINGS[material])

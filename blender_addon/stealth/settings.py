@@ -6,6 +6,7 @@ from bpy.props import FloatProperty, PointerProperty
 from bpy.types import Collection, Object, PropertyGroup
 
 from ...core.navigation.grid import FINE_SPACING
+from ...core.stealth.routing.distinct import MOST_ROUTES
 from ...core.stealth.routing.margins import LONGEST_MARGIN
 from ...core.stealth.time_limit import LONGEST_LIMIT
 from ..context import Context
@@ -20,7 +21,7 @@ SHOWN = [
     ("TIME_SEEN", "Time Seen", "The share of the time for which any guard sees each cell"),
     ("SAFE_WINDOW", "Safe Window", "The longest time for which no guard sees each cell"),
     ("GUARDS", "Guards", "How many guards see each cell at some time"),
-    ("WAYS_THROUGH", "Ways Through", "The floor that lies on some clean route. Needs a route"),
+    ("WAYS_THROUGH", "Ways Through", "The floor along the clean routes that Find Route gives"),
 ]
 STANCES = [
     ("STANDING", "Standing", "The player stands upright"),
@@ -119,6 +120,15 @@ class LevelFields:
         "The route stays clean when it is walked this much early or late",
         0.0,
         max=LONGEST_MARGIN,
+        **FIXED,
+    )
+    route_count: props.integer(
+        "Routes",
+        "How many really different routes to look for. Above 1, the openings that all of them need,"
+        " and that none can use, are marked too",
+        1,
+        min=1,
+        max=MOST_ROUTES,
         **FIXED,
     )
     route_legs: props.items("Legs", "The baked route, leg by leg", RouteLeg)

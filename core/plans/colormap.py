@@ -19,6 +19,14 @@ COLORMAP: tuple[Rgb, ...] = (
     (0.58, 0.14, 0.38),
     (0.28, 0.07, 0.36),
 )
+# Of the second route and those after it.
+ROUTE_COLORS: tuple[Rgb, ...] = (
+    (0.62, 0.40, 1.00),
+    (1.00, 0.42, 0.78),
+    (0.16, 0.42, 1.00),
+    (0.66, 0.46, 0.22),
+    (0.62, 0.80, 0.10),
+)
 # Values are stored as float32, so one that is on a bound may be a little over it.
 BOUND_SLACK = 1e-6
 
@@ -60,7 +68,7 @@ class YesOrNo(Measure):
         return np.where(values, 0, len(COLORMAP) - 1)
 
 
-WAYS_THROUGH = YesOrNo("way_through", "Ways through", ("On a clean route", "On none"), ())
+WAYS_THROUGH = YesOrNo("way_through", "Ways through", ("Along a clean route", "Elsewhere"), ())
 MEASURES = {
     "TIME_SEEN": Measure(
         "exposure",

@@ -105,6 +105,15 @@ STOP = Entry("Route", "Stop", "dot", {"fill": "#ffd60a", "stroke": INK, "stroke_
 TIGHTEST = Entry(
     "Route", "Tightest place", "ring", {"fill": "none", "stroke": "#e8112d", "stroke_width": 3}
 )
+NEEDED = Entry(
+    "Route",
+    "Every route needs it",
+    "ring",
+    {"fill": "none", "stroke": "#c77700", "stroke_width": 3},
+)
+UNUSABLE = Entry(
+    "Route", "No route can use it", "ring", {"fill": "none", "stroke": "#555555", "stroke_width": 3}
+)
 WAYS_EDGE = Entry("Route", "Ways through", "line", {"stroke": "#00a870", "stroke_width": 1.6})
 WAYS = Entry("Route", "Ways through", "box", {**WAYS_EDGE.style, "fill": "#c9f0dc"})
 END = Entry("Route", "End", "dot", {**GUARD.style, "fill": ROUTE.style["stroke"]})

@@ -13,6 +13,7 @@ from ..simulation.scenario import Marker
 from ..stealth.routing.route import Difficulty
 from ..stealth.routing.ways import Ways
 from . import legend
+from .colormap import ROUTE_COLORS
 from .svg import Sheet
 
 
@@ -25,6 +26,9 @@ class PlanRoute:
     stops: Sequence[Marker] = ()
     ways: Ways | None = None
     difficulty: Difficulty | None = None
+    others: Sequence[tuple[Points, float]] = ()  # the distinct routes, each with its seconds
+    needed: Sequence[Vec3] = ()  # the openings that every clean route needs
+    unusable: Sequence[Vec3] = ()
 
 
 def draw_ways(sheet: Sheet, ways: Ways, storey: Storey, *, filled: bool) -> list[legend.Entry]:
@@ -47,9 +51,9 @@ def draw_ways(sheet: Sheet, ways: Ways, storey: Storey, *, filled: bool) -> list
 
 
 def draw_route(sheet: Sheet, route: PlanRoute, storey: Storey) -> list[legend.Entry]:
-    here = stretches(route.path, storey)
+    here, others = stretches(route.path, storey), _other_routes(sheet, route, storey)
     if not here:
-        return _marks(sheet, route, storey)
+        return [*others, *_marks(sheet, route, storey)]
     seen = [stretch for points in route.seen for stretch in stretches(points, storey)]
     waits = [(point, seconds) for point, seconds in route.waits if storey.holds(point[2:]).all()]
     leaves = not storey.holds(route.path[:, 2]).all()
@@ -75,7 +79,34 @@ def draw_route(sheet: Sheet, route: PlanRoute, storey: Storey) -> list[legend.En
     entries = compress(
         (legend.ROUTE, legend.CROUCHED, legend.ELSEWHERE, legend.SEEN, legend.WAIT), shown
     )
-    return [*entries, *marks]
+    return [*entries, *others, *marks]
+
+
+def _other_routes(sheet: Sheet, route: PlanRoute, storey: Storey) -> list[legend.Entry]:
+    if not (route.others or route.needed or route.unusable):
+        return []
+    entries = []
+    with sheet.group(id="other-routes"):
+        for number, ((path, seconds), color) in enumerate(
+            zip(route.others, ROUTE_COLORS, strict=False), 2
+        ):
+            if here := stretches(path, storey):
+                style = {
+                    "stroke": "#" + bytes(round(255 * part) for part in color).hex(),
+                    "stroke_width": 2.5,
+                }
+                entries.append(
+                    legend.Entry(
+                        "Route", f"Route {number}", "line", style, value=f"{seconds:.1f} s"
+                    )
+                )
+                legend.cased(sheet, here, entries[-1])
+        for entry, places in ((legend.NEEDED, route.needed), (legend.UNUSABLE, route.unusable)):
+            own = [place for place in places if storey.holds(place[2:]).all()]
+            for place in own:
+                legend.mark(sheet, place, entry, "")
+            entries += [entry] * bool(own)
+    return entries
 
 
 def stretches(points: Points, storey: Storey) -> list[Points]:

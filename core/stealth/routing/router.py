@@ -1,6 +1,7 @@
 """The earliest way from a start, by any stops, to a goal on which no guard notices the player."""
 
 import math
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -8,8 +9,9 @@ import numpy as np
 from ...errors import EncounterError
 from ...navigation.links.off_mesh import RIDE
 from ...navigation.query.obstacles import Unreachable
-from ...numerics.arrays import Bools
+from ...numerics.arrays import Bools, Ints
 from ...numerics.groups import run_starts
+from ...numerics.runs import Runs, keys_of
 from ...numerics.tolerances import ROUNDING
 from ...work import PAUSE, Work
 from .least_exposed import least_exposed_walk
@@ -22,7 +24,6 @@ from .sipp import SafeIntervals
 from .stages import bits_of
 from .walks import Walk, polished
 from .walkthrough import legs_of, with_margins
-from .ways import Ways, ways_through
 
 SHORTEST_WAIT = 0.15  # seconds; a shorter one is a check in the stride, not worth a mark
 
@@ -38,16 +39,17 @@ class Router:
         guess: Guess | None = None,
     ) -> None:
         """A route that must be seen waits up to `patience` seconds."""
-        self._planner, self._course, self._replay = planner, planner.course, planner.replay
+        self._planner, self.course, self._replay = planner, planner.course, planner.replay
+        self.intervals = planner.intervals_of_cells
         self._margin = margin_frames(margin, planner.course.frame_time)
         self._draft_margin = margin / planner.course.frame_time
         self._patience, self._best = patience, list[BestMargin | None]()
         self._earliest: list[Walk | None] = []
         self._guess = guess or Guess()
-        horizon, walk = planner.intervals_of_cells.horizon, self._course.quickest_frames
-        self.time_limit = (horizon + 1) * self._course.frame_time
+        horizon, walk = self.intervals.horizon, self.course.quickest_frames
+        self.time_limit = (horizon + 1) * self.course.frame_time
         if walk > horizon and not planner.is_draft:
-            names, seconds = self._course.names, walk * self._course.frame_time
+            names, seconds = self.course.names, walk * self.course.frame_time
             raise EncounterError(
                 f"The walk from {names[0]} to {names[-1]}{' by its stops' * (len(names) > 2)} takes"
                 f" {seconds:,.1f} s, and the time limit is {self.time_limit:,.1f} s: raise that, or"
@@ -66,20 +68,18 @@ class Router:
         if route.latest_start is None:
             return None
         best = yield from self.best_margin()
-        step, known = route.frame_time, self._planner.intervals_of_cells
+        step, known = route.frame_time, self.intervals
         legs = yield from with_margins(route.legs, route.walk, self._replay, known, route.margin)
         widest = max(route.margin, best.frames if best else 0) * step
         kept = min(widest, *(leg.margin or 0.0 for leg in legs))
         return Difficulty(kept, widest, best.tightest if best else None, legs)
 
-    def ways(self, route: Route) -> Work[Ways]:
-        """Of routes that keep the margin, as far as the cells' centres tell."""
-        if route.latest_start is None or (
-            route.margin < self._margin and not self._planner.is_draft
-        ):
-            return Ways(np.zeros((0, 3)), self._course.spacing)
-        margin = self._draft_margin if self._planner.is_draft else self._margin
-        return (yield from ways_through(self._planner.intervals_of_cells, margin))
+    def closing(self, nodes: Ints, margin: int) -> Work["Router"]:
+        """For routes that keep off these `nodes`, with a `margin` in frames."""
+        planner, known = self._planner, self.intervals
+        left = yield from known.without(Runs(keys_of(nodes, 0), keys_of(nodes, known.last + 1)))
+        planner = Planner(planner.replay, planner.risks, left, is_draft=planner.is_draft)
+        return Router(planner, margin * self.course.frame_time, guess=replace(self._guess))
 
     def best_margin(self) -> Work[BestMargin | None]:
         if not self._best:
@@ -96,7 +96,7 @@ class Router:
         if not self._earliest:
             self._planner.forget()
             work = self._planner.clean(SafeIntervals.earliest_walk, self._margin)
-            walk, stages, leaving = (yield from work), self._course.stages, 0
+            walk, stages, leaving = (yield from work), self.course.stages, 0
             # With time to spare before a gap, it may have fetched what it has no need of.
             for thing in bits_of(int(stages.holds[walk.stages[-1]])) if walk else ():
                 fewer = leaving | 1 << thing
@@ -120,7 +120,7 @@ class Router:
         else:
             latest = (yield from planner.clean(SafeIntervals.latest_walk, margin)) or walk
             harm = partial(self._replay.harm, margin=margin)
-        walk = yield from polished(walk, self._course, harm)
+        walk = yield from polished(walk, self.course, harm)
 
         yield PAUSE
         frames = np.arange(walk.last_frame + 1)
@@ -134,7 +134,7 @@ class Router:
         return self._route(walk, latest, seen, margin if latest else 0, name)
 
     def _draft(self) -> Work[Route]:
-        intervals = self._planner.intervals_of_cells
+        intervals = self.intervals
         for margin in dict.fromkeys((self._draft_margin, 0.0)):
             if (walk := (yield from intervals.earliest_walk(margin))) is not None:
                 return self._route(walk, None, np.zeros(walk.last_frame + 1, dtype=bool), 0)
@@ -144,12 +144,12 @@ class Router:
 
     @property
     def _quickest(self) -> Walk:
-        nodes, stages = self._course.quickest
-        return Walk.through(self._course, nodes, stages, np.zeros(len(nodes) - 1))
+        nodes, stages = self.course.quickest
+        return Walk.through(self.course, nodes, stages, np.zeros(len(nodes) - 1))
 
     def direct_walk(self) -> Work[Walk]:
         """The earliest, guards aside."""
-        course, known = self._course, self._planner.intervals_of_cells
+        course, known = self.course, self.intervals
         if not course.is_ever_shut:
             return self._quickest
         work = SafeIntervals.of(course, self._planner.risks.shut, known.last + 1, known.horizon)
@@ -176,7 +176,7 @@ class Router:
         raise Unreachable(names, place, beyond, reason, message, name)
 
     def _least_exposed(self) -> Work[Walk]:
-        planner, course, direct = self._planner, self._course, (yield from self.direct_walk())
+        planner, course, direct = self._planner, self.course, (yield from self.direct_walk())
         # What is seen of the links' paths decides between them.
         yield from planner.see_links(course.cell_count + np.arange(len(course.off_mesh)))
         safe, touched = (yield from planner.intervals()), (yield from planner.risks.runs(TOUCHED))
@@ -195,7 +195,7 @@ class Router:
     def _route(
         self, walk: Walk, latest: Walk | None, seen: Bools, margin: int, bumps_into: str = ""
     ) -> Route:
-        course, stays = self._course, walk.standstills
+        course, stays = self.course, walk.standstills
         stays = stays[np.ptp(walk.times[stays], axis=1) * course.frame_time >= SHORTEST_WAIT]
         nodes = walk.cells[run_starts(walk.cells)]
         return Route(

@@ -1,17 +1,20 @@
-"""Ways through: the floor that lies on some clean route."""
+"""Ways through: the floor along the clean routes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ...navigation.grid import keys_of
+from ...navigation.query.wavefront import Wavefront
 from ...numerics.arrays import Bools, Ints, Points
 from ...numerics.equality import ByIdentity
-from ...numerics.tolerances import TIE
-from ...work import Work
-from .sipp import SafeIntervals
+from ...work import PAUSE, Work
+from .course import NO_NODES, Course
+from .walks import Walk
 
+HALF_WIDTH = 0.9  # metres
 SAME_FLOOR = 0.3  # metres up or down
 # The centre of a larger cell is on the corner of four of these, and must take one whatever float32
 # has made of it.
@@ -44,20 +47,13 @@ class Ways(ByIdentity):
         return np.sort(keys_of(self.squares(self.centres), self.centres[:, 2]))
 
 
-def nodes_on_a_way(intervals: SafeIntervals, margin: float) -> Work[Bools]:
-    """Those (m,) that can be reached by a time from which the goal can still be reached."""
-    on_a_way = np.zeros(len(intervals.course.cells), dtype=bool)
-    out = yield from intervals.search(margin, whole=True)
-    if out.arrives:
-        back = yield from intervals.search(margin, backwards=True, whole=True)
-        in_time = out.arrivals + back.arrivals <= intervals.horizon + 4 * TIE
-        on_a_way[intervals.nodes[in_time.any(axis=0)]] = True
-    return on_a_way
-
-
-def ways_through(intervals: SafeIntervals, margin: float) -> Work[Ways]:
-    course = intervals.course
-    cells = course.cells[(yield from nodes_on_a_way(intervals, margin))]
+def ways_along(course: Course, walks: Sequence[Walk]) -> Work[Ways]:
+    on_the_way = np.concatenate([NO_NODES, *(course.cells[walk.cells] for walk in walks)])
+    metres = course.durations / course.pace[:, None]
+    wave = Wavefront(course.neighbours, metres, np.unique(on_the_way))
+    while wave.nearest_open <= HALF_WIDTH and wave.spread():
+        yield PAUSE
+    cells = np.flatnonzero(wave.totals <= HALF_WIDTH)
     floors = [layer.floor for layer in course.layers]
     _, firsts = np.unique(
         np.concatenate([floor.keys for floor in floors])[cells], return_index=True

@@ -86,6 +86,7 @@ def test_a_way_through_closes_in_the_draft_as_a_guard_is_dragged_over_it(scene, 
     monkeypatch.setattr(scheduler, "SLICE_SECONDS", 1e-4)
     watcher, passages = two_doors(), np.array([(0, 3, 0.0), (0, -3, 0.0)])
     scene.encounter.use_live, scene.encounter.exposure_shown = True, "WAYS_THROUGH"
+    scene.encounter.route_count = 2
     before = settled()[0].ways.result
     assert before.holds(passages).all()
 

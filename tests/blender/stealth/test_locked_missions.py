@@ -1,5 +1,7 @@
 """Find Route and Check Level on levels with doors, keys, switches and lifts."""
 
+import math
+
 import bpy
 import pytest
 from support.heist import build_heist, lock_heist
@@ -146,6 +148,19 @@ def test_a_check_needs_somewhere_to_start():
     corridor()
     with pytest.raises(RuntimeError, match="nowhere to start"):
         ops.check_level()
+
+
+@pytest.mark.once
+def test_the_heist_has_a_few_distinct_ways_through(levels):
+    build_heist(), select()
+    stored, objects = bpy.context.scene.encounter, bpy.data.objects
+    stored.route_count, stored.route_stance, stored.time_limit = 3, "STANDING", 100
+    ops.find_route()
+    assert stored.route["arrival"] <= objects["Route 2"]["arrival"] <= objects["Route 3"]["arrival"]
+    assert 100 < stored.route["area_ways_through"] < 1087 / 2
+    needed = [obj.location for obj in objects if obj.name.startswith("Route Needed")]
+    for doorway in ((10, 9, 0.2), (20, 7, 3.4)):  # the only ones of Security and the Vault
+        assert any(math.dist(place, doorway) < 0.5 for place in needed)
 
 
 @pytest.mark.once

@@ -147,7 +147,7 @@ def test_a_mixed_route_keys_its_crouch_and_as_the_player_stirs_nobody(scene):
 def test_the_map_shows_the_ways_through_of_the_latest_route(scene, scale, cell_size):
     scene.unit_settings.scale_length = scale
     watcher, stored = two_doors(), scene.encounter
-    stored.cell_size = cell_size
+    stored.cell_size, stored.route_count = cell_size, 2
     for obj in scene.objects:
         obj.location, obj.scale = obj.location / scale, obj.scale / scale
     stored.exposure_shown = "WAYS_THROUGH"
@@ -178,7 +178,8 @@ def test_the_ways_through_are_saved_with_the_file(scene, tmp_path):
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "level.blend"))
     stored = bpy.context.scene.encounter
     stored.exposure_shown = "WAYS_THROUGH"
-    assert not face_values(stored.exposure_map, "material_index").any()
+    along = face_values(stored.exposure_map, "material_index") == 0
+    assert along.sum() / 16 == stored.route["area_ways_through"] > 0
     stored.route_stance = "CROUCHED"
     ops.find_route()
     assert stored.route["crouch"] == 1

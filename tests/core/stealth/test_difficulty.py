@@ -1,4 +1,4 @@
-"""Margins and ways through, beside closed forms and a search by brute force."""
+"""Margins, and the places that some route can use, beside closed forms and a search by brute force."""
 
 import os
 from dataclasses import replace
@@ -14,9 +14,9 @@ from encounter_kit.core.navigation.links.off_mesh import Edges
 from encounter_kit.core.numerics.runs import Runs
 from encounter_kit.core.simulation.roles import Patrol
 from encounter_kit.core.stealth.analysis import Analysis
+from encounter_kit.core.stealth.routing.distinct import nodes_on_a_way
 from encounter_kit.core.stealth.routing.margins import widest_margin
 from encounter_kit.core.stealth.routing.sipp import SafeIntervals
-from encounter_kit.core.stealth.routing.ways import nodes_on_a_way
 from encounter_kit.core.work import finish
 
 CORRIDOR, ENDS, SOUTH = slab((-6, -0.5), (6, 0.5)), ((-5, 0), (5, 0)), (0, -1, 0)
@@ -27,7 +27,7 @@ SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("ENCOUNTER_SEEDS", 3))
 def answers(scenario, stance="STANDING", margin=0.0):
     mission = mission_of(scenario, stance, margin)
     route = finish(mission.route())
-    return route, finish(mission.difficulty(route)), finish(mission.ways(route))
+    return route, finish(mission.difficulty(route)), mission
 
 
 def gate(x, name, first, last, frames=480):
@@ -57,20 +57,18 @@ def test_a_route_keeps_the_margin_asked_for_or_else_the_best(asked):
     best = answers(two_gates())[1].best_margin
     asked = float(np.float32(best)) if asked == "best" else asked
 
-    route, found, ways = answers(two_gates(), margin=asked)
+    route, found, _ = answers(two_gates(), margin=asked)
 
     kept = round(min(asked, best) * 24)
     x, y, _ = route.positions.T
     in_view = np.flatnonzero(np.abs(x - 2.5) < (3 - y) / 2.625)
     assert in_view[0] - kept >= 200 and in_view[-1] + kept <= 260
     assert route.margin == kept <= round(found.margin * 24) and found.best_margin == best
-    assert (ways.area > 0) == (asked < 3)
 
 
 def test_a_level_without_guards_allows_the_longest_margin_and_has_no_tightest_place():
-    _, found, ways = answers(scenario_with([CORRIDOR], [], ENDS))
+    _, found, _ = answers(scenario_with([CORRIDOR], [], ENDS))
     assert (found.margin, found.best_margin, found.tightest) == (5, 5, None)
-    assert ways.area == pytest.approx(12)
 
 
 def test_a_margin_that_the_time_limit_cuts_short_says_so():
@@ -81,20 +79,11 @@ def test_a_margin_that_the_time_limit_cuts_short_says_so():
     assert (tightest.cause, round(tightest.time * 24), tightest.lacks_time) == ("Late", 99, True)
 
 
-def test_a_level_with_no_clean_route_has_no_margin_and_no_way_through():
-    route, found, ways = answers(
+def test_a_level_with_no_clean_route_has_no_margin():
+    route, found, _ = answers(
         scenario_with([CORRIDOR], [gate(0, "Ever", 0, -1)], ENDS, 480), margin=1
     )
-    assert route.seen.any() and found is None and ways.area == 0
-
-
-def test_a_guard_in_one_of_two_doors_closes_that_way():
-    meshes = [slab((-6, -4), (6, 4)), wall((-3, -2), (3, 2))]
-    north, south = np.array([(0, 3, 0.0)]), np.array([(0, -3, 0.0)])
-    for guards, is_open in (([], True), ([guard((0, 4.5, 0), SOUTH, degrees=90)], False)):
-        ways = answers(scenario_with(meshes, guards, ENDS))[2]
-        assert ways.holds(south) and ways.holds(north) == is_open
-        assert not ways.holds(south + np.array([0, 0, 3]))
+    assert route.seen.any() and found is None
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -104,7 +93,7 @@ def test_on_random_intervals_the_search_is_exactly_the_brute_force(seed):
     random = np.random.default_rng(seed)
     meshes = [slab((0, 0), (3, 2)), box((1, 0.7, 1.2), (2, 2, 1.3))]
     places = [(0.3, 0.3), *random.uniform((0.2, 0.2), (2.8, 1.8), (seed % 3, 2)), (2.7, 1.7)]
-    course = mission_of(scenario_with(meshes, [], places, 200), "MIXED")._course
+    course = mission_of(scenario_with(meshes, [], places, 200), "MIXED").course
     edges = Edges(course.edges.sources, course.edges.targets, np.ceil(course.edges.costs))
     starts = [course.places[0][:1], *course.places[1:]]
     course = replace(
@@ -127,7 +116,7 @@ def test_on_random_intervals_the_search_is_exactly_the_brute_force(seed):
     assert finish(widest_margin(intervals, 60)) == (None if best < 0 else best)
     for margin in {0, best // 2, best, best + 1} - {-1}:
         expected = brute_force(moves, unsafe, starts, margin)
-        assert (finish(nodes_on_a_way(intervals, margin)) == expected).all()
+        assert np.array_equal(finish(nodes_on_a_way(intervals, margin)), np.flatnonzero(expected))
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -168,11 +157,12 @@ def test_on_a_small_level_the_answers_agree_with_a_search_over_cells_and_frames(
         (sources, targets, way(quarters.round(6)).astype(int)) for way in (np.floor, np.ceil)
     )
 
-    found = answers(scenario)[1]
+    _, found, router = answers(scenario)
 
     most, least = (brute_margin(moves, unsafe, cells, 40, 4, 96) for moves in (quick, slow))
     assert least <= (-1 if found is None else round(found.best_margin * 24)) <= most
     for margin in {0, max(least, 0)}:
         most, least = (brute_force(moves, unsafe, cells, margin, 4, 96) for moves in (quick, slow))
-        on_a_way = answers(scenario, margin=margin / 24)[2].holds(floor.centres)
+        used = router.course.cells[finish(nodes_on_a_way(router.intervals, margin))]
+        on_a_way = np.isin(floor.keys, router.course.layers[0].floor.keys[used])
         assert (least <= on_a_way).all() and (on_a_way <= most).all()
