@@ -16,7 +16,7 @@ from environments import THIS_PYTHON, blender_environment, environment
 SCRIPTS = ROOT / "scripts"
 SHOTS = [
     *("blockout", "drag", "demo", "room", "senses", "playtest", "dungeon"),
-    *("layout", "reach", "ball", "putt", "probe", "engine"),
+    *("layout", "mission", "reach", "ball", "putt", "probe", "engine"),
 ]
 RENDERS = {
     "presets": "preset_pictures.py",

@@ -12,6 +12,7 @@ import bpy
 import numpy as np
 from checkout import ROOT
 from support.blockouts import draw_heist, heist_module
+from support.heist import lock_heist
 from support.levels_scenes import slab
 from support.playing import add_at, load_dungeon, start_playtest
 from support.scenes import cube, empty, link, select
@@ -97,6 +98,28 @@ def blockout(ui: Any) -> Shot:
     yield from _take(ui, "blockout-plan")
 
 
+def mission(ui: Any) -> Shot:
+    heist = heist_module(Path(os.environ["ENCOUNTER_LEVELS"]))
+    plan, stored = heist.load(), bpy.context.scene.encounter
+    with ui.in_viewport():
+        draw_heist(plan)
+        heist.cast(plan)
+        lock_heist()
+        select()
+        stored.route_margin = 1.0
+        ops.find_route(), ops.check_level()
+    stored.storey = 2
+    yield from _tidy(ui, "Check", "Route", "Walkthrough", job="Mission")
+    yield from ui.look(at=(16, 8, 2), distance=35, tilt=36, turn=-10)
+    yield from _take(ui, "mission")
+    stored.storey, stored.route_margin, stored.route_count = 1, 0.0, 3
+    with ui.in_viewport():
+        ops.find_route()
+    yield from _tidy(ui, "Route", "Distinct Routes", job="Stealth")
+    yield from ui.look(at=(16, 8, 0), distance=38, tilt=22)
+    yield from _take(ui, "ways")
+
+
 def layout(ui: Any) -> Shot:
     plan, scene = heist_module(Path(os.environ["ENCOUNTER_LEVELS"])).load(), bpy.context.scene
     stored = scene.encounter
@@ -130,11 +153,6 @@ def demo(ui: Any) -> Shot:
     bpy.context.scene.encounter.show_exposure = True
     ui.turn_to("Stealth")
     yield from _take(ui, "levels")
-    bpy.context.scene.encounter.route_count = 3
-    with ui.in_viewport():
-        ops.find_route()
-    bpy.context.scene.encounter.exposure_shown = "WAYS_THROUGH"
-    yield from _take(ui, "ways")
 
 
 def room(ui: Any) -> Shot:

@@ -13,7 +13,7 @@ from support.window import count_color
 
 from encounter_kit.blender_addon.live.scheduler import running_jobs
 from encounter_kit.blender_addon.viewport import overlays
-from encounter_kit.blender_addon.viewport.drawing import ACCENT, PATH
+from encounter_kit.blender_addon.viewport.drawing import ACCENT, ALERT, PATH
 
 
 def words():
@@ -52,6 +52,26 @@ def test_a_mission_is_shown_won_and_kept(ui):
     select(objects["Gate"])
     yield from ui.screenshot("mission_key_gone")
     assert "Locked for good: Card is gone" in words()
+
+
+def test_a_click_on_a_finding_shows_its_place(ui):
+    with ui.in_viewport():
+        lockup()
+        select()
+        bpy.context.scene.cursor.location = 2, 0, 0
+        bpy.ops.encounter.add_switch()
+        delete(bpy.data.objects["Card"])
+        bpy.ops.encounter.check_level()
+    select()
+    ui.turn_to("Mission")
+    yield from ui.open_panels("Encounter Kit", "Check")
+    yield from ui.look(at=(40, 0, 0), distance=60, tilt=40)
+    stored = bpy.context.scene.encounter
+    with ui.in_viewport():
+        stored.finding_index = 0
+    shot = yield from ui.screenshot("findings")
+    assert {"Out of Reach: Gate", "Unused: Switch"} <= {*words()} and count_color(shot, ALERT) > 50
+    assert (ui.space.region_3d.view_location - bpy.data.objects["Gate"].location).length < 1.5
 
 
 def test_the_heist_is_won_with_its_key_card_and_lost_without_its_switch(ui):

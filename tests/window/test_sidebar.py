@@ -34,6 +34,8 @@ def one_of_each():
     probe = bpy.context.object
     ops.simulate(), ops.bake_sightings(), ops.bake_floor_areas(), ops.map_exposure()
     select()
+    scene.encounter.route_count = 2
+    ops.find_route(start="Player", goal=empty("Goal", (-4, -4, 0)).name)
     ops.add_link()
     link = bpy.context.object
     select(rig := new_rig())

@@ -53,11 +53,17 @@ def openings_of(floor: WalkableFloor, start: int) -> Work[list[Opening]]:
                 found.append(Opening(kind, place, sides))
                 is_cut[rows] = True
 
+    def is_between_walls(sides: Ints) -> bool:
+        """A slanting step round a corner is not, nor is the gap beside a crate."""
+        is_straight = (floor.squares[sides[0]] == floor.squares[sides[1]]).any()
+        return bool(is_straight and not np.isin(sides, round_crates).any())
+
     add("stairs", _between_storeys(floor, steps))
     for clearance in CLEARANCES:
         deepest = np.inf if clearance == CLEARANCES[0] else clearance + DEEPEST_DOORWAY
         wave = yield from _wave(floor, np.flatnonzero(clearances >= clearance))
-        add("doorway", _narrows(floor, steps, wave.totals, deepest))
+        cuts = _narrows(floor, steps, wave.totals, deepest)
+        add("doorway", (cut for cut in cuts if is_between_walls(steps[:, np.abs(cut) - 1])))
     links = floor.off_mesh
     edges = Edges(links.sources, links.targets, length(links.paths[:, -1] - links.paths[:, 0]))
     wave = yield from Wavefront(floor.neighbours, floor.step_lengths, start, edges).completed()

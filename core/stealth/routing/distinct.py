@@ -14,19 +14,21 @@ from ...numerics.tolerances import TIE
 from ...work import Work
 from .course import Course
 from .layers import namesakes
+from .margins import widest_margin
 from .route import Route
 from .router import Router
 from .sipp import SafeIntervals
 from .walks import Walk
 
 MOST_ROUTES = 6
+NOVELTY = 0.05  # of its time, that a route may be slower for each opening in which it differs
 MOST_TRIES = 40  # searches with some openings closed
 
 
 @dataclass(frozen=True, eq=False)
 class Alternative:
     route: Route
-    best_margin: float  # in seconds, through its own openings alone
+    best_margin: float  # in seconds, through its own openings alone, on the cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,10 +103,14 @@ def distinct_routes(router: Router, first: Route, count: int) -> Work[DistinctRo
                 found.append((float(walk.times[-1]), closed, openings.met_by(walk)[0]))
             elif len(closed) == 1:
                 needed += closed
-        found.sort(key=lambda one: one[0], reverse=True)
         waiting, later = [], list[frozenset[int]]()
         while found and len(chosen) < count:
-            _, closed, through = found.pop()
+            found.sort(
+                key=lambda one: (
+                    one[0] / (1 + NOVELTY * min(len(one[2] ^ known) for known in chosen))
+                )
+            )
+            _, closed, through = found.pop(0)
             if any(known <= through for known in chosen):
                 continue
             other = yield from router.closing(openings.nodes(closed), margin)
@@ -116,13 +122,12 @@ def distinct_routes(router: Router, first: Route, count: int) -> Work[DistinctRo
                     later += [closed | {number} for number in sorted(through - {*needed})]
         waiting = later if len(chosen) < count else []
 
-    routes = []
+    routes, best = [], (yield from router.best_margin())
     for route in (first, *sorted([*chosen.values()][1:], key=lambda one: one.walk.times[-1])):
         others = set(range(len(openings.each))) - openings.met_by(route.walk)[1]
-        best = yield from (yield from router.closing(openings.nodes(others), margin)).best_margin()
-        routes.append(
-            Alternative(route, max(best.frames if best else 0, margin) * course.frame_time)
-        )
+        alone = (yield from router.closing(openings.nodes(others), margin)).intervals
+        frames = yield from widest_margin(alone, best.frames if best else margin)
+        routes.append(Alternative(route, max(frames or 0, margin) * course.frame_time))
     is_used = np.zeros(len(course.layers[-1].floor), dtype=bool)
     used = openings.cells[course.cells[(yield from nodes_on_a_way(router.intervals, margin))]]
     is_used[used[used != NO_CELL]] = True

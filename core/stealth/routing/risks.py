@@ -67,7 +67,7 @@ class Risks:
             ):
                 raise EncounterError(
                     f"Cells come into the guards' view at least {count:,} times, over the limit of"
-                    f" {most:,} for this route: shorten the Time Limit"
+                    f" {most:,} for a route: shorten the Time Limit"
                 )
         return Runs.union(parts)
 

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...numerics.arrays import Bools, Floats, Ints, ragged_ranges
-from ...numerics.groups import first_rows
+from ...numerics.arrays import Bools, Floats, Ints
 from ...numerics.tolerances import TIE
 from ...work import PAUSE, Work
 from .course import Course, Moves
@@ -15,8 +14,8 @@ from .stages import Stages
 from .timers import Timers
 
 NO_LABEL = -1
-WINDOW = 12  # steps; states reached within this of each other are taken together
-WINDOWS_AHEAD = 5  # what is reached later than this many waits apart, and is not sorted each time
+WINDOW = 20  # steps; states reached within this of each other are taken together
+WINDOWS_AHEAD = 4  # what is reached later than this many waits apart, and is not sorted each time
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +60,7 @@ class Search:
         self._needs = intervals.needs if intervals.needs.any() else None
         self._window = WINDOW * course.spacing * float(course.pace.min())
         count = self._count = len(self._opens)
-        self._arrivals = np.full(len(stages) * count, np.inf)
+        self._arrivals = np.full(len(stages) * count + 1, np.inf)  # the last is for no state
         self._winners = np.empty(len(self._arrivals), dtype=np.int32)
         self._timers = Timers(stages, count)
         self._labels, self._pending = _Labels(self._timers.count), np.zeros(0, dtype=np.intp)
@@ -82,7 +81,7 @@ class Search:
             self._add_exit(before, after, places)
         for last, places in lasts:
             self._add_exit(last, NO_LABEL, places)
-        self._lesser = _lesser_stages(self._exits, stages.holds, self._timers.is_timed)
+        self._lesser = count * _lesser_stages(self._exits, stages.holds, self._timers.is_timed)
         for first, places in firsts:
             starts = places[self._opens[places] <= self._closes[places]]
             clocks = self._timers.started(first, self._closes[starts])
@@ -91,7 +90,7 @@ class Search:
     @property
     def arrivals(self) -> Floats:
         """(stages, s), at that stage or at one that is further on; inf where there is none."""
-        return self._arrivals.reshape(len(self._holds), self._count)
+        return self._arrivals[:-1].reshape(len(self._holds), self._count)
 
     @property
     def arrives(self) -> bool:
@@ -225,11 +224,11 @@ class Search:
         winners[states[won]] = won
         won = won[winners[states[won]] == won]
         states, times = states[won], times[won]
-        firsts, counts, shifts = self._lesser
-        if len(shifts):
-            stages = states // self._count
-            rows, chosen = ragged_ranges(firsts[stages], counts[stages])
-            np.minimum.at(arrivals, states[rows] + shifts[chosen] * self._count, times[rows] - TIE)
+        if self._lesser.size:
+            lesser = np.minimum(
+                states + self._lesser.take(states // self._count, 1), len(arrivals) - 1
+            )
+            arrivals[lesser] = np.minimum(arrivals[lesser], times - TIE)
         self._queue(states, times, parents[won], None)
 
     def _accept_timed(self, states: Ints, times: Floats, parents: Ints, clocks: Floats) -> None:
@@ -287,12 +286,11 @@ class _Labels:
         return np.arange(rows.start, rows.stop)
 
 
-def _lesser_stages(
-    exits: list[list[tuple[int, Ints]]], holds: Ints, is_timed: Bools
-) -> tuple[Ints, Ints, Ints]:
-    """For each stage, as ranges of shifts: those that lead to it, and open no door that it cannot.
+def _lesser_stages(exits: list[list[tuple[int, Ints]]], holds: Ints, is_timed: Bools) -> Ints:
+    """The shifts (k, stages) from each stage to those that lead to it, and open no more doors.
 
-    To reach a place at one of those is of no use once this one has got there as soon.
+    To reach a place at one of those is of no use once this one has got there as soon. A stage
+    that has fewer than k is padded with shifts past the last.
     """
     leads = np.zeros((len(exits), len(exits)), dtype=bool)
     for stage, some in enumerate(exits):
@@ -300,5 +298,6 @@ def _lesser_stages(
     leads &= ~is_timed & ~is_timed[:, None] & (holds & ~holds[:, None] == 0)
     while ((further := leads | leads @ leads) != leads).any():
         leads = further
-    stages, lesser = np.nonzero(leads)
-    return first_rows(leads.sum(axis=1)), leads.sum(axis=1), lesser - stages
+    numbers = np.arange(len(exits), dtype=np.int64)
+    shifts = np.sort(np.where(leads, numbers - numbers[:, None], len(exits)), axis=1)
+    return np.ascontiguousarray(shifts[:, : leads.sum(axis=1).max()].T)

@@ -1,4 +1,4 @@
-"""Margins, and the places that some route can use, beside closed forms and a search by brute force."""
+"""Margins, and the floor that some route can use, beside closed forms and a brute force."""
 
 import os
 from dataclasses import replace
