@@ -107,14 +107,14 @@ def mission(ui: Any) -> Shot:
         lock_heist()
         select()
         stored.route_margin = 1.0
-        ops.find_route(), ops.check_level()
+        ops.find_route(), ops.fit_range(), ops.check_level()
     stored.storey = 2
     yield from _tidy(ui, "Check", "Route", "Walkthrough", job="Mission")
     yield from ui.look(at=(16, 8, 2), distance=35, tilt=36, turn=-10)
     yield from _take(ui, "mission")
     stored.storey, stored.route_margin, stored.route_count = 1, 0.0, 3
     with ui.in_viewport():
-        ops.find_route()
+        ops.clear_bake(kind="CHECK"), ops.find_route()
     yield from _tidy(ui, "Route", "Distinct Routes", job="Stealth")
     yield from ui.look(at=(16, 8, 0), distance=38, tilt=22)
     yield from _take(ui, "ways")

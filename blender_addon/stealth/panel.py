@@ -8,12 +8,12 @@ from bpy.types import Scene
 from ...core.stealth.routing.route import Difficulty, Totals
 from ...core.stealth.verdict import Verdict
 from ..baking.bakes import has_bake
-from ..context import Context
+from ..context import Context, current_context
 from ..live.answers import Answers
 from ..scene.objects import alive
 from ..scene.settings import peek, settings
 from ..scene.units import Clock
-from ..ui.pages import MISSION, PLAY, STEALTH
+from ..ui.pages import MISSION, PLAY, STEALTH, shown_page
 from ..ui.panels import (
     LEADING,
     EncounterPanel,
@@ -265,6 +265,9 @@ class ENCOUNTER_PT_route(EncounterPanel):
         limit: float,
     ) -> None:
         if now is None:
+            return
+        if shown_page(current_context()) is MISSION:  # where the walkthrough needs the room
+            readout(layout, "Best Margin", margin_words(now.best_margin))
             return
         column, tightest = layout.column(align=True), now.tightest
         _total(

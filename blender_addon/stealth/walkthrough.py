@@ -77,7 +77,6 @@ def draw_legs(layout: Layout, lines: Sequence[Line]) -> None:
             details += [f"margin {margin_words(line.margin)}", *filter(None, [line.cause])]
         under = column.column()
         under.alert = line.noticed_at is not None
-        under.active = under.alert
         paragraph(under, ", ".join(details), "BLANK1")
     if len(lines) > LEGS_LISTED:
         layout.label(text=f"and {len(lines) - LEGS_LISTED} more")

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..numerics.arrays import Bools, Floats, Ints, Points, length
+from ..numerics.arrays import Bools, Floats, Ints, Points, dot, length
 from ..numerics.polylines import interpolated, running_total, segment_lengths
 from ..numerics.tolerances import TOUCH
 from ..world.nearby import FIXED
@@ -30,6 +30,7 @@ class Walkers:
         self._riding = np.full(count, FIXED)
         self._velocities = np.zeros((count, 3))
         self._ledges = self.feet.copy()  # where each left the floor
+        self._pressures = np.zeros((count, 2))  # of a moving wall that has it against another
         self._travels: dict[int, list[Floats]] = {}  # the places to come on a link, last first
 
     @property
@@ -40,7 +41,7 @@ class Walkers:
         return busy
 
     def place(self, who: Ints, feet: Points) -> None:
-        self.feet[who], self._riding[who] = feet, FIXED
+        self.feet[who], self._riding[who], self._pressures[who] = feet, FIXED, 0.0
         self._grounded[who] = self.airborne[who] = False
 
     def jump(self, who: Ints) -> None:
@@ -78,6 +79,9 @@ class Walkers:
         if (flying := self.airborne[who]).any():
             self._fly(who[flying], height, pose)
             who, moves = who[~flying], moves[~flying]
+        if self._pressures.any():
+            free = ~self._squeeze_out(who, moves, height, pose)
+            who, moves = who[free], moves[free]
         counts = self._stride_counts(length(moves))
         for done in range(min(int(counts.max(initial=0)), MAX_STRIDES)):
             going = np.flatnonzero((counts > done) & ~self.airborne[who])
@@ -91,13 +95,38 @@ class Walkers:
 
     def _stride(self, who: Ints, moves: Floats, height: float, pose: int) -> Bools:
         """Returns who was held back by a ledge."""
-        made = self.ground.stride(self.feet[who], moves, self._grounded[who], height, pose)
+        before = self.feet[who]
+        made = self.ground.stride(before, moves, self._grounded[who], height, pose)
         self.feet[who], self._grounded[who], self._riding[who] = (
             made.feet,
             made.standing,
             made.movers,
         )
+        if self.ground.level.has_movers and made.squeezed.any():
+            ways = self.ground.pressures(before[made.squeezed], height, pose)
+            self._pressures[who[made.squeezed]] = ways
+            # As far as the fixed wall lets it go.
+            pressed = who[made.squeezed][ways.any(axis=1)]
+            self._edge_along(
+                pressed, self._pressures[pressed] * STRIDE * self.ground.body.radius, height
+            )
         return made.checked & ~made.wedged
+
+    def _squeeze_out(self, who: Ints, moves: Floats, height: float, pose: int) -> Bools:
+        """Who is still pressed. It can only edge along, and the moving wall passes through it."""
+        pressed, ground = self._pressures[who].any(axis=1), self.ground
+        if pressed.any():
+            pressed[pressed] = ground.overlaps(self.feet[who[pressed]], height, pose) > TOUCH
+            self._pressures[who[~pressed]] = 0.0
+            ways = self._pressures[who[pressed]]
+            along = moves[pressed] - ways * dot(ways, moves[pressed])[:, None]
+            self._edge_along(who[pressed], along, height)
+        return pressed
+
+    def _edge_along(self, who: Ints, moves: Floats, height: float) -> None:
+        if len(who):
+            ground = self.ground.unmoving
+            self.feet[who] = ground.stride(self.feet[who], moves, self._grounded[who], height).feet
 
     def _walk_off(self, who: Ints, moves: Floats, pose: int) -> None:
         if len(who) and self.ground.body.drops:

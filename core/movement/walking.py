@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -12,7 +13,7 @@ from ..numerics.groups import greatest_of_each
 from ..numerics.tolerances import ON_EDGE, TOUCH, UPRIGHT
 from ..world.geometry import Geometry
 from ..world.level import AnimatedLevel
-from ..world.nearby import Pairs, triangles_around
+from ..world.nearby import FIXED, Pairs, triangles_around
 from .body import Body
 from .contacts import gaps_to_axis
 from .footing import HELD_BACK, NO_FLOOR, ON_RIM, Footing, footing, relative, rises_to
@@ -36,6 +37,7 @@ class Stride:
     # On the floor: a ledge held it back. In the air: it bumped its head.
     checked: Bools
     wedged: Bools  # walls or a sliver left no room for the move
+    squeezed: Bools  # between walls, whether or not it could move
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +110,22 @@ class Ground:
         """How deep (n,) each body, `height` tall, is inside walls and ceilings."""
         return np.asarray(self._depths(feet, height, pose).max(axis=1))
 
+    def pressures(self, feet: Points, height: float, pose: int) -> Floats:
+        """The way (n, 2) that a moving wall presses each body which it is in; else 0."""
+        pairs = self._around(feet, self.body.radius, 0.0, height, pose)
+        walls, ways = (
+            self._walls(pairs[pairs.movers != FIXED], feet, height),
+            np.zeros((len(feet), 2)),
+        )
+        deepest = greatest_of_each(walls.rows, walls.depths)
+        deepest = deepest[walls.depths[deepest] > TOUCH]
+        ways[walls.rows[deepest]] = walls.normals[deepest]
+        return ways
+
+    @cached_property
+    def unmoving(self) -> "Ground":
+        return Ground(AnimatedLevel(self.level.fixed), self.body)
+
     def can_drop(self, feet: Points, moves: Floats, pose: int = 0) -> Bools:
         """Who, held back by a ledge at `feet` (n, 3) on its `moves` (n, 2), has a floor below."""
         body = self.body
@@ -153,10 +171,10 @@ class Ground:
                 found, wedged, _ = attempt(goals)
                 wedged[bumped] = True
         ends, standing = found.places, found.kinds > NO_FLOOR
-        wedged = self._deeper(feet, ends, wedged, height, pose) | slipping
+        squeezed, wedged = wedged, self._deeper(feet, ends, wedged, height, pose) | slipping
         refused = wedged | (grounded & ~standing)
         ends[refused], standing[refused] = feet[refused], grounded[refused]
-        return Stride(ends, standing, found.movers, found.kinds == HELD_BACK, wedged)
+        return Stride(ends, standing, found.movers, found.kinds == HELD_BACK, wedged, squeezed)
 
     def flight(self, feet: Points, moves: Points, height: float, pose: int = 0) -> Stride:
         """One short move (n, 3) through the air. Only a body on its way down lands."""
@@ -192,7 +210,7 @@ class Ground:
         wedged = np.zeros(len(feet), dtype=bool)
         if stopped.any():
             wedged[stopped] = self.overlaps(ends[stopped], height, pose) > STRIDE * body.radius
-        return Stride(ends, landed, found.movers, bumped, wedged)
+        return Stride(ends, landed, found.movers, bumped, wedged, wedged)
 
     def _top_of_slab(self, point: Vec3) -> float | None:
         """The top of the slab that `point` is in, if that is thinner than a body is tall."""

@@ -21,11 +21,11 @@ COLORMAP: tuple[Rgb, ...] = (
 )
 # Of the second route and those after it.
 ROUTE_COLORS: tuple[Rgb, ...] = (
-    (0.62, 0.40, 1.00),
-    (1.00, 0.42, 0.78),
+    (1.00, 0.36, 0.72),
     (0.16, 0.42, 1.00),
-    (0.66, 0.46, 0.22),
-    (0.62, 0.80, 0.10),
+    (0.66, 0.80, 0.10),
+    (0.66, 0.42, 0.20),
+    (0.50, 0.20, 0.70),
 )
 # Values are stored as float32, so one that is on a bound may be a little over it.
 BOUND_SLACK = 1e-6

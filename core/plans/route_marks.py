@@ -91,7 +91,7 @@ def _other_routes(sheet: Sheet, route: PlanRoute, storey: Storey) -> list[legend
             zip(route.others, ROUTE_COLORS, strict=False), 2
         ):
             if here := stretches(path, storey):
-                style = {
+                style: dict[str, str | float] = {
                     "stroke": "#" + bytes(round(255 * part) for part in color).hex(),
                     "stroke_width": 2.5,
                 }

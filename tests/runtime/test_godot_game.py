@@ -329,7 +329,7 @@ def test_a_player_that_a_wall_presses_stays_against_the_fixed_one(name, found):
     assert found[name][0] == pytest.approx(1 - 0.3, abs=0.01)
 
 
-@pytest.mark.parametrize("name", ["stays", "goes back", "thick"])
+@pytest.mark.parametrize("name", RAMS)
 def test_it_is_pressed_to_the_same_place_in_blender(name, sent, found):
     assert found[name][0] == pytest.approx(sent[2]["press"][name], abs=0.01)
 

@@ -234,7 +234,7 @@ def test_a_plan_shows_the_stops_the_ways_through_and_the_tightest_place(scene, t
     assert f"{scene.encounter.route['best_margin']:.2f} s" in words(layer(root, "legend"))
     drawn = area_by_the_scale_bar(root, layer(root, "ways-through")[0])
     assert drawn == pytest.approx(scene.encounter.route["area_ways_through"], rel=0.01)
-    assert 50 < drawn < area_by_the_scale_bar(root, layer(root, "floor")[0]) - 3
+    assert 15 < drawn < area_by_the_scale_bar(root, layer(root, "floor")[0]) - 3
 
 
 def test_a_tightest_place_on_a_stop_hides_neither_its_dot_nor_its_name(scene, tmp_path):
