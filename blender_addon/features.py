@@ -11,6 +11,7 @@ from . import (
     missions,
     playtest,
     probes,
+    review,
     sight,
     stealth,
 )
@@ -19,7 +20,7 @@ FEATURES = tuple(
     folder.FEATURE
     for folder in (
         *(blockout, missiles, probes, sight, actors, missions),
-        *(playtest, floors, checks, layout, stealth, engines),
+        *(playtest, floors, checks, layout, stealth, review, engines),
     )
 )
 REBAKES = {kind: again for feature in FEATURES for kind, again in feature.bakes.items()}

@@ -1,6 +1,5 @@
 """Crops a folder of screenshots into docs/images. Those named like drag.07 are a GIF's frames."""
 
-import shutil
 import sys
 from itertools import groupby
 from pathlib import Path
@@ -32,8 +31,6 @@ def main(folder: Path) -> None:
             save_gif(frames, IMAGES / f"{name}.gif")
         else:
             frames[0].save(IMAGES / f"{name}.jpg", quality=82, optimize=True)
-    for plan in folder.glob("*.svg"):
-        shutil.copy(plan, IMAGES)
 
 
 if __name__ == "__main__":

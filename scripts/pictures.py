@@ -1,7 +1,7 @@
 """Makes the manual's pictures: python scripts/pictures.py [name …]
 
 BLENDER and GODOT must name programs that can open a window, and ENCOUNTER_LEVELS the folder with
-dungeon.obj and the heist.
+dungeon.obj and the heist. The review needs chromium on PATH.
 """
 
 import argparse
@@ -22,6 +22,7 @@ RENDERS = {
     "presets": "preset_pictures.py",
     "looks": "look_pictures.py",
     "volley": "volley_pictures.py",
+    "review": "review_pictures.py",
     "gait": "gait_picture.py",
     "godot": "godot_picture.py",
     "godot-spiral": "godot_spiral_picture.py",
@@ -53,7 +54,7 @@ def main() -> None:
             parser.error("set BLENDER to a Blender with a window")
         take(shots)
     for script in (RENDERS[name] for name in names if name in RENDERS):
-        subprocess.run([blender_environment("4.5"), SCRIPTS / script], check=True)
+        subprocess.run([blender_environment("4.5", "browser"), SCRIPTS / script], check=True)
 
 
 if __name__ == "__main__":

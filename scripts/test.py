@@ -1,6 +1,7 @@
 """Sets up what the tests need and runs them: python scripts/test.py [pytest's arguments]
 
 BLENDER, GODOT, DOTNET, GLTF_VALIDATOR and ENCOUNTER_LEVELS switch on the tests that need them.
+The review is tried in the browser that CHROMIUM names, or else in the chromium on PATH.
 WINDOWS_PYTHON names a Windows Python with bpy, such as one under Wine, to run the tests there too.
 """
 
@@ -43,7 +44,8 @@ class Suite(NamedTuple):
             return Path(os.environ["WINDOWS_PYTHON"])
         if self.blender is None:
             return environment("library", THIS_PYTHON, "library", "test")
-        return blender_environment(self.blender, "test")
+        groups = ["browser"] if "browser" in self.folders else []
+        return blender_environment(self.blender, "test", *groups)
 
     def targets(self, wanted: list[str]) -> list[str]:
         """What it holds of the `wanted` folders, files and tests."""
@@ -63,7 +65,10 @@ def suites(versions: list[str]) -> list[Suite]:
     if not versions:
         return [without_bpy]
     first, *others = versions
-    found = [Suite(f"Blender {first}", "blender engine runtime", first), Suite("Window", "window")]
+    found = [
+        Suite(f"Blender {first}", "blender browser engine runtime", first),
+        Suite("Window", "window"),
+    ]
     if os.environ.get("WINDOWS_PYTHON"):
         found.append(Suite("Windows", ON_WINDOWS, is_repeat=True))
     for version in others:

@@ -147,8 +147,6 @@ def layout(ui: Any) -> Shot:
 def demo(ui: Any) -> Shot:
     yield from _demo(ui)
     yield from _take(ui, "demo")
-    with ui.in_viewport():
-        ops.save_plan(filepath=f"{os.environ['ENCOUNTER_SCREENSHOTS']}/plan.svg")
     select()
     bpy.context.scene.encounter.show_exposure = True
     ui.turn_to("Stealth")

@@ -1,5 +1,6 @@
 """The Layout page."""
 
+from ...core.layout.scales import SHOWN_TOTALS
 from ..context import Context
 from ..maps.meshes import map_of
 from ..scene.settings import settings
@@ -7,15 +8,6 @@ from ..ui.pages import LAYOUT_PAGE
 from ..ui.panels import LEADING, EncounterPanel, Layout, bake_row, fields, paragraph, readout
 from .baking import LAYOUT, baked_totals
 from .live import live_layout
-
-TOTALS = (
-    ("area", "Floor", "{:,.0f} m²"),
-    ("mean_visible_area", "Mean View", "{:,.0f} m²"),
-    ("longest_sight", "Longest Sight", "{:,.1f} m"),
-    ("longest_walk", "Longest Walk", "{:,.1f} s"),
-    ("first_meeting", "First Meeting", "{:,.1f} s"),
-    ("peak_traffic", "Peak Traffic", "{:.0%}"),
-)
 
 
 class ENCOUNTER_PT_layout(EncounterPanel):
@@ -47,7 +39,7 @@ class ENCOUNTER_PT_layout(EncounterPanel):
 
         totals, column = found.totals if found else baked_totals(obj), layout.column(align=True)
         roughly = "≈ " if live and live.is_draft else ""
-        for name, label, form in TOTALS:
+        for name, label, form in SHOWN_TOTALS:
             if name in totals:
                 readout(column, label, roughly + form.format(totals[name]))
         errors = totals.get("visible_area_error"), totals.get("longest_sight_error")

@@ -14,6 +14,14 @@ MEETING = 0  # the one blue of COLORMAP, which the other bands do not use
 BOUNDS = np.arange(len(COLORMAP) - 2)
 ROUND_STEPS = 1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10
 TRAFFIC_BOUNDS = 0.01, 0.02, 0.04, 0.07, 0.1
+SHOWN_TOTALS = (
+    ("area", "Floor", "{:,.0f} m²"),
+    ("mean_visible_area", "Mean View", "{:,.0f} m²"),
+    ("longest_sight", "Longest Sight", "{:,.1f} m"),
+    ("longest_walk", "Longest Walk", "{:,.1f} s"),
+    ("first_meeting", "First Meeting", "{:,.1f} s"),
+    ("peak_traffic", "Peak Traffic", "{:.0%}"),
+)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .arrays import Bools, Floats, length
+from .tolerances import TINY
 
 
 def segment_lengths(points: Floats) -> Floats:
@@ -40,3 +41,23 @@ def outside_holds(samples: Floats) -> Bools:
     differs = (rows[1:] != rows[:-1]).any(axis=1)
     needed: Bools = np.append(True, differs) | np.append(differs, True)
     return needed
+
+
+def simplified_lines(lines: list[Floats], tolerance: float) -> list[Floats]:
+    """Of each line (k, d), points whose line is within `tolerance` of all: Douglas–Peucker."""
+    if not lines:
+        return []
+    points, ends = np.vstack(lines), np.cumsum([len(line) for line in lines])
+    kept = np.zeros(len(points), dtype=bool)
+    kept[0] = kept[ends - 1] = kept[ends[:-1]] = True
+    while True:
+        corners = np.flatnonzero(kept)
+        spans = np.cumsum(kept).clip(max=len(corners) - 1)
+        starts = points[corners[spans - 1]]
+        ways, offsets = points[corners[spans]] - starts, points - starts
+        shares = (offsets * ways).sum(axis=1) / np.maximum((ways * ways).sum(axis=1), TINY)
+        gaps = length(offsets - shares.clip(0, 1)[:, None] * ways)
+        worst = (gaps > tolerance) & (gaps == np.maximum.reduceat(gaps, corners[:-1])[spans - 1])
+        if not worst.any():
+            return np.split(points[kept], corners.searchsorted(ends[:-1]))
+        kept |= worst

@@ -121,7 +121,7 @@ def draw_locks(
         if name in places and (is_here(place) or is_here(places[name]))
     ]
     with sheet.group(id="wires", clip_path="url(#frame)"):
-        sheet.lines([np.array([one[0], other[0]]) for one, other in wires], **legend.WIRE.style)
+        legend.cased(sheet, [np.array([one[0], other[0]]) for one, other in wires], legend.WIRE)
         for place, sign in (end for ends in wires for end in ends if not is_here(end[0])):
             legend.sign(sheet, place, replace(sign, style={**sign.style, "opacity": ELSEWHERE}))
     entries: list[legend.Entry] = []

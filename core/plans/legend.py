@@ -68,7 +68,7 @@ WIRE = Entry(
     {"stroke": "#a86400", "stroke_width": 1.6, "stroke_dasharray": "9 4 1 4"},
 )
 LIFT = Entry("Mission", "Lift", "lift", {"fill": LIFT_TEAL, "stroke": PAPER})
-DECK = Entry("Mission", "Lift", "box", {"fill": "#bfe6ea"})
+DECK = Entry("Mission", "Lift", "box", {"fill": LIFT_TEAL, "fill_opacity": 0.2})
 RIDE = Entry("Mission", "Lift", "line", {**LINK.style, "stroke": LIFT_TEAL})
 GUARD = Entry("Guards", "Guard", "dot", {"fill": GUARD_BLUE, "stroke": PAPER, "stroke_width": 2})
 CAMERA = Entry("Guards", "Camera", "camera", {**GUARD.style, "stroke_width": 1.5})

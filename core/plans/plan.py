@@ -166,12 +166,12 @@ def draw_storey(plan: Plan, storey: Storey, prefix: str = "") -> tuple[Sheet, li
         entries += _stairs(sheet, relief, steps) + _drops(sheet, drops)
         entries += _guards(sheet, plan, storey)
     entries += draw_links(sheet, plan.links, storey) + draw_lifts(sheet, plan.lifts, storey)
-    switched = [(guard.off_switch, guard.feet) for guard in plan.guards]
-    entries += draw_locks(sheet, plan.doors, plan.items, switched, storey)
     watchers = [guard for guard in plan.guards if storey.holds(guard.feet[2:]).all()]
     guards = [guard for guard in watchers if guard.lens is None]
     if plan.route is not None:
         entries += draw_route(sheet, plan.route, storey)
+    switched = [(guard.off_switch, guard.feet) for guard in plan.guards]
+    entries += draw_locks(sheet, plan.doors, plan.items, switched, storey)
     with sheet.group(id="guards"):
         for guard in guards:
             legend.mark(sheet, guard.feet, legend.GUARD, guard.name)
@@ -200,7 +200,7 @@ def _floor(sheet: Sheet, plan: Plan, storey: Storey) -> list[legend.Entry]:
     entries = [legend.FLOOR] * (not plan.shadings)
     for one in plan.shadings:
         if (here := storey.holds(one.cells[:, 2])).any():
-            with sheet.group(id=one.layer):
+            with sheet.group(id=one.layer, data_map=one.layer):
                 legend.squares(sheet, one.cells[here], one.cell_size, one.bands[here], colors)
             areas = np.bincount(one.bands[here], minlength=len(COLORMAP)) * one.cell_size**2
             entries += [

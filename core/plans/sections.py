@@ -47,7 +47,7 @@ def cuts(geometry: Geometry, levels: Floats) -> list[Floats]:
     chosen = np.flatnonzero((levels.min(axis=1) <= 0) & (levels.max(axis=1) > 0))
     corners = geometry.triangles[chosen]
     corners[..., 2] = levels[chosen]
-    return _chained(*_crossings(corners), geometry.pieces[chosen].tolist())
+    return chained(*_crossings(corners), geometry.pieces[chosen].tolist())
 
 
 def section(geometry: Geometry, height: float) -> Points:
@@ -70,7 +70,7 @@ def _crossings(corners: Floats) -> tuple[Floats, Floats]:
     return crossing(above & ~next_above), crossing(~above & next_above)
 
 
-def _chained(starts: Floats, ends: Floats, pieces: list[int]) -> list[Floats]:
+def chained(starts: Floats, ends: Floats, pieces: list[int]) -> list[Floats]:
     def corners(points: Floats) -> list[tuple[int, ...]]:
         welded = np.rint(points / WELD).astype(np.int64).tolist()
         return [(piece, *corner) for piece, corner in zip(pieces, welded, strict=True)]

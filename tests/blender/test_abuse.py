@@ -41,6 +41,7 @@ NOT_ABUSED = ("playtest", "draw_patrol", "add_demo", "spiral_preset", "copy", "p
 NOT_ABUSED += ("draw_room", "draw_opening", "draw_stairs", "draw_cover", "look_from_cell")
 # Every other operator is pressed: these more often, and those below on a baked missile.
 OFTEN = ("simulate", "bake_flight", "bake_sightings", "map_exposure", "map_layout", "clear_bake")
+OFTEN += ("save_review",)
 ON_A_MISSILE = ("detach_missile", "add_chase_camera", "remove_note", "export_shot")
 ON_PIECES = ("merge_rooms", "rebuild_piece", "convert_to_mesh")
 LOOKS = {"ribbons": {}, "smoke": {"trail_style": "SMOKE", "impact": "BLAST"}}

@@ -19,7 +19,7 @@ LAYERS = [
     "core.checks",
     "core.plans core.sectors",
     "core.engines core.layout",
-    "core.export",
+    "core.export core.review",
     "core.probes core.queries",
     "core.__init__",
     "blender_addon.__init__ blender_addon.context",
@@ -32,7 +32,7 @@ LAYERS = [
     "blender_addon.feature blender_addon.maps",
     "blender_addon.checks blender_addon.blockout blender_addon.layout"
     " blender_addon.actors blender_addon.demo blender_addon.engines blender_addon.floors"
-    " blender_addon.missions"
+    " blender_addon.missions blender_addon.review"
     " blender_addon.missiles blender_addon.probes blender_addon.sight blender_addon.stealth",
     "blender_addon.playtest",
     "blender_addon.features",

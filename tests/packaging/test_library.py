@@ -49,3 +49,5 @@ def test_pip_installs_the_library(tmp_path, source):
         "print(*(core.Rotator(0, 16384, 0).to_vector().round(9) + 0), 'bpy' in sys.modules)"
     )
     assert run(sys.executable, "-c", script, cwd=site).split() == ["0.0", "1.0", "0.0", "False"]
+    script = "import encounter_kit; print(encounter_kit.__version__)"
+    assert run(sys.executable, "-c", script, cwd=site).strip() == MANIFEST["version"]

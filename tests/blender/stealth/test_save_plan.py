@@ -316,7 +316,7 @@ def test_doors_keys_switches_and_lifts_have_signs_and_lines_to_what_they_work(sc
     wires = plan.lines("wires", lambda path: path.get("stroke-dasharray"))
     np.testing.assert_allclose(wires, [[(5, 5), (-3, 0.05)], [(-5, -5), (-3, -3)]], atol=0.01)
     assert set(words(layer(root, "doors"))) == {"Gate, needs Card"}
-    deck = plan.lines("lifts", lambda path: path.get("fill") == "#bfe6ea")
+    deck = plan.lines("lifts", lambda path: path.get("fill-opacity"))
     np.testing.assert_allclose(shapely.MultiLineString(deck).bounds, [0, 3, 2, 5], atol=0.01)
     upstairs = saved(tmp_path / "upstairs.svg", storey=2)
     named = [set(words(layer(upstairs, name))) for name in ("items", "lifts", "doors")]

@@ -1,0 +1,56 @@
+"""`blender --command encounter`, from the installed zip in the Blender that BLENDER names."""
+
+import os
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+from build import build
+from checkout import ROOT
+
+MAKE_LEVELS = """
+import sys, bpy
+sys.dont_write_bytecode = True
+sys.path.insert(0, {tests!r})
+MODULE = "bl_ext.user_default.encounter_kit"
+for name in [name for name in sys.modules if name.startswith(MODULE)]:
+    sys.modules[name.replace(MODULE, "encounter_kit")] = sys.modules[name]
+from pathlib import Path
+from support.review_levels import save, walled_corridor, watched_corridor
+for name, make in (("passes", watched_corridor), ("fails", walled_corridor)):
+    bpy.ops.wm.read_homefile(use_empty=True)
+    make()
+    save(Path({folder!r}) / (name + ".blend"))
+"""
+
+
+@pytest.mark.skipif(not os.environ.get("BLENDER"), reason="BLENDER is not set")
+def test_the_installed_command_passes_one_level_and_fails_another(tmp_path):
+    def blender(*arguments, status=0):
+        done = subprocess.run(
+            [os.environ["BLENDER"], *map(str, arguments)],
+            cwd=ROOT,
+            env={**os.environ, "BLENDER_USER_RESOURCES": str(tmp_path / "profile")},
+            capture_output=True,
+            encoding="utf-8",
+            timeout=120,
+        )
+        console = done.stdout + done.stderr
+        assert done.returncode == status and "Traceback" not in console, console
+        return console
+
+    (tmp_path / "profile").mkdir()
+    blender("--command", "extension", "install-file", "-r", "user_default", "-e", build(tmp_path))
+    script = MAKE_LEVELS.format(tests=str(ROOT / "tests"), folder=str(tmp_path))
+    blender("--background", "--python-expr", script)
+    check = "--command", "encounter", "check"
+    passes, fails, junit = (tmp_path / name for name in ("passes.blend", "fails.blend", "out.xml"))
+
+    console = blender(*check, passes, "--min-margin", "0.5", "--review", tmp_path)
+    assert "can be won unseen" in console and "1 passed, 0 failed" in console
+    assert "Walkthrough" in (tmp_path / "passes-Scene.html").read_text("utf-8")
+
+    console = blender(*check, fails, passes, "--junit", junit, status=1)
+    assert "The mission cannot be won" in console and "UNREACHABLE: " in console
+    outcomes = [case[0].tag for case in ElementTree.parse(junit).iter("testcase")]
+    assert outcomes == ["failure", "system-out"]
