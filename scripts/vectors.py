@@ -13,6 +13,8 @@ from checkout import ROOT, use_checkout
 
 use_checkout()
 
+from mission_vectors import doors, missions, throws
+
 from encounter_kit.core.engines.axes import Engine
 from encounter_kit.core.export.json.document import Records, document_chunks
 from encounter_kit.core.export.json.rules import RuleRecords, walked_legs
@@ -189,6 +191,9 @@ def text() -> bytes:
         "suspicion": suspicions(),
         "hearing": hearings(),
         "lead": leads(rng),
+        "door": doors(rng),
+        "mission": missions(rng),
+        "throw": throws(),
     }
     return b"".join(document_chunks({"axes": "GODOT", "tolerance": TOLERANCE}, sections))
 

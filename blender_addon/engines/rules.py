@@ -14,6 +14,7 @@ from ...core.engines.axes import Engine
 from ...core.errors import EncounterError
 from ...core.export.json.blockers import Blocker, blockers_of
 from ...core.export.json.document import Record, Records, number
+from ...core.export.json.missions import mission_records
 from ...core.export.json.rules import RuleRecords
 from ...core.movement.timestep import STEPS_PER_SECOND
 from ...core.numerics.arrays import Floats
@@ -28,8 +29,10 @@ from ..baking.freshness import Freshness, all_bakes
 from ..context import Context
 from ..reading.cast import Cast, read_cast
 from ..reading.curves import read_polyline
+from ..reading.fittings import Fitting
 from ..reading.guards import AXES, MODEL_FRONT, target_of
 from ..reading.level import level_reader
+from ..reading.missions import items_of
 from ..reading.motion import Track
 from ..reading.presence import present_by_name
 from ..reading.samples import Samples
@@ -142,7 +145,7 @@ class _Reader:
         player = Player(player_body(scene), sight_height, speed)
         empty = Scenario(AnimatedLevel(Geometry.of(())), player, (), ())
         lists: Record = {name: [] for name in ("objects", "blockers", "actors", "spirals")}
-        return lists | self._plain_parts(empty, np.zeros(3), AXES[MODEL_FRONT])
+        return lists | self._plain_parts(empty, np.zeros(3), AXES[MODEL_FRONT], [])
 
     def read(self, cast: Cast) -> Work[Record]:
         scene, scenario, first = self._scene, cast.scenario, self._clock.frames[:1]
@@ -184,9 +187,11 @@ class _Reader:
             ],
             "actors": (yield from part(self._actors(cast), 0.6, 1.0)),
             "spirals": [self._spiral(spiral, lines[spiral]) for spiral in spirals],
-        } | self._plain_parts(scenario, feet, facing)
+        } | self._plain_parts(scenario, feet, facing, cast.fittings)
 
-    def _plain_parts(self, scenario: Scenario, feet: Floats, facing: Floats) -> Record:
+    def _plain_parts(
+        self, scenario: Scenario, feet: Floats, facing: Floats, fittings: list[Fitting]
+    ) -> Record:
         rules, stored = self._rules, peek(self._scene, "surfaces") or ()
         return {
             "surfaces": [
@@ -197,10 +202,7 @@ class _Reader:
             | rules.player(scenario.player, feet, facing),
             "extent": rules.extent(scenario.level),
             "links": rules.links(scenario),
-            "start": rules.marker(scenario.start),
-            "goal": rules.marker(scenario.goal),
-            "stops": [*map(rules.marker, scenario.stops)],
-        }
+        } | mission_records(rules, scenario, {one.obj.name: one.slide for one in fittings})
 
     def _named(self, obj: Object | None) -> Record:
         return {"id": self.id_of(obj), "name": obj.name_full if obj else ""}
@@ -215,6 +217,7 @@ class _Reader:
         scene = self._scene
         listed = {*blockers, the_player(scene), *_markers(scene).values(), *stops_of(scene)}
         listed.update(obj for obj in self.ids if roles_of(obj) or _has_users_text(obj))
+        listed.update(items_of(scene))
         listed.update(target_of(member.obj, scene) for member in cast.members)
         for spiral in spirals:
             listed.update(*spiral_ends(spiral, scene), spiral_looks(spiral, scene).values())
@@ -243,6 +246,7 @@ class _Reader:
             keys = self._records.transform_keys(level.times, matrices, present)
         return self._named(obj) | {
             "part": blocker.part,
+            "door_id": self._rules.named(blocker.door)["id"],
             "surface": names.get(self._surface_rules.surface_of(obj), ""),
             "face_surfaces": [names[index] for index in sorted(blocker.surfaces)],
             "moves": bool(blocker.poses),

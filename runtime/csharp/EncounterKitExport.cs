@@ -77,7 +77,7 @@ namespace EncounterKit
     {
         /// <summary>The object's name in Blender. A linked object's ends in ' [library]'.</summary>
         public string name;
-        /// <summary>Any of SPIRAL, SECTOR, PROBE, FLOOR, FOOTPRINT, PATROL, CHASER, TURRET and LINK. More may come.</summary>
+        /// <summary>Any of SPIRAL, SECTOR, PROBE, FLOOR, FOOTPRINT, PATROL, CHASER, TURRET, LINK, DOOR, KEY and SWITCH. More may come.</summary>
         public string[] roles;
         public EncounterKitVector position;
         public EncounterKitQuaternionData rotation;
@@ -409,12 +409,12 @@ namespace EncounterKit
     [Serializable]
     public class EncounterKitEventData
     {
-        /// <summary>Such as SUSPICIOUS, ALERTED, SPOTTED, LOST, FIRED, HIT or CAUGHT. More may come.</summary>
+        /// <summary>Such as SUSPICIOUS, ALERTED, SPOTTED, LOST, FIRED, HIT or CAUGHT, and of a mission TAKEN, ON, OFF, OPENED, REACHED, WON or FAILED. More may come.</summary>
         public string kind;
         public float time;
         /// <summary>Equal to time, but for a span.</summary>
         public float end_time;
-        /// <summary>Who did it.</summary>
+        /// <summary>Who did it. Of a mission, the key, switch, door or stop; but for WON and FAILED the player.</summary>
         public string actor;
         /// <summary>To whom.</summary>
         public string other;
@@ -455,8 +455,15 @@ namespace EncounterKit
         /// <summary>The route's Start, or else the player.</summary>
         public EncounterKitMarkerData start;
         public EncounterKitMarkerData goal;
-        /// <summary>To visit in this order before the goal.</summary>
+        /// <summary>To visit before the goal.</summary>
         public EncounterKitMarkerData[] stops;
+        /// <summary>Whether the stops may be met out of their order.</summary>
+        public bool any_order;
+        /// <summary>What loses the mission. Each takes in the ones before it.</summary>
+        public string lose_on;
+        /// <summary>The keys and the switches.</summary>
+        public EncounterKitItemData[] items;
+        public EncounterKitDoorData[] doors;
     }
 
     /// <summary>The box round the blockers at time 0, or zeros if there are none.</summary>
@@ -517,6 +524,8 @@ namespace EncounterKit
         public string name;
         /// <summary>Glass stops bodies and shots, but not sight. A mixed one instances both.</summary>
         public string part;
+        /// <summary>The door that it is a part of. It then blocks only while that is shut.</summary>
+        public string door_id;
         /// <summary>That of each face whose material has no surface.</summary>
         public string surface;
         /// <summary>Every surface that a face of it has.</summary>
@@ -585,6 +594,43 @@ namespace EncounterKit
         public string name;
         /// <summary>Its feet.</summary>
         public EncounterKitVector position;
+        /// <summary>With high, the box to touch. It reaches down to the floor.</summary>
+        public EncounterKitVector low;
+        public EncounterKitVector high;
+    }
+
+    /// <summary>A key or a switch.</summary>
+    [Serializable]
+    public class EncounterKitItemData
+    {
+        public string id;
+        public string name;
+        /// <summary>With high, the box to touch.</summary>
+        public EncounterKitVector low;
+        public EncounterKitVector high;
+        public bool is_switch;
+        /// <summary>For which a switch stays on. 0 is for ever.</summary>
+        public float duration;
+    }
+
+    /// <summary>The upright box round it when shut. What it blocks with are the blockers that have its id as door_id.</summary>
+    [Serializable]
+    public class EncounterKitDoorData
+    {
+        public string id;
+        public string name;
+        /// <summary>The middle of its underside.</summary>
+        public EncounterKitVector position;
+        /// <summary>The level way through it.</summary>
+        public EncounterKitVector facing;
+        public float width;
+        public float thickness;
+        public float height;
+        public bool is_locked;
+        /// <summary>The item that opens it. A locked door with none never opens.</summary>
+        public string needs_id;
+        /// <summary>From shut to open. No rule reads it. It is zero for a door that Blender cannot move.</summary>
+        public EncounterKitVector slide;
     }
 
     /// <summary>A ladder, vent or teleporter.</summary>
@@ -607,6 +653,10 @@ namespace EncounterKit
         public string name;
         /// <summary>The actor that it is fixed to. It rides along unless it has legs or chases.</summary>
         public string carrier_id;
+        /// <summary>The moving blocker that carries its round or its post.</summary>
+        public string deck_id;
+        /// <summary>The item that leaves it blind and deaf while on.</summary>
+        public string off_switch_id;
         /// <summary>False for a guard that only watches, and for something other than the player.</summary>
         public bool reacts;
         public EncounterKitActorTargetData target;

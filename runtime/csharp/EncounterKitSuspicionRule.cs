@@ -13,13 +13,14 @@ namespace EncounterKit
         const double NearestShare = 0.1; // of the range; a nearer player is noticed no sooner
         const double Muffled = 0.5; // of the range of a sound, behind a blocker
 
-        /// <summary>The meter after deltaTime. Concealment is that of the surface under the player.</summary>
+        /// <summary>The meter after deltaTime. Concealment is that of the surface under the player.
+        /// A guard that is lured by a distraction acts as if it had a meter.</summary>
         public static double Next(
             EncounterKitSectorRuleData sector, double suspicion, bool sees, bool hears, double distance,
-            double deltaTime, double concealment = 0)
+            double deltaTime, double concealment = 0, bool isLured = false)
         {
             double meter = sees ? 1 : 0, range = sector.radius * (1 - concealment);
-            bool hasMeter = sector.notice_time > 0 || sector.hearing_radius > 0;
+            bool hasMeter = sector.notice_time > 0 || sector.hearing_radius > 0 || isLured;
             if (sees && sector.notice_time > 0)
             {
                 double share = Math.Max(range > 0 ? distance / range : 0, NearestShare);

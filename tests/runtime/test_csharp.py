@@ -14,6 +14,7 @@ from numpy.testing import assert_allclose
 from support import vectors
 from support.engines import xyz
 from support.engines_scene import build_encounter, export
+from support.lockup import add_at
 from support.scenes import cube, empty, matrix_at, poly_curve
 from support.simulation_scenes import arena, cast_as
 
@@ -46,6 +47,7 @@ def test_csharp_passes_the_vectors(ask):
 
 def test_the_data_classes_hold_every_value_of_an_export(ask, scene, tmp_path):
     build_encounter()
+    add_at("key", "Card", (9, 5, 0), add_at("door", "Gate", (9, 7, 0)))
     cube("Chest", (9, 9, 1))["loot"] = "clé"
     written = vectors.flattened(export(tmp_path, "UNITY"))
     answer = ask("export", tmp_path / "level.json")

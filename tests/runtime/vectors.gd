@@ -65,6 +65,60 @@ func _lead(c: Dictionary) -> Dictionary:
 	return {"time": time if is_finite(time) else -1.0, "aim": _out(aim)}
 
 
+func _door(c: Dictionary) -> Dictionary:
+	var gap := _leaf(c).gap(_in(c.point))
+	return {"gap": gap if is_finite(gap) else -1.0}
+
+
+func _throw(c: Dictionary) -> Dictionary:
+	return {"point": _out(EncounterKitThrowRule.point(_in(c.hand), _in(c.facing), c.seconds, c.gravity))}
+
+
+func _mission(c: Dictionary) -> Dictionary:
+	var rule := EncounterKitMissionRule.new()
+	var deeds := []
+	var after := []
+	rule.doors.assign(c.doors.map(_leaf))
+	rule.items.assign(c.items.map(_place.bind([])))
+	rule.stops.assign((c.stops + [c.goal]).map(_place.bind(c.doors)))
+	rule.any_order = c.any_order
+	rule.lose_on = EncounterKitMissionRule.LoseOn[c.lose_on]
+	rule.is_blocked = func(from: Vector3, to: Vector3, _reached: AABB) -> bool:
+		return c.walls.any(func(wall: Dictionary) -> bool: return _box(wall).intersects_segment(from, to) != null)
+	rule.done.connect(func(kind: String, id: String) -> void: deeds.append("%s %s" % [kind.to_upper(), id]))
+	for visit: Dictionary in c.visits:
+		deeds.clear()
+		rule.visit(_in(visit.feet), visit.time, visit.using)
+		rule.suffer(visit.event.to_lower(), "Guard")
+		after.append({"deeds": ", ".join(deeds), "opened": ", ".join(rule.opened), "at_hand": rule.at_hand})
+	return {"after": after}
+
+
+func _leaf(record: Dictionary) -> EncounterKitDoorRule:
+	var door := EncounterKitDoorRule.new()
+	door.id = record.id
+	door.foot = _in(record.position)
+	door.facing = _in(record.facing)
+	door.size = Vector3(record.width, record.height, record.thickness)
+	door.is_locked = record.get("is_locked", false)
+	door.needs = record.get("needs_id", "")
+	return door
+
+
+func _place(record: Dictionary, doors: Array) -> EncounterKitMissionRule.Place:
+	var place := EncounterKitMissionRule.Place.new()
+	place.id = record.id
+	place.box = _box(record)
+	place.door_id = record.id if doors.any(func(door: Dictionary) -> bool: return door.id == record.id) else ""
+	place.is_switch = record.get("is_switch", false)
+	place.duration = record.get("duration", 0.0)
+	return place
+
+
+func _box(record: Dictionary) -> AABB:
+	return AABB(_in(record.low), _in(record.high) - _in(record.low))
+
+
 func _in(record: Dictionary) -> Vector3:
 	return Vector3(record.x, record.y, record.z)
 

@@ -16,6 +16,9 @@ ANSWERS = {
     "suspicion": ["next"],
     "hearing": ["hears"],
     "lead": ["time", "aim"],
+    "door": ["gap"],
+    "mission": ["after"],
+    "throw": ["point"],
 }
 
 

@@ -17,6 +17,7 @@ class Blocker:
     opacities: set[bool] = field(default_factory=set)
     surfaces: set[int] = field(default_factory=set)
     poses: dict[int, list[Piece]] = field(default_factory=dict)  # of one that moves
+    door: str = ""  # the name of the one that it is a part of
 
     @property
     def part(self) -> str:
@@ -41,12 +42,19 @@ def blockers_of(level: AnimatedLevel) -> dict[str, Blocker]:
         blocker = found[fixed.owner_names[owner]]
         blocker.opacities.add(bool(opaque))
         blocker.surfaces.add(surface)
+
+    def noted(piece: Piece) -> Blocker:
+        blocker = found[fixed.owner_names[piece.owner]]
+        blocker.opacities.add(piece.opaque)
+        blocker.surfaces.update(np.unique(piece.surfaces).tolist())
+        return blocker
+
     for pose, pieces in enumerate(level.poses):
         for piece in pieces:
-            blocker = found[fixed.owner_names[piece.owner]]
-            blocker.poses.setdefault(pose, []).append(piece)
-            blocker.opacities.add(piece.opaque)
-            blocker.surfaces.update(np.unique(piece.surfaces).tolist())
+            noted(piece).poses.setdefault(pose, []).append(piece)
+    for door in level.doors:
+        for piece in door.pieces:
+            noted(piece).door = door.name
     for blocker in found.values():
         blocker.surfaces.discard(UNTAGGED)
     return dict(found)

@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 
 from ...movement.walking import Ground
-from ...numerics.arrays import Bools, Floats, Points, Vec3, length
+from ...numerics.arrays import UP, Bools, Floats, Points, Vec3, length
 from ...numerics.polylines import outside_holds
 from ...perception.gazes import Gazes
 from ...simulation.patrol_ways import way_of
 from ...simulation.patrols import Round
+from ...simulation.rides import NO_DECK, decks_under
 from ...simulation.roles import Actor, Chaser, Patrol, Player, Target, Turret
 from ...simulation.routines import Routines, headings_of
-from ...simulation.scenario import Marker, Scenario
+from ...simulation.scenario import Scenario
 from ...work import Work, part
 from ...world.level import AnimatedLevel
 from .document import Record, Records, degrees, number
@@ -57,13 +58,9 @@ class RuleRecords:
             "sight_height": self.records.length(player.sight_heights[0]),
         } | self.settings(player.body)
 
-    def marker(self, marker: Marker | None) -> Record:
-        name, feet = (marker.name, marker.feet) if marker else ("", np.zeros(3))
-        return self._named(name) | {"position": self.records.points(feet)[0]}
-
     def links(self, scenario: Scenario) -> list[Record]:
         return [
-            self._named(link.name)
+            self.named(link.name)
             | {end: self.records.points(getattr(link, end))[0] for end in ("start", "end")}
             | self.settings(link, skip=("name", "start", "end"))
             for link in scenario.links
@@ -76,6 +73,8 @@ class RuleRecords:
         return {
             "name": actor.name,
             "reacts": actor.reacts,
+            "off_switch_id": self.ids.get(actor.off_switch, ""),
+            "deck_id": self.ids.get(_deck(actor, legs, ground), ""),
             "target": self._target(actor.target),
             "origin_height": self.records.length(actor.origin_height),
             "lift": self.records.length(_lift(actor, ground)),
@@ -103,7 +102,10 @@ class RuleRecords:
 
     def extent(self, level: AnimatedLevel) -> Record:
         is_empty = not np.isfinite(level.extent).all()
-        corners: Any = self.records.points(np.zeros((2, 3)) if is_empty else level.extent)
+        return self.box(np.zeros((2, 3)) if is_empty else level.extent)
+
+    def box(self, bounds: Points) -> Record:
+        corners: Any = self.records.points(bounds)
         ends = {"low": min, "high": max}  # an engine's axis may run the other way
         return {
             name: {axis: pick(corner[axis] for corner in corners) for axis in "xyz"}
@@ -113,9 +115,9 @@ class RuleRecords:
     def _target(self, target: Target | None) -> Record:
         names = "radius", "height", "sight_height", "origin_height"
         sizes = {name: self.records.length(getattr(target, name, 0.0)) for name in names}
-        return self._named(target.name if target else "") | sizes
+        return self.named(target.name if target else "") | sizes
 
-    def _named(self, name: str) -> Record:
+    def named(self, name: str) -> Record:
         return {"id": self.ids.get(name, ""), "name": name}
 
     def _role(self, role: object, default: object, skip: tuple[str, ...] = ()) -> Record:
@@ -178,6 +180,14 @@ def walked_legs(actor: Actor, ground: Ground) -> Work[Legs | None]:
         np.add.reduceat(lengths, firsts),
         np.logical_or.reduceat(pauses, firsts),
     )
+
+
+def _deck(actor: Actor, legs: Legs | None, ground: Ground) -> str:
+    """The name of the moving floor that carries its routine, or none."""
+    feet = legs.points[:1] if legs else actor.origins[:1] - UP * actor.origin_height
+    owner = int(decks_under(ground, feet)[0])
+    rides = owner != NO_DECK and Routines([actor], ground).decks
+    return ground.level.fixed.owner_names[owner] if rides else ""
 
 
 def _lift(actor: Actor, ground: Ground) -> float:

@@ -7,6 +7,7 @@ from jsonschema import Draft202012Validator
 from numpy.testing import assert_allclose
 from support.engines import SCHEMA, closed, xyz
 from support.engines_scene import add_volley, build_encounter, by_name, export, glb_tree
+from support.lockup import add_at, lockup
 from support.scenes import animate, cube, duplicate, empty, plane, poly_curve, reopen, select
 from support.simulation_scenes import arena, cast_as
 
@@ -38,7 +39,8 @@ def test_no_part_of_the_scenario_or_of_a_spiral_is_left_out(scene):
         "poses",
         *of_maps,
     }
-    assert missing(Actor, "actor") == {"origins", "forwards", "gazes", "carrier", "senses", "cycle"}
+    by_id = {"carrier", "off_switch"}
+    assert missing(Actor, "actor") == {"origins", "forwards", "gazes", "senses", "cycle", *by_id}
     assert missing(Player, "player_rule") == {"body", "speed", "model_height"}
     shown = empty().encounter.spiral.bl_rna.properties
     written = {*SCHEMA["$defs"]["spiral_rule"]["properties"], *spirals.LOOKS}
@@ -123,6 +125,67 @@ def test_a_patrol_is_exported_as_it_is_walked_and_a_rider_names_its_carrier(scen
     cube("Wall", (0, 4, 1), (0.5, 2, 2))
     legs = by_name(rules_of(tmp_path)["actors"])["Guard"]["patrol"]["legs"]
     assert max(abs(leg["end"]["z"] + 4) for leg in legs) >= 1.29  # half the wall, and the body
+
+
+def test_the_rules_hold_the_mission(scene, tmp_path):
+    lockup()
+    scene.encounter.route_order, scene.objects["Gate"].encounter.door.slide = "ANY", "UP"
+    leaf, pane = cube("Leaf", (0, 6, 1), (2, 0.1, 2)), cube("Pane", (0, 6, 3), (2, 0.1, 2))
+    pane.encounter.blocking, pane.parent = "GLASS", leaf
+    bpy.context.view_layer.update()
+    pane.matrix_parent_inverse = leaf.matrix_world.inverted()
+    add_at("door", "Leaf", (0, 0, 0), leaf).encounter.door.needs = empty("Lost")
+    bpy.data.objects.remove(scene.objects["Lost"])
+    rules = rules_of(tmp_path, "UNREAL")
+
+    ids = {one["name"]: one["id"] for one in rules["objects"]}
+    doors, items, blockers = (by_name(rules[name]) for name in ("doors", "items", "blockers"))
+    assert (rules["any_order"], rules["lose_on"]) == (True, "SPOTTED")
+    assert [(d["is_locked"], d["needs_id"]) for d in doors.values()] == [
+        (True, ids["Card"]),
+        (True, ""),
+    ]
+    sizes = [doors["Leaf"][name] for name in ("width", "thickness", "height")]
+    assert [*xyz(doors["Leaf"]["position"]), *sizes] == pytest.approx([0, -600, 0, 200, 10, 400])
+    assert np.abs(xyz(doors["Gate"]["facing"])) == pytest.approx([1, 0, 0], abs=1e-5)
+    assert xyz(doors["Gate"]["slide"]) == pytest.approx([0, 0, 0.96 * doors["Gate"]["height"]])
+    parts = [(blockers[name]["door_id"], blockers[name]["part"]) for name in ("Pane", "Cell")]
+    assert parts == [(ids["Leaf"], "GLASS"), ("", "SOLID")] and "Card" not in blockers
+    assert [(one["is_switch"], one["duration"]) for one in items.values()] == [(1, 3), (0, 0)]
+    assert items["Breaker"]["low"]["y"] < -70 < items["Breaker"]["high"]["y"]
+    assert by_name(rules["actors"])["Camera"]["off_switch_id"] == ids["Breaker"]
+
+
+def test_a_simulated_mission_is_in_the_recording_and_leaves_the_rules_alone(scene, tmp_path):
+    animate(lockup(4), "location", {1: (0, 0, 0), 73: (8.2, 0, 0)}, "LINEAR")
+    before = rules_of(tmp_path)
+    bpy.ops.encounter.simulate()
+    scene.frame_set(45)  # the card is gone, and the door is open
+    file = export(tmp_path, "GODOT", use_csv=True, use_glb=True)
+
+    Draft202012Validator(closed(SCHEMA)).validate(file)
+    for name in ("doors", "items", "blockers"):
+        assert file["rules"][name] == before[name]
+    assert by_name(file["rules"]["objects"])["Gate"] == by_name(before["objects"])["Gate"]
+    events = [(event["kind"], event["actor"]) for event in file["events"]]
+    assert events[:3] == [("TAKEN", "Card"), ("ON", "Breaker"), ("OPENED", "Gate")]
+    assert events[3] == ("WON", "Player")
+    tree = glb_tree(tmp_path)
+    targets = (channel["target"] for channel in tree["animations"][0]["channels"])
+    keyed = {(tree["nodes"][one["node"]]["name"], one["path"]) for one in targets}
+    assert {("Gate", "translation"), ("Card", "scale")} <= keyed
+    assert "nan" not in (tmp_path / "level.csv").read_text(encoding="utf-8-sig")
+
+
+def test_a_patrol_names_the_deck_that_all_its_round_is_on(scene, tmp_path):
+    arena()
+    animate(cube("Deck", size=(8, 8, 0.2)), "location", {1: (0, 8, 0), 49: (0, 8, 4)})
+    for name, end in (("Aboard", 3), ("Astray", 9)):
+        beat = poly_curve("Beat", [(-3, 8, 0.1), (end, 8, 0.1)])
+        cast_as(empty(name), "patrol", path=beat)
+    rules = rules_of(tmp_path)
+    deck = by_name(rules["blockers"])["Deck"]["id"]
+    assert [actor["deck_id"] for actor in rules["actors"]] == [deck, ""]
 
 
 def test_spirals_have_their_settings_and_the_file_says_what_is_out_of_date(scene, tmp_path):

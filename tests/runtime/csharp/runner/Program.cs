@@ -88,7 +88,49 @@ object Vectors(JsonNode file)
             hears = EncounterKitSuspicionRule.Hears(Sector(c), N(c["distance"]), N(c["noise"]), (bool)c["is_muffled"]),
         }),
         lead = Each("lead", Lead),
+        door = Each("door", c =>
+        {
+            double gap = EncounterKitDoorRule.Gap(Door(c), V(c["point"]));
+            return new { gap = double.IsPositiveInfinity(gap) ? -1 : gap };
+        }),
+        mission = Each("mission", c => new { after = Visits(c) }),
+        @throw = Each("throw", c => new
+        {
+            point = Mirrored(EncounterKitThrowRule.Point(V(c["hand"]), V(c["facing"]), N(c["seconds"]), N(c["gravity"]))),
+        }),
     };
+}
+
+IEnumerable<object> Visits(JsonNode c)
+{
+    var rules = c.Deserialize<EncounterKitRulesData>(options);
+    rules.doors = [.. c["doors"].AsArray().Select(Door)];
+    foreach (var item in rules.items) (item.low.x, item.high.x) = (-item.high.x, -item.low.x);
+    foreach (var stop in rules.stops.Append(rules.goal)) (stop.low.x, stop.high.x) = (-stop.high.x, -stop.low.x);
+    var mission = new EncounterKitMission(rules, (from, to) => c["walls"].AsArray().Any(wall => Crosses(wall, from, to)));
+    var deeds = new List<string>();
+    mission.Done += (kind, id) => deeds.Add($"{kind} {id}");
+    foreach (var visit in c["visits"].AsArray())
+    {
+        deeds.Clear();
+        mission.Visit(V(visit["feet"]), N(visit["time"]), (bool)visit["using"]);
+        mission.Suffer((string)visit["event"], "Guard");
+        yield return new { deeds = string.Join(", ", deeds), opened = string.Join(", ", mission.Opened), at_hand = mission.AtHand };
+    }
+}
+
+bool Crosses(JsonNode wall, EncounterKitVector from, EncounterKitVector to)
+{
+    var (low, high, way) = (V(wall["low"]) - from, V(wall["high"]) - from, to - from);
+    (double, double)[] slabs = [(low.x / way.x, high.x / way.x), (low.y / way.y, high.y / way.y), (low.z / way.z, high.z / way.z), (0, 1)];
+    return slabs.Max(s => Math.Min(s.Item1, s.Item2)) <= slabs.Min(s => Math.Max(s.Item1, s.Item2));
+}
+
+EncounterKitDoorData Door(JsonNode c)
+{
+    var door = c.Deserialize<EncounterKitDoorData>(options);
+    (door.position, door.facing) = (Mirrored(door.position), Mirrored(door.facing));
+    return door;
 }
 
 object Post(JsonNode c, double clock)
