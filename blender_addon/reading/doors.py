@@ -35,7 +35,9 @@ class DoorTrack:
 
 def read_doors(context: Context, moving: DoorTrack) -> Doors:
     """One with no faces is left out."""
-    scene, reader = context.scene, level_reader(context)
+    if not (objects := doors_of(scene := context.scene)):
+        return NO_DOORS
+    reader = level_reader(context)
     recorded = {obj.session_uid for obj in moving.objects}
     pieces = defaultdict[int, list[Piece]](list)
     for uid, door in sorted(reader.classification.door_of.items()):
@@ -43,7 +45,7 @@ def read_doors(context: Context, moving: DoorTrack) -> Doors:
             pieces[door] += placed.pieces
     doors = tuple(
         Door(obj.name, tuple(own), name_needed(obj, scene), player_body(scene).radius)
-        for obj in doors_of(scene)
+        for obj in objects
         if (own := pieces[obj.session_uid])
     )
     return Doors(doors) if doors else NO_DOORS

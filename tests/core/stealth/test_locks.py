@@ -1,5 +1,6 @@
 """Routes that fetch keys, press switches and ride lifts."""
 
+import os
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +18,7 @@ from encounter_kit.core.simulation.rounds import RoundsCache
 from encounter_kit.core.stealth.verdict import verdict_of
 from encounter_kit.core.work import finish
 
+SEEDS = range(1, 1 + int(os.environ.get("ENCOUNTER_SEEDS", 2)))
 HALL = [slab((-8, -3), (8, 3)), *doorway(1.0, reach=3)]
 ENDS, SOUTH = [(-4, 0), (4, 0)], (0, -1, 0)
 
@@ -151,6 +153,35 @@ def test_twelve_keys_in_the_open_are_fetched_in_the_quickest_order():
     keys += [key(f"Key {n}", -1, 0) for n in range(12, 17)]
     with pytest.raises(EncounterError, match="17 keys and switches in use, over the limit of 16"):
         route_for(mission_in(meshes, ENDS, doors, keys))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.once
+def test_among_guards_a_route_wins_and_is_noticed_only_if_it_says_so(seed):
+    """Three rooms in a row, each pair joined by a locked door and by one that a switch times."""
+    random = np.random.default_rng(seed)
+    meshes, doors = [slab((-9, -4), (9, 4))], []
+    for x, needs in ((-3, ("Card", "Lever")), (3, ("", "Lever")[:: 1 - 2 * (seed % 2)])):
+        meshes += [wall((x, low), (x + 0.2, high)) for low, high in ((-4, -3), (-2, 2), (3, 4))]
+        doors += [
+            door(f"Door {x} {y}", x, y, need) for y, need in zip((-2.5, 2.5), needs, strict=True)
+        ]
+    spots = random.uniform((-8, -3.5), (-4, 3.5), (3, 2))
+    items = [key("Card", *spots[0]), switch("Lever", *spots[1], random.uniform(1, 5))]
+    items.append(switch("Breaker", *spots[2], random.choice([0, 4, 7])))
+    path = np.array([(random.uniform(-2, 2), -2.5, 0), (7, -2.5, 0)])
+    sweep = Patrol(sweep_angle=random.uniform(0, 2.5), sweep_period=random.uniform(4, 8))
+    guards = [
+        guard(path[0], name="Walker", hearing=1.5, radius=4, patrol=Patrol(path, pause=1)),
+        guard((0, 3.8, 0), SOUTH, "Camera", degrees=40, patrol=sweep, off_switch="Breaker"),
+    ]
+    places = [(-8.5, 0), (8, random.uniform(0, 3)), (-8.5, 3)][: 2 + (seed % 3 == 0)]
+    scenario = mission_in(meshes, places, doors, items, guards, 40)
+
+    route = route_for(scenario, ("MIXED", "STANDING")[seed % 2], 0.1)
+
+    encounter = played(scenario, route).encounter
+    assert encounter.progress.is_won and encounter.outcome().suspicion.any() == route.seen.any()
 
 
 def shaft(rise=(0, 0, 4), **changes):
