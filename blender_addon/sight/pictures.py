@@ -4,7 +4,7 @@ import numpy as np
 
 from ...core.numerics.arrays import UP, Floats, Points, length
 from ...core.perception.gazes import Gazes
-from ...core.perception.verdict import Outcome, Verdict
+from ...core.perception.verdict import Judgement, Outcome
 from ...core.sectors.guide import Guide
 from ...core.sectors.profiles import Seen
 from ...core.sectors.view import FloorView
@@ -55,7 +55,7 @@ def off_picture(watch: Watch) -> Drawing:
     return picture
 
 
-def sight_picture(verdict: Verdict | None, active: bool) -> Drawing | None:
+def sight_picture(verdict: Judgement | None, active: bool) -> Drawing | None:
     """A line to a target that is seen. The active guard's also says why one is not."""
     if verdict is None or not (verdict.seen or active):
         return None

@@ -8,7 +8,7 @@ from bpy.types import Object, Scene
 from ...core.numerics.arrays import Floats, Vec3, transformed
 from ...core.numerics.equality import ByIdentity
 from ...core.perception.gazes import Gazes
-from ...core.perception.verdict import Verdict, judge
+from ...core.perception.verdict import Judgement, judge
 from ...core.sectors.profiles import Stances, movers_near
 from ...core.sectors.view import DRAFT_EFFORT, FloorView, floor_view, floor_view_in_steps
 from ...core.work import Work, finish
@@ -114,7 +114,7 @@ def _read_verdict(context: Context, guard: Object) -> VerdictInputs | None:
     return own.gaze, *_target(context, target)[:2], own.level
 
 
-def _judged(inputs: VerdictInputs | None) -> Verdict | None:
+def _judged(inputs: VerdictInputs | None) -> Judgement | None:
     return None if inputs is None else judge(*inputs)
 
 

@@ -3,7 +3,7 @@
 import math
 
 from ...core.perception.senses import nearness_share
-from ...core.perception.verdict import Outcome, Verdict
+from ...core.perception.verdict import Judgement, Outcome
 
 REASONS = {
     Outcome.SEEN: "Seen",
@@ -17,28 +17,28 @@ REASONS = {
 }
 
 
-def reason(verdict: Verdict) -> str:
+def reason(verdict: Judgement) -> str:
     return REASONS[verdict.outcome].format(verdict.blocker)
 
 
-def distance(verdict: Verdict) -> str:
+def distance(verdict: Judgement) -> str:
     return f"{verdict.distance:.2f} m"
 
 
-def time_to_spot(verdict: Verdict, notice_time: float) -> str:
+def time_to_spot(verdict: Judgement, notice_time: float) -> str:
     return f"{notice_time * float(nearness_share(verdict.distance, verdict.sight_range)):.2f} s"
 
 
-def bearing(verdict: Verdict) -> str:
+def bearing(verdict: Judgement) -> str:
     named = {0.0: "Straight ahead", 180.0: "Straight behind"}
     return _sided(verdict.bearing, "left", "right", named)
 
 
-def elevation(verdict: Verdict) -> str:
+def elevation(verdict: Judgement) -> str:
     return _sided(verdict.elevation, "above", "below", {0.0: "Level"})
 
 
-def off_axis(verdict: Verdict) -> str:
+def off_axis(verdict: Judgement) -> str:
     return f"{math.degrees(verdict.off_axis):.1f}°"
 
 

@@ -25,14 +25,14 @@ SPREAD = 0.14  # metres higher for each further route, so that all show where th
 RADIUS = 0.07
 
 
-class Way(NamedTuple):
+class ShownRoute(NamedTuple):
     path: Points | None  # None for the first, which is the route itself
     arrival: float
     margin: float
 
 
 class Shown(NamedTuple):
-    ways: list[Way]
+    ways: list[ShownRoute]
     needed: list[Vec3]
     unusable: list[Vec3]
 
@@ -68,7 +68,9 @@ def shown_routes(scene: Scene, live: Answers | None) -> Shown:
     if live is not None:
         found = live.distinct.result or DistinctRoutes()
         ways = [
-            Way(one.route.path if number else None, one.route.totals.arrival, one.best_margin)
+            ShownRoute(
+                one.route.path if number else None, one.route.totals.arrival, one.best_margin
+            )
             for number, one in enumerate(found.routes)
         ]
         return Shown(
@@ -81,14 +83,14 @@ def shown_routes(scene: Scene, live: Answers | None) -> Shown:
         return [*filter(None, (alive(block, scene) for block in blocks))]
 
     ways = [
-        Way(None, obj.get("arrival", 0.0), obj["own_best_margin"])
+        ShownRoute(None, obj.get("arrival", 0.0), obj["own_best_margin"])
         for obj in made("walker")
         if "own_best_margin" in obj
     ]
     for number, obj in enumerate(made("other") if ways else (), start=1):
         for points, _ in splines_of(obj, scene)[:1]:
             ways.append(
-                Way(
+                ShownRoute(
                     points - SPREAD * number * UP,
                     obj.get("arrival", 0.0),
                     obj.get("best_margin", 0.0),

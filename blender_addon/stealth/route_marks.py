@@ -30,7 +30,7 @@ from ..viewport.drawing import (
 )
 from ..viewport.overlays import Overlay
 from .live import live_answers
-from .other_routes import SPREAD, Way, shown_routes
+from .other_routes import SPREAD, ShownRoute, shown_routes
 from .route_objects import (
     baked_difficulty,
     is_route_hidden,
@@ -80,12 +80,12 @@ def _draw_live_route(found: Found[Route] | None) -> Drawing | None:
     return drawing
 
 
-def _read_live_others(context: Context, scene: Scene) -> list[Way]:
+def _read_live_others(context: Context, scene: Scene) -> list[ShownRoute]:
     live = live_answers(context)
     return shown_routes(scene, live).ways[1:] if live and not is_route_hidden(scene) else []
 
 
-def _draw_live_others(ways: list[Way]) -> Drawing | None:
+def _draw_live_others(ways: list[ShownRoute]) -> Drawing | None:
     drawing = Drawing()
     for number, (way, color) in enumerate(zip(ways, ROUTE_COLORS, strict=False), start=1):
         assert way.path is not None

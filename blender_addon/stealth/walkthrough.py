@@ -28,7 +28,7 @@ class RouteLeg(PropertyGroup):
     place: props.internal(FloatVectorProperty, "Where that begins, in metres")
 
 
-class Line(NamedTuple):
+class ShownLeg(NamedTuple):
     words: str
     end: float
     margin: float | None
@@ -47,11 +47,11 @@ def write_legs(scene: Scene, legs: Sequence[Leg]) -> None:
             entry.is_noticed, entry.place = True, leg.noticed_at.tolist()
 
 
-def shown_legs(scene: Scene, live: Answers | None) -> list[Line]:
+def shown_legs(scene: Scene, live: Answers | None) -> list[ShownLeg]:
     """Live's if that is on, or else the baked route's."""
     if live is None:
         return [
-            Line(
+            ShownLeg(
                 *(one.words, one.end, one.margin if one.margin >= 0 else None, one.cause),
                 np.array(one.place) if one.is_noticed else None,
             )
@@ -59,14 +59,14 @@ def shown_legs(scene: Scene, live: Answers | None) -> list[Line]:
         ]
     found = live.difficulty.result or live.route.result
     legs = found.legs if found else ()
-    return [Line(leg.words, leg.end, leg.margin, leg.cause, leg.noticed_at) for leg in legs]
+    return [ShownLeg(leg.words, leg.end, leg.margin, leg.cause, leg.noticed_at) for leg in legs]
 
 
 def margin_words(seconds: float) -> str:
     return f"{seconds:.2f} s" + " or more" * (seconds > LONGEST_MARGIN - 0.5 / SAMPLES_PER_SECOND)
 
 
-def draw_legs(layout: Layout, lines: Sequence[Line]) -> None:
+def draw_legs(layout: Layout, lines: Sequence[ShownLeg]) -> None:
     for number, line in enumerate(lines[:LEGS_LISTED], start=1):
         column = layout.column(align=True)
         paragraph(column, f"{number}. {line.words}")

@@ -13,8 +13,8 @@ from ..simulation.rounds import Rounds
 from ..stealth.analysis import Analysis
 from ..stealth.routing.layers import Stance
 from ..stealth.routing.margins import margin_frames
-from ..stealth.routing.reachable_states import Reachable
-from ..stealth.routing.regions import regions_of
+from ..stealth.states.reachable_states import Reachable
+from ..stealth.states.regions import regions_of
 from ..stealth.verdict import Verdict, verdict_of
 from ..work import PAUSE, Work, part
 from .findings import Finding, Report, at

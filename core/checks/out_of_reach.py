@@ -8,9 +8,9 @@ from ..navigation.floor import NO_CELL, WalkableFloor
 from ..navigation.query.falls import Fall, edges_of
 from ..numerics.arrays import UP, Bools, length
 from ..simulation.scenario import Scenario
-from ..stealth.routing.locked_out import locked_door, why_not_touched
-from ..stealth.routing.reachable_states import Reachable
 from ..stealth.routing.stages import Locks
+from ..stealth.states.locked_out import locked_door, why_not_touched
+from ..stealth.states.reachable_states import Reachable
 from ..world.level import AnimatedLevel
 from .findings import Finding, at
 

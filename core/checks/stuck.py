@@ -7,9 +7,9 @@ import numpy as np
 
 from ..navigation.links.off_mesh import DROP, JUMP, LINK, RIDE
 from ..numerics.groups import components
-from ..stealth.routing.reachable_states import Reachable, Situation
-from ..stealth.routing.regions import Regions
 from ..stealth.routing.stages import GONE, bits_of
+from ..stealth.states.reachable_states import Reachable, Situation
+from ..stealth.states.regions import Regions
 from .findings import Finding, at
 
 MOVES = {JUMP: "jump", DROP: "drop", LINK: "take the link", RIDE: "take the lift"}

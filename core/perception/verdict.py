@@ -23,7 +23,7 @@ class Outcome(Enum):
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class Judgement:
     outcome: Outcome  # of several reasons, the first in the order above
     distance: float
     sight_range: float  # the radius, less what the floor under the target conceals
@@ -40,7 +40,7 @@ class Verdict:
         return self.outcome is Outcome.SEEN
 
 
-def judge(gaze: Gazes, feet: Vec3, point: Vec3, level: AnimatedLevel) -> Verdict:
+def judge(gaze: Gazes, feet: Vec3, point: Vec3, level: AnimatedLevel) -> Judgement:
     """The answer of `gaze.sees` for a single gaze, with its reason. `point` is over `feet`."""
     eye, forward = gaze.eyes[0], gaze.forwards[0]
     x, y, z = offset = point - eye
@@ -62,4 +62,4 @@ def judge(gaze: Gazes, feet: Vec3, point: Vec3, level: AnimatedLevel) -> Verdict
     off_axis = np.arctan2(length(np.cross(forward, offset)), dot(forward, offset))
     angles = float(bearing), float(elevation), float(off_axis)
     reaches = float(length(offset)), float(gaze.radius[0]) * share
-    return Verdict(outcome, *reaches, *angles, eye, point, sight_end, blocker)
+    return Judgement(outcome, *reaches, *angles, eye, point, sight_end, blocker)

@@ -17,7 +17,7 @@ SHORTEST_EDGE = 0.5  # metres
 
 
 @dataclass(frozen=True, eq=False)
-class Edges:
+class Sides:
     """e sides of cells from which no step leads on."""
 
     cells: Ints  # (e,)
@@ -34,13 +34,13 @@ class Fall:
     landings: Ints  # the cells below it
 
 
-def edges_of(floor: WalkableFloor, chosen: Bools) -> Edges:
+def edges_of(floor: WalkableFloor, chosen: Bools) -> Sides:
     sides = np.flatnonzero(np.abs(DIRECTIONS).sum(axis=1) == 1)
     cells, ways = np.nonzero((floor.neighbours[:, sides] == NO_CELL) & chosen[:, None])
     outwards = np.pad(DIRECTIONS[sides[ways]], ((0, 0), (0, 1))).astype(float)
     knees = floor.centres[cells] + 1.1 * floor.body.step * UP
     beyond = knees + outwards * (floor.grid.spacing + 1.5 * floor.body.radius)
-    return Edges(cells, outwards, beyond, floor.geometry.solid_blockers.blocked(knees, beyond))
+    return Sides(cells, outwards, beyond, floor.geometry.solid_blockers.blocked(knees, beyond))
 
 
 def falls_from(

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,13 +13,13 @@ from ...numerics.arrays import Ints
 from ...numerics.groups import run_starts
 from ...numerics.tolerances import TIE
 from ...work import Work
+from ..search.sipp import SafeIntervals
+from ..search.walks import Walk
 from .course import Course
 from .layers import namesakes
 from .margins import widest_margin
 from .route import Route
 from .router import Router
-from .sipp import SafeIntervals
-from .walks import Walk
 
 MOST_ROUTES = 6
 NOVELTY = 0.05  # of its time, that a route may be slower for each opening in which it differs
@@ -91,48 +92,73 @@ def distinct_routes(router: Router, first: Route, count: int) -> Work[DistinctRo
     course, margin = router.course, first.margin
     start = int(course.places[0][-1] - course.firsts[-1])
     openings = _Openings(course, (yield from openings_of(course.layers[-1].floor, start)))
-    through, _ = openings.met_by(first.walk)
-    chosen, needed = {through: first}, list[int]()
-    found: list[tuple[float, frozenset[int], frozenset[int]]] = []  # arrival, closed, through
-    waiting, tried = [frozenset([number]) for number in sorted(through)], set[frozenset[int]]()
-    while waiting or (found and len(chosen) < count):
-        for closed in (one for one in waiting if one not in tried and len(tried) < MOST_TRIES):
-            tried.add(closed)
-            intervals = (yield from router.closing(openings.nodes(closed), margin)).intervals
-            if (walk := (yield from intervals.earliest_walk(margin))) is not None:
-                found.append((float(walk.times[-1]), closed, openings.met_by(walk)[0]))
-            elif len(closed) == 1:
-                needed += closed
-        waiting, later = [], list[frozenset[int]]()
-        while found and len(chosen) < count:
-            found.sort(
-                key=lambda one: (
-                    one[0] / (1 + NOVELTY * min(len(one[2] ^ known) for known in chosen))
-                )
-            )
-            _, closed, through = found.pop(0)
-            if any(known <= through for known in chosen):
-                continue
-            other = yield from router.closing(openings.nodes(closed), margin)
-            if (yield from other.rough_route()) is not None:
-                route = yield from other.route()
-                through = openings.met_by(route.walk)[0]
-                if not any(known <= through for known in chosen):
-                    chosen[through] = route
-                    later += [closed | {number} for number in sorted(through - {*needed})]
-        waiting = later if len(chosen) < count else []
-
-    routes, best = [], (yield from router.best_margin())
-    for route in (first, *sorted([*chosen.values()][1:], key=lambda one: one.walk.times[-1])):
-        others = set(range(len(openings.each))) - openings.met_by(route.walk)[1]
-        alone = (yield from router.closing(openings.nodes(others), margin)).intervals
+    detours, routes = _Detours(router, openings, first), []
+    others, best = (yield from detours.routes(count - 1)), (yield from router.best_margin())
+    for route in (first, *sorted(others, key=lambda one: one.walk.times[-1])):
+        unused = set(range(len(openings.each))) - openings.met_by(route.walk)[1]
+        alone = (yield from router.closing(openings.nodes(unused), margin)).intervals
         frames = yield from widest_margin(alone, best.frames if best else margin)
         routes.append(Alternative(route, max(frames or 0, margin) * course.frame_time))
     is_used = np.zeros(len(course.layers[-1].floor), dtype=bool)
     used = openings.cells[course.cells[(yield from nodes_on_a_way(router.intervals, margin))]]
     is_used[used[used != NO_CELL]] = True
     unusable = [one for one in openings.each if not is_used[one.sides].all(axis=0).any()]
-    return DistinctRoutes(routes, [openings.each[number] for number in needed], unusable)
+    return DistinctRoutes(routes, [openings.each[n] for n in sorted(detours.needed)], unusable)
+
+
+class _Detour(NamedTuple):
+    arrival: float
+    closed: frozenset[int]
+    through: frozenset[int]
+
+
+class _Detours:
+    """Closes each opening of a route in turn, and sees which way is left."""
+
+    def __init__(self, router: Router, openings: _Openings, first: Route) -> None:
+        self._router, self._openings, self._margin = router, openings, first.margin
+        self._chosen = [openings.met_by(first.walk)[0]]
+        self._tried, self._found = set[frozenset[int]](), list[_Detour]()
+        self.needed = set[int]()
+
+    def routes(self, count: int) -> Work[list[Route]]:
+        routes, unexplored = list[Route](), [(frozenset[int](), self._chosen[0])]
+        while len(routes) < count and (self._found or unexplored):
+            if not self._found:
+                yield from self._close_each(*unexplored.pop(0))
+                continue
+            self._found.remove(best := min(self._found, key=self._cost))
+            if self._is_new(best.through):
+                router = yield from self._closing(best.closed)
+                route = (yield from router.rough_route()) and (yield from router.route())
+                if route and self._is_new(through := self._openings.met_by(route.walk)[0]):
+                    routes.append(route)
+                    self._chosen.append(through)
+                    unexplored.append((best.closed, through))
+        return routes
+
+    def _close_each(self, closed: frozenset[int], through: frozenset[int]) -> Work[None]:
+        for number in sorted(through - self.needed):
+            if (more := closed | {number}) not in self._tried and len(self._tried) < MOST_TRIES:
+                self._tried.add(more)
+                intervals = (yield from self._closing(more)).intervals
+                if (walk := (yield from intervals.earliest_walk(self._margin))) is not None:
+                    self._found.append(
+                        _Detour(walk.times[-1], more, self._openings.met_by(walk)[0])
+                    )
+                elif not closed:
+                    self.needed.add(number)
+
+    def _closing(self, numbers: frozenset[int]) -> Work[Router]:
+        return self._router.closing(self._openings.nodes(numbers), self._margin)
+
+    def _is_new(self, through: frozenset[int]) -> bool:
+        """A known route with a loop added to it is not."""
+        return not any(known <= through for known in self._chosen)
+
+    def _cost(self, detour: _Detour) -> float:
+        differences = min(len(detour.through ^ known) for known in self._chosen)
+        return detour.arrival / (1 + NOVELTY * differences)
 
 
 def nodes_on_a_way(intervals: SafeIntervals, margin: float) -> Work[Ints]:

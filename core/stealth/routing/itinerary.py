@@ -13,12 +13,12 @@ from ...navigation.query.wavefront import Wavefront
 from ...numerics.arrays import Floats, Ints
 from ...work import PAUSE, Work
 from ...world.level import AnimatedLevel
+from ..search.labels import Search
+from ..search.sipp import intervals_of
+from ..states.locked_out import locked_out, why_not_won
+from ..states.reachable_states import Reachable
+from ..states.regions import Regions, regions_of
 from .course import Course
-from .locked_out import locked_out, why_not_won
-from .reachable_states import Reachable
-from .regions import Regions, regions_of
-from .search import Search
-from .sipp import intervals_of
 from .stages import Locks, Stages, Step, bits_of
 
 SURELY = 0.08  # metres within reach; a player may turn back between two steps of the simulation

@@ -8,11 +8,11 @@ import numpy as np
 from ...errors import EncounterError
 from ...numerics.arrays import Vec3, length
 from ...work import Work
+from ..search.sipp import SafeIntervals
+from ..search.walks import Walk
 from .course import REST, Course
 from .planner import Planner
 from .replay import Postures
-from .sipp import SafeIntervals
-from .walks import Walk
 
 LONGEST_MARGIN = 5.0  # seconds
 FLOAT32_SLACK = 1e-3  # frames; a margin that was shown and typed back in is the same margin

@@ -14,12 +14,12 @@ from ...numerics.groups import run_starts
 from ...numerics.runs import Runs
 from ...perception.perception import Perception
 from ...work import PAUSE, Work
+from ..search.sipp import SafeIntervals
+from ..search.walks import Walk
 from .course import COPY, REST, Course
 from .layers import Layer
 from .replay import Faults, Replay
 from .risks import Risks, course_risks, risks_at
-from .sipp import SafeIntervals
-from .walks import Walk
 
 MOST_REPLANS = 30
 # Once replans have failed this often, the steps around each failure are looked at closely.

@@ -12,10 +12,10 @@ from ...numerics.tolerances import ROUNDING
 from ...perception.perception import Flags, Perception
 from ...perception.senses import QUIET_SPEED
 from ...work import PAUSE, Work
+from ..search.walks import Walk
 from .course import SPOT, Course
 from .moving_parts import mover_nearest
 from .risks import OTHER, left_on, weights
-from .walks import Walk
 
 # A route is clean from 2 mm around too, so that keys rounded to float32 cannot graze a sight line.
 AROUND = 0.002 * np.array([(0, 0, 0), (1, 1, 1), (1, -1, -1), (-1, 1, -1), (-1, -1, 1)])

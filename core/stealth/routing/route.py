@@ -11,8 +11,8 @@ from ...navigation.links.off_mesh import OffMeshLinks
 from ...numerics.arrays import Bools, Floats, Points, length, true_runs
 from ...numerics.polylines import segment_lengths, without_repeats
 from ...numerics.tolerances import ROUNDING
+from ..search.walks import Walk
 from .margins import Tightest
-from .walks import Walk
 from .walkthrough import Leg
 
 KEY_GAP = 0.02  # frames; keys that are much nearer count as one

@@ -14,15 +14,15 @@ from ...numerics.groups import run_starts
 from ...numerics.runs import Runs, keys_of
 from ...numerics.tolerances import ROUNDING
 from ...work import PAUSE, Work
-from .least_exposed import least_exposed_walk
+from ..search.least_exposed import least_exposed_walk
+from ..search.sipp import SafeIntervals
+from ..search.walks import Walk, polished
 from .margins import BestMargin, Guess, best_margin, margin_frames
 from .moving_parts import mover_nearest
 from .planner import Planner
 from .risks import TOUCHED
 from .route import Difficulty, Route
-from .sipp import SafeIntervals
 from .stages import bits_of
-from .walks import Walk, polished
 from .walkthrough import legs_of, with_margins
 
 SHORTEST_WAIT = 0.15  # seconds; a shorter one is a check in the stride, not worth a mark

@@ -11,11 +11,11 @@ from ...navigation.floor import NO_CELL
 from ...numerics.arrays import UP, Bools, Vec3
 from ...numerics.tolerances import ROUNDING
 from ...work import Work
+from ..search.sipp import SafeIntervals
+from ..search.walks import Walk
 from .margins import FLOAT32_SLACK, LONGEST_MARGIN
 from .moving_parts import mover_nearest
 from .replay import Replay
-from .sipp import SafeIntervals
-from .walks import Walk
 
 LegKind: TypeAlias = Literal["KEY", "SWITCH", "STOP", "GOAL"]
 VERBS: dict[LegKind, str] = {"KEY": "Take", "SWITCH": "Press", "STOP": "Reach", "GOAL": "Reach"}

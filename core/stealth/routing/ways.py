@@ -11,8 +11,8 @@ from ...navigation.query.wavefront import Wavefront
 from ...numerics.arrays import Bools, Ints, Points
 from ...numerics.equality import ByIdentity
 from ...work import PAUSE, Work
+from ..search.walks import Walk
 from .course import NO_NODES, Course
-from .walks import Walk
 
 HALF_WIDTH = 0.9  # metres
 SAME_FLOOR = 0.3  # metres up or down

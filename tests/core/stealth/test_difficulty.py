@@ -16,7 +16,7 @@ from encounter_kit.core.simulation.roles import Patrol
 from encounter_kit.core.stealth.analysis import Analysis
 from encounter_kit.core.stealth.routing.distinct import nodes_on_a_way
 from encounter_kit.core.stealth.routing.margins import widest_margin
-from encounter_kit.core.stealth.routing.sipp import SafeIntervals
+from encounter_kit.core.stealth.search.sipp import SafeIntervals
 from encounter_kit.core.work import finish
 
 CORRIDOR, ENDS, SOUTH = slab((-6, -0.5), (6, 0.5)), ((-5, 0), (5, 0)), (0, -1, 0)

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from ...numerics.arrays import Bools, Floats, Ints
 from ...numerics.tolerances import TIE
 from ...work import PAUSE, Work
-from .course import Course, Moves
-from .stages import Stages
+from ..routing.course import Course, Moves
+from ..routing.stages import Stages
 from .timers import Timers
 
 NO_LABEL = -1
@@ -32,15 +32,15 @@ class Intervals:
 
 
 @dataclass(frozen=True, eq=False)
-class Way:
+class Chain:
     """k points from the start. A step of the stages is one interval twice."""
 
     intervals: Ints
     stages: Ints
     times: Floats
 
-    def __getitem__(self, chosen: Bools | slice) -> "Way":
-        return Way(self.intervals[chosen], self.stages[chosen], self.times[chosen])
+    def __getitem__(self, chosen: Bools | slice) -> "Chain":
+        return Chain(self.intervals[chosen], self.stages[chosen], self.times[chosen])
 
 
 class Search:
@@ -66,7 +66,7 @@ class Search:
         self._labels, self._pending = _Labels(self._timers.count), np.zeros(0, dtype=np.intp)
         self._parked, self._parked_from = list[Ints](), -np.inf
         self._end, self.arrival = NO_LABEL, np.inf
-        self._known_way: Way | None = None
+        self._known_way: Chain | None = None
 
         # A timer that the goal has no need of is let go before it.
         timers, goals = stages.holds & stages.locks.timed, intervals.goals
@@ -96,15 +96,15 @@ class Search:
     def arrives(self) -> bool:
         return self._end != NO_LABEL
 
-    def way(self) -> Way:
+    def way(self) -> Chain:
         """The earliest to the end."""
         labels, parents = [self._end], self._labels.parents
         while (parent := parents.item(labels[-1])) != NO_LABEL:
             labels.append(parent)
         stages, intervals = np.divmod(self._labels.states[labels[::-1]], self._count)
-        return Way(intervals, stages, self._labels.times[labels[::-1]])
+        return Chain(intervals, stages, self._labels.times[labels[::-1]])
 
-    def rejoin(self, way: Way) -> None:
+    def rejoin(self, way: Chain) -> None:
         """The end of a `way` that was found with less in its way, and that is still open.
 
         No way is sooner, so the search is over once it gets to one of its states in time.

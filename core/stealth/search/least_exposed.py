@@ -12,8 +12,8 @@ from ...numerics.groups import run_starts
 from ...numerics.runs import Runs
 from ...numerics.tolerances import ROUNDING
 from ...work import PAUSE, Work
-from .course import DOCK, OFF_MESH, Course
-from .risks import TOUCH_WEIGHT
+from ..routing.course import DOCK, OFF_MESH, Course
+from ..routing.risks import TOUCH_WEIGHT
 from .walks import Walk
 
 # A cost is one integer: ticks seen, then ticks walked, then the move that led here. Its minimum

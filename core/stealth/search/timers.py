@@ -8,7 +8,7 @@ import numpy as np
 
 from ...numerics.arrays import Bools, Floats, Ints
 from ...numerics.tolerances import TIE
-from .stages import Stages
+from ..routing.stages import Stages
 
 # A state is taken again for a label that has this much more time left: frames, or else a share of
 # the time that a straight dash from the switch would have to spare.

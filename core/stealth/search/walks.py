@@ -13,7 +13,7 @@ from ...numerics.arrays import Bools, Floats, Ints, Points, length, true_runs
 from ...numerics.polylines import interpolated, running_total, segment_lengths, total_along
 from ...numerics.tolerances import ROUNDING
 from ...work import PAUSE, Work
-from .course import DOCK, Course
+from ..routing.course import DOCK, Course
 
 
 @dataclass(frozen=True, eq=False)

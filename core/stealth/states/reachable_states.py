@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from ...errors import EncounterError
 from ...work import PAUSE, Work
+from ..routing.stages import bits_of
 from .regions import Regions
-from .stages import bits_of
 
 MOST_SITUATIONS = 1_000_000
 SITUATIONS_AT_ONCE = 3000

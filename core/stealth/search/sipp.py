@@ -16,9 +16,9 @@ from ...numerics.groups import chunks, first_rows
 from ...numerics.runs import Runs, keys_of
 from ...numerics.tolerances import TIE
 from ...work import PAUSE, Work
-from .course import Course, Moves
-from .search import Intervals, Search, Way
-from .stages import Stages
+from ..routing.course import Course, Moves
+from ..routing.stages import Stages
+from .labels import Chain, Intervals, Search
 from .walks import Walk
 
 INTERVALS_AT_ONCE = 5000
@@ -42,7 +42,7 @@ class SafeIntervals:
     slack: float  # the time on each side of a safe frame that it stands for too
     moves: Moves  # to the intervals that are open together with each for a whole move
     # The part of an earlier search's way that is still open.
-    known_ways: dict[Question, Way] = field(default_factory=dict)
+    known_ways: dict[Question, Chain] = field(default_factory=dict)
     _searches: dict[Question, Search] = field(default_factory=dict, init=False)
 
     @classmethod
@@ -181,7 +181,7 @@ class SafeIntervals:
         walking = first[self.nodes[first] == cells[0]]
         return np.asarray(first if (self.closes[walking] >= bend).any() else every)
 
-    def _timed_moves(self, way: Way) -> list[tuple[int, int, float]]:
+    def _timed_moves(self, way: Chain) -> list[tuple[int, int, float]]:
         """For each timer: the move that starts it, the last that needs it, and its spare time."""
         times, spans = self.course.times_along(self.nodes[way.intervals]), self.course.stages.spans
         return [
@@ -189,7 +189,7 @@ class SafeIntervals:
             for first, last, frames in spans(way.stages)
         ]
 
-    def _delays(self, way: Way, margin: float) -> tuple[Floats, Floats]:
+    def _delays(self, way: Chain, margin: float) -> tuple[Floats, Floats]:
         """The least and the most by which each move of `way` may follow an unhindered walk's."""
         unhindered = self.course.times_along(self.nodes[way.intervals])
         opens, closes = (times[way.intervals] for times in self.within(margin))

@@ -11,8 +11,8 @@ from ...numerics.arrays import UP, Ints
 from ...numerics.groups import components
 from ...work import PAUSE, Work
 from ...world.level import AnimatedLevel
-from .course import CELL, OFF_MESH, Course
-from .stages import Locks
+from ..routing.course import CELL, OFF_MESH, Course
+from ..routing.stages import Locks
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,8 +4,8 @@ from ...navigation.query.obstacles import Unreachable
 from ...numerics.arrays import length
 from ...world.doors import Door
 from ...world.level import AnimatedLevel
+from ..routing.stages import GONE, Locks, bits_of
 from .reachable_states import Reachable
-from .stages import GONE, Locks, bits_of
 
 
 def why_not_won(found: Reachable, level: AnimatedLevel) -> Unreachable:

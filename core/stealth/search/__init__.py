@@ -1,0 +1,1 @@
+"""Searches of a course over time, and the walks that they give."""

@@ -1,0 +1,1 @@
+"""Which states of a mission can be reached, and won from, with no guards about."""
