@@ -21,6 +21,7 @@ from ..reading.hidden import revealed
 from ..reading.motion import record
 from ..scene.meshes import read_mesh
 from ..scene.objects import lineage
+from ..scene.roles import role_of
 from ..scene.units import metres_per_unit
 from .poses import engine_matrix
 
@@ -57,7 +58,9 @@ class Drawings:
         self._tracks: dict[Object, _Track] = {}
 
     def read(self, objects: Sequence[Object], frames: Floats) -> Work[None]:
+        """A door stands as on the first frame, whatever keys it has."""
         moving = {obj for obj in objects if len(frames) > 1 and motion_of(obj) is not Motion.STILL}
+        moving -= {obj for obj in moving if any(role_of(one, "door") for one in lineage(obj))}
         layer = self._context.view_layer
         hidden = [obj for obj in layer.objects if obj.hide_get(view_layer=layer)]
         for some, when, share in (

@@ -1,7 +1,7 @@
 """The two .glb files of a send: the scenery with its animation, and the cast with its gaits."""
 
-from collections.abc import Iterable
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,12 +14,16 @@ from ...core.export.godot.level_scene import Model, extras_of
 from ...core.export.godot.scenery import Scenery
 from ...core.numerics.arrays import Floats
 from ...core.work import Work, part
+from ..animation.channels import original_motion
 from ..baking.bakes import registered_kinds
 from ..context import Context
 from ..reading.classify import Classification, Part, has_shape
+from ..reading.fittings import fittings_of
 from ..reading.guards import LENS_TYPES
 from ..reading.hidden import evaluated_even_if_hidden
 from ..reading.presence import in_enabled_collections, is_present
+from ..reading.roles import is_actor
+from ..reading.unkeyed import unkeyed_changes_kept
 from ..scene.characters import character_of
 from ..scene.objects import is_output, lineage
 from ..scene.roles import role_of
@@ -55,7 +59,9 @@ def read_models(context: Context, rules: Rules) -> Work[Models]:
     shown, moved, frames = _shown(context), set(roots.values()), Clock.of(context.scene).frames
     present = [obj for obj in rules.ids if obj in shown or obj in ends or obj.type == "ARMATURE"]
     scenery = [obj for obj in present if moved.isdisjoint(lineage(obj))]
-    level, thinned = yield from part(_model(context, scenery, [], shown, set(), frames), 0.0, 0.7)
+    with _unsimulated(context):
+        work = _model(context, scenery, [], shown, set(), frames)
+        level, thinned = yield from part(work, 0.0, 0.7)
 
     roots |= {obj: obj for obj in looks}
     tops = set(roots.values())
@@ -84,6 +90,18 @@ def read_models(context: Context, rules: Rules) -> Work[Models]:
         [*scenery, *rules.objects],
         [f"'{name}' changes shape too much to be drawn on every frame" for name in sorted(thinned)],
     )
+
+
+@contextmanager
+def _unsimulated(context: Context) -> Iterator[None]:
+    """Godot opens doors and takes keys by the rules, and not as a simulation has keyed them."""
+    with ExitStack() as undo:
+        if keyed := {obj for obj in fittings_of(context.scene) if is_actor(obj)}:
+            undo.callback(context.evaluated_depsgraph_get)
+            undo.enter_context(unkeyed_changes_kept(keyed))
+            undo.callback(context.evaluated_depsgraph_get)
+            undo.enter_context(original_motion(keyed))
+        yield
 
 
 def _model(

@@ -106,7 +106,8 @@ class ENCOUNTER_OT_send_to_godot(JobOperator):
         scenario, objectives = rules.cast.scenario, _objectives(context, rules)
         generated = {SCENERY: models.scenery, CAST: models.cast}
         floor = ChasersFloor(scenario)
-        if (cells := (yield from part(floor.text(), 0.5, 0.6))) is not None:
+        decks = {one["name"]: one["id"] for one in record["blockers"]}
+        if (cells := (yield from part(floor.text(decks), 0.5, 0.6))) is not None:
             generated[FLOOR] = cells
         places = [Marker(one.name, one.feet) for one in objectives.values()]
         places += filter(None, [scenario.start])
@@ -117,6 +118,7 @@ class ENCOUNTER_OT_send_to_godot(JobOperator):
         except EncounterError as error:
             warnings.append(f"The bot has no route. {error}")
         level = LevelScene(project, record, scenario, models.parts)
+        warnings += level.warnings
         ids = {
             obj.name_full: rules.ids[obj]
             for obj in sorted(models.objects, key=rules.ids.__getitem__)

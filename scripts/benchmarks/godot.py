@@ -4,7 +4,7 @@ Set GODOT, and ENCOUNTER_LEVELS to the folder that holds recast/dungeon.obj. The
 Godot writes it. Times are by the clock, for the whole step: the rules, the player, the camera,
 the drawn sectors and Godot's own physics. Runs repeat exactly, so each step takes its quickest.
 
-Then the heist, from asking a new Godot for the scene to the end of its first step.
+Then the locked heist, from asking a new Godot for the scene to the end of its first step.
 """
 
 import math
@@ -16,7 +16,7 @@ import bpy
 import numpy as np
 from benchmarks.simulation import cast, main_floor, tour
 from support.godot_game import JOLT, NEW_PROJECT, Y_UP, import_project, new_project, play
-from support.heist import build_heist
+from support.heist import build_heist, lock_heist
 from support.scenes import cube, empty, mesh_object, poly_curve
 from support.shapes import read_obj
 from support.simulation_scenes import cast_as
@@ -65,6 +65,7 @@ def main() -> None:
             bpy.ops.encounter.send_to_godot(directory=str(project), name=name)
         bpy.ops.wm.read_homefile(use_empty=True)
         build_heist()
+        lock_heist()
         bpy.ops.encounter.send_to_godot(directory=str(project), name="heist")
         for guard in [obj for obj in bpy.data.objects if obj.name.endswith("Guard")]:
             cast_as(guard, "chaser")

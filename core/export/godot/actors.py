@@ -57,6 +57,7 @@ def fill_actor(node: Node, actor: Record, resources: Resources, duration: float)
         "script": resources.script("actors/actor"),
         "reacts": actor["reacts"],
         "origin_height": actor["origin_height"],
+        "deck_id": actor["deck_id"] or None,
         "animation": resources.animation([origins, headings], duration) if is_animated else None,
         "sent_transform": transform(upright(actor)),
     }

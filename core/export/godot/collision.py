@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -31,6 +31,7 @@ class Collider:
     # Of a mover, at the level's times: its place (s, 4, 4), without scale, and its shape (s,).
     places: Floats | None = None
     shape_indices: Ints | None = None
+    door: str = ""  # the name of the one that it is a part of
 
 
 class SharedShapes:
@@ -53,6 +54,8 @@ class SharedShapes:
 
 def colliders_of(level: AnimatedLevel) -> Iterator[Collider]:
     yield from _fixed(level.fixed)
+    for door in level.doors:
+        yield from (replace(one, door=door.name) for one in _fixed(door.geometry))
     slots = defaultdict[tuple[int, int], dict[int, Piece]](dict)
     for pose, pieces in enumerate(level.poses):
         counts = defaultdict[int, int](int)

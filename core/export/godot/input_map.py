@@ -27,6 +27,8 @@ ACTIONS = {
     "encounter_right": (_key("D"), _key(ARROW_RIGHT), _stick(0, 1.0)),
     "encounter_jump": (_key(" "), _button(0)),
     "encounter_crouch": (_key("C"), _key(SHIFT), _button(1)),
+    "encounter_use": (_key("F"), _button(2)),
+    "encounter_throw": (_key("G"), _button(10)),
     "encounter_turn_left": (_key("Q"), _stick(2, -1.0)),
     "encounter_turn_right": (_key("E"), _stick(2, 1.0)),
     "encounter_view": (_key("V"), _button(3)),

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...missions.rules import Objective
+from ...missions.rules import LOSING, Objective
 from ...numerics.arrays import Floats
 from ...numerics.rotations import rotations_of
 from ...simulation.scenario import Scenario
@@ -20,7 +20,7 @@ from .collision import Collider, SharedShapes, colliders_of
 from .literals import Code, literal, numbers, transform
 from .project import CAST, FLOOR, ROUTE, SCENERY, Project
 from .spirals import fill_spiral
-from .tscn import ADD_ON, Node, Resources, Track, free_name, scene_text
+from .tscn import ADD_ON, SAME_VALUE, Node, Resources, Track, free_name, scene_text
 
 NOTICE = "Each Send to Godot writes this file anew. Make changes in the scene that inherits it."
 BODY_SETTINGS = (
@@ -52,6 +52,20 @@ class LevelScene:
         self._resources, self._shapes = Resources(), SharedShapes()
         self._objects = {obj["id"]: obj for obj in rules["objects"]}
         self._root = Node(free_name(project.name, {}), "Node3D")
+        self._doors: dict[str, tuple[Node, Floats]] = {}  # by name, each with its transform
+        cycle, self._cycle = scenario.level.cycle, None
+        if 0 < cycle.period <= rules["duration"] - cycle.lead + SAME_VALUE:
+            self._cycle = numbers("Vector2", (cycle.lead, cycle.period))
+
+    @property
+    def warnings(self) -> list[str]:
+        level = self._scenario.level
+        if self._cycle or not (level.has_movers and 0 < level.cycle.period < np.inf):
+            return []
+        return [
+            "The level's moving parts will not repeat as they do here: lengthen the frame range to"
+            f" {np.ceil(10 * (level.cycle.lead + level.cycle.period)) / 10:g} s"
+        ]
 
     def text(
         self,
@@ -65,7 +79,8 @@ class LevelScene:
         settings = {name: self._rules["player"][name] for name in BODY_SETTINGS}
         body = root.add("Body", "Node", script=script("world/body"), **settings)
         root.properties = {"script": script("play/encounter"), "player": self._player()}
-        root.properties |= {"body": body, "ids": ids}
+        root.properties |= {"body": body, "ids": ids, "any_order": self._rules["any_order"]}
+        root.properties["lose_on"] = [*LOSING].index(self._rules["lose_on"])
         low, high = (vector(self._rules["extent"][end]) for end in ("low", "high"))
         root.properties["extent"] = numbers("AABB", [low, high - low])
         root.properties["dependencies"] = [
@@ -73,12 +88,17 @@ class LevelScene:
             for name in add_on
             if (suffix := name.rpartition(".")[2]) in CODE_TYPES
         ]
-        self._actors(root.add("Actors", "Node3D"))
+        items = self._items(root.add("Items", "Node3D"))
+        self._add_doors(root.add("Doors", "Node3D"), items)
+        self._actors(root.add("Actors", "Node3D"), items)
         self._stops(root.add("Stops", "Node3D"), objectives)
         self._links(root.add("Links", "Node3D"))
         surfaces = self._surfaces(root.add("Surfaces", "Node"))
         scenery = root.add("Scenery", self._file(SCENERY))
-        root.add("SceneryClock", "Node", script=script("display/scenery"), model=scenery)
+        clock = root.add("SceneryClock", "Node", script=script("display/scenery"), model=scenery)
+        if self._cycle:
+            movers = [one["id"] for one in self._rules["blockers"] if one["moves"]]
+            clock.properties |= {"cycle": self._cycle, "cycling": movers}
         self._spirals(root.add("Spirals", "Node3D"))
         floor, route = (
             self._file(name, "Resource") if name in generated else None for name in (FLOOR, ROUTE)
@@ -95,14 +115,15 @@ class LevelScene:
 
     def _add(self, group: Node, key: str, name: str, kind: str, **properties: object) -> Node:
         """Godot finds a changed node by its name, so that outlives the name in Blender."""
-        key = f"{group.name}/{key}"
+        place = "/".join(group.path)
+        key = f"{place}/{key}"
         if key in self._kept_names:
             name = self._kept_names[key]
         else:
-            name = free_name(name, self._taken_names.setdefault(group.name, set()))
+            name = free_name(name, self._taken_names.setdefault(place, set()))
         node = group.add(name, kind, **properties)
         self.names[key] = node.name
-        self._taken_names.setdefault(group.name, set()).add(node.name)
+        self._taken_names.setdefault(place, set()).add(node.name)
         return node
 
     @cached_property
@@ -135,13 +156,14 @@ class LevelScene:
         self._model(node, record["id"], place, 0.0, "player")
         return node
 
-    def _actors(self, group: Node) -> None:
+    def _actors(self, group: Node, items: Mapping[str, Node]) -> None:
         actors = self._rules["actors"]
         nodes = {actor["id"]: self._object(group, actor, "Node3D") for actor in actors}
         for actor in actors:
             node = nodes[actor["id"]]
             fill_actor(node, actor, self._resources, self._rules["duration"])
             node.properties["carrier"] = nodes.get(actor["carrier_id"])
+            node.properties["off_switch"] = items.get(actor["off_switch_id"])
             self._model(node, actor["id"], upright(actor), actor["origin_height"], "guard")
 
     def _model(self, parent: Node, key: str, place: Floats, height: float, figure: str) -> None:
@@ -163,13 +185,42 @@ class LevelScene:
 
     def _stops(self, group: Node, objectives: Mapping[str, Objective]) -> None:
         for key, objective in objectives.items():
-            self._object(
-                group,
-                self._objects[key],
-                "Marker3D",
-                position=numbers("Vector3", GLTF.point(objective.feet)),
-                script=self._resources.script("play/stop"),
-                size=numbers("Vector3", np.abs(GLTF.point(objective.high - objective.low))),
+            self._box(group, key, objective, "play/stop")
+
+    def _items(self, group: Node) -> dict[str, Node]:
+        """By id."""
+        nodes = {}
+        for record, item in zip(self._rules["items"], self._scenario.items, strict=True):
+            node = nodes[record["id"]] = self._box(group, record["id"], item, "mission/item")
+            node.properties |= {"is_switch": item.is_switch, "duration": item.duration}
+        return nodes
+
+    def _box(self, group: Node, key: str, touched: Objective, script: str) -> Node:
+        return self._object(
+            group,
+            self._objects[key],
+            "Marker3D",
+            position=numbers("Vector3", GLTF.point(touched.feet)),
+            script=self._resources.script(script),
+            size=numbers("Vector3", np.abs(GLTF.point(touched.high - touched.low))),
+        )
+
+    def _add_doors(self, group: Node, items: Mapping[str, Node]) -> None:
+        for door in self._rules["doors"]:
+            place = upright(door)
+            self._doors[door["name"]] = (
+                self._object(
+                    group,
+                    door,
+                    "Node3D",
+                    transform=transform(place),
+                    script=self._resources.script("mission/door"),
+                    size=numbers("Vector3", [door[n] for n in ("width", "height", "thickness")]),
+                    needs=items.get(door["needs_id"]),
+                    is_barred=door["is_locked"] and not door["needs_id"],
+                    slide=numbers("Vector3", vector(door["slide"]) @ place[:3, :3]),
+                ),
+                place,
             )
 
     def _links(self, group: Node) -> None:
@@ -227,7 +278,10 @@ class LevelScene:
         name = level.fixed.owner_names[collider.owner]
         key = self._blocker_ids.get(name, name)
         forms, place = collider.shapes, None
-        if collider.places is None and key in self._objects:
+        if collider.door:
+            group, space = self._doors[collider.door]
+            forms = [self._shapes.within(space, faces) for faces in forms]
+        elif collider.places is None and key in self._objects:
             place = _matrix(self._objects[key] | {"scale": dict.fromkeys("xyz", 1.0)})
             forms = [self._shapes.within(place, faces) for faces in forms]
         shapes = [
@@ -249,7 +303,7 @@ class LevelScene:
                 "transform": transform(collider.places[0]),
                 "sync_to_physics": False,
                 "script": resources.script("world/mover"),
-                "animation": resources.animation(tracks, self._rules["duration"]),
+                "animation": resources.animation(tracks, self._rules["duration"], self._cycle),
                 "shapes": Code(f"Array[Shape3D]({literal(shapes)})"),
                 "model_id": key,
             }

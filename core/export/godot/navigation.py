@@ -1,6 +1,6 @@
 """The floor that Blender's chasers walk, as the resource that Godot's walk."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,8 +9,9 @@ from ...navigation.building.cropping import surroundings
 from ...navigation.floor import NO_CELL, WalkableFloor
 from ...navigation.graph import Navigator
 from ...navigation.links.arcs import Gait
-from ...navigation.links.off_mesh import JUMP, LINK
-from ...numerics.arrays import UP, Ints, Points
+from ...navigation.links.lifts import Lift
+from ...navigation.links.off_mesh import JUMP, LINK, RIDE
+from ...numerics.arrays import UP, Ints, Points, length
 from ...simulation.detours import Detours
 from ...simulation.routines import Routines
 from ...simulation.scenario import Marker, Scenario
@@ -30,16 +31,32 @@ class ChasersFloor:
         self._homes: Points = np.reshape([one.origins[0] for one in self._chasers], (-1, 3))
         self._floor: WalkableFloor | None = None
 
-    def text(self) -> Work[bytes | None]:
-        """None without a chaser."""
+    def text(self, ids: Mapping[str, str]) -> Work[bytes | None]:
+        """None without a chaser. `ids` are by the name of a blocker."""
         if not self._chasers:
             return None
         self._homes = self._homes - np.outer(Routines(self._chasers, self._ground).lifts, UP)
         speeds = [one.chaser.speed for one in self._chasers if one.chaser and one.chaser.speed > 0]
-        detours = Detours(self._ground, self._homes, min(speeds, default=0.0))
+        speed = min(speeds, default=0.0)
+        detours = Detours(self._ground, self._homes, speed)
         floor = self._floor = yield from detours.find_floor()
         body, resources = self._ground.body, Resources()
-        hops = floor.off_mesh[floor.off_mesh.kinds != LINK]  # those are nodes, which users move
+        kinds = floor.off_mesh.kinds
+        hops = floor.off_mesh[
+            (kinds != LINK) & (kinds != RIDE)
+        ]  # links are nodes, which users move
+        rides, first = floor.off_mesh[kinds == RIDE], int(self._ground.level.pose_at(0.0))
+        trips = [
+            {
+                "deck": ids.get(ride.lift.name, ""),
+                "metres": round(seconds * speed, 3),
+                "on": _landing(ride.lift, ride.on, first),
+                "off": _landing(ride.lift, ride.off, first),
+            }
+            for ride, seconds in zip(
+                (detours.ride(path, speed) for path in rides.paths), rides.seconds, strict=True
+            )
+        ]
         velocities = np.pad(hops.velocities, ((0, 0), (0, 1)))
         ends = floor.centres[hops.sources], floor.centres[hops.targets], hops.paths[:, 0]
         properties = {
@@ -51,6 +68,7 @@ class ChasersFloor:
             "origin": numbers("Vector2", (floor.grid.offset, -floor.grid.offset)),
             "runs": rows("PackedInt32Array", _runs(floor)),
             "hops": numbers("PackedVector3Array", GLTF.point(np.stack([*ends, velocities], 1)), 12),
+            "rides": trips,
         }
         return resource_text(properties, resources)
 
@@ -85,6 +103,15 @@ class ChasersFloor:
                 for place, end in zip(places, ends, strict=True):
                     if end is None or not reached[end[0]]:
                         yield chaser.name, place.name
+
+
+def _landing(lift: Lift, number: int, first_pose: int) -> dict[str, object]:
+    ashore, spots = lift.ashore[number], lift.spots[:, number]
+    return {
+        "ashore": numbers("Vector3", GLTF.point(ashore)),
+        "spot": numbers("Vector3", GLTF.point(spots[first_pose])),
+        "reach": round(float(length((spots - ashore)[lift.docked[:, number], :2]).max()), 4),
+    }
 
 
 def _runs(floor: WalkableFloor) -> Ints:

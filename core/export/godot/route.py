@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...navigation.links.off_mesh import DROP, SQUEEZE
+from ...navigation.links.off_mesh import DROP, RIDE, SQUEEZE
 from ...stealth.routing.route import Route
 from ..motions import GLTF
 from .literals import numbers
@@ -12,7 +12,7 @@ from .tscn import Resources, resource_text
 def route_text(route: Route) -> bytes:
     walk, resources = route.walk, Resources()
     times, take_offs, row = walk.times * route.frame_time, [], 0
-    hops = route.off_mesh[route.off_mesh.kinds != SQUEEZE]
+    hops = route.off_mesh[~np.isin(route.off_mesh.kinds, (SQUEEZE, RIDE))]  # both are walked
     for path, velocity, kind in zip(hops.paths, hops.velocities, hops.kinds, strict=True):
         gaps = np.abs(walk.points[row:] - path[0]).max(axis=1)
         is_there = np.append(gaps <= gaps.min() + 1e-6, False)

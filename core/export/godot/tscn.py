@@ -92,7 +92,9 @@ class Resources:
             self._blocks[key] = _block("sub_resource", {"type": kind, "id": key}, properties)
         return built("SubResource", key)
 
-    def animation(self, tracks: Sequence[Track], duration: float) -> Code:
+    def animation(
+        self, tracks: Sequence[Track], duration: float, cycle: Code | None = None
+    ) -> Code:
         properties: dict[str, object] = {"length": max(duration, 1e-3)}
         for index, track in enumerate(tracks):
             properties |= {
@@ -101,7 +103,9 @@ class Resources:
                 f"tracks/{index}/interp": 1,
                 f"tracks/{index}/keys": track.keys(),
             }
-        if all(track.is_cycle for track in tracks):
+        if cycle:
+            properties["metadata/cycle"] = cycle
+        elif all(track.is_cycle for track in tracks):
             properties["metadata/is_cycle"] = True
         return self.add("Animation", properties)
 

@@ -7,6 +7,7 @@ import shutil
 import bpy
 import pytest
 from support.godot_game import NEW_PROJECT, files, new_project
+from support.godot_missions import lift
 from support.scenes import cube, data_counts, delete, reopen
 from support.simulation_scenes import arena, cast_as
 
@@ -168,6 +169,16 @@ def test_a_newer_add_on_replaces_and_removes_only_unedited_files(project, tmp_pa
     # The other scripts would not run with this one as it was.
     assert found["play/mind.gd.1.bak"] == b"# older\n# mine\n"
     assert found["play/mind.gd"].startswith(b"# Interface")
+
+
+@pytest.mark.parametrize(("frames", "warns"), [(145, False), (100, True)])
+def test_it_warns_of_a_lift_whose_round_is_longer_than_the_frame_range(
+    scene, project, capfd, frames, warns
+):
+    lift((-5, 0, 0))
+    scene.frame_end = frames
+    send(project)
+    assert ("lengthen the frame range to 6 s" in capfd.readouterr().out) == warns
 
 
 def test_a_file_in_the_folders_place_leaves_the_project_as_it_was(project):

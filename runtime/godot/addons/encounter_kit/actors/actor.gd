@@ -16,12 +16,16 @@ const HEADING_TRACK := 1
 @export var carrier: EncounterKitActor
 ## Off for a guard that senses nothing.
 @export var reacts := true
+## It is blind and deaf while this switch is on.
+@export var off_switch: EncounterKitItem
 ## Of its origin above its lowest point.
 @export_range(-2, 2, 0.01, "or_greater", "or_less", "suffix:m") var origin_height := 0.0
 ## Its own animation from Blender. The roles move it from there.
 @export var animation: Animation
 ## Where Blender had it, which its animation and its patrol are relative to.
 @export_storage var sent_transform := Transform3D.IDENTITY
+## The id of the moving floor that carries its round or its post.
+@export_storage var deck_id := ""
 
 @export_group("Target", "target_")
 ## What it watches, chases and shoots at in place of the player, as an upright capsule.
@@ -42,6 +46,7 @@ var patrol: EncounterKitPatrol
 var chaser: EncounterKitChaser
 var turret: EncounterKitTurret
 var mind: EncounterKitMind
+var deck: EncounterKitMover
 
 ## Over the latest step, in m/s.
 var velocity := Vector3.ZERO
@@ -125,6 +130,10 @@ func is_on() -> bool:
 	return _switches >> _roles.size() == 1
 
 
+func is_switched_off() -> bool:
+	return is_instance_valid(off_switch) and off_switch.is_held
+
+
 func walks() -> bool:
 	return chaser != null or (patrol != null and patrol.has_path())
 
@@ -180,6 +189,10 @@ func move(time: float, delta: float, repeats: bool) -> void:
 			post = patrol.feet + Vector3.UP * origin_height
 	wanted += _carried_turn
 	post += _shift
+	if deck:
+		var carried := deck.move_at(time)
+		post = carried * post
+		wanted += heading_of(carried.basis.z)
 	if _stand.is_finite():
 		post = _stand
 		wanted = heading
@@ -258,7 +271,7 @@ func _follow_script() -> void:
 	var is_away := false
 	for role in _roles:
 		if is_instance_valid(role) and role is EncounterKitChaser:
-			role.walker.place(role.walker.feet + shift)
+			role.put(role.walker.feet + shift)
 			is_away = role.is_away
 	_shift += Vector3.ZERO if is_away else shift
 	_show()

@@ -1,3 +1,4 @@
+# Interface 2
 class_name EncounterKitChaser
 extends Node
 ## Follows the player, gives up, and goes back to its post. Its distances are on the ground.
@@ -35,6 +36,7 @@ var walker: EncounterKitWalker
 var _world: EncounterKitWorld
 var _mind: EncounterKitMind
 var _detour: EncounterKitDetour
+var _ride := EncounterKitRide.new()
 var _is_holding := false
 var _state := EncounterKitMind.State.CALM
 
@@ -42,8 +44,8 @@ var _state := EncounterKitMind.State.CALM
 func start(world: EncounterKitWorld, actor: EncounterKitActor) -> void:
 	_world = world
 	_mind = actor.mind
-	walker = EncounterKitWalker.new(world, actor.origin + Vector3.DOWN * lift)
-	_detour = EncounterKitDetour.new(world, actor.get_index())
+	walker = EncounterKitWalker.new(world.without_doors, actor.origin + Vector3.DOWN * lift)
+	_detour = EncounterKitDetour.new(world.without_doors, actor.get_index())
 
 
 ## Returns where the actor's origin is now. `post` is where its routine has it.
@@ -53,6 +55,8 @@ func move(post: Vector3, time: float, delta: float) -> Vector3:
 		return post
 	if _mind.state != _state and EncounterKitMind.State.RETURNING in [_state, _mind.state]:
 		_detour.forget()
+		if _ride.phase == EncounterKitRide.Phase.WAITING:
+			_ride.phase = EncounterKitRide.Phase.NONE
 	_state = _mind.state
 	var goal := walker.feet
 	if _state == EncounterKitMind.State.RETURNING:
@@ -94,12 +98,24 @@ func catches(target: EncounterKitTarget) -> bool:
 	return _is_holding
 
 
+## As when a script has moved it.
+func put(feet: Vector3) -> void:
+	walker.place(feet)
+	_ride.phase = EncounterKitRide.Phase.NONE
+
+
 func _walk(goal: Vector3, time: float, delta: float) -> void:
 	var height := _world.body.height
 	if walker.is_busy():
 		walker.move(Vector3.ZERO, height, delta)
 		return
 	var feet := walker.feet
+	if _ride.phase:
+		var to_aim := EncounterKitBody.on_ground(feet, _ride.aim(_world, feet, speed, time))
+		direction = to_aim if to_aim.length() > EncounterKitRide.THERE else Vector3.ZERO
+		walker.is_daring = false
+		walker.move(to_aim.limit_length(speed * delta), height, delta)
+		return
 	var way := EncounterKitBody.on_ground(feet, _detour.aim(feet, goal, time))
 	var gap := way.length()
 	var stride := speed * delta
@@ -112,6 +128,9 @@ func _walk(goal: Vector3, time: float, delta: float) -> void:
 	direction = way if gap > SLACK else Vector3.ZERO
 	var motion := way * (stride / maxf(gap, SLACK))
 	walker.is_daring = _detour.is_dropping  # or it would run into a pit that it could go round
+	var trip := _detour.ride_due(feet)
+	if trip:
+		_ride.begin(trip)
 	var link := _detour.link_due(feet)
 	if link:
 		walker.travel(link.exit_from(feet, _world.body), link.duration)
@@ -124,5 +143,5 @@ func _is_at(goal: Vector3, delta: float) -> bool:
 	return (
 		EncounterKitBody.on_ground(walker.feet, goal).length() <= speed * delta / 2.0
 		and absf(goal.y - walker.feet.y) <= _world.body.height
-		and not walker.is_busy()
+		and not (walker.is_busy() or _ride.phase)
 	)

@@ -31,6 +31,7 @@ var _cramped := PackedByteArray()
 var _next := 0
 var _exit := Vector3.INF
 var _takes_link := false
+var _trip := {}
 var _velocity := Vector3.ZERO
 var _planned_goal := Vector3.ZERO
 var _feet := Vector3.ZERO
@@ -88,12 +89,12 @@ func drop_speed(_from: Vector3) -> float:
 
 ## The link that it has come to, if any. Its way ends there.
 func link_due(feet: Vector3) -> EncounterKitLink:
-	if not (is_led() and _takes_link and _next == _points.size() - 1):
-		return null
-	if _gap(feet, _points[_next]) > AT_LEDGE and not _is_stuck:
-		return null
-	_start_over()
-	return _world.link_at(feet)
+	return _world.link_at(feet) if _takes_link and not _trip and _arrives(feet) else null
+
+
+## The same for a lift, as one of EncounterKitFloor's rides.
+func ride_due(feet: Vector3) -> Dictionary:
+	return _trip if _trip and _arrives(feet) else {}
 
 
 ## Takes note of how much of its move the chaser has `made`.
@@ -103,6 +104,15 @@ func report(wanted: Vector3, made: Vector3, is_airborne: bool) -> void:
 	elif wanted.dot(made) < (STUCK if is_led() else BUMPED) * wanted.length_squared():
 		_is_shut = true
 		_is_stuck = is_led()
+
+
+func _arrives(feet: Vector3) -> bool:
+	if not (is_led() and _next == _points.size() - 1):
+		return false
+	if _gap(feet, _points[_next]) > AT_LEDGE and not _is_stuck:
+		return false
+	_start_over()
+	return true
 
 
 func _start_over() -> void:
@@ -147,7 +157,8 @@ func _look(feet: Vector3, goal: Vector3) -> void:
 		_points = way.points
 		_cramped = way.cramped
 		_exit = way.exit
-		_takes_link = way.link != null
+		_takes_link = way.link != null or not way.trip.is_empty()
+		_trip = way.trip.duplicate()  # a load writes into it
 		_velocity = way.velocity
 		_next = 0
 		_planned_goal = goal

@@ -1,7 +1,7 @@
 class_name EncounterKitBot
 extends Node
-## Add it under an encounter, and it walks the player along Blender's route. It reports where that
-## body sticks or is noticed.
+## Add it under an encounter, and it walks the player along Blender's route, using each switch and
+## door on the way. It reports where that body sticks or is noticed.
 
 signal finished
 
@@ -25,6 +25,7 @@ func _ready() -> void:
 	add_to_group(EncounterKitSnapshot.GROUP)
 	_encounter.happened.connect(_note_event)
 	_encounter.won.connect(func(_time: float) -> void: _finish(""))
+	_encounter.failed.connect(func(_actor: Node3D, _time: float) -> void: _finish(""))
 	var route := _encounter.route
 	if not (route and _encounter.player is CharacterBody3D):
 		push_error("The bot needs a CharacterBody3D as the player, and a Goal chosen in Blender")
@@ -38,6 +39,7 @@ func _physics_process(delta: float) -> void:
 		return
 	var time := _encounter.time + delta
 	var wanted := _encounter.to_global(_encounter.route.at(time))
+	_encounter.use()
 	if _encounter.legs:
 		_steer(_encounter.legs, wanted, time, delta)
 	else:
@@ -67,6 +69,7 @@ func report() -> String:
 
 func _take_over() -> void:
 	var player := _encounter.player
+	_encounter.use()
 	player.global_position += _encounter.to_global(_encounter.route.points[0]) - _encounter.feet()
 	if _encounter.legs:
 		_encounter.legs.bot = self

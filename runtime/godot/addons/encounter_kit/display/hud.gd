@@ -1,6 +1,6 @@
 class_name EncounterKitHud
 extends Control
-## The player's state, the next stop, the tally, the keys, and a meter over each guard's head.
+## The player's state, the next stops, what it holds, the tally, the controls, and guards' meters.
 
 ## By a guard's state.
 const COLORS: Array[Color] = [
@@ -8,6 +8,7 @@ const COLORS: Array[Color] = [
 ]
 const SAFE := Color(0.45, 0.92, 0.55)
 const GOLD := Color(1.0, 0.82, 0.3)
+const VIOLET := Color(0.8, 0.65, 1.0)
 const PALE := Color(1, 1, 1, 0.85)
 const SHADE := Color(0.04, 0.05, 0.08, 0.72)
 const MARGIN := 18.0
@@ -21,6 +22,7 @@ const FLASH_TIME := 0.5
 
 var _counts := {"spotted": 0, "hit": 0, "caught": 0}
 var _hurt_at := -INF
+var _latest := ""
 var _verdict := ""
 var _panel := StyleBoxFlat.new()
 # Drawing a smooth circle anew for each guard on each frame costs as much as moving the guard.
@@ -39,6 +41,7 @@ func _ready() -> void:
 	if encounter:
 		encounter.happened.connect(_count)
 		encounter.won.connect(func(time: float) -> void: _verdict = "Won in %.1f s" % time)
+		encounter.failed.connect(_note_loss)
 
 
 func _process(_delta: float) -> void:
@@ -63,10 +66,15 @@ func _draw() -> void:
 			worst = maxi(worst, 3 if is_alert and actor.mind.notices else 2 if is_alert else int(is_wary))
 	if worst:
 		state = [["Suspected", COLORS[1]], ["Hunted", COLORS[2]], ["Seen", COLORS[2]]][worst - 1]
-	_draw_next_stop()
+	for stop in encounter.mission.wanted():
+		_draw_beacon(stop.global_position)
 	_draw_lines([[state[0], 24, state[1]]] + _details(), Vector2(MARGIN, MARGIN), 0.0)
 	if _verdict:
-		_draw_lines([[_verdict, 40, GOLD], [_tally(), 16, PALE]], size * Vector2(0.5, 0.2), 0.5)
+		var color := COLORS[2] if encounter.has_failed() else GOLD
+		_draw_lines([[_verdict, 40, color], [_tally(), 16, PALE]], size * Vector2(0.5, 0.2), 0.5)
+	var at_hand := encounter.mission.at_hand()
+	if at_hand:
+		_draw_lines([_prompt(at_hand)], size * Vector2(0.5, 0.68), 0.5)
 	if show_keys:
 		if int(encounter.time) != _keys_second:
 			_keys_second = int(encounter.time)
@@ -77,16 +85,29 @@ func _draw() -> void:
 		draw_rect(Rect2(Vector2.ZERO, size), Color(COLORS[2], 0.6 * flash), false, 28.0)
 
 
+func _note_loss(actor: Node3D, _time: float) -> void:
+	_verdict = "Lost: %s by %s" % [_latest, actor.name] if actor else "Lost"
+
+
+func _prompt(thing: Node3D) -> Array:
+	var door := thing as EncounterKitDoor
+	if not door or door.rule.needs in encounter.mission.rule.held:
+		return ["%s: %s %s" % [_key_of("use"), "open" if door else "use", thing.name], 20, VIOLET]
+	var has_need := is_instance_valid(door.needs) and not door.is_barred
+	return ["%s needs %s" % [door.name, door.needs.name] if has_need else "%s is locked" % door.name, 20, COLORS[1]]
+
+
 func _count(kind: String, _actor: Node3D, time: float) -> void:
 	if kind in _counts and not _verdict:
 		_counts[kind] += 1
+		_latest = kind
 	if kind == "hit" or kind == "caught":
 		_hurt_at = time
 
 
 func _tally() -> String:
 	var parts := PackedStringArray()
-	for kind: String in _counts:
+	for kind: String in ["spotted", "hit", "caught"]:  # a save as text sorts a dictionary
 		if _counts[kind]:
 			parts.append("%s %d×" % [kind.capitalize(), _counts[kind]])
 	return "   ".join(parts) if parts else "Never spotted"
@@ -94,10 +115,16 @@ func _tally() -> String:
 
 func _details() -> Array:
 	var lines := [["%.1f s   %s" % [encounter.time, _tally()], 14, PALE]]
-	if encounter.stops_met < encounter.stops.size():
+	var wanted := encounter.mission.wanted().map(func(stop: Node) -> String: return stop.name)
+	if wanted:
 		var count := encounter.stops.size()
 		var share := "  (%d of %d)" % [encounter.stops_met + 1, count] if count > 1 else ""
-		lines.append(["Reach %s%s" % [encounter.stops[encounter.stops_met].name, share], 16, GOLD])
+		lines.append(["Reach %s%s" % [" or ".join(wanted), share], 16, GOLD])
+	for item: Variant in encounter.mission.items:
+		if is_instance_valid(item) and item.is_held:
+			var left := encounter.mission.seconds_left(item)
+			var note := ": %.1f s" % left if is_finite(left) else ": on" if item.is_switch else ""
+			lines.append([item.name + note, 16, VIOLET])
 	var surface := encounter.target.surface
 	if surface:
 		var words := PackedStringArray([surface.name.capitalize()])
@@ -118,8 +145,11 @@ func _keys() -> String:
 	if encounter.player is EncounterKitPlayer:
 		hints.append(" ".join(["forward", "left", "back", "right"].map(_key_of)) + ": move")
 		hints.append(_key_of("crouch") + ": crouch")
+		hints.append(_key_of("throw") + ": throw")
 		if encounter.body.jump_height > 0.0:
 			hints.append(_key_of("jump") + ": jump")
+	if encounter.mission.items:
+		hints.append(_key_of("use") + ": use")
 	hints.append("%s %s or click: look" % [_key_of("turn_left"), _key_of("turn_right")])
 	hints.append(_key_of("view") + ": view")
 	hints.append(_key_of("restart") + ": restart")
@@ -184,10 +214,7 @@ static func _round_texture(inner: float, outer: float) -> Texture2D:
 	return texture
 
 
-func _draw_next_stop() -> void:
-	if encounter.stops_met >= encounter.stops.size():
-		return
-	var place := encounter.stops[encounter.stops_met].global_position
+func _draw_beacon(place: Vector3) -> void:
 	var centre := _on_screen(place + Vector3.UP * encounter.body.height, Vector2.ZERO)
 	for layer: Array in [[11.0, SHADE], [8.0, GOLD]]:
 		var corners := PackedVector2Array()

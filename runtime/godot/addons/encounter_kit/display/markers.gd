@@ -1,16 +1,21 @@
 class_name EncounterKitMarkers
 extends Node3D
-## Draws bullets as streaks, and rings at the stops that are left and at the ends of links.
+## Draws bullets as streaks, a thrown distraction, and rings at the stops that are left, at keys and
+## switches, and at the ends of links.
 
 ## The seconds of its flight that a bullet's streak covers.
 const STREAK_TIME := 0.05
 const RING_WIDTH := 0.06
+## Metres: the width of a distraction, and the radius to which its ring spreads.
+const STONE := 0.16
+const RIPPLE := 1.2
 
 @export var encounter: EncounterKitEncounter
 @export var bullet_color := Color(1.0, 0.75, 0.25)
 @export_range(0, 0.5, 0.01, "suffix:m") var bullet_width := 0.08
 @export var stop_color := Color(1.0, 0.82, 0.3)
 @export var link_color := Color(0.35, 0.8, 1.0)
+@export var item_color := Color(0.75, 0.55, 1.0)
 
 var _streaks := MultiMesh.new()
 var _rings := MultiMesh.new()
@@ -48,7 +53,13 @@ func _add(many: MultiMesh, mesh: PrimitiveMesh) -> void:
 
 func _draw_streaks() -> void:
 	var bullets := encounter.simulation.bullets.flying
-	_make_room(_streaks, bullets.size())
+	var thrown := encounter.mission.distraction
+	var is_thrown := not thrown.is_over(encounter.time)
+	_make_room(_streaks, bullets.size() + int(is_thrown))
+	if is_thrown:
+		var place := thrown.point_at(encounter.time, encounter.body.gravity)
+		_streaks.set_instance_transform(bullets.size(), Transform3D(Basis.from_scale(Vector3.ONE * STONE), place))
+		_streaks.set_instance_color(bullets.size(), Color.WHITE)
 	for index in bullets.size():
 		var bullet := bullets[index]
 		var flown := bullet.start.distance_to(bullet.position)
@@ -61,22 +72,32 @@ func _draw_streaks() -> void:
 
 
 func _draw_rings() -> void:
-	var left := encounter.stops.slice(encounter.stops_met)
-	var links := encounter.world.links
-	_make_room(_rings, left.size() + 2 * links.size())
-	var index := 0
-	for stop: EncounterKitStop in left:
-		var pulse := 1.0 + 0.08 * sin(5.0 * encounter.time) if index == 0 else 1.0
-		var color := stop_color if index == 0 else stop_color.darkened(0.5)
-		var radius := maxf(stop.size.x, stop.size.z) / 2.0 + encounter.body.radius
-		_set_ring(index, stop.global_position, radius * pulse, color)
-		index += 1
+	var mission := encounter.mission
+	var wanted := mission.wanted()
+	var rings: Array[Array] = []  # a centre, a radius and a colour
+	for stop: Variant in encounter.stops if wanted else []:
+		if is_instance_valid(stop) and not mission.is_met(stop):
+			var pulse := 1.0 + 0.08 * sin(5.0 * encounter.time) if stop in wanted else 1.0
+			var color := stop_color if stop in wanted else stop_color.darkened(0.5)
+			rings.append([stop.global_position, _radius_round(stop.size) * pulse, color])
+	for item: Variant in mission.items:
+		if is_instance_valid(item) and not item.is_held:
+			rings.append([item.global_position, _radius_round(item.size), item_color])
 	var reach := EncounterKitLink.REACH * encounter.body.radius
-	for link in links:
-		_set_ring(index, link.get_global_start_position(), reach, link_color)
+	for link in encounter.world.links:
+		rings.append([link.get_global_start_position(), reach, link_color])
 		var color := link_color if link.bidirectional else link_color.darkened(0.5)
-		_set_ring(index + 1, link.get_global_end_position(), reach, color)
-		index += 2
+		rings.append([link.get_global_end_position(), reach, color])
+	var thrown := mission.distraction
+	if thrown.sounds_at(encounter.time):
+		rings.append([thrown.place, STONE + RIPPLE * (encounter.time - thrown.lands_at), Color.WHITE])
+	_make_room(_rings, rings.size())
+	for index in rings.size():
+		_set_ring(index, rings[index][0], rings[index][1], rings[index][2])
+
+
+func _radius_round(size: Vector3) -> float:
+	return maxf(size.x, size.z) / 2.0 + encounter.body.radius
 
 
 func _set_ring(index: int, centre: Vector3, radius: float, color: Color) -> void:

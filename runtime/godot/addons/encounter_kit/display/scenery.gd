@@ -1,11 +1,15 @@
 class_name EncounterKitScenery
 extends Node
-## Plays the level's animation from Blender by the encounter's clock, so that a door's model stays
+## Plays the level's animation from Blender by the encounter's clock, so that a lift's model stays
 ## on its collision.
 
 ## The imported model of the level.
 @export var model: Node3D
+## When the level's moving parts begin to repeat in Blender and their period, and the ids of those.
+@export_storage var cycle := Vector2.ZERO
+@export_storage var cycling: Array = []
 
+var _rounds: AnimationPlayer
 var _once: AnimationPlayer
 var _cycles: AnimationPlayer
 
@@ -19,10 +23,15 @@ func _ready() -> void:
 	var open_ended := _open_ended(clip)
 	_cycles = _once.duplicate()
 	_once.add_sibling(_cycles)
-	for player: AnimationPlayer in [_once, _cycles]:
+	if cycling:
+		_rounds = _once.duplicate()
+		_once.add_sibling(_rounds)
+	for player: AnimationPlayer in [_once, _cycles, _rounds] if _rounds else [_once, _cycles]:
 		var own: Animation = clip.duplicate()
 		for track in own.get_track_count():
-			own.track_set_enabled(track, (_object_of(own, track) in open_ended) == (player == _once))
+			var object := _object_of(own, track)
+			var usual := _once if object in open_ended else _cycles
+			own.track_set_enabled(track, player == (_rounds if EncounterKitModel.id_of(object) in cycling else usual))
 		var library := AnimationLibrary.new()
 		library.add_animation(&"clip", own)
 		player.add_animation_library(&"played", library)
@@ -39,6 +48,8 @@ func play(encounter: EncounterKitEncounter) -> void:
 		_once.seek(held, true)
 	var repeats := encounter.repeat_animation and encounter.time > length
 	_cycles.seek(fmod(encounter.time, length) if repeats else held, true)
+	if _rounds:
+		_rounds.seek(EncounterKitKeys.folded(encounter.time, cycle) if encounter.repeat_animation else held, true)
 
 
 ## The objects that end the clip otherwise than they began it.

@@ -58,7 +58,7 @@ func _cut(actor: EncounterKitActor) -> int:
 	var fan := _fan_of(actor)
 	var eye := actor.eye()
 	var is_near := eye.distance_to(encounter.target.feet) < draw_distance + sector.radius
-	fan.visible = is_visible_in_tree() and is_near and sector.radius > 0.0
+	fan.visible = is_visible_in_tree() and is_near and sector.radius > 0.0 and not actor.is_switched_off()
 	if not fan.visible:
 		return 0
 	var world := encounter.world

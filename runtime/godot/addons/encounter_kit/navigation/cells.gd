@@ -21,11 +21,12 @@ var _islands := PackedInt32Array()
 var _bridges: Dictionary[int, Dictionary] = {}  # the islands that each may lead to
 
 
-## A drop, a squeeze or a link.
+## A drop, a squeeze, a link or a ride.
 class Hop:
 	var start: Vector3
 	var velocity: Vector3
 	var link: EncounterKitLink
+	var trip := {}
 
 
 func fill(sent: EncounterKitFloor, body: EncounterKitBody) -> void:
@@ -55,6 +56,11 @@ func fill(sent: EncounterKitFloor, body: EncounterKitBody) -> void:
 		hop.start = sent.hops[row + 2]
 		hop.velocity = sent.hops[row + 3]
 		add_hop(hop, at(sent.hops[row], body), at(sent.hops[row + 1], body))
+	for trip: Dictionary in sent.rides:
+		var hop := Hop.new()
+		hop.start = trip.on.ashore
+		hop.trip = trip
+		add_hop(hop, at(hop.start, body), at(trip.off.ashore, body), trip.metres)
 
 
 func add(square: Vector2i, place: Vector3, is_cramped: bool, island: int) -> int:

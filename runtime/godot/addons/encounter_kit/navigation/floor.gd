@@ -19,6 +19,9 @@ const CRAMPED := 1 << 4
 @export_storage var runs := PackedInt32Array()
 ## Four for each drop or squeeze: its first and last cell, where it starts, and its velocity.
 @export_storage var hops := PackedVector3Array()
+## Each has the id of a `deck`, the `metres` that it counts as, and the landings `on` and `off`.
+## A landing has a place `ashore`, a `spot` on the deck as that starts, and their `reach` when docked.
+@export_storage var rides: Array = []
 
 
 func suits(body: EncounterKitBody) -> bool:

@@ -91,6 +91,7 @@ func _is_worn(node: Node) -> bool:
 
 func _stands_still(node: Node) -> bool:
 	var is_static := node is StaticBody3D and not node is AnimatableBody3D
+	is_static = is_static and not node.get_parent() is EncounterKitDoor  # which guards walk through
 	return (is_static or (node is CSGShape3D and node.use_collision)) and not _is_worn(node)
 
 
@@ -102,4 +103,5 @@ static func _is_listed(node: Node) -> bool:
 	return (
 		node is EncounterKitActor or node is EncounterKitStop or node is EncounterKitLink
 		or node is EncounterKitBlocker or node is EncounterKitVolley or node is EncounterKitLegs
+		or node is EncounterKitItem or node is EncounterKitDoor
 	)

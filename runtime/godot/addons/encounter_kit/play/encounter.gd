@@ -10,6 +10,13 @@ signal happened(kind: String, actor: Node3D, time: float)
 signal stop_met(stop: EncounterKitStop, time: float)
 ## The last stop is met.
 signal won(time: float)
+## By an event of `lose_on`. The game goes on: yours decides what follows.
+signal failed(actor: Node3D, time: float)
+signal key_taken(key: EncounterKitItem, time: float)
+signal switched(switch: EncounterKitItem, is_on: bool, time: float)
+## The player has opened a locked door.
+signal door_opened(door: EncounterKitDoor, time: float)
+signal distraction_landed(place: Vector3, time: float)
 ## Just before the first step, or before the first load.
 signal started
 
@@ -24,9 +31,13 @@ const PRIORITY := 100
 		if is_node_ready():
 			_clear_the_start()
 @export var body: EncounterKitBody
+## Whether the stops before the goal may be met in any order.
+@export var any_order := false
+## What loses the mission. Each takes in the ones before it.
+@export var lose_on := EncounterKitMissionRule.LoseOn.NEVER
 ## The physics layers that count as the level.
 @export_flags_3d_physics var level_mask := 1
-## Doors and all else that ends Blender's frame range as it began play again and again.
+## All that ends Blender's frame range as it began plays again and again.
 @export var repeat_animation := true
 ## The box round the level. Bullets end their turret's bounds outside it.
 @export var extent := AABB()
@@ -43,6 +54,7 @@ var time := 0.0
 var world: EncounterKitWorld
 var target := EncounterKitTarget.new()
 var simulation: EncounterKitSimulation
+var mission: EncounterKitMission
 var stops: Array[EncounterKitStop] = []
 var stops_met := 0
 ## The player's, if it has them.
@@ -57,6 +69,8 @@ var _has_stepped := false
 var _ignored: Array[RID] = []
 var _glass: Array[RID] = []
 var _is_stepping := false
+var _is_using := false
+var _throw := Vector3.ZERO
 
 
 func _ready() -> void:
@@ -81,8 +95,9 @@ func _physics_process(delta: float) -> void:
 	var crouch: Variant = legs.crouch if legs else player.get(&"crouch")
 	target.update(feet(), float(crouch) if crouch else 0.0, world, delta)
 	simulation.repeats = repeat_animation
+	_play_mission()
 	simulation.step(time, delta)
-	_meet_stops()
+	mission.slide_doors(simulation.actors, delta)
 	_play(delta)
 	_is_stepping = false
 
@@ -92,14 +107,24 @@ func feet() -> Vector3:
 	return legs.feet() if is_instance_valid(legs) else player.global_position
 
 
+## On the next step the player uses a switch or a locked door, as by the action `encounter_use`.
+func use() -> void:
+	_is_using = true
+
+
+## The player throws a distraction this way, unless the last has yet to fall silent.
+func throw(direction: Vector3) -> void:
+	_throw = Vector3(direction.x, 0.0, direction.z)
+
+
 ## Guards within `radius` of `place`, or half that behind a wall, investigate it. Returns those.
 func make_noise(place: Vector3, radius: float) -> Array[EncounterKitActor]:
 	var hearers: Array[EncounterKitActor] = []
 	_catch_up()
 	var source := place + Vector3.UP * body.step()  # or the floor itself would muffle it
 	for actor in simulation.actors:
-		if actor.is_on() and actor.reacts:
-			var is_muffled := not world.first_solid(actor.eye(), source).is_empty()
+		if actor.is_on() and actor.reacts and not actor.is_switched_off():
+			var is_muffled := world.is_muffled(actor.eye(), source)
 			if EncounterKitSuspicionRule.hears(actor.eye().distance_to(place), radius, 1.0, is_muffled):
 				actor.investigate(place)
 				hearers.append(actor)
@@ -134,6 +159,7 @@ func load_state(state: Dictionary) -> bool:
 	_changes.settle()
 	_has_stepped = state.has_stepped
 	EncounterKitSnapshot.new(self).restore(state)
+	mission.restored()
 	_play(get_physics_process_delta_time())
 	for mover in _movers:  # or physics would take a step to sweep each to its place
 		var rid := mover.get_rid()
@@ -158,7 +184,11 @@ func node_with(id: String) -> Node3D:
 
 
 func has_won() -> bool:
-	return stops_met > 0 and stops_met >= stops.size()
+	return mission != null and mission.rule.ending == "won"
+
+
+func has_failed() -> bool:
+	return mission != null and mission.rule.ending == "failed"
 
 
 func _catch_up() -> void:
@@ -166,8 +196,11 @@ func _catch_up() -> void:
 	_changes.settle()
 	if is_first:
 		world = EncounterKitWorld.new(get_world_3d().direct_space_state, body, level_mask)
+		world.without_doors = EncounterKitWorld.new(get_world_3d().direct_space_state, body, level_mask)
+		mission = EncounterKitMission.new(self)
 		simulation = EncounterKitSimulation.new(world, target, global_transform * extent)
 		simulation.happened.connect(happened.emit)
+		simulation.happened.connect(mission.suffer)
 	if _changes.is_stale or player != _known_player:
 		_survey()
 	if is_first:
@@ -175,6 +208,17 @@ func _catch_up() -> void:
 		if world.navigation:
 			_changes.note_edits(world.navigation)
 		started.emit()
+
+
+func _play_mission() -> void:
+	var is_using := _is_using or Input.is_action_pressed(&"encounter_use")
+	var camera := get_viewport().get_camera_3d()
+	if camera and player is EncounterKitPlayer and Input.is_action_just_pressed(&"encounter_throw"):
+		throw(Vector3.UP.cross(camera.global_basis.x))
+	var thrown := _throw
+	_is_using = false
+	_throw = Vector3.ZERO
+	mission.step(time, is_using, thrown)
 
 
 func _play(delta: float) -> void:
@@ -203,8 +247,10 @@ func _survey() -> void:
 	_ignored = _bodies_in(player)
 	_glass = []
 	legs = null
-	for list: Array in [stops, _movers, _timed, world.links]:
+	for list: Array in [stops, _movers, _timed, world.links, mission.items, mission.doors]:
 		list.clear()
+	world.decks.clear()
+	world.doors.clear()
 	for node in find_children("*", "", true, false):
 		if node is EncounterKitActor:
 			actors.append(node)
@@ -213,6 +259,11 @@ func _survey() -> void:
 			_ignored += _bodies_in(node)
 		elif node is EncounterKitStop:
 			stops.append(node)
+		elif node is EncounterKitItem:
+			mission.items.append(node)
+		elif node is EncounterKitDoor:
+			mission.doors.append(node)
+			world.doors += node.bodies()
 		elif node is EncounterKitLink:
 			world.links.append(node)
 		elif node is EncounterKitNavigation:
@@ -225,10 +276,14 @@ func _survey() -> void:
 		if node is EncounterKitMover:
 			_movers.append(node)
 			node.model = node_with(node.model_id)
+			world.decks[node.model_id] = node
 		if node is EncounterKitBlocker and node.is_glass:
 			_glass.append(node.get_rid())
 		world.has_movers = world.has_movers or node is AnimatableBody3D
 	world.ignore(_ignored, _glass)
+	mission.survey(get_node_or_null(^"Scenery"))
+	for actor in actors:
+		actor.deck = world.decks.get(actor.deck_id) if actor.deck_id else null
 	for child in player.get_children():
 		legs = child if child is EncounterKitLegs else legs
 	if legs and not legs.walker:
@@ -256,14 +311,6 @@ func _replace(built_in: EncounterKitPlayer) -> void:
 	if node_with(id):
 		_nodes[id] = player
 	built_in.queue_free()
-
-
-func _meet_stops() -> void:
-	while stops_met < stops.size() and stops[stops_met].is_reached(target.feet, body):
-		stops_met += 1
-		stop_met.emit(stops[stops_met - 1], time)
-		if has_won():
-			won.emit(time)
 
 
 static func _bodies_in(root: Node) -> Array[RID]:

@@ -28,6 +28,8 @@ var is_told := false
 
 var _actor: EncounterKitActor
 var _hears := false
+var _hears_lure := false
+var _is_lured := false  # it then acts as if it had a meter
 var _has_spotted := false
 var _clue_time := 0.0
 var _hunt_until := -INF
@@ -53,30 +55,36 @@ func sense(target: EncounterKitTarget, world: EncounterKitWorld, seconds: float)
 	var sector := _actor.sector
 	sees = false
 	_hears = false
+	_hears_lure = false
 	is_told = false
+	var chaser := _actor.chaser if target else null
+	var in_ring := chaser != null and chaser.has_in_ring(target, state == State.ALERT)
+	_is_lured = _is_lured and state == State.SUSPICIOUS
 	if sector and _actor.reacts and target:
 		var eye := _actor.eye()
 		var distance := eye.distance_to(target.sight_point)
 		var reach := sector.radius * (1.0 - target.concealment)
-		sees = (
-			distance <= reach * (1.0 + SLACK)
-			and sector.contains(eye, _actor.heading, target.sight_point, reach)
-			and (not sector.use_occlusion or world.line_of_sight(eye, target.sight_point))
-		)
-		if EncounterKitSuspicionRule.hears(distance, sector.hearing_radius, target.noise, false):
-			var is_muffled := not world.first_solid(eye, target.sight_point).is_empty()
-			_hears = EncounterKitSuspicionRule.hears(
-				distance, sector.hearing_radius, target.noise, is_muffled
+		if not (_actor.off_switch and _actor.is_switched_off()):
+			sees = (
+				distance <= reach * (1.0 + SLACK)
+				and sector.contains(eye, _actor.heading, target.sight_point, reach)
+				and (not sector.use_occlusion or world.line_of_sight(eye, target.sight_point))
 			)
+			if target.noise > 0.0 and sector.hearing_radius > 0.0:
+				_hears = _is_heard(world, eye, target.sight_point, sector.hearing_radius * target.noise)
+			if world.lure.is_finite() and not (sees or _hears or in_ring or state == State.ALERT):
+				var source := world.lure + Vector3.UP * EncounterKitDistraction.NOISE_HEIGHT
+				_hears_lure = _is_heard(world, eye, source, EncounterKitDistraction.NOISE_RADIUS)
+				_hears = _hears_lure
+				_is_lured = _is_lured or _hears_lure
+				place = world.lure if _hears_lure else place
 		if sees or _hears or suspicion > 0.0:
-			var forget_time := sector.forget_time if sector.has_meter() else 0.0
+			var forget_time := sector.forget_time if _is_lured or sector.has_meter() else 0.0
 			suspicion = EncounterKitSuspicionRule.next(
 				suspicion, sees, distance, reach, _hears, sector.notice_time, forget_time, seconds
 			)
 	else:
 		suspicion = 0.0
-	var chaser := _actor.chaser if target else null
-	var in_ring := chaser != null and chaser.has_in_ring(target, state == State.ALERT)
 	if in_ring or is_aiming():
 		suspicion = 1.0
 	notices = sees or in_ring
@@ -91,7 +99,7 @@ func decide(target: EncounterKitTarget, time: float) -> String:
 	if is_told:
 		suspicion = 1.0
 	if has_clue:
-		place = target.feet
+		place = place if _hears_lure else target.feet
 		_clue_time = time
 	var kind := ""
 	if spots or is_told or state == State.ALERT:
@@ -99,7 +107,7 @@ func decide(target: EncounterKitTarget, time: float) -> String:
 	elif state != State.SUSPICIOUS and suspicion >= SUSPICIOUS_FROM - SLACK:
 		state = State.SUSPICIOUS
 		kind = "suspicious"
-	var has_meter := _actor.sector != null and _actor.sector.has_meter()
+	var has_meter := _is_lured or (_actor.sector != null and _actor.sector.has_meter())
 	if state == State.SUSPICIOUS or state == State.ALERT:
 		is_diverted = is_diverted or ((has_meter or is_told) and _actor.can_turn())
 		if _actor.chaser:
@@ -107,6 +115,14 @@ func decide(target: EncounterKitTarget, time: float) -> String:
 	if state == State.SUSPICIOUS:
 		_search(has_meter, time)
 	return kind
+
+
+static func _is_heard(world: EncounterKitWorld, eye: Vector3, source: Vector3, radius: float) -> bool:
+	var distance := eye.distance_to(source)
+	return (
+		EncounterKitSuspicionRule.hears(distance, radius, 1.0, false)
+		and EncounterKitSuspicionRule.hears(distance, radius, 1.0, world.is_muffled(eye, source))
+	)
 
 
 func _hunt(has_clue: bool, time: float) -> String:

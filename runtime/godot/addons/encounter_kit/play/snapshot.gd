@@ -7,6 +7,7 @@ extends RefCounted
 
 const GROUP := &"encounter_saved"
 const FORMAT := 1
+const BY_PATH: Array[StringName] = [&"Node3D", &"EncounterKitItem"]
 
 var _encounter: EncounterKitEncounter
 var _visited: Dictionary[Object, bool] = {}
@@ -19,7 +20,7 @@ func _init(encounter: EncounterKitEncounter) -> void:
 func take() -> Dictionary:
 	var player := _encounter.player
 	var state := {
-		"format": FORMAT, "time": _encounter.time, "stops_met": _encounter.stops_met,
+		"format": FORMAT, "time": _encounter.time, "mission": _values_of(_encounter.mission),
 		"player": player.global_transform, "target": _values_of(_encounter.target),
 		"nodes": {}, "bullets": [],
 	}
@@ -41,7 +42,7 @@ func restore(state: Dictionary) -> void:
 	var player := _encounter.player
 	var restored: Array[Node] = []
 	_encounter.time = state.time
-	_encounter.stops_met = state.stops_met
+	_set_values(_encounter.mission, state.mission)
 	player.global_transform = state.player
 	if player is CharacterBody3D:
 		player.velocity = state.get("velocity", Vector3.ZERO)
@@ -78,7 +79,7 @@ func _restore_bullets(saved: Array) -> void:
 static func _is_saved(node: Node) -> bool:
 	if node.is_queued_for_deletion():
 		return false
-	var is_ours := node is EncounterKitActor or node is EncounterKitVolley
+	var is_ours := node is EncounterKitActor or node is EncounterKitVolley or node is EncounterKitDoor
 	return is_ours or EncounterKitActor.is_role(node) or node.is_in_group(GROUP)
 
 
@@ -91,7 +92,7 @@ func _values_of(object: Object) -> Dictionary:
 		if not usage & PROPERTY_USAGE_SCRIPT_VARIABLE or is_sent:
 			continue
 		var value: Variant = object.get(property.name)
-		if property.class_name == &"Node3D":  # such as the platform that it rides
+		if property.class_name in BY_PATH:  # such as the platform that it rides
 			var is_there: bool = is_instance_valid(value) and value.is_inside_tree()
 			values[property.name] = _encounter.get_path_to(value) if is_there else NodePath()
 		elif property.type == TYPE_OBJECT:
@@ -108,7 +109,7 @@ func _set_values(object: Object, values: Dictionary) -> void:
 			continue
 		var value: Variant = values[property.name]
 		var now: Variant = object.get(property.name)
-		if property.class_name == &"Node3D":
+		if property.class_name in BY_PATH:
 			object.set(property.name, _encounter.get_node_or_null(value) if value else null)
 		elif property.type == TYPE_OBJECT:
 			if is_instance_valid(now):
@@ -122,13 +123,15 @@ func _set_values(object: Object, values: Dictionary) -> void:
 static func _is_part(object: Object) -> bool:
 	return (
 		object is EncounterKitMind or object is EncounterKitWalker or object is EncounterKitDetour
-		or object is EncounterKitErrand or object is EncounterKitTarget
+		or object is EncounterKitErrand or object is EncounterKitTarget or object is EncounterKitRide
+		or object is EncounterKitMissionRule or object is EncounterKitDistraction
 	)
 
 
 static func _is_plain(value: Variant) -> bool:
 	if value is Dictionary:
-		return _is_plain(value.keys()) and _is_plain(value.values())
+		var holds_objects: bool = TYPE_OBJECT in [value.get_typed_key_builtin(), value.get_typed_value_builtin()]
+		return not holds_objects and _is_plain(value.keys()) and _is_plain(value.values())
 	if value is Array:
 		return value.get_typed_builtin() != TYPE_OBJECT and value.all(_is_plain)
 	return typeof(value) not in [TYPE_OBJECT, TYPE_CALLABLE, TYPE_SIGNAL, TYPE_RID]

@@ -1,11 +1,19 @@
+# Interface 2
 class_name EncounterKitKeys
 ## Samples an Animation at the encounter's own time, which an AnimationPlayer would drift from.
 
 
-## An animation that ends as it began `repeats` if asked to. Any other holds its last value.
+## If it `repeats`, one that has a cycle in Blender or ends as it began does. Any other holds.
 static func value(animation: Animation, track: int, time: float, repeats: bool) -> Variant:
+	if repeats and animation.has_meta(&"cycle"):
+		return animation.value_track_interpolate(track, folded(time, animation.get_meta(&"cycle")))
 	var wraps := repeats and time > animation.length and animation.has_meta(&"is_cycle")
 	return animation.value_track_interpolate(track, fmod(time, animation.length) if wraps else time)
+
+
+## The first time at which things are as at `time`. `cycle` is when repeating begins, and its period.
+static func folded(time: float, cycle: Vector2) -> float:
+	return cycle.x + fmod(time - cycle.x, cycle.y) if time > cycle.x + cycle.y else time
 
 
 ## Sets each property of `node` that `animation` has a track for.

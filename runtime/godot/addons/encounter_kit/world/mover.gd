@@ -1,6 +1,7 @@
+# Interface 2
 class_name EncounterKitMover
 extends EncounterKitBlocker
-## The collision of a door or platform that was animated in Blender, on an AnimatableBody3D.
+## The collision of a wall or platform that was animated in Blender, on an AnimatableBody3D.
 
 const PLACE_TRACK := 0
 const SHAPE_TRACK := 1
@@ -15,6 +16,9 @@ const ABSENT := -1
 
 var model: Node3D
 
+var _repeats := true
+
+@onready var _start := transform
 @onready var _collision: CollisionShape3D = $Shape
 @onready var _placement := transform
 @onready var _shape_index := ABSENT - 1  # so that the first step sets it
@@ -26,10 +30,17 @@ func _ready() -> void:
 		_placement = transform * first.affine_inverse()
 
 
+## What takes a point that is on it at the start to where that is at `time`.
+func move_at(time: float) -> Transform3D:
+	var space := get_parent_node_3d().global_transform
+	return space * (_pose_at(time) if animation else transform) * (space * _start).affine_inverse()
+
+
 ## Physics moves a body between two ticks, so it is sent to where the next one needs it.
 func play(time: float, delta: float, repeats: bool) -> void:
 	if not animation:
 		return
+	_repeats = repeats
 	var index: int = EncounterKitKeys.value(animation, SHAPE_TRACK, time, repeats)
 	if index != _shape_index:
 		_shape_index = index
@@ -38,8 +49,12 @@ func play(time: float, delta: float, repeats: bool) -> void:
 			_collision.shape = shapes[index]
 		if model:
 			model.visible = index != ABSENT
-	var pose: Transform3D = EncounterKitKeys.value(animation, PLACE_TRACK, time + delta, repeats)
-	pose = _placement * pose
+	var pose := _pose_at(time + delta)
 	if pose != transform:
 		transform = pose
 		force_update_transform()
+
+
+func _pose_at(time: float) -> Transform3D:
+	var pose: Transform3D = EncounterKitKeys.value(animation, PLACE_TRACK, time, _repeats)
+	return _placement * pose

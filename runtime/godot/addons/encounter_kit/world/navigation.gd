@@ -20,15 +20,17 @@ var _links: Array = []  # as they are in the graph
 var _link_points := PackedInt32Array()
 
 
-## A path as far as its first link or drop.
+## A path as far as its first link, lift or drop.
 class Way:
 	var points := PackedVector3Array()
 	## Of each point: no corner can be cut near it.
 	var cramped := PackedByteArray()
 	## Where that link or drop leads, or Vector3.INF.
 	var exit := Vector3.INF
-	## Null for a drop.
+	## Null for a drop or a lift.
 	var link: EncounterKitLink
+	## Of a lift.
+	var trip := {}
 	## With which a body walks off the drop.
 	var velocity := Vector3.ZERO
 
@@ -109,6 +111,7 @@ func path(from: Vector3, to: Vector3) -> Way:
 		if hop:
 			way.exit = space * _cells.point(id)
 			way.link = hop.link
+			way.trip = hop.trip
 			way.velocity = space.basis * hop.velocity
 			break
 	return way

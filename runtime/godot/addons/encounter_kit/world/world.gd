@@ -1,3 +1,4 @@
+# Interface 2
 class_name EncounterKitWorld
 extends RefCounted
 ## All that the rules ask of Godot's physics and navigation: lines of sight, floors and paths.
@@ -19,6 +20,14 @@ var navigation: EncounterKitNavigation
 var links: Array[EncounterKitLink] = []
 ## Whether a body that stands still may be carried or pushed.
 var has_movers := false
+## What Blender animated, by its id.
+var decks: Dictionary[String, EncounterKitMover] = {}
+## The bodies of all doors.
+var doors: Array[RID] = []
+## The level as guards walk it. `ignore` brings it up to date.
+var without_doors: EncounterKitWorld
+## Where a distraction sounds on this step, or Vector3.INF.
+var lure := Vector3.INF
 
 var _space: PhysicsDirectSpaceState3D
 var _solid := PhysicsRayQueryParameters3D.new()
@@ -41,10 +50,27 @@ func ignore(bodies: Array[RID], glass: Array[RID]) -> void:
 	_solid.exclude = bodies
 	_overlap.exclude = bodies
 	_opaque.exclude = bodies + glass
+	if without_doors:
+		without_doors.ignore(bodies + doors, glass)
+		without_doors.navigation = navigation
+		without_doors.links = links
+		without_doors.decks = decks
+		without_doors.has_movers = has_movers
 
 
+## A guard sees and hears through a door that its eye is in.
 func line_of_sight(from: Vector3, to: Vector3) -> bool:
-	return first_opaque(from, to).is_empty()
+	var hit := first_opaque(from, to)
+	return hit.is_empty() or (not doors.is_empty() and _gets_past(_opaque, hit, _is_round_the_eye))
+
+
+func is_muffled(eye: Vector3, source: Vector3) -> bool:
+	return not _gets_past(_solid, first_solid(eye, source), _is_round_the_eye)
+
+
+## Whether a wall stops a hand that reaches for `box`. What moves does not, nor a door at that box.
+func is_out_of_reach(from: Vector3, to: Vector3, box: AABB) -> bool:
+	return not _gets_past(_solid, first_solid(from, to), _lets_hands_by.bind(box.grow(TOUCH)))
 
 
 ## As PhysicsDirectSpaceState3D.intersect_ray, through glass.
@@ -118,3 +144,28 @@ func link_at(feet: Vector3) -> EncounterKitLink:
 
 func path(from: Vector3, to: Vector3) -> EncounterKitNavigation.Way:
 	return navigation.path(from, to) if navigation else EncounterKitNavigation.Way.new()
+
+
+## Whether the ray of `query`, which has `hit`, meets only bodies that it `passes`.
+func _gets_past(query: PhysicsRayQueryParameters3D, hit: Dictionary, passes: Callable) -> bool:
+	if hit.is_empty() or not passes.call(hit.collider, query.from):
+		return hit.is_empty()
+	var ignored := query.exclude
+	query.exclude = ignored + ([hit.rid] as Array[RID])
+	var gets_past := _gets_past(query, _space.intersect_ray(query), passes)
+	query.exclude = ignored
+	return gets_past
+
+
+func _is_round_the_eye(collider: Node, eye: Vector3) -> bool:
+	var door := _door_of(collider)
+	return door != null and door.rule.gap(eye) <= body.radius
+
+
+func _lets_hands_by(collider: Node, _from: Vector3, box: AABB) -> bool:
+	var door := _door_of(collider)
+	return collider is AnimatableBody3D or (door != null and door.bounds().intersects(box))
+
+
+static func _door_of(collider: Node) -> EncounterKitDoor:
+	return collider.get_parent() as EncounterKitDoor if collider else null

@@ -1,0 +1,19 @@
+class_name EncounterKitItem
+extends Marker3D
+## A key, which is taken by touching it, or a switch, which must be used.
+
+## Of the box to touch, which stands on this node.
+@export_custom(PROPERTY_HINT_NONE, "suffix:m") var size := Vector3.ZERO
+@export var is_switch := false
+## How long a switch stays on. 0 is for ever.
+@export_range(0, 60, 0.1, "or_greater", "suffix:s") var duration := 0.0
+## Hidden once a key is taken. If empty, it is the one from Blender.
+@export var model: Node3D
+
+## To read: a key that has been taken, or a switch that is on.
+var is_held := false:
+	set(value):
+		if value != is_held and not is_switch and is_instance_valid(model):
+			model.visible = not value
+		is_held = value
+var rule := EncounterKitMissionRule.Place.new()
