@@ -27,6 +27,7 @@ def main(folder: Path) -> None:
     bpy.ops.encounter.map_exposure()
     bpy.ops.encounter.save_plan(filepath=str(folder / "plan.svg"), storey=2)
     shutil.copy(folder / "plan.svg", IMAGES)
+    bpy.context.scene.encounter.route_count = 3
     bpy.ops.encounter.save_review(filepath=str(folder / "review.html"))
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))

@@ -10,6 +10,7 @@ from ...core.review.contents import Contents
 from ...core.review.page import Review
 from ...core.review.standing import standing_of
 from ...core.review.timeline import level_at, timeline_of, without_markers
+from ...core.stealth.routing.distinct import distinct_routes
 from ...core.work import Work, part
 from ..context import Context
 from ..live.answers import analysis
@@ -53,10 +54,12 @@ def read_review(context: Context, report: Report | None = None) -> Work[Review]:
         route = yield from part(router.route(), 0.25, 0.3)
         difficulty = yield from part(router.difficulty(route), 0.3, 0.35)
         contents.add_route(route, difficulty, rounds.scenario.stops)
+        others = distinct_routes(router, route, stored.route_count)
+        contents.add_other_routes((yield from part(others, 0.35, 0.4)))
     if rounds.guards:
         with lacking("There is no exposure map"):
             mapping = analysis().exposure_map(rounds, cell_size, limit)
-            exposure = yield from part(mapping, 0.35, 0.45)
+            exposure = yield from part(mapping, 0.4, 0.45)
             contents.add_exposure(exposure, len(rounds.guards))
             notes += exposure.notes
     with lacking("There is no layout map"):

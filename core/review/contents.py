@@ -1,7 +1,7 @@
 """What the route and each map give to a review."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from ..plans.plan import Shading
 from ..plans.route_marks import PlanRoute
 from ..simulation.scenario import Marker
 from ..stealth.analysis import ExposureMap
+from ..stealth.routing.distinct import DistinctRoutes
 from ..stealth.routing.route import Difficulty, Route
 from ..stealth.routing.walkthrough import Leg
 from .standing import seconds_of_margin
@@ -47,6 +48,20 @@ class Contents:
         else:
             totals["Its Margin"] = seconds_of_margin(difficulty.margin)
             totals["Best Margin"] = seconds_of_margin(difficulty.best_margin)
+
+    def add_other_routes(self, distinct: DistinctRoutes) -> None:
+        if self.route is not None and distinct.routes:
+            self.route = replace(
+                self.route,
+                others=[(one.route.path, one.route.totals.arrival) for one in distinct.routes[1:]],
+                needed=[one.place for one in distinct.needed],
+                unusable=[one.place for one in distinct.unusable],
+            )
+            self.totals["Distinct Routes"] = {
+                f"Route {number}": f"{one.route.totals.arrival:.1f} s,"
+                f" margin {seconds_of_margin(one.best_margin)}"
+                for number, one in enumerate(distinct.routes, 1)
+            }
 
     def add_exposure(self, found: ExposureMap, guards: int) -> None:
         cells = found.cells.centres, found.cells.size

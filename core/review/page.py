@@ -29,6 +29,7 @@ LAYERS = {
     "Sectors": "sectors",
     "Patrols": "patrols directions",
     "Route": "route tightest player",
+    "Other Ways": "other-routes",
     "Mission": "stops doors items wires lifts links",
     "Surfaces": "surfaces",
     "Rooms": "rooms",
@@ -189,7 +190,7 @@ def _sections(review: Review) -> Iterator[str]:
         yield section("notes", "Notes", "".join(f"<p>{_text(one)}.</p>" for one in review.notes))
     for title, totals in review.totals.items():
         rows = "".join(f"<dt>{name}</dt><dd>{_text(value)}</dd>" for name, value in totals.items())
-        yield section(f"{title.lower()}-totals", title, f"<dl>{rows}</dl>")
+        yield section(title.lower().replace(" ", "-"), title, f"<dl>{rows}</dl>")
 
 
 def _leg(leg: Leg) -> str:

@@ -20,6 +20,7 @@ from support.review_levels import save, walled_corridor, watched_corridor
 for name, make in (("passes", watched_corridor), ("fails", walled_corridor)):
     bpy.ops.wm.read_homefile(use_empty=True)
     make()
+    bpy.context.window_manager.windows[0].scene = bpy.data.scenes.new("Menu")
     save(Path({folder!r}) / (name + ".blend"))
 """
 
@@ -47,7 +48,7 @@ def test_the_installed_command_passes_one_level_and_fails_another(tmp_path):
     passes, fails, junit = (tmp_path / name for name in ("passes.blend", "fails.blend", "out.xml"))
 
     console = blender(*check, passes, "--min-margin", "0.5", "--review", tmp_path)
-    assert "can be won unseen" in console and "1 passed, 0 failed" in console
+    assert "can be won unseen. The best margin is 1." in console and "1 passed, 0 failed" in console
     assert "Walkthrough" in (tmp_path / "passes-Scene.html").read_text("utf-8")
 
     console = blender(*check, fails, passes, "--junit", junit, status=1)

@@ -9,7 +9,7 @@ import bpy
 import pytest
 from support.levels_scenes import guard, slab
 from support.review_levels import open_corridor, save, unused_key, walled_corridor, watched_corridor
-from support.scenes import data_counts
+from support.scenes import data_counts, empty
 
 from encounter_kit.blender_addon.review.command import main
 
@@ -174,6 +174,20 @@ def test_a_review_changes_nothing_and_is_the_same_on_any_frame(scene, tmp_path):
     assert pages[0] == pages[1]
     timeline = json.loads(re.search('id="timeline">(.*)</script>', pages[0])[1])
     assert len(timeline["sectors"]) == 2 and timeline["stops"] > 8 / timeline["step"]
+
+
+def test_a_review_shows_the_distinct_routes_that_are_asked_for(scene, tmp_path):
+    slab("Floor", (-5, -4, -0.2), (5, 4, 0))
+    for south, north in ((-4, -3), (-2, 2), (3, 4)):
+        slab("Wall", (0, south, 0), (0.2, north, 3))
+    stored = scene.encounter
+    stored.route_start, stored.route_goal = empty("Start", (-4, 1, 0)), empty("Goal", (4, 1, 0))
+    stored.route_count = 4
+
+    bpy.ops.encounter.save_review(filepath=str(path := tmp_path / "review.html"))
+
+    page = path.read_text("utf-8")
+    assert re.findall(r"<dt>Route (\d)", page) == ["1", "2"] and 's1.other-routes"><path' in page
 
 
 def test_a_review_says_what_it_lacks_and_without_a_floor_leaves_the_earlier_one(tmp_path):
