@@ -31,6 +31,7 @@ from encounter_kit.blender_addon.missiles.live import catch_up
 from encounter_kit.blender_addon.scene import changes
 from encounter_kit.blender_addon.scene.roles import roles_of
 from encounter_kit.blender_addon.viewport import overlays
+from encounter_kit.core.review import timeline
 
 SEEDS = range(*map(int, os.environ.get("ENCOUNTER_ABUSE_SEEDS", "0:8").split(":")))
 STEPS = 40
@@ -45,6 +46,12 @@ OFTEN += ("save_review",)
 ON_A_MISSILE = ("detach_missile", "add_chase_camera", "remove_note", "export_shot")
 ON_PIECES = ("merge_rooms", "rebuild_piece", "convert_to_mesh")
 LOOKS = {"ribbons": {}, "smoke": {"trail_style": "SMOKE", "impact": "BLAST"}}
+
+
+@pytest.fixture(autouse=True)
+def coarse_reviews(monkeypatch):
+    """At their finest step, one review of a long patrol takes longer than a whole seed."""
+    monkeypatch.setattr(timeline, "MOST_SECTORS", 30)
 
 
 def build_room():
