@@ -31,7 +31,7 @@ def main(folder: Path) -> None:
     bpy.ops.encounter.save_review(filepath=str(folder / "review.html"))
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1400, "height": 1020})
+        page = browser.new_page(viewport={"width": 1400, "height": 1170})
         page.goto((folder / "review.html").as_uri())
         page.get_by_label("Time").fill("9")
         page.get_by_label("Time").blur()

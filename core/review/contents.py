@@ -59,7 +59,7 @@ class Contents:
             )
             self.totals["Distinct Routes"] = {
                 f"Route {number}": f"{one.route.totals.arrival:.1f} s,"
-                f" margin {seconds_of_margin(one.best_margin)}"
+                f" best margin {seconds_of_margin(one.best_margin)}"
                 for number, one in enumerate(distinct.routes, 1)
             }
 
