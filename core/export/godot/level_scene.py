@@ -60,11 +60,13 @@ class LevelScene:
     @property
     def warnings(self) -> list[str]:
         level = self._scenario.level
-        if self._cycle or not (level.has_movers and 0 < level.cycle.period < np.inf):
+        if self._cycle or not (level.has_movers and level.cycle.longest_round):
             return []
+        seconds = np.ceil(10 * (level.cycle.lead + level.cycle.period) - SAME_VALUE) / 10
+        cure = f"lengthen the frame range to {seconds:g} s"
         return [
-            "The level's moving parts will not repeat as they do here: lengthen the frame range to"
-            f" {np.ceil(10 * (level.cycle.lead + level.cycle.period)) / 10:g} s"
+            "The level's moving parts will not repeat as they do here: "
+            + (cure if seconds < np.inf else "give them all cycles of one length")
         ]
 
     def text(

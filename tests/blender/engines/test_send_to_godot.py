@@ -8,7 +8,8 @@ import bpy
 import pytest
 from support.godot_game import NEW_PROJECT, files, new_project
 from support.godot_missions import lift
-from support.scenes import cube, data_counts, delete, reopen
+from support.lockup import lockup
+from support.scenes import animate, cube, data_counts, delete, fcurves, reopen
 from support.simulation_scenes import arena, cast_as
 
 from encounter_kit.blender_addon.engines import godot_operator
@@ -179,6 +180,29 @@ def test_it_warns_of_a_lift_whose_round_is_longer_than_the_frame_range(
     scene.frame_end = frames
     send(project)
     assert ("lengthen the frame range to 6 s" in capfd.readouterr().out) == warns
+
+
+def test_it_warns_of_cycles_that_never_come_back_into_step(project, capfd):
+    lift((-5, 0, 0))
+    animate(fan := cube("Fan", (0, 9, 5)), "rotation_euler", {1: (0, 0, 0), 98: (0, 0, 6)})
+    for curve in fcurves(fan):
+        curve.modifiers.new("CYCLES")
+    send(project)
+    assert "give them all cycles of one length" in capfd.readouterr().out
+
+
+def test_a_simulated_mission_sends_the_same_files_and_keeps_its_keys(scene, tmp_path):
+    project = new_project(tmp_path / "game")
+    animate(lockup(2), "location", {1: (1.5, 0, 0), 25: (8.2, 0, 0)})  # it starts on the card
+    send(project)
+    before = files(project)
+    bpy.ops.encounter.simulate()
+    scene.frame_set(20)
+
+    send(project)
+
+    assert [name for name, data in files(project).items() if data != before[name]] == []
+    assert scene.objects["Card"].delta_scale.length == 0
 
 
 def test_a_file_in_the_folders_place_leaves_the_project_as_it_was(project):

@@ -15,7 +15,8 @@ const RIPPLE := 1.2
 @export_range(0, 0.5, 0.01, "suffix:m") var bullet_width := 0.08
 @export var stop_color := Color(1.0, 0.82, 0.3)
 @export var link_color := Color(0.35, 0.8, 1.0)
-@export var item_color := Color(0.75, 0.55, 1.0)
+@export var item_color := Color(0.65, 0.4, 1.0)
+@export var distraction_color := Color(1.0, 0.45, 0.1)
 
 var _streaks := MultiMesh.new()
 var _rings := MultiMesh.new()
@@ -59,7 +60,7 @@ func _draw_streaks() -> void:
 	if is_thrown:
 		var place := thrown.point_at(encounter.time, encounter.body.gravity)
 		_streaks.set_instance_transform(bullets.size(), Transform3D(Basis.from_scale(Vector3.ONE * STONE), place))
-		_streaks.set_instance_color(bullets.size(), Color.WHITE)
+		_streaks.set_instance_color(bullets.size(), distraction_color)
 	for index in bullets.size():
 		var bullet := bullets[index]
 		var flown := bullet.start.distance_to(bullet.position)
@@ -90,7 +91,7 @@ func _draw_rings() -> void:
 		rings.append([link.get_global_end_position(), reach, color])
 	var thrown := mission.distraction
 	if thrown.sounds_at(encounter.time):
-		rings.append([thrown.place, STONE + RIPPLE * (encounter.time - thrown.lands_at), Color.WHITE])
+		rings.append([thrown.place, STONE + RIPPLE * (encounter.time - thrown.lands_at), distraction_color])
 	_make_room(_rings, rings.size())
 	for index in rings.size():
 		_set_ring(index, rings[index][0], rings[index][1], rings[index][2])

@@ -212,6 +212,7 @@ func _catch_up() -> void:
 
 func _play_mission() -> void:
 	var is_using := _is_using or Input.is_action_pressed(&"encounter_use")
+	is_using = is_using or Input.is_action_just_pressed(&"encounter_use")  # a tap between two steps
 	var camera := get_viewport().get_camera_3d()
 	if camera and player is EncounterKitPlayer and Input.is_action_just_pressed(&"encounter_throw"):
 		throw(Vector3.UP.cross(camera.global_basis.x))
