@@ -1,6 +1,7 @@
 """No export, plan or send takes the place of a file that is not this scene's own."""
 
 import json
+import re
 import shutil
 
 import bpy
@@ -179,6 +180,9 @@ def test_the_last_releases_project_takes_a_send_and_keeps_the_users_edits(last_r
     bpy.ops.encounter.send_to_godot()
 
     after = files(game)
+    new_action = rb"encounter_(use|throw)=\{[^}]*\}\n"
+    after["project.godot"], added = re.subn(new_action, b"", after["project.godot"])
+    assert added == 2
     assert [after[name] for name in edited] == [before[name] for name in edited]
     assert backups(game) == {f"{LEVEL}.1.bak": before[LEVEL]}
     assert b'name="Tower"' in after[LEVEL] and levels(game).keys() - before.keys() == {
