@@ -30,7 +30,7 @@ def _tidy(ui: Any, *panels: str, job: str = "") -> Shot:
     space, overlay = ui.space, ui.space.overlay
     space.show_region_toolbar = space.show_gizmo_navigate = False
     overlay.show_text = overlay.show_cursor = overlay.show_relationship_lines = False
-    overlay.show_floor = overlay.show_axis_x = overlay.show_axis_y = False
+    overlay.show_outline_selected = space.shading.show_object_outline = True
     space.shading.show_cavity, space.shading.cavity_type = True, "BOTH"
     bpy.context.preferences.system.viewport_aa = "8"
     bpy.context.preferences.system.use_overlay_smooth_wire = True

@@ -23,6 +23,11 @@ class Ui:
         yield from self.settle()
         with self.in_viewport():
             bpy.ops.screen.screen_full_area()
+        # Without a graphics card, the grid and the outlines are half of the cost of a redraw.
+        overlay = self.space.overlay
+        overlay.show_floor = overlay.show_axis_x = overlay.show_axis_y = False
+        overlay.show_ortho_grid = False
+        overlay.show_outline_selected = self.space.shading.show_object_outline = False
         yield from self.settle()
         self.mouse = np.array([self.region.x + 300, self.region.y + 300])
         yield from self.move(self.mouse)
