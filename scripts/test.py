@@ -71,9 +71,7 @@ def suites(versions: list[str]) -> list[Suite]:
     ]
     if os.environ.get("WINDOWS_PYTHON"):
         found.append(Suite("Windows", ON_WINDOWS, is_repeat=True))
-    for version in others:
-        folders = "blender engine" + " core" * (version == "4.2")  # it has the oldest numpy
-        found.append(Suite(f"Blender {version}", folders, version, is_repeat=True))
+    found += [Suite(f"Blender {one}", "blender engine", one, is_repeat=True) for one in others]
     return [*found, without_bpy]
 
 

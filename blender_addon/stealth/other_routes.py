@@ -10,6 +10,7 @@ from mathutils import Matrix
 from ...core.numerics.arrays import UP, Points, Vec3
 from ...core.plans.colormap import ROUTE_COLORS
 from ...core.stealth.routing.distinct import DistinctRoutes
+from ...core.stealth.routing.margins import margin_words
 from ..baking.bakes import Bake
 from ..baking.outputs import outputs_of
 from ..live.answers import Answers
@@ -19,7 +20,6 @@ from ..scene.units import metres_per_unit
 from ..ui.panels import Layout, paragraph, readout
 from .bakes import ROUTE
 from .route_shapes import LIFT, add_spline, feet_of, place_ring, splines_of
-from .walkthrough import margin_words
 
 SPREAD = 0.14  # metres higher for each further route, so that all show where they run together
 RADIUS = 0.07

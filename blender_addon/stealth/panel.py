@@ -5,6 +5,7 @@ from typing import Any
 
 from bpy.types import Scene
 
+from ...core.stealth.routing.margins import margin_words
 from ...core.stealth.routing.route import Difficulty, Totals
 from ...core.stealth.verdict import Verdict
 from ..baking.bakes import has_bake
@@ -31,7 +32,7 @@ from .map_mesh import shown_suffix, the_map
 from .other_routes import draw_routes, shown_routes
 from .reach import reach_areas
 from .route_objects import baked_difficulty, the_walker
-from .walkthrough import draw_legs, margin_words, shown_legs
+from .walkthrough import draw_legs, shown_legs
 
 GUARDS_LISTED = 40
 NOTES_SHOWN = 3

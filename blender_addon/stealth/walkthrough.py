@@ -8,8 +8,7 @@ from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, StringPr
 from bpy.types import PropertyGroup, Scene
 
 from ...core.numerics.arrays import Vec3
-from ...core.simulation.scenario import SAMPLES_PER_SECOND
-from ...core.stealth.routing.margins import LONGEST_MARGIN
+from ...core.stealth.routing.margins import margin_words
 from ...core.stealth.routing.walkthrough import Leg
 from ..live.answers import Answers
 from ..scene.settings import peek, settings
@@ -60,10 +59,6 @@ def shown_legs(scene: Scene, live: Answers | None) -> list[ShownLeg]:
     found = live.difficulty.result or live.route.result
     legs = found.legs if found else ()
     return [ShownLeg(leg.words, leg.end, leg.margin, leg.cause, leg.noticed_at) for leg in legs]
-
-
-def margin_words(seconds: float) -> str:
-    return f"{seconds:.2f} s" + " or more" * (seconds > LONGEST_MARGIN - 0.5 / SAMPLES_PER_SECOND)
 
 
 def draw_legs(layout: Layout, lines: Sequence[ShownLeg]) -> None:

@@ -14,9 +14,9 @@ from ..plans.route_marks import PlanRoute
 from ..simulation.scenario import Marker
 from ..stealth.analysis import ExposureMap
 from ..stealth.routing.distinct import DistinctRoutes
+from ..stealth.routing.margins import margin_words
 from ..stealth.routing.route import Difficulty, Route
 from ..stealth.routing.walkthrough import Leg
-from .standing import seconds_of_margin
 
 
 @dataclass
@@ -46,8 +46,8 @@ class Contents:
         if difficulty is None:
             totals["Seen For"] = f"{min(route.totals.seen, route.totals.arrival):.2f} s"
         else:
-            totals["Its Margin"] = seconds_of_margin(difficulty.margin)
-            totals["Best Margin"] = seconds_of_margin(difficulty.best_margin)
+            totals["Its Margin"] = margin_words(difficulty.margin)
+            totals["Best Margin"] = margin_words(difficulty.best_margin)
 
     def add_other_routes(self, distinct: DistinctRoutes) -> None:
         if self.route is not None and distinct.routes:
@@ -59,7 +59,7 @@ class Contents:
             )
             self.totals["Distinct Routes"] = {
                 f"Route {number}": f"{one.route.totals.arrival:.1f} s,"
-                f" best margin {seconds_of_margin(one.best_margin)}"
+                f" best margin {margin_words(one.best_margin)}"
                 for number, one in enumerate(distinct.routes, 1)
             }
 

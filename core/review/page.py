@@ -17,10 +17,11 @@ from ..navigation.query.storeys import Storey
 from ..plans import legend
 from ..plans.plan import Plan, draw_storey, storey_caption
 from ..plans.svg import HEADING, MARGIN, PAPER, Sheet
+from ..stealth.routing.margins import margin_words
 from ..stealth.routing.walkthrough import Leg
 from ..work import PAUSE, Work
 from .results import plain
-from .standing import Standing, seconds_of_margin
+from .standing import Standing
 
 HERE = Path(__file__).parent
 # Each switch, with the plan's groups that it hides.
@@ -198,7 +199,7 @@ def _leg(leg: Leg) -> str:
     if leg.noticed_at is not None:
         details.append(f"noticed by {leg.cause}" if leg.cause else "noticed")
     elif leg.margin is not None:
-        details += [f"margin {seconds_of_margin(leg.margin)}", *filter(None, [leg.cause])]
+        details += [f"margin {margin_words(leg.margin)}", *filter(None, [leg.cause])]
     look = ' class="noticed"' * (leg.noticed_at is not None)
     return (
         f'<li{look}><button type="button" data-end="{leg.end:.3f}">{_text(leg.words)}'

@@ -6,7 +6,7 @@ from typing import Literal
 from ..checks.findings import Report
 from ..missions.rules import LoseOn
 from ..simulation.scenario import SAMPLES_PER_SECOND
-from ..stealth.routing.margins import LONGEST_MARGIN, margin_frames
+from ..stealth.routing.margins import margin_frames, margin_words
 
 GAP = 1 / SAMPLES_PER_SECOND
 
@@ -17,17 +17,13 @@ class Standing:
     sentence: str
 
 
-def seconds_of_margin(margin: float) -> str:
-    return f"{margin:.2f} s" + " or more" * (margin > LONGEST_MARGIN - GAP / 2)
-
-
 def standing_of(report: Report, lose_on: LoseOn) -> Standing:
     if report.is_winnable is None:
         return Standing("No mission", "There is no goal, so there is no route")
     if not report.is_winnable or (verdict := report.verdict) is None:
         return Standing("Cannot be won", "The mission cannot be won")
     if verdict.word == "UNSEEN":
-        margin = seconds_of_margin(report.best_margin or 0.0)
+        margin = margin_words(report.best_margin or 0.0)
         return Standing("Unseen", f"The mission can be won unseen. The best margin is {margin}")
     by = f" by '{verdict.guard}'" * bool(verdict.guard)
     if verdict.word == "GLIMPSED":

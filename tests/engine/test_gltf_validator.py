@@ -24,7 +24,7 @@ require(validator)
 @pytest.mark.parametrize(
     ("build", "clips"),
     [
-        (lambda: bpy.ops.encounter.add_demo(), 1),
+        pytest.param(lambda: bpy.ops.encounter.add_demo(), 1, marks=pytest.mark.once),
         (lambda: build_encounter(unit_scale=0.01), 1),
         (lambda: select(empty()), 0),
     ],

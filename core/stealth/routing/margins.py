@@ -49,6 +49,10 @@ def margin_frames(seconds: float, frame_time: float) -> int:
     return math.ceil(seconds / frame_time - FLOAT32_SLACK)
 
 
+def margin_words(seconds: float) -> str:
+    return f"{seconds:.2f} s" + " or more" * (seconds > LONGEST_MARGIN - 0.01)
+
+
 def widest_margin(
     intervals: SafeIntervals, most: int, guess: int | None = None
 ) -> Work[int | None]:

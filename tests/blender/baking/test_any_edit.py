@@ -222,7 +222,7 @@ def export(tmp_path):
     ops.export(filepath=str(tmp_path / "level.json"), use_glb=True)
 
 
-@pytest.mark.parametrize("again", [False, True])
+@pytest.mark.parametrize("again", [pytest.param(False, marks=pytest.mark.once), True])
 def test_looking_at_the_results_is_no_edit(baked, again, tmp_path):
     for look in (undo, play, enter_edit_modes, select_all, repaint, export, rename, reopen):
         look(tmp_path)

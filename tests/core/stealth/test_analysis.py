@@ -128,7 +128,7 @@ def test_the_course_outlasts_a_guards_move_and_no_other_edit():
 
     def course(**edits):
         rounds = finish(analysis.rounds(replace(scenario, **edits)))
-        return finish(analysis.router(rounds, 0.25, 6))._course
+        return finish(analysis.router(rounds, 0.25, 6)).course
 
     first = course()
     assert course(actors=(walker("A", (-5, -3), (0, 0)),)).layers is first.layers
