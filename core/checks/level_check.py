@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import EncounterError
+from ..navigation.floor import OffFloor
 from ..navigation.query.falls import Fall, falls_from
 from ..navigation.query.obstacles import Unreachable
 from ..simulation.rounds import Rounds
@@ -65,17 +66,18 @@ def _mission(
     stance: Stance,
     margin: float,
 ) -> Work[Report]:
-    goal = rounds.scenario.goal
+    goal, stops = rounds.scenario.goal, {one.place[1]: one for one in rounds.scenario.stops}
     assert goal is not None
     try:
         router = yield from analysis.router(rounds, cell_size, limit, stance)
         best = yield from router.best_margin()
         route = None if best else (yield from router.route())
     except Unreachable as refusal:
-        name = refusal.culprit or goal.name
+        name = refusal.culprit or stops.get(refusal.names[1], goal).name
         return Report([Finding("UNREACHABLE", str(refusal), refusal.place, name)], False)
     except EncounterError as refusal:
-        return Report([Finding("UNREACHABLE", str(refusal), goal.feet, goal.name)], False)
+        marker = stops.get(refusal.name, goal) if isinstance(refusal, OffFloor) else goal
+        return Report([Finding("UNREACHABLE", str(refusal), marker.feet, marker.name)], False)
     if route is None:
         assert best is not None
         gap, findings = 1 / rounds.scenario.sample_rate, []
@@ -93,10 +95,11 @@ def _mission(
     if legs and (verdict.word == "SPOTTED" or margin):
         leg = next((one for one in legs if one.cause == verdict.guard), legs[0])
         assert leg.noticed_at is not None
-        guard = verdict.guard or leg.cause
+        guard = verdict.guard or leg.cause  # neither, if it is noticed only between two frames
+        by = f" by '{guard}'" * bool(guard)
         words = (
             f"There is no unseen route within {limit:,.0f} s: on the way to '{leg.name}', the least"
-            f" exposed is {verdict.word.lower()} by '{guard}' at {at(leg.noticed_at)}"
+            f" exposed is {verdict.word.lower()}{by} at {at(leg.noticed_at)}"
         )
         findings.append(Finding("MARGIN", words, leg.noticed_at, guard))
     return Report(findings, True, None, verdict)
@@ -104,7 +107,8 @@ def _mission(
 
 def _fall(fall: Fall) -> Finding:
     depth = f"{fall.depth:.1f} m" if math.isfinite(fall.depth) else "out of the level"
-    words = f"A player can fall {depth} over {fall.length:.0f} m of open edge at {at(fall.place)}"
+    edge = f"{math.ceil(fall.length)} m of open edge"
+    words = f"A player can fall {depth} over {edge} at {at(fall.place)}"
     return Finding("FALL", words, fall.place)
 
 

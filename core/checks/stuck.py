@@ -44,9 +44,8 @@ def ways_to_get_stuck(found: Reachable) -> Iterator[Finding]:
                     f"'{regions.things[n].name}'" for n in lacking
                 )
         words = ", then ".join(steps)
-        yield Finding(
-            "SOFT_LOCK", f"{words[0].upper()}{words[1:]}: there is then no way to win", place, name
-        )
+        ending = "there is then no way " + ("to win" if found.has_goal else "back")
+        yield Finding("SOFT_LOCK", f"{words[0].upper()}{words[1:]}: {ending}", place, name)
 
 
 def _areas(regions: Regions) -> list[int]:

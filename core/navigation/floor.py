@@ -25,6 +25,12 @@ LONGEST_DROP = 100.0
 THINNEST = 0.02  # metres; the controller takes strides in proportion to its radius
 
 
+class OffFloor(EncounterError):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"{name} is not over walkable floor: move it to where the player fits")
+        self.name = name
+
+
 @dataclass(frozen=True, eq=False)
 class WalkableFloor:
     """The navigation graph. Steps go both ways, and each of its `off_mesh` one way."""
@@ -152,7 +158,7 @@ class WalkableFloor:
         """As `stand_at`, or an error that calls the point `name`."""
         if found := self.stand_at(point):
             return found
-        raise EncounterError(f"{name} is not over walkable floor: move it to where the player fits")
+        raise OffFloor(name)
 
     def stand_at(self, point: Vec3) -> tuple[int, Vec3] | None:
         """The cell of a body dropped at `point`, on its side of any wall, and where it lands."""

@@ -48,6 +48,7 @@ def falls_from(
 ) -> list[Fall]:
     """Open edges of the `reached` (n,) cells, over a drop that is past the body's and its height.
 
+    A shorter drop counts if it is into a pit that the body cannot get out of.
     A body that takes no drops at all is not troubled by a ledge over floor that it can walk to.
     """
     edges, blockers = edges_of(floor, reached), floor.geometry.solid_blockers
@@ -56,8 +57,16 @@ def falls_from(
     drops = blockers.first_hit(beyond, beyond - LONGEST_DROP * UP).fractions * LONGEST_DROP
     depths = drops - (beyond - floor.centres[cells])[:, 2]
     falls = depths > max(body.longest_fall, body.height)
-    landings, found = np.full(len(cells), NO_CELL), np.flatnonzero(falls & np.isfinite(drops))
+    is_one_way = np.isfinite(drops) & (depths > body.jump_height + body.step)
+    landings, found = (
+        np.full(len(cells), NO_CELL),
+        np.flatnonzero((falls & np.isfinite(drops)) | is_one_way),
+    )
     landings[found] = floor.nearest(beyond[found] - np.outer(drops[found], UP))
+    astray = np.flatnonzero((landings != NO_CELL) & ~reached[landings] & ~falls)
+    below = floor.islands[landings[astray]]
+    rims = edges_of(floor, np.isin(floor.islands, below))
+    falls[astray] = ~np.isin(below, floor.islands[rims.cells[~rims.walled]])
     if not body.drops:
         falls &= (landings == NO_CELL) | ~reached[landings]
     voids = np.flatnonzero(np.isinf(drops))
@@ -69,8 +78,9 @@ def falls_from(
     falls[voids] = (
         ((far_sides != NO_CELL) & reached[far_sides]).reshape(-1, len(metres)).any(axis=1)
     )
+    feet = np.column_stack([beyond[:, :2], floor.centres[cells, 2]])
     for low, high, _ in zip(*level.swept, strict=True):  # a lift's shaft is meant to be there
-        falls &= length(beyond - beyond.clip(low, high)) > 2 * body.step
+        falls &= length(feet - feet.clip(low, high)) > 2 * body.step
 
     cells, depths, landings = cells[falls], depths[falls], landings[falls]
     # Two sides of a hole are joined by the cell at its corner.

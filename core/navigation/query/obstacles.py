@@ -39,6 +39,7 @@ class Unreachable(EncounterError):
             + f" ('{culprit}')" * bool(culprit)
         )
         self.place, self.beyond, self.reason, self.culprit = place, beyond, reason, culprit
+        self.names = names
 
 
 def why_unreachable(

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...areas.overlap import Floors
 from ...errors import EncounterError
+from ...missions.rules import Objective
 from ...movement.body import Body
 from ...navigation.floor import NO_CELL, WalkableFloor
 from ...navigation.links.off_mesh import Edges, OffMeshLinks
@@ -19,6 +20,7 @@ from ...work import PAUSE, Work
 from ...world.level import AnimatedLevel
 from .course import CELL, OFF_MESH, Course, both_ways, joined_edges, padded_steps
 from .layers import Layer, Place, stood_on, twins
+from .reaching import closest_stand
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,11 +68,18 @@ def course_through(
     level: AnimatedLevel,
     places: Sequence[Place],
     frame_time: float,
+    things: Sequence[Objective] = (),
 ) -> Work[Course]:
-    """Over `layers` and through `places`, with every door open."""
+    """Over `layers` and through `places`, with every door open and `things` in reach."""
     if not all(0 < layer.speed < math.inf for layer in layers):
         raise EncounterError("The walk speed must be more than 0")
-    names, (cells, marked) = [name for _, name in places], _with_places(layers, places)
+    stands = list[Place]()
+    for thing in things:
+        if not thing.is_touched(layers[-1].floor.centres, body, level).any():
+            feet = yield from closest_stand(layers[0].floor, thing, body, level)
+            stands += [] if feet is None else [(feet, f"'{thing.name}'")]
+        yield PAUSE
+    names, (cells, marked) = [name for _, name in places], _with_places(layers, places, stands)
     yield PAUSE
     points, off_mesh, count, bends = (
         cells.points,
@@ -111,10 +120,12 @@ def course_through(
     )
 
 
-def _with_places(layers: Sequence[Layer], places: Sequence[Place]) -> tuple[_Cells, list[Ints]]:
-    """Each place's cells are moved to it. Of places that share a cell, the first has it."""
-    marked, feet = stood_on([layer.floor for layer in layers], places)
-    if len(places) > 1 and (marked[:, -1] == marked[0, -1]).all():
+def _with_places(
+    layers: Sequence[Layer], places: Sequence[Place], stands: Sequence[Place]
+) -> tuple[_Cells, list[Ints]]:
+    """The cells of each place and stand are moved to it. The first to want a cell has it."""
+    marked, feet = stood_on([layer.floor for layer in layers], [*places, *stands])
+    if len(places) > 1 and (marked[: len(places), -1] == marked[0, -1]).all():
         first, last = places[0][1], places[-1][1]
         raise EncounterError(f"{first} and {last} are at the same place: move them apart")
     points, metres = [], []
@@ -125,6 +136,7 @@ def _with_places(layers: Sequence[Layer], places: Sequence[Place]) -> tuple[_Cel
         points[-1][moved] = feet[firsts]
         metres.append(_step_lengths(layer.floor, points[-1], moved))
     cells = _Cells(list(layers), np.vstack(points), np.vstack(metres))
+    marked = marked[: len(places)]
     numbers = marked + np.array([span.start for span in cells.spans])
     return cells, [row[own != NO_CELL] for row, own in zip(numbers, marked, strict=True)]
 

@@ -9,13 +9,14 @@ import numpy as np
 
 from ...errors import EncounterError
 from ...missions.rules import Item, Mission
+from ...navigation.query.obstacles import Unreachable
 from ...navigation.query.wavefront import Wavefront
 from ...numerics.arrays import Floats, Ints
 from ...work import PAUSE, Work
 from ...world.level import AnimatedLevel
 from ..search.labels import Search
 from ..search.sipp import intervals_of
-from ..states.locked_out import locked_out, why_not_won
+from ..states.locked_out import locked_door, locked_out, why_not_won
 from ..states.reachable_states import Reachable
 from ..states.regions import Regions, regions_of
 from .course import Course
@@ -55,7 +56,13 @@ def with_stages(
     if (quickest := (yield from _quickest(course, stages))) is not None:
         return quickest
     names = course.names[0], course.names[-1]
-    if found is not None:  # its reckoning of a dash is a little kinder
+    if found is not None:
+        if course.needs[start := int(course.places[0][0])]:
+            door, _ = locked_door(found, (start, start), level)
+            reason = f"is in the doorway of '{door.name}', which is locked: move it to one side"
+            place = course.points[start]
+            raise Unreachable(names, place, door.foot, reason, f"{names[0]} {reason}", door.name)
+        # Its reckoning of a dash is a little kinder.
         for exits in found.regions.exits:
             for region, move in exits.items():
                 if found.regions.needs[region] & locks.timed:

@@ -103,17 +103,17 @@ def reachable(
     return ever
 
 
-def all_reachable(graphs: Sequence[Graph], start: Place) -> Work[list[Bools]]:
-    """With every link traced that leads anywhere new, or back to the start."""
+def all_reachable(graphs: Sequence[Graph], start: Place, *, draft: bool) -> Work[list[Bools]]:
+    """But for a draft, with every link traced that leads anywhere new, or back to the start."""
     floors = [graph.floor for graph in graphs]
     (cells,), _ = stood_on(floors, [start])
     pairs, nowhere = (
         twins(floors, [floor.centres for floor in floors]),
         np.full(len(cells), NO_CELL),
     )
-    reached = yield from _reach(graphs, pairs, cells, nowhere, may_trace=True)
+    reached = yield from _reach(graphs, pairs, cells, nowhere, may_trace=not draft)
     for graph, cell, some in zip(graphs, cells.tolist(), reached, strict=True):
-        if cell != NO_CELL:
+        if cell != NO_CELL and not draft:
             yield from graph.ways_back(cell, some)
     return reached
 

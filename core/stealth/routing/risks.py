@@ -120,9 +120,10 @@ def course_risks(
         first + floor.keys.searchsorted(layer.floor.keys)
         for first, floor, layer in zip((0, len(floors[0])), floors, course.layers, strict=False)
     ]
-    spots, own = spots[np.concatenate(used)], np.unique(np.concatenate(course.places))
-    feet = np.vstack([floor.centres for floor in floors])[kept]
-    # The places' own cells are off their centres.
+    spots, feet = spots[np.concatenate(used)], np.vstack([floor.centres for floor in floors])[kept]
+    # The places' own cells are off their centres, and so are those beside a key on a table.
+    moved = np.flatnonzero((course.points[: len(spots)] != feet[spots]).any(axis=1))
+    own = np.unique(np.concatenate([*course.places, moved]))
     feet, spots[own] = np.vstack([feet, course.points[own]]), len(feet) + np.arange(len(own))
     chosen = np.bincount(spots, minlength=len(feet)) > 0
     places = (np.cumsum(chosen) - 1)[spots]

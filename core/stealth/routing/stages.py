@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...missions.rules import Item
+from ...missions.rules import Item, Mission, Objective
 from ...numerics.arrays import Bools, Floats, Ints
 
 GONE = 1 << 62  # what a door needs whose key is no more
@@ -22,6 +22,10 @@ class Locks:
         """0 for no name."""
         found = (1 << number for number, item in enumerate(self.items) if item.name == name)
         return next(found, GONE) if name else 0
+
+    def things(self, mission: Mission) -> list[Objective]:
+        """In the order of a state's bits."""
+        return [*self.items, *mission.stops, *filter(None, [mission.goal])]
 
     @cached_property
     def timed(self) -> int:

@@ -4,6 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...errors import EncounterError
+from ...missions.rules import Mission
+from ...movement.body import Body
 from ...navigation.building.cropping import surroundings
 from ...navigation.graph import Graph, Navigator
 from ...navigation.grid import FINE_SPACING, walking_cell_size
@@ -18,8 +21,9 @@ from ..ends import far_ends
 from .course import Course
 from .course_building import course_through
 from .itinerary import locks_of, with_stages
-from .layers import CROUCHES, Layer, Stance, all_reachable, reachable
+from .layers import CROUCHES, Layer, Place, Stance, all_reachable, reachable
 from .moving_parts import with_doors
+from .reaching import closest_stand
 from .stages import Locks
 
 TRIAL = 10.0  # seconds, for a mission whose ends nobody has placed
@@ -97,9 +101,12 @@ def survey_all(
     scenario, locks = rounds.scenario, _locks(rounds.scenario)
     assert scenario.start is not None
     found, start = (yield from _floors(navigator, rounds, cell_size, stance)), scenario.start.place
-    whole, used = yield from found.layers((yield from all_reachable(found.graphs, start)))
+    whole, used = yield from found.layers(
+        (yield from all_reachable(found.graphs, start, draft=False))
+    )
     body, gap = scenario.player.body, 1 / scenario.sample_rate
-    course = yield from course_through(used, body, found.level, [start], gap)
+    things = locks.things(scenario.mission)
+    course = yield from course_through(used, body, found.level, [start], gap, things)
     return Survey(
         found.level, whole, (yield from with_doors(course, found.level, locks)), None
     ), locks
@@ -136,21 +143,39 @@ def survey(
         errands += np.flatnonzero(item.is_touched(floor.centres, body, level) & graphs[-1].real)[
             :1
         ].tolist()
-    order = scenario.any_order
-    work = reachable(
-        graphs,
-        gaits[-1].body,
-        visited,
-        np.array(errands, dtype=np.intp),
-        any_order=order,
-        draft=draft,
-    )
-    whole, used = yield from found.layers((yield from work))
+    goal = scenario.goal or Marker(visited[-1][1], visited[-1][0])
+    mission = replace(scenario, goal=goal).mission
+
+    def by(places: list[Place]) -> Work[list[Bools]]:
+        cells, order = np.array(errands, dtype=np.intp), scenario.any_order
+        return reachable(graphs, gaits[-1].body, places, cells, any_order=order, draft=draft)
+
+    try:
+        reached = yield from by(visited)
+    except EncounterError:
+        moved = yield from _in_reach(found, visited, mission, body, draft=draft)
+        if same(moved, visited):
+            raise
+        visited, reached = moved, (yield from by(moved))
+    whole, used = yield from found.layers(reached)
     inputs = level.contents, visited, frame_time, used, markers, _rules(scenario)
     if earlier and same(inputs, earlier.course_inputs):
         return replace(earlier, layers=whole)
-    course = yield from course_through(used, body, level, visited, frame_time)
+    course = yield from course_through(used, body, level, visited, frame_time, locks.items)
     course = yield from with_doors(course, level, locks)
-    goal = scenario.goal or Marker(visited[-1][1], visited[-1][0])
-    course = yield from with_stages(course, locks, replace(scenario, goal=goal).mission, level)
-    return Survey(level, whole, course, inputs)
+    return Survey(level, whole, (yield from with_stages(course, locks, mission, level)), inputs)
+
+
+def _in_reach(
+    found: _Floors, places: list[Place], mission: Mission, body: Body, *, draft: bool
+) -> Work[list[Place]]:
+    """A stop or a goal that cannot be stood on, as on a table, is moved to where it is touched."""
+    assert mission.goal is not None
+    reached = yield from all_reachable(found.graphs, places[0], draft=draft)
+    floor, moved = found.graphs[0].floor.only(reached[0]), places[:1]
+    for (feet, name), thing in zip(places[1:], (*mission.stops, mission.goal), strict=True):
+        own, beside = found.graphs[-1].floor.stand_at(feet), None
+        if own is None or not reached[-1][own[0]]:
+            beside = yield from closest_stand(floor, thing, body, found.level)
+        moved.append((feet if beside is None else beside, name))
+    return moved

@@ -99,7 +99,9 @@ def with_margins(
 def _passed(leg: Walk, replay: Replay) -> tuple[str, ...]:
     course, level, met = replay.course, replay.on_frames.level, []
     for door in level.doors:
-        if (inside := door.gaps(leg.points + UP * course.body.step) < door.body_radius).any():
+        gaps, (front, back) = door.gaps(leg.points + UP * course.body.step), door.box[:, 1]
+        inside, depths = gaps < door.body_radius, leg.points[gaps < door.reach] @ door.axes[1]
+        if inside.any() and depths.min() < front and depths.max() > back:  # not just up to it
             met.append((int(inside.argmax()), door.name))
     for point in np.flatnonzero(np.diff(course.is_aboard(leg.cells).astype(int)) > 0).tolist():
         time = float(leg.times[point + 1]) * course.frame_time

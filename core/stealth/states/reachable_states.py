@@ -24,7 +24,7 @@ class Reachable:
 
     def __init__(self, regions: Regions, any_order: bool, has_goal: bool) -> None:
         """With no goal, to be back at the start counts as a win."""
-        self.regions, self._any_order, self._has_goal = regions, any_order, has_goal
+        self.regions, self._any_order, self.has_goal = regions, any_order, has_goal
         locks = regions.locks
         self._first_stop, self._goal = len(locks.items), len(regions.things) - has_goal
         self.all_stops = (1 << self._goal) - (1 << self._first_stop)
@@ -41,7 +41,7 @@ class Reachable:
     def search(self) -> Work["Reachable"]:
         regions, sources, queue = self.regions, self.sources, [self.first]
         for here in queue:
-            if self._has_goal and self.is_won(here):
+            if self.has_goal and self.is_won(here):
                 continue
             exits = regions.exits[here.region]
             onward = [
@@ -57,7 +57,7 @@ class Reachable:
         return self
 
     def is_won(self, one: Situation) -> bool:
-        if not self._has_goal:
+        if not self.has_goal:
             return one.region == self.regions.start
         at_goal = self.regions.gives[one.region] >> self._goal
         return bool(at_goal) and one.state & self.all_stops == self.all_stops

@@ -55,7 +55,7 @@ class Regions:
 def regions_of(
     course: Course, locks: Locks, mission: Mission, level: AnimatedLevel
 ) -> Work[Regions]:
-    things = [*locks.items, *mission.stops, *filter(None, [mission.goal])]
+    things = locks.things(mission)
     doors, cells = {door.name: door for door in level.doors}, list[Ints]()
     for thing in things:
         if door := doors.get(thing.name):  # such a stop is met in its doorway

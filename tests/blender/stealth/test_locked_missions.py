@@ -55,6 +55,13 @@ def test_the_route_fetches_the_key():
     assert stored.route["length"] == pytest.approx(8 + 2 * (3 - 0.7), abs=0.3) and not findings()
 
 
+def test_a_door_that_is_the_goal_is_reached_but_not_gone_through():
+    stored = locked_corridor()
+    stored.route_goal = bpy.data.objects["Gate"]
+    ops.find_route()
+    assert [leg.words for leg in stored.route_legs] == ["Take Card", "Reach Gate"]
+
+
 def test_the_route_and_the_check_go_out_of_date_with_the_mission():
     stored = locked_corridor()
     for edit in (
@@ -104,6 +111,7 @@ def test_a_keyed_lift_that_is_the_only_way_up_is_ridden():
         assert stored.route.location.z == pytest.approx(lift.location.z + 0.1, abs=0.01)
     ops.map_reach()
     assert stored.reach_map["area_unreachable"] == 0 < stored.reach_map["area_one_way"]
+    assert stored.reach_map["falls"] == 0  # beside the shaft, at the top as at the bottom
 
 
 def test_a_patrol_on_a_deck_rises_with_it():

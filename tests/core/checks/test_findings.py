@@ -83,8 +83,26 @@ def test_a_pit_is_a_trap_or_a_fall(depth, kind):
     assert falls == pytest.approx([depth or np.inf] * (kind == "FALL"))
 
 
+def test_a_shallow_pit_is_a_fall_for_a_player_who_takes_no_drops():
+    ((kind, _, message),) = found_in(round_a_pit(1.2), ENDS)
+    assert kind == "FALL" and "fall 1.2 m" in message
+
+
+@pytest.mark.parametrize("stop", [(0, 9), (0, 0, 2)], ids=["off the floor", "too high"])
+def test_a_stop_that_is_out_of_reach_is_one_finding_and_not_the_goal(stop):
+    meshes = [slab((-6, -3), (6, 3)), wall((-1, -1), (1, 1), 2)]
+    found = found_in(meshes, [ENDS[0], stop, ENDS[1]])
+    assert [one[:2] for one in found] == [("UNREACHABLE", "Place 1")]
+
+
 def test_without_a_goal_a_trap_is_where_there_is_no_way_back():
     assert [one[0] for one in found_in(round_a_pit(1.5), ENDS, player=DROPS, goal=None)] == ["TRAP"]
+
+
+def test_without_a_goal_a_soft_lock_is_not_about_winning():
+    options = [door("Door", 0, needs="Lever")], [switch("Lever", -2, 0, 5.0)]
+    ((_, _, message),) = found_in(HALL, ENDS, *options, goal=None)
+    assert message.endswith("there is then no way back")
 
 
 def test_a_room_without_a_doorway_is_found():

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from support.courses import mission_of, reach_of
 from support.levels import doorway, slab, wall
-from support.locks import door, key, mission_in, switch, with_lift
+from support.locks import door, key, mission_in, report_of, switch, with_lift
 from support.missions import guard, looking, played
 from support.simulation import actor, play, times_of
 
@@ -227,3 +227,35 @@ def test_a_patrol_on_a_deck_rises_with_it():
         assert outcome.origins[[60, 180, 300], 0] == pytest.approx(
             np.array([(-1.5, 0, 0), (1.5, 0, 2), (1.5, 0, 4)]), abs=0.05
         )
+
+
+@pytest.mark.parametrize("stance", ["STANDING", "CROUCHED", "MIXED"])
+def test_a_key_in_the_middle_of_a_table_is_taken_from_its_edge(stance):
+    table = wall((-6.45, 0.55), (-5.55, 1.45), 0.8)  # the nearest cells are 0.875 m from the key
+    scenario = mission_in(
+        [*HALL, table], ENDS, [door("Door", 0, needs="Card")], [key("Card", -6, 1)]
+    )
+    route = route_for(scenario, stance)
+    assert words(route)[0] == "Take Card" and wins_unnoticed(scenario, route)
+    assert not report_of(scenario).findings
+
+
+@pytest.mark.parametrize("size", [0.3, 2.0], ids=["pedestal", "table"])
+def test_a_goal_at_the_edge_of_a_table_is_touched_from_the_floor(size):
+    table = wall((3.85, -size / 2), (3.85 + size, size / 2), 0.8)
+    scenario = mission_in([*HALL, table], [ENDS[0], (4, 0, 0.8)])
+    route = route_for(scenario)
+    assert route.path[-1, 2] == pytest.approx(0, abs=0.01) and wins_unnoticed(scenario, route)
+    assert not report_of(scenario).findings
+
+
+@pytest.mark.parametrize("item", [key("Card", -7, 0), switch("Card", -2, 0, 9.0)])
+def test_a_start_in_a_locked_doorway_is_told_so(item):
+    scenario = mission_in(HALL, [(0.1, 0), ENDS[1]], [door("Door", 0, needs="Card")], [item])
+    with pytest.raises(EncounterError, match="'Place 0' is in the doorway of 'Door'"):
+        route_for(scenario)
+
+
+def test_a_leg_is_not_by_a_door_that_it_only_comes_up_to():
+    scenario = mission_in(HALL, [ENDS[0], (-0.2, 0), (-4, 2)], [door("Door", 0)])
+    assert words(route_for(scenario)) == ["Reach Place 1", "Reach Place 2"]
