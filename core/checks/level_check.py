@@ -14,6 +14,7 @@ from ..simulation.rounds import Rounds
 from ..stealth.analysis import Analysis
 from ..stealth.routing.layers import Stance
 from ..stealth.routing.margins import margin_frames
+from ..stealth.routing.risks import TooManyRuns
 from ..stealth.states.reachable_states import Reachable
 from ..stealth.states.regions import regions_of
 from ..stealth.verdict import Verdict, verdict_of
@@ -72,6 +73,8 @@ def _mission(
         router = yield from analysis.router(rounds, cell_size, limit, stance)
         best = yield from router.best_margin()
         route = None if best else (yield from router.route())
+    except TooManyRuns:
+        raise
     except Unreachable as refusal:
         name = refusal.culprit or stops.get(refusal.names[1], goal).name
         return Report([Finding("UNREACHABLE", str(refusal), refusal.place, name)], False)

@@ -36,6 +36,10 @@ MOST_SWITCHES_MIXED = 3  # of guards; with more, each counts alone or all togeth
 NODE_FRAMES_AT_ONCE = 30_000_000
 
 
+class TooManyRuns(EncounterError):
+    """This says nothing of whether there is a route."""
+
+
 @dataclass(frozen=True, eq=False)
 class Risks:
     """Of the m nodes of a course."""
@@ -65,7 +69,7 @@ class Risks:
             if (count := sum(map(len, parts))) > (
                 most := min(MOST_RUNS, MOST_STATES // len(course.stages))
             ):
-                raise EncounterError(
+                raise TooManyRuns(
                     f"Cells come into the guards' view at least {count:,} times, over the limit of"
                     f" {most:,} for a route: shorten the Time Limit"
                 )

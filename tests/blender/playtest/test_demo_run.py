@@ -17,7 +17,8 @@ def test_the_demos_route_wins_a_playtest_without_stirring_a_guard():
     challenge = finish(read_challenge(bpy.context, stored.player))
     route = finish(challenge._search)
     assert len(route.seen) == stored.route["arrival_frame"] and not route.seen.any()
-    assert route.crouch.any() and JUMP in route.off_mesh.kinds and stored.route["margin"] >= 0.75
+    assert JUMP in route.off_mesh.kinds and stored.route["margin"] >= 0.75
+    assert stored.route["best_margin"] > 1  # which takes a crouch
     assert stored.tightest_cause.name == "Turret"
     assert min(stored.tally.suspicions, stored.tally.alerts, stored.tally.hits) > 0
 

@@ -7,8 +7,10 @@ from support.levels import doorway, slab, stairs, wall
 from support.locks import door, key, mission_in, report_of, switch
 from support.missions import guard, looking
 
+from encounter_kit.core import EncounterError
 from encounter_kit.core.movement.body import Body
 from encounter_kit.core.simulation.roles import Patrol, Player
+from encounter_kit.core.stealth.routing import risks
 
 HALL = [slab((-8, -3), (8, 3)), *doorway(1.0, reach=3)]
 ENDS, SOUTH, DROPS = [(-4, 0), (4, 0)], (0, -1, 0), Player(Body(max_drop=2.0))
@@ -133,3 +135,9 @@ def test_a_margin_under_the_wanted_one_is_found(gap, margin, words):
     assert [(*one[:2], words in one[2]) for one in found] == [("MARGIN", "Guard", True)] * bool(
         words
     )
+
+
+def test_a_level_too_large_to_route_is_refused_and_not_called_unwinnable(monkeypatch):
+    monkeypatch.setattr(risks, "MOST_RUNS", 10)
+    with pytest.raises(EncounterError, match="over the limit of 10"):
+        found_in(HALL, ENDS, guards=[guard((0, 2, 0), SOUTH)])
