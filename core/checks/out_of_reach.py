@@ -41,7 +41,7 @@ def never_reached(found: Reachable, level: AnimatedLevel) -> Iterator[Finding]:
             why = why_not_touched(found, number, level)
             words = str(why or f"'{thing.name}' cannot be reached from {regions.course.names[0]}")
             yield Finding("UNREACHABLE", words, thing.feet, thing.name)
-    for region in sorted(reached):
+    for region in sorted(found.in_play):
         for other, move in regions.exits[region].items():
             if other not in reached and regions.needs[other] & ~regions.needs[region]:
                 door, reason = locked_door(found, move, level)

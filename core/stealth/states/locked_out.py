@@ -21,14 +21,18 @@ def why_not_won(found: Reachable, level: AnimatedLevel) -> Unreachable:
 
 
 def why_not_touched(found: Reachable, thing: int, level: AnimatedLevel) -> Unreachable | None:
-    """The first door that is never passed on the way to it, if there is one."""
+    """The first door that is never passed on the way to it, or the goal, if either is there."""
     regions, reached = found.regions, {situation.region for situation in found.sources}
     # Each region, with the move into the first such door on the way there.
     doorways: dict[int, tuple[int, int] | None] = dict.fromkeys(sorted(reached))
     for region in (queue := list(doorways)):
         if regions.gives[region] >> thing & 1:
-            move = doorways[region]
-            return move and locked_out(found, move, _names(found, thing), level)
+            move, names = doorways[region], _names(found, thing)
+            if move and regions.of_node[move[0]] not in found.in_play:
+                place, reason = regions.course.points[move[0]], "the mission ends at the goal"
+                words = f"{names[1]} lies past the goal, where the mission ends"
+                return Unreachable(names, place, place, reason, words)
+            return move and locked_out(found, move, names, level)
         for other, move in regions.exits[region].items():
             if other not in doorways:
                 doorways[other] = doorways[region] or move

@@ -41,7 +41,7 @@ class Reachable:
     def search(self) -> Work["Reachable"]:
         regions, sources, queue = self.regions, self.sources, [self.first]
         for here in queue:
-            if self.has_goal and self.is_won(here):
+            if self._is_over(here):
                 continue
             exits = regions.exits[here.region]
             onward = [
@@ -61,6 +61,14 @@ class Reachable:
             return one.region == self.regions.start
         at_goal = self.regions.gives[one.region] >> self._goal
         return bool(at_goal) and one.state & self.all_stops == self.all_stops
+
+    def _is_over(self, one: Situation) -> bool:
+        return self.has_goal and self.is_won(one)
+
+    @cached_property
+    def in_play(self) -> set[int]:
+        """The regions that a player can be in before the mission is over."""
+        return {one.region for one in self.sources if not self._is_over(one)}
 
     @cached_property
     def wins(self) -> list[Situation]:
@@ -108,6 +116,8 @@ class Reachable:
             if any(all(map(float.__ge__, one, map(float, left))) for one in known):
                 continue
             known.append(tuple(map(float, left)))
+            if self._is_over(here):
+                continue
             if here.region not in self._hops:
                 self._hops[here.region] = yield from regions.hops(here.region, max(timers.values()))
             for region, frames in self._hops[here.region].items():

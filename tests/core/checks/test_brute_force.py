@@ -21,6 +21,8 @@ FIRST_SEED = int(os.environ.get("ENCOUNTER_FIRST_SEED", 0))
 SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("ENCOUNTER_SEEDS", 6)))
 ROOMS, ROOM, TICKS = 6, 20, 12  # a room is 20 cells of 0.25 m, and a tick is one cell's walk
 PERIOD, SECONDS = 8 * TICKS, 70
+FALL = round((2 / 9.81) ** 0.5 * TICKS)  # of one metre
+PAST_THE_GOAL = [8, 12]  # seeds with a switch there, and with a timer that still runs there
 
 
 @dataclass
@@ -81,6 +83,8 @@ class Corridor:
                     0 if now is None else ((2 if way > 0 else 6) * TICKS + 5 * kind - now) % PERIOD
                 )
                 ahead, ticks = ahead + 9 * way, wait + 2 * TICKS - 5 * kind + 3 - 4 * kind
+            if name == ("east" if way > 0 else "west") and 0 < past < 1 and kind < 0:
+                ticks += FALL
             is_cliff = name == ("west" if way > 0 else "east") and 0 < past < 1
             is_shut = is_locked and abs(offset - ROOM // 2 + 0.5) < 2 - kind
             if 0 <= ahead < ROOMS * ROOM and not (is_cliff or is_shut):
@@ -128,7 +132,7 @@ class Corridor:
         }
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", sorted({*SEEDS, *PAST_THE_GOAL}))
 @pytest.mark.once
 def test_winning_its_time_and_getting_stuck_agree_with_a_brute_force(seed):
     corridor = Corridor.seeded(seed)

@@ -49,6 +49,12 @@ def test_a_key_behind_its_own_door_names_both():
     assert "needs 'Card', which cannot be reached" in found[0][2]
 
 
+def test_a_key_past_a_goal_that_fills_the_corridor_is_said_to_lie_there():
+    corridor, ends = [slab((0, -0.5), (20, 0.5))], [(2.125, 0.125), (8.125, 0.125)]
+    found = found_in(corridor, ends, [door("Door", 17, needs="Card")], [key("Card", 12, 0)])
+    assert found == [("UNREACHABLE", "Card", "'Card' lies past the goal, where the mission ends")]
+
+
 def test_a_deleted_key_and_an_idle_switch_are_findings():
     found = found_in(
         HALL, [(-4, 0), (-6, 0)], [door("Door", 0, needs="Card")], [switch("Lever", -7, 0)]
