@@ -16,9 +16,9 @@ from ..scene.objects import require_editable
 from ..scene.roles import give_role, role_of, selected_characters
 from ..scene.units import metres_per_unit
 from ..ui.viewport_jobs import ViewportJob, navigates
-from ..viewport.borrowing import overridden
 from ..viewport.clipping import visible_ray
 from ..viewport.overlays import running_tool
+from ..viewport.tools import tool_shown
 from .bodies import ground_of, new_guard
 from .patrol_paths import give_path
 from .patrol_sketch import PatrolSketch, Place
@@ -47,14 +47,10 @@ class ENCOUNTER_OT_draw_patrol(ViewportJob):
         if not len(ground.level.fixed.triangles) and not ground.level.has_movers:
             raise EncounterError("There is no floor to draw on: add one")
         self.sketch, self._is_loop = PatrolSketch(ground), False
-        with overridden(self.area.spaces.active.overlay, show_overlays=True):
-            try:
-                self.is_steered = True
-                while self.is_steered:
-                    yield 1.0
-            finally:
-                running_tool.drawing = None
-                redraw()
+        with tool_shown(self.area):
+            self.is_steered = True
+            while self.is_steered:
+                yield 1.0
 
         points = np.array(self.sketch.points)
         guards = guards or [new_guard(context, points[0], points[1] - points[0])]

@@ -14,10 +14,10 @@ from ..maps.meshes import lift_of, map_of, read_attribute, read_corners
 from ..maps.overlays import squares
 from ..scene.units import metres_per_unit
 from ..ui.viewport_jobs import ViewportJob, navigates
-from ..viewport.borrowing import overridden
 from ..viewport.clipping import visible_ray
 from ..viewport.drawing import ACCENT, INK, NEUTRAL, Drawing, circle, faded
 from ..viewport.overlays import running_tool
+from ..viewport.tools import tool_shown
 from .baking import LAYOUT
 from .live import is_shown, live_layout
 
@@ -46,14 +46,10 @@ class ENCOUNTER_OT_look_from_cell(ViewportJob):
         self._viewpoints = Viewpoints(*_cells_shown(context, context.scene), blockers)
         self._cell: int | None = None
         self._drawn_cell: int | None = -1
-        with overridden(self.area.spaces.active.overlay, show_overlays=True):
-            try:
-                self.is_steered = True
-                while self.is_steered:
-                    yield 1.0
-            finally:
-                running_tool.drawing = None
-                redraw()
+        with tool_shown(self.area):
+            self.is_steered = True
+            while self.is_steered:
+                yield 1.0
 
     def steer(self, context: Context, event: Event) -> bool:
         if running_tool.drawing is None:
