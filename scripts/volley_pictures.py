@@ -1,4 +1,4 @@
-"""Makes the shot of docs/job-volley.md by its steps, and renders it. Needs the bpy 4.5 wheel."""
+"""Makes the shot of docs/job-shot.md by its steps, and renders it. Needs the bpy 4.5 wheel."""
 
 import itertools
 import math

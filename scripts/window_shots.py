@@ -68,7 +68,7 @@ def _clear_answers() -> None:
 
 
 def drag(ui: Any) -> Shot:
-    _follow(ui, "job-stealth.md")
+    _follow(ui, "job-mission.md")
     scene, wall = bpy.context.scene, bpy.data.objects["Wall.001"]
     _clear_answers()
     scene.encounter.use_live = True
@@ -154,7 +154,7 @@ def demo(ui: Any) -> Shot:
 
 
 def room(ui: Any) -> Shot:
-    _follow(ui, "job-stealth.md")
+    _follow(ui, "job-mission.md")
     scene = bpy.context.scene
     _clear_answers()
     select(bpy.data.objects["Guard"])
@@ -235,7 +235,7 @@ def reach(ui: Any) -> Shot:
 
 
 def ball(ui: Any) -> Shot:
-    select(rolling := _follow(ui, "job-ball.md")["ball"])
+    select(rolling := _follow(ui, "floors.md")["ball"])
     scene = bpy.context.scene
     scene.frame_set(1)
     while rolling["share_mud"] < 0.45:

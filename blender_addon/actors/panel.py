@@ -38,7 +38,7 @@ def _advise(context: Context, layout: Layout, obj: Object) -> None:
 class ENCOUNTER_PT_patrol(RolePanel):
     bl_label = "Patrol"
     role, icon = "patrol", "CON_FOLLOWPATH"
-    manual = "actors#patrol"
+    manual = "play#patrol"
 
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         fields(layout, stored, "path", "use_navigation")
@@ -66,7 +66,7 @@ class ENCOUNTER_PT_patrol_round(RoleSection):
 class ENCOUNTER_PT_chaser(RolePanel):
     bl_label = "Chaser"
     role, icon = "chaser", "CON_TRACKTO"
-    manual = "actors#chaser"
+    manual = "play#chaser"
 
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         fields(layout, stored, "speed")
@@ -86,7 +86,7 @@ class ENCOUNTER_PT_chaser_pursuit(RoleSection):
 class ENCOUNTER_PT_turret(RolePanel):
     bl_label = "Turret"
     role, icon = "turret", "TRACKER"
-    manual = "actors#turret"
+    manual = "play#turret"
 
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         fields(layout, stored, "cooldown", "turn_rate")
@@ -111,7 +111,7 @@ class ENCOUNTER_PT_actors(EncounterPanel):
     bl_label = "Play"
     bl_order = LEADING
     pages = (PLAY,)
-    manual = "actors"
+    manual = "play"
 
     def fill(self, context: Context, layout: Layout) -> None:
         scene, obj = context.scene, active(context)

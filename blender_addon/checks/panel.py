@@ -28,7 +28,7 @@ class ENCOUNTER_PT_check(EncounterPanel):
     bl_label = "Check"
     bl_order = LEADING
     pages = (MISSION,)
-    manual = "missions#check-level"
+    manual = "mission#check-level"
 
     def fill(self, context: Context, layout: Layout) -> None:
         scene, stored = context.scene, settings(context.scene)

@@ -11,7 +11,7 @@ class ENCOUNTER_PT_godot(EncounterPanel):
     bl_label = "Godot"
     bl_order = LEADING
     pages = (ENGINE,)
-    manual = "godot"
+    manual = "job-godot"
 
     def fill(self, context: Context, layout: Layout) -> None:
         stored = settings(context.scene)

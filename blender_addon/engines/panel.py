@@ -17,7 +17,7 @@ class ENCOUNTER_PT_engine(EncounterPanel):
     bl_label = "Engine"
     bl_order = LEADING
     pages = (ENGINE,)
-    manual = "engines"
+    manual = "engine"
 
     def fill(self, context: Context, layout: Layout) -> None:
         stored = settings(context.scene)

@@ -54,7 +54,7 @@ class ENCOUNTER_UL_floor_pairs(UIList):
 class ENCOUNTER_PT_floor(RolePanel):
     bl_label = "Floor"
     role, icon = "floor", "MESH_PLANE"
-    manual = "floors#settings"
+    manual = "floors#surfaces"
 
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         in_scene = settings(context.scene)

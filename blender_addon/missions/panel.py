@@ -19,7 +19,7 @@ class ENCOUNTER_PT_mission(EncounterPanel):
     bl_label = "Mission"
     bl_order = LEADING
     pages = (MISSION,)
-    manual = "missions#play-the-mission"
+    manual = "mission#winning-and-losing"
 
     def fill(self, context: Context, layout: Layout) -> None:
         row, stored = layout.row(), settings(context.scene)
@@ -33,7 +33,7 @@ class ENCOUNTER_PT_mission(EncounterPanel):
 class ENCOUNTER_PT_door(RolePanel):
     bl_label = "Door"
     role, icon = "door", "MOD_BUILD"
-    manual = "missions#doors"
+    manual = "mission#doors"
 
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         layout.prop(stored, "needs")
@@ -57,7 +57,7 @@ def _uses(layout: Layout, item: Object, scene: Scene, advice: str) -> None:
 class ENCOUNTER_PT_key(RolePanel):
     bl_label = "Key"
     role, icon = "key", "KEY_HLT"
-    manual = "missions#keys-and-switches"
+    manual = "mission#keys-and-switches"
 
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         _uses(layout, obj, context.scene, "It opens nothing: choose it as a door's Needs")
@@ -66,7 +66,7 @@ class ENCOUNTER_PT_key(RolePanel):
 class ENCOUNTER_PT_switch(RolePanel):
     bl_label = "Switch"
     role, icon = "switch", "RADIOBUT_ON"
-    manual = "missions#keys-and-switches"
+    manual = "mission#keys-and-switches"
 
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         layout.prop(stored, "duration")

@@ -18,7 +18,7 @@ from .reading import live_reading
 class ENCOUNTER_PT_probe(RolePanel):
     bl_label = "Probe"
     role, icon = "probe", "EMPTY_ARROWS"
-    manual = "probes"
+    manual = "probe"
 
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         fields(layout, stored, "use_facing", "on_ground", "normalize")

@@ -31,7 +31,7 @@ class ENCOUNTER_OT_save_review(SaveOperator):
 class ENCOUNTER_PT_review(EncounterPanel):
     bl_label = "Review"
     pages = (LAYOUT_PAGE, MISSION, STEALTH)
-    manual = "review"
+    manual = "stealth#save-review"
 
     def fill(self, context: Context, layout: Layout) -> None:
         layout.operator(ENCOUNTER_OT_save_review.bl_idname, text="Save Review…", icon="URL")

@@ -111,7 +111,7 @@ class ENCOUNTER_PT_player(EncounterPanel):
         LAYOUT_PAGE,
         STEALTH,
     )
-    manual = "movement#the-body"
+    manual = "play#players-body"
 
     def fill(self, context: Context, layout: Layout) -> None:
         stored = settings(context.scene)

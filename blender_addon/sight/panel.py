@@ -33,7 +33,7 @@ from .watching import verdict, watch
 class ENCOUNTER_PT_sector(RolePanel):
     bl_label = "Sector"
     role, icon = "sector", "HIDE_OFF"
-    manual = "sectors"
+    manual = "play#sector"
 
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         layout.operator_menu_enum("encounter.guard_preset", "preset", text="Preset", icon="PRESET")
@@ -119,7 +119,7 @@ class ENCOUNTER_PT_sight(EncounterPanel):
         PLAY,
         STEALTH,
     )
-    manual = "sectors#bake-sightings"
+    manual = "play#sightings"
 
     @classmethod
     def is_shown(cls, context: Context) -> bool:

@@ -90,7 +90,7 @@ def _is_marker(context: Context, obj: Object) -> bool:
 class ENCOUNTER_PT_link(RolePanel):
     bl_label = "Link"
     role, icon = "link", "LINKED"
-    manual = "movement#links"
+    manual = "play#links"
 
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         fields(layout, stored, "end", "duration")

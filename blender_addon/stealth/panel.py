@@ -71,7 +71,7 @@ class ENCOUNTER_PT_stealth(EncounterPanel):
     bl_label = "Exposure"
     bl_order = LEADING
     pages = (STEALTH,)
-    manual = "levels#map-exposure"
+    manual = "stealth#exposure"
 
     def header_buttons(self, context: Context, layout: Layout) -> None:
         layout.prop(settings(context.scene), "use_live", toggle=True)
@@ -185,7 +185,7 @@ class ENCOUNTER_PT_route(EncounterPanel):
     bl_label = "Route"
     bl_order = LEADING
     pages = MISSION, STEALTH
-    manual = "levels#find-route"
+    manual = "stealth#route"
 
     def fill(self, context: Context, layout: Layout) -> None:
         scene, stored = context.scene, settings(context.scene)
@@ -334,7 +334,7 @@ class ENCOUNTER_PT_reach(EncounterPanel):
         PLAY,
         STEALTH,
     )
-    manual = "movement#map-reach"
+    manual = "stealth#map-reach"
 
     def fill(self, context: Context, layout: Layout) -> None:
         scene, stored = context.scene, settings(context.scene)

@@ -54,32 +54,32 @@ PLAY = Page(
         *("add_player", "add_guard", "draw_patrol", "add_link"),
         *("add_sector", "add_patrol", "add_chaser", "add_turret", "add_gait"),
     ),
-    "job-stealth",
+    "play",
 )
 MISSION = Page(
     "Mission",
     "Add doors, keys and switches, and see that the level can be won",
     LEVEL_ROLES,
     ("add_door", "add_key", "add_switch", "add_link"),
-    "missions",
+    "mission",
 )
 STEALTH = Page(
     "Stealth",
     "Map what the guards see, and find the way past them",
     LEVEL_ROLES,
     ("add_guard", "draw_patrol"),
-    "job-stealth",
+    "stealth",
 )
-ENGINE = Page("Engine", "Take the encounter to Godot, Unity or Unreal", ALL_ROLES, (), "engines")
-MISSILES = Page("Missiles", "Animate a volley", ("spiral",), ("add_spiral",), "job-volley")
+ENGINE = Page("Engine", "Take the encounter to Godot, Unity or Unreal", ALL_ROLES, (), "engine")
+MISSILES = Page("Missiles", "Animate a volley", ("spiral",), ("add_spiral",), "missiles")
 FLOORS = Page(
     "Floors",
     "Give floors a surface, and roll a ball over them",
     ("footprint", "floor"),
     ("tag_floor", "add_footprint"),
-    "job-ball",
+    "floors",
 )
-PROBE = Page("Probe", "See angles, dot and cross products", ("probe",), ("add_probe",), "probes")
+PROBE = Page("Probe", "See angles, dot and cross products", ("probe",), ("add_probe",), "probe")
 PAGES = (BLOCKOUT, LAYOUT_PAGE, PLAY, MISSION, STEALTH, ENGINE, MISSILES, FLOORS, PROBE)
 
 

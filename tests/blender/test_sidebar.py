@@ -76,6 +76,6 @@ def test_the_manual_button_opens_a_file_in_the_browser():
     browser = SimpleNamespace(open=lambda url, *_: opened.append(url) or True)
     webbrowser.register("noting", None, browser, preferred=True)
 
-    bpy.ops.wm.encounter_manual(page="levels#find-route")
+    bpy.ops.wm.encounter_manual(page="stealth#route")
 
-    assert opened == [(ROOT / "manual" / "levels.html").as_uri() + "#find-route"]
+    assert opened == [(ROOT / "manual" / "stealth.html").as_uri() + "#route"]

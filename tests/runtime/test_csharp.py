@@ -34,7 +34,7 @@ def ask(tmp_path_factory):
     shutil.copytree(Path(__file__).with_name("csharp"), folder, dirs_exist_ok=True)
     shutil.copytree(ROOT / "runtime" / "csharp", folder / "library", dirs_exist_ok=True)
     # The manual's lines must at least compile, against the few names that they take from Unity.
-    manual = (ROOT / "docs" / "engines.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs" / "engine.md").read_text(encoding="utf-8")
     example = manual.partition("```csharp")[2].partition("```")[0]
     (folder / "runner" / "Guard.cs").write_text(example, encoding="utf-8")
     dotnet("build", folder / "runner", "--disable-build-servers", "--output", folder / "built")

@@ -192,7 +192,7 @@ def sent(tmp_path_factory):
     if not hasattr(bpy.types.Object, "encounter"):
         encounter_kit.register()
     project = new_project(tmp_path_factory.mktemp("built on") / "game", SETTINGS + JOLT + LIMIT)
-    (own,) = (script for script in examples("gdscript")["godot.md"] if "Legs" in script)
+    (own,) = (script for script in examples("gdscript")["job-godot.md"] if "Legs" in script)
     (project / "stock_player.gd").write_text(own)
 
     def send(name):

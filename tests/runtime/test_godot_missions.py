@@ -62,7 +62,7 @@ def played(tmp_path_factory):
     if not hasattr(bpy.types.Object, "encounter"):
         encounter_kit.register()
     project = new_project(tmp_path_factory.mktemp("missions") / "game", SETTINGS + JOLT)
-    (own,) = (script for script in examples("gdscript")["godot.md"] if "Legs" in script)
+    (own,) = (script for script in examples("gdscript")["job-godot.md"] if "Legs" in script)
     (project / "stock_player.gd").write_text(own)
     builders = {
         "lockup": [simulated_lockup],

@@ -204,7 +204,7 @@ def again(scene, send):
     project = send()
     edit(project / "again.tscn", USERS_RESOURCES, USERS_NODES)
     (project / "robot.tscn").write_text('[gd_scene format=3]\n[node name="R" type="CSGBox3D"]\n')
-    (listener,) = (one for one in examples("gdscript")["godot.md"] if "happened" in one)
+    (listener,) = (one for one in examples("gdscript")["job-godot.md"] if "happened" in one)
     (project / "listener.gd").write_text(listener)
     watcher.name, watcher.encounter.sector.radius, watcher.encounter.sector.angle = "Chief", 6, 1.0
     wall.location.x = 5

@@ -15,9 +15,9 @@ EXAMPLES = examples("gdscript")
 UPGRADE = "Encounter.from_file", "EncounterKitRecording.from_file"
 
 
-def loader_examples(page):
+def loader_examples(older_page, page):
     """The older ones with a user's own copy of encounter.gd, then upgraded, and today's."""
-    older = [each for release in RELEASES for each in EXAMPLES[f"{release}-{page}"]]
+    older = [each for release in RELEASES for each in EXAMPLES[f"{release}-{older_page}"]]
     upgraded = [each.replace(*UPGRADE) for each in older]
     return [each for each in (*older, *upgraded, *EXAMPLES[page]) if ".from_file" in each]
 
@@ -42,7 +42,7 @@ def test_the_volleys_script_hears_of_every_missile(scene, tmp_path):
     add_volley(count=3)
     bpy.ops.encounter.export(filepath=str(tmp_path / "volley.json"), engine="GODOT", use_glb=True)
 
-    printed = play(tmp_path, loader_examples("job-volley.md"))
+    printed = play(tmp_path, loader_examples("job-volley.md", "job-shot.md"))
 
     assert [sum(line.endswith(word) for line in printed) for word in (" hit", " ended")] == [6, 9]
 
@@ -50,7 +50,7 @@ def test_the_volleys_script_hears_of_every_missile(scene, tmp_path):
 def test_the_loaders_lines_find_all_that_they_name(scene, tmp_path):
     build_encounter()
     export(tmp_path)
-    bodies = [f'{lines}print("done")\n' for lines in loader_examples("engines.md")]
+    bodies = [f'{lines}print("done")\n' for lines in loader_examples("engines.md", "engine.md")]
     head = "extends Node3D\nfunc _ready():\n\tvar player := self\n"
 
     printed = play(tmp_path, [head + textwrap.indent(body, "\t") for body in bodies])
@@ -59,7 +59,7 @@ def test_the_loaders_lines_find_all_that_they_name(scene, tmp_path):
 
 
 def test_the_spiral_nodes_lines_hit_the_player(tmp_path):
-    (lines,) = (each for each in EXAMPLES["engines.md"] if "$Spiral" in each)
+    (lines,) = (each for each in EXAMPLES["engine.md"] if "$Spiral" in each)
     head = """extends Node3D
 func _ready():
 	var nodes := {"Spiral": EncounterKitSpiral, "Launcher": Node3D, "Player": Node3D}

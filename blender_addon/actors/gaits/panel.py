@@ -13,7 +13,7 @@ from .planning import CLIPS, sources_of
 class ENCOUNTER_PT_gait(RolePanel):
     bl_label = "Gait"
     role, icon = "gait", "POSE_HLT"
-    manual = "actors#gait"
+    manual = "play#gait"
 
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         fields(layout, stored, *CLIPS)
