@@ -108,7 +108,7 @@ def _forecast(context: Context, layout: Layout, obj: Object) -> None:
         elif stored.timing == "SPEED":
             readout(layout, "Hit Frame", f"{hit:.1f}")
     if stored.count * stored.salvos > MOST_PREVIEWED:
-        paragraph(layout, f"The first {MOST_PREVIEWED} are previewed", "INFO")
+        paragraph(layout, f"The first {MOST_PREVIEWED} are drawn, and all are checked", "INFO")
     if not preview.is_final:
         paragraph(layout, "Working out the paths", "TIME")
     elif preview.strikes:

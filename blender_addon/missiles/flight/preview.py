@@ -1,6 +1,6 @@
 """The volley as it would be baked now, for the overlay and the panel."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from bpy.types import Object
@@ -9,8 +9,8 @@ from ....core.errors import EncounterError
 from ....core.missiles.avoidance.walls import Strike
 from ....core.missiles.paths.flights import Flight
 from ....core.missiles.paths.schedule import schedule_of
-from ....core.missiles.plans import Plan, Planner, outcome_of
-from ....core.work import finish
+from ....core.missiles.plans import Outcome, Plan, Planner, outcome_of
+from ....core.work import Work, finish
 from ....core.world.level import AnimatedLevel
 from ...context import Context
 from ...live.derived import Derived
@@ -20,9 +20,10 @@ from ...scene.spirals import detached_numbers
 from ...scene.units import Clock
 from ..live import Shot, shot_of
 from ..reading import stops_at_walls
-from .refining import Draft, Question, refining
+from .refining import Draft, Question, planning, refining
 
-# More paths than these are only a blur, and would make the sliders lag.
+# More paths than these are only a blur, and would make the sliders lag. The other missiles are
+# flown once the scene is at rest, and as many again are drawn of those that meet a wall.
 MOST_PREVIEWED = 200
 MOST_PREVIEWED_TICKS = 100
 
@@ -31,11 +32,12 @@ MOST_PREVIEWED_TICKS = 100
 class Preview:
     flights: dict[int, Flight]  # by missile number
     strikes: dict[int, Strike]  # against the level as it is on this frame
-    is_final: bool = True  # False while detours and hits on surfaces are still being worked out
+    is_final: bool = True  # False until detours, hits on surfaces and every missile are worked out
 
 
 @dataclass(frozen=True, eq=False)
 class _Inputs:
+    draft: Draft
     plan: Plan
     is_final: bool
     level: AnimatedLevel
@@ -80,16 +82,40 @@ def _read(context: Context, obj: Object) -> _Inputs | None:
     stopping = stops_at_walls(settings(obj).spiral)
     detached = detached_numbers(obj, context.scene)
     level, tick = read_level(context), draft.planner.tick
-    return _Inputs(draft.plan, not found.is_draft, level, tick, stopping, detached)
+    return _Inputs(draft, draft.plan, not found.is_draft, level, tick, stopping, detached)
 
 
 def _preview(inputs: _Inputs | None) -> Preview:
     if inputs is None:
         return Preview({}, {})
     outcome = finish(outcome_of(inputs.plan, inputs.level, inputs.stop_at_walls, inputs.tick))
-    flights = {n: flight for n, flight in enumerate(outcome.flights) if n not in inputs.detached}
-    strikes = {n: strike for n, strike in outcome.strikes.items() if n in flights}
-    return Preview(flights, strikes, inputs.is_final)
+    is_whole = len(outcome.flights) == inputs.draft.shot.volley.total
+    return _shown(outcome, inputs.detached, inputs.is_final and is_whole)
 
 
-preview_of = Derived(_read, _preview)
+def _completing(inputs: _Inputs | None, preview: Preview) -> Work[Preview] | None:
+    return _complete(inputs) if inputs and inputs.is_final and not preview.is_final else None
+
+
+def _complete(inputs: _Inputs) -> Work[Preview]:
+    shot = inputs.draft.shot
+    schedule = yield from schedule_of(shot.volley, shot.ends)
+    planner = replace(inputs.draft.planner, schedule=schedule, level=inputs.level)
+    plan = yield from planning(inputs.draft, planner)
+    outcome = yield from outcome_of(plan, inputs.level, inputs.stop_at_walls, inputs.tick)
+    return _shown(outcome, inputs.detached, is_final=True)
+
+
+def _shown(outcome: Outcome, detached: list[int], is_final: bool) -> Preview:
+    strikes = {n: strike for n, strike in outcome.strikes.items() if n not in detached}
+    first = range(min(len(outcome.flights), MOST_PREVIEWED))
+    drawn = {*first, *sorted(strikes)[:MOST_PREVIEWED]}.difference(detached)
+    return Preview({n: outcome.flights[n] for n in sorted(drawn)}, strikes, is_final)
+
+
+_previews = Derived(_read, _preview, _completing)
+
+
+def preview_of(context: Context, obj: Object) -> Preview:
+    _previews.settled(context, obj)
+    return _previews(context, obj)

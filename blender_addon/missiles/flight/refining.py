@@ -47,9 +47,13 @@ def refining(inputs: Question, _: None) -> Work[None] | None:
 
 
 def _refine(draft: Draft, level: AnimatedLevel | None) -> Work[None]:
-    planner = replace(draft.planner, level=level)
+    draft.plan = yield from planning(draft, replace(draft.planner, level=level))
+
+
+def planning(draft: Draft, planner: Planner) -> Work[Plan]:
+    """With the shapes of the draft's targets, which are read as they are needed."""
     read_shapes = partial(_read_shapes, draft.uid, planner) if draft.shot.shapes else None
-    draft.plan = yield from planner.plan(read_shapes)
+    return planner.plan(read_shapes)
 
 
 def _read_shapes(uid: int, planner: Planner, aim: Callable[[int, Shape], None]) -> Work[None]:

@@ -204,6 +204,19 @@ def test_the_preview_draws_every_path_once_and_names_those_that_pass_through_a_w
     assert describe_strikes(strikes, stopping=False) == "Missile 1 passes through Pillar"
 
 
+@pytest.mark.parametrize("hit_surface", [False, True])
+def test_the_warning_about_walls_covers_missiles_past_those_that_are_drawn(hit_surface):
+    """The launcher slides behind the wall after 220 missiles have left, and before the next 20."""
+    cube("Wall", (20, 2, 0), (20, 0.1, 20))
+    launcher, target = empty("Launcher"), cube("Target", (0, 30, 0))
+    animate(launcher, "location", {1: (0, 0, 0), 111: (0, 0, 0), 112: (20, 0, 0)})
+    volley = {"count": 20, "salvos": 12, "salvo_interval": 10.5, "stagger": 0, "radius": 0.5}
+    obj, _ = add_spiral(launcher, target, hit_frame=9, hit_surface=hit_surface, **volley)
+    preview = preview_of(bpy.context, obj)
+    assert preview.is_final and sorted(preview.strikes) == [*range(220, 240)]
+    assert [*preview.flights] == [*range(200), *range(220, 240)]
+
+
 def test_presets_size_themselves_to_the_shot_and_replace_each_other_whole():
     obj, spiral = add_spiral(target=(0, 200, 0))
     counts = {}
