@@ -8,9 +8,11 @@ from typing import Any
 from bpy.types import ID, Object, PropertyGroup
 
 from ..context import Context
-from ..reading.dependencies import Motion, closure, digest_of, physics_of, values_of
+from ..reading.closures import closure
+from ..reading.digests import digest_of
 from ..reading.level import level_reader, moving_blockers
 from ..reading.roles import is_actor
+from ..reading.signatures import Motion, physics_of, values_of
 from ..scene.objects import alive
 from ..scene.units import Clock, metres_per_unit
 

@@ -18,7 +18,7 @@ from bpy.types import ID, Object
 from ..animation import fcurves, groups
 from ..animation.channels import own_state
 from ..animation.fcurves import channel_of
-from ..reading.dependencies import digest_of
+from ..reading.digests import digest_of
 from ..scene.meshes import column
 from ..scene.rna import PLAIN, Layout, Names, layout_of, plain, read_columns, stored_properties
 from ..scene.settings import peek

@@ -16,9 +16,10 @@ from ...core.numerics.arrays import Floats
 from ...core.work import Work, part
 from ..context import Context, Depsgraph
 from ..reading.classify import Classification, Part
-from ..reading.dependencies import Motion, companions, motion_of
+from ..reading.closures import motion_of
 from ..reading.hidden import revealed
 from ..reading.motion import record
+from ..reading.signatures import Motion, companions
 from ..scene.meshes import read_mesh
 from ..scene.objects import lineage
 from ..scene.roles import role_of

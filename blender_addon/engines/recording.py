@@ -11,7 +11,7 @@ from ...core.perception.gazes import Gazes
 from ...core.work import Work, part
 from ..animation.fcurves import animated_channels, curves_of, property_name
 from ..context import Context
-from ..reading.dependencies import may_move
+from ..reading.closures import may_move
 from ..reading.guards import gaze_values, gazes_of, read_gaze
 from ..reading.hidden import evaluated_even_if_hidden
 from ..reading.keyed import all_keys_are, keyed_motion

@@ -13,11 +13,13 @@ from ...core.world.level import AnimatedLevel
 from ..animation.fcurves import animated_channels
 from ..context import Context, Depsgraph
 from ..live.derived import Derived
-from ..reading.dependencies import Motion, closure, digest_of, values_of
+from ..reading.closures import closure
+from ..reading.digests import digest_of
 from ..reading.level import moving_blockers, read_level
 from ..reading.motion import Recorder, world_matrix
 from ..reading.presence import present_by_name
 from ..reading.samples import Samples
+from ..reading.signatures import Motion, values_of
 from ..scene.objects import is_editable
 from ..scene.records import record_of
 from ..scene.roles import role_of

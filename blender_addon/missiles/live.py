@@ -18,7 +18,7 @@ from ..animation.channels import original_motion
 from ..baking.fingerprints import fingerprint
 from ..context import Context, Depsgraph, current_context
 from ..live import scheduler
-from ..reading.dependencies import may_move
+from ..reading.closures import may_move
 from ..reading.scratch import record_aside
 from ..reading.unkeyed import unkeyed_changes_kept
 from ..scene import changes

@@ -30,8 +30,8 @@ from ...core.numerics.polylines import interpolated
 from ..baking.outputs import outputs_of
 from ..reading import motion
 from ..reading.classify import has_shape
+from ..reading.closures import may_move
 from ..reading.curves import read_polyline
-from ..reading.dependencies import may_move
 from ..reading.flight_times import FlightTimes
 from ..reading.guards import AXES
 from ..scene.objects import alive, is_output, owner_of

@@ -8,10 +8,11 @@ from ...core.world.doors import NO_DOORS, Door, Doors
 from ...core.world.geometry import Piece
 from ..context import Context, Depsgraph
 from ..scene.units import player_body
-from .dependencies import Motion, motion_of
+from .closures import motion_of
 from .level import level_reader
 from .level_reader import Placed
 from .missions import doors_of, name_needed
+from .signatures import Motion
 
 
 class DoorTrack:

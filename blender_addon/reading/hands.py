@@ -9,8 +9,8 @@ from ...core.numerics.arrays import Floats
 from ...core.simulation.player import Hands
 from ..animation.keys import Keys, property_keys
 from ..context import Depsgraph
-from .dependencies import HANDS
 from .motion import custom_value
+from .signatures import HANDS
 
 USING, THROW, THROW_HEADING = HANDS
 

@@ -17,10 +17,11 @@ from ..context import Context, Depsgraph, current_context
 from ..scene import changes
 from ..scene.objects import original
 from .classify import Classification, has_shape
-from .dependencies import Motion, companions, motion_of
+from .closures import motion_of
 from .hidden import has_keyed_visibility, is_one_mesh
 from .level_reader import LevelReader, Placed
 from .scratch import step_aside
+from .signatures import Motion, companions
 
 # What was edited lately stays apart from the fixed level, so that dragging a wall or playing a
 # door rebuilds only that. Beyond this many triangles, earlier edits settle back in.

@@ -17,9 +17,10 @@ from ..scene.characters import rest_box
 from ..scene.objects import original
 from ..scene.rendering import RENDERING, is_rendering
 from ..scene.units import in_metres, metres_per_unit
-from .dependencies import Motion, motion_of
+from .closures import motion_of
 from .hidden import BOUNDED_TYPES, evaluated_even_if_hidden
 from .scratch import Reader, go_to_frame, step_aside
+from .signatures import Motion
 from .suspend_playback import playback_suspended
 from .unkeyed import unkeyed_changes_kept
 

@@ -19,13 +19,15 @@ from ..context import Context
 from ..scene import changes
 from ..scene.roles import role_of
 from ..scene.units import Clock, metres_per_unit
+from .closures import closure
 from .cycles import in_seconds
-from .dependencies import Motion, closure, digest_of, values_of
+from .digests import digest_of
 from .doors import DoorTrack
 from .dragged import drag_of
 from .level import LevelTrack, level_reader, moving_blockers, moving_doors
 from .motion import Recorder, Track, record, require_few_enough
 from .roles import is_actor
+from .signatures import Motion, values_of
 from .unkeyed import unkeyed_changes_kept
 
 Value = TypeVar("Value")

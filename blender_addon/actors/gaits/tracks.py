@@ -10,7 +10,7 @@ from ....core.numerics.arrays import Floats
 from ....core.numerics.polylines import outside_holds
 from ...animation import fcurves
 from ...animation.fcurves import GAIT_TRACKS, Source, is_gait_track
-from ...reading.dependencies import digest_of
+from ...reading.digests import digest_of
 from ...scene import notices
 from ...scene.settings import peek, settings
 

@@ -10,8 +10,9 @@ from ....core.missiles.paths.aiming import Shape
 from ....core.numerics.arrays import Floats, length, transformed
 from ...context import Context, Depsgraph
 from ...reading.classify import SHAPED_TYPES
-from ...reading.dependencies import Motion, motion_of
+from ...reading.closures import motion_of
 from ...reading.motion import world_matrix
+from ...reading.signatures import Motion
 from ...scene.meshes import read_mesh
 from ...scene.units import in_metres, metres_per_unit
 from ..reading import SpiralObjects

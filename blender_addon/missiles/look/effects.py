@@ -15,7 +15,8 @@ from ...animation import fcurves
 from ...animation.keys import Keys
 from ...baking.bakes import Bake
 from ...baking.traits import digest_of_copies
-from ...reading.dependencies import closure, digest_of
+from ...reading.closures import closure
+from ...reading.digests import digest_of
 from ...reading.motion import Track, world_matrix
 from ...reading.scratch import record_aside
 from ...scene.meshes import column

@@ -18,11 +18,12 @@ from ...animation import fcurves
 from ...animation.keys import Keys
 from ...baking.outputs import Outputs
 from ...baking.traits import digest_of_copies
-from ...reading.dependencies import PARENTING, TRANSFORM, digest_of
+from ...reading.digests import digest_of
 from ...reading.flight_times import FlightTimes
 from ...reading.guards import AXES, MODEL_FRONT
 from ...reading.motion import Track, world_matrix
 from ...reading.scratch import record_aside
+from ...reading.signatures import PARENTING, TRANSFORM
 from ...scene.characters import character_of, rest_box
 from ...scene.meshes import fill_mesh, new_material
 from ...scene.objects import alive, owner_of

@@ -22,7 +22,7 @@ from support.simulation_scenes import arena, cast_as
 
 from encounter_kit.blender_addon.baking.fingerprints import LEVEL, fingerprint
 from encounter_kit.blender_addon.live.staleness import stale_bakes
-from encounter_kit.blender_addon.reading.dependencies import digest_of
+from encounter_kit.blender_addon.reading.digests import digest_of
 
 ops = bpy.ops.encounter
 from_5_2 = pytest.mark.skipif(bpy.app.version < (5, 2), reason="new in Blender 5.2")

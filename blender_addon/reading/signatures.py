@@ -4,14 +4,11 @@ Names, selection and how things are displayed are left out, so changing those ou
 """
 
 import hashlib
-import json
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, is_dataclass
-from enum import Enum, IntEnum
-from functools import cache, reduce
-from operator import or_
+from collections.abc import Iterator, Mapping
+from enum import IntEnum
+from functools import cache
 from typing import Any
 
 import bmesh
@@ -30,13 +27,11 @@ from bpy.types import (
     Texture,
 )
 
-from ...core.numerics.equality import declared
-from ...core.world.cycles import ENDLESS, STILL, Cycle
+from ...core.world.cycles import ENDLESS, Cycle
 from ..animation import fcurves
-from ..animation.channels import OwnState, is_baked, own_state
+from ..animation.channels import OwnState, is_baked
 from ..scene.characters import rest_box
 from ..scene.meshes import column
-from ..scene.records import records_of
 from ..scene.rna import Names, plain
 from ..scene.spirals import PROGRESS
 from .cycles import cycle_of_curve, cycle_of_modifier
@@ -390,79 +385,3 @@ def _of_nodes(tree: Any) -> Iterator[object]:
         yield from values_of(node, skip=NODE_LAYOUT, animated=animated)
         for socket in (*node.inputs, *node.outputs):
             yield from values_of(socket, ("default_value",), animated=animated)
-
-
-@dataclass(frozen=True)
-class Closure:
-    """Some data-blocks, and all that they depend on."""
-
-    blocks: list[ID]
-    values: list[object]  # what describes them, as plain values
-
-    @property
-    def motion(self) -> Motion:
-        return max((one for one in self.values if isinstance(one, Motion)), default=Motion.STILL)
-
-    @property
-    def cycle(self) -> Cycle:
-        """In the frames of their keys."""
-        cycles = dict.fromkeys(one for one in self.values if isinstance(one, Cycle))
-        return reduce(or_, cycles, STILL)
-
-
-def closure(
-    blocks: list[ID],
-    unbaked: Callable[[Object], bool] | None = None,
-    signatures: dict[ID, list[object]] | None = None,
-) -> Closure:
-    """The objects that `unbaked` picks count as they would be without their bakes.
-
-    Calls that are given the same `signatures` describe each block only once.
-    """
-    signatures = {} if signatures is None else signatures
-    order = {block: index for index, block in enumerate(dict.fromkeys(blocks))}
-    waiting, values = list(order), list[object]()
-    while waiting:
-        block = waiting.pop()
-        if block not in signatures:
-            own = None
-            if unbaked and isinstance(block, Object) and unbaked(block) and records_of(block):
-                own = own_state(block)
-            signatures[block] = list(signature(block, own))
-        for value in signatures[block]:
-            if isinstance(value, ID) and value not in order:
-                order[value] = len(order)
-                waiting.append(value)
-            values.append(order[value] if isinstance(value, ID) else value)
-    return Closure(list(order), values)
-
-
-def digest_of(values: Iterable[object]) -> str:
-    """The same in every session, and with every numpy."""
-    return hashlib.sha1(json.dumps(list(values), default=_described).encode()).hexdigest()
-
-
-def _described(value: Any) -> object:
-    if isinstance(value, bytes):
-        return hashlib.sha1(value).hexdigest()
-    if isinstance(value, np.ndarray):
-        # As floats, because the width of numpy's integers depends on the system.
-        return value.shape, value.astype(np.float64).tobytes()
-    if isinstance(value, np.generic):
-        return value.item()
-    if isinstance(value, ID | Enum):
-        return getattr(value, "name_full", value.name)
-    return declared(value) if is_dataclass(value) else plain(value)
-
-
-def motion_of(obj: Object) -> Motion:
-    """STILL only where the object is the same on every frame."""
-    is_bare = obj.parent is None and obj.animation_data is None and obj.instance_type == "NONE"
-    is_bare = is_bare and not (obj.modifiers or obj.constraints or obj.rigid_body)
-    if is_bare and obj.type == "MESH" and getattr(obj.data, "shape_keys", None) is None:
-        return Motion.STILL
-    return closure([obj]).motion
-
-
-def may_move(obj: Object) -> bool:
-    return motion_of(obj) is not Motion.STILL
