@@ -11,10 +11,13 @@ from ..navigation.floor import OffFloor
 from ..navigation.query.falls import Fall, falls_from
 from ..navigation.query.obstacles import Unreachable
 from ..simulation.rounds import Rounds
+from ..simulation.scenario import Scenario
 from ..stealth.analysis import Analysis
 from ..stealth.routing.layers import Stance
 from ..stealth.routing.margins import margin_frames
+from ..stealth.routing.moving_parts import fleeting_nodes
 from ..stealth.routing.risks import TooManyRuns
+from ..stealth.routing.router import Router
 from ..stealth.states.reachable_states import Reachable
 from ..stealth.states.regions import regions_of
 from ..stealth.verdict import Verdict, verdict_of
@@ -35,13 +38,13 @@ def check_level(
     """From the scenario's start. `margin` is the least, in seconds, that the level should allow."""
     scenario = rounds.scenario
     survey, locks = yield from part(analysis.survey_all(rounds, cell_size, stance), 0.0, 0.2)
-    regions = yield from regions_of(survey.course, locks, scenario.mission, survey.level)
+    fleeting = yield from fleeting_nodes(survey.course, survey.level)
+    regions = yield from regions_of(survey.course, locks, scenario.mission, survey.level, fleeting)
     work = Reachable(regions, scenario.any_order, scenario.goal is not None).search()
     found, report = (yield from part(work, 0.2, 0.3)), Report([])
     if scenario.goal is not None:
-        report = yield from part(
-            _mission(analysis, rounds, cell_size, limit, stance, margin), 0.3, 0.95
-        )
+        routing = analysis.router(rounds, cell_size, limit, stance)
+        report = yield from part(_mission(scenario, routing, margin), 0.3, 0.95)
 
     findings, told = list(report.findings), {one.name for one in report.findings}
     told |= {scenario.goal.name} if scenario.goal and not report.is_winnable else set()
@@ -49,7 +52,7 @@ def check_level(
         if finding.name not in told:
             findings.append(finding)
             told.add(finding.name)
-    findings += ways_to_get_stuck(found)
+    findings += ways_to_get_stuck(found, survey.level)
     yield PAUSE
     floor = survey.layers[-1].floor
     reached = np.isin(floor.keys, survey.course.layers[-1].floor.keys)
@@ -59,18 +62,11 @@ def check_level(
     return replace(report, findings=findings)
 
 
-def _mission(
-    analysis: Analysis,
-    rounds: Rounds,
-    cell_size: float,
-    limit: float,
-    stance: Stance,
-    margin: float,
-) -> Work[Report]:
-    goal, stops = rounds.scenario.goal, {one.place[1]: one for one in rounds.scenario.stops}
+def _mission(scenario: Scenario, routing: Work[Router], margin: float) -> Work[Report]:
+    goal, stops = scenario.goal, {one.place[1]: one for one in scenario.stops}
     assert goal is not None
     try:
-        router = yield from analysis.router(rounds, cell_size, limit, stance)
+        router = yield from routing
         best = yield from router.best_margin()
         route = None if best else (yield from router.route())
     except TooManyRuns:
@@ -83,7 +79,7 @@ def _mission(
         return Report([Finding("UNREACHABLE", str(refusal), marker.feet, marker.name)], False)
     if route is None:
         assert best is not None
-        gap, findings = 1 / rounds.scenario.sample_rate, []
+        gap, findings = 1 / scenario.sample_rate, []
         if best.frames < margin_frames(margin, gap):
             place, cause = (
                 (best.tightest.place, best.tightest.cause) if best.tightest else (goal.feet, "")
@@ -93,7 +89,7 @@ def _mission(
                 Finding("MARGIN", words + f": '{cause}' sets it" * bool(cause), place, cause)
             )
         return Report(findings, True, best.frames * gap, Verdict("UNSEEN"))
-    verdict, findings = (yield from verdict_of(rounds.scenario, route)), []
+    verdict, findings = (yield from verdict_of(scenario, route)), []
     legs = [leg for leg in route.legs if leg.noticed_at is not None]
     if legs and (verdict.word == "SPOTTED" or margin):
         leg = next((one for one in legs if one.cause == verdict.guard), legs[0])
@@ -101,8 +97,9 @@ def _mission(
         guard = verdict.guard or leg.cause  # neither, if it is noticed only between two frames
         by = f" by '{guard}'" * bool(guard)
         words = (
-            f"There is no unseen route within {limit:,.0f} s: on the way to '{leg.name}', the least"
-            f" exposed is {verdict.word.lower()}{by} at {at(leg.noticed_at)}"
+            f"There is no unseen route within {router.time_limit:,.0f} s: on the way to"
+            f" '{leg.name}', the least exposed is {verdict.word.lower()}{by}"
+            f" at {at(leg.noticed_at)}"
         )
         findings.append(Finding("MARGIN", words, leg.noticed_at, guard))
     return Report(findings, True, None, verdict)

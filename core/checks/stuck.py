@@ -6,18 +6,29 @@ from itertools import pairwise
 import numpy as np
 
 from ..navigation.links.off_mesh import DROP, JUMP, LINK, RIDE
+from ..numerics.arrays import Vec3, length
 from ..numerics.groups import components
 from ..stealth.routing.stages import GONE, bits_of
 from ..stealth.states.reachable_states import Reachable, Situation
 from ..stealth.states.regions import Regions
+from ..world.level import AnimatedLevel
 from .findings import Finding, at
 
 MOVES = {JUMP: "jump", DROP: "drop", LINK: "take the link", RIDE: "take the lift"}
 
 
-def ways_to_get_stuck(found: Reachable) -> Iterator[Finding]:
+def ways_to_get_stuck(found: Reachable, level: AnimatedLevel) -> Iterator[Finding]:
     """One for each area that a player can be stuck in, by the fewest moves."""
     regions, winnable = found.regions, found.winnable
+    ending = "there is then no way " + ("to win" if found.has_goal else "back")
+    movers = set[str]()  # each is told of once
+    if found.wins and found.first not in winnable:
+        way = (one.region for one in found.way_to(found.wins[0]))
+        region = next(one for one in way if one in regions.fleeting)
+        place = regions.course.points[np.argmax(regions.of_node == region)]
+        movers.add(name := _mover_at(level, place))
+        words = f"Wait until '{name}' has stopped for good: {ending}"
+        yield Finding("SOFT_LOCK", words, place, name)
     areas, hopeful, told = _areas(regions), _with_every_key(found), set[int]()
     for stuck, sources in found.sources.items():
         before = next((one for one in sources if one in winnable), None)
@@ -30,7 +41,13 @@ def ways_to_get_stuck(found: Reachable) -> Iterator[Finding]:
         place, link = course.points[move[1]], move[1] - course.cell_count
         how = MOVES.get(int(course.off_mesh.kinds[link]), "go") if link >= 0 else "go"
         if stuck.region not in hopeful:
-            yield Finding("TRAP", f"A player can {how} to {at(place)}, and never get out", place)
+            words = f"A player can {how} to {at(place)}, and never get out"
+            if regions.fleeting & {before.region, stuck.region}:
+                if (name := _mover_at(level, place)) in movers:
+                    continue
+                movers.add(name)
+                words += f" once '{name}' has stopped for good"
+            yield Finding("TRAP", words, place, name)
             continue
         steps = [*_deeds(found, found.way_to(before))]
         if timers := bits_of(regions.needs[before.region] & regions.locks.timed):
@@ -44,8 +61,13 @@ def ways_to_get_stuck(found: Reachable) -> Iterator[Finding]:
                     f"'{regions.things[n].name}'" for n in lacking
                 )
         words = ", then ".join(steps)
-        ending = "there is then no way " + ("to win" if found.has_goal else "back")
         yield Finding("SOFT_LOCK", f"{words[0].upper()}{words[1:]}: {ending}", place, name)
+
+
+def _mover_at(level: AnimatedLevel, place: Vec3) -> str:
+    """The moving part that ever comes nearest."""
+    lows, highs, owners = level.swept
+    return level.fixed.owner_names[int(owners[length(place.clip(lows, highs) - place).argmin()])]
 
 
 def _areas(regions: Regions) -> list[int]:
@@ -56,6 +78,7 @@ def _areas(regions: Regions) -> list[int]:
         for one, beyond in enumerate(exits)
         for other in beyond
         if one in exits[other] and not needs[one] and not needs[other]
+        if not regions.fleeting & {one, other}
     ]
     labels: list[int] = components(
         len(exits), *np.array(pairs, dtype=np.intp).reshape(-1, 2).T
@@ -68,7 +91,7 @@ def _with_every_key(found: Reachable) -> set[int]:
     regions, sources = found.regions, dict[int, list[int]]()
     for one, beyond in enumerate(regions.exits):
         for other in beyond:
-            if not regions.needs[other] & GONE:
+            if not regions.needs[other] & GONE and other not in regions.fleeting:
                 sources.setdefault(other, []).append(one)
     hopeful = {win.region for win in found.wins}
     for region in (queue := list(hopeful)):

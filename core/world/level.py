@@ -66,6 +66,14 @@ class AnimatedLevel(ByIdentity):
         halfway = (self.times[1:] + self.times[:-1]) / 2
         return np.asarray(self.pose_of_sample[np.searchsorted(halfway, np.asarray(times))])
 
+    @property
+    def lasting_poses(self) -> Ints:
+        """Those that it goes on taking for ever. All, if too little of it is known to tell."""
+        lead = (
+            self.cycle.lead if self.times[-1] >= self.cycle.lead + self.cycle.longest_round else 0
+        )
+        return np.unique(self.pose_of_sample[self.times.searchsorted(lead) :])
+
     def at(self, time: float) -> Geometry:
         """The moving pieces as they are then."""
         return self.moving(int(self.pose_at(time)))

@@ -12,6 +12,7 @@ from ...navigation.links.off_mesh import LINK, RIDE
 from ...numerics.arrays import UP, Bools, Floats, Ints, Vec3, length
 from ...numerics.groups import chunks
 from ...numerics.runs import Runs
+from ...numerics.tolerances import SAME_POINT
 from ...work import PAUSE, Work
 from ...world.geometry import Geometry
 from ...world.level import AnimatedLevel
@@ -40,6 +41,22 @@ def with_moving_parts(course: Course, level: AnimatedLevel, times: Floats) -> Wo
         for lift in layer.lifts:
             course = _with_lift(course, lift, used, layer.floor, first)
     return course
+
+
+def fleeting_nodes(course: Course, level: AnimatedLevel) -> Work[Bools]:
+    """Those (m,) that a moving part shuts for good, and the rides of lifts that stop calling."""
+    poses, lasting = np.unique(level.pose_of_sample), level.lasting_poses
+    if len(lasting) == len(poses):
+        return np.zeros(len(course.cells), dtype=bool)
+    shut = yield from _in_the_way(course, level, poses)
+    fleeting = shut[np.isin(poses, lasting)].all(axis=0) & ~shut.all(axis=0)
+    rides = np.flatnonzero(course.off_mesh.kinds == RIDE)
+    ends, gone = course.off_mesh.paths[rides][:, [0, -1], None], np.ones(len(rides), dtype=bool)
+    for lift in (lift for layer in course.layers for lift in layer.lifts):
+        landings = lift.ashore[lift.docked[lasting].any(axis=0)]
+        gone &= ~(length(ends - landings) < SAME_POINT).any(axis=2).all(axis=1)
+    fleeting[course.cell_count + rides] = gone
+    return np.asarray(fleeting)
 
 
 def _with_lift(course: Course, lift: Lift, poses: Ints, floor: WalkableFloor, first: int) -> Course:

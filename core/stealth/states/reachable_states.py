@@ -76,9 +76,12 @@ class Reachable:
 
     @cached_property
     def winnable(self) -> set[Situation]:
-        queue, found = list(self.wins), set(self.wins)
+        """However long the player has waited."""
+        queue, found, fleeting = list(self.wins), set(self.wins), self.regions.fleeting
         for here in queue:
             fresh = set(self.sources[here]) - found
+            if here.region in fleeting:
+                fresh = {one for one in fresh if one.region in fleeting}
             found |= fresh
             queue += fresh
         return found

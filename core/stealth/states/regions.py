@@ -7,7 +7,7 @@ import numpy as np
 
 from ...missions.rules import Mission, Objective
 from ...navigation.query.wavefront import Wavefront
-from ...numerics.arrays import UP, Ints
+from ...numerics.arrays import UP, Bools, Ints
 from ...numerics.groups import components
 from ...work import PAUSE, Work
 from ...world.level import AnimatedLevel
@@ -30,6 +30,7 @@ class Regions:
     needs: list[int]  # (r,), bits
     gives: list[int]
     exits: list[dict[int, tuple[int, int]]]  # by the region beyond: a move's two nodes
+    fleeting: set[int]  # those that can be entered only until the moving parts have settled
 
     @cached_property
     def start(self) -> int:
@@ -53,8 +54,14 @@ class Regions:
 
 
 def regions_of(
-    course: Course, locks: Locks, mission: Mission, level: AnimatedLevel
+    course: Course,
+    locks: Locks,
+    mission: Mission,
+    level: AnimatedLevel,
+    fleeting: Bools | None = None,
 ) -> Work[Regions]:
+    """The `fleeting` (m,) nodes get regions of their own."""
+    fleeting = np.zeros(len(course.cells), dtype=bool) if fleeting is None else fleeting
     things = locks.things(mission)
     doors, cells = {door.name: door for door in level.doors}, list[Ints]()
     for thing in things:
@@ -71,11 +78,11 @@ def regions_of(
     for number, own in enumerate(course.places[1:], start=len(locks.items)):
         cells[number] = np.union1d(cells[number], own)
     likeness = np.unique(course.needs, return_inverse=True)[1]
-    for some in cells:
+    for some in (*cells, np.flatnonzero(fleeting)):
         likeness[some] = likeness.max() + 1 + np.unique(likeness[some], return_inverse=True)[1]
-    # A link belongs with its target, unless it passes a door of its own.
+    # A link belongs with its target, unless it has a door or a time of its own.
     links = np.flatnonzero(course.kinds == OFF_MESH)
-    links = links[course.needs[links] == course.needs[course.cells[links]]]
+    links = links[(course.needs[links] == course.needs[course.cells[links]]) & ~fleeting[links]]
     likeness[links], moves = likeness[course.cells[links]], course.moves
     ones, others = np.arange(len(likeness)).repeat(moves.counts), moves.others
     open_ = np.isfinite(moves.there)
@@ -98,4 +105,5 @@ def regions_of(
     leaving = np.flatnonzero(open_ & (of_node[ones] != of_node[others]))
     for one, other in zip(ones[leaving].tolist(), others[leaving].tolist(), strict=True):
         exits[of_node[one]].setdefault(int(of_node[other]), (one, other))
-    return Regions(course, locks, things, cells, of_node, needs.tolist(), gives, exits)
+    closing = set(of_node[fleeting].tolist())
+    return Regions(course, locks, things, cells, of_node, needs.tolist(), gives, exits, closing)

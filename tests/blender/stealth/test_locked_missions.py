@@ -5,7 +5,7 @@ import math
 import bpy
 import pytest
 from support.heist import build_heist, lock_heist
-from support.scenes import animate, cube, empty, poly_curve, select
+from support.scenes import animate, cube, empty, fcurves, poly_curve, select
 from support.simulation_scenes import cast_as
 
 from encounter_kit.blender_addon.baking.bakes import registered_kinds
@@ -112,6 +112,44 @@ def test_a_keyed_lift_that_is_the_only_way_up_is_ridden():
     ops.map_reach()
     assert stored.reach_map["area_unreachable"] == 0 < stored.reach_map["area_one_way"]
     assert stored.reach_map["falls"] == 0  # beside the shaft, at the top as at the bottom
+
+
+def ways_to_get_stuck():
+    ops.check_level()
+    found = bpy.context.scene.encounter.findings
+    return [(one.kind, one.object.name) for one in found if one.kind != "FALL"]
+
+
+def test_a_lift_that_leaves_for_good_is_a_soft_lock_until_it_repeats():
+    cube("Floor", (-4, 0, -0.1), (6, 4, 0.2)), cube("Upstairs", (4, 0, 3.9), (6, 4, 0.2))
+    lift, down, up = cube("Lift", (0, 0, -0.1), (2, 2, 0.2)), (0, 0, -0.1), (0, 0, 3.9)
+    animate(lift, "location", {1: down, 73: down, 121: up})
+    stored = ends(goal=(4, 0, 4))
+    assert ways_to_get_stuck() == [("SOFT_LOCK", "Lift")]
+    assert any("Wait until 'Lift' has stopped for good" in one.message for one in stored.findings)
+
+    animate(lift, "location", {169: up, 217: down})
+    assert ways_to_get_stuck() == [("SOFT_LOCK", "Lift")]
+    for curve in fcurves(lift):
+        curve.modifiers.new("CYCLES")
+    assert ways_to_get_stuck() == []
+
+
+@pytest.mark.parametrize(
+    ("heights", "goal", "expected"),
+    [
+        ((4, 1.5), 4, [("SOFT_LOCK", "Gate")]),
+        ((4, 1.5), -2, [("TRAP", "Gate")]),
+        ((1.5, 4), 4, []),
+    ],
+    ids=["shuts before the goal", "shuts a side room", "opens"],
+)
+def test_a_gate_that_shuts_for_good_can_leave_the_player_stuck(heights, goal, expected):
+    cube("Floor", (0, 0, -0.1), (12, 4, 0.2))
+    before, after = ((0, 0, height) for height in heights)
+    animate(cube("Gate", size=(0.2, 4, 3)), "location", {200: before, 224: after})
+    ends(goal=(goal, 0, 0))
+    assert ways_to_get_stuck() == expected
 
 
 def test_a_patrol_on_a_deck_rises_with_it():
