@@ -122,7 +122,7 @@ class FloorSettings(props.RoleSettings):
 class FootprintSettings(props.RoleSettings):
     radius: props.length("Radius", "Of the ball, and of the disc that it covers from above", 0.5)
     only_touching: props.flag(
-        "Only Touching", "Count only the floors that the sphere touches", False, **FIXED
+        "Only Touching", "Count only the floors within 1 mm of the sphere", False, **FIXED
     )
     method: props.choice("Method", "How the areas are found", METHODS, **FIXED)
     samples: props.integer(

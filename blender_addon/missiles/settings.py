@@ -59,7 +59,9 @@ class SpiralSettings(FlightSettings, LookSettings, props.RoleSettings):
     launcher_bone: text("Bone", "Missiles leave from the head of this bone instead")
     target: object_pointer("Target", "Missiles hit this object")
     targets: pointer(
-        "Targets", "Share missiles out among these objects, in place of the one target", Collection
+        "Targets",
+        "Missiles take these objects in turn, sorted by name, in place of the one target",
+        Collection,
     )
 
     radius: length("Radius", "How far the path swings out from its axis", 1.0)
@@ -77,7 +79,7 @@ class SpiralSettings(FlightSettings, LookSettings, props.RoleSettings):
     )
     guide: object_pointer(
         "Guide",
-        "A curve for the axis to follow. Its ends are drawn to launcher and target",
+        "A curve to follow, as it is at the launch. Its ends are pulled to launcher and target",
         "CURVE",
     )
     aim: choice("Aim", "How missiles go for a moving target", AIMS)
@@ -98,7 +100,12 @@ class SpiralSettings(FlightSettings, LookSettings, props.RoleSettings):
     radius_variation: share("Vary Radius", "How much radius and fan-out differ by missile", 0.25)
     turns_variation: share("Vary Turns", "How much the turns differ by missile", 0.15)
     timing_variation: share("Vary Timing", "How unevenly missiles launch and hit", 0.0)
-    seed: integer("Seed", "Another number gives other random draws", 0, min=0)
+    seed: integer(
+        "Seed",
+        "Another number gives other random draws. Raising Count keeps the earlier ones",
+        0,
+        min=0,
+    )
 
     timing: choice("Time By", "What decides when missiles hit", TIMINGS)
     launch_frame: integer(
@@ -132,7 +139,9 @@ class SpiralSettings(FlightSettings, LookSettings, props.RoleSettings):
         update=fit_nose,
     )
     look_at: object_pointer("Look At", "The flyer faces this object, and not along its path")
-    forward_axis: track_axis("Nose", "The projectile's or flyer's axis that points along the path")
+    forward_axis: track_axis(
+        "Nose", "The model's axis that points along the path. Its top is +Z, or else +Y"
+    )
     size: length("Size", "The length of the built-in projectile", 1.0, min=1e-5)
     roll: choice("Roll", "How missiles turn about their nose", ROLLS)
     spin: number("Spin", "Turns a second about the nose", 2.0, min=-100, max=100, step=10)

@@ -47,7 +47,11 @@ class ENCOUNTER_OT_sector_to_mesh(JobOperator):
         description="What the mesh is for",
         items=[
             ("FLOOR", "As Drawn", "On the floor, cut by the walls on every frame, for renders"),
-            ("VOLUME", "Trigger Volume", "A closed solid that ignores walls and follows the guard"),
+            (
+                "VOLUME",
+                "Trigger Volume",
+                "A closed solid, true to 0.2%, that ignores walls and follows the guard",
+            ),
             ("STILL", "This Frame", "As drawn on this frame only, and yours to edit"),
         ],
         options={"SKIP_SAVE"},

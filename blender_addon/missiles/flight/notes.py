@@ -70,7 +70,8 @@ class MissileNote(PropertyGroup):
         update=_via_chosen, **props.FIXED,
     )  # fmt: skip
     delay: props.number(
-        "Delay", "Frames by which the missile leaves later", 0.0, min=0, max=1e4, step=100,
+        "Delay", "It leaves so many frames later. It hits later too, unless all arrive together",
+        0.0, min=0, max=1e4, step=100,
         get=lambda self: _read(self.id_data, "delay"),
         set=lambda self, value: _write(self.id_data, "delay", value), **props.FIXED,
     )  # fmt: skip

@@ -40,7 +40,9 @@ pointer, text = map(live, (props.pointer, props.text))
 
 class FlightSettings:
     muzzles: pointer(
-        "Muzzles", "Missiles leave from these objects in turn, in place of the launcher", Collection
+        "Muzzles",
+        "Missiles leave from these objects in turn, sorted by name, in place of the launcher",
+        Collection,
     )
     salvos: integer(
         "Salvos", "How often Count missiles are fired", 1, min=1, max=MAX_MISSILES, soft_max=20
@@ -72,7 +74,9 @@ class FlightSettings:
     )
     hit_spread: share("Scatter", "How much of the target, or of its bone, the hits cover", 0.7)
     misses: share("Misses", "The share of missiles that pass close by and fly on", 0.0)
-    miss_distance: length("Miss By", "How far outside the target's outline they pass", 1.0, max=1e9)
+    miss_distance: length(
+        "Miss By", "They pass 1 to 1.5 times this far outside the target's outline", 1.0, max=1e9
+    )
     miss_time: seconds("Fly On", "How long they fly on, if no wall stops them", 1.0, max=600.0)
 
     avoid_level: flag("Avoid Level", "Bend paths round the level, and keep off the ground", True)

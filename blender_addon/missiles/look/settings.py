@@ -37,7 +37,7 @@ class LookSettings:
         LOOKS, update=look_chosen, **FIXED,
     )  # fmt: skip
     use_light_smoke: props.flag(
-        "Light in Viewport", "Draw fewer puffs in the viewport. Renders keep them all",
+        "Light in Viewport", "Draw one puff in five in the viewport. Renders keep them all",
         False, update=_light_smoke_switched, **FIXED,
     )  # fmt: skip
     trail_style: props.choice(
