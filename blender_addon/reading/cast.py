@@ -110,7 +110,8 @@ def read_to_play(context: Context) -> Work[Cast]:
     markers = {"goal": goal_of(context.scene)}
     cast = yield from read_cast(context, markers, live=True)
     scenario = cast.scenario
-    cycles = scenario.level.cycle, *(actor.cycle for actor in scenario.actors)
+    cycles = [scenario.level.cycle, *(actor.cycle for actor in scenario.actors)]
+    cycles += [travel.cycle for travel in scenario.travels.values()]
     if scenario.known_until < math.inf and all(cycle.period < math.inf for cycle in cycles):
         steps = min(LONGEST_RUN, MAX_ACTOR_STEPS // max(len(scenario.actors), 1) // 2)
         return (yield from read_cast(context, markers, live=True, until=steps * STEP))

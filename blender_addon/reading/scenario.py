@@ -1,13 +1,14 @@
 """Reads the `Scenario`: the level, the actors and the player, as the user animated them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from bpy.types import Object, Scene
 
+from ...core.missions.travels import Travel
 from ...core.movement.timestep import STEPS_PER_SECOND
 from ...core.numerics.arrays import Floats, Ints, Points, Vec3, transformed, unit
 from ...core.simulation.encounter import step_times
@@ -43,6 +44,7 @@ from .samples import Samples
 
 HOLDING_CONSTRAINTS = {"CHILD_OF", "COPY_TRANSFORMS"}
 TICKS_PER_SECOND = math.lcm(STEPS_PER_SECOND, round(SAMPLES_PER_SECOND))
+TRAVEL_RATE = 12  # a second; a key that a driver spins would take long to read on every step
 
 _Place = tuple[str, Track[tuple[Vec3, float]], Track[Points]]
 
@@ -159,12 +161,21 @@ class ScenarioReader:
         )
         self._links = {link: (place(link), place(end_of(link, scene))) for link in links_of(scene)}
         self._models = [*map(place, players(scene))]
+        touched = filter(None, (*items_of(scene), *stops_of(scene), markers.get("goal")))
+        self._travel_times = np.arange(math.ceil(until * TRAVEL_RATE) + 1) / TRAVEL_RATE
+        self._travels = {  # a door stands as it does when shut, and so does what is on it
+            obj: samples.over_time(world_box, obj, self._travel_times)
+            for obj in touched
+            if not any(role_of(one, "door") for one in lineage(obj))
+        }
 
     def scenario(self) -> Scenario:
         scene, stored, times = self._scene, settings(self._scene), self._moments.times
         level = replace(self._level.level(times), doors=read_doors(self._context, self._doors))
         read = [reader.result(self.actors, level) for reader in self.actors]
         cycles = [self._level.cycle, *(cycle for reader in self.actors for cycle in reader.cycles)]
+        travels = dict(self._travels_read())
+        cycles += [one.cycle for one in travels.values()]
         is_settled = all(not cycle.period and cycle.lead <= times[-1] for cycle in cycles)
         sight_height, speed = (
             metres(stored, name, scene) for name in ("sight_height", "walk_speed")
@@ -194,7 +205,15 @@ class ScenarioReader:
             items=tuple(item_within(obj, kind, box.values[0]) for obj, kind, box in self._items),
             any_order=stored.route_order == "ANY",
             lose_on=stored.lose_on,
+            travels=travels,
         )
+
+    def _travels_read(self) -> Iterator[tuple[str, Travel]]:
+        for obj, boxes in self._travels.items():
+            middles, carrier = boxes.array().mean(axis=1), carrier_of(obj, self.movers)
+            travel = Travel(self._travel_times[: len(middles)], middles, boxes.cycle, carrier)
+            if travel.goes_anywhere:
+                yield obj.name, travel
 
 
 def _holder(obj: Any) -> Object | None:

@@ -34,6 +34,7 @@ class Progress:
         self.deeds: list[Deed] = []
         self.ending: Deed | None = None
         self.at_hand: Item | Door | None = None  # a switch or a locked door, for the Use key
+        self.shifts: dict[str, Vec3] = {}  # of each thing that moves, from where it began
 
     @property
     def is_won(self) -> bool:
@@ -41,11 +42,12 @@ class Progress:
 
     @property
     def wanted(self) -> list[Objective]:
-        """Those that would count if they were touched now."""
+        """Those that would count if they were touched now, where they now are."""
         mission = self.mission
         if self.ending is not None or mission.goal is None:
             return []
-        return self.stops_left[: None if mission.any_order else 1] or [mission.goal]
+        stops = self.stops_left[: None if mission.any_order else 1]
+        return [*map(self._placed, stops or [mission.goal])]
 
     def visit(self, feet: Vec3, time: float, using: bool = True) -> None:
         """Switches and locked doors answer only to a player who is `using` them."""
@@ -54,13 +56,13 @@ class Progress:
             del self.held[name]
             self.deeds.append(Deed(time, "OFF", name))
         for item in self.mission.items:
-            if self.held.get(item.name) != math.inf and self._touches(item, feet):
+            if self.held.get(item.name) != math.inf and self._touches(self._placed(item), feet):
                 self._take(item, time, using)
         if self._level.doors:
             self._open_doors(feet + UP * DOOR_HEIGHT, time, using)
         while met := next((one for one in self.wanted if self._touches(one, feet)), None):
             if self.stops_left:
-                self.stops_left.remove(met)
+                self.stops_left = [one for one in self.stops_left if one.name != met.name]
                 self.deeds.append(Deed(time, "REACHED", met.name))
             else:
                 self._end(Deed(time, "WON", met.name))
@@ -80,6 +82,9 @@ class Progress:
     def _end(self, deed: Deed) -> None:
         self.ending = deed
         self.deeds.append(deed)
+
+    def _placed(self, thing: Objective) -> Objective:
+        return thing.shifted(self.shifts[thing.name]) if thing.name in self.shifts else thing
 
     def _touches(self, objective: Objective, feet: Vec3) -> bool:
         # Most are far off, which plain floats tell several times sooner.

@@ -1,13 +1,15 @@
 """A mission: its goal, stops, keys and switches, and what it takes to touch one."""
 
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self, TypeAlias
 
 import numpy as np
 
 from ..movement.body import Body
 from ..numerics.arrays import UP, Bools, Points, Vec3, length, unit
 from ..world.level import AnimatedLevel
+from .travels import Travel
 
 ARMS_LENGTH = 0.25  # metres past the body; a solid marker cannot be stood on
 HANDS_REACH = 0.5  # the same for a key or a switch, which may lie on a table
@@ -34,6 +36,9 @@ class Objective:
     @property
     def feet(self) -> Vec3:
         return np.append((self.low + self.high)[:2] / 2, self.low[2])
+
+    def shifted(self, shift: Vec3) -> Self:
+        return replace(self, low=self.low + shift, high=self.high + shift)
 
     def reach(self, body: Body) -> tuple[float, float, float]:
         """How far from the bounds the feet may be: to the side, under them, and over them."""
@@ -81,6 +86,7 @@ class Mission:
     any_order: bool = False
     items: tuple[Item, ...] = ()
     lose_on: LoseOn = "NEVER"
+    travels: Mapping[str, Travel] = field(default_factory=dict)  # by name, of those that move
 
 
 NO_MISSION = Mission()

@@ -134,7 +134,7 @@ class Encounter:
         origins = self._move(time)
         quarries = [] if feet is None else [self._the_player(feet, crouch)]
         if quarries:
-            self._handle(quarries[0].body, hands)
+            self._handle(quarries[0].body, hands, origins)
         quarries += [self._other(*watched, origins) for watched in self._targets]
         events = self.bullets.fly(quarries, time)
 
@@ -181,7 +181,10 @@ class Encounter:
             self.step(place, bend, doing, last=step == len(crouch) - 1)
         return self.outcome()
 
-    def _handle(self, player: Capsule, hands: Hands) -> None:
+    def _handle(self, player: Capsule, hands: Hands, origins: Points) -> None:
+        for name, travel in self.progress.mission.travels.items():
+            place = self._carried(travel.at(self.time), travel.carrier, origins)
+            self.progress.shifts[name] = place - travel.middles[0]
         self.progress.visit(player.feet, self.time, hands.using)
         level = self.bullets.level = self.level
         if hands.throw is not None:
@@ -238,12 +241,19 @@ class Encounter:
         return Quarry(self.after_player, self._trail.capsule(snapped(feet), *shape))
 
     def _other(self, target: Target, who: Bools, trail: Footsteps, origins: Points) -> Quarry:
-        feet, routines = target.feet[min(self.steps, len(target.feet)) - 1], self._routines
-        if (carrier := target.carrier) is not None:
-            turn = (self._headings - routines.own_headings)[[carrier]]
-            feet = origins[carrier] + turned(feet - routines.own_origins[[carrier]], turn)[0]
+        own = target.feet[min(self.steps, len(target.feet)) - 1]
+        feet = self._carried(own, target.carrier, origins)
         shape = target.radius, target.height, target.sight_height
         return Quarry(who, trail.capsule(snapped(feet), *shape))
+
+    def _carried(self, point: Vec3, carrier: int | None, origins: Points) -> Vec3:
+        if carrier is None:
+            return point
+        routines = self._routines
+        turn = (self._headings - routines.own_headings)[[carrier]]
+        return np.asarray(
+            origins[carrier] + turned(point - routines.own_origins[[carrier]], turn)[0]
+        )
 
     def _sense(self, gazes: Gazes, quarries: list[Quarry]) -> tuple[Sensed, Points]:
         """What each (n,) makes of its own quarry, and where the feet (n, 3) of that are."""

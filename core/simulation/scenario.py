@@ -1,12 +1,14 @@
 """All that the rules of an encounter read, as one value that never changes."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from ..missions.rules import Item, LoseOn, Mission, Objective
+from ..missions.travels import Travel
 from ..movement.links import Link
 from ..movement.walking import Ground
 from ..numerics.arrays import Floats, Points, Vec3
@@ -62,14 +64,15 @@ class Scenario:
     items: tuple[Item, ...] = ()  # the keys and the switches
     any_order: bool = False  # of the stops
     lose_on: LoseOn = "NEVER"
+    travels: Mapping[str, Travel] = field(default_factory=dict)  # see `Mission`
 
     @cached_property
     def mission(self) -> Mission:
         if self.goal is None:
-            return Mission(items=self.items)
+            return Mission(items=self.items, travels=self.travels)
         ground = Ground(self.level, self.player.body)
         goal, *stops = (marker.objective(ground) for marker in (self.goal, *self.stops))
-        return Mission(goal, tuple(stops), self.any_order, self.items, self.lose_on)
+        return Mission(goal, tuple(stops), self.any_order, self.items, self.lose_on, self.travels)
 
     def ground(self) -> Ground:
         return Ground(self.level, self.player.body, self.links)

@@ -69,7 +69,7 @@ def survey_inputs(rounds: Rounds) -> object:
 
 def _rules(scenario: Scenario) -> object:
     switches = sorted({actor.off_switch for actor in scenario.actors} - {""})
-    return scenario.items, scenario.any_order, switches
+    return scenario.items, scenario.any_order, switches, sorted(scenario.travels)
 
 
 def _floors(
@@ -91,7 +91,14 @@ def _floors(
 
 
 def _locks(scenario: Scenario) -> Locks:
-    return locks_of(scenario.items, scenario.level, (one.off_switch for one in scenario.actors))
+    locks = locks_of(scenario.items, scenario.level, (one.off_switch for one in scenario.actors))
+    for thing in (*locks.items, *scenario.stops, scenario.goal):
+        if thing and thing.name in scenario.travels:
+            raise EncounterError(
+                f"'{thing.name}' moves, and a route goes only to what stands still: try this"
+                " mission in a playtest, or put an empty in its place"
+            )
+    return locks
 
 
 def survey_all(

@@ -5,6 +5,7 @@ from contextlib import nullcontext
 import bpy
 import numpy as np
 import pytest
+from mathutils import Vector
 from support.levels_scenes import with_stops
 from support.lockup import lockup
 from support.scenes import (
@@ -14,10 +15,11 @@ from support.scenes import (
     evaluated_at,
     key_dump,
     matrix_at,
+    poly_curve,
     position_at,
     select,
 )
-from support.simulation_scenes import cast_as, events
+from support.simulation_scenes import arena, cast_as, events
 
 from encounter_kit.blender_addon.actors.bakes import SIMULATION
 from encounter_kit.blender_addon.baking.fingerprints import (
@@ -185,3 +187,41 @@ def test_an_older_file_cannot_be_lost(request):
         filepath=str(request.config.rootpath / "tests/fixtures/demo_format_2.blend")
     )
     assert bpy.context.scene.encounter.lose_on == "NEVER"
+
+
+def second_of(kind, name):
+    (frame,) = (frame for *what, frame in events() if what == [kind, name])
+    return (frame - 1) / 24
+
+
+@pytest.mark.parametrize("mover", ["its keys", "a patrol"])
+def test_a_key_and_a_goal_that_move_are_touched_where_they_are(mover):
+    """The player walks east at 2 m/s. Each comes to meet it at 1 m/s."""
+    animate(arena((0, 0, 0), 6), "location", {1: (0, 0, 0), 121: (10, 0, 0)})
+    things = empty("Card", (5, 0, 1)), empty("Exit", (9, 0, 0))
+    select(things[0]), ops.add_key()
+    bpy.context.scene.encounter.route_goal = things[1]
+    for thing in things:
+        x, _, z = thing.location
+        if mover == "its keys":
+            animate(thing, "location", {1: (x, 0, z), 121: (x - 5, 0, z)})
+        else:
+            path = poly_curve("Path", [(x, 0, 0), (x - 5, 0, 0)])
+            thing.parent = cast_as(empty("Porter", (x, 0, 0)), "patrol", path=path, speed=1)
+            thing.location = 0, 0, z
+
+    ops.simulate()
+
+    assert second_of("taken", "Card") == pytest.approx((5 - 0.8) / 3, abs=0.03)
+    assert second_of("won", "Player") == pytest.approx((9 - 0.55) / 3, abs=0.03)
+    for operator in (ops.find_route, ops.check_level):
+        with pytest.raises(RuntimeError, match="'Exit' moves"):
+            operator()
+
+
+def test_a_key_that_only_spins_and_bobs_is_fetched_by_a_route():
+    card = walked()["Card"]
+    animate(card, "location", {1: card.location[:], 25: card.location + Vector((0, 0, 0.3))})
+    animate(card, "rotation_euler", {1: (0, 0, 0), 25: (0, 0, 6)})
+    ops.find_route(start="Player")
+    assert "Card" in bpy.context.scene.encounter.route_legs[0].words
