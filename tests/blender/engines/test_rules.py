@@ -37,6 +37,7 @@ def test_no_part_of_the_scenario_or_of_a_spiral_is_left_out(scene):
         "sample_rate",
         "known_until",
         "poses",
+        "travels",
         *of_maps,
     }
     by_id = {"carrier", "off_switch"}
