@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from ..movement.body import Body
 from .frames import SAME_PLACE, Bounds, Frame, Rect
 from .shapes import Shape, prism
@@ -68,14 +70,28 @@ class Flight:
         count = self.risers
         return self.stretch(self.run * (1 - 1 / count)), self.top - self.rise / count, self.top
 
+    @cached_property
+    def steepest(self) -> float:
+        """The slope up to which the body climbs it.
+
+        To get on to a tread, it must be clear of every riser ahead that is too high to step on.
+        """
+        body, riser = self.body, self.rise / self.risers
+        if self.is_ramp:
+            return body.max_slope
+        treads_ahead = np.arange(1, self.risers)
+        tops = (treads_ahead + 1) * riser
+        # The capsule's round lower end begins a step above its feet.
+        under_waist = (body.step + body.radius - tops).clip(0, body.radius)
+        widths = np.sqrt(body.radius**2 - under_waist**2)
+        reaches = np.where(under_waist > 0, np.minimum(widths, body.legs_at(tops)), widths)
+        return math.atan2(riser, (reaches / treads_ahead).max(initial=0.0))
+
     def problem(self) -> str | None:
-        body = self.body
-        if self.slope > body.max_slope and (self.is_ramp or self.rise > body.step):
-            degrees = f"{math.degrees(self.slope):.0f}°"
-            return (
-                f"Too steep: {degrees}, and the player climbs {math.degrees(body.max_slope):.0f}°"
-            )
-        return too_narrow(self.width, body)
+        if self.slope > self.steepest:
+            slope, most = map(math.degrees, (self.slope, self.steepest))
+            return f"Too steep: {slope:.1f}°, and the player climbs {most:.1f}°"
+        return too_narrow(self.width, self.body)
 
 
 def flight_width(body: Body) -> float:

@@ -396,7 +396,7 @@ def test_cover_vents_and_steps_follow_the_players_body(scene):
     stored.crouch_height, stored.step_height, stored.max_slope = 1.3, 0.1, math.radians(30)
 
     assert problem_of(vent).startswith("Too low") and problem_of(flight).startswith(
-        "Too steep: 33°"
+        "Too steep: 32.6°"
     )
     assert crates[0].dimensions.z == pytest.approx(1.4)
     assert len({round(vertex.co.z, 3) for vertex in flight.data.vertices}) == 33
