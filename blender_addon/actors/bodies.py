@@ -6,11 +6,10 @@ from bpy.props import BoolProperty
 from bpy.types import Event, Object
 from mathutils import Matrix
 
-from ...core.movement.walking import Ground
 from ...core.numerics.arrays import Vec3
 from ..context import Context
 from ..reading.guards import give_sector
-from ..reading.level import level_as_built
+from ..reading.placing import ground_of, lacks_floor, place_near_cursor
 from ..scene.figures import (
     PERSON_HEIGHT,
     PERSON_RADIUS,
@@ -25,17 +24,12 @@ from ..scene.settings import settings
 from ..scene.units import metres_per_unit, player_body
 from ..ui.operators import EncounterOperator, Status
 from .patrol_paths import FRONT, fitting_patrol, give_path
-from .placing import lacks_floor, place_near_cursor
 from .presets import NEW_GUARD, apply_preset
 
 JUMP_HEIGHT, MAX_DROP = 1.0, 3.0  # metres, for a first player who could do neither
 FLOOR_SIZE = (24.0, 24.0, 0.2)  # metres
 START_OFF = 10.0  # metres from the middle of a new floor, so that a guard there sees nobody yet
 STANDING_SWEEP = math.radians(90)
-
-
-def ground_of(context: Context) -> Ground:
-    return Ground(level_as_built(context), player_body(context.scene))
 
 
 def new_figure(context: Context, name: str, feet: Vec3) -> Object:

@@ -5,7 +5,8 @@ from typing import Any
 from ..context import Context
 from ..scene.roles import the_player
 from ..scene.settings import settings
-from ..ui.pages import PLAY, STEALTH
+from ..scene.units import metres
+from ..ui.pages import LAYOUT_PAGE, MISSION, PLAY, STEALTH
 from ..ui.panels import EncounterPanel, Layout, paragraph, readout
 from ..ui.translation import layout_of
 from ..viewport.clipping import CLIPPED_SHADINGS, has_own_region
@@ -15,10 +16,7 @@ from .storeys import chosen_storey
 class ENCOUNTER_PT_cutaway(EncounterPanel):
     bl_label = "Cutaway"
     bl_options = {"DEFAULT_CLOSED"}
-    pages = (
-        PLAY,
-        STEALTH,
-    )
+    pages = MISSION, PLAY, LAYOUT_PAGE, STEALTH
     manual = "level#cutaway"
 
     def draw_header(self, context: Context) -> None:
@@ -27,13 +25,13 @@ class ENCOUNTER_PT_cutaway(EncounterPanel):
 
     def fill(self, context: Context, layout: Layout) -> None:
         stored, player = settings(context.scene), the_player(context.scene)
-        layout.prop(stored, "cutaway_storey")
+        layout.prop(stored, "storey" if stored.cutaway_at_plane else "cutaway_storey")
         if stored.is_property_set("cutaway_at_plane"):
             layout.prop(stored, "cutaway_at_plane")
         if not stored.use_cutaway:
             return
         if stored.cutaway_at_plane:
-            readout(layout, "Above", f"Blockout's storey {stored.storey}")
+            readout(layout, "Above", f"{metres(stored, 'drawing_height', context.scene):z.1f} m")
         elif player is not None and not stored.cutaway_storey:
             readout(layout, "Above", player.name)
         elif (storey := chosen_storey(context)) is not None:

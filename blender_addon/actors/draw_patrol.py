@@ -11,6 +11,7 @@ from ...core.work import Work
 from ..context import Context
 from ..live.scheduler import SLICE_SECONDS, redraw
 from ..reading.guards import feet_and_height
+from ..reading.placing import ground_of
 from ..reading.scenario import cast_of
 from ..scene.objects import require_editable
 from ..scene.roles import give_role, role_of, selected_characters
@@ -19,7 +20,7 @@ from ..ui.viewport_jobs import ViewportJob, navigates
 from ..viewport.clipping import visible_ray
 from ..viewport.overlays import running_tool
 from ..viewport.tools import tool_shown
-from .bodies import ground_of, new_guard
+from .bodies import new_guard
 from .patrol_paths import give_path
 from .patrol_sketch import PatrolSketch, Place
 

@@ -121,7 +121,7 @@ class ENCOUNTER_OT_simulate(JobOperator):
     def refusal(cls, context: Context) -> str | None:
         scene = context.scene
         if not in_use(scene, "sector", *ACTOR_ROLES, *MISSION_ROLES):
-            return "Add a patrol, a chaser or a turret first"
+            return "Add a guard first"
         has_work = the_player(scene) or present(scene, "patrol")
         if not (has_work or any(other_target(obj, scene) for obj in present(scene, "sector"))):
             return all_disabled(scene, "patrol") or NO_PLAYER

@@ -58,7 +58,7 @@ class ENCOUNTER_PT_patrol_round(RoleSection):
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         layout.prop(stored, "mode")
         layout.prop(stored, "pause_at")
-        fields(layout, stored, "start", "turn_rate").prop(stored, "sweep_period", text="Sweep Time")
+        fields(layout, stored, "start", "turn_rate", "sweep_period")
         layout.prop(stored, "corner_radius")
         layout.prop(stored, "follow_floor")
 
@@ -93,7 +93,7 @@ class ENCOUNTER_PT_turret(RolePanel):
         layout.prop(stored, "use_lead")
         if not role_of(obj, "sector"):
             paragraph(
-                layout.box(), "A turret needs a sector to see with: click Add Sector", "ERROR"
+                layout.box(), "A turret needs a sector to see with: Add Role > Add Sector", "ERROR"
             )
 
 
@@ -107,7 +107,7 @@ class ENCOUNTER_PT_turret_bullets(RoleSection):
         fields(layout, stored, "lifetime", "bounds")
 
 
-class ENCOUNTER_PT_actors(EncounterPanel):
+class ENCOUNTER_PT_play(EncounterPanel):
     bl_label = "Play"
     bl_order = LEADING
     pages = (PLAY,)
@@ -115,12 +115,10 @@ class ENCOUNTER_PT_actors(EncounterPanel):
 
     def fill(self, context: Context, layout: Layout) -> None:
         scene, obj = context.scene, active(context)
-        row = layout.row(align=True)
-        row.scale_y = 1.25
-        row.operator("encounter.playtest", icon="PLAY")
-        if has_bake(scene, PLAYTEST):
-            row.operator("encounter.clear_bake", text="", icon="TRASH").kind = PLAYTEST.name
         layout.prop(settings(scene), "playtest_view")
+        if has_bake(scene, PLAYTEST):
+            clear = layout.operator("encounter.clear_bake", text="Clear Playtest", icon="TRASH")
+            clear.kind = PLAYTEST.name
         bake_row(context, layout, SIMULATION, scene)
         if obj is not None and acts(obj) and not getattr(role_of(obj, "patrol"), "path", None):
             _advise(context, layout, obj)
@@ -128,7 +126,7 @@ class ENCOUNTER_PT_actors(EncounterPanel):
 
 class ENCOUNTER_PT_outcome(EncounterPanel):
     bl_label = "Outcome"
-    bl_parent_id = "ENCOUNTER_PT_actors"
+    bl_parent_id = "ENCOUNTER_PT_play"
 
     @classmethod
     def is_shown(cls, context: Context) -> bool:
@@ -145,5 +143,5 @@ ROLE_PANELS = (ENCOUNTER_PT_patrol, ENCOUNTER_PT_chaser, ENCOUNTER_PT_turret)
 CLASSES = (
     *ROLE_PANELS,
     *(ENCOUNTER_PT_patrol_round, ENCOUNTER_PT_chaser_pursuit, ENCOUNTER_PT_turret_bullets),
-    *(ENCOUNTER_PT_actors, ENCOUNTER_PT_outcome),
+    *(ENCOUNTER_PT_play, ENCOUNTER_PT_outcome),
 )

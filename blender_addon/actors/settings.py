@@ -60,8 +60,9 @@ class PatrolSettings(props.RoleSettings):
         **FIXED,
     )
     sweep_period: props.seconds(
-        "Period", "How long one sweep takes, there and back", PATROL.sweep_period, min=0.1, **FIXED
-    )
+        "Sweep Time", "How long one sweep takes, there and back", PATROL.sweep_period,
+        min=0.1, **FIXED,
+    )  # fmt: skip
     follow_floor: props.flag(
         "On Floor", "Walk on the floor under the path; turn off for one that flies", True, **FIXED
     )

@@ -160,6 +160,7 @@ class ENCOUNTER_OT_add_opening(_AddPiece):
     kind: EnumProperty(
         name="Kind", description="What it is for", items=OPENING_KINDS, options={"SKIP_SAVE"}
     )
+    use_door: _switch("Door", "Hang a door in it", False)
 
     def run(self, context: Context) -> None:
         x, y, z = self.argument(context, "location", cursor_of(context.scene)).tolist()
@@ -178,6 +179,8 @@ class ENCOUNTER_OT_add_opening(_AddPiece):
             if not piece.follows and piece.part and piece.stored.use_walls:
                 why = EDITED.lower() if piece.is_edited else "not a room that can be changed here"
                 self.warn(f"'{obj.name}' does not cut '{piece.obj.name}', which is {why}")
+        if self.use_door:
+            bpy.ops.encounter.add_door()  # type: ignore[attr-defined]
 
 
 class ENCOUNTER_OT_add_stairs(_AddPiece):

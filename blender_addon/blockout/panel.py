@@ -29,9 +29,11 @@ class ENCOUNTER_PT_blockout(EncounterPanel):
         stored, has_pieces = settings(context.scene), bool(building_of(context.scene).pieces)
         tools = layout.column(align=True)
         tools.scale_y = 1.15
-        row = tools.row(align=True)
+        tools.operator("encounter.draw_room", icon="GREASEPENCIL")
+        grid = tools.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        grid.operator("encounter.draw_opening", text="Door").use_door = True
         for kind, label, _ in OPENING_KINDS:
-            row.operator("encounter.draw_opening", text=label).kind = kind
+            grid.operator("encounter.draw_opening", text=label).kind = kind
         row = tools.row(align=True)
         for label, icon in (("Stairs", "IPO_CONSTANT"), ("Ramp", "IPO_LINEAR")):
             row.operator("encounter.draw_stairs", text=label, icon=icon).use_ramp = label == "Ramp"
@@ -44,20 +46,22 @@ class ENCOUNTER_PT_blockout(EncounterPanel):
         row.use_property_split, row.scale_y = False, 1.25
         row.prop(stored, "storey")
         row.prop(stored, "use_cutaway", text="", icon="MOD_BOOLEAN")
-        fields(layout, stored, "drawing_height", "grid_step")
         space: Any = context.space_data
         if stored.use_cutaway and space.shading.type not in CLIPPED_SHADINGS:
             paragraph(layout.box(), "The cutaway needs Solid or Wireframe shading", "ERROR")
 
 
-class ENCOUNTER_PT_new_rooms(EncounterPanel):
-    bl_label = "New Rooms"
+class ENCOUNTER_PT_drawing(EncounterPanel):
+    bl_label = "Drawing Settings"
     bl_options = {"DEFAULT_CLOSED"}
     pages = (BLOCKOUT,)
     manual = "blockout#rooms"
 
     def fill(self, context: Context, layout: Layout) -> None:
-        fields(layout, settings(context.scene), "storey_height", "wall_thickness")
+        stored = settings(context.scene)
+        fields(layout, stored, "drawing_height", "grid_step")
+        fields(layout, stored, "storey_height", "wall_thickness")
+        layout.operator("encounter.add_room", text="Add Room…", icon="MESH_CUBE")
 
 
 class _PiecePanel(RolePanel):
@@ -134,5 +138,5 @@ class ENCOUNTER_PT_cover(_PiecePanel):
 
 CLASSES = (
     *(ENCOUNTER_PT_blockout, ENCOUNTER_PT_room, ENCOUNTER_PT_opening),
-    *(ENCOUNTER_PT_stairs, ENCOUNTER_PT_cover, ENCOUNTER_PT_new_rooms),
+    *(ENCOUNTER_PT_stairs, ENCOUNTER_PT_cover, ENCOUNTER_PT_drawing),
 )

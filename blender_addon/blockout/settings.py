@@ -55,7 +55,7 @@ class RoomSettings(Rectangle, PieceSettings):
         "Slabs", "How thick its floor and its ceiling are", SLAB_THICKNESS, **SIZE
     )
     lift: props.length(
-        "Lift", "Raises the floor's top, so that it does not flicker on your own ground", 0.0,
+        "Raise Floor", "Raises the floor's top, so that it does not flicker on your own ground", 0.0,
         max=LARGEST, **FIXED,
     )  # fmt: skip
     use_floor: props.flag("Floor", "It has a floor", True, **FIXED)
@@ -105,7 +105,7 @@ class CoverSettings(PieceSettings):
 
 class BlockoutFields:
     storey_height: props.length(
-        "Height", "From floor to floor, for new rooms", STOREY_HEIGHT, **SIZE
+        "Storey Height", "From floor to floor, for new rooms", STOREY_HEIGHT, **SIZE
     )
     wall_thickness: props.length("Walls", "How thick new rooms' walls are", WALL_THICKNESS, **SIZE)
     grid_step: props.length(

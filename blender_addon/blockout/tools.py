@@ -89,13 +89,25 @@ class _KindTool(PointingTool):
 
 
 class ENCOUNTER_OT_draw_opening(_KindTool):
-    """Click a wall for a doorway, a window or a vent"""
+    """Click a wall for a door, a doorway, a window or a vent"""
 
     bl_idname = "encounter.draw_opening"
     bl_label = "Place Opening"
     adds, hints, kinds = "add_opening", "Click a wall", OPENING_KINDS
 
-    kind: EnumProperty(name="Kind", description="What it is for", items=OPENING_KINDS)
+    kind: EnumProperty(
+        name="Kind", description="What it is for", items=OPENING_KINDS, options={"SKIP_SAVE"}
+    )
+    use_door: BoolProperty(name="Door", description="Hang a door in it", options={"SKIP_SAVE"})
+
+    @classmethod
+    def description(cls, context: Any, properties: Any) -> str:
+        if properties.use_door:
+            return f"{cls.hints}. A doorway with a door in it, which Add Key can lock"
+        return super().description(context, properties)
+
+    def arguments(self, place: Vec3, scale: float) -> dict[str, Any]:
+        return {**super().arguments(place, scale), "use_door": self.use_door}
 
     def aim(self, pointer: Pointer, drawing: Drawing) -> Vec3 | None:
         if (point := pointer.on_level()[0]) is None:

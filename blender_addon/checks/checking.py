@@ -51,7 +51,7 @@ def bake_check(context: Context, scene: Scene) -> Work[str]:
         len(report.findings), f"{len(report.findings)} findings"
     )
     if report.is_winnable is None:
-        return f"{count}. Choose a Goal under Route to check that the level can be won"
+        return f"{count}. Click Add Goal to check that the level can be won"
     return f"{count}. The mission {'can' if report.is_winnable else 'cannot'} be won"
 
 

@@ -36,7 +36,7 @@ class ENCOUNTER_PT_check(EncounterPanel):
         if count := len(stored.findings):
             layout.template_list(
                 "ENCOUNTER_UL_findings", "", stored, "findings", stored, "finding_index",
-                rows=min(count, 4), maxrows=6,
+                rows=min(count, 3), maxrows=4,
             )  # fmt: skip
             if 0 <= stored.finding_index < count:
                 paragraph(layout.box(), stored.findings[stored.finding_index].message)

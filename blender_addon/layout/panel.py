@@ -16,11 +16,6 @@ class ENCOUNTER_PT_layout(EncounterPanel):
     pages = (LAYOUT_PAGE,)
     manual = "layout"
 
-    def header_buttons(self, context: Context, layout: Layout) -> None:
-        if map_of(context.scene, LAYOUT) is not None:
-            layout.prop(settings(context.scene), "use_live", toggle=True)
-            layout.separator()
-
     def fill(self, context: Context, layout: Layout) -> None:
         scene, stored, live = context.scene, settings(context.scene), live_layout(context)
         found = live.result if live else None

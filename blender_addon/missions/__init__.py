@@ -1,4 +1,4 @@
-"""Doors, keys and switches."""
+"""The goal, doors, keys and switches."""
 
 from ..feature import Feature
 from . import operators, upkeep
@@ -9,6 +9,7 @@ from .settings import DoorSettings, KeySettings, MissionFields, SwitchSettings
 FEATURE = Feature(
     classes=(
         *(DoorSettings, KeySettings, SwitchSettings),
+        operators.ENCOUNTER_OT_add_goal,
         operators.ENCOUNTER_OT_add_door,
         operators.ENCOUNTER_OT_add_key,
         operators.ENCOUNTER_OT_add_switch,
@@ -18,6 +19,9 @@ FEATURE = Feature(
     roles={"door": DoorSettings, "key": KeySettings, "switch": SwitchSettings},
     scene_fields=MissionFields,
     overlays=(OVERLAY,),
-    add_menu=tuple((f"encounter.add_{each.role}", each.icon) for each in ROLE_PANELS),
+    add_menu=(
+        ("encounter.add_goal", "BOOKMARKS"),
+        *((f"encounter.add_{each.role}", each.icon) for each in ROLE_PANELS),
+    ),
     after_edit=upkeep.after_edit,
 )

@@ -3,22 +3,37 @@
 from typing import Any
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Object, Scene
 from mathutils import Matrix
 
 from ...core.numerics.arrays import Floats
 from ..context import Context
 from ..scene.objects import is_editable
-from ..scene.roles import give_role, role_of
+from ..scene.roles import give_role, objects_with, role_of
 from ..scene.units import metres
 from .models import leaf, new_model
+
+
+def _door_in(doorway: Object, scene: Scene) -> Object | None:
+    hung = (obj for obj in doorway.children if role_of(obj, "door") and scene in obj.users_scene)
+    return next(hung, None)
+
+
+def nearest_empty_doorway(scene: Scene) -> list[Object]:
+    """To the 3D cursor; none if each has its door."""
+    empty = [
+        obj
+        for obj in objects_with(scene, "opening")
+        if role_of(obj, "opening").kind == "DOORWAY" and not _door_in(obj, scene)
+    ]
+    cursor = scene.cursor.location
+    return sorted(empty, key=lambda obj: (obj.matrix_world.translation - cursor).length)[:1]
 
 
 def leaf_of(context: Context, doorway: Object) -> Object:
     """Made now, if it has none."""
     scene, gap = context.scene, role_of(doorway, "opening")
-    hung = (obj for obj in doorway.children if role_of(obj, "door") and scene in obj.users_scene)
-    if door := next(hung, None):
+    if door := _door_in(doorway, scene):
         return door
     door = new_model(context, "Door", leaf(*(metres(gap, n, scene) for n in ("width", "height"))))
     # As Ctrl+P leaves it, so that it does not jump away when the doorway is deleted.

@@ -8,9 +8,20 @@ from ..context import Context
 from ..reading.missions import doors_of, item_needed, lost_item, off_switch_of
 from ..reading.presence import present_by_name
 from ..reading.scenario import goal_of
+from ..scene.roles import in_use
 from ..scene.settings import settings
 from ..ui.pages import MISSION
-from ..ui.panels import LEADING, EncounterPanel, Layout, RolePanel, listed, paragraph, readout
+from ..ui.panels import (
+    LEADING,
+    EncounterPanel,
+    Layout,
+    RolePanel,
+    goal_fields,
+    listed,
+    paragraph,
+    readout,
+)
+from .losing import can_be_lost
 
 NAMES_SHOWN = 3
 
@@ -22,15 +33,19 @@ class ENCOUNTER_PT_mission(EncounterPanel):
     manual = "mission#winning-and-losing"
 
     def fill(self, context: Context, layout: Layout) -> None:
-        row, stored = layout.row(), settings(context.scene)
-        row.scale_y = 1.25
-        row.operator("encounter.playtest", icon="PLAY")
+        scene, stored = context.scene, settings(context.scene)
+        goal_fields(layout, stored)
         layout.prop(stored, "lose_on")
-        if goal_of(context.scene) is None:
-            paragraph(layout.box(), "To win or lose, choose a Goal under Route", "INFO")
+        if goal_of(scene) is not None and stored.lose_on != "NEVER" and not can_be_lost(scene):
+            cure = "choose Spotted, or add a chaser" if in_use(scene, "sector") else "add a guard"
+            paragraph(layout.box(), f"It cannot be lost yet: {cure}", "INFO")
 
 
-class ENCOUNTER_PT_door(RolePanel):
+class _FittingPanel(RolePanel):
+    bl_order = LEADING  # they are short, and the findings and the walkthrough are long
+
+
+class ENCOUNTER_PT_door(_FittingPanel):
     bl_label = "Door"
     role, icon = "door", "MOD_BUILD"
     manual = "mission#doors"
@@ -38,6 +53,10 @@ class ENCOUNTER_PT_door(RolePanel):
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         layout.prop(stored, "needs")
         layout.prop(stored, "slide")
+        if stored.needs is None:
+            row = layout.row(align=True)
+            for panel in (ENCOUNTER_PT_key, ENCOUNTER_PT_switch):
+                row.operator(f"encounter.add_{panel.role}", icon=panel.icon)
         if lost := lost_item(obj, context.scene):
             box = layout.box()
             paragraph(box, f"'{lost}' is deleted or disabled, so the door stays locked", "ERROR")
@@ -54,7 +73,7 @@ def _uses(layout: Layout, item: Object, scene: Scene, advice: str) -> None:
         paragraph(layout.box(), advice, "INFO")
 
 
-class ENCOUNTER_PT_key(RolePanel):
+class ENCOUNTER_PT_key(_FittingPanel):
     bl_label = "Key"
     role, icon = "key", "KEY_HLT"
     manual = "mission#keys-and-switches"
@@ -63,7 +82,7 @@ class ENCOUNTER_PT_key(RolePanel):
         _uses(layout, obj, context.scene, "It opens nothing: choose it as a door's Needs")
 
 
-class ENCOUNTER_PT_switch(RolePanel):
+class ENCOUNTER_PT_switch(_FittingPanel):
     bl_label = "Switch"
     role, icon = "switch", "RADIOBUT_ON"
     manual = "mission#keys-and-switches"

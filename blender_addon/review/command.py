@@ -34,7 +34,7 @@ from .reading import read_review
 
 PASSED, FAILED = 0, 1  # argparse leaves with 2
 LONGEST_NAME = 100  # bytes of a review's file name
-NO_MISSION = "No scene has a mission: choose a Goal under Route, and save the file"
+NO_MISSION = "No scene has a mission: click Add Goal, and save the file"
 
 _handles: list[Any] = []
 

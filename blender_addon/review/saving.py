@@ -34,4 +34,6 @@ class ENCOUNTER_PT_review(EncounterPanel):
     manual = "stealth#save-review"
 
     def fill(self, context: Context, layout: Layout) -> None:
-        layout.operator(ENCOUNTER_OT_save_review.bl_idname, text="Save Review…", icon="URL")
+        column = layout.column(align=True)
+        column.operator(ENCOUNTER_OT_save_review.bl_idname, text="Save Review…", icon="URL")
+        column.operator("encounter.save_plan", text="Save Plan…", icon="FILE_IMAGE")

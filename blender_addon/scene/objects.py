@@ -103,6 +103,14 @@ def new_empty(
     return empty
 
 
+def new_marker(context: Context, name: str, place: Vec3, display: str) -> Object:
+    """A small empty that shows through walls with its name, at `place` in metres."""
+    marker = new_empty(context, name, display=display, size=0.3)
+    marker.location = (place / metres_per_unit(context.scene)).tolist()
+    marker.show_name = marker.show_in_front = True
+    return marker
+
+
 def is_output(block: ID) -> bool:
     """Whether a bake made `block`, or the block that it was copied from."""
     return block.is_property_set("encounter_baked")

@@ -17,6 +17,7 @@ FEATURE = Feature(
         ENCOUNTER_GT_handle,
         WM_OT_encounter_manual,
         menus.ENCOUNTER_MT_add,
+        menus.ENCOUNTER_MT_add_role,
         panels.ENCOUNTER_UL_events,
         panels.ENCOUNTER_PT_main,
     ),

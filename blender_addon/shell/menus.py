@@ -1,4 +1,4 @@
-"""Add > Encounter."""
+"""Add > Encounter, and the Play page's Add Role."""
 
 from typing import Any
 
@@ -8,6 +8,25 @@ from bpy.types import Menu
 from ..context import Context
 from ..features import FEATURES
 from ..ui.translation import layout_of
+
+ICONS = dict(entry for feature in FEATURES for entry in feature.add_menu)
+GUARD_ROLES = ("sector", "patrol", "chaser", "turret", "gait")
+
+
+def add_button(layout: Any, name: str) -> None:
+    layout.operator(f"encounter.{name}", icon=ICONS[f"encounter.{name}"])
+
+
+class ENCOUNTER_MT_add_role(Menu):
+    """Make a guard of your own model, or give the selected guards more to do"""
+
+    bl_label = "Add Role"
+
+    def draw(self, context: Context) -> None:
+        layout = layout_of(self)
+        layout.operator_context = "INVOKE_REGION_WIN"
+        for role in GUARD_ROLES:
+            add_button(layout, f"add_{role}")
 
 
 class ENCOUNTER_MT_add(Menu):

@@ -7,10 +7,10 @@ from bpy.types import Scene, UIList
 
 from ..baking.events import describe
 from ..context import Context
-from ..features import FEATURES
 from ..live.derived import Derived
 from ..live.staleness import stale_bakes
 from ..reading.level import level_reader
+from ..reading.scenario import goal_of
 from ..scene import changes
 from ..scene.formats import newer_format_warning
 from ..scene.objects import active
@@ -20,7 +20,7 @@ from ..scene.settings import peek, settings
 from ..ui.manual import manual_button
 from ..ui.pages import (
     FLOORS,
-    LAYOUT_PAGE,
+    LEVEL_PAGES,
     MISSILES,
     MISSION,
     PLAY,
@@ -31,15 +31,18 @@ from ..ui.pages import (
 )
 from ..ui.panels import TOP, EncounterPanel, Layout, fields, listed, paragraph, readout
 from ..ui.translation import OwnLayout, layout_of
+from .menus import ENCOUNTER_MT_add_role, add_button
 from .settings import BLOCKING
 
 NAMES_SHOWN = 3
 BLOCKING_LABELS = {name: label for name, label, _ in BLOCKING}
-ICONS = dict(entry for feature in FEATURES for entry in feature.add_menu)
 # What to do while the scene has none of the roles.
 NEXT_STEPS = {
     PLAY: (("sector", "patrol", "chaser", "turret"), "Next, click Add Guard"),
-    MISSION: (("door", "key", "switch"), "Select a doorway and click Add Key, for a locked door"),
+    MISSION: (
+        ("door", "key", "switch"),
+        "Add Door hangs a door in a doorway, and Add Key locks it",
+    ),
     STEALTH: (("sector",), "Click Add Guard, and turn on Live to see what it covers"),
     MISSILES: (("spiral",), "Click Add Spiral. To aim it, first select a launcher, then a target"),
     FLOORS: (("footprint",), "Select a ball and click Add Footprint"),
@@ -55,12 +58,26 @@ def _format_warning(scene: Scene) -> str | None:
 
 
 def _next_step(scene: Scene, page: Page) -> str | None:
+    if page is MISSION and the_player(scene) is None:
+        return "Choose a Player, or click Add Player on the Play page"
     if page is PLAY and the_player(scene) is None:
         return "Start with Add Player. It brings a floor if there is none"
+    if page is MISSION and goal_of(scene) is None:
+        return "Click Add Goal, for a mission that can be won"
     if page is FLOORS and not peek(scene, "surfaces"):
         return "Select a floor and click Tag Floor"
     needed, step = NEXT_STEPS.get(page, ((), None))
     return None if in_use(scene, *needed) else step
+
+
+def _add_buttons(layout: Layout, page: Page) -> None:
+    column = layout.column(align=True)
+    for first in range(0, len(page.buttons), 2):
+        row = column.row(align=True)
+        for name in page.buttons[first : first + 2]:
+            add_button(row, name)
+    if page is PLAY:
+        column.menu(ENCOUNTER_MT_add_role.__name__, icon="ADD")
 
 
 class ENCOUNTER_PT_main(EncounterPanel):
@@ -69,7 +86,6 @@ class ENCOUNTER_PT_main(EncounterPanel):
 
     def header_buttons(self, context: Context, layout: Layout) -> None:
         if not _format_warning(context.scene):
-            layout.operator("encounter.playtest", text="", icon="PLAY")
             layout.prop(settings(context.scene), "show_overlays", text="", icon="OVERLAY")
         if stored_preferences(context) is not None:
             button = layout.operator(
@@ -87,9 +103,12 @@ class ENCOUNTER_PT_main(EncounterPanel):
         jobs = layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
         jobs.scale_y = 1.15
         jobs.prop(context.window_manager, "encounter_page", expand=True)
-        grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
-        for name in page.buttons:
-            grid.operator(f"encounter.{name}", icon=ICONS[f"encounter.{name}"])
+        _add_buttons(layout, page)
+        if page in LEVEL_PAGES:
+            row = layout.row()
+            row.scale_y = 1.25
+            row.operator("encounter.playtest", icon="PLAY")
+            row.prop(settings(scene), "use_live", icon="LIGHT")
         if page in (PLAY, MISSION, STEALTH):
             layout.prop(settings(scene), "player")
         if peek(scene) is not None and (count := len(stale_bakes(context))):
@@ -106,16 +125,12 @@ class ENCOUNTER_PT_main(EncounterPanel):
 class ENCOUNTER_PT_player(EncounterPanel):
     bl_label = "Player's Body"
     bl_options = {"DEFAULT_CLOSED"}
-    pages = (
-        PLAY,
-        LAYOUT_PAGE,
-        STEALTH,
-    )
+    pages = LEVEL_PAGES
     manual = "play#players-body"
 
     def fill(self, context: Context, layout: Layout) -> None:
         stored = settings(context.scene)
-        layout.prop(stored, "walk_speed", text="Speed")
+        layout.prop(stored, "walk_speed")
         fields(layout, stored, "player_radius", "player_height", "crouch_height", "sight_height")
         fields(layout, stored, "step_height", "max_slope")
         fields(layout, stored, "jump_height", "max_drop", "gravity")

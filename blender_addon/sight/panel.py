@@ -69,7 +69,7 @@ def _verdict_box(context: Context, layout: Layout, guard: Object, sector: Any) -
         readout(column, "Height", wording.elevation(judged))
 
 
-class ENCOUNTER_PT_sector_senses(RoleSection):
+class ENCOUNTER_PT_sector_suspicion(RoleSection):
     bl_label = "Suspicion"
     bl_parent_id = "ENCOUNTER_PT_sector"
     role = "sector"
@@ -112,13 +112,10 @@ class ENCOUNTER_PT_sector_mesh(RoleSection):
             row.operator(SECTOR_MESH.operator, text=text).form = form
 
 
-class ENCOUNTER_PT_sight(EncounterPanel):
+class ENCOUNTER_PT_sightings(EncounterPanel):
     bl_label = "Sightings"
     bl_options = {"DEFAULT_CLOSED"}
-    pages = (
-        PLAY,
-        STEALTH,
-    )
+    pages = PLAY, STEALTH
     manual = "play#sightings"
 
     @classmethod
@@ -135,8 +132,8 @@ class ENCOUNTER_PT_sight(EncounterPanel):
 
 CLASSES = (
     ENCOUNTER_PT_sector,
-    ENCOUNTER_PT_sector_senses,
+    ENCOUNTER_PT_sector_suspicion,
     ENCOUNTER_PT_sector_eye,
     ENCOUNTER_PT_sector_mesh,
-    ENCOUNTER_PT_sight,
+    ENCOUNTER_PT_sightings,
 )

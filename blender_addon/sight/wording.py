@@ -10,7 +10,7 @@ REASONS = {
     Outcome.TOO_FAR: "Too far",
     Outcome.CONCEALED: "Concealed",
     Outcome.TOO_NEAR: "Too near",
-    Outcome.TOO_WIDE: "Too wide",
+    Outcome.TOO_WIDE: "Outside the angle",
     Outcome.TOO_HIGH: "Too high",
     Outcome.TOO_LOW: "Too low",
     Outcome.BLOCKED: "Blocked by {}",

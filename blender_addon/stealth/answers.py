@@ -5,7 +5,7 @@ from bpy.types import Object, Scene
 
 from ...core.errors import EncounterError
 from ...core.navigation.query.obstacles import Unreachable
-from ...core.numerics.arrays import Vec3, true_runs
+from ...core.numerics.arrays import true_runs
 from ...core.simulation.rounds import Rounds
 from ...core.simulation.scenario import SAMPLES_PER_SECOND
 from ...core.stealth.routing.distinct import distinct_routes
@@ -21,10 +21,9 @@ from ..live.judging import read_rounds
 from ..reading.rooms import room_at
 from ..reading.scenario import cast_of
 from ..scene import notices
-from ..scene.objects import new_empty
+from ..scene.objects import new_marker
 from ..scene.roles import the_player
 from ..scene.settings import settings
-from ..scene.units import metres_per_unit
 from .bakes import EXPOSURE, ROUTE, checked_cell_size, pointed_at
 from .map_mesh import paint, write_map
 from .obstacle_mark import mark_obstacle
@@ -54,7 +53,7 @@ def bake_map(context: Context, start: Object | None) -> Work[str]:
         obj = write_map(bake, scene, found, guards)
         settings(scene).exposure_start, settings(scene).judged_time = start, limit
     if not guards:
-        notices.tell("There are no guards, so nothing is seen: use Add Sector")
+        notices.tell("There are no guards, so nothing is seen: use Add Guard")
     for note in found.notes:
         notices.tell(note)
     warn_of(rounds)
@@ -88,8 +87,8 @@ def bake_route(context: Context, start: Object | None, goal: Object | None) -> W
         write_other_routes(bake, scene, distinct, walker := stored.route)
         walker["verdict"], walker["peak_suspicion"] = verdict.word, verdict.peak_suspicion
         stored.judged_time = stored.route["time_limit"] = limit
-        stored.route_start = start or _marker(context, "Start", route.path[0], "SPHERE")
-        stored.route_goal = goal or _marker(context, "Goal", route.path[-1], "CUBE")
+        stored.route_start = start or new_marker(context, "Start", route.path[0], "SPHERE")
+        stored.route_goal = goal or new_marker(context, "Goal", route.path[-1], "CUBE")
     paint(scene)
     warn_of(rounds)
     if verdict.word == "GLIMPSED":
@@ -109,7 +108,9 @@ def bake_map_again(context: Context, scene: Scene) -> Work[str]:
 def bake_route_again(context: Context, scene: Scene) -> Work[str | None]:
     start, goal = pointed_at(scene, "route_start"), pointed_at(scene, "route_goal")
     if start is None or goal is None:
-        raise EncounterError("The route has lost its Start or its Goal: choose them under Route")
+        raise EncounterError(
+            "The route has lost its Start or its Goal: choose them, or click Find Route"
+        )
     return bake_route(context, start, goal)
 
 
@@ -126,12 +127,6 @@ def margin_warning(asked: float, found: Difficulty, time_limit: float) -> str | 
         f"No route keeps a margin of {asked:.2f} s: the best that the level allows is"
         f" {found.best_margin:.2f} s, within {time_limit:,.0f} s"
     )
-
-
-def _marker(context: Context, name: str, place: Vec3, shape: str) -> Object:
-    marker = new_empty(context, name, display=shape, size=0.3)
-    marker.location, marker.show_name = (place / metres_per_unit(context.scene)).tolist(), True
-    return marker
 
 
 def _unseen_summary(route: Route) -> str:

@@ -107,7 +107,7 @@ def draw_routes(layout: Layout, shown: Shown, wanted: int) -> None:
     for number, way in enumerate(shown.ways, start=1):
         readout(column, f"Route {number}", f"{way.arrival:.1f} s, {margin_words(way.margin)}")
     if not shown.ways:
-        paragraph(layout, "These need a clean route", "INFO")
+        paragraph(layout, "These need an unseen route", "INFO")
         return
     paragraph(column, "Its time, and its best margin")
     if len(shown.ways) < wanted:

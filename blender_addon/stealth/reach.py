@@ -55,7 +55,7 @@ class ENCOUNTER_OT_map_reach(JobOperator):
 def bake_reach(context: Context, scene: Scene, start: Object | None = None) -> Work[str]:
     start = start or pointed_at(scene, "reach_start") or the_player(scene)
     if (start := start or pointed_at(scene, "route_start")) is None:
-        raise EncounterError("There is nowhere to start from: add a player, or choose a Start")
+        raise EncounterError("There is nowhere to start from: add a player, or choose Reach From")
     cell_size = checked_cell_size(context)
     scenario = yield from part(read_with_movers(context, {"start": start}), 0.0, 0.2)
     assert scenario.start is not None

@@ -21,7 +21,7 @@ SHOWN = [
     ("TIME_SEEN", "Time Seen", "The share of the time for which any guard sees each cell"),
     ("SAFE_WINDOW", "Safe Window", "The longest time for which no guard sees each cell"),
     ("GUARDS", "Guards", "How many guards see each cell at some time"),
-    ("WAYS_THROUGH", "Ways Through", "The floor along the clean routes that Find Route gives"),
+    ("WAYS_THROUGH", "Ways Through", "The floor along the unseen routes that Find Route gives"),
 ]
 STANCES = [
     ("STANDING", "Standing", "The player stands upright"),
@@ -46,10 +46,11 @@ def _repaint(self: Any, context: Context) -> None:
     paint(self.id_data)
 
 
-class LevelFields:
+class StealthFields:
     use_live: props.flag(
         "Live",
-        "Redraw the map and the route whenever the level changes. This writes nothing to the file",
+        "Show the exposure map and the route, and redraw them whenever the level changes."
+        " This writes nothing to the file",
         False,
         **FIXED,
     )
@@ -71,7 +72,7 @@ class LevelFields:
         **FIXED,
     )
     exposure_start: props.object_pointer(
-        "Start",
+        "Reach From",
         "Map what can be reached from here. If empty: from the player, the start or the guards",
     )
     exposure_shown: props.choice(
@@ -91,7 +92,7 @@ class LevelFields:
     exposure_map: props.internal(PointerProperty, "The mesh that Map Exposure made", type=Object)
     coverage: props.items("Coverage", "What each guard sees of the exposure map", GuardCoverage)
     reach_start: props.object_pointer(
-        "Start", "Where the reach map begins. If empty, at the player"
+        "Reach From", "Where the reach map begins. If empty, at the player"
     )
     show_reach: props.flag(
         "Show Reach",
@@ -102,8 +103,10 @@ class LevelFields:
         **FIXED,
     )
     reach_map: props.internal(PointerProperty, "The mesh that Map Reach made", type=Object)
-    route_start: props.object_pointer("Start", "Where the route begins, on the first frame")
-    route_goal: props.object_pointer("Goal", "Where the route ends")
+    route_start: props.object_pointer(
+        "Start", "Where the route begins, on the first frame. If empty, at the player"
+    )
+    route_goal: props.object_pointer("Goal", "Where the route ends, and the mission is won")
     route_stops: props.pointer(
         "Stops", "The route visits this collection's objects on its way", Collection
     )
@@ -117,7 +120,7 @@ class LevelFields:
     )
     route_margin: props.seconds(
         "Margin",
-        "The route stays clean when it is walked this much early or late",
+        "The route stays unseen and unheard when it is walked this much early or late",
         0.0,
         max=LONGEST_MARGIN,
         **FIXED,

@@ -35,8 +35,8 @@ class Page:
 BLOCKOUT = Page(
     "Blockout",
     "Draw rooms, doorways, stairs and cover",
-    PIECE_ROLES,
-    ("draw_room", "add_room", "add_player", "add_guard"),
+    LEVEL_ROLES,
+    ("add_player", "add_guard", "add_goal"),
     "blockout",
 )
 LAYOUT_PAGE = Page(
@@ -50,24 +50,21 @@ PLAY = Page(
     "Play",
     "Put a player and guards in the level, and play it",
     LEVEL_ROLES,
-    (
-        *("add_player", "add_guard", "draw_patrol", "add_link"),
-        *("add_sector", "add_patrol", "add_chaser", "add_turret", "add_gait"),
-    ),
+    ("add_player", "add_guard", "draw_patrol", "add_link"),
     "play",
 )
 MISSION = Page(
     "Mission",
-    "Add doors, keys and switches, and see that the level can be won",
+    "Add a goal, doors, keys and switches, and see that the level can be won",
     LEVEL_ROLES,
-    ("add_door", "add_key", "add_switch", "add_link"),
+    ("add_door", "add_key", "add_switch", "add_goal"),
     "mission",
 )
 STEALTH = Page(
     "Stealth",
     "Map what the guards see, and find the way past them",
     LEVEL_ROLES,
-    ("add_guard", "draw_patrol"),
+    ("add_guard", "add_goal"),
     "stealth",
 )
 ENGINE = Page("Engine", "Take the encounter to Godot, Unity or Unreal", ALL_ROLES, (), "engine")
@@ -80,7 +77,15 @@ FLOORS = Page(
     "floors",
 )
 PROBE = Page("Probe", "See angles, dot and cross products", ("probe",), ("add_probe",), "probe")
-PAGES = (BLOCKOUT, LAYOUT_PAGE, PLAY, MISSION, STEALTH, ENGINE, MISSILES, FLOORS, PROBE)
+# A row each: build a level, judge it and send it, and the jobs that need no level.
+LEVEL_PAGES = (BLOCKOUT, MISSION, PLAY, LAYOUT_PAGE, STEALTH)
+PAGES = (*LEVEL_PAGES, ENGINE, MISSILES, FLOORS, PROBE)
+# Where an object with one of these roles turns the sidebar, if the page shown is not for it.
+HOMES = (
+    (MISSION, MISSION_ROLES),
+    (BLOCKOUT, PIECE_ROLES),
+    *((page, page.roles) for page in (PLAY, MISSILES, FLOORS, PROBE)),
+)
 
 
 @dataclass
@@ -100,9 +105,7 @@ def shown_page(context: Context) -> Page:
         page = PLAY if the_player(context.scene) or in_use(context.scene, *ROLES) else BLOCKOUT
     roles = set(selection[1])
     if selection != _choice.made_for and roles and not roles & {*page.roles}:
-        homes = (BLOCKOUT, PLAY, MISSILES, FLOORS, PROBE)
-        pages = (MISSION,) if roles & {*MISSION_ROLES} else homes
-        page = next((one for one in pages if roles & {*one.roles}), page)
+        page = next((home for home, own in HOMES if roles & {*own}), page)
     turn_to(page, selection)
     return page
 

@@ -117,6 +117,11 @@ def fields(layout: Layout, stored: Any, *names: str) -> Layout:
     return column
 
 
+def goal_fields(layout: Layout, stored: Any) -> None:
+    """Where the player has to get to, and by way of what."""
+    fields(layout, stored, "route_goal", "route_stops", *["route_order"] * bool(stored.route_stops))
+
+
 @contextmanager
 def problems_shown(layout: Layout) -> Iterator[None]:
     """Shows an `EncounterError` as a warning, and lets the rest of the panel draw."""

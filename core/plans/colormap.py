@@ -68,7 +68,7 @@ class YesOrNo(Measure):
         return np.where(values, 0, len(COLORMAP) - 1)
 
 
-WAYS_THROUGH = YesOrNo("way_through", "Ways through", ("Along a clean route", "Elsewhere"), ())
+WAYS_THROUGH = YesOrNo("way_through", "Ways through", ("Along an unseen route", "Elsewhere"), ())
 MEASURES = {
     "TIME_SEEN": Measure(
         "exposure",

@@ -14,6 +14,7 @@ from checkout import ROOT
 from support.scenes import cube, empty, select
 
 from encounter_kit.blender_addon.registration import ALL_FEATURES
+from encounter_kit.blender_addon.shell.menus import GUARD_ROLES
 from encounter_kit.blender_addon.ui.pages import PAGES
 from encounter_kit.blender_addon.ui.panels import EncounterPanel
 
@@ -42,8 +43,10 @@ def test_the_page_follows_the_selection_only_when_it_has_to():
 
 def test_every_add_button_is_on_some_page():
     in_menu = {name for feature in ALL_FEATURES for name, _ in feature.add_menu}
+    names = [name for page in PAGES for name in page.buttons]
+    names += ["draw_room", "add_room", *(f"add_{role}" for role in GUARD_ROLES)]
 
-    assert {f"encounter.{name}" for page in PAGES for name in page.buttons} == in_menu
+    assert {f"encounter.{name}" for name in names} == in_menu
 
 
 @needs_manual

@@ -1,6 +1,7 @@
 """Drives a real Blender window. Methods that let Blender work are generators: `yield from` them."""
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -14,9 +15,12 @@ from mathutils import Euler
 
 BUTTON_PIXELS = 17  # a little less than the height of one
 CLOSED_AT_FIRST = {}
+LAST_FOUND_AT = {}
 
 
 class Ui:
+    actions = 0  # clicks, drags and key presses so far
+
     def start(self):
         """An empty file, in a maximised viewport."""
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
@@ -111,17 +115,23 @@ class Ui:
     def find_button(self, operator, share=0.3):
         """Where the sidebar shows the operator's button, unscrolled. None if it is out of view.
 
-        It points at each row in turn, this `share` of the way across.
+        It points at each row in turn, this `share` of the way across. `operator` may go on with
+        its first arguments, or be the name of a setting.
         """
         bar, manager = self.sidebar, bpy.context.window_manager
+        wanted = re.compile(rf"encounter\.{re.escape(operator)}\b")
         yield from self.redraw()
-        for y in range(bar.y + bar.height - 70, bar.y, -BUTTON_PIXELS):
+        rows = range(bar.y + bar.height - 70, bar.y, -BUTTON_PIXELS)
+        for y in sorted(rows, key=lambda y: y != LAST_FOUND_AT.get(operator)):
             yield from self.move((bar.x + share * bar.width, y))
             yield
             with bpy.context.temp_override(window=self.window, area=self.area, region=bar):
-                if bpy.ops.ui.copy_python_command_button.poll():
-                    bpy.ops.ui.copy_python_command_button()
-                    if f"encounter.{operator}(" in manager.clipboard:
+                for copy in (
+                    bpy.ops.ui.copy_python_command_button,
+                    bpy.ops.ui.copy_data_path_button,
+                ):
+                    if copy.poll() and copy() and wanted.search(manager.clipboard):
+                        LAST_FOUND_AT[operator] = y
                         return self.mouse
         return None
 
@@ -138,6 +148,7 @@ class Ui:
 
     def event(self, kind, value, **modifiers):
         x, y = (round(float(coordinate)) for coordinate in self.mouse)
+        self.actions += value == "PRESS"
         self.window.event_simulate(kind, value, x=x, y=y, **modifiers)
         yield
 

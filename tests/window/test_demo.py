@@ -30,9 +30,6 @@ def test_add_demo_can_be_stopped_and_otherwise_shows_its_level_and_each_jobs_mai
         return next(o for o in bpy.context.scene.objects if getattr(o.encounter, role).enabled)
 
     for role, job, operators in (
-        ("patrol", "PLAY", ["simulate"]),
-        ("patrol", "STEALTH", ["map_exposure", "find_route"]),
-        ("patrol", "ENGINE", ["send_to_godot", "export"]),
         ("spiral", "MISSILES", ["bake_flight"]),
         ("footprint", "FLOORS", ["bake_roll"]),
         ("probe", "PROBE", ["probe_to_mesh"]),

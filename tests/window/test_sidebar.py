@@ -1,10 +1,12 @@
-"""The whole tab, as it looks with other preferences."""
+"""The whole tab: what is on screen, and how it looks with other preferences."""
 
 import bpy
+from support.lockup import add_at, lockup
 from support.scenes import cube, empty, plane, select
 from support.walking_rigs import new_rig
 from support.window import count_color
 
+from encounter_kit.blender_addon.live.staleness import stale_bakes
 from encounter_kit.blender_addon.registration import ALL_FEATURES
 from encounter_kit.blender_addon.scene.roles import MISSION_ROLES, PIECE_ROLES, role_of
 from encounter_kit.blender_addon.ui.pages import PAGES
@@ -49,6 +51,37 @@ def one_of_each():
     roles = (*PIECE_ROLES, *MISSION_ROLES)
     pieces = [obj for obj in scene.objects for role in roles if role_of(obj, role)]
     return floor, ball, spiral, missile, probe, link, rig, *pieces, guard
+
+
+def test_each_pages_main_buttons_are_on_screen_in_a_full_mission_that_is_out_of_date(ui):
+    yield from ui.default_file()
+    objects = bpy.data.objects
+    with ui.in_viewport():
+        objects.remove(objects["Cube"])
+        lockup()
+        guard = add_at("guard", "Guard", (2, -4, 0))
+        ops.add_chaser()
+        ops.add_room(corner=(-9, -9, 0), size=(3, 3))  # with no way in, for a finding
+        select()
+        ops.simulate(), ops.map_exposure(), ops.find_route(), ops.check_level(), ops.map_layout()
+        bpy.context.scene.encounter.finding_index = 0
+        objects["Cell"].location.y += 0.5
+    yield from ui.show_sidebar()
+    yield from ui.wait_until(lambda: stale_bakes(bpy.context))
+
+    for page, chosen, operators in (
+        ("Blockout", objects["Cell"], ["draw_room"]),
+        ("Mission", objects["Gate"], ["playtest", "check_level"]),
+        ("Play", guard, ["simulate"]),
+        ("Layout", guard, ["map_layout"]),
+        ("Stealth", guard, ["map_exposure", "find_route"]),
+        ("Engine", guard, ["send_to_godot"]),
+    ):
+        select(chosen)
+        ui.turn_to(page)
+        yield from ui.screenshot(f"page-{page.lower()}")
+        for operator in operators:
+            assert (yield from ui.find_button(operator)) is not None, operator
 
 
 def use_theme(name):

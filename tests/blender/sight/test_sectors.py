@@ -90,7 +90,7 @@ def test_a_fan_that_looks_straight_down_keeps_the_heading_of_its_top():
     player = add_player((2, 0, 0))
     assert reason(camera) == "Seen"
     player.location.x = -2
-    assert reason(camera) == "Too wide"
+    assert reason(camera) == "Outside the angle"
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,7 @@ def test_a_fan_that_looks_straight_down_keeps_the_heading_of_its_top():
     [
         ((6, 0, 0), "Seen", "Straight ahead"),
         ((11, 0, 0), "Too far", "Straight ahead"),
-        ((0, -3, 0), "Too wide", "90.0° right"),
+        ((0, -3, 0), "Outside the angle", "90.0° right"),
         ((6, 4, 0), "Blocked by Pillar", "33.7° left"),
     ],
 )

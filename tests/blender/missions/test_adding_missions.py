@@ -1,0 +1,60 @@
+"""Where Add Goal, Add Door and Add Key put things when they are given no place."""
+
+import bpy
+import numpy as np
+import pytest
+from support.blockouts import opening, place_of, room, units
+from support.lockup import add_at
+from support.scenes import select
+
+ops = bpy.ops.encounter
+
+
+def three_rooms():
+    """In a row along X, 6 m each, with the player and the 3D cursor in the first."""
+    for number in range(3):
+        room(f"Room {number}", 6 * number, 0, 6, 4)
+    doorways = opening(6, 2), opening(12, 2)
+    add_at("player", "Player", units((1, 1, 0)))
+    return doorways
+
+
+@pytest.mark.parametrize("unit", [1, 0.01])
+def test_four_clicks_make_a_sound_mission_that_can_be_lost(scene, unit):
+    scene.unit_settings.scale_length = unit
+    three_rooms()
+
+    ops.add_goal()
+    ops.add_door()  # with the goal still selected
+    ops.add_key()
+    ops.check_level()
+    ops.add_guard()
+
+    goal, door, key, guard = (scene.objects[name] for name in ("Goal", "Door", "Key", "Guard"))
+    assert scene.encounter.route_goal == goal and door.encounter.door.needs == key
+    assert 16 < place_of(goal)[0] < 17.5
+    np.testing.assert_allclose(place_of(door), (6, 2, 0), atol=1e-4)
+    assert 4 < place_of(key)[0] < 5.5 and place_of(guard)[0] > 6
+    assert [finding.message for finding in scene.encounter.findings] == []
+    assert scene.encounter.lose_on == "SPOTTED"
+
+
+def test_a_cursor_over_free_floor_is_obeyed_and_a_chaser_keeps_lose_on(scene, capfd):
+    _, far_doorway = three_rooms()
+    add_at("guard", "Guard", (9, 2, 0)), ops.add_chaser()
+
+    first, second = add_at("goal", "First", (4, 3, 0)), add_at("goal", "Second", (14, 1, 1))
+    door, switch = add_at("door", "Door", (11, 0, 0)), add_at("switch", "Switch", (8, 0.1, 1.2))
+
+    for obj, place in ((first, (4, 3, 0)), (second, (14, 1, 1)), (switch, (8, 0.1, 1.2))):
+        np.testing.assert_allclose(place_of(obj), place, atol=1e-4)
+    assert scene.encounter.route_goal == second and scene.encounter.lose_on == "CAUGHT"
+    assert "'First' is no longer the goal" in capfd.readouterr().out
+    np.testing.assert_allclose(place_of(door), place_of(far_doorway), atol=1e-4)
+
+
+def test_a_goal_with_no_player_or_no_floor_goes_to_the_cursor():
+    assert add_at("goal", "Alone", (1, 2, 3)).location[:] == (1, 2, 3)
+    select()
+    ops.add_player()
+    assert add_at("goal", "In the Air", (5, 2, 3)).location[:] == (5, 2, 3)
