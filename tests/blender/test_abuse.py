@@ -10,26 +10,24 @@ import random
 import bpy
 import numpy as np
 import pytest
-from support.blockouts import opening, room
-from support.floors_scenes import ball
+from support.abuse_scene import PARTS, bake_some, build_room, cleared_state, draw_annex
 from support.godot_game import new_project
-from support.missiles_scenes import add_spiral, key_progress
-from support.scenes import animate, cube, empty, fcurves, play, poly_curve, push_down, select
+from support.missiles_scenes import key_progress
+from support.scenes import empty, fcurves, play, push_down, select
+from support.tools import viewport_tools
 from support.users_data import (
     claim_new_actions,
-    has_baked_curves,
     is_piece,
     mark,
     marks_in_use,
     snapshot,
 )
-from support.walking_rigs import new_rig
 
 import encounter_kit
 from encounter_kit.blender_addon.live import scheduler
 from encounter_kit.blender_addon.missiles.live import catch_up
 from encounter_kit.blender_addon.scene import changes
-from encounter_kit.blender_addon.scene.roles import roles_of
+from encounter_kit.blender_addon.scene.roles import objects_with, role_of, roles_of
 from encounter_kit.blender_addon.viewport import overlays
 from encounter_kit.core.review import timeline
 
@@ -37,107 +35,53 @@ SEEDS = range(*map(int, os.environ.get("ENCOUNTER_ABUSE_SEEDS", "0:8").split(":"
 STEPS = 40
 OVERLAY_CHECKS = 2  # a seed, on average: drawing takes longer than all the rest
 REANIMATED = 1  # as a pass index, because an override does not save a new custom property
-# These need a window, a clipboard or a preset folder, or build a scene of their own.
-NOT_ABUSED = ("playtest", "draw_patrol", "add_demo", "spiral_preset", "copy", "paste")
-NOT_ABUSED += ("draw_room", "draw_opening", "draw_stairs", "draw_cover", "look_from_cell")
-# Every other operator is pressed: these more often, and those below on a baked missile.
+# One builds a scene of its own, and the other writes only to the user's folder of presets.
+LEAVE_THE_SCENE_ALONE = ("add_demo", "spiral_preset_add")
 OFTEN = ("simulate", "bake_flight", "bake_sightings", "map_exposure", "map_layout", "clear_bake")
-OFTEN += ("save_review",)
-ON_A_MISSILE = ("detach_missile", "add_chase_camera", "remove_note", "export_shot")
-ON_PIECES = ("merge_rooms", "rebuild_piece", "convert_to_mesh")
-LOOKS = {"ribbons": {}, "smoke": {"trail_style": "SMOKE", "impact": "BLAST"}}
+OFTEN += ("save_review", "find_route", "check_level", "update_all", "merge_rooms", "detach_missile")
+# What must be selected for these to succeed: so many objects with a role, a property or a type.
+MEANT_FOR = {
+    **dict.fromkeys(("detach_missile", "add_chase_camera", "export_shot"), ("missile", 1)),
+    **dict.fromkeys(("remove_note", "reset_spiral"), ("spiral", 1)),
+    **dict.fromkeys(("rebuild_piece", "convert_to_mesh"), ("room", 1)),
+    **dict.fromkeys(("guard_preset", "sector_to_mesh", "remove_role"), ("sector", 1)),
+    **dict.fromkeys(("add_sector", "add_patrol", "add_chaser", "add_turret"), ("mine", 1)),
+    **dict.fromkeys(("add_footprint", "mark_blocker"), ("drag", 1)),
+    **dict.fromkeys(("copy_engine_value", "paste_engine_value"), ("drag", 1)),
+    **dict.fromkeys(("add_link", "add_spiral"), ("EMPTY", 2)),
+    "tag_floor": ("floor", 1),
+    "add_probe": ("EMPTY", 3),
+    "merge_rooms": ("room", 3),
+    "add_door": ("opening", 1),
+    "unlock_door": ("door", 1),
+    "add_gait": ("ARMATURE", 1),
+    "move_post": ("patrol", 1),
+    "probe_to_mesh": ("probe", 1),
+}
+NEEDED = {"text": "(1, 2, 3)", "surface": "mud", "role": "SECTOR"}  # arguments with no default
+
+
+def operator_names():
+    """Every one but the tools that are steered in a window, which tests/window abuses."""
+    tools = {cls.bl_idname for cls in viewport_tools()}
+    names = (name for name in dir(bpy.ops.encounter) if f"encounter.{name}" not in tools)
+    return [name for name in names if name not in LEAVE_THE_SCENE_ALONE]
+
+
+def every_role():
+    groups = bpy.types.Object.bl_rna.properties["encounter"].fixed_type.properties
+    groups = (group for group in groups if group.type == "POINTER")
+    return [group.identifier for group in groups if "enabled" in group.fixed_type.properties]
+
+
+def is_a(obj, kind):
+    return kind in obj or kind == obj.type or (kind in every_role() and role_of(obj, kind))
 
 
 @pytest.fixture(autouse=True)
 def coarse_reviews(monkeypatch):
     """At their finest step, one review of a long patrol takes longer than a whole seed."""
     monkeypatch.setattr(timeline, "MOST_SECTORS", 30)
-
-
-def build_room():
-    scene = bpy.context.scene
-    scene.frame_end = 12
-    cube("Ground", (0, 0, -0.5), (12, 12, 1))
-    cube("Wall", (0, 1, 1), (3, 0.3, 2))
-    animate(cube("Door", size=(1, 0.2, 2)), "location", {1: (2, 1, 1), 10: (2, 1, 3)})
-    guard = cube("Guard", (0, 4, 0.9), (0.5, 0.5, 1.8))
-    animate(guard, "rotation_euler", {1: (0, 0, 0), 12: (0, 0, 2)}, "BEZIER")
-    twin = guard.copy()
-    twin.location.x = 3
-    scene.collection.objects.link(twin)
-    thief = empty("Thief")
-    animate(thief, "location", {1: (-3, -3, 0), 12: (2, 3, 0)}, "BEZIER")
-    cube("Ball", (-3, 2, 0.5))["drag"] = 7
-    poly_curve("Path", [(-4, 4, 0), (4, 4, 0), (4, -2, 0)])
-    scene.timeline_markers.new("Mine", frame=5)
-    guard.constraints.new("LIMIT_SCALE")
-    animate(idler := empty("Idler"), "location", {1: (0, 0, 0), 12: (0, 0, 0.1)})
-    idler.animation_data.action.use_fake_user = True
-    bpy.data.collections.new("Props").use_fake_user = True
-    bpy.data.objects["Wall"].data.materials.append(bpy.data.materials.new("Brick"))
-    for obj in scene.objects:
-        obj["mine"] = obj.name
-        if obj.animation_data:
-            obj.animation_data.action["origin"] = obj.animation_data.action.name
-    return {obj["mine"]: cleared_state(obj) for obj in scene.objects}
-
-
-def draw_annex():
-    """Beside the ground, so that the other operators have their room as before."""
-    room("Annex", 7, 0, 3, 3), room("Shed", 10, 0, 2, 3)
-    opening(10, 1.5)
-
-
-def cleared_state(obj):
-    action = obj.animation_data and obj.animation_data.action
-    origin = action and (action.get("origin"), has_baked_curves(action))
-    return origin, obj.rotation_mode, obj.get("drag"), tuple(obj.scale)
-
-
-def bake_some(names):
-    """So that there are stand-ins and outputs to work on from the first step."""
-    ops, objects = bpy.ops.encounter, bpy.data.objects
-    bpy.context.scene.encounter.player = objects["Thief"]
-    select(objects["Guard"], objects["Guard.001"])
-    if "guards" in names:
-        ops.add_sector()
-        ops.add_patrol(path="Path")
-        ops.simulate()
-        ops.bake_sightings()
-    if "rig" in names:
-        select(new_rig("Walker"))
-        ops.add_patrol(path="Path")
-        ops.add_sector()
-        ops.add_gait()
-        ops.simulate()
-        ops.sector_to_mesh()
-    if "mission" in names:
-        select(objects["Door"])
-        ops.add_door()
-        bpy.context.scene.cursor.location = (-2.5, -2.5, 0)
-        ops.add_key()
-        select(objects["Guard"])
-        ops.add_sector()
-        ops.add_switch()
-        bpy.context.scene.cursor.location = (0, 0, 0)
-        select()
-        ops.add_door()
-        ops.simulate()
-    if "map" in names:
-        ops.map_exposure(start="Thief")
-        ops.map_layout()
-    if "ball" in names:
-        select(objects["Ball"])
-        ops.add_footprint()
-        objects["Ball"].encounter.footprint.velocity = (2, 0, 0)
-        objects["Ball"].encounter.footprint.use_slopes = len(names) > 1
-        objects["Ball"].encounter.footprint.start_frame = len(names)
-        ball((-1.8, 2.2, 0.5), 0.5, "Pin")
-        select(objects["Ball"])
-        ops.bake_roll()
-    for look in (LOOKS[name] for name in names if name in LOOKS):
-        add_spiral(objects["Idler"], objects["Thief"], count=2, turns=1, hit_frame=10, **look)
-        ops.bake_flight()
 
 
 def without_ties(label):
@@ -161,22 +105,24 @@ def drawn():
 
 
 class User:
-    def __init__(self, seed, folder):
+    def __init__(self, seed, folder, parts=None):
         self.random, self.folder = random.Random(seed), folder
         self.done = []
         self.expected = build_room()
+        if seed % 8:  # which is quicker
+            stored = bpy.context.scene.encounter
+            stored.cell_size, stored.time_limit = 0.5, 4
         if seed % 2:
             draw_annex()
         bpy.ops.wm.save_as_mainfile(filepath=str(folder / "library.blend"), copy=True)
-        bake_some(self.random.sample(["guards", "map", "ball", "rig", *LOOKS], seed % 4))
-        bake_some(["mission"] * (seed % 3 == 1))
+        bake_some(parts or self.random.sample(PARTS, seed % 5))
         claim_new_actions()
         self.data, self.marks = snapshot(), 0
         self.history = [state for state, _ in self.data.values()]
         bpy.ops.ed.undo_push()
 
     def step(self):
-        action = self.random.choice([self.operate] * 16 + [self.tweak] * 4 + [
+        action = self.random.choice([self.operate] * 16 + [self.tweak] * 6 + [
             self.delete, self.rename, self.duplicate, self.undo, self.undo, self.edit_mode,
             self.switch_scene, self.link, self.reopen, self.restart, self.scrub, self.hide,
             self.switch_action, self.share_action, self.push_down, self.rename_action,
@@ -206,60 +152,88 @@ class User:
     def pick(self, most=1, among=None):
         bpy.context.view_layer.update()
         objects = sorted(filter(among, bpy.context.view_layer.objects), key=lambda o: o.name_full)
-        objects += [obj for obj in objects if "mine" in obj or roles_of(obj)] * 3
+        if among is None:
+            objects += [obj for obj in objects if "mine" in obj or roles_of(obj)] * 3
         chosen = self.random.sample(objects, min(most, len(objects)))
         if bpy.context.mode == "OBJECT":
             select(*chosen)
         return chosen
 
     def operate(self):
-        names = [n for n in dir(bpy.ops.encounter) if not any(w in n for w in NOT_ABUSED)]
-        likely = [n for n in names if n.startswith(("add", "bake"))]
-        often = [n for n in names if n in (*OFTEN, *ON_A_MISSILE, *ON_PIECES)]
-        name = self.random.choice(names + likely + often * 3)
-        operator, arguments = getattr(bpy.ops.encounter, name), {}
-        for prop in operator.get_rna_type().properties:
-            if prop.identifier == "filepath":
-                arguments["filepath"] = str(self.folder / "out")
-            elif prop.identifier == "location":
-                arguments["location"] = (self.random.uniform(6, 13), self.random.uniform(-1, 4), 0)
-            elif prop.identifier == "directory":
-                arguments["directory"] = str(new_project(self.folder / "game"))
+        names = operator_names()
+        likely = [name for name in names if name.startswith(("add", "bake"))]
+        name = self.random.choice([*names, *likely, *OFTEN * 3])
+        arguments = self.needed_arguments(name)
+        for prop in getattr(bpy.ops.encounter, name).get_rna_type().properties:
+            if prop.identifier in ("location", "corner", "end") and prop.type == "FLOAT":
+                place = self.random.uniform(6, 13), self.random.uniform(-1, 4)
+                arguments[prop.identifier] = (*place, self.random.choice([0, 0, 0, 3]))
             elif prop.type == "ENUM" and prop.enum_items and not prop.is_enum_flag:
                 arguments[prop.identifier] = self.random.choice(prop.enum_items.keys())
-        chosen = self.pick(self.random.choice([0, 1, 1, 2, 3]))
-        if name in ON_A_MISSILE:
-            chosen = self.pick(among=lambda obj: "missile" in obj)
-        if name in ON_PIECES:
-            chosen = self.pick(self.random.choice([1, 3]), among=is_piece)
-        self.done[-1] = f"{name}({arguments}) on {[obj.name for obj in chosen]}"
-        found = bpy.context.scene.frame_current
+            elif prop.identifier.startswith("use_"):
+                arguments[prop.identifier] = self.random.random() < 0.5
+        if name in MEANT_FOR and self.random.random() < 0.7:
+            self.pick_for(name)
+        else:
+            self.pick(self.random.choice([0, 1, 1, 2, 3]))
         try:
-            operator(**arguments)
+            self.press(name, arguments)
         except RuntimeError as refusal:
             assert "Traceback" not in str(refusal), refusal
-        assert bpy.context.scene.frame_current == found
+
+    def needed_arguments(self, name):
+        known = {**NEEDED, "filepath": str(self.folder / "out"), "location": (8.5, 3, 0)}
+        taken = getattr(bpy.ops.encounter, name).get_rna_type().properties
+        if "directory" in taken:
+            known["directory"] = str(new_project(self.folder / "game"))
+        return {argument: value for argument, value in known.items() if argument in taken}
+
+    def pick_for(self, name):
+        kind, count = MEANT_FOR.get(name, ("", 0))
+        self.pick(count, among=lambda obj: is_a(obj, kind))
+
+    def press(self, name, arguments):
+        self.done[-1] = f"{name}({arguments}) on {[o.name for o in bpy.context.selected_objects]}"
+        found = bpy.context.scene.frame_current
+        try:
+            return getattr(bpy.ops.encounter, name)(**arguments)
+        finally:
+            assert bpy.context.scene.frame_current == found
 
     def tweak(self):
-        for obj in self.pick():
-            scene = bpy.context.scene
-            if obj.library or not roles_of(obj):
-                scene.encounter.player = obj
-                continue
-            group = getattr(obj.encounter, self.random.choice(roles_of(obj)))
-            shown = [p for p in group.bl_rna.properties if not p.is_hidden]
-            prop = self.random.choice(shown[2:] or shown[1:])  # a key has only `enabled`
-            self.done[-1] = f"set {obj.name} {prop.identifier}"
-            if prop.is_readonly or getattr(prop, "is_array", False):
-                continue
-            if prop.type in ("FLOAT", "INT"):
-                setattr(group, prop.identifier, self.random.choice([0, 1, 3]))
-            elif prop.type == "BOOLEAN":
-                setattr(group, prop.identifier, not getattr(group, prop.identifier))
-            elif prop.type == "ENUM":
-                setattr(group, prop.identifier, self.random.choice(prop.enum_items.keys()))
-            elif prop.type == "POINTER" and prop.fixed_type.identifier == "Object":
-                setattr(group, prop.identifier, self.random.choice([None, *self.pick()]))
+        """A setting of the scene, or of one of the roles in it."""
+        scene = bpy.context.scene
+        roles = [role for role in every_role() if objects_with(scene, role)]
+        if (role := self.random.choice([None, None, *roles])) is None:
+            self.change(scene.encounter)
+        else:
+            self.change(role_of(self.random.choice(objects_with(scene, role)), role))
+
+    def change(self, group):
+        shown = [prop for prop in group.bl_rna.properties if not prop.is_hidden]
+        shown = [prop for prop in shown if prop.identifier != "name" and not prop.is_readonly]
+        if not shown or group.id_data.library:  # a key has no setting
+            return
+        prop = self.random.choice(shown)
+        name, value = prop.identifier, getattr(group, prop.identifier)
+        if getattr(prop, "is_array", False):
+            value = [self.random.choice([0, 1, 3]) for _ in value]
+        elif name == "cell_size":  # at its least, one map takes longer than a whole seed
+            value = self.random.choice([0.3, 1, 3])
+        elif prop.type in ("FLOAT", "INT"):
+            value = self.random.choice([0, 1, 3])
+        elif prop.type == "BOOLEAN":
+            value = not value
+        elif prop.type == "ENUM" and prop.enum_items and not prop.is_enum_flag:
+            value = self.random.choice(prop.enum_items.keys())
+        elif prop.type == "POINTER" and prop.fixed_type.identifier == "Object":
+            value = self.random.choice([None, *self.pick()])
+        elif prop.type == "POINTER" and prop.fixed_type.identifier == "Collection":
+            value = self.random.choice([None, *bpy.data.collections])
+        else:
+            return
+        self.done[-1] = f"set {group!r}.{name} = {value!r}"
+        setattr(group, name, value)
 
     def direct(self):
         """A note on a missile, or for its spiral a flyer, a look, or a key on Progress."""
@@ -508,3 +482,22 @@ def test_nothing_breaks_and_the_users_data_is_unchanged(seed, tmp_path):
     except BaseException as error:
         error.add_note("\n".join(user.done))
         raise
+
+
+@pytest.mark.once
+def test_every_operator_succeeds_and_every_role_is_there_to_abuse(tmp_path):
+    """Or the random sequences would only ever meet its refusal. Each is undone again."""
+    user, refused = User(1, tmp_path, PARTS), {}
+    assert [role for role in every_role() if not objects_with(bpy.context.scene, role)] == []
+    for name in operator_names():
+        user.done.append(name)
+        user.pick_for(name)
+        try:
+            assert user.press(name, user.needed_arguments(name)) == {"FINISHED"}
+        except RuntimeError as refusal:
+            refused[name] = str(refusal)
+        user.check_users_data(user.operate, ())
+        bpy.ops.ed.undo_push()
+        bpy.ops.ed.undo()
+        user.check_users_data(user.undo, ())
+    assert refused == {}
