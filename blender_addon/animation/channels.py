@@ -36,9 +36,9 @@ def baked_curves(obj: Object, kind: str | None = None) -> list[Any]:
     return [curve for curve in curves if kind is None or curve.group.name == group_name(kind)]
 
 
-def baked_properties(obj: Object, kind: str | None = None) -> dict[str, Any]:
+def baked_properties(obj: Object) -> dict[str, Any]:
     """The F-curve of each custom property that a bake keyed, by name."""
-    named = ((property_name(curve.data_path), curve) for curve in baked_curves(obj, kind))
+    named = ((property_name(curve.data_path), curve) for curve in baked_curves(obj))
     return {name: curve for name, curve in named if name is not None}
 
 

@@ -103,4 +103,3 @@ def keys_of(rows: Ints, samples: Ints | int) -> Ints:
 
 
 NO_KEYS = np.zeros(0, dtype=np.int64)
-NO_RUNS = Runs(NO_KEYS, NO_KEYS)
