@@ -1,11 +1,8 @@
-"""Renders the manual's pictures of the looks, a launch and a fly-through. Needs the 4.5 wheel."""
+"""Renders the manual's pictures of the looks. Needs the bpy 4.5 wheel."""
 
 from pathlib import Path
-from typing import Any
 
-import bpy
 from picture_studio import add_spiral, aim, box, empty_file, paint, render, run
-from volley_pictures import build_city, build_mech
 
 LAUNCHER, TARGET = (-5, 0, 1.5), (5, 0, 1.6)
 SWIRL = {"count": 4, "stagger": 8, "radius": 0.8, "turns": 1.2, "wander": 0.7, "size": 0.6}
@@ -18,10 +15,6 @@ LOOKS: dict[str, tuple[str, dict[str, object], int]] = {
     "ARROW": ("Straight", LOB, 34),
     "TRACER": ("Straight", BURST, 26),
 }
-LAUNCH = {"count": 9, "use_eject": True, "use_facing": True, "launcher_axis": "TRACK_Z"}
-LAUNCH |= {"stagger": 3, "timing_variation": 0.0, "fan_out": 0.5, "hit_frame": 66, "size": 1.6}
-LAUNCH |= {"eject_distance": 6, "hang_time": 0.5, "trail_width": 0.25, "wander": 1.5}
-FLY_THROUGH = (12, 40, 66)  # frames
 
 
 def render_looks(folder: Path) -> None:
@@ -37,33 +30,5 @@ def render_looks(folder: Path) -> None:
         render(scene, frame, (880, 440), folder / f"look-{look.lower()}.jpg")
 
 
-def render_launch(folder: Path) -> None:
-    scene = empty_file()
-    build_city()
-    mech, pods = build_mech()
-    target = box("Target", (30, 0, 18), (2, 2, 2), paint((0.65, 0.03, 0.02)))
-    add_spiral(mech, target, "Swarm", {"muzzles": pods, **LAUNCH})
-    aim(scene.camera, (-10, -27, 7), (-14, 0, 9.5), 35)
-    render(scene, 33, (880, 440), folder / "launch.jpg")
-
-
-def render_fly_through(folder: Path) -> None:
-    scene = empty_file()
-    build_city()
-    mech, _ = build_mech()
-    camera: Any = scene.camera
-    camera.location, camera.data.lens = (26, -30, 20), 30
-    bpy.ops.object.empty_add(location=(-13, 6, 6))
-    changes = {"flyer": camera, "look_at": mech, "radius": 7.0, "turns": 0.7, "hit_frame": 72}
-    add_spiral(camera, bpy.context.object, "Double Helix", changes | {"count": 1})
-    for number, frame in enumerate(FLY_THROUGH, 1):
-        render(scene, frame, (560, 350), folder / f"fly-through-{number}.jpg")
-
-
-def render_all(folder: Path) -> None:
-    for renders in (render_looks, render_launch, render_fly_through):
-        renders(folder)
-
-
 if __name__ == "__main__":
-    run(render_all, __doc__)
+    run(render_looks, __doc__)

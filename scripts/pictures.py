@@ -23,9 +23,7 @@ RENDERS = {
     "looks": "look_pictures.py",
     "volley": "volley_pictures.py",
     "review": "review_pictures.py",
-    "gait": "gait_picture.py",
     "godot": "godot_picture.py",
-    "godot-spiral": "godot_spiral_picture.py",
 }
 
 

@@ -1,4 +1,4 @@
-"""The manual's plan and review, of the heist. Needs the bpy 4.5 wheel, Playwright and chromium."""
+"""The manual's review, of the heist. Needs the bpy 4.5 wheel, Playwright and chromium."""
 
 import shutil
 import sys
@@ -23,10 +23,6 @@ def main(folder: Path) -> None:
     build_heist()
     lock_heist()
     bpy.context.scene.name = "Heist"
-    bpy.ops.encounter.find_route()
-    bpy.ops.encounter.map_exposure()
-    bpy.ops.encounter.save_plan(filepath=str(folder / "plan.svg"), storey=2)
-    shutil.copy(folder / "plan.svg", IMAGES)
     bpy.context.scene.encounter.route_count = 3
     bpy.ops.encounter.save_review(filepath=str(folder / "review.html"))
     with sync_playwright() as driver:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from picture_studio import add_spiral, aim, box, empty_file, paint, render, run, select
+from picture_studio import add_spiral, aim, box, empty_file, paint, render, run
 
 # The jet's frames, places and banking.
 DODGE = (
@@ -37,7 +37,6 @@ SETTINGS = {
     "impact_size": 3.2,
 }
 WIDE = (57, (25, -39, 9), (7.5, 0, 16.5), 22)  # a frame, the camera's place, its aim and its lens
-CHASED, CHASE_FRAMES = 17, (44, 57, 61)
 
 
 def build_city() -> None:
@@ -97,25 +96,14 @@ def build_jet() -> Any:
     return jet
 
 
-def make_shot() -> tuple[Any, Any]:
-    """The scene, and its chase camera."""
+def render_shot(folder: Path) -> None:
     scene = empty_file()
     build_city()
     mech, pods = build_mech()
     add_spiral(mech, build_jet(), "Swarm", {"muzzles": pods, **SETTINGS})
-    select(bpy.data.objects[f"Spiral Missile {CHASED:03}"])
-    bpy.ops.encounter.add_chase_camera()
-    return scene, bpy.context.object
-
-
-def render_shot(folder: Path) -> None:
-    scene, chase = make_shot()
     frame, *view = WIDE
     aim(scene.camera, *view)
     render(scene, frame, (1600, 800), folder / "job-volley.jpg")
-    scene.camera = chase
-    for number, frame in enumerate(CHASE_FRAMES, 1):
-        render(scene, frame, (560, 350), folder / f"job-volley-chase-{number}.jpg")
 
 
 if __name__ == "__main__":

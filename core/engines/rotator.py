@@ -18,7 +18,10 @@ HALF_TURN = UNITS_PER_TURN // 2
 
 @dataclass(frozen=True)
 class Rotator:
-    """Three integers, 65536 to a turn, each wrapped into -32768 to 32767."""
+    """Three integers, 65536 to a turn, each wrapped into -32768 to 32767.
+
+    UnrealScript's vector(R), rotator(V) and GetAxes are `to_vector`, `from_vector` and `axes`.
+    """
 
     pitch: int = 0
     yaw: int = 0

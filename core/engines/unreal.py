@@ -1,4 +1,8 @@
-"""UnrealScript's vector functions, on one vector or a batch (..., 2, 3 or 4)."""
+"""UnrealScript's vector functions, on one vector or a batch (..., 2, 3 or 4).
+
+`size`, `size_squared` and `size_2d` are VSize, VSizeSq and VSize2D. `random_direction` is VRand,
+`mirror_by_normal` is MirrorVectorByNormal, and `component_product` is A * B.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike

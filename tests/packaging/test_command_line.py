@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import pytest
 from build import build
 from checkout import ROOT
+from support.manual_examples import commands
 
 MAKE_LEVELS = """
 import sys, bpy
@@ -30,7 +31,7 @@ def test_the_installed_command_passes_one_level_and_fails_another(tmp_path):
     def blender(*arguments, status=0):
         done = subprocess.run(
             [os.environ["BLENDER"], *map(str, arguments)],
-            cwd=ROOT,
+            cwd=tmp_path,
             env={**os.environ, "BLENDER_USER_RESOURCES": str(tmp_path / "profile")},
             capture_output=True,
             encoding="utf-8",
@@ -41,17 +42,20 @@ def test_the_installed_command_passes_one_level_and_fails_another(tmp_path):
         return console
 
     (tmp_path / "profile").mkdir()
-    blender("--command", "extension", "install-file", "-r", "user_default", "-e", build(tmp_path))
+    install, check = commands("scripting.md")
+    build(tmp_path)
+    blender(*install)
     script = MAKE_LEVELS.format(tests=str(ROOT / "tests"), folder=str(tmp_path))
     blender("--background", "--python-expr", script)
-    check = "--command", "encounter", "check"
-    passes, fails, junit = (tmp_path / name for name in ("passes.blend", "fails.blend", "out.xml"))
+    files = check.index("levels/*.blend")
+    before, options = check[:files], check[files + 1 :]
 
-    console = blender(*check, passes, "--min-margin", "0.5", "--review", tmp_path)
+    console = blender(*before, "passes.blend", *options)
     assert "can be won unseen. The best margin is 1." in console and "1 passed, 0 failed" in console
-    assert "Walkthrough" in (tmp_path / "passes-Scene.html").read_text("utf-8")
+    assert "Walkthrough" in (tmp_path / "reviews" / "passes-Scene.html").read_text("utf-8")
 
-    console = blender(*check, fails, passes, "--junit", junit, status=1)
+    console = blender(*before, "fails.blend", "passes.blend", *options, status=1)
     assert "The mission cannot be won" in console and "UNREACHABLE: " in console
-    outcomes = [case[0].tag for case in ElementTree.parse(junit).iter("testcase")]
+    junit = ElementTree.parse(tmp_path / "levels.xml")
+    outcomes = [case[0].tag for case in junit.iter("testcase")]
     assert outcomes == ["failure", "system-out"]

@@ -5,6 +5,7 @@ import tomllib
 
 import pytest
 from checkout import ROOT
+from support.manual_examples import examples
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
 MANIFEST = tomllib.loads((ROOT / "blender_manifest.toml").read_text("utf-8"))
@@ -26,9 +27,10 @@ def run(*command, cwd=None):
 
 
 @pytest.mark.parametrize("source", ["checkout", "wheel", "git"])
-def test_pip_installs_the_library(tmp_path, source):
+def test_pip_installs_the_library_and_the_manuals_example_runs(tmp_path, source):
     copy, site, pip = tmp_path / "a clone", tmp_path / "site", (sys.executable, "-m", "pip")
-    shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "dist", "build", "docs"))
+    needless = shutil.ignore_patterns(".*", "__pycache__", "dist", "build", "docs", "manual")
+    shutil.copytree(ROOT, copy, ignore=needless)
     wanted = str(copy)
     if source == "wheel":
         run(*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, copy)
@@ -44,10 +46,11 @@ def test_pip_installs_the_library(tmp_path, source):
     run(*pip, "install", "--no-deps", "--target", site, wanted)
 
     assert (site / f"encounter_kit-{MANIFEST['version']}.dist-info").is_dir()
-    script = (
-        "import sys, encounter_kit.core as core;"
-        "print(*(core.Rotator(0, 16384, 0).to_vector().round(9) + 0), 'bpy' in sys.modules)"
-    )
-    assert run(sys.executable, "-c", script, cwd=site).split() == ["0.0", "1.0", "0.0", "False"]
-    script = "import encounter_kit; print(encounter_kit.__version__)"
-    assert run(sys.executable, "-c", script, cwd=site).strip() == MANIFEST["version"]
+    (example,) = (one for one in examples("python")["scripting.md"] if "encounter_kit.core" in one)
+    script = f"""{example}
+import sys, encounter_kit
+print(encounter_kit.__version__, "bpy" in sys.modules, encounter_kit.__file__, sep="\\n")
+"""
+    version, has_bpy, file = run(sys.executable, "-c", script, cwd=site).splitlines()
+    assert (version, has_bpy) == (MANIFEST["version"], "False")
+    assert (site / "encounter_kit" / "__init__.py").samefile(file)

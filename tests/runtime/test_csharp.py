@@ -15,6 +15,7 @@ from support import vectors
 from support.engines import xyz
 from support.engines_scene import build_encounter, export
 from support.lockup import add_at
+from support.manual_examples import examples
 from support.scenes import cube, empty, matrix_at, poly_curve
 from support.simulation_scenes import arena, cast_as
 
@@ -33,10 +34,8 @@ def ask(tmp_path_factory):
     folder = tmp_path_factory.mktemp("csharp")
     shutil.copytree(Path(__file__).with_name("csharp"), folder, dirs_exist_ok=True)
     shutil.copytree(ROOT / "runtime" / "csharp", folder / "library", dirs_exist_ok=True)
-    # The manual's lines must at least compile, against the few names that they take from Unity.
-    manual = (ROOT / "docs" / "engine.md").read_text(encoding="utf-8")
-    example = manual.partition("```csharp")[2].partition("```")[0]
-    (folder / "runner" / "Guard.cs").write_text(example, encoding="utf-8")
+    (example,) = examples("csharp")["engine.md"]
+    (folder / "runner" / "Lookout.cs").write_text(example, encoding="utf-8")
     dotnet("build", folder / "runner", "--disable-build-servers", "--output", folder / "built")
     return lambda *arguments: json.loads(dotnet(folder / "built" / "runner.dll", *arguments))
 
@@ -69,3 +68,15 @@ def test_a_patrol_walks_and_turns_in_unitys_axes_as_it_does_in_blender(ask, scen
         pose = to_unity @ matrix_at(guard, scene.frame_start + step)[:3]
         assert_allclose(xyz(answer["posts"]["Guard"][step]), pose[:, 3], atol=1e-3)
         assert_allclose(xyz(answer["facings"]["Guard"][step]), -pose[:, 1], atol=1e-3)
+
+
+def test_the_manuals_lookout_covers_the_player_from_8_m_until_it_has_passed(ask, scene, tmp_path):
+    arena(player_at=(0, -9, 0), seconds=6, fps=60)
+    beat = poly_curve("Beat", [(0, 2, 0), (0, -14, 0)])
+    cast_as(guard := empty("Guard"), "patrol", path=beat, speed=2)
+    cast_as(guard, "sector", radius=8, eye_height=1.5)
+    export(tmp_path, "UNITY")
+
+    covered = np.flatnonzero(ask("lookout", tmp_path / "level.json")) / 60
+
+    assert_allclose(covered[[0, -1]], [(11 - 8) / 2, 11 / 2], atol=0.02)

@@ -1,6 +1,7 @@
 """The code in today's manual, and in those of the earlier releases."""
 
 import re
+import shlex
 
 from checkout import ROOT
 
@@ -17,3 +18,9 @@ def examples(language):
             texts[f"{release}-{name}"] = text
     block = re.compile(rf"^```{language}\n(.*?)^```", re.DOTALL | re.MULTILINE)
     return {name: found for name, text in texts.items() if (found := block.findall(text))}
+
+
+def commands(page):
+    """The arguments of each line of a page's shell examples, less the program."""
+    lines = "".join(examples("sh")[page]).splitlines()
+    return [shlex.split(line, comments=True)[1:] for line in lines]

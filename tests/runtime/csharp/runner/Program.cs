@@ -12,6 +12,7 @@ object answer = args[0] switch
 {
     "vectors" => Vectors(JsonNode.Parse(text)),
     "export" => Export(JsonSerializer.Deserialize<EncounterKitExport>(text, options)),
+    "lookout" => Covered(JsonSerializer.Deserialize<EncounterKitExport>(text, options)),
     _ => throw new ArgumentException(args[0]),
 };
 Console.WriteLine(JsonSerializer.Serialize(answer, options));
@@ -33,6 +34,13 @@ object Export(EncounterKitExport export) => new
     facings = export.rules.actors.Where(actor => actor.patrol.enabled).ToDictionary(
         actor => actor.name, actor => Facings(actor, Steps(export))),
 };
+
+// By the manual's example, which the test puts beside this file.
+IEnumerable<bool> Covered(EncounterKitExport export)
+{
+    var head = export.rules.player.position + new EncounterKitVector(0, export.rules.player.sight_height, 0);
+    return Steps(export).Select(time => Lookout.Covers(export.rules.actors[0], time, head));
+}
 
 IEnumerable<double> Steps(EncounterKitExport export) =>
     Enumerable.Range(0, (int)(export.rules.duration * 60)).Select(step => step / 60.0);
