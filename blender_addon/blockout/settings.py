@@ -55,8 +55,8 @@ class RoomSettings(Rectangle, PieceSettings):
         "Slabs", "How thick its floor and its ceiling are", SLAB_THICKNESS, **SIZE
     )
     lift: props.length(
-        "Raise Floor", "Raises the floor's top, so that it does not flicker on your own ground", 0.0,
-        max=LARGEST, **FIXED,
+        "Raise Floor", "Raises the floor's top, so that it does not flicker on your own ground",
+        0.0, max=LARGEST, **FIXED,
     )  # fmt: skip
     use_floor: props.flag("Floor", "It has a floor", True, **FIXED)
     use_walls: props.flag("Walls", "It has walls. Off for open ground or a deck", True, **FIXED)
