@@ -9,7 +9,7 @@ import argparse
 import os
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +25,8 @@ from environments import (
 
 NO_TESTS = 5  # pytest's exit status
 LEAVING_OUT = ("ignore", "deselect")  # pytest's options that take a test's path
+# The variable that names each program, and the folders whose tests call it.
+PROGRAMS = {"BLENDER": "window packaging", "GODOT": "engine runtime", "DOTNET": "runtime"}
 # Where Windows differs: files, text, and numpy's 32-bit integers. The last two try every feature.
 ON_WINDOWS = (
     "core blender/engines blender/migrations blender/stealth/test_save_plan.py"
@@ -47,6 +49,13 @@ class Suite(NamedTuple):
         groups = ["browser"] if "browser" in self.folders else []
         return blender_environment(self.blender, "test", *groups)
 
+    def programs(self) -> list[str]:
+        if self.title == "Windows":
+            return [os.environ["WINDOWS_PYTHON"]]
+        folders = set(self.folders.split())
+        called = (name for name, users in PROGRAMS.items() if folders & set(users.split()))
+        return [*filter(None, map(os.environ.get, called))]
+
     def targets(self, wanted: list[str]) -> list[str]:
         """What it holds of the `wanted` folders, files and tests."""
         found = []
@@ -66,17 +75,29 @@ def suites(versions: list[str]) -> list[Suite]:
         return [without_bpy]
     first, *others = versions
     found = [
-        Suite(f"Blender {first}", "blender browser engine runtime", first),
+        Suite(f"Blender {first}", "blender", first),
         Suite("Window", "window"),
+        Suite("Engines", "browser engine runtime", first),
+        without_bpy,
     ]
+    found += [Suite(f"Blender {one}", "blender engine", one, is_repeat=True) for one in others]
     if os.environ.get("WINDOWS_PYTHON"):
         found.append(Suite("Windows", ON_WINDOWS, is_repeat=True))
-    found += [Suite(f"Blender {one}", "blender engine", one, is_repeat=True) for one in others]
-    return [*found, without_bpy]
+    return found
 
 
-def run(suite: Suite, command: list[str], alone: bool) -> int:
+def warm_up(program: str) -> None:
+    """A wrapper may install the program on its first call, which no test has the time for."""
+    try:
+        subprocess.run([program, "--version"], stdout=subprocess.DEVNULL, check=True)
+    except (OSError, subprocess.CalledProcessError) as error:
+        sys.exit(f"{program} does not run: {error}")
+
+
+def run(suite: Suite, command: list[str], warm: dict[str, Future[None]], alone: bool) -> int:
     """Suites that run side by side get their title before each line."""
+    for program in suite.programs():
+        warm[program].result()
     # Windows keeps its own text encoding, as it does for users.
     settings = {"PYTHONUTF8": str(int(suite.title != "Windows")), "PYTHONUNBUFFERED": "1"}
     with subprocess.Popen(
@@ -117,19 +138,23 @@ def main() -> None:
     wanted = list(filter(None, map(in_tests, rest))) or ["tests"]
     options = [argument for argument in rest if not in_tests(argument)]
     options += [f"--{option}={path}" for option in LEAVING_OUT for path in vars(chosen)[option]]
+    chosen_suites = [suite for suite in suites(versions) if suite.targets(wanted)]
+    programs = {program for suite in chosen_suites for program in suite.programs()}
+    starter = ThreadPoolExecutor()
+    warm = {program: starter.submit(warm_up, program) for program in programs}
     commands = {
         suite: [
             *(str(suite.python()), "-m", "pytest", "--no-header"),
             *("-o", f"cache_dir=.pytest_cache/{suite.title}"),
             *(["-m", "not once"] if suite.is_repeat else []),
-            *(*options, *targets),
+            *(*options, *suite.targets(wanted)),
         ]
-        for suite in suites(versions)
-        if (targets := suite.targets(wanted))
+        for suite in chosen_suites
     }
     write_manual()
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-        statuses = list(pool.map(lambda job: run(*job, len(commands) == 1), commands.items()))
+    # One more than there are cores, as suites often wait for a window, an engine or a browser.
+    with ThreadPoolExecutor(min((os.cpu_count() or 1) + 1, 5)) as pool:
+        statuses = list(pool.map(lambda job: run(*job, warm, len(commands) == 1), commands.items()))
     ran = {suite.title: s for suite, s in zip(commands, statuses, strict=True) if s != NO_TESTS}
     if failed := [title for title, status in ran.items() if status]:
         sys.exit(f"Failed: {', '.join(failed)}")
