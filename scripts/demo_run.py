@@ -60,7 +60,7 @@ def areas_by_frame(scene: Any, ball: Any) -> list[list[str]]:
     return rows
 
 
-if __name__ == "__main__":
+def main() -> None:
     profile, out, *level = map(Path, sys.argv[1:])
     try:
         install_into(profile)
@@ -72,3 +72,7 @@ if __name__ == "__main__":
         traceback.print_exc()
         leave(1)
     leave()
+
+
+if __name__ == "__main__":
+    main()

@@ -77,7 +77,7 @@ def suites(versions: list[str]) -> list[Suite]:
     found = [
         Suite(f"Blender {first}", "blender", first),
         Suite("Window", "window"),
-        Suite("Engines", "browser engine runtime", first),
+        Suite("Engines", "browser demo engine runtime", first),
         without_bpy,
     ]
     found += [Suite(f"Blender {one}", "blender engine", one, is_repeat=True) for one in others]

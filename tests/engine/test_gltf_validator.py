@@ -4,8 +4,8 @@ import json
 import os
 import subprocess
 
-import bpy
 import pytest
+from support.demo import open_demo
 from support.engines_scene import build_encounter, export
 from support.scenes import empty, select
 
@@ -24,14 +24,14 @@ require(validator)
 @pytest.mark.parametrize(
     ("build", "clips"),
     [
-        pytest.param(lambda: bpy.ops.encounter.add_demo(), 1, marks=pytest.mark.once),
-        (lambda: build_encounter(unit_scale=0.01), 1),
-        (lambda: select(empty()), 0),
+        pytest.param(open_demo, 1, marks=pytest.mark.once),
+        (lambda _: build_encounter(unit_scale=0.01), 1),
+        (lambda _: select(empty()), 0),
     ],
     ids=["demo", "centimetres", "one empty"],
 )
 def test_the_glb_has_no_error(build, clips, tmp_path):
-    build()
+    build(tmp_path)
     export(tmp_path, use_glb=True)
     validator = os.path.realpath(os.environ["GLTF_VALIDATOR"])
     command = ["node", "-e", VALIDATE, validator, str(tmp_path / "level.glb")]

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from checkout import ROOT
 from numpy.testing import assert_allclose
+from support.demo import open_demo
 from support.engines_scene import add_volley, build_encounter, export, flying
 from support.godot_addon import godot, make_project
 from support.scenes import evaluated_at, matrix_at
@@ -46,7 +47,7 @@ def ask_godot(project, folder, **questions):
 @pytest.mark.parametrize("which", [pytest.param("demo", marks=pytest.mark.once), "centimetres"])
 def test_godot_plays_the_export_as_blender_does(which, project, tmp_path):
     if which == "demo":
-        bpy.ops.encounter.add_demo()
+        open_demo(tmp_path)
     else:
         build_encounter(unit_scale=0.01)
     scene = bpy.context.scene

@@ -71,9 +71,8 @@ def test_no_verdict_margin_or_total_changes_with_the_frame_range(scene, seed):
 
 
 @pytest.mark.once
-@pytest.mark.parametrize("build", [ops.add_demo, build_heist], ids=["demo", "heist"])
-def test_doubling_the_automatic_limit_changes_no_verdict_or_margin(build, levels):
-    build()
+def test_doubling_the_heists_automatic_limit_changes_no_verdict_or_margin(levels):
+    build_heist()
     scene = bpy.context.scene
     is_unseen, margin = verdict(scene)
 

@@ -1,0 +1,1 @@
+from support.bpy_fixtures import scene  # noqa: F401
