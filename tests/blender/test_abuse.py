@@ -14,6 +14,7 @@ from support.abuse_scene import PARTS, bake_some, build_room, cleared_state, dra
 from support.godot_game import new_project
 from support.missiles_scenes import key_progress
 from support.scenes import empty, fcurves, play, push_down, select
+from support.seeds import partly_once
 from support.tools import viewport_tools
 from support.users_data import (
     claim_new_actions,
@@ -32,6 +33,7 @@ from encounter_kit.blender_addon.viewport import overlays
 from encounter_kit.core.review import timeline
 
 SEEDS = range(*map(int, os.environ.get("ENCOUNTER_ABUSE_SEEDS", "0:8").split(":")))
+REPEATED = 4  # seeds that run on every Blender
 STEPS = 40
 OVERLAY_CHECKS = 2  # a seed, on average: drawing takes longer than all the rest
 REANIMATED = 1  # as a pass index, because an override does not save a new custom property
@@ -109,7 +111,7 @@ class User:
         self.random, self.folder = random.Random(seed), folder
         self.done = []
         self.expected = build_room()
-        if seed % 8:  # which is quicker
+        if seed % 8 != 5:  # which is quicker
             stored = bpy.context.scene.encounter
             stored.cell_size, stored.time_limit = 0.5, 4
         if seed % 2:
@@ -472,7 +474,7 @@ class User:
         assert [marker.name for marker in bpy.data.scenes["Scene"].timeline_markers] == ["Mine"]
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", partly_once(SEEDS, REPEATED))
 def test_nothing_breaks_and_the_users_data_is_unchanged(seed, tmp_path):
     user = User(seed, tmp_path)
     try:

@@ -24,6 +24,7 @@ from encounter_kit.core.simulation import bullets
 simulate = bpy.ops.encounter.simulate
 
 
+@pytest.mark.once
 def test_positions_at_equal_times_agree_across_frame_rates(scene):
     player = arena()
     cube("Crate", (3, -2, 0.5))

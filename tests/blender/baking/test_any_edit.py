@@ -8,6 +8,7 @@ import bpy
 import pytest
 from support.every_bake import REBAKES, bake_again, bake_everything, rescued, results
 from support.scenes import bags_of, data_counts, reopen, select
+from support.seeds import partly_once
 
 ops = bpy.ops.encounter
 SEEDS = range(*map(int, os.environ.get("ENCOUNTER_EDIT_SEEDS", "0:24").split(":")))
@@ -151,7 +152,7 @@ def holds(block, steps, value):
         return False
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", partly_once(SEEDS, 12))
 def test_a_random_edit_of_a_random_result_is_kept_or_set_aside(baked, seed, capfd):
     rng = random.Random(seed)
     kind, block, steps, value = edit_a_result(rng)

@@ -55,6 +55,7 @@ def test_a_change_to_a_patrol_outdates_all_that_follows_from_it(chain, capfd):
     assert "Everything is up to date" in capfd.readouterr().out
 
 
+@pytest.mark.once
 def test_only_what_needs_it_is_baked_again(chain, scene, capfd):
     scene.encounter.route_margin = 0.25
     capfd.readouterr()

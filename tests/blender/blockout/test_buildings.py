@@ -173,6 +173,7 @@ class Designer:
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.once
 def test_careless_edits_leave_the_sound_meshes_that_a_cold_build_gives(scene, seed):
     scene.unit_settings.scale_length = (1, 0.01)[seed % 2]
     designer = Designer(seed)

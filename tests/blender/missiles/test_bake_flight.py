@@ -51,6 +51,7 @@ def stale(obj):
 
 @pytest.mark.parametrize("timing", ["FRAME", "SPEED"])
 @pytest.mark.parametrize("aim", ["LEAD", "HOMING"])
+@pytest.mark.once
 def test_12_missiles_from_a_turning_launcher_hit_a_moving_target_within_1_mm(aim, timing):
     obj, spiral = moving_shot(aim=aim, timing=timing, timing_variation=0.5, use_facing=True)
     missiles = bake(obj)

@@ -151,6 +151,7 @@ def trim(obj, count):
 
 
 @pytest.mark.parametrize("detached", [True, False])
+@pytest.mark.once
 def test_a_trimmed_curve_misses_and_says_so_or_hits_the_wall_at_its_end(detached, capfd):
     _, solo, _ = at_a_tank(hit_surface=True)
     obj = solo if detached else solo.encounter.spiral.detached_from

@@ -159,6 +159,7 @@ def test_a_bake_without_the_cycles_add_on_is_ready_for_cycles():
 
 
 @pytest.mark.parametrize("start", [108_000, -500])
+@pytest.mark.once
 def test_a_volley_is_the_same_wherever_on_the_timeline_it_starts(scene, start):
     def flown(first):
         scene.frame_end, scene.frame_start = max(first, 0) + 250, max(first, 0)

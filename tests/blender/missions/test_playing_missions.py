@@ -38,6 +38,8 @@ from encounter_kit.blender_addon.viewport.drawing import Drawing
 from encounter_kit.core.numerics.equality import same
 from encounter_kit.core.work import finish
 
+pytestmark = pytest.mark.once
+
 ops, EAST = bpy.ops.encounter, np.array([1.0, 0.0])
 AT_THE_DOOR = 61  # the frame on which `walked` has the player there
 

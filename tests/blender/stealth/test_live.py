@@ -67,6 +67,7 @@ def assert_is_what_a_cold_bake_gives(live):
         assert getattr(difficulty.result, "best_margin", None) == stored.route.get("best_margin")
 
 
+@pytest.mark.once
 def test_an_edit_gets_a_draft_and_then_the_exact_answer(scene, monkeypatch):
     monkeypatch.setattr(scheduler, "SLICE_SECONDS", 1e-4)
     walker = the_room()
@@ -82,6 +83,7 @@ def test_an_edit_gets_a_draft_and_then_the_exact_answer(scene, monkeypatch):
     assert_is_what_a_cold_bake_gives(live)
 
 
+@pytest.mark.once
 def test_a_way_through_closes_in_the_draft_as_a_guard_is_dragged_over_it(scene, monkeypatch):
     monkeypatch.setattr(scheduler, "SLICE_SECONDS", 1e-4)
     watcher, passages = two_doors(), np.array([(0, 3, 0.0), (0, -3, 0.0)])

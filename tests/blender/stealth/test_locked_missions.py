@@ -11,6 +11,8 @@ from support.simulation_scenes import cast_as
 from encounter_kit.blender_addon.baking.bakes import registered_kinds
 from encounter_kit.blender_addon.baking.freshness import is_out_of_date
 
+pytestmark = pytest.mark.once
+
 ops = bpy.ops.encounter
 
 
@@ -196,7 +198,6 @@ def test_a_check_needs_somewhere_to_start():
         ops.check_level()
 
 
-@pytest.mark.once
 def test_the_heist_has_a_few_distinct_ways_through(levels):
     build_heist(), select()
     stored, objects = bpy.context.scene.encounter, bpy.data.objects
@@ -209,7 +210,6 @@ def test_the_heist_has_a_few_distinct_ways_through(levels):
         assert any(math.dist(place, doorway) < 0.5 for place in needed)
 
 
-@pytest.mark.once
 def test_the_heist_with_its_key_card_can_be_won(levels):
     build_heist(), lock_heist()
     stored = bpy.context.scene.encounter

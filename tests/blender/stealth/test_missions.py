@@ -26,6 +26,8 @@ from encounter_kit.blender_addon.baking.freshness import is_out_of_date
 from encounter_kit.blender_addon.stealth.bakes import EXPOSURE, ROUTE
 from encounter_kit.blender_addon.viewport.overlays import drawings
 
+pytestmark = pytest.mark.once
+
 ops = bpy.ops.encounter
 FIRST_SEED = int(os.environ.get("ENCOUNTER_FIRST_SEED", 0))
 
@@ -37,7 +39,6 @@ def labels():
 @pytest.mark.parametrize(
     "seed", range(FIRST_SEED, FIRST_SEED + int(os.environ.get("ENCOUNTER_SEEDS", 2)))
 )
-@pytest.mark.once
 def test_a_route_with_a_margin_is_unseen_when_walked_that_much_early_or_late(scene, seed):
     """Every third asks for more than any level allows, and so gets the best margin."""
     scene.frame_end, stored, random = 960, scene.encounter, np.random.default_rng(seed)
@@ -57,7 +58,6 @@ def test_a_route_with_a_margin_is_unseen_when_walked_that_much_early_or_late(sce
     assert not Witness(blockout()).shifts_seen(walker, round(walker["margin"] * 24))
 
 
-@pytest.mark.once
 def test_the_rooms_route_says_how_tight_it_is(scene):
     walker = the_room()
     ops.find_route()

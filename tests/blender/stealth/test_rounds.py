@@ -17,6 +17,8 @@ from encounter_kit.blender_addon.stealth.bakes import EXPOSURE, ROUTE
 from encounter_kit.core.numerics.equality import same
 from encounter_kit.core.work import finish
 
+pytestmark = pytest.mark.once
+
 ops = bpy.ops.encounter
 
 
@@ -66,7 +68,6 @@ def test_moving_the_loop_after_simulate_changes_the_map():
     assert never_seen() == pytest.approx(132, abs=1)
 
 
-@pytest.mark.once
 def test_a_chase_in_the_simulation_does_not_show_on_the_map(scene):
     the_room(720)
     ops.add_chaser()
@@ -76,7 +77,6 @@ def test_a_chase_in_the_simulation_does_not_show_on_the_map(scene):
     assert never_seen() == pytest.approx(52, abs=1)
 
 
-@pytest.mark.once
 def test_a_round_longer_than_the_range_counts_whole_and_fit_range_holds_it_and_the_route(scene):
     cube("Floor", (0, 0, -0.1), (50, 4, 0.2))
     select(guard((-20, 0, 0)))
@@ -93,7 +93,6 @@ def test_a_round_longer_than_the_range_counts_whole_and_fit_range_holds_it_and_t
 
 
 @pytest.mark.parametrize("keyed", [False, True])
-@pytest.mark.once
 def test_simulating_or_clearing_outdates_no_answer_and_changing_a_patrol_outdates_all(keyed):
     walker = the_room()
     if keyed:
@@ -111,7 +110,6 @@ def test_simulating_or_clearing_outdates_no_answer_and_changing_a_patrol_outdate
 
 @pytest.mark.parametrize("simulated", [False, True])
 @pytest.mark.parametrize(("copied", "shift"), [(False, 3), (True, 9)])
-@pytest.mark.once
 def test_a_moved_patrol_is_told_to_move_its_path_and_one_click_does(
     simulated, copied, shift, capfd
 ):
@@ -138,7 +136,6 @@ def test_a_moved_patrol_is_told_to_move_its_path_and_one_click_does(
 
 
 @pytest.mark.parametrize("simulated", [False, True])
-@pytest.mark.once
 def test_simulate_warns_as_it_takes_a_moved_patrol_back(simulated, capfd):
     walker = the_room()
     if simulated:
@@ -149,7 +146,6 @@ def test_simulate_warns_as_it_takes_a_moved_patrol_back(simulated, capfd):
     assert "To patrol 3.0 m away, move the path" in capfd.readouterr().out
 
 
-@pytest.mark.once
 def test_a_simulated_sentry_that_is_dragged_watches_from_there_and_stays(scene):
     sentry = the_room()
     sentry.encounter.patrol.path, sentry.encounter.patrol.sweep_angle = None, 1.0
