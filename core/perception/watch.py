@@ -27,7 +27,7 @@ from .view_cache import Sweep, ViewCache
 # Frames that share one culling of the triangles. A walking guard moves about a tile in that time.
 BLOCK, LEAST_BLOCK = 32, 4
 BLOCK_TRAVEL = 6.0  # metres
-TILE_BATCH = 64
+TILE_BATCH = 32  # a batch among walls takes up to 15 ms
 ROW_BATCH = 128  # pairs of a frame and a tile whose points are tested against the sector at once
 
 

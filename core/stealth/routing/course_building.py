@@ -74,6 +74,7 @@ def course_through(
     if not all(0 < layer.speed < math.inf for layer in layers):
         raise EncounterError("The walk speed must be more than 0")
     stands = list[Place]()
+    yield PAUSE
     for thing in things:
         if not thing.is_touched(layers[-1].floor.centres, body, level).any():
             feet = yield from closest_stand(layers[0].floor, thing, body, level)

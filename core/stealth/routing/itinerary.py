@@ -76,6 +76,7 @@ def with_stages(
 def _quickest(course: Course, stages: Stages) -> Work[Course | None]:
     nodes = np.arange(len(course.cells))
     always = np.zeros(len(nodes)), np.full(len(nodes), np.inf)
+    yield PAUSE
     intervals = intervals_of(course, stages, course.moves, nodes, always, course.places[0][:1])
     yield PAUSE
     search = yield from Search(course, stages, intervals).run()

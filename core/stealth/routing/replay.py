@@ -19,7 +19,7 @@ from .risks import OTHER, left_on, weights
 
 # A route is clean from 2 mm around too, so that keys rounded to float32 cannot graze a sight line.
 AROUND = 0.002 * np.array([(0, 0, 0), (1, 1, 1), (1, -1, -1), (-1, 1, -1), (-1, -1, 1)])
-POINT_BATCH = 6000
+POINT_BATCH = 4500
 
 
 @dataclass(frozen=True, eq=False)

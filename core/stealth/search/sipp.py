@@ -21,7 +21,7 @@ from ..routing.stages import Stages
 from .labels import Chain, Intervals, Search
 from .walks import Walk
 
-INTERVALS_AT_ONCE = 5000
+INTERVALS_AT_ONCE = 4000
 KEPT_SEARCHES = 4
 
 # A margin, whether it is searched backwards, and the things that are left alone.
