@@ -1,17 +1,19 @@
 """Who would be seen where, along any bearings from one guard."""
 
+from copy import copy
 from dataclasses import dataclass, field, replace
 from enum import IntFlag
 
 import numpy as np
 
 from ..movement.body import Body
-from ..numerics.arrays import UP, Bools, Floats, Points, transformed
+from ..numerics.arrays import UP, Floats, Ints, Points, transformed
 from ..perception.gazes import Gazes, level_axes
 from ..perception.underfoot import underfoot
 from ..world.facets import column_cross, column_dot
 from ..world.geometry import Geometry, Piece
 from ..world.level import AnimatedLevel
+from .balconies import balconies
 from .ground import ground_along, undersides, within_reach
 from .hiding import hidden_stretches, limit_crossings, outside, union
 from .slices import CRUMB, SLICE_STRIDE, Lines, Slicer, stretches
@@ -83,27 +85,47 @@ class SectorProfiles:
         floor = normals[2] ** 2 > np.cos(stances.body.max_slope) ** 2 * column_dot(normals, normals)
         raised = corners[2].min(axis=0) > self._void + self._step
         floor &= ~(raised & undersides(floor, normals[2] > 0, corners[2].max(axis=0), near.pieces))
-        floor, opaque = self._in_play(corners, floor, near.opaque & gaze.occlusion[0])
+        self._level, self._near, self._corners, self._body = level, near, corners, stances.body
+        lows, highs = self._bounds = corners.min(axis=1), corners.max(axis=1)
+        gaps = np.maximum(np.maximum(lows[:2], -highs[:2]), 0)
+        in_range = gaps[0] ** 2 + gaps[1] ** 2 < 1
+        self._floors, self._walls = floor & in_range, near.opaque & gaze.occlusion[0] & in_range
+        rows = self._floors.nonzero()[0]
+        rows = rows[within_reach(lows[:, rows], highs[:, rows], self._eye_level, self._step)]
+        self._reached = rows
+        self._lay_on(rows, self._void)
+
+    @property
+    def has_floors_overhead(self) -> bool:
+        return bool((self._bounds[0][2, self._floors] > self._eye_level).any())
+
+    def by_storey(self) -> list["SectorProfiles"]:
+        """For its own floor, and then for each balcony over that."""
+        lowest = max(self.floor_height + self._body.height, self._to_world[2, 3])
+        upstairs = balconies(self._near, self._floors, lowest, self._body, self._level)
+        if not upstairs:
+            return [self]
+        own, *others = (copy(self) for _ in range(len(upstairs) + 1))
+        own._lay_on(np.setdiff1d(self._reached, np.concatenate(upstairs)), self._void)
+        for other, rows in zip(others, upstairs, strict=True):
+            other._void, other._eye_level = OUT_OF_RANGE, np.inf
+            other._lay_on(rows, 0.0)
+        return [own, *others]
+
+    def _lay_on(self, rows: Ints, height: float) -> None:
+        """Keeps these floors, and the walls between the eye and targets on them or at `height`."""
+        (lows, highs), near = self._bounds, self._near
+        floor = np.zeros_like(self._floors)
+        floor[rows] = True
+        bottom = min(lows[2, rows].min(initial=height) + min(self._heights.values()), 0.0)
+        top = max(highs[2, rows].max(initial=height) + max(self._heights.values()), 0.0)
+        opaque = self._walls & (lows[2] <= top) & (highs[2] >= bottom)
         kept = (floor | opaque).nonzero()[0]
         self._floor, self._opaque = floor[kept], opaque[kept]
         table = [*(surface.concealment for surface in near.surface_table), 0.0]  # UNTAGGED is last
         concealment = np.take(table, near.surfaces[kept]) * self._floor
-        self._level = level
         self._ranges = set(np.unique(1 - concealment[concealment > 0]).tolist())
-        self.slicer = Slicer(corners.take(kept, axis=2))
-
-    def _in_play(self, corners: Floats, floor: Bools, opaque: Bools) -> tuple[Bools, Bools]:
-        """The floors that can be reached, and the walls at heights between those and the eye."""
-        lows, highs = corners.min(axis=1), corners.max(axis=1)
-        gaps = np.maximum(np.maximum(lows[:2], -highs[:2]), 0)
-        in_range = gaps[0] ** 2 + gaps[1] ** 2 < 1
-        rows = (floor & in_range).nonzero()[0]
-        rows = rows[within_reach(lows[:, rows], highs[:, rows], self._eye_level, self._step)]
-        floor = np.zeros_like(floor)
-        floor[rows] = True
-        bottom = min(lows[2, rows].min(initial=self._void) + min(self._heights.values()), 0.0)
-        top = max(highs[2, rows].max(initial=self._void) + max(self._heights.values()), 0.0)
-        return floor, opaque & in_range & (lows[2] <= top) & (highs[2] >= bottom)
+        self.slicer = Slicer(self._corners.take(kept, axis=2))
 
     def _surroundings(self, level: AnimatedLevel) -> Geometry:
         """All that lies in the box round the sector, or under it."""

@@ -41,6 +41,15 @@ class FloorView:
     floor_height: float  # under the eye
     rough: bool  # whether more effort would sharpen it
 
+    @classmethod
+    def joined(cls, views: list["FloorView"]) -> "FloorView":
+        parts = zip(
+            *((one.quads, one.seen, one.outline, one.hatching) for one in views), strict=True
+        )
+        quads, seen, outline, hatching = map(np.concatenate, parts)
+        rough = any(one.rough for one in views)
+        return cls(quads, seen, outline, hatching, views[0].floor_height, rough)
+
 
 def floor_view(
     gaze: Gazes,
@@ -60,7 +69,16 @@ def floor_view_in_steps(
     if gaze.radius[0] <= gaze.inner_radius[0] or gaze.angle[0] <= 4 * HAIR:
         no_lines = np.zeros((0, 2, 3))
         return FloorView(np.zeros((0, 4, 3)), np.zeros(0, np.intp), no_lines, no_lines, feet, False)
-    profiles = SectorProfiles(gaze, level, stances, feet)
+    profiles, views = SectorProfiles(gaze, level, stances, feet), []
+    if effort <= DRAFT_EFFORT:
+        view = yield from _view_of(profiles, effort)
+        return replace(view, rough=view.rough or profiles.has_floors_overhead)
+    for storey in profiles.by_storey():
+        views.append((yield from _view_of(storey, effort)))
+    return FloorView.joined(views)
+
+
+def _view_of(profiles: SectorProfiles, effort: int) -> Work[FloorView]:
     bearings, draft = _first_bearings(profiles), effort <= DRAFT_EFFORT
     effort -= profiles.slicer.cost(bearings)
     if effort < 0:

@@ -139,10 +139,20 @@ def test_seen_from_the_side_each_tread_is_shaded_flat_and_whole():
         )
 
 
-def test_a_gallery_at_the_top_of_the_stairs_leaves_the_floor_under_it_shaded():
-    stairs = [box((2 + 0.3 * step, 4, 0), (7, 6, 0.2 * step + 0.2)) for step in range(15)]
-    drawn = view(GROUND, *stairs, box((6, -9, 2.8), (9, 4, 3)))
-    assert np.allclose(drawn.quads[np.abs(drawn.quads[..., 1]).max(axis=1) < 1, :, 2], 0)
+@pytest.mark.parametrize("steps", [0, 15])
+def test_a_balcony_is_shaded_as_far_as_its_edge_lets_it_be_seen_and_so_is_the_floor_under_it(steps):
+    stairs = [box((2 + 0.3 * step, 4, 0), (7, 6, 0.2 * step + 0.2)) for step in range(steps)]
+    wall, roof = box((2, -9, 0), (5, -8.7, 3)), box((-9, -9, 6), (12, 9, 6.2))
+    drawn = view(GROUND, *stairs, box((4, -9, 2.8), (12, 4, 3)), wall, roof)
+    ahead = drawn.quads[np.abs(drawn.quads[..., 1]).max(axis=1) < 1]
+    under, on_it = (ahead[np.isclose(ahead[:, 0, 2], z, atol=1e-6)] for z in (0, 3))
+    assert len(under) + len(on_it) == len(ahead)
+    assert under[..., 0].max() == pytest.approx(REACH, abs=0.01)
+    grazing = 4 * (3 + CHEST - EYE) / (3 - EYE)  # over the edge, by similar triangles
+    assert (on_it[..., 0].min(), on_it[..., 0].max()) == pytest.approx((4, grazing), abs=1e-3)
+    upstairs = drawn.quads[drawn.quads[:, 0, 2] > 2.9]
+    once = shapely.union_all(shapely.make_valid(shapely.polygons(upstairs[..., :2])))
+    assert areas(upstairs).sum() == pytest.approx(once.area, rel=1e-3)
 
 
 def test_it_runs_on_under_a_low_beam():
