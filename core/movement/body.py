@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..numerics.arrays import Floats
+from ..numerics.tolerances import HEIGHT_SLACK
 
 OFF_THE_FLOOR = 1e-3  # metres; the floor would hide a point that lies in it
 LEAST_STEP = 0.1  # metres; a ramp is a flight of small steps, which every body must be able to take
@@ -55,6 +56,12 @@ class Body:
         The legs narrow, or the second stair ahead would stop it on a steep flight.
         """
         return (heights / (2 * math.tan(self.max_slope) + 1e-9)).clip(self.radius / 2, self.radius)
+
+    @property
+    def feeler_heights(self) -> Floats:
+        """Of the level rays that find a wall in its way, from over a step to its head."""
+        lowest = self.step + 2 * HEIGHT_SLACK
+        return np.linspace(lowest, max(0.95 * self.height, lowest), 4)
 
     def crouched(self) -> "Body":
         return replace(self, height=min(self.crouch_height, self.height))

@@ -15,7 +15,6 @@ FLOOR_SPACING = 0.1  # metres between looks at the floor: a third of a stair's r
 MAX_FLOOR_LOOKS = 20_000  # on one path; a longer one is looked at more coarsely
 LOOKS_AT_ONCE = 500
 ONE_WALL = 0.75  # metres
-KNEES = 1.05  # of the step height
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,10 +51,10 @@ class Line:
     def laid(cls, path: Points, stops: Bools, ground: Ground, *, on_floor: bool = True) -> "Line":
         drawn, stops = _subdivided(path, stops)
         points, loose = drawn, np.zeros(len(drawn), dtype=bool)
-        heights = [ground.body.height / 2]
+        heights = np.array([ground.body.height / 2])
         if on_floor:
             points, loose = _on_floor(drawn, ground)
-            heights.append(KNEES * ground.body.step)
+            heights = ground.body.feeler_heights
         blockers = ground.level.fixed.solid_blockers
         hits = [blockers.first_hit(points[:-1] + UP * z, points[1:] + UP * z) for z in heights]
         return cls(

@@ -85,7 +85,6 @@ def restore(floor: WalkableFloor, steps: Ints) -> None:
 def cut_at_thin_walls(floor: WalkableFloor) -> Work[None]:
     """Removes the steps that pass through something which touches the body at neither end."""
     body, blockers = floor.body, floor.geometry.solid_blockers
-    lowest = body.step_height + 2 * HEIGHT_SLACK
     for direction, offset in enumerate(DIRECTIONS[:4]):
         if floor.grid.spacing * math.hypot(*offset) < 2 * body.radius - HEIGHT_SLACK:
             continue
@@ -93,7 +92,7 @@ def cut_at_thin_walls(floor: WalkableFloor) -> Work[None]:
         linked = np.flatnonzero(others != NO_CELL)
         for batch in chunks(len(linked), BATCH // 40):
             cells = linked[batch]
-            for height in np.linspace(lowest, max(0.95 * body.height, lowest), 4):
+            for height in body.feeler_heights:
                 ends = floor.centres[cells], floor.centres[others[cells]]
                 cut = blockers.blocked(ends[0] + height * UP, ends[1] + height * UP)
                 _unlink(floor, cells[cut], direction)

@@ -43,11 +43,6 @@ class Route:
     off_mesh: OffMeshLinks  # the jumps, drops and links that it takes, in order
     bumps_into: str  # the first guard whose body it touches, if there is no way round
 
-    @property
-    def stop_frames(self) -> Floats:
-        """When it is at each stop, in the order in which it takes them."""
-        return np.array([leg.end / self.frame_time for leg in self.legs if leg.kind == "STOP"])
-
     @cached_property
     def positions(self) -> Points:
         """(f, 3), of the feet."""

@@ -34,6 +34,7 @@ def seen_from_above(points):
     [
         ((-0.1, 3, 0), (0.1, 7, 3), "a wall"),
         ((-2, 3, 0), (2, 7, 3), "a wall"),
+        ((-0.1, 3, 1.2), (0.1, 7, 3), "a wall"),  # with a vent under it
         ((-0.6, 4.4, 0), (0.6, 5.6, 0.6), "a rise of 0.60 m"),
         ((4, -1, 0), (6, 1, 3), "a wall"),  # on the loop's first point
     ],

@@ -29,6 +29,10 @@ def seconds(route):
     return route.walk.times[-1] * route.frame_time
 
 
+def stop_frames(route):
+    return np.array([leg.end / route.frame_time for leg in route.legs if leg.kind == "STOP"])
+
+
 def is_unnoticed(outcome):
     return not outcome.events and not outcome.suspicion.any()
 
@@ -38,7 +42,7 @@ def test_stops_are_visited_in_order_even_where_that_is_longer():
     route = route_for(scenario_with([FIELD], [], places, 300))
     legs = np.linalg.norm(np.diff(places, axis=0), axis=1)
     assert np.allclose(route.path[:, :2], places)
-    assert np.allclose(route.stop_frames / 24, np.cumsum(legs)[:2] / 3)
+    assert np.allclose(stop_frames(route) / 24, np.cumsum(legs)[:2] / 3)
     assert seconds(route) == pytest.approx(legs.sum() / 3)
 
 
@@ -55,14 +59,14 @@ def test_places_may_coincide(places, metres, watched):
     guards = [guard((0, 9, 0), SOUTH, radius=30, degrees=360)] * watched
     route = route_for(scenario_with([FIELD], guards, places), "MIXED")
     assert route.length == pytest.approx(metres, abs=0.1) and route.seen.all() == watched
-    assert len(route.stop_frames) == len(places) - 2
+    assert len(stop_frames(route)) == len(places) - 2
 
 
 def test_a_stop_is_taken_later_when_the_first_chance_leads_nowhere():
     """The guard sweeps all of the corridor but its start once, too soon to get back there."""
     sweep = looking(guard((6, 0, 0), (-1, 0, 0), radius=10.5), np.arange(400) // 10 == 10)
     route = route_for(scenario_with([CORRIDOR], [sweep], [(-5, 0), (4, 0), (-5, 0.3)], 400))
-    assert not route.seen.any() and route.stop_frames[0] > 110
+    assert not route.seen.any() and stop_frames(route)[0] > 110
 
 
 @pytest.mark.parametrize(
@@ -115,7 +119,7 @@ def test_a_low_ceiling_is_crouched_under_and_each_bend_takes_its_time():
 def test_a_stop_may_be_under_a_low_ceiling():
     scenario = scenario_with([FIELD, slab((-1, 2), (1, 4), 1.4)], [], [ENDS[0], (0, 3), ENDS[1]])
     route = route_for(scenario, "MIXED")
-    assert route.walk.crouch_at(route.stop_frames) == 1 and not route.crouch[[0, -1]].any()
+    assert route.walk.crouch_at(stop_frames(route)) == 1 and not route.crouch[[0, -1]].any()
 
 
 def test_nothing_to_hide_from_is_no_reason_to_crouch():
