@@ -154,6 +154,7 @@ def test_a_chaser_comes_through_a_locked_door_which_is_seen_to_open():
 
 
 @pytest.mark.parametrize("chases", [False, True])
+@pytest.mark.once
 def test_a_thrown_thing_draws_a_guard_without_a_meter(chases):
     roles = {"chaser": Chaser(detect_radius=0.1)} if chases else {"patrol": Patrol()}
     guard = actor((4, 5, 0), (0, 1, 0), {"radius": 3, "angle": 1.0}, **roles)

@@ -194,6 +194,7 @@ def shaft(rise=(0, 0, 4), **changes):
 
 @pytest.mark.parametrize("rise", [(0, 0, 4), (5, 0, 0)])
 @pytest.mark.parametrize(("start", "trip"), [(-4, 0), (-11, 1)])
+@pytest.mark.once
 def test_the_route_waits_for_the_lift_and_rides_it(rise, start, trip):
     scenario = shaft(rise)
     scenario = replace(scenario, start=replace(scenario.start, feet=np.array([start, 0, 0.0])))
@@ -203,6 +204,7 @@ def test_the_route_waits_for_the_lift_and_rides_it(rise, start, trip):
     assert not (reach_of(scenario).reach < 2).any()
 
 
+@pytest.mark.once
 def test_a_rider_is_seen_on_the_way_up():
     """The guard looks through the shaft at half height, during the first trip only."""
     sentry = looking(guard((0, 4, 2), SOUTH, degrees=60), np.arange(1600) < 150)
@@ -212,6 +214,7 @@ def test_a_rider_is_seen_on_the_way_up():
     assert 12 < seconds(route) < 14 and wins_unnoticed(scenario, route)
 
 
+@pytest.mark.once
 def test_a_chaser_takes_the_lift():
     hound = actor((-6, 0, 0), chaser=Chaser(detect_radius=20))
     caught = times_of(play(shaft().level, [hound], (4, 0, 4), 15), "CAUGHT")
