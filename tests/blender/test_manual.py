@@ -104,7 +104,7 @@ def test_no_example_is_of_a_kind_that_no_test_runs():
     )
 
     assert blocks == {
-        ("README.md", "sh"): 1,  # .ci/run
+        ("README.md", "sh"): 1,  # demo/test_script.py and .ci/run
         ("scripting.md", "sh"): 1,  # packaging/test_command_line.py
         ("engine.md", "csharp"): 1,  # runtime/test_csharp.py
         ("engine.md", "sh"): 1,  # runtime/test_manual_scripts.py, as the next
