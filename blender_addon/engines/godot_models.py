@@ -1,5 +1,6 @@
 """The two .glb files of a send: the scenery with its animation, and the cast with its gaits."""
 
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -11,7 +12,9 @@ from bpy.types import Object
 from ...core.export.glb import ID_EXTRA, Glb
 from ...core.export.godot.collision import in_godot
 from ...core.export.godot.level_scene import Model, extras_of
-from ...core.export.godot.scenery import Scenery
+from ...core.export.godot.literals import Code
+from ...core.export.godot.loops import loop_of
+from ...core.export.godot.scenery import Drawing, Scenery
 from ...core.numerics.arrays import Floats
 from ...core.work import Work, part
 from ..animation.channels import original_motion
@@ -28,6 +31,7 @@ from ..scene.characters import character_of
 from ..scene.objects import is_output, lineage
 from ..scene.roles import role_of
 from ..scene.units import Clock, metres_per_unit
+from .cycles import Cycles
 from .drawings import Drawings
 from .model import still_model
 from .poses import engine_matrix
@@ -39,6 +43,7 @@ class Models:
     scenery: bytes
     cast: bytes
     parts: dict[str, Model]  # by id
+    loops: dict[str, Code]  # by id: of the scenery's objects that repeat
     objects: list[Object]  # all that have a node in Godot
     warnings: list[str]
 
@@ -56,12 +61,20 @@ def read_models(context: Context, rules: Rules) -> Work[Models]:
         by_id, (key for one in spirals for key in one["launcher_ids"] + one["target_ids"])
     )
 
-    shown, moved, frames = _shown(context), set(roots.values()), Clock.of(context.scene).frames
+    shown, moved, clock = _shown(context), set(roots.values()), Clock.of(context.scene)
     present = [obj for obj in rules.ids if obj in shown or obj in ends or obj.type == "ARMATURE"]
     scenery = [obj for obj in present if moved.isdisjoint(lineage(obj))]
+    loose = (obj for obj in scenery if not any(role_of(one, "door") for one in lineage(obj)))
+    cycles = Cycles.of(loose, context.scene)
+    frames = replace(clock, last=math.ceil(clock.frames_at(cycles.span).round(3))).frames
     with _unsimulated(context):
         work = _model(context, scenery, [], shown, set(), frames)
-        level, thinned = yield from part(work, 0.0, 0.7)
+        level, drawings, thinned = yield from part(work, 0.0, 0.7)
+    back = {one.name for one in drawings if one.is_back_on(clock.last - clock.first)}
+    loops = {
+        rules.ids[obj]: loop_of(cycles.record(obj), clock.duration, ends_as_begun=obj.name in back)
+        for obj in cycles.by_object
+    }
 
     roots |= {obj: obj for obj in looks}
     tops = set(roots.values())
@@ -75,7 +88,8 @@ def read_models(context: Context, rules: Rules) -> Work[Models]:
     # Only Blender's exporter makes skins, and evaluates a projectile that is disabled.
     whole = looks | {top_of[obj] for obj in cast if obj.type == "ARMATURE"}
     drawn, exported = ([o for o in cast if (top_of[o] in whole) == is_so] for is_so in (0, 1))
-    still, _ = yield from part(_model(context, drawn, exported, shown, tops, frames[:1]), 0.7, 0.8)
+    work = _model(context, drawn, exported, shown, tops, frames[:1])
+    still, *_ = yield from part(work, 0.7, 0.8)
     still.detach(obj.name for obj in tops)
     _strip(still, {obj.name for obj in tops - wanted})
     parts = _parts(context, roots, {top_of[o] for o in cast if o in wanted and has_shape(o)}, rules)
@@ -87,6 +101,7 @@ def read_models(context: Context, rules: Rules) -> Work[Models]:
         _marked(level, scenery, rules),
         _marked(still, [*top_of], rules),
         parts,
+        {key: loop for key, loop in sorted(loops.items()) if loop},
         [*scenery, *rules.objects],
         [f"'{name}' changes shape too much to be drawn on every frame" for name in sorted(thinned)],
     )
@@ -111,17 +126,18 @@ def _model(
     shown: set[Object],
     tops: set[Object],
     frames: Floats,
-) -> Work[tuple[Glb, set[str]]]:
+) -> Work[tuple[Glb, list[Drawing], set[str]]]:
     """With the names of what is not drawn on each of `frames`."""
     with ExitStack() as scratch:
         drawings = Drawings(context, shown, scratch)
         yield from drawings.read(drawn, frames)
         glb = Glb(still_model(context, [*exported, *drawings.holders()]))
         glb.rescale(metres_per_unit(context.scene))
-        Scenery(glb, Clock.of(context.scene).seconds(frames)).draw(drawings.of(drawn, glb, tops))
+        found = drawings.of(drawn, glb, tops)
+        Scenery(glb, Clock.of(context.scene).seconds(frames)).draw(found)
     if not glb.gltf["nodes"]:  # Godot warns of a file without any
         glb.add_empties(["Nobody"])
-    return glb, drawings.thinned
+    return glb, found, drawings.thinned
 
 
 def _add_clips(context: Context, glb: Glb, rig: Object, key: str) -> Work[dict[str, float]]:

@@ -17,7 +17,7 @@ from ...core.export.json.document import Record, Records, number
 from ...core.export.json.missions import mission_records
 from ...core.export.json.rules import RuleRecords
 from ...core.movement.timestep import STEPS_PER_SECOND
-from ...core.numerics.arrays import Floats
+from ...core.numerics.arrays import Floats, Vec3
 from ...core.simulation.roles import Player
 from ...core.simulation.scenario import Scenario
 from ...core.work import Work, part
@@ -29,20 +29,21 @@ from ..baking.freshness import Freshness, all_bakes
 from ..context import Context
 from ..reading.cast import Cast, read_cast
 from ..reading.curves import read_polyline
-from ..reading.fittings import Fitting
+from ..reading.fittings import slide_of
 from ..reading.guards import AXES, MODEL_FRONT, target_of
-from ..reading.level import level_reader
-from ..reading.missions import items_of
+from ..reading.level import level_reader, moving_blockers
+from ..reading.missions import doors_of, items_of
 from ..reading.motion import Track
 from ..reading.presence import present_by_name
 from ..reading.samples import Samples
-from ..reading.scenario import forward_of, stops_of
+from ..reading.scenario import cast_of, forward_of, stops_of
 from ..reading.surfaces import SurfaceRules
 from ..scene.objects import alive, is_output
 from ..scene.roles import role_of, roles_of, the_player
 from ..scene.settings import peek, settings
 from ..scene.spirals import detached_numbers, is_edited
 from ..scene.units import Clock, metres, metres_per_unit, player_body
+from .cycles import Cycles
 from .fields import numeric_properties, text_properties
 from .ids import object_ids
 from .poses import engine_matrix
@@ -60,6 +61,7 @@ class Rules:
     objects: list[Object] = field(default_factory=list)  # those that the record lists
     cast: Cast | None = None
     problem: str = ""  # why there is no cast
+    cycles: Cycles | None = None  # of the blockers and the actors
 
 
 def read_rules(context: Context, engine: Engine) -> Work[Rules]:
@@ -71,12 +73,12 @@ def read_rules(context: Context, engine: Engine) -> Work[Rules]:
         f"The {kind.label} bake of '{owner.name}' is out of date: click Update All"
         for kind, owner in stale
     ]
-    cast, problem = None, ""
+    cast, problem, cycles = None, "", None
     try:
-        cast = yield from part(
-            read_cast(context, _markers(scene), live=True, to_key=False), 0.0, 0.5
-        )
-        parts = yield from part(reader.read(cast), 0.5, 1.0)
+        cycles = Cycles.of([*moving_blockers(context, with_doors=False), *cast_of(scene)], scene)
+        reading = read_cast(context, _markers(scene), live=True, to_key=False, until=cycles.span)
+        cast = yield from part(reading, 0.0, 0.5)
+        parts = yield from part(reader.read(cast, cycles), 0.5, 1.0)
     except EncounterError as error:
         cast, problem, parts = None, str(error), reader.nothing()
     clock = Clock.of(scene)
@@ -89,7 +91,7 @@ def read_rules(context: Context, engine: Engine) -> Work[Rules]:
             for kind, owner in stale
         ],
     }
-    return Rules(record | parts, reader.ids, warnings, reader.objects, cast, problem)
+    return Rules(record | parts, reader.ids, warnings, reader.objects, cast, problem, cycles)
 
 
 def _stale_bakes(context: Context) -> list[tuple[BakeKind, Any]]:
@@ -145,9 +147,9 @@ class _Reader:
         player = Player(player_body(scene), sight_height, speed)
         empty = Scenario(AnimatedLevel(Geometry.of(())), player, (), ())
         lists: Record = {name: [] for name in ("objects", "blockers", "actors", "spirals")}
-        return lists | self._plain_parts(empty, np.zeros(3), AXES[MODEL_FRONT], [])
+        return lists | self._plain_parts(empty, np.zeros(3), AXES[MODEL_FRONT], {})
 
-    def read(self, cast: Cast) -> Work[Record]:
+    def read(self, cast: Cast, cycles: Cycles) -> Work[Record]:
         scene, scenario, first = self._scene, cast.scenario, self._clock.frames[:1]
         blockers, spirals = self._blockers(scenario.level), present_by_name(scene, "spiral")
         self.objects = self._listed(cast, [*blockers], spirals)
@@ -179,18 +181,24 @@ class _Reader:
             assert scenario.start is not None
             feet = scenario.start.feet if cast.feet is None else cast.feet[0]
             facing = forward_of(body, matrices[body][0])
+        doors = {obj.name: obj for obj in doors_of(scene)}
+        slides = {
+            door.name: slide_of(doors[door.name], door, matrices[doors[door.name]][0])
+            for door in scenario.level.doors
+        }
         return {
             "objects": list(self._objects(matrices)),
             "blockers": [
                 self._blocker(obj, blocker, scenario.level, matrices[obj])
+                | {"cycle": cycles.record(obj)}
                 for obj, blocker in blockers.items()
             ],
-            "actors": (yield from part(self._actors(cast), 0.6, 1.0)),
+            "actors": (yield from part(self._actors(cast, cycles), 0.6, 1.0)),
             "spirals": [self._spiral(spiral, lines[spiral]) for spiral in spirals],
-        } | self._plain_parts(scenario, feet, facing, cast.fittings)
+        } | self._plain_parts(scenario, feet, facing, slides)
 
     def _plain_parts(
-        self, scenario: Scenario, feet: Floats, facing: Floats, fittings: list[Fitting]
+        self, scenario: Scenario, feet: Floats, facing: Floats, slides: dict[str, Vec3]
     ) -> Record:
         rules, stored = self._rules, peek(self._scene, "surfaces") or ()
         return {
@@ -202,7 +210,7 @@ class _Reader:
             | rules.player(scenario.player, feet, facing),
             "extent": rules.extent(scenario.level),
             "links": rules.links(scenario),
-        } | mission_records(rules, scenario, {one.obj.name: one.slide for one in fittings})
+        } | mission_records(rules, scenario, slides)
 
     def _named(self, obj: Object | None) -> Record:
         return {"id": self.id_of(obj), "name": obj.name_full if obj else ""}
@@ -254,7 +262,7 @@ class _Reader:
             "keys": keys,
         }
 
-    def _actors(self, cast: Cast) -> Work[list[Record]]:
+    def _actors(self, cast: Cast, cycles: Cycles) -> Work[list[Record]]:
         scenario, records = cast.scenario, list[Record]()
         ground, count = scenario.ground(), len(cast.members)
         times = np.arange(len(cast.crouch)) / STEPS_PER_SECOND
@@ -263,6 +271,7 @@ class _Reader:
             record: Any = yield from part(work, done / count, (done + 1) / count)
             target = target_of(member.obj, self._scene) if actor.gazes else None
             record["sector"]["target_id"] = self.id_of(target)
+            record["cycle"] = cycles.record(member.obj)
             carrier = None if actor.carrier is None else cast.members[actor.carrier].obj
             records.append(self._named(member.obj) | {"carrier_id": self.id_of(carrier)} | record)
             yield len(records) / count

@@ -22,7 +22,7 @@ SETTINGS = (
     "timing", "speed", "acceleration", "pattern", "burst_distance", "burst_angle",
     "stop_at_walls", "avoid_level", "clearance",
     "hit_surface", "hit_spread", "misses", "miss_distance", "miss_time",
-    "forward_axis", "size", "roll", "spin",
+    "look", "forward_axis", "size", "roll", "spin",
     "use_trails", "trail_style", "trail_length", "trail_width", "trail_life",
     "impact", "impact_size",
 )  # fmt: skip

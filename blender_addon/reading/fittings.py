@@ -52,12 +52,13 @@ class FittingsReader:
         for obj, tracks in self._tracks.items():
             matrix, parent = (track.values[0] for track in tracks)
             number = numbers.get(obj.name)
-            slide = np.zeros(3) if number is None else _slide(obj, doors[number], matrix)
+            slide = np.zeros(3) if number is None else slide_of(obj, doors[number], matrix)
             found.append(Fitting(obj, matrix, parent, number, slide))
         return found
 
 
-def _slide(obj: Object, door: Door, matrix: Floats) -> Vec3:
+def slide_of(obj: Object, door: Door, matrix: Floats) -> Vec3:
+    """Metres in the world, from shut to open."""
     width, _, height = (door.box[1] - door.box[0]) * (1 - SHOWING)
     # Right is along whichever of its own axes lies along the leaf.
     shares = door.axes[0] @ matrix[:3, :3]

@@ -187,6 +187,8 @@ namespace EncounterKit
         /// <summary>Turns a second.</summary>
         public float spin;
         public bool use_trails;
+        /// <summary>The built-in projectile, trail and blast.</summary>
+        public string look;
         public string trail_style;
         /// <summary>The share of the flight that a ribbon covers.</summary>
         public float trail_length;
@@ -535,6 +537,17 @@ namespace EncounterKit
         public bool deforms;
         /// <summary>Empty unless it moves.</summary>
         public EncounterKitBlockerKeyData[] keys;
+        public EncounterKitCycleData cycle;
+    }
+
+    /// <summary>How keys go on. Past start + period, take the time start + (time - start) modulo period. The keys reach that far, also past the duration.</summary>
+    [Serializable]
+    public class EncounterKitCycleData
+    {
+        /// <summary>The time from which they repeat, or hold.</summary>
+        public float start;
+        /// <summary>0 if they do not repeat, or take too long to. The last key then holds.</summary>
+        public float period;
     }
 
     [Serializable]
@@ -653,6 +666,7 @@ namespace EncounterKit
         public string name;
         /// <summary>The actor that it is fixed to. It rides along unless it has legs or chases.</summary>
         public string carrier_id;
+        public EncounterKitCycleData cycle;
         /// <summary>The moving blocker that carries its round or its post.</summary>
         public string deck_id;
         /// <summary>The item that leaves it blind and deaf while on.</summary>
@@ -863,6 +877,8 @@ namespace EncounterKit
         /// <summary>Turns a second.</summary>
         public float spin;
         public bool use_trails;
+        /// <summary>The built-in projectile, trail and blast.</summary>
+        public string look;
         public string trail_style;
         /// <summary>The share of the flight that a ribbon covers.</summary>
         public float trail_length;

@@ -33,7 +33,7 @@ func _play(job: Dictionary) -> Dictionary:
 	var scene: Node3D = load(job.scene).instantiate()
 	var result := {
 		"events": [], "stops": [], "won": null, "player": [], "traces": {}, "answers": [],
-		"microseconds": [], "hits": [],
+		"microseconds": [], "hits": [], "flights": {},
 	}
 	if job.has("start"):
 		scene.get_node("Player").position = _vector(job.start)
@@ -47,7 +47,10 @@ func _play(job: Dictionary) -> Dictionary:
 		result.events.append([kind, names.get(actor, str(actor.name)), time]))
 	scene.stop_met.connect(func(stop: Node3D, _time: float) -> void: result.stops.append(names[stop]))
 	scene.won.connect(func(time: float) -> void: result.won = time)
+	var missiles := {}
 	for spiral in scene.get_node("Spirals").get_children():
+		spiral.launched.connect(func(missile: Node3D) -> void:
+			missiles["%s %d" % [names[spiral], missile.number]] = missile)
 		spiral.hit.connect(func(place: Vector3, _normal: Vector3, struck: Node3D) -> void:
 			result.hits.append([scene.time, names.get(struck), _numbers(place)]))
 	for step in int(job.steps):
@@ -58,6 +61,11 @@ func _play(job: Dictionary) -> Dictionary:
 		result.microseconds.append(Time.get_ticks_usec() - began)
 		result.get_or_add("ready_after", Time.get_ticks_usec() - asked)
 		result.player.append(_numbers(scene.player.global_position) + [scene.player.get(&"crouch")])
+		for title: String in missiles:
+			if is_instance_valid(missiles[title]):
+				var pose: Transform3D = missiles[title].global_transform
+				var row := [scene.time] + _numbers(pose.origin) + _numbers(pose.basis.z)
+				result.flights.get_or_add(title, []).append(row)
 		for blender_name: String in job.get("watch", []):
 			var node: Node3D = scene.node_of(blender_name)
 			var row := _numbers(node.global_position) + _numbers(node.global_basis.z.normalized())

@@ -82,7 +82,7 @@ func _place_of(actor: EncounterKitActor) -> Array:
 ## Where each of the watched objects is drawn, or null.
 func _models() -> Array:
 	return job.get("watch", []).map(func(title: String) -> Variant:
-		for node: Node in _all_under(scene.get_node("Scenery")):
+		for node: Node in _all_under(scene.get_node("Scenery")) + _all_under(scene.get_node("Actors")):
 			if EncounterKitModel.id_of(node) == scene.ids[title] and _all_under(node).any(_is_drawn):
 				return _numbers(node.global_position)
 		return null)

@@ -39,8 +39,15 @@ RUNS = {
         "skips a stop": ((-4, 12, 0), [("right", 150)]),
     },
     "guarded lift": {"waits": ((5, 0, 3), [("", 780)])},
+    "fairground": {
+        "is turned": ((1.2, 0, 0.2), [("", 400)]),
+        "is swept": ((10, -13, 0), [("", 400)]),
+        "is behind a shutter": ((-2, 10, 0), [("", 300)]),
+        "is a jump away": ((11, 10, 0.8), [("", 180)]),
+    },
 }
 WATCHED = {"lockup": ["Gate", "Card"], "lanes": ["Arch", "Barred"], "guarded lift": ["Lift"]}
+WATCHED["fairground"] = ["Turntable"]
 NAMES = [name for runs in RUNS.values() for name in runs]
 RELOADED = {"wins": 13, "is late": 30, "is caught": 40, "throws": 50, "waits": 55}
 
@@ -68,6 +75,7 @@ def played(tmp_path_factory):
         "lockup": [simulated_lockup],
         "lanes": [godot_missions.lanes],
         "guarded lift": [godot_missions.lift_with_guards],
+        "fairground": [godot_missions.fairground],
         "lift": [godot_missions.lift_to_goal],
     }
     jobs, blender = {}, {}
@@ -89,6 +97,9 @@ def played(tmp_path_factory):
     bpy.ops.wm.read_homefile(use_empty=True)
     jobs["freed key"] = job("lockup", "freed_key", 1)
     jobs["plain body"] = job("lockup", "plain_body", 4, stock="plain")
+    for name, y in (("Parcel", -6), ("Pass", -10), ("Bus", -2)):
+        keys = {"start": Y_UP @ (-7, y, 0), "presses": [("", 200)], "watch": ["Pass"]}
+        jobs[name] = job("fairground", "pressed_keys", 4, reloads=[50], **keys)
     jobs["rides"] = job("lift", "bot", 30, reload_at=14)
     import_project(project)
     shutil.copy(Path(__file__).with_name("cases.gd"), project)
@@ -107,7 +118,8 @@ def kinds(result):
 @pytest.mark.parametrize("name", NAMES)
 def test_a_run_goes_as_it_does_in_blender(played, name):
     ours, theirs = played[0][name], played[1][name]
-    has_ways = name in ("waits", "throws", "throws at a wall")  # each finds its own
+    # In these, each finds its own way.
+    has_ways = name in ("waits", "throws", "throws at a wall", "is behind a shutter")
 
     assert sorted(kinds(ours)) == sorted(kinds(theirs))
     for one, other in zip(in_order(ours["events"]), in_order(theirs["events"]), strict=True):
@@ -132,6 +144,9 @@ def test_a_run_goes_as_it_does_in_blender(played, name):
         ("throws", "suspicious Hound, suspicious Sentry"),
         ("skips a stop", "reached Stop B, reached Stop A, won Exit"),
         ("waits", "spotted Dog, caught Dog"),
+        ("is swept", ", ".join(["spotted Camera"] * 5)),
+        ("is behind a shutter", "spotted Dog, caught Dog, failed Dog"),
+        ("is a jump away", "spotted Pup"),
     ],
 )
 def test_the_signals_tell_the_story(played, name, expected):
@@ -171,6 +186,27 @@ def test_a_lift_and_its_patrol_repeat_past_the_frame_range(played):
     heights = np.interp(np.arange(1, 781) / 60 % 6, [0, 1.5, 3, 4.5, 6], [0, 0, 3, 3, 0])
     np.testing.assert_allclose(np.array(found["models"])[:, 0, 1] + 0.1, heights, atol=0.01)
     np.testing.assert_allclose(np.array(found["trace"])[:, 2, 1], heights, atol=0.01)
+
+
+def test_a_turntable_turns_the_player_past_the_frame_range(played):
+    angles = np.arange(1, 401) / 60 * np.pi / 2.5
+    circle = np.column_stack([1.2 * np.cos(angles), 0.2 + 0 * angles, -1.2 * np.sin(angles)])
+    feet = np.array(played[0]["is turned"]["found"]["trace"])[:, 0]
+    np.testing.assert_allclose(feet, circle, atol=0.03)
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "metres"),
+    [("Parcel", "taken", 6 - 0.8), ("Bus", "won", 6 - 0.55), ("Pass", "taken", 6 + 0.5 - 0.9)],
+)
+def test_a_key_or_a_goal_that_moves_is_touched_where_it_has_got_to(played, name, kind, metres):
+    """Each comes at 2 m/s from 6 m away. The pass is 0.2 m wide, and 0.5 m behind its clerk."""
+    assert played[0][name]["events"] == [[kind, name, pytest.approx(metres / 2, abs=2.1 / 60)]]
+
+
+def test_a_key_that_is_taken_from_a_guard_vanishes(played):
+    models = played[0]["Pass"]["found"]["models"]
+    assert models[0][0] and not models[-1][0] and played[0]["Bus"]["found"]["models"][-1][0]
 
 
 def test_the_hud_says_what_is_at_hand_and_what_is_held(played):

@@ -243,6 +243,37 @@ def motion(scene, send):
     }
 
 
+def directed(scene, send):
+    """Returns the baked missiles' and the flyer's poses on each step, and their ends in seconds."""
+    player = arena((0, -10, 0), seconds=3)
+    mech, board = empty("Mech", (-8, 0, 2)), cube("Board", (8, 0, 2))
+    spiral, stored = add_spiral(mech, board, count=3, use_eject=True, look="ARROW", impact="BLAST")
+    spiral.name = "Shot"
+    for frame, stored.progress in ((25, 0.0), (35, 0.5), (45, 0.5), (51, 1.0)):
+        spiral.keyframe_insert("encounter.spiral.progress", frame=frame)
+    stored.flyer = cube("Bird", size=(0.2, 0.2, 0.2))
+    bake(spiral)
+    first, second = sorted(stored.output.objects, key=lambda obj: obj["missile"])
+    first.encounter.note.via, second.encounter.note.end_frame = empty("Hoop", (0, 5, 6)), 42
+    bake(spiral)
+    aimed, stored = add_spiral(mech, player, use_eject=True, hit_frame=65, hit_surface=False)
+    aimed.name = "Aimed"
+    bake(aimed)
+    send()
+    flown = {"Bird": bpy.data.objects["Bird"], "Shot 1": first, "Shot 2": second}
+    flown["Aimed 0"] = stored.output.objects[0]
+    poses = {name: [] for name in flown}
+    for step in range(180):
+        scene.frame_set(int(frame := 1 + 0.4 * step), subframe=frame % 1)
+        for name, obj in flown.items():
+            poses[name].append(np.array(obj.matrix_world))
+    ends = {
+        n: [(obj.get(f"{e}_frame", 1) - 1) / 24 for e in ("launch", "hit")]
+        for n, obj in flown.items()
+    }
+    return poses, ends
+
+
 def job(scene, keys, start=None, **more):
     place = {"start": Y_UP @ start} if start else {}
     return {"scene": f"res://{scene}.tscn", "steps": len(keys), "keys": keys, **place, **more}
@@ -278,6 +309,13 @@ JOBS = {name: job("course", keys, (0, y, 0)) for name, (y, keys) in LANES.items(
         ],
     ),
     "motion": job("motion", [STILL] * 120, watch=["Vane", "Drone", "Lens"]),
+    "directed": job(
+        "directed",
+        [STILL] * 180,
+        watch=["Bird"],
+        ask=[(".", "node_of('Board').find_children('*', 'MeshInstance3D', false, false).size()")],
+    ),
+    "dodged": job("directed", [WALK] * 60 + [STILL] * 120),
     "in flight": job(
         "motion",
         [STILL] * 20,
@@ -288,18 +326,19 @@ JOBS = {name: job("course", keys, (0, y, 0)) for name, (y, keys) in LANES.items(
 
 @pytest.fixture(scope="module")
 def sent(tmp_path_factory):
-    """The project, and what Blender plays of the motion."""
+    """The project, and what Blender plays, by scene."""
     if not hasattr(bpy.types.Object, "encounter"):
         encounter_kit.register()
     project = new_project(tmp_path_factory.mktemp("played") / "game", SETTINGS)
-    for build in (course, senses, hunt, climb, again, remix, motion):
+    blender = {}
+    for build in (course, senses, hunt, climb, again, remix, motion, directed):
 
         def send(name=build.__name__):
             bpy.ops.encounter.send_to_godot(directory=str(project), name=name)
             return project
 
         bpy.ops.wm.read_homefile(use_empty=True)
-        blender = build(bpy.context.scene, send)
+        blender[build.__name__] = build(bpy.context.scene, send)
     import_project(project)
     return project, blender
 
@@ -440,7 +479,7 @@ def test_a_body_that_the_user_added_blocks_sight(played):
 
 @pytest.mark.parametrize("name", ["Vane", "Drone"])
 def test_animation_arrives_unthinned(sent, played, name):
-    matrices, traced = np.array(sent[1][name]), np.array(played["motion"]["traces"][name])
+    matrices, traced = np.array(sent[1]["motion"][name]), np.array(played["motion"]["traces"][name])
 
     np.testing.assert_allclose(traced[:, :3], matrices[:, :3, 3] @ Y_UP.T, atol=1e-3)
     np.testing.assert_allclose(traced[:, 3:], -matrices[:, :3, 1] @ Y_UP.T, atol=2e-3)
@@ -454,3 +493,30 @@ def test_a_spiral_fires_its_own_projectile_when_blender_does(played):
     assert struck == ("Drone",) * 3
     np.testing.assert_allclose(places, [(-5 + f / 12, 3, -10) for f in (31, 37, 43)], atol=0.06)
     assert played["in flight"]["answers"] == [2]  # the hidden original, and the first missile
+
+
+@pytest.mark.parametrize("name", ["Shot 1", "Shot 2", "Aimed 0"])
+def test_a_directed_missile_flies_as_it_was_baked(sent, played, name):
+    poses, ends = (found[name] for found in sent[1]["directed"])
+    flown = np.array(played["directed"]["flights"][name])
+    baked = np.array(poses)[np.rint(flown[:, 0] * 60).astype(int)]
+
+    assert flown[[0, -1], 0] == pytest.approx(ends, abs=1.01 / 60)
+    np.testing.assert_allclose(flown[:, 1:4], baked[:, :3, 3] @ Y_UP.T, atol=2e-3)
+    np.testing.assert_allclose(flown[1:, 4:], -baked[1:, :3, 1] @ Y_UP.T, atol=0.01)
+
+
+def test_a_flyer_takes_the_first_missiles_place_and_only_arrows_that_hit_stay(sent, played):
+    found, baked = played["directed"], np.array(sent[1]["directed"][0]["Bird"])[::5, :3, 3]
+
+    np.testing.assert_allclose(
+        np.array(found["traces"]["Bird"])[::5, :3], baked @ Y_UP.T, atol=2e-3
+    )
+    assert sorted(struck for _, struck, _ in found["hits"]) == ["Board", "Board", "Player"]
+    assert found["answers"] == [1]  # of three: one is the flyer, and one was shot down
+
+
+def test_a_directed_shot_still_hits_a_player_who_has_walked_off(played):
+    (place,) = (place for _, struck, place in played["dodged"]["hits"] if struck == "Player")
+
+    assert place == pytest.approx(played["dodged"]["player"][-1][:3], abs=1e-3) and place[0] > 2.5

@@ -81,6 +81,40 @@ def lift_with_guards():
     cast_as(empty("Rider"), "patrol", path=beat, speed=0.5)
 
 
+def fairground():
+    """Things that move for longer than its frame range of 2 s, each far from the others."""
+    arena((1.2, 0, 0.2))
+    stored = bpy.context.scene.encounter
+    stored.jump_height = 1
+
+    deck = cube("Turntable", (0, 0, 0.1), (4, 4, 0.2))
+    animate(deck, "rotation_euler", {1: (0, 0, 0), 31: (0, 0, np.pi / 2)})
+    for curve in fcurves(deck):
+        curve.extrapolation = "LINEAR"
+    beat = poly_curve("Beat", [(-1.5, 1, 0.2), (1.5, 1, 0.2)])
+    cast_as(empty("Rider"), "patrol", path=beat, speed=0.5)
+
+    camera = cast_as(empty("Camera", (10, -10, 0)), "sector", radius=4, angle=0.5)
+    animate(camera, "rotation_euler", {1: (0, 0, -1), 37: (0, 0, 1), 73: (0, 0, -1)})
+    for curve in fcurves(camera):
+        curve.modifiers.new("CYCLES")
+
+    shutter = cube("Shutter", size=(0.2, 3, 2))
+    animate(shutter, "location", {1: (0, 10, 1), 73: (0, 10, 1), 79: (0, 10, 4)})
+    cast_as(empty("Dog", (2, 10, 0)), "chaser", detect_radius=5)
+    cube("Plinth", (11, 10, 0.4), (3, 3, 0.8))
+    cast_as(empty("Pup", (11, 6, 0)), "chaser", detect_radius=5)
+
+    parcel, pass_card = empty("Parcel"), cube("Pass", (0, 0.5, 1), (0.2, 0.2, 0.2))
+    animate(parcel, "location", {1: (-13, -6, 1), 97: (-5, -6, 1)})
+    round_ = poly_curve("Round", [(-13, -10, 0), (-5, -10, 0)])
+    pass_card.parent = cast_as(empty("Clerk", (-13, -10, 0)), "patrol", path=round_, speed=2)
+    parcel.encounter.key.enabled = pass_card.encounter.key.enabled = True
+    stored.route_goal = empty("Bus")
+    animate(stored.route_goal, "location", {1: (-13, -2, 0), 97: (-5, -2, 0)})
+    bpy.context.scene.frame_set(1)
+
+
 def playtests(runs):
     """Each run is a start, and pairs of the keys held and their steps. G throws along Y."""
     seconds = max(sum(steps for _, steps in presses) for _, presses in runs.values()) / 60

@@ -46,25 +46,25 @@ def upright(record: Record) -> Floats:
     return placed(vector(record["position"]), headings_of(vector(record["facing"])))
 
 
-def fill_actor(node: Node, actor: Record, resources: Resources, duration: float) -> None:
+def fill_actor(node: Node, actor: Record, resources: Resources) -> None:
     keys = actor["keys"] or [actor | {"time": 0.0}]
     times = np.array([key["time"] for key in keys], dtype=float)
     origins = Track("position", times, _vectors(keys, "position"))
     headings = Track("rotation:y", times, np.unwrap(headings_of(_vectors(keys, "facing"))))
-    is_animated = origins.changes or headings.changes
+    is_animated, cycle = origins.changes or headings.changes, actor["cycle"]
     node.properties |= {
         "transform": transform(upright(actor)),
         "script": resources.script("actors/actor"),
         "reacts": actor["reacts"],
         "origin_height": actor["origin_height"],
         "deck_id": actor["deck_id"] or None,
-        "animation": resources.animation([origins, headings], duration) if is_animated else None,
+        "animation": resources.animation([origins, headings], cycle) if is_animated else None,
         "sent_transform": transform(upright(actor)),
     }
     if (target := actor["target"])["id"]:
         node.properties |= {f"target_{key}": v for key, v in target.items() if key != "name"}
     if actor["sector"]["enabled"]:
-        _add_sector(node, actor["sector"], (origins, headings), resources, duration)
+        _add_sector(node, actor["sector"], (origins, headings), resources, cycle)
     for role in ("patrol", "chaser", "turret"):
         if actor[role]["enabled"]:
             settings = {key: v for key, v in actor[role].items() if key not in NOT_SETTINGS}
@@ -73,7 +73,7 @@ def fill_actor(node: Node, actor: Record, resources: Resources, duration: float)
 
 
 def _add_sector(
-    actor: Node, sector: Record, own: tuple[Track, Track], resources: Resources, duration: float
+    actor: Node, sector: Record, own: tuple[Track, Track], resources: Resources, cycle: Record
 ) -> None:
     """The export has it in the world. Here it is on its actor, so it has keys only of its own."""
     keys = sector["keys"] or [sector | {"time": 0.0}]
@@ -102,7 +102,7 @@ def _add_sector(
         script=resources.script("actors/sector"),
         **{track.name: track.values[0] for track in tracks[1:]},
         **{name: sector[name] for name in SENSES},
-        animation=resources.animation(changing, duration) if changing else None,
+        animation=resources.animation(changing, cycle) if changing else None,
     )
 
 

@@ -1,7 +1,7 @@
 """The scene that each send writes anew. The user's own scene inherits it."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -18,9 +18,10 @@ from ..motions import GLTF
 from .actors import Record, fill_actor, placed, upright, vector
 from .collision import Collider, SharedShapes, colliders_of
 from .literals import Code, literal, numbers, transform
+from .places import Drift
 from .project import CAST, FLOOR, ROUTE, SCENERY, Project
-from .spirals import fill_spiral
-from .tscn import ADD_ON, SAME_VALUE, Node, Resources, Track, free_name, scene_text
+from .spirals import BakedFlight, fill_spiral
+from .tscn import ADD_ON, Node, Resources, Track, free_name, scene_text
 
 NOTICE = "Each Send to Godot writes this file anew. Make changes in the scene that inherits it."
 BODY_SETTINGS = (
@@ -40,34 +41,35 @@ class Model:
     clip_speeds: Mapping[str, float] = field(default_factory=dict)  # of a rig's gait, by name
 
 
+@dataclass(frozen=True, eq=False)
+class Motions:
+    """What the rules do not hold, by id."""
+
+    loops: Mapping[str, Code]  # of the scenery's objects that repeat
+    drifts: Mapping[str, Drift]  # of the stops, keys and switches that move
+    flights: Mapping[str, Sequence[BakedFlight]]  # of the spirals that play their bakes
+
+
 class LevelScene:
     def __init__(
-        self, project: Project, rules: Record, scenario: Scenario, models: Mapping[str, Model]
+        self,
+        project: Project,
+        rules: Record,
+        scenario: Scenario,
+        models: Mapping[str, Model],
+        motions: Motions,
     ) -> None:
         """`models` are by the id of an actor, the player or a projectile."""
         self.names: dict[str, str] = {}  # of the nodes that stand for objects, by key
         self.body_count = 0
         self._project, self._rules, self._scenario, self._models = project, rules, scenario, models
         self._kept_names = project.names_in_use()
-        self._resources, self._shapes = Resources(), SharedShapes()
+        self._motions, self._shapes = motions, SharedShapes()
+        self._resources = Resources(rules["duration"])
+        self._boxes: list[tuple[str, Node]] = []  # stops and items, each with its id
         self._objects = {obj["id"]: obj for obj in rules["objects"]}
         self._root = Node(free_name(project.name, {}), "Node3D")
         self._doors: dict[str, tuple[Node, Floats]] = {}  # by name, each with its transform
-        cycle, self._cycle = scenario.level.cycle, None
-        if 0 < cycle.period <= rules["duration"] - cycle.lead + SAME_VALUE:
-            self._cycle = numbers("Vector2", (cycle.lead, cycle.period))
-
-    @property
-    def warnings(self) -> list[str]:
-        level = self._scenario.level
-        if self._cycle or not (level.has_movers and level.cycle.longest_round):
-            return []
-        seconds = np.ceil(10 * (level.cycle.lead + level.cycle.period) - SAME_VALUE) / 10
-        cure = f"lengthen the frame range to {seconds:g} s"
-        return [
-            "The level's moving parts will not repeat as they do here: "
-            + (cure if seconds < np.inf else "give them all cycles of one length")
-        ]
 
     def text(
         self,
@@ -92,15 +94,16 @@ class LevelScene:
         ]
         items = self._items(root.add("Items", "Node3D"))
         self._add_doors(root.add("Doors", "Node3D"), items)
-        self._actors(root.add("Actors", "Node3D"), items)
+        actors = self._actors(root.add("Actors", "Node3D"), items)
         self._stops(root.add("Stops", "Node3D"), objectives)
+        for key, node in self._boxes:
+            if drift := self._motions.drifts.get(key):
+                drift.fill(node, actors, self._resources)
         self._links(root.add("Links", "Node3D"))
         surfaces = self._surfaces(root.add("Surfaces", "Node"))
         scenery = root.add("Scenery", self._file(SCENERY))
         clock = root.add("SceneryClock", "Node", script=script("display/scenery"), model=scenery)
-        if self._cycle:
-            movers = [one["id"] for one in self._rules["blockers"] if one["moves"]]
-            clock.properties |= {"cycle": self._cycle, "cycling": movers}
+        clock.properties["cycles"] = self._motions.loops or None
         self._spirals(root.add("Spirals", "Node3D"))
         floor, route = (
             self._file(name, "Resource") if name in generated else None for name in (FLOOR, ROUTE)
@@ -158,15 +161,17 @@ class LevelScene:
         self._model(node, record["id"], place, 0.0, "player")
         return node
 
-    def _actors(self, group: Node, items: Mapping[str, Node]) -> None:
+    def _actors(self, group: Node, items: Mapping[str, Node]) -> dict[str, Node]:
+        """By id."""
         actors = self._rules["actors"]
         nodes = {actor["id"]: self._object(group, actor, "Node3D") for actor in actors}
         for actor in actors:
             node = nodes[actor["id"]]
-            fill_actor(node, actor, self._resources, self._rules["duration"])
+            fill_actor(node, actor, self._resources)
             node.properties["carrier"] = nodes.get(actor["carrier_id"])
             node.properties["off_switch"] = items.get(actor["off_switch_id"])
             self._model(node, actor["id"], upright(actor), actor["origin_height"], "guard")
+        return nodes
 
     def _model(self, parent: Node, key: str, place: Floats, height: float, figure: str) -> None:
         feet, model = placed(np.array([0.0, -height, 0.0]), np.zeros(())), self._models.get(key)
@@ -198,7 +203,7 @@ class LevelScene:
         return nodes
 
     def _box(self, group: Node, key: str, touched: Objective, script: str) -> Node:
-        return self._object(
+        node = self._object(
             group,
             self._objects[key],
             "Marker3D",
@@ -206,6 +211,8 @@ class LevelScene:
             script=self._resources.script(script),
             size=numbers("Vector3", np.abs(GLTF.point(touched.high - touched.low))),
         )
+        self._boxes.append((key, node))
+        return node
 
     def _add_doors(self, group: Node, items: Mapping[str, Node]) -> None:
         for door in self._rules["doors"]:
@@ -242,7 +249,7 @@ class LevelScene:
     def _spirals(self, group: Node) -> None:
         for spiral in self._rules["spirals"]:
             node = self._object(group, spiral, "Node3D")
-            fill_spiral(node, spiral, self._resources)
+            fill_spiral(node, spiral, self._motions.flights.get(spiral["id"], ()), self._resources)
             for look in ("projectile", "impact_object"):
                 model = self._models.get(key := spiral[f"{look}_id"])
                 if model and model.part:
@@ -272,13 +279,14 @@ class LevelScene:
         ]
 
     @cached_property
-    def _blocker_ids(self) -> dict[str, str]:
-        return {blocker["name"]: blocker["id"] for blocker in self._rules["blockers"]}
+    def _blockers(self) -> dict[str, Record]:
+        return {blocker["name"]: blocker for blocker in self._rules["blockers"]}
 
     def _collider(self, group: Node, collider: Collider, surfaces: list[Node], number: int) -> None:
         level, resources = self._scenario.level, self._resources
         name = level.fixed.owner_names[collider.owner]
-        key = self._blocker_ids.get(name, name)
+        record = self._blockers.get(name, {"id": name, "cycle": {"start": 0, "period": 0}})
+        key = record["id"]
         forms, place = collider.shapes, None
         if collider.door:
             group, space = self._doors[collider.door]
@@ -305,7 +313,7 @@ class LevelScene:
                 "transform": transform(collider.places[0]),
                 "sync_to_physics": False,
                 "script": resources.script("world/mover"),
-                "animation": resources.animation(tracks, self._rules["duration"], self._cycle),
+                "animation": resources.animation(tracks, record["cycle"]),
                 "shapes": Code(f"Array[Shape3D]({literal(shapes)})"),
                 "model_id": key,
             }

@@ -45,6 +45,17 @@ class Drawing:
     matrices: Floats  # (1 or f, 4, 4), in the world
     forms: Sequence[Form]
 
+    def is_back_on(self, frame: int) -> bool:
+        """Whether it moves, and is as it began on that frame, counted from 0."""
+        poses = [self.matrices, *(form.matrices for form in self.forms)]
+        moved = [one for one in poses if len(_settled(one)) > 1]
+        toggled = [form.shown for form in self.forms if not form.shown.all()]
+        return (
+            bool(moved or toggled)
+            and all(_same(one[:1], one[frame][None]) for one in moved)
+            and all(shown[0] == shown[frame] for shown in toggled)
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class _Poses:

@@ -11,6 +11,7 @@ import numpy as np
 from ...numerics.arrays import Floats
 from ...numerics.polylines import outside_holds
 from .literals import Code, built, literal, numbers, transform
+from .loops import loop_of
 
 ADD_ON = "addons/encounter_kit"
 NOT_IN_NAMES = re.compile(r'[.:@/"%\\\x00-\x1f\x7f-\x9f]')
@@ -47,9 +48,10 @@ class Track:
     def changes(self) -> bool:
         return bool(np.ptp(self.values.astype(float), axis=0).max() > SAME_VALUE)
 
-    @property
-    def is_cycle(self) -> bool:
-        gap = np.diff(self.values[[0, -1]].astype(float), axis=0)
+    def is_back_at(self, time: float) -> bool:
+        """Whether it is then as it began."""
+        row = min(int(self.times.searchsorted(time - SAME_VALUE)), len(self.times) - 1)
+        gap = np.diff(self.values[[0, row]].astype(float), axis=0)
         if self.name.startswith("rotation"):
             gap = np.sin(gap / 2)
         return bool(np.abs(gap).max() <= SAME_VALUE)
@@ -74,7 +76,9 @@ class Track:
 class Resources:
     """What a file refers to. Ids are digests, so equals are shared and an edit renumbers none."""
 
-    def __init__(self) -> None:
+    def __init__(self, duration: float = 0.0) -> None:
+        """`duration` is that of the frame range."""
+        self._duration = duration
         self._external: dict[tuple[str, str], str] = {}
         self._blocks: dict[str, str] = {}
 
@@ -92,10 +96,10 @@ class Resources:
             self._blocks[key] = _block("sub_resource", {"type": kind, "id": key}, properties)
         return built("SubResource", key)
 
-    def animation(
-        self, tracks: Sequence[Track], duration: float, cycle: Code | None = None
-    ) -> Code:
-        properties: dict[str, object] = {"length": max(duration, 1e-3)}
+    def animation(self, tracks: Sequence[Track], cycle: Mapping[str, float]) -> Code:
+        """`cycle` is as in the export's rules."""
+        end = max(float(track.times[-1]) for track in tracks)
+        properties: dict[str, object] = {"length": round(end + 1e-3, 6)}
         for index, track in enumerate(tracks):
             properties |= {
                 f"tracks/{index}/type": "value",
@@ -103,10 +107,9 @@ class Resources:
                 f"tracks/{index}/interp": 1,
                 f"tracks/{index}/keys": track.keys(),
             }
-        if cycle:
-            properties["metadata/cycle"] = cycle
-        elif all(track.is_cycle for track in tracks):
-            properties["metadata/is_cycle"] = True
+        is_back = all(track.is_back_at(self._duration) for track in tracks)
+        if loop := loop_of(cycle, self._duration, ends_as_begun=is_back):
+            properties["metadata/cycle"] = loop
         return self.add("Animation", properties)
 
     def blocks(self) -> list[str]:

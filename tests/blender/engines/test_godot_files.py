@@ -8,7 +8,18 @@ import numpy as np
 import pytest
 from support import godot_chases, godot_sights
 from support.godot_game import files, new_project
-from support.scenes import another_add_on, cube, data_counts, empty, mesh_object, reopen, select
+from support.missiles_scenes import add_spiral
+from support.scenes import (
+    animate,
+    another_add_on,
+    cube,
+    data_counts,
+    empty,
+    fcurves,
+    mesh_object,
+    reopen,
+    select,
+)
 from support.simulation_scenes import arena, cast_as
 
 LEVEL = "yard_from_blender/level.tscn"
@@ -128,3 +139,22 @@ def test_a_goal_that_cannot_be_reached_costs_only_the_bots_route(project, scene,
 
     assert LEVEL in written and "yard_from_blender/route.tres" not in written
     assert "The bot has no route. 'Goal' cannot be reached" in "".join(capfd.readouterr())
+
+
+def test_it_names_what_stays_behind(project, scene, capfd):
+    arena(seconds=0.25)
+    paint = bpy.data.materials.new("Neon")
+    add_spiral(use_eject=True, trail_material=paint)[0].name = "Shot"
+    animate(ferry := cube("Ferry"), "location", {1: (9, 9, 5), 2001: (12, 9, 5), 4001: (9, 9, 5)})
+    fcurves(ferry)[0].modifiers.new("CYCLES")
+    scene.encounter.route_goal = empty("Bus")
+    animate(scene.encounter.route_goal, "location", {1: (0, 0, 0), 5: (3, 0, 0)})
+
+    send(project)
+
+    printed = "".join(capfd.readouterr())
+    assert "'Shot' flies in Godot without its launch phase: click Bake Flight" in printed
+    assert "'Shot' is sent without its trail material 'Neon'" in printed
+    assert (
+        "'Ferry' stops after 0.25 s in Godot" in printed and "'Bus' moves, and the bot" in printed
+    )

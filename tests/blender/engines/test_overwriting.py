@@ -171,7 +171,7 @@ def last_release(tmp_path):
 
 
 def test_the_last_releases_project_takes_a_send_and_keeps_the_users_edits(last_release):
-    game, script = last_release / "game", "addons/encounter_kit/play/stop.gd"
+    game, script = last_release / "game", "addons/encounter_kit/world/blocker.gd"
     edited = ["level.tscn", script, "level_from_blender/scenery.glb.import", "project.godot"]
     for name in (*edited, LEVEL):
         (game / name).write_bytes((game / name).read_bytes() + b"\n; mine\n")

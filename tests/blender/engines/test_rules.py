@@ -8,7 +8,17 @@ from numpy.testing import assert_allclose
 from support.engines import SCHEMA, closed, xyz
 from support.engines_scene import add_volley, build_encounter, by_name, export, glb_tree
 from support.lockup import add_at, lockup
-from support.scenes import animate, cube, duplicate, empty, plane, poly_curve, reopen, select
+from support.scenes import (
+    animate,
+    cube,
+    duplicate,
+    empty,
+    fcurves,
+    plane,
+    poly_curve,
+    reopen,
+    select,
+)
 from support.simulation_scenes import arena, cast_as
 
 from encounter_kit.blender_addon.engines import spirals
@@ -41,7 +51,7 @@ def test_no_part_of_the_scenario_or_of_a_spiral_is_left_out(scene):
         *of_maps,
     }
     by_id = {"carrier", "off_switch"}
-    assert missing(Actor, "actor") == {"origins", "forwards", "gazes", "senses", "cycle", *by_id}
+    assert missing(Actor, "actor") == {"origins", "forwards", "gazes", "senses", *by_id}
     assert missing(Player, "player_rule") == {"body", "speed", "model_height"}
     shown = empty().encounter.spiral.bl_rna.properties
     written = {*SCHEMA["$defs"]["spiral_rule"]["properties"], *spirals.LOOKS}
@@ -126,6 +136,41 @@ def test_a_patrol_is_exported_as_it_is_walked_and_a_rider_names_its_carrier(scen
     cube("Wall", (0, 4, 1), (0.5, 2, 2))
     legs = by_name(rules_of(tmp_path)["actors"])["Guard"]["patrol"]["legs"]
     assert max(abs(leg["end"]["z"] + 4) for leg in legs) >= 1.29  # half the wall, and the body
+
+
+def test_a_cycle_is_given_with_keys_for_its_whole_round(scene, tmp_path):
+    arena(seconds=1)
+    lift, camera = cube("Lift"), cast_as(empty("Camera"), "sector")
+    animate(lift, "location", {13: (5, 0, 0), 49: (5, 0, 3), 85: (5, 0, 0)})
+    animate(camera, "rotation_euler", {1: (0, 0, 0), 19: (0, 0, 1), 37: (0, 0, 0)})
+    animate(cube("Hatch"), "location", {1: (9, 0, 0), 49: (9, 0, 2)})
+    for curve in (*fcurves(lift), *fcurves(camera)):
+        curve.modifiers.new("CYCLES")
+
+    rules = rules_of(tmp_path)
+
+    blockers = by_name(rules["blockers"])
+    cycles = [one["cycle"] for one in (*blockers.values(), *rules["actors"])]
+    assert [*blockers] == ["Floor", "Hatch", "Lift"] and rules["duration"] == 1
+    assert [(one["start"], one["period"]) for one in cycles] == [(0, 0), (2, 0), (0.5, 3), (0, 1.5)]
+    times, heights = np.array([(k["time"], k["position"]["y"]) for k in blockers["Lift"]["keys"]]).T
+    assert np.interp([0.5, 2, 2.75, 3.5], times, heights) == pytest.approx([0, 3, 1.5, 0], abs=1e-4)
+    assert blockers["Hatch"]["keys"][-1]["position"]["y"] == pytest.approx(2)
+
+
+def test_a_linked_door_slides_as_a_local_one_does(scene, tmp_path):
+    arena()
+    door = add_at("door", "Gate", (0, 0, 0), cube("Gate", (0, 6, 1), (2, 0.1, 2)))
+    door.encounter.door.slide = "UP"
+    bpy.data.libraries.write(library := str(tmp_path / "kit.blend"), {door})
+    bpy.data.objects.remove(door)
+    with bpy.data.libraries.load(library, link=True) as (_, linked):
+        linked.objects = ["Gate"]
+    scene.collection.objects.link(linked.objects[0])
+
+    (record,) = rules_of(tmp_path)["doors"]
+
+    assert xyz(record["slide"]) == pytest.approx([0, 2 * 0.96, 0])
 
 
 def test_the_rules_hold_the_mission(scene, tmp_path):

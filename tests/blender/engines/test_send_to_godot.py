@@ -7,15 +7,14 @@ import shutil
 import bpy
 import pytest
 from support.godot_game import NEW_PROJECT, files, new_project
-from support.godot_missions import lift
 from support.lockup import lockup
-from support.scenes import animate, cube, data_counts, delete, fcurves, reopen
+from support.scenes import animate, cube, data_counts, delete, reopen
 from support.simulation_scenes import arena, cast_as
 
 from encounter_kit.blender_addon.engines import godot_operator
 from encounter_kit.core.export.godot.input_map import ACTIONS
 
-LEVEL, SCRIPT = "yard_from_blender/level.tscn", "addons/encounter_kit/play/stop.gd"
+LEVEL, SCRIPT = "yard_from_blender/level.tscn", "addons/encounter_kit/world/blocker.gd"
 
 
 @pytest.fixture
@@ -153,7 +152,7 @@ def test_sending_again_keeps_every_edit(project):
 
 def test_a_newer_add_on_replaces_and_removes_only_unedited_files(project, tmp_path, monkeypatch):
     older = shutil.copytree(godot_operator.ADD_ON_SOURCE, tmp_path / "older")
-    for name in ("play/stop.gd", "display/hud.gd", "play/mind.gd", "gone.gd", "adopted.gd"):
+    for name in ("world/blocker.gd", "display/hud.gd", "play/mind.gd", "gone.gd", "adopted.gd"):
         (older / name).write_bytes(b"# older\n")
     with monkeypatch.context() as patch:
         patch.setattr(godot_operator, "ADD_ON_SOURCE", older)
@@ -165,30 +164,11 @@ def test_a_newer_add_on_replaces_and_removes_only_unedited_files(project, tmp_pa
     send(project)
 
     found = files(installed)
-    assert found["play/stop.gd"].startswith(b"class_name") and "gone.gd" not in found
+    assert found["world/blocker.gd"].startswith(b"class_name") and "gone.gd" not in found
     assert found["display/hud.gd"] == found["adopted.gd"] == b"# older\n# mine\n"
     # The other scripts would not run with this one as it was.
     assert found["play/mind.gd.1.bak"] == b"# older\n# mine\n"
     assert found["play/mind.gd"].startswith(b"# Interface")
-
-
-@pytest.mark.parametrize(("frames", "warns"), [(145, False), (100, True)])
-def test_it_warns_of_a_lift_whose_round_is_longer_than_the_frame_range(
-    scene, project, capfd, frames, warns
-):
-    lift((-5, 0, 0))
-    scene.frame_end = frames
-    send(project)
-    assert ("lengthen the frame range to 6 s" in capfd.readouterr().out) == warns
-
-
-def test_it_warns_of_cycles_that_never_come_back_into_step(project, capfd):
-    lift((-5, 0, 0))
-    animate(fan := cube("Fan", (0, 9, 5)), "rotation_euler", {1: (0, 0, 0), 98: (0, 0, 6)})
-    for curve in fcurves(fan):
-        curve.modifiers.new("CYCLES")
-    send(project)
-    assert "give them all cycles of one length" in capfd.readouterr().out
 
 
 def test_a_simulated_mission_sends_the_same_files_and_keeps_its_keys(scene, tmp_path):

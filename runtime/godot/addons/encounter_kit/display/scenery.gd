@@ -1,67 +1,54 @@
+# Interface 2
 class_name EncounterKitScenery
 extends Node
 ## Plays the level's animation from Blender by the encounter's clock, so that a lift's model stays
 ## on its collision.
 
+const CLIP := &"clip"
+
 ## The imported model of the level.
 @export var model: Node3D
-## When the level's moving parts begin to repeat in Blender and their period, and the ids of those.
-@export_storage var cycle := Vector2.ZERO
-@export_storage var cycling: Array = []
+## By the id of each object that repeats: when that begins, and its period.
+@export_storage var cycles := {}
 
-var _rounds: AnimationPlayer
-var _once: AnimationPlayer
-var _cycles: AnimationPlayer
+var _players: Dictionary[Vector2, AnimationPlayer] = {}  # by cycle, which is zero for what holds
 
 
 func _ready() -> void:
 	var found := model.find_children("*", "AnimationPlayer", false, false) if model else []
 	if found.is_empty():
 		return
-	_once = found[0]
-	var clip := _once.get_animation(_once.get_animation_list()[0])
-	var open_ended := _open_ended(clip)
-	_cycles = _once.duplicate()
-	_once.add_sibling(_cycles)
-	if cycling:
-		_rounds = _once.duplicate()
-		_once.add_sibling(_rounds)
-	for player: AnimationPlayer in [_once, _cycles, _rounds] if _rounds else [_once, _cycles]:
-		var own: Animation = clip.duplicate()
-		for track in own.get_track_count():
-			var object := _object_of(own, track)
-			var usual := _once if object in open_ended else _cycles
-			own.track_set_enabled(track, player == (_rounds if EncounterKitModel.id_of(object) in cycling else usual))
-		var library := AnimationLibrary.new()
-		library.add_animation(&"clip", own)
-		player.add_animation_library(&"played", library)
-		player.callback_mode_process = AnimationMixer.ANIMATION_CALLBACK_MODE_PROCESS_MANUAL
-		player.assigned_animation = &"played/clip"
+	var imported: AnimationPlayer = found[0]
+	var whole := imported.get_animation(imported.get_animation_list()[0])
+	for track in whole.get_track_count():
+		var cycle: Vector2 = cycles.get(EncounterKitModel.id_of(_object_of(whole, track)), Vector2.ZERO)
+		if cycle not in _players:
+			_players[cycle] = _player_beside(imported, whole.length)
+		whole.copy_track(track, _players[cycle].get_animation(CLIP))
 
 
 func play(encounter: EncounterKitEncounter) -> void:
-	if not is_instance_valid(_once):
-		return
-	var length := _once.current_animation_length
-	var held := minf(encounter.time, length)
-	if held == 0.0 or held != _once.current_animation_position:
-		_once.seek(held, true)
-	var repeats := encounter.repeat_animation and encounter.time > length
-	_cycles.seek(fmod(encounter.time, length) if repeats else held, true)
-	if _rounds:
-		_rounds.seek(EncounterKitKeys.folded(encounter.time, cycle) if encounter.repeat_animation else held, true)
+	for cycle: Vector2 in _players if is_instance_valid(model) else {}:
+		var player := _players[cycle]
+		var time := encounter.time
+		if cycle.y > 0.0 and encounter.repeat_animation:
+			time = EncounterKitKeys.folded(time, cycle)
+		time = minf(time, player.current_animation_length)
+		if time == 0.0 or time != player.current_animation_position:
+			player.seek(time, true)
 
 
-## The objects that end the clip otherwise than they began it.
-func _open_ended(clip: Animation) -> Dictionary:
-	var objects := {}
-	for track in clip.get_track_count():
-		var first: Variant = clip.track_get_key_value(track, 0)
-		var last: Variant = clip.track_get_key_value(track, clip.track_get_key_count(track) - 1)
-		var is_turned_round: bool = first is Quaternion and first.is_equal_approx(-last)
-		if (first is Vector3 or first is Quaternion) and not (first.is_equal_approx(last) or is_turned_round):
-			objects[_object_of(clip, track)] = true
-	return objects
+static func _player_beside(imported: AnimationPlayer, length: float) -> AnimationPlayer:
+	var clip := Animation.new()
+	var library := AnimationLibrary.new()
+	var player := AnimationPlayer.new()
+	clip.length = length
+	library.add_animation(CLIP, clip)
+	player.add_animation_library(&"", library)
+	player.callback_mode_process = AnimationMixer.ANIMATION_CALLBACK_MODE_PROCESS_MANUAL
+	imported.add_sibling(player)
+	player.assigned_animation = CLIP
+	return player
 
 
 ## A track may move one of an object's forms or instances.

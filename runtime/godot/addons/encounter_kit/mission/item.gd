@@ -1,9 +1,7 @@
 class_name EncounterKitItem
-extends Marker3D
+extends EncounterKitPlace
 ## A key, which is taken by touching it, or a switch, which must be used.
 
-## Of the box to touch, which stands on this node.
-@export_custom(PROPERTY_HINT_NONE, "suffix:m") var size := Vector3.ZERO
 @export var is_switch := false
 ## How long a switch stays on. 0 is for ever.
 @export_range(0, 60, 0.1, "or_greater", "suffix:s") var duration := 0.0

@@ -26,11 +26,12 @@ func _init(encounter: EncounterKitEncounter) -> void:
 	rule.done.connect(_tell)
 
 
-## Once the encounter has listed its nodes. `scenery` holds the models from Blender.
-func survey(scenery: Node) -> void:
+## Once the encounter has listed its nodes. `drawn` hold the models from Blender.
+func survey(drawn: Array) -> void:
 	var models := {}
-	for node in scenery.find_children("*", "Node3D", true, false) if scenery and (items or doors) else []:
-		models[EncounterKitModel.id_of(node)] = node
+	for holder: Node in drawn.filter(is_instance_valid) if items or doors else []:
+		for node in holder.find_children("*", "Node3D", true, false):
+			models[EncounterKitModel.id_of(node)] = node
 	models.erase("")
 	_nodes.clear()
 	for node: Node3D in [] + items + doors:
@@ -183,9 +184,9 @@ func _tell(kind: String, id: String) -> void:
 		_encounter.won.emit(time)
 
 
-static func _box_of(node: Node3D) -> AABB:
-	var size: Vector3 = node.get(&"size")
-	return AABB(node.global_position - size * Vector3(0.5, 0.0, 0.5), size)
+func _box_of(place: EncounterKitPlace) -> AABB:
+	place.follow(_encounter.time, _encounter.repeat_animation)
+	return place.box()
 
 
 static func _square_of(point: Vector3) -> Vector2i:

@@ -37,7 +37,7 @@ const PRIORITY := 100
 @export var lose_on := EncounterKitMissionRule.LoseOn.NEVER
 ## The physics layers that count as the level.
 @export_flags_3d_physics var level_mask := 1
-## All that ends Blender's frame range as it began plays again and again.
+## What has a cycle in Blender, or ends the frame range as it began, plays again and again.
 @export var repeat_animation := true
 ## The box round the level. Bullets end their turret's bounds outside it.
 @export var extent := AABB()
@@ -282,7 +282,7 @@ func _survey() -> void:
 			_glass.append(node.get_rid())
 		world.has_movers = world.has_movers or node is AnimatableBody3D
 	world.ignore(_ignored, _glass)
-	mission.survey(get_node_or_null(^"Scenery"))
+	mission.survey([get_node_or_null(^"Scenery")] + actors)
 	for actor in actors:
 		actor.deck = world.decks.get(actor.deck_id) if actor.deck_id else null
 	for child in player.get_children():

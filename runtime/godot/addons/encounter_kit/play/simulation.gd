@@ -7,7 +7,7 @@ signal happened(kind: String, actor: Node3D, time: float)
 
 var actors: Array[EncounterKitActor] = []
 var bullets: EncounterKitBullets
-## Whether an animation that ends as it began plays again.
+## Whether an animation that has a cycle plays again.
 var repeats := true
 
 var _world: EncounterKitWorld

@@ -43,6 +43,8 @@ func start(world: EncounterKitWorld) -> void:
 	if hit.is_empty():  # it may be sunk into the floor
 		hit = world.floor_at(place, world.body.height, 0.0)
 	walker = EncounterKitWalker.new(world, hit.position if hit else place)
+	if hit.get("collider") is AnimatableBody3D:  # which carries it from the first step
+		walker.stand(hit.position, hit)
 	put(walker.feet)
 	restored()
 

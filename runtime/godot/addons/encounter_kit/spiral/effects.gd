@@ -1,3 +1,4 @@
+# Interface 2
 class_name EncounterKitEffects
 extends Node3D
 ## All that a spiral shows: its missiles' models, their trails, and impacts. Its space is the world's.
@@ -5,6 +6,8 @@ extends Node3D
 const FIREBALL_PUFFS := 22
 const SPARKS := 20
 const BLAST_SECONDS := 1.5
+## A game may fire for ever, so arrows do not stay for ever.
+const LODGED_SECONDS := 60.0
 
 ## In seconds. It stands at 0 while nothing shows, since shaders count in 32 bits.
 var now := 0.0
@@ -35,16 +38,16 @@ func advance(delta: float) -> void:
 ## With its nose along +Z.
 func model() -> Node3D:
 	if not is_instance_valid(_spiral.projectile):
-		return EncounterKitRocket.model(_spiral.size)
+		return EncounterKitLook.named(_spiral.look).model(_spiral.size, _spiral.trail_color)
 	var nose_along_z := Basis(Vector3.LEFT, Vector3.BACK, Vector3.UP)
 	var own := EncounterKitMissileEnd.model_axes(_spiral.forward_axis)
 	return _copy_of(_spiral.projectile, Transform3D(nose_along_z * own.transposed()))
 
 
-func trail(missile: Node3D, path: EncounterKitMissilePath) -> EncounterKitTrail:
+func trail(missile: Node3D, metres: float, seconds: float) -> EncounterKitTrail:
 	if not _spiral.use_trails:
 		return null
-	_trails.append(EncounterKitTrail.new(_spiral, self, missile, path))
+	_trails.append(EncounterKitTrail.new(_spiral, self, missile, metres, seconds))
 	add_child(_trails[-1])
 	return _trails[-1]
 
@@ -59,6 +62,15 @@ func impact(place: Vector3, normal: Vector3) -> void:
 		get_tree().create_timer(_spiral.trail_life, false, true).timeout.connect(copy.queue_free)
 
 
+## An arrow stays in what it has struck.
+func lodge(missile: Node3D, struck: Node3D) -> void:
+	var lodges := EncounterKitLook.named(_spiral.look).lodges and _spiral.impact == "BLAST"
+	if lodges and struck and struck.is_inside_tree() and missile.get_child_count():
+		var arrow: Node3D = missile.get_child(0)
+		arrow.reparent(struck)
+		get_tree().create_timer(LODGED_SECONDS, false, true).timeout.connect(arrow.queue_free)
+
+
 ## A vector of any direction, about as long as 1.
 func scatter() -> Vector3:
 	return Vector3(_random.randfn(), _random.randfn(), _random.randfn()).limit_length(2.0) * 0.6
@@ -69,17 +81,19 @@ func between(low: float, high: float) -> float:
 
 
 func _blast(place: Vector3, normal: Vector3, radius: float) -> void:
-	var soot := Color(0.3, 0.28, 0.27)
+	var look := EncounterKitLook.named(_spiral.look)
+	var color := look.blast_color if look.blast_color.a else _spiral.trail_color
+	var fire := float(look.explodes)
 	for index in FIREBALL_PUFFS:
 		var thrown := (scatter() * 0.6 + normal * 0.35) * radius
 		var life := BLAST_SECONDS * between(0.6, 1.0)
 		var size := radius * between(0.4, 0.62)
-		puffs.add(place, thrown, size * 0.35, size, now, life, life * between(0.25, 0.5), soot)
+		puffs.add(place, thrown, size * 0.35, size, now, life, life * between(0.25, 0.5) * fire, color)
 	for index in SPARKS:
 		var thrown := (scatter().normalized() + normal * 0.6) * radius * between(1.0, 2.4)
 		var life := BLAST_SECONDS * between(0.25, 0.5)
-		puffs.add(place, thrown, radius * 0.07, radius * 0.03, now, life, life * 2.0, soot)
-	puffs.add(place, Vector3.ZERO, radius * 0.6, radius * 1.2, now, 0.12, 0.6, soot)
+		puffs.add(place, thrown, radius * 0.07, radius * 0.03, now, life, life * 2.0 * fire, color)
+	puffs.add(place, Vector3.ZERO, radius * 0.6, radius * 1.2, now, 0.12, 0.6 * fire, color)
 
 
 func _copy_of(source: Node3D, pose: Transform3D) -> Node3D:

@@ -1,3 +1,4 @@
+# Interface 2
 class_name EncounterKitMissile
 extends Node3D
 ## One missile in the air. Its nose is +Z. Free it to shoot it down.
@@ -50,7 +51,7 @@ func launch(
 	_face(path.points[1] - path.points[0], Vector3.ZERO, INF)
 	add_child(effects.model())
 	effects.add_child(self)
-	_trail = effects.trail(self, path)
+	_trail = effects.trail(self, path.length(), path.seconds)
 
 
 ## `time` is in seconds since the volley was fired.
@@ -118,6 +119,7 @@ func _move(to: Vector3, is_stopped_by_walls: bool, delta: float) -> bool:
 func _strike(normal: Vector3, struck: Node3D) -> void:
 	queue_free()
 	_effects.impact(position, normal)
+	_effects.lodge(self, struck)
 	_spiral.hit.emit(position, normal, struck)
 
 

@@ -1,3 +1,4 @@
+# Interface 2
 class_name EncounterKitMissilePath
 extends RefCounted
 ## The way that one missile takes if its target keeps its velocity, and the pace along it.
@@ -84,14 +85,14 @@ func build() -> void:
 
 ## Call it after changing `points`.
 func measure() -> void:
-	_distances = _running_lengths(points)
+	_distances = running_lengths(points)
 	if _spiral.gravity > 0.0:
 		var shell := PackedVector3Array()
 		for step in points.size():
 			var share := float(step) / (points.size() - 1)
 			var height := _spiral.gravity * seconds * seconds / 2.0 * share * (1.0 - share)
 			shell.append((end() - start) * share + Vector3.UP * height)
-		_fallen = _running_lengths(shell)
+		_fallen = running_lengths(shell)
 
 
 ## Where the missile is after this share of its time.
@@ -185,7 +186,7 @@ static func _node(line: PackedVector3Array, index: int) -> Vector3:
 	return line[index] if index < line.size() else 3.0 * (line[-1] - line[-2]) + line[-3]
 
 
-static func _running_lengths(line: PackedVector3Array) -> PackedFloat64Array:
+static func running_lengths(line: PackedVector3Array) -> PackedFloat64Array:
 	var totals := PackedFloat64Array([0.0])
 	for index in range(1, line.size()):
 		totals.append(totals[-1] + line[index - 1].distance_to(line[index]))

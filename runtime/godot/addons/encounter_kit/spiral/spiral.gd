@@ -95,11 +95,13 @@ const LATE := 100
 @export_flags_3d_physics var collision_mask := 1
 
 @export_group("Look")
-## Each missile is a copy of this node, which may be hidden. Empty gives a rocket.
+## The built-in projectile, and how its trail and its blast are drawn.
+@export_enum("ROCKET", "MAGIC", "ARROW", "TRACER") var look := "ROCKET"
+## Each missile is a copy of this node, which may be hidden. Empty gives the look's own.
 @export var projectile: Node3D
 ## The projectile's nose, named as `launcher_axis` is.
 @export_custom(PROPERTY_HINT_ENUM, AXES) var forward_axis := "TRACK_NEGATIVE_Y"
-## The length of the built-in rocket.
+## The length of the look's own projectile.
 @export_range(0.01, 5, 0.01, "or_greater", "suffix:m") var size := 1.0
 @export_enum("UPRIGHT", "BANK", "SPIN") var roll := "UPRIGHT"
 @export_range(-10, 10, 0.1, "or_greater", "or_less", "suffix:turns/s") var spin := 2.0
@@ -165,6 +167,11 @@ func fire(from: Variant, target: Variant = null) -> void:
 		push_error("'%s' needs a launcher and a target: pass nodes in the scene, or points" % name)
 	else:
 		_launches.append(EncounterKitLaunch.new(self, _effects, launchers, targets))
+
+
+## Plays flights that Blender baked, from `time` on. `node_with` gives the node that has an id.
+func replay(flights: Array, time: float, node_with: Callable) -> void:
+	_launches.append(EncounterKitReplay.new(self, _effects, flights, time, node_with))
 
 
 func is_firing() -> bool:

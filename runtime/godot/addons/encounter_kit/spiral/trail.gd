@@ -1,3 +1,4 @@
+# Interface 2
 class_name EncounterKitTrail
 extends MeshInstance3D
 ## What one missile leaves behind: a ribbon, or a short flame and puffs of smoke.
@@ -15,6 +16,7 @@ var _color: Color
 var _width: float
 var _smoke_life: float
 var _ribbon_life: float
+var _burn: float
 var _nozzle: float
 var _spacing: float
 var _to_next_puff := 0.0
@@ -26,21 +28,24 @@ var _uvs := PackedVector2Array()
 var _material := ShaderMaterial.new()
 
 
+## The flight that is left is so many `metres` and `seconds` long.
 func _init(
 	spiral: EncounterKitSpiral, effects: EncounterKitEffects, missile: Node3D,
-	path: EncounterKitMissilePath
+	metres: float, seconds: float
 ) -> void:
+	var look := EncounterKitLook.named(spiral.look)
 	_effects = effects
 	_missile = missile
 	_is_smoke = spiral.trail_style == "SMOKE"
 	_color = spiral.trail_color
 	_width = spiral.trail_width
 	_smoke_life = spiral.trail_life
-	_nozzle = 0.0 if spiral.projectile else spiral.size * EncounterKitRocket.NOZZLE
-	_spacing = maxf(_width * PUFF_SPACING, path.length() / MOST_PUFFS)
-	_last = path.start
-	var flame := minf(FLAME_LENGTH * _width / maxf(path.length(), _width), 1.0)
-	_ribbon_life = path.seconds * (flame if _is_smoke else spiral.trail_length)
+	_nozzle = 0.0 if spiral.projectile else spiral.size * look.nozzle
+	_spacing = maxf(_width * PUFF_SPACING, metres / MOST_PUFFS)
+	_last = missile.position
+	var flame := minf(FLAME_LENGTH * _width / maxf(metres, _width), 1.0)
+	_ribbon_life = seconds * (flame if _is_smoke else spiral.trail_length)
+	_burn = _ribbon_life * 0.6 if look.burns else 0.0
 	mesh = ArrayMesh.new()
 	material_override = _material
 	cast_shadow = SHADOW_CASTING_SETTING_OFF
@@ -50,7 +55,7 @@ func _init(
 	_material.set_shader_parameter("life", _ribbon_life)
 	_material.set_shader_parameter("width", _width)
 	_material.set_shader_parameter("tint", _color)
-	_material.set_shader_parameter("hot_share", 1.0 if _is_smoke else 0.3)
+	_material.set_shader_parameter("hot_share", (1.0 if _is_smoke else 0.3) if look.burns else 1e-4)
 
 
 ## The missile has flown on to `place` in `delta` seconds.
@@ -93,7 +98,7 @@ func _leave_smoke(nozzle: Vector3, delta: float) -> void:
 		_effects.puffs.add(
 			_last.lerp(nozzle, share), _effects.scatter() * _width * 0.7,
 			girth * 0.55, girth * _effects.between(1.0, 1.9), _effects.now - delta * (1.0 - share),
-			_smoke_life * _effects.between(0.65, 1.0), _ribbon_life * 0.6, _color
+			_smoke_life * _effects.between(0.65, 1.0), _burn, _color
 		)
 		_to_next_puff += spacing
 	_to_next_puff -= distance

@@ -3,12 +3,11 @@ class_name EncounterKitKeys
 ## Samples an Animation at the encounter's own time, which an AnimationPlayer would drift from.
 
 
-## If it `repeats`, one that has a cycle in Blender or ends as it began does. Any other holds.
+## If it `repeats`, one that was sent with a cycle does. Any other holds its last key.
 static func value(animation: Animation, track: int, time: float, repeats: bool) -> Variant:
 	if repeats and animation.has_meta(&"cycle"):
-		return animation.value_track_interpolate(track, folded(time, animation.get_meta(&"cycle")))
-	var wraps := repeats and time > animation.length and animation.has_meta(&"is_cycle")
-	return animation.value_track_interpolate(track, fmod(time, animation.length) if wraps else time)
+		time = folded(time, animation.get_meta(&"cycle"))
+	return animation.value_track_interpolate(track, time)
 
 
 ## The first time at which things are as at `time`. `cycle` is when repeating begins, and its period.

@@ -65,6 +65,16 @@ func place(point: Vector3) -> void:
 	_travel = PackedVector3Array()
 
 
+## On the floor that a ray has `hit`.
+func stand(point: Vector3, hit: Dictionary) -> void:
+	feet = point
+	is_airborne = false
+	_is_grounded = true
+	_platform = hit.collider as AnimatableBody3D if _pressure == Vector3.ZERO else null
+	if _platform:
+		_platform_pose = _platform.global_transform
+
+
 func jump(sideways: Vector3) -> void:
 	if _is_grounded and _body.jump_height > 0.0:
 		_leave(sideways + Vector3.UP * sqrt(2.0 * _body.gravity * _body.jump_height))
@@ -137,7 +147,7 @@ func _stride(motion: Vector3) -> bool:
 	goal.y = hit.position.y
 	# Higher up, its head may meet what it passed under.
 	if goal.y <= feet.y + TOUCH or not _bumps_head(goal):
-		_stand(goal, hit)
+		stand(goal, hit)
 	return true
 
 
@@ -153,15 +163,6 @@ func _meet_ledge(stride: Vector3, velocity: Vector3) -> void:
 		if _stride(stride.rotated(Vector3.UP, turn) * cos(turn)):
 			return
 	_stride(Vector3.ZERO)
-
-
-func _stand(point: Vector3, hit: Dictionary) -> void:
-	feet = point
-	is_airborne = false
-	_is_grounded = true
-	_platform = hit.collider as AnimatableBody3D if _pressure == Vector3.ZERO else null
-	if _platform:
-		_platform_pose = _platform.global_transform
 
 
 func _leave(velocity: Vector3) -> void:
@@ -198,7 +199,7 @@ func _fly(delta: float) -> void:
 		if rise <= 0.0:
 			var hit := _footing(feet, TOUCH, -rise)
 			if not hit.is_empty():
-				_stand(Vector3(feet.x, hit.position.y, feet.z), hit)
+				stand(Vector3(feet.x, hit.position.y, feet.z), hit)
 				return
 			feet.y += rise
 		if feet.y < _ledge.y - maxf(_body.max_drop, _body.step()) - TOUCH:
