@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from bpy.types import Object, Scene
 
-from ...core.export.json.document import number
+from ...core.export.json.document import cycle_record
 from ...core.movement.timestep import STEPS_PER_SECOND
 from ...core.world.cycles import STILL, Cycle
 from ..reading.cycles import in_seconds
 from ..reading.dependencies import closure, may_move
+from ..reading.missions import is_on_a_door
 from ..reading.roles import is_actor
 from ..scene.units import Clock
 from .recording import MAX_POSES
@@ -25,26 +26,21 @@ class Cycles:
 
     @classmethod
     def of(cls, objects: Iterable[Object], scene: Scene) -> "Cycles":
+        """A door stands as on the first frame, and so does what is on it."""
         clock = Clock.of(scene)
         cycles = {
             obj: in_seconds(closure([obj], is_actor).cycle, clock)
             for obj in objects
-            if may_move(obj)
+            if may_move(obj) and not is_on_a_door(obj)
         }
         longest = min(LONGEST_SPAN, MAX_POSES / KEYS_A_SECOND / max(len(cycles), 1))
         ends = (cycle.lead + cycle.period for cycle in cycles.values())
         return cls(cycles, max([clock.duration, *(end for end in ends if end <= longest)]))
 
     def record(self, obj: Object) -> dict[str, float]:
-        cycle = self.by_object.get(obj, STILL)
-        period = cycle.period if self._fits(cycle) else 0.0
-        return {"start": number(cycle.lead), "period": number(period)}
+        return cycle_record(self.by_object.get(obj, STILL), self.span)
 
     def cut_short(self) -> Iterator[Object]:
         """Those with a round that is not read to its end."""
-        return (
-            obj for obj, one in self.by_object.items() if one.longest_round and not self._fits(one)
-        )
-
-    def _fits(self, cycle: Cycle) -> bool:
-        return cycle.lead + cycle.period <= self.span
+        rounds = (obj for obj, cycle in self.by_object.items() if cycle.longest_round)
+        return (obj for obj in rounds if not self.record(obj)["period"])

@@ -18,11 +18,11 @@ from ..context import Context, Depsgraph
 from ..reading.classify import Classification, Part
 from ..reading.closures import motion_of
 from ..reading.hidden import revealed
+from ..reading.missions import is_on_a_door
 from ..reading.motion import record
 from ..reading.signatures import Motion, companions
 from ..scene.meshes import read_mesh
 from ..scene.objects import lineage
-from ..scene.roles import role_of
 from ..scene.units import metres_per_unit
 from .poses import engine_matrix
 
@@ -61,7 +61,7 @@ class Drawings:
     def read(self, objects: Sequence[Object], frames: Floats) -> Work[None]:
         """A door stands as on the first frame, whatever keys it has."""
         moving = {obj for obj in objects if len(frames) > 1 and motion_of(obj) is not Motion.STILL}
-        moving -= {obj for obj in moving if any(role_of(one, "door") for one in lineage(obj))}
+        moving -= {obj for obj in moving if is_on_a_door(obj)}
         layer = self._context.view_layer
         hidden = [obj for obj in layer.objects if obj.hide_get(view_layer=layer)]
         for some, when, share in (

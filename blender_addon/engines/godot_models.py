@@ -64,8 +64,7 @@ def read_models(context: Context, rules: Rules) -> Work[Models]:
     shown, moved, clock = _shown(context), set(roots.values()), Clock.of(context.scene)
     present = [obj for obj in rules.ids if obj in shown or obj in ends or obj.type == "ARMATURE"]
     scenery = [obj for obj in present if moved.isdisjoint(lineage(obj))]
-    loose = (obj for obj in scenery if not any(role_of(one, "door") for one in lineage(obj)))
-    cycles = Cycles.of(loose, context.scene)
+    cycles = Cycles.of(scenery, context.scene)
     frames = replace(clock, last=math.ceil(clock.frames_at(cycles.span).round(3))).frames
     with _unsimulated(context):
         work = _model(context, scenery, [], shown, set(), frames)

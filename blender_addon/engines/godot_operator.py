@@ -14,7 +14,6 @@ from mathutils import Color
 from ...core.errors import EncounterError
 from ...core.export.godot.level_scene import LevelScene, Motions
 from ...core.export.godot.navigation import ChasersFloor
-from ...core.export.godot.places import Drift
 from ...core.export.godot.project import (
     CAST,
     FLOOR,
@@ -34,7 +33,6 @@ from ...core.work import Work, part
 from ..context import Context
 from ..live.answers import analysis
 from ..live.judging import read_rounds
-from ..reading.missions import items_of
 from ..reading.scenario import goal_of, stops_of
 from ..scene.objects import alive, is_output
 from ..scene.roles import the_player
@@ -44,7 +42,6 @@ from ..ui.operators import JobOperator, Status
 from ..ui.saving import sender_of
 from ..ui.translation import layout_of
 from .godot_models import read_models
-from .godot_places import read_drifts
 from .godot_shots import read_shots
 from .ids import remember_ids
 from .model import require_exporter
@@ -108,10 +105,8 @@ class ENCOUNTER_OT_send_to_godot(JobOperator):
         if not record["blockers"]:
             raise EncounterError("There is no level to send: add a mesh to walk on")
         models = yield from part(read_models(context, rules), 0.3, 0.45)
-        shots = yield from part(read_shots(context, rules), 0.45, 0.48)
+        shots = yield from part(read_shots(context, rules), 0.45, 0.5)
         scenario, objectives = rules.cast.scenario, _objectives(context, rules)
-        touched = [obj for obj, key in rules.ids.items() if key in objectives] + [*items_of(scene)]
-        drifts = yield from part(read_drifts(context, touched, rules.ids), 0.48, 0.5)
         generated = {SCENERY: models.scenery, CAST: models.cast}
         floor = ChasersFloor(scenario)
         decks = {one["name"]: one["id"] for one in record["blockers"]}
@@ -125,12 +120,10 @@ class ENCOUNTER_OT_send_to_godot(JobOperator):
                 generated[ROUTE] = route
         except EncounterError as error:
             warnings.append(f"The bot has no route. {error}")
-        warnings += [
-            *shots.warnings,
-            *_motion_warnings(rules, drifts if ROUTE in generated else {}),
-        ]
-        motions = Motions(models.loops, drifts, shots.flights)
-        level = LevelScene(project, record, scenario, models.parts, motions)
+        warnings += [*shots.warnings, *_cut_short(rules)]
+        level = LevelScene(
+            project, record, scenario, models.parts, Motions(models.loops, shots.flights)
+        )
         ids = {
             obj.name_full: rules.ids[obj]
             for obj in sorted(models.objects, key=rules.ids.__getitem__)
@@ -177,16 +170,13 @@ def _objectives(context: Context, rules: Rules) -> dict[str, Objective]:
     return {rules.ids[marker]: one for marker, one in zip(markers, found, strict=True)}
 
 
-def _motion_warnings(rules: Rules, drifts: dict[str, Drift]) -> Iterator[str]:
+def _cut_short(rules: Rules) -> Iterator[str]:
     assert rules.cycles is not None
     if names := sorted(obj.name for obj in rules.cycles.cut_short()):
         yield (
             f"'{names[0]}' stops after {rules.cycles.span:.3g} s in Godot, before its motion"
             " repeats: shorten its cycle, or lengthen the frame range"
         )
-    far = {key for key, drift in drifts.items() if drift.carrier_id or drift.goes_far}
-    if names := sorted(obj.name for obj, key in rules.ids.items() if key in far):
-        yield f"'{names[0]}' moves, and the bot looks for it where it is on the first frame"
 
 
 def _route(context: Context) -> Work[bytes | None]:

@@ -36,7 +36,7 @@ from ..reading.missions import doors_of, items_of
 from ..reading.motion import Track
 from ..reading.presence import present_by_name
 from ..reading.samples import Samples
-from ..reading.scenario import cast_of, forward_of, stops_of
+from ..reading.scenario import cast_of, forward_of, goal_of, stops_of
 from ..reading.surfaces import SurfaceRules
 from ..scene.objects import alive, is_output
 from ..scene.roles import role_of, roles_of, the_player
@@ -61,7 +61,7 @@ class Rules:
     objects: list[Object] = field(default_factory=list)  # those that the record lists
     cast: Cast | None = None
     problem: str = ""  # why there is no cast
-    cycles: Cycles | None = None  # of the blockers and the actors
+    cycles: Cycles | None = None  # of the blockers, the actors, and what is to be touched
 
 
 def read_rules(context: Context, engine: Engine) -> Work[Rules]:
@@ -75,7 +75,8 @@ def read_rules(context: Context, engine: Engine) -> Work[Rules]:
     ]
     cast, problem, cycles = None, "", None
     try:
-        cycles = Cycles.of([*moving_blockers(context, with_doors=False), *cast_of(scene)], scene)
+        touched = filter(None, (*items_of(scene), *stops_of(scene), goal_of(scene)))
+        cycles = Cycles.of([*moving_blockers(context), *cast_of(scene), *touched], scene)
         reading = read_cast(context, _markers(scene), live=True, to_key=False, until=cycles.span)
         cast = yield from part(reading, 0.0, 0.5)
         parts = yield from part(reader.read(cast, cycles), 0.5, 1.0)

@@ -4,7 +4,7 @@ from bpy.types import Object, Scene
 
 from ...core.missions.rules import Item
 from ...core.numerics.arrays import Points
-from ..scene.objects import alive
+from ..scene.objects import alive, lineage
 from ..scene.roles import role_of
 from ..scene.settings import peek
 from ..scene.units import as_typed
@@ -13,6 +13,11 @@ from .presence import present_by_name, takes_part
 
 def doors_of(scene: Scene) -> list[Object]:
     return present_by_name(scene, "door")
+
+
+def is_on_a_door(obj: Object) -> bool:
+    """Whether it is a door or a part of one, which stands as when shut, whatever keys it has."""
+    return any(role_of(one, "door") for one in lineage(obj))
 
 
 def item_needed(door: Object, scene: Scene) -> Object | None:

@@ -36,7 +36,7 @@ from .guards import (
     target_of,
 )
 from .links import end_of, link_between, links_of
-from .missions import item_within, items_of, off_switch_of
+from .missions import is_on_a_door, item_within, items_of, off_switch_of
 from .motion import Track, custom_value, local_bounds, world_box, world_matrix
 from .presence import present
 from .roles import acts, path_of, read_chaser, read_patrol, read_senses, read_turret
@@ -166,7 +166,7 @@ class ScenarioReader:
         self._travels = {  # a door stands as it does when shut, and so does what is on it
             obj: samples.over_time(world_box, obj, self._travel_times)
             for obj in touched
-            if not any(role_of(one, "door") for one in lineage(obj))
+            if not is_on_a_door(obj)
         }
 
     def scenario(self) -> Scenario:

@@ -465,6 +465,8 @@ namespace EncounterKit
         public string lose_on;
         /// <summary>The keys and the switches.</summary>
         public EncounterKitItemData[] items;
+        /// <summary>Of the stops, the goal and the items that move. One that only spins or bobs has none.</summary>
+        public EncounterKitTravelData[] travels;
         public EncounterKitDoorData[] doors;
     }
 
@@ -624,6 +626,26 @@ namespace EncounterKit
         public bool is_switch;
         /// <summary>For which a switch stays on. 0 is for ever.</summary>
         public float duration;
+    }
+
+    /// <summary>How the box of a stop, the goal or an item moves.</summary>
+    [Serializable]
+    public class EncounterKitTravelData
+    {
+        public string id;
+        public string name;
+        /// <summary>The actor that has it. After its keys, it is moved and turned as that is from its own animation.</summary>
+        public string carrier_id;
+        public EncounterKitTravelKeyData[] keys;
+        public EncounterKitCycleData cycle;
+    }
+
+    [Serializable]
+    public class EncounterKitTravelKeyData
+    {
+        public float time;
+        /// <summary>From where it is at time 0.</summary>
+        public EncounterKitVector shift;
     }
 
     /// <summary>The upright box round it when shut. What it blocks with are the blockers that have its id as door_id.</summary>

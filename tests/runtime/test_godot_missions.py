@@ -44,12 +44,15 @@ RUNS = {
         "is swept": ((10, -13, 0), [("", 400)]),
         "is behind a shutter": ((-2, 10, 0), [("", 300)]),
         "is a jump away": ((11, 10, 0.8), [("", 180)]),
+        "Parcel": ((-7, -6, 0), [("", 200)]),
+        "Pass": ((-7, -10, 0), [("", 200)]),
+        "Bus": ((-7, -2, 0), [("", 200)]),
     },
 }
 WATCHED = {"lockup": ["Gate", "Card"], "lanes": ["Arch", "Barred"], "guarded lift": ["Lift"]}
-WATCHED["fairground"] = ["Turntable"]
+WATCHED["fairground"] = ["Pass"]
 NAMES = [name for runs in RUNS.values() for name in runs]
-RELOADED = {"wins": 13, "is late": 30, "is caught": 40, "throws": 50, "waits": 55}
+RELOADED = {"wins": 13, "is late": 30, "is caught": 40, "throws": 50, "waits": 55, "Parcel": 70}
 
 
 def job(scene, case, seconds, **more):
@@ -97,9 +100,6 @@ def played(tmp_path_factory):
     bpy.ops.wm.read_homefile(use_empty=True)
     jobs["freed key"] = job("lockup", "freed_key", 1)
     jobs["plain body"] = job("lockup", "plain_body", 4, stock="plain")
-    for name, y in (("Parcel", -6), ("Pass", -10), ("Bus", -2)):
-        keys = {"start": Y_UP @ (-7, y, 0), "presses": [("", 200)], "watch": ["Pass"]}
-        jobs[name] = job("fairground", "pressed_keys", 4, reloads=[50], **keys)
     jobs["rides"] = job("lift", "bot", 30, reload_at=14)
     import_project(project)
     shutil.copy(Path(__file__).with_name("cases.gd"), project)

@@ -1,6 +1,6 @@
 """The scene that each send writes anew. The user's own scene inherits it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -18,7 +18,6 @@ from ..motions import GLTF
 from .actors import Record, fill_actor, placed, upright, vector
 from .collision import Collider, SharedShapes, colliders_of
 from .literals import Code, literal, numbers, transform
-from .places import Drift
 from .project import CAST, FLOOR, ROUTE, SCENERY, Project
 from .spirals import BakedFlight, fill_spiral
 from .tscn import ADD_ON, Node, Resources, Track, free_name, scene_text
@@ -46,7 +45,6 @@ class Motions:
     """What the rules do not hold, by id."""
 
     loops: Mapping[str, Code]  # of the scenery's objects that repeat
-    drifts: Mapping[str, Drift]  # of the stops, keys and switches that move
     flights: Mapping[str, Sequence[BakedFlight]]  # of the spirals that play their bakes
 
 
@@ -66,7 +64,7 @@ class LevelScene:
         self._kept_names = project.names_in_use()
         self._motions, self._shapes = motions, SharedShapes()
         self._resources = Resources(rules["duration"])
-        self._boxes: list[tuple[str, Node]] = []  # stops and items, each with its id
+        self._boxes = defaultdict[str, list[Node]](list)  # by id; a key may be a stop too
         self._objects = {obj["id"]: obj for obj in rules["objects"]}
         self._root = Node(free_name(project.name, {}), "Node3D")
         self._doors: dict[str, tuple[Node, Floats]] = {}  # by name, each with its transform
@@ -96,9 +94,8 @@ class LevelScene:
         self._add_doors(root.add("Doors", "Node3D"), items)
         actors = self._actors(root.add("Actors", "Node3D"), items)
         self._stops(root.add("Stops", "Node3D"), objectives)
-        for key, node in self._boxes:
-            if drift := self._motions.drifts.get(key):
-                drift.fill(node, actors, self._resources)
+        for travel in self._rules["travels"]:
+            self._travel(travel, actors)
         self._links(root.add("Links", "Node3D"))
         surfaces = self._surfaces(root.add("Surfaces", "Node"))
         scenery = root.add("Scenery", self._file(SCENERY))
@@ -211,8 +208,15 @@ class LevelScene:
             script=self._resources.script(script),
             size=numbers("Vector3", np.abs(GLTF.point(touched.high - touched.low))),
         )
-        self._boxes.append((key, node))
+        self._boxes[key].append(node)
         return node
+
+    def _travel(self, travel: Record, actors: Mapping[str, Node]) -> None:
+        times = np.array([key["time"] for key in travel["keys"]])
+        track = Track("position", times, np.array([vector(key["shift"]) for key in travel["keys"]]))
+        animation = self._resources.animation([track], travel["cycle"]) if track.changes else None
+        for node in self._boxes[travel["id"]]:
+            node.properties |= {"carrier": actors.get(travel["carrier_id"]), "animation": animation}
 
     def _add_doors(self, group: Node, items: Mapping[str, Node]) -> None:
         for door in self._rules["doors"]:

@@ -17,6 +17,7 @@ from ...numerics.arrays import UP, Bools, Floats, Points
 from ...numerics.polylines import outside_holds
 from ...numerics.rotations import without_sign_flips
 from ...perception.gazes import Gazes
+from ...world.cycles import Cycle
 from ..motions import Curve, Motion
 
 FORMAT = "encounter_kit"
@@ -24,6 +25,7 @@ FORMAT_VERSION = 1
 # A vertical gaze keeps its heading in a lean of 1e-4, which must survive the rounding.
 DIRECTION_DECIMALS = 9
 QUATERNION_DECIMALS = 7
+SAME_TIME = 1e-4  # seconds; keys are float32
 
 Record: TypeAlias = dict[str, object]
 
@@ -132,6 +134,12 @@ def number(value: ArrayLike) -> float:
 
 def degrees(radians: float) -> float:
     return round(float(np.degrees(radians)), COARSE_DECIMALS) + 0.0
+
+
+def cycle_record(cycle: Cycle, span: float) -> dict[str, float]:
+    """Of keys that were read for `span` seconds. They repeat only if they hold a whole round."""
+    period = cycle.period if cycle.lead + cycle.period <= span + SAME_TIME else 0.0
+    return {"start": number(cycle.lead), "period": number(period)}
 
 
 def curve_record(curve: Curve) -> Record:

@@ -6,9 +6,10 @@ import numpy as np
 
 from ...missions.rules import Item, Objective
 from ...numerics.arrays import Vec3
+from ...numerics.polylines import outside_holds
 from ...simulation.scenario import Marker, Scenario
 from ...world.doors import Door
-from .document import Record
+from .document import Record, cycle_record, number
 from .rules import RuleRecords
 
 NO_MARKER = Marker("", np.zeros(3))
@@ -31,6 +32,7 @@ def mission_records(rules: RuleRecords, scenario: Scenario, slides: Mapping[str,
         "any_order": scenario.any_order,
         "lose_on": scenario.lose_on,
         "items": [_item(rules, item) for item in scenario.items],
+        "travels": [_travel(rules, scenario, name) for name in sorted(scenario.travels)],
         "doors": [
             door_record(rules, door)
             | {"is_locked": bool(door.needs)}
@@ -47,6 +49,21 @@ def door_record(rules: RuleRecords, door: Door) -> Record:
         "position": rules.records.points(door.foot)[0],
         "facing": rules.records.directions(door.axes[1])[0],
         **dict(zip(("width", "thickness", "height"), sizes, strict=True)),
+    }
+
+
+def _travel(rules: RuleRecords, scenario: Scenario, name: str) -> Record:
+    travel = scenario.travels[name]
+    kept = outside_holds(travel.middles)
+    shifts = rules.records.points(travel.middles[kept] - travel.middles[0])
+    carrier = "" if travel.carrier is None else scenario.actors[travel.carrier].name
+    return rules.named(name) | {
+        "carrier_id": rules.ids.get(carrier, ""),
+        "keys": [
+            {"time": number(time), "shift": shift}
+            for time, shift in zip(travel.times[kept], shifts, strict=True)
+        ],
+        "cycle": cycle_record(travel.cycle, float(travel.times[-1])),
     }
 
 

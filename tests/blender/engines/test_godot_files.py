@@ -147,14 +147,10 @@ def test_it_names_what_stays_behind(project, scene, capfd):
     add_spiral(use_eject=True, trail_material=paint)[0].name = "Shot"
     animate(ferry := cube("Ferry"), "location", {1: (9, 9, 5), 2001: (12, 9, 5), 4001: (9, 9, 5)})
     fcurves(ferry)[0].modifiers.new("CYCLES")
-    scene.encounter.route_goal = empty("Bus")
-    animate(scene.encounter.route_goal, "location", {1: (0, 0, 0), 5: (3, 0, 0)})
 
     send(project)
 
     printed = "".join(capfd.readouterr())
     assert "'Shot' flies in Godot without its launch phase: click Bake Flight" in printed
     assert "'Shot' is sent without its trail material 'Neon'" in printed
-    assert (
-        "'Ferry' stops after 0.25 s in Godot" in printed and "'Bus' moves, and the bot" in printed
-    )
+    assert "'Ferry' stops after 0.25 s in Godot" in printed

@@ -47,7 +47,6 @@ def test_no_part_of_the_scenario_or_of_a_spiral_is_left_out(scene):
         "sample_rate",
         "known_until",
         "poses",
-        "travels",
         *of_maps,
     }
     by_id = {"carrier", "off_switch"}
@@ -57,7 +56,7 @@ def test_no_part_of_the_scenario_or_of_a_spiral_is_left_out(scene):
     written = {*SCHEMA["$defs"]["spiral_rule"]["properties"], *spirals.LOOKS}
     left = {prop.identifier for prop in shown if not prop.is_hidden} - written
     as_ids, as_times = {"launcher", "muzzles", "target", "targets"}, {"launch_frame", "hit_frame"}
-    of_the_bake = {"look", "use_light_smoke", "flyer", "look_at", "progress", "notes"}
+    of_the_bake = {"use_light_smoke", "flyer", "look_at", "progress", "notes"}
     of_the_bake |= {"use_eject", "eject_distance", "eject_time", "hang_time"}
     assert left - {"rna_type", "enabled", "reach"} == as_ids | as_times | of_the_bake
 

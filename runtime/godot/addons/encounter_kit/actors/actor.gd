@@ -151,6 +151,11 @@ func eye() -> Vector3:
 	return origin + sector.position.rotated(Vector3.UP, heading) if sector else origin
 
 
+## Where it has taken a thing that its own animation has at `point` in Blender.
+func carried(point: Vector3) -> Vector3:
+	return origin + (_placement * point - own_origin).rotated(Vector3.UP, heading - own_heading)
+
+
 ## Sets `quarry`, once everyone has moved.
 func find_quarry(player: EncounterKitTarget, world: EncounterKitWorld, delta: float) -> void:
 	if not (is_instance_valid(target_node) and is_on()):

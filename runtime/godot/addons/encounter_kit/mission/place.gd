@@ -15,12 +15,12 @@ var _shift := Vector3.ZERO
 
 
 func follow(time: float, repeats: bool) -> void:
+	var shift: Vector3 = EncounterKitKeys.value(animation, 0, time, repeats) if animation else _shift
 	if is_instance_valid(carrier):
-		global_position = carrier.global_transform * (_start * carrier.sent_transform)
-	elif animation:
-		var shift: Vector3 = EncounterKitKeys.value(animation, 0, time, repeats)
+		global_position = carrier.carried(_start + shift)
+	elif shift != _shift:
 		position += shift - _shift
-		_shift = shift
+	_shift = shift
 
 
 ## In the world.

@@ -22,6 +22,7 @@ signal started
 
 ## It steps after ordinary nodes, so that a player of yours has moved by then.
 const PRIORITY := 100
+const NOT_AN_ACTOR := "'%s' has a guard's role, and does nothing: its script must extend EncounterKitActor"
 
 ## A CharacterBody3D with EncounterKitLegs, or any Node3D whose origin is between its feet and
 ## which crouches by a property `crouch`, from 0 to 1. The built-in player goes if this is another.
@@ -274,6 +275,8 @@ func _survey() -> void:
 		elif node is EncounterKitPlayer and node != player:
 			_ignored += _bodies_in(node)
 			_replace(node)
+		elif EncounterKitActor.is_role(node) and not node.get_parent() is EncounterKitActor:
+			push_warning(NOT_AN_ACTOR % get_path_to(node.get_parent()))
 		if node is EncounterKitMover:
 			_movers.append(node)
 			node.model = node_with(node.model_id)
