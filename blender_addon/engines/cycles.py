@@ -8,8 +8,8 @@ from bpy.types import Object, Scene
 from ...core.export.json.document import cycle_record
 from ...core.movement.timestep import STEPS_PER_SECOND
 from ...core.world.cycles import STILL, Cycle
+from ..reading.closures import closure, may_move
 from ..reading.cycles import in_seconds
-from ..reading.dependencies import closure, may_move
 from ..reading.missions import is_on_a_door
 from ..reading.roles import is_actor
 from ..scene.units import Clock

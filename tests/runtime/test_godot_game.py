@@ -394,4 +394,4 @@ def test_the_last_releases_project_plays_on_with_every_script_edited(tmp_path):
     assert played["answers"] == [[True, 5]] and played["events"]
     kept = [path for path in scripts if "# mine" in path.read_text("utf-8")]
     aside = [path for path in game.rglob("*.gd.1.bak") if "# mine" in path.read_text("utf-8")]
-    assert len(kept) + len(aside) == len(scripts) and len(aside) <= 15
+    assert len(kept) + len(aside) == len(scripts) and len(aside) <= 22

@@ -197,11 +197,11 @@ def test_a_turntable_turns_the_player_past_the_frame_range(played):
 
 @pytest.mark.parametrize(
     ("name", "kind", "metres"),
-    [("Parcel", "taken", 6 - 0.8), ("Bus", "won", 6 - 0.55), ("Pass", "taken", 6 + 0.5 - 0.9)],
+    [("Parcel", "taken", 6 - 0.8), ("Bus", "won", 6 - 0.55), ("Pass", "taken", 6 + 0.52 - 0.9)],
 )
 def test_a_key_or_a_goal_that_moves_is_touched_where_it_has_got_to(played, name, kind, metres):
-    """Each comes at 2 m/s from 6 m away. The pass is 0.2 m wide, and 0.5 m behind its clerk."""
-    assert played[0][name]["events"] == [[kind, name, pytest.approx(metres / 2, abs=2.1 / 60)]]
+    """Each comes at 2 m/s from 6 m away. The pass is 0.2 m wide, and 0.52 m behind its clerk."""
+    assert played[0][name]["events"] == [[kind, name, pytest.approx(metres / 2, abs=1.01 / 60)]]
 
 
 def test_a_key_that_is_taken_from_a_guard_vanishes(played):

@@ -105,7 +105,7 @@ def fairground():
     cube("Plinth", (11, 10, 0.4), (3, 3, 0.8))
     cast_as(empty("Pup", (11, 6, 0)), "chaser", detect_radius=5)
 
-    parcel, pass_card = empty("Parcel"), cube("Pass", (0, 0.5, 1), (0.2, 0.2, 0.2))
+    parcel, pass_card = empty("Parcel"), cube("Pass", (0, 0.52, 1), (0.2, 0.2, 0.2))
     animate(parcel, "location", {1: (-13, -6, 1), 97: (-5, -6, 1)})
     round_ = poly_curve("Round", [(-13, -10, 0), (-5, -10, 0)])
     pass_card.parent = cast_as(empty("Clerk", (-13, -10, 0)), "patrol", path=round_, speed=2)

@@ -152,7 +152,7 @@ func eye() -> Vector3:
 
 
 ## Where it has taken a thing that its own animation has at `point` in Blender.
-func carried(point: Vector3) -> Vector3:
+func carry(point: Vector3) -> Vector3:
 	return origin + (_placement * point - own_origin).rotated(Vector3.UP, heading - own_heading)
 
 

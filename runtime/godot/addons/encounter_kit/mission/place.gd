@@ -17,7 +17,7 @@ var _shift := Vector3.ZERO
 func follow(time: float, repeats: bool) -> void:
 	var shift: Vector3 = EncounterKitKeys.value(animation, 0, time, repeats) if animation else _shift
 	if is_instance_valid(carrier):
-		global_position = carrier.carried(_start + shift)
+		global_position = carrier.carry(_start + shift)
 	elif shift != _shift:
 		position += shift - _shift
 	_shift = shift

@@ -96,8 +96,9 @@ func _physics_process(delta: float) -> void:
 	var crouch: Variant = legs.crouch if legs else player.get(&"crouch")
 	target.update(feet(), float(crouch) if crouch else 0.0, world, delta)
 	simulation.repeats = repeat_animation
+	simulation.move(time, delta)
 	_play_mission()
-	simulation.step(time, delta)
+	simulation.react(time, delta)
 	mission.slide_doors(simulation.actors, delta)
 	_play(delta)
 	_is_stepping = false

@@ -37,11 +37,15 @@ func cast(members: Array[EncounterKitActor]) -> void:
 		_riders.append_array(chain)
 
 
-func step(time: float, delta: float) -> void:
+func move(time: float, delta: float) -> void:
 	for actor in actors:
 		actor.move(time, delta, repeats)
 	for rider in _riders:
 		rider.ride()
+
+
+## After `move`, and after the mission's step.
+func react(time: float, delta: float) -> void:
 	for actor in actors:
 		actor.find_quarry(_target, _world, delta)
 	for bullet in bullets.fly(time, delta):

@@ -1,4 +1,3 @@
-# Interface 2
 class_name EncounterKitLaunch
 extends RefCounted
 ## One call of a spiral's `fire`: when each missile leaves, and the path that it gets.
