@@ -38,8 +38,8 @@ from ..scene.objects import alive, is_output
 from ..scene.roles import the_player
 from ..scene.settings import settings
 from ..scene.units import Clock, metres
-from ..ui.operators import JobOperator, Status
-from ..ui.saving import sender_of
+from ..ui.operators import Status
+from ..ui.saving import BrowsingOperator, sender_of
 from ..ui.translation import layout_of
 from .godot_models import read_models
 from .godot_shots import read_shots
@@ -50,7 +50,7 @@ from .rules import Rules, read_rules
 ADD_ON_SOURCE = Path(__file__).parents[2] / "runtime" / "godot" / ADD_ON
 
 
-class ENCOUNTER_OT_send_to_godot(JobOperator):
+class ENCOUNTER_OT_send_to_godot(BrowsingOperator):
     """Write the encounter into a Godot project as a scene to play. Changes made there are kept"""
 
     bl_idname = "encounter.send_to_godot"
@@ -81,14 +81,6 @@ class ENCOUNTER_OT_send_to_godot(JobOperator):
     def draw(self, context: Context) -> None:
         name = settings(context.scene).godot_name or usual_name(context.scene)
         layout_of(self).prop(self, "name", placeholder=name)
-
-    def execute(self, context: Context) -> Status:
-        return self.launch(context) if self.options.is_invoke else super().execute(context)
-
-    def cancel(self, context: Context) -> None:
-        # Closing the file browser calls this too, before there is a job.
-        if hasattr(self, "_job"):
-            super().cancel(context)
 
     def work(self, context: Context) -> Work[str | None]:
         scene, stored = context.scene, settings(context.scene)

@@ -31,7 +31,19 @@ def sender_of(scene: Scene) -> Sender:
     return Sender(id_of(scene), scene.name_full, blend, others)
 
 
-class SaveOperator(JobOperator):
+class BrowsingOperator(JobOperator):
+    """A job that may open a file browser first."""
+
+    def execute(self, context: Context) -> Status:
+        return self.launch(context) if self.options.is_invoke else super().execute(context)
+
+    def cancel(self, context: Context) -> None:
+        # Closing the file browser calls this too, before there is a job.
+        if hasattr(self, "_job"):
+            super().cancel(context)
+
+
+class SaveOperator(BrowsingOperator):
     bl_options = set()
     suffix: ClassVar[str]
 
@@ -70,11 +82,3 @@ class SaveOperator(JobOperator):
         if bpy.path.basename(typed):
             self.filepath = bpy.path.ensure_ext(typed, self.suffix)
         return bool(self.filepath != typed)
-
-    def execute(self, context: Context) -> Status:
-        return self.launch(context) if self.options.is_invoke else super().execute(context)
-
-    def cancel(self, context: Context) -> None:
-        # Closing the file browser calls this too, before there is a job.
-        if hasattr(self, "_job"):
-            super().cancel(context)

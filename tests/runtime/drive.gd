@@ -5,6 +5,7 @@
 ##   keys    [right, back, crouch, jump] on each step, pressed as input actions
 ##   follow  {to, crouch} on each step, steered to by input actions; a take-off adds {velocity, jump}
 ## `start` is where the built-in player begins, and `picture` a .jpg to save at the end.
+## With `saves`, the result has the `changes` that the editor would store.
 ## `watch` lists Blender's names of objects to trace, and `ask` [node path, expression] pairs.
 extends SceneTree
 
@@ -35,6 +36,8 @@ func _play(job: Dictionary) -> Dictionary:
 		"events": [], "stops": [], "won": null, "player": [], "traces": {}, "answers": [],
 		"microseconds": [], "hits": [], "flights": {},
 	}
+	if job.get("saves"):
+		result.changes = _saved_changes(job.scene)
 	if job.has("start"):
 		scene.get_node("Player").position = _vector(job.start)
 	if job.has("replay"):
@@ -83,6 +86,21 @@ func _play(job: Dictionary) -> Dictionary:
 	_press(Vector2.ZERO, false, false)
 	scene.free()
 	return result
+
+
+## The settings of the level's nodes that the editor stores on saving the untouched scene.
+func _saved_changes(path: String) -> Array:
+	var opened: Node = load(path).instantiate(PackedScene.GEN_EDIT_STATE_MAIN)
+	var saved := PackedScene.new()
+	saved.pack(opened)
+	opened.free()
+	var state := saved.get_state()
+	var changes := []
+	for node in state.get_node_count():
+		for index in 0 if state.get_node_type(node) else state.get_node_property_count(node):
+			changes.append("%s:%s" % [state.get_node_path(node), state.get_node_property_name(node, index)])
+	# A spiral's script sets this one, and does not run in the editor.
+	return changes.filter(func(one: String) -> bool: return not one.ends_with("physics_priority"))
 
 
 func _swap_player(scene: Node3D) -> void:

@@ -81,6 +81,7 @@ script = ExtResource("director")
 DIRECTOR = """extends Node
 func _ready() -> void:
 	get_parent().player = $"../Hero"
+	assert($"../Actors/Led".patrol.speed > 0.0 and $"../Actors/Led".mind.suspicion == 0.0)
 	await get_tree().create_timer(0.5, false, true).timeout
 	var recruit: Node3D = $"../Actors/Doomed".duplicate()
 	recruit.name = "Recruit"
@@ -315,6 +316,7 @@ JOBS = {name: job("course", keys, (0, y, 0)) for name, (y, keys) in LANES.items(
         watch=["Bird"],
         ask=[(".", "node_of('Board').find_children('*', 'MeshInstance3D', false, false).size()")],
     ),
+    **{f"saved {n}": job(n, [STILL], saves=True) for n in ("course", "hunt", "motion", "directed")},
     "dodged": job("directed", [WALK] * 60 + [STILL] * 120),
     "in flight": job(
         "motion",
@@ -438,6 +440,10 @@ def test_sending_again_updates_the_level_and_keeps_the_users_changes(played):
     assert has_crate is False
     assert times["spotted", "Chief"] == 0  # 11 m away, past where the wall was
     assert times["caught", "Dog"] == pytest.approx((8 - 0.3 - 0.1) / 4, abs=0.04)
+
+
+def test_saving_in_the_editor_holds_nothing_back_from_the_next_send(played):
+    assert [found["changes"] for found in played.values() if "changes" in found] == [[]] * 4
 
 
 def test_the_scene_runs_by_itself_and_the_manuals_script_hears_its_signals(sent):

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ...missions.rules import LOSING, Objective
-from ...numerics.arrays import Floats
+from ...numerics.arrays import Floats, Vec3
 from ...numerics.rotations import rotations_of
 from ...simulation.scenario import Scenario
 from ...work import Work
@@ -152,9 +152,9 @@ class LevelScene:
         )
         node.properties["metadata/extras"] = extras_of(self._objects.get(record["id"]) or record)
         size = {"radius": float(record["radius"]), "height": float(record["height"])}
-        middle = numbers("Vector3", (0, size["height"] / 2, 0))
-        capsule = self._resources.add("CapsuleShape3D", size | {"resource_local_to_scene": True})
-        node.add("Shape", "CollisionShape3D", position=middle, shape=capsule)
+        middle = _standing_at(np.array([0, size["height"] / 2, 0]))
+        capsule = self._resources.add("CapsuleShape3D", size)
+        node.add("Shape", "CollisionShape3D", transform=middle, shape=capsule)
         self._model(node, record["id"], place, 0.0, "player")
         return node
 
@@ -204,7 +204,7 @@ class LevelScene:
             group,
             self._objects[key],
             "Marker3D",
-            position=numbers("Vector3", GLTF.point(touched.feet)),
+            transform=_standing_at(GLTF.point(touched.feet)),
             script=self._resources.script(script),
             size=numbers("Vector3", np.abs(GLTF.point(touched.high - touched.low))),
         )
@@ -243,7 +243,7 @@ class LevelScene:
                 group,
                 record,
                 "NavigationLink3D",
-                position=numbers("Vector3", GLTF.point(link.start)),
+                transform=_standing_at(GLTF.point(link.start)),
                 end_position=numbers("Vector3", GLTF.point(link.end - link.start)),
                 bidirectional=not link.one_way,
                 script=self._resources.script("world/link"),
@@ -337,6 +337,11 @@ def extras_of(obj: Record) -> Record:
     """Its custom properties and its id, as Godot gives those of a .glb's nodes."""
     pairs = (*obj.get("texts", ()), *obj.get("numbers", ()))
     return {pair["name"]: pair["value"] for pair in pairs} | {ID_EXTRA: obj["id"]}
+
+
+def _standing_at(point: Vec3) -> Code:
+    """Godot's editor would take a `position` for a change of the user's, and save it as one."""
+    return transform(placed(point, np.zeros(())))
 
 
 def _matrix(obj: Record) -> Floats:

@@ -45,7 +45,8 @@ var sector: EncounterKitSector
 var patrol: EncounterKitPatrol
 var chaser: EncounterKitChaser
 var turret: EncounterKitTurret
-var mind: EncounterKitMind
+var mind := EncounterKitMind.new(self)
+var is_started := false
 var deck: EncounterKitMover
 
 ## Over the latest step, in m/s.
@@ -75,10 +76,14 @@ var _turn := 0.0
 var _stand := Vector3.INF  # where it was when what walked it was switched off
 
 
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_ENTER_TREE and not is_started:  # so that a `_ready` finds its roles
+		_find_roles()
+
+
 func start(world: EncounterKitWorld) -> void:
-	_roles = get_children().filter(is_role)
-	_switches = _read_switches()
-	_pick_roles()
+	is_started = true
+	_find_roles()
 	_shown_transform = transform
 	own_origin = global_position
 	own_heading = heading_of(global_basis.z)
@@ -87,7 +92,6 @@ func start(world: EncounterKitWorld) -> void:
 	_placement_turn = own_heading - heading_of(sent_transform.basis.z)
 	_placement = Transform3D(Basis(Vector3.UP, _placement_turn))
 	_placement.origin = own_origin - _placement * sent_transform.origin
-	mind = EncounterKitMind.new(self)
 	for role in _roles:
 		if role is EncounterKitPatrol:
 			role.start_round(_placement)
@@ -99,7 +103,7 @@ func start(world: EncounterKitWorld) -> void:
 ## will walk back there. Any other guard takes its post or its patrol along.
 func teleport(place: Vector3) -> void:
 	global_position = place
-	if mind:
+	if is_started:
 		_follow_script()
 
 
@@ -144,7 +148,7 @@ func can_turn() -> bool:
 
 
 func rides() -> bool:
-	return is_instance_valid(carrier) and carrier.mind != null and not walks()
+	return is_instance_valid(carrier) and carrier.is_started and not walks()
 
 
 func eye() -> Vector3:
@@ -280,6 +284,12 @@ func _follow_script() -> void:
 			is_away = role.is_away
 	_shift += Vector3.ZERO if is_away else shift
 	_show()
+
+
+func _find_roles() -> void:
+	_roles = get_children().filter(is_role)
+	_switches = _read_switches()
+	_pick_roles()
 
 
 func _read_switches() -> int:

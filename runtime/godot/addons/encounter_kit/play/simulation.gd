@@ -25,7 +25,7 @@ func _init(world: EncounterKitWorld, target: EncounterKitTarget, extent: AABB) -
 func cast(members: Array[EncounterKitActor]) -> void:
 	actors = members
 	for actor in actors:
-		if not actor.mind:
+		if not actor.is_started:
 			actor.start(_world)
 	_riders.clear()
 	for actor in actors:
