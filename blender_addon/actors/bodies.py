@@ -6,7 +6,7 @@ from bpy.props import BoolProperty
 from bpy.types import Event, Object
 from mathutils import Matrix
 
-from ...core.numerics.arrays import Vec3
+from ...core.numerics.arrays import Vec3, length
 from ..context import Context
 from ..reading.guards import give_sector
 from ..reading.placing import ground_of, lacks_floor, place_near_cursor
@@ -101,7 +101,7 @@ class ENCOUNTER_OT_add_player(EncounterOperator):
 
 
 class ENCOUNTER_OT_add_guard(EncounterOperator):
-    """Add a guard on the floor under the 3D cursor, with a sector and a patrol that fits there"""
+    """Add a guard on the floor under the 3D cursor. It patrols, and chases a player it spots"""
 
     bl_idname = "encounter.add_guard"
     bl_label = "Add Guard"
@@ -109,7 +109,9 @@ class ENCOUNTER_OT_add_guard(EncounterOperator):
     def run(self, context: Context) -> None:
         ground = ground_of(context)
         feet = place_near_cursor(context, ground)
-        corners = fitting_patrol(ground, feet)
+        # One that had to step aside, perhaps for the player, sets off with its back to the cursor.
+        aside = (feet - cursor_of(context.scene)) * (1, 1, 0)
+        corners = fitting_patrol(ground, feet, aside if length(aside) > 1 else FRONT)
         guard = new_guard(context, feet, FRONT if corners is None else corners[1] - corners[0])
         if corners is None:
             role_of(guard, "patrol").sweep_angle = STANDING_SWEEP

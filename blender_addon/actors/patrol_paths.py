@@ -25,9 +25,9 @@ def square(ahead: Vec3, side: float = PATH_SIDE) -> Points:
     return np.array([0 * ahead, ahead, ahead + left, left]) * side
 
 
-def fitting_patrol(ground: Ground, feet: Vec3) -> Points | None:
+def fitting_patrol(ground: Ground, feet: Vec3, wished_way: Vec3 = FRONT) -> Points | None:
     """The corners of a square from `feet`, or else the ends of a line, that can be walked."""
-    for shape in _shapes():
+    for shape in _shapes(wished_way):
         # A body's width further, so that no corner is against a wall or on a rim.
         wider = shape + np.sign(shape - shape.mean(axis=0)) * ground.body.radius
         wider[0] = 0.0
@@ -44,9 +44,10 @@ def _clear_walk(ground: Ground, corners: Points) -> Line | None:
     return None if line.blocked(ground.body.step).any() else line
 
 
-def _shapes() -> Iterator[Points]:
+def _shapes(wished_way: Vec3) -> Iterator[Points]:
     ways = square(FRONT, 1.0)
     ways = np.roll(ways, -1, axis=0) - ways
+    ways = np.roll(ways, -(ways @ wished_way).argmax(), axis=0)
     for corners, side in ((4, PATH_SIDE), (4, PATH_SIDE / 2), (2, PATH_SIDE), (2, PATH_SIDE / 2)):
         yield from (square(ahead, side)[:corners] for ahead in ways)
 

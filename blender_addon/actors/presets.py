@@ -37,7 +37,10 @@ def _patrol(speed: float, sweep: float, period: float, turn_rate: float) -> dict
     return {"speed": speed, "sweep_period": period, **angles}
 
 
-NEW_GUARD: Preset = {"sector": {"notice_time": 2.0, "hearing_radius": 4.0, "alarm_radius": 8.0}}
+NEW_GUARD: Preset = {
+    "sector": {"notice_time": 2.0, "hearing_radius": 4.0, "alarm_radius": 8.0},
+    "chaser": {"detect_radius": 0.0},  # it goes after a player only once it has spotted one
+}
 PRESETS: dict[str, Preset] = {
     "CAMERA": {
         "sector": _sector("CONE", 12.0, degrees=60, notice=1.5, forget=3, hearing=0, alarm=20),

@@ -3,7 +3,7 @@
 from ..context import Context
 from ..scene.settings import settings
 from ..ui.pages import ENGINE
-from ..ui.panels import LEADING, EncounterPanel, Layout
+from ..ui.panels import LEADING, EncounterPanel, Layout, paragraph
 from .godot_operator import usual_name
 
 
@@ -22,3 +22,5 @@ class ENCOUNTER_PT_godot(EncounterPanel):
             column = layout.column(align=True)
             column.prop(stored, "godot_project")
             column.prop(stored, "godot_name", placeholder=usual_name(context.scene))
+        else:
+            paragraph(layout, "Create a project in Godot first. This asks for its folder", "INFO")

@@ -2,7 +2,7 @@
 
 from ..feature import Feature
 from . import operators, upkeep
-from .overlay import OVERLAY
+from .overlay import OVERLAYS
 from .panel import ROLE_PANELS, ENCOUNTER_PT_mission
 from .settings import DoorSettings, KeySettings, MissionFields, SwitchSettings
 
@@ -18,7 +18,7 @@ FEATURE = Feature(
     ),
     roles={"door": DoorSettings, "key": KeySettings, "switch": SwitchSettings},
     scene_fields=MissionFields,
-    overlays=(OVERLAY,),
+    overlays=OVERLAYS,
     add_menu=(
         ("encounter.add_goal", "BOOKMARKS"),
         *((f"encounter.add_{each.role}", each.icon) for each in ROLE_PANELS),

@@ -15,7 +15,6 @@ from ..scene.settings import settings
 from ..scene.units import metres_per_unit
 from ..ui.operators import EncounterOperator
 from .leaves import leaf_of, nearest_empty_doorway
-from .losing import can_be_lost
 from .models import KEY, SWITCH, USUAL_DOOR, leaf, new_model
 
 
@@ -46,7 +45,7 @@ class ENCOUNTER_OT_add_goal(EncounterOperator):
     bl_idname = "encounter.add_goal"
     bl_label = "Add Goal"
 
-    def run(self, context: Context) -> str | None:
+    def run(self, context: Context) -> None:
         scene, far = context.scene, place_to_walk_to(context)
         stamp(scene)
         stored, former = settings(scene), goal_of(scene)
@@ -55,10 +54,6 @@ class ENCOUNTER_OT_add_goal(EncounterOperator):
         _show(context, stored.route_goal)
         if former is not None:
             self.warn(f"'{former.name}' is no longer the goal: delete it, or choose it again")
-        elif not stored.is_property_set("lose_on") and not can_be_lost(scene):
-            stored.lose_on = "SPOTTED"
-            return "No guard chases, so the mission is lost on being spotted: see Lose On"
-        return None
 
 
 class ENCOUNTER_OT_add_door(EncounterOperator):

@@ -1,4 +1,4 @@
-"""Names on doors, keys and switches, and a line from each key or switch to what it works."""
+"""Names on the goal, doors, keys and switches, and a line from each item to what it works."""
 
 from typing import NamedTuple
 
@@ -18,13 +18,14 @@ from ..reading.missions import (
 )
 from ..reading.motion import world_box
 from ..reading.presence import present_by_name
+from ..reading.scenario import goal_of
 from ..scene.roles import MISSION_ROLES, in_use
-from ..viewport.drawing import ACCENT, ALERT, INK, PATH, Color, Drawing, faded
+from ..viewport.drawing import ACCENT, ALERT, INK, PATH, Color, Drawing, circle, faded
 from ..viewport.overlays import Overlay, running_tool
 
 DASH, MOST_DASHES = 0.15, 200  # metres
 SAG = 0.08  # of a line's length, by which it arches clear of what lies between its ends
-LABEL_GAP = 0.1  # metres
+LABEL_GAP, GOAL_RING = 0.1, 0.4  # metres
 
 
 class Sign(NamedTuple):
@@ -91,4 +92,32 @@ def _drawing(context: Context, scene: Scene) -> Drawing | None:
     return _signs(context, scene) if in_use(scene, *MISSION_ROLES) else None
 
 
-OVERLAY = Overlay(None, _drawing)
+def _read_goal(context: Context, scene: Scene) -> Sign | None:
+    if (goal := goal_of(scene)) is None or not goal.visible_get():
+        return None
+    text = "" if goal.show_name else goal.name
+    return Sign(world_box(goal, context.evaluated_depsgraph_get()), text, ACCENT)
+
+
+def _draw_goal(sign: Sign | None) -> Drawing:
+    """A map of the floor would hide an empty."""
+    drawing = Drawing()
+    if sign is not None:
+        height = float(sign.box[1, 2] - sign.box[0, 2])
+        feet = sign.box.mean(axis=0) - UP * height / 2
+        ring = circle(feet + UP * LABEL_GAP, GOAL_RING, sides=32)
+        drawing.polyline(ring, sign.color, width=4, hidden_alpha=0.7)
+        if sign.text:
+            drawing.label(feet, sign.text, sign.color, height + GOAL_RING)
+    return drawing
+
+
+_goal = Derived(_read_goal, _draw_goal)
+
+
+def _goal_drawing(context: Context, scene: Scene) -> Drawing | None:
+    """A playtest has a beacon there."""
+    return _goal(context, scene) if goal_of(scene) and not running_tool.drawing else None
+
+
+OVERLAYS = Overlay(None, _drawing), Overlay(None, _goal_drawing)

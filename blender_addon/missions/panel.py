@@ -21,9 +21,14 @@ from ..ui.panels import (
     paragraph,
     readout,
 )
-from .losing import can_be_lost
 
 NAMES_SHOWN = 3
+# By Lose On: the roles that can bring that about, and what to do if no guard has one.
+THREATS = {
+    "CAUGHT": (("chaser",), "add a chaser, or choose Spotted"),
+    "HIT": (("chaser", "turret"), "add a turret or a chaser, or choose Spotted"),
+    "SPOTTED": (("chaser", "sector"), "add a guard"),
+}
 
 
 class ENCOUNTER_PT_mission(EncounterPanel):
@@ -36,8 +41,8 @@ class ENCOUNTER_PT_mission(EncounterPanel):
         scene, stored = context.scene, settings(context.scene)
         goal_fields(layout, stored)
         layout.prop(stored, "lose_on")
-        if goal_of(scene) is not None and stored.lose_on != "NEVER" and not can_be_lost(scene):
-            cure = "choose Spotted, or add a chaser" if in_use(scene, "sector") else "add a guard"
+        roles, cure = THREATS.get(stored.lose_on, ((), ""))
+        if cure and goal_of(scene) is not None and not in_use(scene, *roles):
             paragraph(layout.box(), f"It cannot be lost yet: {cure}", "INFO")
 
 

@@ -59,9 +59,9 @@ def draw_objectives(drawing: Drawing, progress: Progress, feet: Vec3) -> None:
     done = stops - len(progress.stops_left)
 
     def title(target: Objective) -> str:
-        return (
-            f"Stop {done + 1} of {stops}: {target.name}" if done < stops else f"Goal: {target.name}"
-        )
+        if done < stops:
+            return f"Stop {done + 1} of {stops}: {target.name}"
+        return target.name if target.name == "Goal" else f"Goal: {target.name}"
 
     for target in progress.wanted:
         base, top = target.feet + UP * BEACON_LIFT, target.feet + UP * BEACON_HEIGHT

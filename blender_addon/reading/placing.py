@@ -23,6 +23,7 @@ from .scenario import cast_of, goal_of
 
 LEAST_FLOOR = 3.0  # metres; a level that is no wider, such as the default cube, is not yet one
 ELBOW_ROOM = 1.0  # metres between two figures
+IN_WALL = 0.6  # of its radius, by which a body overlaps a wall that its middle is in
 _WAYS = np.radians([90, 0, 180, 45, 135, -45, -135, -90])
 ASIDE = [gap * np.array([np.cos(way), np.sin(way), 0.0]) for gap in (4, 2) for way in _WAYS]
 
@@ -63,24 +64,29 @@ def place_near_cursor(context: Context, ground: Ground) -> Vec3:
 def place_to_walk_to(context: Context, new: Object | None = None) -> Vec3 | None:
     """Far from the player: for a goal, or for the `new` key, which no locked door may shut away.
 
-    None if the 3D cursor is over free floor, or there is no player with room to walk.
+    None leaves it at the 3D cursor: that is over free floor, or there is nowhere better.
     """
     scene = context.scene
-    if the_player(scene) is None:
-        return None
     context.view_layer.update()
     things = [goal_of(scene), *roster(scene, "key"), *roster(scene, "switch")]
     others = _feet(context, [*_figures(context), *(obj for obj in things if obj and obj != new)])
     level = level_as_built(context).without({new.name} if new else set())
-    if _is_free(Ground(level, player_body(scene)), cursor_of(scene), others):
+    ground, cursor = Ground(level, player_body(scene)), cursor_of(scene)
+    if _is_free(ground, cursor, others):
         return None
+    if the_player(scene) is None:
+        return place_near_cursor(context, ground) if _is_buried(ground, cursor) else None
     locked = read_doors(context, DoorTrack([])).locked if new else None
     geometry = level.fixed if locked is None else level.fixed.joined(locked)
-    return finish(far_place(geometry, player_body(scene), others[0], others[1:]))
+    return finish(far_place(geometry, ground.body, others[0], others[1:]))
 
 
 def _is_buried(ground: Ground, cursor: Vec3) -> bool:
-    return bool(_on_floor(ground, cursor)[2] > cursor[2] + ground.body.step)
+    """In a crate, or in the foot of a wall. Higher up, it may be on the wall's face."""
+    feet, body = _on_floor(ground, cursor), ground.body
+    if abs(feet[2] - cursor[2]) > body.step:
+        return bool(feet[2] > cursor[2])
+    return bool(ground.overlaps(feet[None], body.height)[0] > IN_WALL * body.radius)
 
 
 def _is_free(ground: Ground, cursor: Vec3, others: Points) -> bool:

@@ -104,10 +104,9 @@ def new_empty(
 
 
 def new_marker(context: Context, name: str, place: Vec3, display: str) -> Object:
-    """A small empty that shows through walls with its name, at `place` in metres."""
+    """A small empty at `place` in metres."""
     marker = new_empty(context, name, display=display, size=0.3)
     marker.location = (place / metres_per_unit(context.scene)).tolist()
-    marker.show_name = marker.show_in_front = True
     return marker
 
 

@@ -88,6 +88,8 @@ def bake_route(context: Context, start: Object | None, goal: Object | None) -> W
         walker["verdict"], walker["peak_suspicion"] = verdict.word, verdict.peak_suspicion
         stored.judged_time = stored.route["time_limit"] = limit
         stored.route_start = start or new_marker(context, "Start", route.path[0], "SPHERE")
+        if start is None:
+            stored.route_start.show_name = True
         stored.route_goal = goal or new_marker(context, "Goal", route.path[-1], "CUBE")
     paint(scene)
     warn_of(rounds)

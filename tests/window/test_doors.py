@@ -104,7 +104,7 @@ def test_the_heist_is_won_with_its_key_card_and_lost_without_its_switch(ui):
     go(20, 7.5, 3.2)
     yield from hold(ui, ["E", "S"], until=lambda: session.run.player.feet[1] < 6.5)
     go(22.5, 5.5, 3.2)
-    yield from ui.wait_until(shows("Goal: Goal"))
+    yield from ui.wait_until(shows("Goal"))
     yield from ui.screenshot("heist_vault")
     go(28, 20, 0)
     yield from ui.wait_until(shows("You win!"))

@@ -75,7 +75,8 @@ def test_twelve_actions_lead_to_a_live_route_through_a_door_and_three_more_to_a_
     yield from ui.screenshot("first-key")
     yield from ui.click_button("playtest")
     yield from ui.wait_until(lambda: any(job.is_steered for job in scheduler.running_jobs))
-    assert bpy.context.scene.encounter.lose_on == "SPOTTED"
+    mission = scheduler.running_jobs[0].session.run.encounter.progress.mission
+    assert (mission.goal.name, mission.lose_on) == ("Goal", "CAUGHT") and guard.chaser.enabled
     yield from ui.press("ESC")
     yield from ui.wait_until(lambda: not scheduler.running_jobs)
 

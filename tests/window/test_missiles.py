@@ -61,7 +61,7 @@ def test_the_curve_follows_a_drag_of_an_animated_targets_parent_and_the_bake_is_
         bpy.ops.encounter.bake_flight("INVOKE_DEFAULT", True)
     yield from ui.wait_until(lambda: spiral.output is not None)
     bpy.context.scene.frame_set(45)
-    yield from ui.open_panels("Spiral", "Flight", "Look")
+    yield from ui.open_panels("Spiral", "Flight", "Model")
     assert count_color((yield from ui.screenshot("swarm")), CALM, 0.15) < 100
     yield from ui.undo()
     spiral = bpy.data.objects["Spiral"].encounter.spiral

@@ -54,7 +54,7 @@ def test_a_new_volley_arrives_folded_and_its_smoke_shows_in_solid_shading(ui):
         bake(obj)[2].encounter.note.end_frame = 50
     bpy.context.scene.frame_set(55)
     yield from ui.look(at=(3, 0, 3), distance=26, tilt=80)
-    yield from ui.open_panels("Spiral", "Notes", "Launch", "Flight", "Look", "Trails", "Impacts")
+    yield from ui.open_panels("Spiral", "Notes", "Launch", "Flight", "Model", "Trails", "Impacts")
     outliner = area_of(ui, "OUTLINER")
     yield from ui.wait_until(lambda: not outliner.spaces.active.filter_text)
     shot = yield from ui.screenshot("smoke")

@@ -21,7 +21,7 @@ def yard(ui, *places):
         guards.append(add_at(ui, "guard", place))
         path = guards[-1].encounter.patrol.path
         bpy.data.objects.remove(path)
-        guards[-1].rotation_euler.z = 0
+        guards[-1].rotation_euler.z, guards[-1].encounter.chaser.enabled = 0, False
     return player, guards
 
 

@@ -60,7 +60,6 @@ def test_each_pages_main_buttons_are_on_screen_in_a_full_mission_that_is_out_of_
         objects.remove(objects["Cube"])
         lockup()
         guard = add_at("guard", "Guard", (2, -4, 0))
-        ops.add_chaser()
         ops.add_room(corner=(-9, -9, 0), size=(3, 3))  # with no way in, for a finding
         select()
         ops.simulate(), ops.map_exposure(), ops.find_route(), ops.check_level(), ops.map_layout()

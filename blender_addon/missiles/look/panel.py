@@ -16,8 +16,8 @@ IMPACT_FIELDS = {
 }
 
 
-class ENCOUNTER_PT_spiral_look(SpiralSection):
-    bl_label = "Look"
+class ENCOUNTER_PT_spiral_model(SpiralSection):
+    bl_label = "Model"
 
     def show(self, context: Context, layout: Layout, obj: Object, stored: Any) -> None:
         fields(layout, stored, "projectile", *["size"] * (stored.projectile is None))
@@ -51,4 +51,4 @@ class ENCOUNTER_PT_spiral_impacts(SpiralSection):
         fields(layout, stored, *IMPACT_FIELDS[stored.impact])
 
 
-CLASSES = (ENCOUNTER_PT_spiral_look, ENCOUNTER_PT_spiral_trails, ENCOUNTER_PT_spiral_impacts)
+CLASSES = (ENCOUNTER_PT_spiral_model, ENCOUNTER_PT_spiral_trails, ENCOUNTER_PT_spiral_impacts)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from support.blockouts import opening, place_of, room, units
 from support.lockup import add_at
-from support.scenes import select
+from support.scenes import cube, select
 
 ops = bpy.ops.encounter
 
@@ -36,21 +36,50 @@ def test_four_clicks_make_a_sound_mission_that_can_be_lost(scene, unit):
     np.testing.assert_allclose(place_of(door), (6, 2, 0), atol=1e-4)
     assert 4 < place_of(key)[0] < 5.5 and place_of(guard)[0] > 6
     assert [finding.message for finding in scene.encounter.findings] == []
-    assert scene.encounter.lose_on == "SPOTTED"
+    assert scene.encounter.lose_on == "CAUGHT" and guard.encounter.chaser.enabled
 
 
-def test_a_cursor_over_free_floor_is_obeyed_and_a_chaser_keeps_lose_on(scene, capfd):
+def test_a_cursor_over_free_floor_is_obeyed(scene, capfd):
     _, far_doorway = three_rooms()
-    add_at("guard", "Guard", (9, 2, 0)), ops.add_chaser()
 
     first, second = add_at("goal", "First", (4, 3, 0)), add_at("goal", "Second", (14, 1, 1))
     door, switch = add_at("door", "Door", (11, 0, 0)), add_at("switch", "Switch", (8, 0.1, 1.2))
 
     for obj, place in ((first, (4, 3, 0)), (second, (14, 1, 1)), (switch, (8, 0.1, 1.2))):
         np.testing.assert_allclose(place_of(obj), place, atol=1e-4)
-    assert scene.encounter.route_goal == second and scene.encounter.lose_on == "CAUGHT"
+    assert scene.encounter.route_goal == second
     assert "'First' is no longer the goal" in capfd.readouterr().out
     np.testing.assert_allclose(place_of(door), place_of(far_doorway), atol=1e-4)
+
+
+def test_before_there_is_a_player_a_key_still_keeps_out_of_the_default_cube():
+    cube("Cube", (0, 0, 0), (2, 2, 2))
+    room("Room", -5, -5, 10, 10)
+
+    key = add_at("key", "Key", (0, 0, 0))
+
+    assert 1.3 < np.abs(place_of(key)).max() < 4.7 and place_of(key)[2] == pytest.approx(
+        0, abs=1e-4
+    )
+
+
+@pytest.mark.parametrize("corner", [(0, 0), (-4, 0), (-8, -8)])
+def test_nothing_is_put_into_a_wall_that_the_cursor_is_in(scene, corner):
+    room("Room", *corner, 8, 8)
+
+    ops.add_player(), ops.add_guard(), ops.add_goal(), ops.add_key()
+
+    for name in ("Player", "Guard", "Goal", "Key"):
+        np.testing.assert_allclose(place_of(scene.objects[name])[:2] - corner, 4, atol=3.6)
+    assert ops.find_route() == {"FINISHED"}
+
+
+def test_on_open_ground_a_guard_added_at_the_players_place_leaves_an_unseen_route(scene):
+    cube("Ground", (0, 0, -0.5), (30, 30, 1))
+
+    ops.add_player(), ops.add_guard(), ops.add_goal(), ops.find_route()
+
+    assert scene.encounter.route["verdict"] == "UNSEEN"
 
 
 def test_a_goal_with_no_player_or_no_floor_goes_to_the_cursor():
