@@ -135,6 +135,12 @@ def test_misses_pass_by_and_hits_end_on_the_surface(fire):
     assert all(np.linalg.norm(flown - TARGET, axis=1).min() > 2 for flown in passing)
 
 
+def test_arrows_end_on_the_target_and_not_on_those_that_stick_in_it(fire):
+    arrows = {"look": "ARROW", "impact": "BLAST", "hit_surface": True, "radius": 0}
+    (answer,) = fire(case(salvos=2, salvo_interval=0.5, flight_time=0.2, **arrows))
+    assert [hit["place"][0] for hit in answer["hits"]] == pytest.approx([19.5, 19.5], abs=1e-3)
+
+
 def test_the_game_may_free_the_target_shoot_a_missile_down_or_cancel(fire):
     freed, shot_down, cancelled, point_blank, upwards = fire(
         case(events={"free_target_on": 30}),

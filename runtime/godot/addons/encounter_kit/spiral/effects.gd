@@ -8,6 +8,8 @@ const SPARKS := 20
 const BLAST_SECONDS := 1.5
 ## A game may fire for ever, so arrows do not stay for ever.
 const LODGED_SECONDS := 60.0
+## The group of their nodes, which are no part of a target's shape.
+const LODGED := &"encounter_lodged"
 
 ## In seconds. It stands at 0 while nothing shows, since shaders count in 32 bits.
 var now := 0.0
@@ -68,6 +70,7 @@ func lodge(missile: Node3D, struck: Node3D) -> void:
 	if lodges and struck and struck.is_inside_tree() and missile.get_child_count():
 		var arrow: Node3D = missile.get_child(0)
 		arrow.reparent(struck)
+		arrow.propagate_call(&"add_to_group", [LODGED])
 		get_tree().create_timer(LODGED_SECONDS, false, true).timeout.connect(arrow.queue_free)
 
 

@@ -117,7 +117,7 @@ func _parts(type: String) -> Array[Node]:
 func _bounds() -> AABB:
 	var box := AABB()
 	for part: MeshInstance3D in _parts("MeshInstance3D"):
-		if part.is_visible_in_tree():
+		if part.is_visible_in_tree() and not part.is_in_group(EncounterKitEffects.LODGED):
 			var one: AABB = part.global_transform.translated(-pose.origin) * part.get_aabb()
 			box = box.merge(one) if box.has_surface() else one
 	return box
