@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from ...core.export.godot.actors import vector
 from ...core.export.godot.spirals import BakedFlight
 from ...core.export.motions import GLTF, Motion
 from ...core.missiles.paths.flights import model_axes
-from ...core.numerics.arrays import Floats, Vec3
+from ...core.numerics.arrays import UP, Floats, Vec3
 from ...core.numerics.rotations import rotation_of
 from ...core.work import Work
 from ..context import Context
@@ -22,7 +23,7 @@ from ..reading.motion import Track, record
 from ..scene.objects import alive, owner_of
 from ..scene.records import partner_of
 from ..scene.roles import role_of
-from ..scene.units import Clock, as_typed
+from ..scene.units import Clock, as_typed, metres
 from .poses import engine_matrix
 from .rules import Rules
 from .spirals import spiral_ends
@@ -43,7 +44,7 @@ def read_shots(context: Context, rules: Rules) -> Work[Shots]:
     for spiral in (by_id[one["id"]] for one in record["spirals"]):
         stored = role_of(spiral, "spiral")
         left = list(_looks_left(stored))
-        if directions := list(_directions(spiral, stored)):
+        if directions := list(_directions(spiral, context.scene, rules)):
             if stored.output is None:
                 shots.warnings.append(
                     f"'{spiral.name}' flies in Godot without its {', '.join(directions)}:"
@@ -58,15 +59,34 @@ def read_shots(context: Context, rules: Rules) -> Work[Shots]:
     return shots
 
 
-def _directions(spiral: Object, stored: Any) -> Iterator[str]:
+def _directions(spiral: Object, scene: Scene, rules: Rules) -> Iterator[str]:
     """What the spiral node has no setting for."""
+    stored = role_of(spiral, "spiral")
     has = {
         "keyed Progress": progress_curve(spiral) is not None,
         "launch phase": stored.use_eject,
         "notes": any(note.via or note.delay or note.end_frame for note in stored.notes),
         "flyer": stored.flyer is not None,
+        "planned way round walls": stored.avoid_level and _is_walled_off(spiral, scene, rules),
     }
     return filter(has.__getitem__, has)
+
+
+def _is_walled_off(spiral: Object, scene: Scene, rules: Rules) -> bool:
+    """Whether a wall is between its ends at first. The node would try only one arch round it."""
+    assert rules.cast is not None
+    record: Any = rules.record
+    stored, (launchers, targets) = role_of(spiral, "spiral"), spiral_ends(spiral, scene)
+    if not (launchers and targets):
+        return False
+    origins = {one["id"]: vector(one["position"]) for one in record["objects"]}
+    starts, ends = (
+        GLTF.point_to_blender(np.array([origins[rules.ids[obj]] for obj in side]))
+        + UP * metres(stored, "clearance", scene)  # or the floor that they stand on would count
+        for side in zip(*product(launchers, targets), strict=True)
+    )
+    own = {part.name for obj in launchers + targets for part in (obj, *obj.children_recursive)}
+    return bool(rules.cast.scenario.level.without(own).first_hit(starts, ends, 0.0).found.any())
 
 
 def _looks_left(stored: Any) -> Iterator[str]:

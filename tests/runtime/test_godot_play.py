@@ -260,9 +260,13 @@ def directed(scene, send):
     aimed, stored = add_spiral(mech, player, use_eject=True, hit_frame=65, hit_surface=False)
     aimed.name = "Aimed"
     bake(aimed)
+    cube("Screen", (-2, 9, 2), (0.2, 4, 4)), cube("Screen", (2, 12, 2), (0.2, 4, 4))
+    winding, _ = add_spiral((-8, 10.5, 1), (8, 10.5, 1), avoid_level=True, turns=1)
+    winding.name = "Winding"
+    (steered,) = bake(winding)
     send()
     flown = {"Bird": bpy.data.objects["Bird"], "Shot 1": first, "Shot 2": second}
-    flown["Aimed 0"] = stored.output.objects[0]
+    flown |= {"Aimed 0": stored.output.objects[0], "Winding 0": steered}
     poses = {name: [] for name in flown}
     for step in range(180):
         scene.frame_set(int(frame := 1 + 0.4 * step), subframe=frame % 1)
@@ -501,7 +505,7 @@ def test_a_spiral_fires_its_own_projectile_when_blender_does(played):
     assert played["in flight"]["answers"] == [2]  # the hidden original, and the first missile
 
 
-@pytest.mark.parametrize("name", ["Shot 1", "Shot 2", "Aimed 0"])
+@pytest.mark.parametrize("name", ["Shot 1", "Shot 2", "Aimed 0", "Winding 0"])
 def test_a_directed_missile_flies_as_it_was_baked(sent, played, name):
     poses, ends = (found[name] for found in sent[1]["directed"])
     flown = np.array(played["directed"]["flights"][name])
@@ -518,7 +522,12 @@ def test_a_flyer_takes_the_first_missiles_place_and_only_arrows_that_hit_stay(se
     np.testing.assert_allclose(
         np.array(found["traces"]["Bird"])[::5, :3], baked @ Y_UP.T, atol=2e-3
     )
-    assert sorted(struck for _, struck, _ in found["hits"]) == ["Board", "Board", "Player"]
+    assert sorted(struck for _, struck, _ in found["hits"]) == [
+        "Board",
+        "Board",
+        "Player",
+        "Target",
+    ]
     assert found["answers"] == [1]  # of three: one is the flyer, and one was shot down
 
 

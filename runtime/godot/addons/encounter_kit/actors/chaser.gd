@@ -124,7 +124,7 @@ func _walk(goal: Vector3, time: float, delta: float) -> void:
 	var keeps_off := not _detour.is_led() and _state != EncounterKitMind.State.RETURNING
 	stride = clampf(gap - (stop_distance if keeps_off else 0.0), 0.0, stride)
 	if _detour.is_dropping:  # no faster than lands it where its way goes on
-		stride = minf(stride, _detour.drop_speed(feet) * delta)
+		stride = minf(stride, _detour.drop_speed() * delta)
 	direction = way if gap > SLACK else Vector3.ZERO
 	var motion := way * (stride / maxf(gap, SLACK))
 	walker.is_daring = _detour.is_dropping  # or it would run into a pit that it could go round

@@ -83,7 +83,7 @@ func aim(feet: Vector3, goal: Vector3, time: float) -> Vector3:
 
 
 ## The speed at which a body that walks off the ledge lands where its way goes on.
-func drop_speed(_from: Vector3) -> float:
+func drop_speed() -> float:
 	return _velocity.length()
 
 
