@@ -33,6 +33,11 @@ ON_WINDOWS = (
     " blender/test_extension.py blender/test_large_levels.py blender/test_limits.py"
     " blender/test_abuse.py blender/test_manual.py"
 )
+# These are slow, and differ between systems but not between versions of Blender.
+ON_ONE_BLENDER = (
+    "blender/engines/test_godot_files.py blender/engines/test_overwriting.py"
+    " blender/stealth/test_save_plan.py blender/test_large_levels.py blender/test_limits.py"
+)
 
 
 class Suite(NamedTuple):
@@ -40,6 +45,7 @@ class Suite(NamedTuple):
     folders: str  # under tests/
     blender: str | None = None  # the version of the bpy wheel
     is_repeat: bool = False  # of tests that another suite runs, so it leaves out those marked once
+    ignored: str = ""  # files under tests/
 
     def python(self) -> Path:
         if self.title == "Windows":
@@ -80,7 +86,10 @@ def suites(versions: list[str]) -> list[Suite]:
         Suite("Engines", "browser demo engine runtime", first),
         without_bpy,
     ]
-    found += [Suite(f"Blender {one}", "blender engine", one, is_repeat=True) for one in others]
+    found += [
+        Suite(f"Blender {one}", "blender engine", one, is_repeat=True, ignored=ON_ONE_BLENDER)
+        for one in others
+    ]
     if os.environ.get("WINDOWS_PYTHON"):
         found.append(Suite("Windows", ON_WINDOWS, is_repeat=True))
     return found
@@ -147,6 +156,7 @@ def main() -> None:
             *(str(suite.python()), "-m", "pytest", "--no-header"),
             *("-o", f"cache_dir=.pytest_cache/{suite.title}"),
             *(["-m", "not once"] if suite.is_repeat else []),
+            *(f"--ignore=tests/{name}" for name in suite.ignored.split()),
             *(*options, *suite.targets(wanted)),
         ]
         for suite in chosen_suites

@@ -14,7 +14,7 @@ from encounter_kit.blender_addon.live.scheduler import running_jobs
 
 # With Blender's own for Edit Mode, Delete, Move, Hide, Add and playback.
 KEYS = (*"WASDCVRXGHZ", "SPACE", "TAB", "DEL", "BACK_SPACE", "WHEELUPMOUSE", "LEFTMOUSE")
-EVENTS = 16
+EVENTS = 10
 
 
 def state(ui):

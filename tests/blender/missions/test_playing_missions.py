@@ -38,8 +38,6 @@ from encounter_kit.blender_addon.viewport.drawing import Drawing
 from encounter_kit.core.numerics.equality import same
 from encounter_kit.core.work import finish
 
-pytestmark = pytest.mark.once
-
 ops, EAST = bpy.ops.encounter, np.array([1.0, 0.0])
 AT_THE_DOOR = 61  # the frame on which `walked` has the player there
 
@@ -82,6 +80,7 @@ def test_simulate_takes_the_key_opens_the_door_and_clear_bake_gives_both_back():
         ("DOWN", (0, 0, -2.016)),
     ],
 )
+@pytest.mark.once
 def test_a_door_slides_the_chosen_way_on_its_own_axes(slide, shift):
     door = walked()["Gate"]
     ops.simulate()
@@ -130,6 +129,7 @@ def test_remove_role_takes_the_simulations_keys_off_a_door():
     assert door.animation_data is None and not finish(read_scenario(bpy.context, {}, 0)).level.doors
 
 
+@pytest.mark.once
 def test_a_kept_run_is_simulated_again_with_what_its_hands_did():
     player, context = lockup(), bpy.context
     listener = cast_as(empty("Listener", (-4, 6, 0)), "sector", radius=1, notice_time=1)
@@ -151,6 +151,7 @@ def test_a_kept_run_is_simulated_again_with_what_its_hands_did():
 
 
 @pytest.mark.parametrize("setting", ["frame handler", "hidden"])
+@pytest.mark.once
 def test_how_the_scene_is_set_up_changes_no_deed(setting):
     objects, scene = walked(), bpy.context.scene
     ops.simulate()
@@ -167,6 +168,7 @@ def test_how_the_scene_is_set_up_changes_no_deed(setting):
     np.testing.assert_allclose(door.foot, (5, 0, 0), atol=1e-5)
 
 
+@pytest.mark.once
 def test_stops_in_any_order_all_have_beacons_and_the_nearest_is_named():
     player, stored = lockup(), bpy.context.scene.encounter
     with_stops((-6, 0, 0), (2, 0, 0))

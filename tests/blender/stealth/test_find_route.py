@@ -12,6 +12,8 @@ from support.shapes import read_obj
 from encounter_kit.blender_addon.baking.freshness import is_out_of_date
 from encounter_kit.blender_addon.stealth.bakes import EXPOSURE, ROUTE
 
+pytestmark = pytest.mark.once
+
 find_route = bpy.ops.encounter.find_route
 
 
@@ -47,7 +49,6 @@ def looks_across(frames_watching):
 
 
 @pytest.mark.parametrize("seed", range(22))
-@pytest.mark.once
 def test_a_route_called_unseen_is_never_seen_on_a_seeded_level(scene, seed):
     scene.frame_end, scene.encounter.time_limit = 400, 400 / 24
     seeded_level(seed)
@@ -55,7 +56,6 @@ def test_a_route_called_unseen_is_never_seen_on_a_seeded_level(scene, seed):
     assert replayed(scene) == []
 
 
-@pytest.mark.once
 def test_a_route_called_unseen_is_never_seen_in_the_dungeon(scene, levels):
     scene.frame_end, scene.encounter.time_limit = 1300, 1300 / 24
     import_level(levels / "recast/dungeon.obj")
@@ -148,7 +148,6 @@ def test_two_selected_cubes_are_the_start_and_the_goal_and_stay_selected(scene):
     assert np.allclose(scene.encounter.route.location, (4, 1, 0), atol=1e-5)
 
 
-@pytest.mark.once
 def test_with_nothing_chosen_it_places_a_start_and_a_goal(scene):
     slab("Floor", (-30, -6, -0.2), (30, 6, 0)), guard((0, 0, 0))
     find_route()
