@@ -1,4 +1,7 @@
-"""Crops a folder of screenshots into docs/images. Those named like drag.07 are a GIF's frames."""
+"""Crops a folder of screenshots into docs/images.
+
+Those named like heist.007.250 are a GIF's frames, with their number and their milliseconds.
+"""
 
 import sys
 from itertools import groupby
@@ -9,26 +12,28 @@ from PIL import Image
 
 IMAGES = ROOT / "docs" / "images"
 VIEWPORT = (0, 80, 1600, 976)  # of the window, without its headers and status bar
-GIF_WIDTH, FRAME_MS, HOLD_MS = 960, 140, 900
+GIF_WIDTH = 960
 
 
-def save_gif(frames: list[Image.Image], path: Path) -> None:
-    """It plays there and back."""
-    size = GIF_WIDTH, GIF_WIDTH * frames[0].height // frames[0].width
-    frames = [frame.resize(size, Image.Resampling.LANCZOS) for frame in frames]
+def save_gif(frames: list[Image.Image], milliseconds: list[int], path: Path) -> None:
+    width, height = GIF_WIDTH, GIF_WIDTH * frames[0].height // frames[0].width
+    frames = [frame.resize((width, height), Image.Resampling.LANCZOS) for frame in frames]
     # One palette for all, so that each frame stores only what changed.
-    palette = frames[0].quantize(255, Image.Quantize.FASTOCTREE)
-    frames = [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
-    one_way = [HOLD_MS] + [FRAME_MS] * (len(frames) - 2)
-    rest = frames[1:] + frames[-2:0:-1]
-    frames[0].save(path, save_all=True, append_images=rest, duration=one_way * 2, loop=0)
+    strip = Image.new("RGB", (width, height * len(frames)))
+    for number, frame in enumerate(frames):
+        strip.paste(frame, (0, height * number))
+    palette = strip.quantize(255, Image.Quantize.FASTOCTREE)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    first.save(path, save_all=True, append_images=rest, duration=milliseconds, loop=0)
 
 
 def main(folder: Path) -> None:
-    for name, paths in groupby(sorted(folder.glob("*.png")), lambda path: path.name.split(".")[0]):
+    for name, group in groupby(sorted(folder.glob("*.png")), lambda path: path.name.split(".")[0]):
+        paths = list(group)
         frames = [Image.open(path).convert("RGB").crop(VIEWPORT) for path in paths]
         if len(frames) > 1:
-            save_gif(frames, IMAGES / f"{name}.gif")
+            milliseconds = [int(path.stem.split(".")[-1]) for path in paths]
+            save_gif(frames, milliseconds, IMAGES / f"{name}.gif")
         else:
             frames[0].save(IMAGES / f"{name}.jpg", quality=82, optimize=True)
 

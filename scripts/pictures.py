@@ -1,7 +1,7 @@
 """Makes the manual's pictures: python scripts/pictures.py [name …]
 
 BLENDER and GODOT must name programs that can open a window, and ENCOUNTER_LEVELS the folder with
-dungeon.obj and the heist. The review needs chromium on PATH.
+the heist. The review needs chromium on PATH.
 """
 
 import argparse
@@ -15,8 +15,8 @@ from environments import THIS_PYTHON, blender_environment, environment
 
 SCRIPTS = ROOT / "scripts"
 SHOTS = [
-    *("blockout", "drag", "demo", "room", "senses", "playtest", "dungeon"),
-    *("layout", "mission", "reach", "ball", "putt", "probe", "engine"),
+    *("heist", "blockout", "mission", "layout", "levels"),
+    *("sectors", "playtest", "reach", "floors", "probe"),
 ]
 RENDERS = {
     "presets": "preset_pictures.py",

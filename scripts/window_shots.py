@@ -2,19 +2,18 @@
 
 import math
 import os
-import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 import bpy
 import numpy as np
-from checkout import ROOT
-from support.blockouts import draw_heist, heist_module
+from support.blockouts import draw_heist, heist_module, room
 from support.heist import lock_heist
 from support.levels_scenes import slab
-from support.playing import add_at, load_dungeon, start_playtest
+from support.playing import add_at, start_playtest
 from support.scenes import cube, empty, link, select
 
 from encounter_kit.blender_addon.live import scheduler
@@ -22,7 +21,6 @@ from encounter_kit.blender_addon.viewport.shading import show_grids
 
 Shot = Iterator[None]
 ops: Any = bpy.ops.encounter
-HALL = 10.0  # the height of the dungeon's main floor
 
 
 def _tidy(ui: Any, *panels: str, job: str = "") -> Shot:
@@ -48,63 +46,100 @@ def _take(ui: Any, name: str) -> Shot:
     yield from ui.screenshot(name)
 
 
-def _follow(ui: Any, page: str) -> dict[str, Any]:
-    """Runs the first script on a page of the manual, and gives its names."""
-    text, names = (ROOT / "docs" / page).read_text("utf-8"), dict[str, Any]()
-    with ui.in_viewport():
-        exec(re.findall(r"^```python\n(.*?)^```", text, re.DOTALL | re.MULTILINE)[0], names)
-    return names
-
-
 def _demo(ui: Any, *panels: str, job: str = "") -> Shot:
     with ui.in_viewport():
         ops.add_demo()
     yield from _tidy(ui, *panels, job=job)
 
 
-def _clear_answers() -> None:
-    for kind in ("EXPOSURE", "ROUTE"):
-        ops.clear_bake(kind=kind)
+def _drawn_heist(ui: Any) -> None:
+    source = heist_module(Path(os.environ["ENCOUNTER_LEVELS"]))
+    with ui.in_viewport():
+        draw_heist(plan := source.load())
+        source.cast(plan)
+    show_grids(ui.space)
 
 
-def drag(ui: Any) -> Shot:
-    _follow(ui, "job-mission.md")
-    scene, wall = bpy.context.scene, bpy.data.objects["Wall.001"]
-    _clear_answers()
-    scene.encounter.use_live = True
-    select(wall)
-    yield from _tidy(ui, job="Stealth")
-    yield from ui.look(at=(1.9, -0.3, 0), distance=21, tilt=32)
-    for number, y in enumerate(np.linspace(2.5, -2.5, 15)):
-        wall.location.y = y
-        yield from _take(ui, f"drag.{number:02}")
+def _lock() -> None:
+    lock_heist()
+    bpy.data.objects["2 Loot"].name = "Loot"
+
+
+def heist(ui: Any) -> Shot:
+    """The frames of a GIF, each named with its number and its milliseconds."""
+    source = heist_module(Path(os.environ["ENCOUNTER_LEVELS"]))
+    plan, stored, numbers = source.load(), bpy.context.scene.encounter, count(1)
+
+    def frame(milliseconds: int, take: Any = _take) -> Shot:
+        ui.space.show_region_hud = False
+        yield from take(ui, f"heist.{next(numbers):03}.{milliseconds}")
+
+    def draw_storey(storey: int) -> Shot:
+        z = storey * plan["storey_height"]
+        rooms = [(name, room[1:]) for name, room in plan["rooms"].items() if room[0] == storey]
+        for number, (name, (x, y, width, depth)) in enumerate(rooms):
+            with ui.in_viewport():
+                ops.draw_room("INVOKE_DEFAULT")
+            for share in (0.0, 0.35, 0.7, 1.0) if number < 2 - storey else (0.0, 1.0):
+                yield from ui.move(ui.pixel((x + share * width, y + share * depth, z)))
+                if share:
+                    yield from frame(170, type(ui).screenshot)
+                else:
+                    yield from ui.event("LEFTMOUSE", "PRESS")
+            yield from ui.event("LEFTMOUSE", "RELEASE")
+            yield from ui.settle()
+            bpy.context.object.name = name
+        for operator, kinds in (
+            (ops.add_opening, {"doorways": "DOORWAY", "windows": "WINDOW"}),
+            (ops.add_cover, {"low_cover": "LOW", "high_cover": "HIGH"}),
+        ):
+            with ui.in_viewport():
+                for key, kind in kinds.items():
+                    for _, x, y in (place for place in plan[key] if place[0] == storey):
+                        operator(location=(x, y, z), kind=kind)
+            select()
+            yield from frame(450)
+
+    x, y, *size = plan["yard"]
+    with ui.in_viewport():
+        room("Yard", x, y, *size, use_walls=False, use_ceiling=False)
+    select()
+    yield from _tidy(ui, "Blockout", "Exposure", "Route", job="Blockout")
+    yield from ui.look(at=(16.5, 7, 1), distance=39, tilt=36, turn=-10)
+    yield from draw_storey(0)
+    with ui.in_viewport():
+        for foot, head in plan["stairs"]:
+            ops.add_stairs(start=(*foot[1:], 0), end=(*head[1:], plan["storey_height"]))
+    select()
+    yield from frame(600)
+    stored.storey = 2
+    yield from draw_storey(1)
+    with ui.in_viewport():
+        source.cast(plan)
+        _lock()
+    select()
+    ui.turn_to("Stealth")
+    yield from frame(1000)
+    stored.use_live = True
+    yield from frame(2500)
+    stored.storey = 1
+    yield from _take(ui, "heist.000.3000")  # first in the loop, for where a GIF does not play
 
 
 def blockout(ui: Any) -> Shot:
-    heist = heist_module(Path(os.environ["ENCOUNTER_LEVELS"]))
-    plan, stored = heist.load(), bpy.context.scene.encounter
-    with ui.in_viewport():
-        draw_heist(plan)
-        heist.cast(plan)
-    stored.storey = 1
-    show_grids(ui.space)
+    _drawn_heist(ui)
+    bpy.context.scene.encounter.storey = 1
     select(bpy.data.objects["Gallery"])
     yield from _tidy(ui, job="Blockout")
     yield from ui.look(at=(15, 7, 0), distance=35, tilt=42, turn=-14)
     yield from _take(ui, "blockout")
-    stored.storey = 2
-    select()
-    yield from ui.look(at=(15.5, 8, 0), distance=27, tilt=0, ortho=True)
-    yield from _take(ui, "blockout-plan")
 
 
 def mission(ui: Any) -> Shot:
-    heist = heist_module(Path(os.environ["ENCOUNTER_LEVELS"]))
-    plan, stored = heist.load(), bpy.context.scene.encounter
+    _drawn_heist(ui)
+    stored = bpy.context.scene.encounter
     with ui.in_viewport():
-        draw_heist(plan)
-        heist.cast(plan)
-        lock_heist()
+        _lock()
         select()
         stored.route_margin = 1.0
         ops.find_route(), ops.fit_range(), ops.check_level()
@@ -112,12 +147,6 @@ def mission(ui: Any) -> Shot:
     yield from _tidy(ui, "Check", "Route", "Walkthrough", job="Mission")
     yield from ui.look(at=(16, 8, 2), distance=35, tilt=36, turn=-10)
     yield from _take(ui, "mission")
-    stored.storey, stored.route_margin, stored.route_count = 1, 0.0, 3
-    with ui.in_viewport():
-        ops.clear_bake(kind="CHECK"), ops.find_route()
-    yield from _tidy(ui, "Route", "Distinct Routes", job="Stealth")
-    yield from ui.look(at=(16, 8, 0), distance=38, tilt=22)
-    yield from _take(ui, "ways")
 
 
 def layout(ui: Any) -> Shot:
@@ -130,49 +159,24 @@ def layout(ui: Any) -> Shot:
     with ui.in_viewport():
         draw_heist(plan)
         ops.map_layout()
+    show_grids(ui.space)
     stored.storey = 1
     select()
     yield from _tidy(ui, job="Layout")
     yield from ui.look(at=(17.5, 7, 0), distance=40, tilt=25)
     stored.layout_shown = "WALK_TIME"
     yield from _take(ui, "layout")
-    stored.layout_shown = "VISIBLE_AREA"
-    yield from ui.click_button("look_from_cell")
-    yield from ui.move(ui.pixel((12, 7, 0)))
-    yield from ui.settle(10)
-    yield from ui.screenshot("layout-view")
-    yield from ui.press("ESC")
 
 
-def demo(ui: Any) -> Shot:
+def levels(ui: Any) -> Shot:
     yield from _demo(ui)
-    yield from _take(ui, "demo")
     select()
     bpy.context.scene.encounter.show_exposure = True
     ui.turn_to("Stealth")
     yield from _take(ui, "levels")
 
 
-def room(ui: Any) -> Shot:
-    _follow(ui, "job-mission.md")
-    scene = bpy.context.scene
-    _clear_answers()
-    select(bpy.data.objects["Guard"])
-    yield from _tidy(ui, job="Play")
-    yield from ui.look(at=(1.9, -0.3, 0), distance=22, tilt=38)
-    yield from _take(ui, "job-stealth-sector")
-    with ui.in_viewport():
-        ops.map_exposure(start="Player")
-        ops.find_route(start="Player", goal="Prize")
-    scene.encounter.show_exposure = scene.encounter.use_live = True
-    select()
-    ui.turn_to("Stealth")
-    yield from _take(ui, "job-stealth-route")
-    bpy.data.objects["Wall.001"].location.y = -1
-    yield from _take(ui, "live")
-
-
-def senses(ui: Any) -> Shot:
+def sectors(ui: Any) -> Shot:
     yield from _demo(ui, "Sector", "Suspicion", job="Play")
     scene = bpy.context.scene
     first = next(event for event in scene.encounter.events if event.kind == "spotted")
@@ -197,24 +201,6 @@ def playtest(ui: Any) -> Shot:
     yield from ui.press("ESC")
 
 
-def dungeon(ui: Any) -> Shot:
-    stored = bpy.context.scene.encounter
-    load_dungeon(ui)
-    add_at(ui, "guard", (1, 28, HALL))
-    add_at(ui, "player", (0, 15, HALL + 1)).rotation_euler.z = math.pi
-    yield from _tidy(ui, "Play", "Cutaway", job="Play")
-    stored.playtest_view = "THIRD_PERSON"
-    yield from start_playtest(ui)
-    yield from ui.settle(10)
-    yield from ui.screenshot("play-views")
-    yield from ui.press("ESC")
-    yield from ui.settle(5)
-    stored.use_cutaway = True
-    yield from ui.look(at=(3, 21, HALL), distance=30, tilt=35)
-    yield from ui.wait_until(lambda: ui.space.region_3d.use_clip_planes)
-    yield from _take(ui, "cutaway")
-
-
 def reach(ui: Any) -> Shot:
     slab("Yard", (-9, -5, -2.2), (-2, 5, 0)), slab("Trap", (-2, -5, -2.2), (0, -0.2, -2))
     slab("Cellar", (-2, 1.5, -4.2), (0, 5, -4)), slab("Keep", (0, -5, -4.2), (5, 5, 0))
@@ -234,19 +220,7 @@ def reach(ui: Any) -> Shot:
     yield from _take(ui, "reach")
 
 
-def ball(ui: Any) -> Shot:
-    select(rolling := _follow(ui, "floors.md")["ball"])
-    scene = bpy.context.scene
-    scene.frame_set(1)
-    while rolling["share_mud"] < 0.45:
-        scene.frame_set(scene.frame_current + 1)
-    ui.space.clip_start = 0.5  # or the overlay's depth cannot tell the mud from the ice
-    yield from _tidy(ui, job="Floors")
-    yield from ui.look(at=(2, 1, 0), distance=12, tilt=55, turn=-10)
-    yield from _take(ui, "job-ball")
-
-
-def putt(ui: Any) -> Shot:
+def floors(ui: Any) -> Shot:
     with ui.in_viewport():
         bpy.ops.mesh.primitive_grid_add(x_subdivisions=60, y_subdivisions=60, size=9)
         for vertex in bpy.context.object.data.vertices:
@@ -269,13 +243,3 @@ def probe(ui: Any) -> Shot:
     yield from _tidy(ui, job="Probe")
     yield from ui.look(at=(1.2, 0.6, 0.7), distance=5.5, tilt=62, turn=-15)
     yield from _take(ui, "probe")
-
-
-def engine(ui: Any) -> Shot:
-    stored = bpy.context.scene.encounter
-    select(crate := cube("Crate", (1, 2, 0.5)))
-    crate.rotation_euler = np.radians((24.9, 0, 30))
-    stored.engine, stored.engine_tripod = "UNREAL", "WORLD"
-    yield from _tidy(ui, job="Engine")
-    yield from ui.look(at=(1.5, 2, 0.7), distance=5, tilt=62, turn=15)
-    yield from _take(ui, "engine")
