@@ -6,13 +6,14 @@ import math
 import bpy
 import numpy as np
 import pytest
-from support.demo import open_demo
+from support.demo import demo_folder, open_demo
 from support.levels_scenes import Witness, face_centres
 from support.scripts import run_script
 
 
 def test_the_readmes_command_writes_a_level_its_picture_and_the_areas_under_its_ball(tmp_path):
-    folder = open_demo(tmp_path)
+    open_demo(tmp_path)
+    folder = demo_folder(tmp_path)
 
     picture = bpy.data.images.load(str(folder / "demo.png"))
     assert tuple(picture.size) == (960, 540) and np.std(picture.pixels[:][::4]) > 0.02

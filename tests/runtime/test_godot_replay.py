@@ -8,6 +8,7 @@ import sys
 import numpy as np
 import pytest
 from checkout import ROOT
+from support.demo import demo_folder
 from support.godot_addon import godot, needs_godot
 from support.godot_game import (
     JOLT,
@@ -41,6 +42,7 @@ def sent(tmp_path_factory):
             folder / "profile",
             project,
             answers,
+            demo_folder(folder) / "demo.blend",
             str(SEEDS),
         ],
         cwd=ROOT / "tests",

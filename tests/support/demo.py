@@ -5,10 +5,13 @@ import bpy
 from support.scripts import run
 
 
-def open_demo(tmp_path):
-    """Returns the folder that the command wrote to, which is beside each test's own."""
+def demo_folder(tmp_path):
+    """What the command wrote, beside each test's own folder."""
     folder = tmp_path.parent / "demo"
     if not (folder / "demo.png").exists():
         run("demo.py", "--out", folder, "--blender", "{}.{}".format(*bpy.app.version))
-    bpy.ops.wm.open_mainfile(filepath=str(folder / "demo.blend"))
     return folder
+
+
+def open_demo(tmp_path):
+    bpy.ops.wm.open_mainfile(filepath=str(demo_folder(tmp_path) / "demo.blend"))

@@ -1,6 +1,6 @@
 """Installs the zip, and sends the demo and seeded levels from it. Writes down Blender's answers.
 
-python -m support.godot_sender PROFILE PROJECT ANSWERS.json SEEDS
+python -m support.godot_sender PROFILE PROJECT ANSWERS.json DEMO.blend SEEDS
 """
 
 import importlib
@@ -34,13 +34,12 @@ def send(project, name):
     return simulated(scene, watched) | {"replay": replay}
 
 
-def main(project, seeds):
+def main(project, demo, seeds):
     import bpy
 
     from support.godot_levels import building_level, demo_route, seeded_level, targets_level
 
-    bpy.ops.wm.read_homefile(use_empty=True)
-    bpy.ops.encounter.add_demo()
+    bpy.ops.wm.open_mainfile(filepath=str(demo))
     answers = {"demo": send(project, "demo") | {"route": demo_route(installed)}}
     bpy.ops.wm.read_homefile(use_empty=True)
     building_level()
@@ -57,10 +56,10 @@ def main(project, seeds):
 
 
 if __name__ == "__main__":
-    profile, project, destination = map(Path, sys.argv[1:4])
+    profile, project, destination, demo = map(Path, sys.argv[1:5])
     try:
         install_into(profile)
-        found = main(project, int(sys.argv[4]))
+        found = main(project, demo, int(sys.argv[5]))
         destination.write_text(json.dumps(found, default=np.ndarray.tolist), encoding="utf-8")
     except Exception:
         traceback.print_exc()
