@@ -78,7 +78,7 @@ class Contents:
             "Judged Over": f"{found.time_limit:,.0f} s",
             "Never Seen": f"{totals['area_never_seen']:,.0f} of {found.area:,.0f} m²",
             "Always Seen": f"{totals['area_always_seen']:,.0f} m²",
-            "Mean Exposure": f"{totals['mean_exposure']:.0%}",
+            "Time Seen": f"{totals['mean_exposure']:.0%}",
         }
 
     def add_layout(self, found: LayoutMap) -> None:
