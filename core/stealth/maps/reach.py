@@ -11,14 +11,13 @@ from ...simulation.scenario import Scenario
 from ...work import Work
 from .cells import Cells, map_cells
 
-NEVER, ONE_WAY, TWO_WAY = range(3)
 AREAS = "area_unreachable", "area_one_way", "area_two_way"
 
 
 @dataclass(frozen=True, eq=False)
 class ReachMap:
     cells: Cells
-    reach: Ints  # (n,)
+    reach: Ints  # (n,), into AREAS
     falls: list[Fall]
 
     @property
