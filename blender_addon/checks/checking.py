@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from bpy.types import Scene
 
 from ...core.checks.findings import Report
+from ...core.review.standing import standing_of
 from ...core.work import Work
 from ..baking.bakes import Bake, BakeKind, registered_kinds
 from ..baking.fingerprints import AnyOrder
@@ -52,7 +53,7 @@ def bake_check(context: Context, scene: Scene) -> Work[str]:
     )
     if report.is_winnable is None:
         return f"{count}. Click Add Goal to check that the level can be won"
-    return f"{count}. The mission {'can' if report.is_winnable else 'cannot'} be won"
+    return f"{count}. {standing_of(report, settings(scene).lose_on).sentence}"
 
 
 def _write(scene: Scene, report: Report) -> None:

@@ -10,6 +10,8 @@ from support.simulation_scenes import cast_as
 
 from encounter_kit.blender_addon.baking.bakes import registered_kinds
 from encounter_kit.blender_addon.baking.freshness import is_out_of_date
+from encounter_kit.blender_addon.checks.checking import bake_check
+from encounter_kit.core.work import finish
 
 pytestmark = pytest.mark.once
 
@@ -217,3 +219,11 @@ def test_the_heist_with_its_key_card_can_be_won(levels):
     ops.find_route()
     assert stored.route["verdict"] == "UNSEEN" and stored.route_legs[0].words == "Take Key Card"
     assert any("by Vault Door" in leg.words for leg in stored.route_legs)
+
+
+@pytest.mark.parametrize(("lose_on", "words"), [("CAUGHT", "can be"), ("SPOTTED", "cannot be")])
+def test_a_mission_whose_every_route_is_spotted_cannot_be_won_if_that_loses_it(lose_on, words):
+    cube("Floor", (0, 0, -0.1), (12, 2, 0.2))
+    cast_as(empty("Guard", (0, 3, 0)), "sector")
+    ends().lose_on = lose_on
+    assert f"The mission {words} won" in finish(bake_check(bpy.context, bpy.context.scene))
