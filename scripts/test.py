@@ -38,6 +38,16 @@ ON_ONE_BLENDER = (
     "blender/engines/test_godot_files.py blender/engines/test_overwriting.py"
     " blender/stealth/test_save_plan.py blender/test_large_levels.py blender/test_limits.py"
 )
+# What a version runs that lies between two others: all that those leave out, and the tests of
+# actions and files, which changed in between.
+IN_BETWEEN = " or ".join(
+    [
+        "once",
+        "test_users_actions",
+        "migrations",
+        *(Path(name).name for name in ON_ONE_BLENDER.split()),
+    ]
+)
 
 
 class Suite(NamedTuple):
@@ -46,6 +56,7 @@ class Suite(NamedTuple):
     blender: str | None = None  # the version of the bpy wheel
     is_repeat: bool = False  # of tests that another suite runs, so it leaves out those marked once
     ignored: str = ""  # files under tests/
+    keywords: str = ""  # for pytest's -k
 
     def python(self) -> Path:
         if self.title == "Windows":
@@ -80,19 +91,19 @@ def suites(versions: list[str]) -> list[Suite]:
     if not versions:
         return [without_bpy]
     first, *others = versions
+    is_between = min(versions) < first < max(versions)
     found = [
-        Suite(f"Blender {first}", "blender", first),
         Suite("Window", "window"),
         Suite("Engines", "browser demo engine runtime", first),
-        without_bpy,
+        Suite(f"Blender {first}", "blender", first, keywords=IN_BETWEEN * is_between),
     ]
+    if os.environ.get("WINDOWS_PYTHON"):
+        found.append(Suite("Windows", ON_WINDOWS, is_repeat=True))
     found += [
         Suite(f"Blender {one}", "blender engine", one, is_repeat=True, ignored=ON_ONE_BLENDER)
         for one in others
     ]
-    if os.environ.get("WINDOWS_PYTHON"):
-        found.append(Suite("Windows", ON_WINDOWS, is_repeat=True))
-    return found
+    return [*found, without_bpy]
 
 
 def warm_up(program: str) -> None:
@@ -156,6 +167,7 @@ def main() -> None:
             *(str(suite.python()), "-m", "pytest", "--no-header"),
             *("-o", f"cache_dir=.pytest_cache/{suite.title}"),
             *(["-m", "not once"] if suite.is_repeat else []),
+            *(["-k", suite.keywords] if suite.keywords else []),
             *(f"--ignore=tests/{name}" for name in suite.ignored.split()),
             *(*options, *suite.targets(wanted)),
         ]

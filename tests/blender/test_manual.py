@@ -80,7 +80,8 @@ def labels():
             if prop.type in ("POINTER", "COLLECTION") and prop.fixed_type not in structs:
                 structs.append(prop.fixed_type)
     for source in (path.read_text("utf-8") for path in (ROOT / "blender_addon").rglob("*.py")):
-        if "ui.panels import" in source:
+        # Choosing a preset renames its menu.
+        if "ui.panels import" in source or "preset_subdir" in source:
             nodes = ast.walk(ast.parse(source))
             found |= {str(node.value) for node in nodes if isinstance(node, ast.Constant)}
     return {label.partition(":")[0].rstrip("…") for label in found}

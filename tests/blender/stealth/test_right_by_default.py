@@ -132,6 +132,7 @@ def test_the_map_and_simulate_have_a_patrol_go_round_a_wall_that_its_curve_cross
 def test_hiding_the_route_or_the_map_hides_its_overlay(scene, how, is_live):
     two_doors().hide_set(True)
     ops.map_exposure(), ops.find_route()
+    scene.encounter.route_goal.hide_set(True)  # it has a sign of its own
     scene.encounter.use_live = is_live
     assert any(one.labels for one in live_drawings())
 
