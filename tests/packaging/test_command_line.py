@@ -1,6 +1,7 @@
 """`blender --command encounter`, from the installed zip in the Blender that BLENDER names."""
 
 import os
+import shutil
 import subprocess
 from xml.etree import ElementTree
 
@@ -12,7 +13,7 @@ from support.manual_examples import commands
 MAKE_LEVELS = """
 import sys, bpy
 sys.dont_write_bytecode = True
-sys.path.insert(0, {tests!r})
+sys.path.insert(0, {folder!r})
 MODULE = "bl_ext.user_default.encounter_kit"
 for name in [name for name in sys.modules if name.startswith(MODULE)]:
     sys.modules[name.replace(MODULE, "encounter_kit")] = sys.modules[name]
@@ -45,7 +46,9 @@ def test_the_installed_command_passes_one_level_and_fails_another(tmp_path):
     install, check = commands("scripting.md")
     build(tmp_path)
     blender(*install)
-    script = MAKE_LEVELS.format(tests=str(ROOT / "tests"), folder=str(tmp_path))
+    # A sandboxed Blender sees only the folder that it runs in.
+    shutil.copytree(ROOT / "tests" / "support", tmp_path / "support")
+    script = MAKE_LEVELS.format(folder=str(tmp_path))
     blender("--background", "--python-expr", script)
     files = check.index("levels/*.blend")
     before, options = check[:files], check[files + 1 :]
