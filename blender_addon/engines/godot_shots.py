@@ -75,11 +75,10 @@ def _directions(spiral: Object, scene: Scene, rules: Rules) -> Iterator[str]:
 def _is_walled_off(spiral: Object, scene: Scene, rules: Rules) -> bool:
     """Whether a wall is between its ends at first. The node would try only one arch round it."""
     assert rules.cast is not None
-    record: Any = rules.record
     stored, (launchers, targets) = role_of(spiral, "spiral"), spiral_ends(spiral, scene)
     if not (launchers and targets):
         return False
-    origins = {one["id"]: vector(one["position"]) for one in record["objects"]}
+    origins = _origins(rules)
     starts, ends = (
         GLTF.point_to_blender(np.array([origins[rules.ids[obj]] for obj in side]))
         + UP * metres(stored, "clearance", scene)  # or the floor that they stand on would count
@@ -183,6 +182,12 @@ def _flights(context: Context, spiral: Object, rules: Rules) -> Work[list[BakedF
 def _node_offsets(rules: Rules) -> dict[str, Vec3]:
     """By the id of the player and each actor: from the object's origin to its node's."""
     record: Any = rules.record
-    origins = {one["id"]: vector(one["position"]) for one in record["objects"]}
+    origins = _origins(rules)
     figures = (one for one in (record["player"], *record["actors"]) if one["id"])
     return {one["id"]: vector(one["position"]) - origins[one["id"]] for one in figures}
+
+
+def _origins(rules: Rules) -> dict[str, Vec3]:
+    """By id, on Godot's axes."""
+    record: Any = rules.record
+    return {one["id"]: vector(one["position"]) for one in record["objects"]}

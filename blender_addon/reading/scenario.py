@@ -163,7 +163,7 @@ class ScenarioReader:
         self._models = [*map(place, players(scene))]
         touched = filter(None, (*items_of(scene), *stops_of(scene), markers.get("goal")))
         self._travel_times = np.arange(math.ceil(until * TRAVEL_RATE) + 1) / TRAVEL_RATE
-        self._travels = {  # a door stands as it does when shut, and so does what is on it
+        self._travels = {
             obj: samples.over_time(world_box, obj, self._travel_times)
             for obj in touched
             if not is_on_a_door(obj)

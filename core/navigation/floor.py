@@ -118,6 +118,13 @@ class WalkableFloor:
             off_mesh=self.off_mesh.renumbered(numbers),
         )
 
+    def inner(self, steps: int) -> Bools:
+        """The cells (n,) with floor all around them for that many `steps`."""
+        inner = np.ones(len(self), dtype=bool)
+        for _ in range(steps):
+            inner = np.append(inner, False)[self.neighbours].all(axis=1)
+        return inner
+
     def joins(self, ones: Ints, others: Ints) -> Bools:
         """Whether each pair (m,) is one cell, or two that are a step apart."""
         near = (ones == others) | (self.neighbours[ones] == others[:, None]).any(axis=1)

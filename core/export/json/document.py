@@ -25,7 +25,7 @@ FORMAT_VERSION = 1
 # A vertical gaze keeps its heading in a lean of 1e-4, which must survive the rounding.
 DIRECTION_DECIMALS = 9
 QUATERNION_DECIMALS = 7
-SAME_TIME = 1e-4  # seconds; keys are float32
+KEY_ROUNDING = 1e-4  # seconds; keys are float32
 
 Record: TypeAlias = dict[str, object]
 
@@ -138,7 +138,7 @@ def degrees(radians: float) -> float:
 
 def cycle_record(cycle: Cycle, span: float) -> dict[str, float]:
     """Of keys that were read for `span` seconds. They repeat only if they hold a whole round."""
-    period = cycle.period if cycle.lead + cycle.period <= span + SAME_TIME else 0.0
+    period = cycle.period if cycle.lead + cycle.period <= span + KEY_ROUNDING else 0.0
     return {"start": number(cycle.lead), "period": number(period)}
 
 

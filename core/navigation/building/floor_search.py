@@ -79,7 +79,7 @@ def candidates(
     yield from link(floor)
     corners = cut_at_ledges(floor)
     yield PAUSE
-    signs[:, 1] = _inner(floor)
+    signs[:, 1] = floor.inner(int(body.radius / grid.spacing + 0.5))
     yield PAUSE
 
     centres, kept, doubtful = yield from squeezed(floor)
@@ -120,14 +120,6 @@ def _unlinked(
     return WalkableFloor(
         geometry, grid, body, centres, slopes, neighbours, np.zeros(len(centres), bool)
     )
-
-
-def _inner(floor: WalkableFloor) -> Bools:
-    """The cells with floor all around them for a body's radius."""
-    inner = np.ones(len(floor), dtype=bool)
-    for _ in range(int(floor.body.radius / floor.grid.spacing + 0.5)):
-        inner = np.append(inner, False)[floor.neighbours].all(axis=1)
-    return inner
 
 
 def _real_islands(floor: WalkableFloor, signs: Bools) -> Bools:

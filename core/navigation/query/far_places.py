@@ -8,7 +8,6 @@ from ...work import Work
 from ...world.geometry import Geometry
 from ..building.cropping import box_around, cropped
 from ..building.floor_search import walkable_floor
-from ..floor import NO_CELL
 from ..grid import walking_cell_size
 from .wavefront import Wavefront
 
@@ -31,9 +30,7 @@ def far_place(geometry: Geometry, body: Body, start: Vec3, taken: Points) -> Wor
     is_open = walks <= LONGEST_WALK
     for place in (start, *taken):
         is_open &= length(floor.centres - place) >= APART
-    is_inner = np.ones(len(floor), dtype=bool)
-    for _ in range(OFF_WALLS):
-        is_inner = ((floor.neighbours != NO_CELL) & is_inner[floor.neighbours]).all(axis=1)
-        if (is_open & is_inner).any():
-            is_open &= is_inner
+    for steps in range(1, OFF_WALLS + 1):
+        if (roomy := is_open & floor.inner(steps)).any():
+            is_open = roomy
     return floor.centres[np.where(is_open, walks, -1.0).argmax()] if is_open.any() else None
