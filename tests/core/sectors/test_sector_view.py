@@ -155,6 +155,13 @@ def test_a_balcony_is_shaded_as_far_as_its_edge_lets_it_be_seen_and_so_is_the_fl
     assert areas(upstairs).sum() == pytest.approx(once.area, rel=1e-3)
 
 
+def test_a_balcony_of_many_small_triangles_is_shaded_too():
+    corners = [(4 + x / 20, y / 20) for x in range(40) for y in range(-40, 40)]
+    tiles = np.concatenate([plane((x, y), (x + 0.05, y + 0.05), 3) for x, y in corners])
+    quads = view(GROUND, tiles).quads
+    assert areas(quads[quads[:, 0, 2] > 2.9]).sum() == pytest.approx(2 * 4, rel=0.02)
+
+
 def test_it_runs_on_under_a_low_beam():
     drawn = view(GROUND, box((3, -9, 1.5), (4, 9, 3)))
     assert plan(drawn).contains(shapely.Point(3.5, 0))
