@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import shutil
 import subprocess
 
@@ -395,3 +396,23 @@ def test_the_last_releases_project_plays_on_with_every_script_edited(tmp_path):
     kept = [path for path in scripts if "# mine" in path.read_text("utf-8")]
     aside = [path for path in game.rglob("*.gd.1.bak") if "# mine" in path.read_text("utf-8")]
     assert len(kept) + len(aside) == len(scripts) and len(aside) <= 22
+
+
+def test_a_level_that_the_last_release_sent_still_repeats_under_todays_scripts(scene, tmp_path):
+    """A send of another level in its project replaces the scripts, and leaves its scene alone."""
+    scene.frame_end, game = 25, new_project(tmp_path / "game")
+    cube("Floor", (0, 0, -0.1), (12, 12, 0.2))
+    scene.encounter.player = empty("Player", (-4, 0, 0))
+    animate(cube("Gate"), "location", {1: (0, 0, 1), 13: (3, 0, 1), 25: (0, 0, 1)})
+    bpy.ops.encounter.send_to_godot(directory=str(game), name="level")
+    sent = game / "level_from_blender" / "level.tscn"
+    text, count = re.subn(
+        "metadata/cycle = .*", "metadata/is_cycle = true", sent.read_text("utf-8")
+    )
+    sent.write_text(re.sub("(?m)^cycles = .*\n", "", text), "utf-8")
+
+    import_project(game)
+    places = ("Collision/Gate", "global_position.x"), ("Scenery/Gate", "global_position.x")
+    (played,) = play(game, {"scene": "res://level.tscn", "steps": 91, "ask": places})
+
+    assert count == 1 and played["answers"] == pytest.approx([3, 3], abs=0.25)

@@ -100,7 +100,7 @@ class LevelScene:
         surfaces = self._surfaces(root.add("Surfaces", "Node"))
         scenery = root.add("Scenery", self._file(SCENERY))
         clock = root.add("SceneryClock", "Node", script=script("display/scenery"), model=scenery)
-        clock.properties["cycles"] = self._motions.loops or None
+        clock.properties["cycles"] = self._motions.loops
         self._spirals(root.add("Spirals", "Node3D"))
         floor, route = (
             self._file(name, "Resource") if name in generated else None for name in (FLOOR, ROUTE)

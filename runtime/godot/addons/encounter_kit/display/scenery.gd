@@ -8,8 +8,9 @@ const CLIP := &"clip"
 
 ## The imported model of the level.
 @export var model: Node3D
-## By the id of each object that repeats: when that begins, and its period.
-@export_storage var cycles := {}
+## By the id of each object that repeats: when that begins, and its period. A level from version
+## 0.2 has none, and repeats whatever ends as it began.
+@export_storage var cycles: Variant
 
 var _players: Dictionary[Vector2, AnimationPlayer] = {}  # by cycle, which is zero for what holds
 
@@ -20,6 +21,8 @@ func _ready() -> void:
 		return
 	var imported: AnimationPlayer = found[0]
 	var whole := imported.get_animation(imported.get_animation_list()[0])
+	if cycles == null:
+		cycles = _closed_loops(whole)
 	for track in whole.get_track_count():
 		var cycle: Vector2 = cycles.get(EncounterKitModel.id_of(_object_of(whole, track)), Vector2.ZERO)
 		if cycle not in _players:
@@ -49,6 +52,20 @@ static func _player_beside(imported: AnimationPlayer, length: float) -> Animatio
 	imported.add_sibling(player)
 	player.assigned_animation = CLIP
 	return player
+
+
+func _closed_loops(clip: Animation) -> Dictionary:
+	var loops := {}
+	for track in clip.get_track_count():
+		var id := EncounterKitModel.id_of(_object_of(clip, track))
+		var first: Variant = clip.track_get_key_value(track, 0)
+		var last: Variant = clip.track_get_key_value(track, clip.track_get_key_count(track) - 1)
+		var is_turned_round: bool = first is Quaternion and first.is_equal_approx(-last)
+		if (first is Vector3 or first is Quaternion) and not (first.is_equal_approx(last) or is_turned_round):
+			loops[id] = Vector2.ZERO
+		else:
+			loops.get_or_add(id, Vector2(0.0, clip.length))
+	return loops
 
 
 ## A track may move one of an object's forms or instances.

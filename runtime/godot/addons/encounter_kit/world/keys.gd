@@ -7,6 +7,8 @@ class_name EncounterKitKeys
 static func value(animation: Animation, track: int, time: float, repeats: bool) -> Variant:
 	if repeats and animation.has_meta(&"cycle"):
 		time = folded(time, animation.get_meta(&"cycle"))
+	elif repeats and animation.has_meta(&"is_cycle"):  # as version 0.2 sent it
+		time = folded(time, Vector2(0.0, animation.length))
 	return animation.value_track_interpolate(track, time)
 
 
