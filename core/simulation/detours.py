@@ -15,6 +15,7 @@ from ..navigation.grid import FINE_SPACING, walking_cell_size
 from ..navigation.links.arcs import Gait
 from ..navigation.links.lifts import Lift
 from ..navigation.links.off_mesh import Edges, OffMeshLinks
+from ..navigation.query.movers import shut_cells, shut_links
 from ..navigation.query.wavefront import Wavefront
 from ..numerics.arrays import UP, Bools, Floats, Ints, Points, dot, length
 from ..work import Work, finish
@@ -26,6 +27,8 @@ STALE_SHARE = 0.3  # a way serves until its goal has moved by this share of what
 BUMPED = 0.9  # a chaser that makes less than this share of its move has met something
 STUCK = 0.2  # the same for one that follows a way, and is expected to brush its corners
 DROP_COST = 10.0  # metres on the level that count as far as one metre past a step down
+# Metres that a cell counts as while a moving part is on it. With no way round, it waits there.
+SHUT_COST = 100.0
 AT_LINK = 1e-3  # metres from the start of a link at which it takes it
 SLOWEST_DROP = 1.0  # m/s; a slower chaser steps off a ledge at this speed, to get clear of it
 NO_LINK = -1
@@ -74,9 +77,9 @@ class Detours:
         phase = round(time * STEPS_PER_SECOND) % REVIEW_STEPS
         # A step apart, so that a caller can find the floor in between, with progress.
         if phase == 0:
-            self._look(rows, feet, goals)
+            self._look(rows, feet, goals, time)
         elif phase == 1:
-            self._review(rows, feet, goals)
+            self._review(rows, feet, goals, time)
         if self._ground not in _floors or not self._led[rows].any():
             return goals, np.ones(len(rows), dtype=bool)
 
@@ -126,16 +129,17 @@ class Detours:
         self._led[row] = bool(way)
         self._aims[row] = way[-1][0] if way else here
 
-    def _look(self, rows: Ints, feet: Points, goals: Points) -> None:
+    def _look(self, rows: Ints, feet: Points, goals: Points, time: float) -> None:
         step = self._ground.body.step_height
         free = ~self._led[rows]
         rows, feet, goals = rows[free], feet[free], goals[free]
         shut = np.abs(goals[:, 2] - feet[:, 2]) > step
-        knees = UP * step * 1.01
-        blockers = self._ground.level.fixed.solid_blockers
-        self._shut[rows] = shut | blockers.blocked(feet + knees, goals + knees)
+        knees, level = UP * step * 1.01, self._ground.level
+        for part in (level.fixed, level.at(time)):
+            shut |= part.solid_blockers.blocked(feet + knees, goals + knees)
+        self._shut[rows] = shut
 
-    def _review(self, rows: Ints, feet: Points, goals: Points) -> None:
+    def _review(self, rows: Ints, feet: Points, goals: Points, time: float) -> None:
         shut, led = self._shut[rows], self._led[rows]
         drift = length(goals - self._planned_goals[rows])
         ways_left = FINE_SPACING * np.array([len(self._ways[row]) for row in rows.tolist()])
@@ -148,25 +152,35 @@ class Detours:
             return
         starts, ends = _cells_at(floor, np.concatenate([feet, goals])).reshape(2, -1)
         linked = (starts != NO_CELL) & (ends != NO_CELL) & (due | led)
-        off_mesh = floor.off_mesh
-        costs = off_mesh.metres(floor.centres) + off_mesh.seconds * self._gait.speed
-        # Steps come first between two cells that have one.
-        costs[floor.joins(off_mesh.sources, off_mesh.targets)] = np.inf
-        edges = Edges(off_mesh.sources, off_mesh.targets, costs)
+        steps, edges = self._costs(floor, time)
         for end in np.unique(ends[linked & due]).tolist():
-            wave = Wavefront(floor.neighbours, floor.step_lengths, end, edges.backwards)
+            wave = Wavefront(floor.neighbours, steps, end, edges.backwards)
             waiting = starts[linked & due & (ends == end)]
             waiting = waiting[floor.leading(waiting, end)]
-            while np.isinf(wave.totals[waiting]).any() and wave.spread():
+            while _may_improve(wave, waiting).any() and wave.spread():
                 pass
             # Whoever else the search has reached gets a fresh way too, and so asks again later.
-            group = np.flatnonzero(linked & (ends == end) & np.isfinite(wave.totals[starts]))
+            group = np.flatnonzero(linked & (ends == end) & ~_may_improve(wave, starts))
             who, lengths = rows[group], wave.totals[starts[group]]
             bent = lengths > GRID_EXCESS * length(floor.centres[starts[group]] - floor.centres[end])
             self._aims[who], self._planned_goals[who] = feet[group], goals[group]
             for row, cells in zip(who, _traced(wave, starts[group]), strict=True):
                 self._follow(int(row), floor, cells, edges)
             self._led[who] = shut[group] | bent | (self._off_mesh[who] != NO_LINK)
+
+    def _costs(self, floor: WalkableFloor, time: float) -> tuple[Floats, Edges]:
+        """In metres: of the steps (n, 8), and of the links."""
+        level, off_mesh, steps = self._ground.level, floor.off_mesh, floor.step_lengths
+        costs = off_mesh.metres(floor.centres) + off_mesh.seconds * self._gait.speed
+        # Steps come first between two cells that have one.
+        costs[floor.joins(off_mesh.sources, off_mesh.targets)] = np.inf
+        if level.has_movers:
+            pose = level.pose_at([time])
+            (shut,) = finish(shut_cells(floor, level, pose))
+            halves = SHUT_COST / 2 * shut
+            steps = steps + halves[:, None] + halves[floor.neighbours]
+            costs += SHUT_COST * finish(shut_links(floor, level, pose))[0]
+        return steps, Edges(off_mesh.sources, off_mesh.targets, costs)
 
     def _follow(self, row: int, floor: WalkableFloor, cells: Ints, edges: Edges) -> None:
         """Makes `cells` its way, as far as their first link."""
@@ -188,6 +202,11 @@ def _cells_at(floor: WalkableFloor, feet: Points) -> Ints:
     drops = feet[:, 2:] - floor.centres[cells, 2] - floor.body.step_height
     best = (distances + DROP_COST * drops.clip(0.0)).argmin(axis=1)
     return np.asarray(cells[np.arange(len(feet)), best])
+
+
+def _may_improve(wave: Wavefront, starts: Ints) -> Bools:
+    """Whether it has yet to reach each of `starts`, or may still find a way round a moving part."""
+    return np.asarray(wave.totals[starts] >= wave.nearest_open + SHUT_COST)
 
 
 def _traced(wave: Wavefront, starts: Ints) -> list[Ints]:

@@ -68,6 +68,17 @@ def doors():
     dog((-4, 0))
 
 
+def gates():
+    """The gap straight ahead is shut by a keyed gate for 6 s. Another lies 5 m to the side."""
+    arena((4, 0, 0), seconds=8)
+    for middle, size in ((-8, 15), (2.5, 4), (10.5, 10)):
+        cube("Wall", (0, middle, 1), (0.3, size, 2))
+    gate = cube("Gate", size=(0.1, 1, 2))
+    animate(gate, "location", {1: (0, 0, 1), 145: (0, 0, 1), 150: (0, 0, 3.5)})
+    dog((-4, 0))
+    return godot_chases.caught_at()
+
+
 def orders():
     arena((10, 0, 0))
     dog((0, 0))
@@ -154,7 +165,7 @@ def build_all(send):
             blender[name] = godot_sights.shown_bounds([1, 7, 13])
         times = [0, 0.25, 0.5, 1.25][: len(blender[name])]
         jobs[name] = job(send(name), "bounds", 2, times=times)
-    for build in (doors, orders, busy, press, rigged, crowded, lip, rooms):
+    for build in (doors, gates, orders, busy, press, rigged, crowded, lip, rooms):
         blender[build.__name__] = build()
         send(build.__name__)
     jobs |= {
@@ -176,6 +187,7 @@ def build_all(send):
         jobs[name] = job("busy", "replayed", 8, until=4, watch=SAVED, **how)
     jobs |= {
         **{name: job("press", "pressed", 2.5, z=-3 * n) for n, name in enumerate(RAMS)},
+        "gates": job("gates", "chase", 8),
         "gaits": job("rigged", "gaits", 6, speeds=SPEEDS, bone="Foot.L"),
         "crowded": job("crowded", "floors_hit"),
         "rooms": job("rooms", "materials"),
@@ -261,6 +273,12 @@ def test_a_chaser_that_catches_in_blender_catches_in_godot(name, sent, results):
 
     assert in_blender is not None or name not in CHASES[:7]
     assert in_blender is None or caught_at(results[name]) == pytest.approx(in_blender, abs=2)
+
+
+def test_a_chaser_takes_another_doorway_while_a_keyed_gate_is_shut(sent, results):
+    least = (2 * math.hypot(4, 4.8) - 0.4) / 4
+    for seconds in (sent[2]["gates"], caught_at(results["gates"])):
+        assert least < seconds < 1.25 * least
 
 
 def test_chasers_go_through_a_door_once_it_is_freed(results):

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...navigation.building.clearance import knee_heights, obstructed
 from ...navigation.floor import NO_CELL, WalkableFloor
 from ...navigation.grid import BATCH
 from ...navigation.links.lifts import Lift
-from ...navigation.links.off_mesh import LINK, RIDE
-from ...numerics.arrays import UP, Bools, Floats, Ints, Vec3, length
+from ...navigation.links.off_mesh import RIDE
+from ...navigation.query.movers import shut_cells, shut_links
+from ...numerics.arrays import Bools, Floats, Ints, Vec3, length
 from ...numerics.groups import chunks
 from ...numerics.runs import Runs
 from ...numerics.tolerances import SAME_POINT
@@ -87,13 +87,7 @@ def _in_the_way(course: Course, level: AnimatedLevel, poses: Ints) -> Work[Bools
     """(poses, m), for a course of only cells and links."""
     on_cells, on_links = [], []
     for floor in (layer.floor for layer in course.layers):
-        # Only the cells near a moving part are looked at, once for each pose.
-        near, (lows, highs, _) = np.zeros(len(floor), dtype=bool), level.swept
-        reach = floor.body.radius + floor.grid.spacing + UP * floor.body.height
-        for low, high in zip(lows - reach, highs + reach, strict=True):
-            near |= ((floor.centres >= low) & (floor.centres <= high)).all(axis=1)
-        shut, close = np.zeros((len(poses), len(floor)), dtype=bool), floor.only(near)
-        shut[:, near] = yield from shut_cells(close, level, poses, knee_heights(close))
+        shut = yield from shut_cells(floor, level, poses)
         on_cells.append(shut)
         on_links.append(
             shut[:, floor.off_mesh.targets] | (yield from shut_links(floor, level, poses))
@@ -108,32 +102,6 @@ def shut_runs(course: Course) -> Work[Runs]:
         parts.append(Runs.where(course.shut[:, nodes[batch]][course.poses], nodes[batch]))
         yield PAUSE
     return Runs.union(parts)
-
-
-def shut_cells(
-    floor: WalkableFloor, level: AnimatedLevel, poses: Ints, knees: Floats
-) -> Work[Bools]:
-    """(poses, n), where a moving triangle enters the body above its `knees` (n,)."""
-    shut = np.zeros((len(poses), len(floor)), dtype=bool)
-    # However thin the body, a door must cover a cell, or it could be stepped through.
-    wide = replace(floor.body, radius=max(floor.body.radius, 0.75 * floor.grid.spacing))
-    floor = replace(floor, body=wide)
-    for row, pose in enumerate(poses if len(floor) else ()):
-        shut[row] = yield from obstructed(floor, level.moving(int(pose)), knees)
-    return shut
-
-
-def shut_links(floor: WalkableFloor, level: AnimatedLevel, poses: Ints) -> Work[Bools]:
-    """(poses, h), where the bounds of a moving triangle touch those of the body on a link."""
-    off_mesh, body = floor.off_mesh, floor.body
-    shut = np.zeros((len(poses), len(off_mesh)), dtype=bool)
-    lows = off_mesh.paths.min(axis=1) + np.array([-body.radius, -body.radius, body.step_height])
-    highs = off_mesh.paths.max(axis=1) + np.array([body.radius, body.radius, body.height])
-    for row, pose in enumerate(poses if len(off_mesh) and level.has_movers else ()):
-        shut[row, level.moving(int(pose)).solid_blockers.near_each(lows, highs)[0]] = True
-        yield PAUSE
-    shut[:, np.isin(off_mesh.kinds, (LINK, RIDE))] = False
-    return shut
 
 
 def mover_nearest(level: AnimatedLevel, time: float, place: Vec3) -> str:

@@ -1,9 +1,10 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from support.levels import doorway, wall
-from support.shapes import box, geometry, plane, quad, turned
+from support.shapes import box, geometry, plane, quad, shifted, turned
 from support.simulation import FLOOR, actor, play, room, stairs, times_of
 
 from encounter_kit.core.movement.body import Body
@@ -11,6 +12,7 @@ from encounter_kit.core.movement.links import Link
 from encounter_kit.core.simulation.encounter import simulate
 from encounter_kit.core.simulation.roles import Chaser, Patrol, Player
 from encounter_kit.core.work import finish
+from encounter_kit.core.world.geometry import Piece
 from encounter_kit.core.world.level import AnimatedLevel
 
 FAR = (100, 100, 0)
@@ -132,6 +134,35 @@ def test_it_goes_around_a_wall_and_comes_back_the_same_way():
     assert 6.5 / 2 < times_of(outcome, "CAUGHT")[0] < 8.5 / 2
     assert not ((np.abs(places[:, 0] - 1.05) < 0.2) & (np.abs(places[:, 1]) < 3)).any()
     assert not places[-1].any()
+
+
+def keyed_wall(half, shut, *meshes):
+    """Across the way at x = 1, between the two `shut` times, and otherwise high overhead."""
+    leaf, times = box((1, -half, 0), (1.1, half, 3)), np.arange(0, 12, 0.1)
+    poses = tuple((Piece(leaf, shifted(0, 0, z)),) for z in (5, 0))
+    is_down = (shut[0] <= times) & (times < shut[1])
+    return replace(room(*meshes), poses=poses, times=times, pose_of_sample=is_down.astype(np.intp))
+
+
+@pytest.mark.parametrize("comes", [0, 1])
+def test_it_goes_around_a_keyed_wall(comes):
+    level = keyed_wall(3, (comes, 99))
+
+    outcome, _ = chase((1.9, 0, 0), 8, level, at=(-1.5, 0, 0), detect_radius=9)
+
+    # From where it is by then, to the wall's end at the body's radius, and back to within 0.4 m.
+    metres = 2 * comes + math.hypot(2.5 - 2 * comes, 3.3) + 0.1 + math.hypot(0.8, 3.3) - 0.4
+    assert metres / 2 < times_of(outcome, "CAUGHT")[0] < 1.2 * metres / 2
+
+
+@pytest.mark.parametrize(("other_way", "seconds"), [(True, 2 * 6.2 / 2), (False, 8 + 0.8 / 2)])
+def test_at_a_shut_gate_it_takes_another_doorway_or_else_waits(other_way, seconds):
+    spans = (-12, -0.5), (0.5, 6), (7 if other_way else 6, 12)
+    level = keyed_wall(0.5, (0, 8), *(wall((0.95, low), (1.15, high)) for low, high in spans))
+
+    outcome, _ = chase((1.9, 0, 0), 10, level, detect_radius=9)
+
+    assert times_of(outcome, "CAUGHT") == pytest.approx([seconds], abs=0.6)
 
 
 def test_it_goes_around_a_pit():

@@ -134,7 +134,7 @@ func _walk(goal: Vector3, time: float, delta: float) -> void:
 	var link := _detour.link_due(feet)
 	if link:
 		walker.travel(link.exit_from(feet, _world.body), link.duration)
-	if link or stride > SLACK or _world.has_movers:
+	if link or stride > SLACK or _world.movers:
 		walker.move(motion, height, delta)
 		_detour.report(motion, walker.feet - feet, walker.is_airborne)
 

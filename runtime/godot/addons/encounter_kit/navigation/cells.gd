@@ -7,6 +7,8 @@ const NONE := -1
 const WEIGHT := 1.0 / 1.09
 ## Metres on the level that count as far as one metre past a step down.
 const DROP_COST := 10.0
+## Metres that a cell counts as while a moving part is on it. With no way round, a chaser waits there.
+const SHUT_COST := 100.0
 
 var graph := AStar3D.new()
 var spacing := 0.25
@@ -166,6 +168,28 @@ func path(from: int, to: int) -> PackedInt64Array:
 				reached[island] = true
 				waiting.append(island)
 	return graph.get_id_path(from, to) if _islands[to] in reached else PackedInt64Array()
+
+
+## The same, but round the cells whose point `is_shut`. That is asked only of those that a way meets.
+func path_round(from: int, to: int, is_shut: Callable) -> PackedInt64Array:
+	var asked: Dictionary[int, bool] = {}
+	var shut := PackedInt64Array()
+	var count := -1
+	var ids: PackedInt64Array
+	while shut.size() > count:
+		count = shut.size()
+		ids = path(from, to)
+		var waiting := Array(ids)
+		while waiting:
+			var cell: int = waiting.pop_back()
+			if cell not in asked and cell not in hops and is_shut.call(point(cell)):
+				shut.append(cell)
+				graph.set_point_weight_scale(cell, SHUT_COST / spacing)
+				waiting.append_array(graph.get_point_connections(cell))
+			asked[cell] = true
+	for cell in shut:
+		graph.set_point_weight_scale(cell, WEIGHT)
+	return ids
 
 
 func _bridge(from: int, to: int) -> void:

@@ -250,7 +250,7 @@ func _survey() -> void:
 	_ignored = _bodies_in(player)
 	_glass = []
 	legs = null
-	for list: Array in [stops, _movers, _timed, world.links, mission.items, mission.doors]:
+	for list: Array in [stops, _movers, _timed, world.links, world.movers, mission.items, mission.doors]:
 		list.clear()
 	world.decks.clear()
 	world.doors.clear()
@@ -284,7 +284,8 @@ func _survey() -> void:
 			world.decks[node.model_id] = node
 		if node is EncounterKitBlocker and node.is_glass:
 			_glass.append(node.get_rid())
-		world.has_movers = world.has_movers or node is AnimatableBody3D
+		if node is AnimatableBody3D:
+			world.movers.append(node)
 	world.ignore(_ignored, _glass)
 	mission.survey([get_node_or_null(^"Scenery")] + actors)
 	for actor in actors:

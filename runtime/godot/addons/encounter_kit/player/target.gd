@@ -81,7 +81,7 @@ func _ride(world: EncounterKitWorld) -> Vector3:
 		var before := feet - motion
 		carried = _platform.global_transform * (_platform_pose.affine_inverse() * before) - before
 	_platform = null
-	if world.has_movers:
+	if world.movers:
 		var reach := world.body.step()
 		_platform = world.floor_at(feet, reach, reach).get("collider") as AnimatableBody3D
 	if _platform:

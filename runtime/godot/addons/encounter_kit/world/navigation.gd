@@ -85,9 +85,7 @@ func survey(still: EncounterKitWorld) -> void:
 	for body: Variant in _come:
 		if is_instance_valid(body) and body.is_inside_tree():
 			_gone += _shapes_of(body, body.global_transform)
-	for pair in _gone:
-		var box: AABB = pair[0] if pair[0] is AABB else pair[0].get_debug_mesh().get_aabb()
-		_changed.append(pair[1] * box)
+	_changed.append_array(_gone.map(_box_of))
 	var surveyor := EncounterKitSurvey.new(_cells, still, global_transform)
 	for box in _changed:
 		surveyor.look(box)
@@ -103,8 +101,7 @@ func path(from: Vector3, to: Vector3) -> Way:
 	_wait_for_cells()
 	_follow_links()
 	var space := global_transform
-	var ids := _cells.path(_cell_at(from), _cell_at(to))
-	for id in ids:
+	for id in _cells_between(_cell_at(from), _cell_at(to)):
 		var hop: EncounterKitCells.Hop = _cells.hops.get(id)
 		way.points.append(space * (hop.start if hop else _cells.point(id)))
 		way.cramped.append(_cells.cramped[id])
@@ -119,6 +116,25 @@ func path(from: Vector3, to: Vector3) -> Way:
 
 func spacing() -> float:
 	return _cells.spacing
+
+
+func _cells_between(from: int, to: int) -> PackedInt64Array:
+	var boxes: Array[AABB] = []
+	for mover: Variant in _world.movers:
+		if is_instance_valid(mover) and mover.is_inside_tree():
+			for pair in _shapes_of(mover, mover.global_transform):
+				var box := _box_of(pair).grow(_world.body.radius)
+				boxes.append(box.expand(box.position + Vector3.DOWN * _world.body.height))
+	return _cells.path_round(from, to, _is_shut.bind(boxes)) if boxes else _cells.path(from, to)
+
+
+## The `boxes` spare physics nearly every cell.
+func _is_shut(point: Vector3, boxes: Array[AABB]) -> bool:
+	var feet := to_global(point)
+	for box in boxes:
+		if box.has_point(feet):
+			return _world.without_doors.is_mover_on(feet)
+	return false
 
 
 func _cell_at(feet: Vector3) -> int:
@@ -153,6 +169,10 @@ func _follow_links() -> void:
 		_cells.add_hop(hop, _cell_at(row[1]), _cell_at(row[2]), hop.link.duration * _world.body.walk_speed)
 		if id in _cells.hops:
 			_link_points.append(id)
+
+
+static func _box_of(pair: Array) -> AABB:
+	return pair[1] * (pair[0] if pair[0] is AABB else pair[0].get_debug_mesh().get_aabb())
 
 
 static func _shapes_of(body: Node3D, place: Transform3D) -> Array[Array]:

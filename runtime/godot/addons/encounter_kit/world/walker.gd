@@ -266,7 +266,7 @@ func _pushed(goal: Vector3) -> Vector3:
 
 ## Whether a wall has moved into it, as against its walking into a gap that is too narrow.
 func _is_pressed() -> bool:
-	return _world.has_movers and _deepest_push(feet).length() > TOUCH
+	return not _world.movers.is_empty() and _deepest_push(feet).length() > TOUCH
 
 
 func _deepest_push(point: Vector3) -> Vector3:

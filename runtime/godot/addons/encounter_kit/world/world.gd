@@ -18,8 +18,8 @@ const DRAG_SAMPLES: Array[Vector3] = [
 var body: EncounterKitBody
 var navigation: EncounterKitNavigation
 var links: Array[EncounterKitLink] = []
-## Whether a body that stands still may be carried or pushed.
-var has_movers := false
+## All that may carry or push a body.
+var movers: Array[AnimatableBody3D] = []
 ## What Blender animated, by its id.
 var decks: Dictionary[String, EncounterKitMover] = {}
 ## The bodies of all doors.
@@ -55,7 +55,7 @@ func ignore(bodies: Array[RID], glass: Array[RID]) -> void:
 		without_doors.navigation = navigation
 		without_doors.links = links
 		without_doors.decks = decks
-		without_doors.has_movers = has_movers
+		without_doors.movers = movers
 
 
 ## A guard sees and hears through a door that its eye is in.
@@ -92,6 +92,17 @@ func contacts(shape: Shape3D, centre: Vector3) -> Array[Vector3]:
 	_overlap.shape = shape
 	_overlap.transform = Transform3D(Basis.IDENTITY, centre)
 	return _space.collide_shape(_overlap, MOST_CONTACTS)
+
+
+## Whether a moving part is in the way of a body at `feet`.
+func is_mover_on(feet: Vector3) -> bool:
+	var trunk := CylinderShape3D.new()
+	trunk.radius = body.radius - TOUCH
+	trunk.height = maxf(body.height - body.step() - 2.0 * TOUCH, TOUCH)
+	_overlap.shape = trunk
+	_overlap.transform = Transform3D(Basis.IDENTITY, feet + Vector3.UP * (body.step() + body.height) / 2.0)
+	var hits := _space.intersect_shape(_overlap, MOST_CONTACTS)
+	return hits.any(func(hit: Dictionary) -> bool: return hit.collider is AnimatableBody3D)
 
 
 ## The hit on a walkable floor from `above` over `point` to `below` under it, or an empty one.
