@@ -22,6 +22,7 @@ from ..baking.bakes import Bake
 from ..baking.events import Event
 from ..baking.outputs import outputs_of
 from ..maps.paints import flat_material
+from ..reading.hands import USING
 from ..scene.objects import alive
 from ..scene.settings import settings
 from ..scene.units import Clock, metres_per_unit, player_body
@@ -70,7 +71,8 @@ def write_route(
     seen = property_keys("seen", frames, is_seen, "CONSTANT").thinned()
     places = Keys("location", clock.first + keys, route.walk.at(keys / pace) / scale)
     crouch = property_keys("crouch", clock.first + keys, route.walk.crouch_at(keys / pace))
-    bake.key(walker, [places, seen, crouch.thinned()])
+    using = property_keys(USING, clock.first + keys, route.using_at(keys / pace), "CONSTANT")
+    bake.key(walker, [places, seen, crouch.thinned(), using.thinned()])
     walker["arrival_frame"], walker["frames_seen"] = int(frames[-1]), int(is_seen.sum())
     walker["length"], walker["area_ways_through"] = route.length, ways.area
     for name in ("latest_start_frame", "margin", "best_margin"):

@@ -17,7 +17,7 @@ class DoorShadows:
         self._doors, self._tiles = doors, tiles
         self._digests = [
             hashlib.sha1(door.geometry.sight_blockers.triangles.tobytes()).digest()
-            + np.float64(door.body_radius).tobytes()
+            + np.array([door.body_radius, door.opens_within]).tobytes()
             for door in doors
         ]
         self._at_door = cache(self._places_at)
@@ -49,5 +49,5 @@ class DoorShadows:
         (low, high), masks = door.geometry.extent, tiles.blank(len(tiles))
         offsets = np.abs(tiles.centres - tiles.centres.clip(low, high)) - tiles.halves
         near = np.flatnonzero((offsets <= 2 * door.reach).all(axis=1))
-        masks[near] = packed(door.gaps(tiles.points[near].transpose(0, 2, 1)) <= door.reach)
+        masks[near] = packed(door.gaps(tiles.points[near].transpose(0, 2, 1)) <= door.opens_within)
         return masks

@@ -1,8 +1,9 @@
 """All that undisturbed guards would notice of a player: at single places, or over a whole floor."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntFlag
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -111,6 +112,11 @@ class Perception:
     @property
     def frame_time(self) -> float:
         return float(self.times[1] - self.times[0]) if len(self) > 1 else 0.0
+
+    @cached_property
+    def unlocked(self) -> "Perception":
+        """Of a player who opens every door that it comes to."""
+        return replace(self, level=self.level.unlocked(), caches=None)
 
     def by_guard(self, feet: Points, crouch: ArrayLike, moving: ArrayLike, moments: Ints) -> Flags:
         """How (g, m) each of the watchers notices a player at each of `feet` (m, 3)."""

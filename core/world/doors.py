@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from ..numerics.arrays import Bools, Floats, Ints, Points, length
+from ..numerics.tolerances import TOUCH
 from ..numerics.triangles import area_normals
 from .geometry import Geometry, Piece
 
@@ -53,6 +54,11 @@ class Door:
     def reach(self) -> float:
         return self.body_radius + DOOR_REACH
 
+    @property
+    def opens_within(self) -> float:
+        """For a player who only walks by. One that has got into a locked door has opened it."""
+        return self.body_radius - 2 * TOUCH if self.needs else self.reach
+
     def gaps(self, points: Points) -> Floats:
         """How far each of `points` (..., 3) is from it as seen from above; inf on other storeys."""
         own = points @ self.axes.T
@@ -63,7 +69,7 @@ class Door:
 @dataclass(frozen=True, eq=False)
 class Doors:
     each: tuple[Door, ...] = ()
-    # Their names. None is for maps and routes: a door is open to a player who is at it.
+    # Their names. None is for maps and routes, where each `opens_within` its own distance.
     opened: frozenset[str] | None = None
     _bounds: list[Points] = field(default_factory=list, compare=False, repr=False)
 
@@ -114,7 +120,7 @@ class Doors:
             if looking:
                 rays = rays[door.gaps(origins[rays]) > door.body_radius]
                 if self.opened is None:
-                    rays = rays[door.gaps(ends[rays]) > door.reach]
+                    rays = rays[door.gaps(ends[rays]) > door.opens_within]
             if len(rays):
                 yield rays, door.geometry
 

@@ -80,11 +80,16 @@ class AnimatedLevel(ByIdentity):
 
     def given(self, opened: frozenset[str]) -> "AnimatedLevel":
         """As a player meets it who has these doors open, and all others shut."""
-        if not self.doors:
-            return self
+        return self._with(replace(self.doors, opened=opened)) if self.doors else self
+
+    def unlocked(self) -> "AnimatedLevel":
+        """As a player meets it who opens every door that it comes to."""
+        return self._with(Doors(tuple(replace(door, needs="") for door in self.doors)))
+
+    def _with(self, doors: Doors) -> "AnimatedLevel":
         twin = copy(self)  # which, unlike `replace`, keeps the placed poses
         vars(twin).pop("_glass_made_opaque", None)
-        vars(twin)["doors"] = replace(self.doors, opened=opened)
+        vars(twin)["doors"] = doors
         return twin
 
     @cached_property

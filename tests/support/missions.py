@@ -8,6 +8,7 @@ import numpy as np
 from encounter_kit.core.navigation.links.off_mesh import DROP, SQUEEZE
 from encounter_kit.core.perception.senses import Senses
 from encounter_kit.core.simulation.live import LiveRun
+from encounter_kit.core.simulation.player import Hands
 from encounter_kit.core.simulation.roles import Chaser, Patrol, Player
 from encounter_kit.core.simulation.scenario import Marker, Poses, Scenario
 from encounter_kit.core.world.geometry import Geometry, Piece, Surface
@@ -109,7 +110,7 @@ def played(scenario, route):
                 off_mesh.kinds[link] != DROP,
                 link + 1,
             )
-        run.step(way, crouching, jumping)
+        run.step(way, crouching, jumping, Hands(bool(route.using_at(now))))
     return run
 
 

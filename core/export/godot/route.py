@@ -31,6 +31,7 @@ def route_text(route: Route) -> bytes:
         "times": numbers("PackedFloat32Array", times),
         "points": numbers("PackedVector3Array", GLTF.point(walk.points), 3),
         "crouches": numbers("PackedFloat32Array", walk.crouch),
+        "hands_off": numbers("PackedFloat32Array", route.hands_off.ravel() * route.frame_time),
         "take_offs": take_offs,
         "is_unseen": not route.seen.any(),
     }

@@ -42,6 +42,7 @@ class Course:
     points: Points  # (m, 3), the cells' centres, but the places' own feet
     pace: Floats  # (m,), frames to a metre
     needs: Ints  # (m,), the bits of the keys and switches that it takes to be there
+    at_lock: Bools  # (m,), so near a locked door that it may stay open, once it is used
     neighbours: Ints  # (m, 8)
     durations: Floats  # (m, 8), of each step; inf where there is none
     bends: Edges  # crouching down and standing up, on the spot
@@ -179,6 +180,7 @@ class Course:
             points=self.points[nodes],
             pace=self.pace[nodes],
             needs=self.needs[nodes],
+            at_lock=self.at_lock[nodes],
             neighbours=neighbours,
             durations=durations,
             edges=self.edges if edges is None else joined_edges(self.edges, edges),

@@ -124,5 +124,5 @@ def _probes(course: Course, node: int, place: Vec3, holds: int) -> Postures:
     points = points[length(points - place).argsort(kind="stable")]
     if course.is_link(np.array(node)):
         points = np.vstack([place, course.off_mesh.paths[node - course.cell_count], points])
-    stance = course.crouch[node], course.kinds[node] != REST, holds
+    stance = course.crouch[node], course.kinds[node] != REST, holds, course.at_lock[node]
     return Postures(points, *(np.full(len(points), value) for value in stance))

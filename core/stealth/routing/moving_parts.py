@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...missions.progress import DOOR_HEIGHT
 from ...navigation.floor import NO_CELL, WalkableFloor
 from ...navigation.grid import BATCH
 from ...navigation.links.lifts import Lift
 from ...navigation.links.off_mesh import RIDE
 from ...navigation.query.movers import shut_cells, shut_links
-from ...numerics.arrays import Bools, Floats, Ints, Vec3, length
+from ...numerics.arrays import UP, Bools, Floats, Ints, Vec3, length
 from ...numerics.groups import chunks
 from ...numerics.runs import Runs
 from ...numerics.tolerances import SAME_POINT
@@ -21,14 +22,18 @@ from .stages import Locks
 
 
 def with_doors(course: Course, level: AnimatedLevel, locks: Locks) -> Work[Course]:
-    """It knows what each doorway `needs`."""
-    needs = course.needs.copy()
+    """It knows what each doorway `needs`, and which nodes are `at_lock`."""
+    needs, at_lock = course.needs.copy(), course.at_lock.copy()
     for door in (door for door in level.doors if door.needs):
         alone = AnimatedLevel(Geometry.of(()), (door.pieces,))
         needs[(yield from _in_the_way(course, alone, np.zeros(1, np.intp)))[0]] |= locks.bit(
             door.needs
         )
-    return replace(course, needs=needs) if needs.any() else course
+        reach = door.reach + course.spacing  # a walk is not always at the centre of its cell
+        at_lock |= door.gaps(course.points + UP * DOOR_HEIGHT) <= reach
+        paths = course.off_mesh.paths + UP * DOOR_HEIGHT
+        at_lock[course.cell_count :] |= (door.gaps(paths) <= reach).any(axis=1)
+    return replace(course, needs=needs, at_lock=at_lock) if needs.any() else course
 
 
 def with_moving_parts(course: Course, level: AnimatedLevel, times: Floats) -> Work[Course]:

@@ -111,24 +111,32 @@ class Planner:
             yield PAUSE
         if attempt >= PLAIN_REPLANS and not (aloft | aboard).all():
             places = course.points[np.unique(nodes[~aloft & ~aboard])]
-            yield from self._look_closely(places, CLOSE_LOOK * (attempt - 1), holds)
+            radius, using = CLOSE_LOOK * (attempt - 1), bool(player.using.any())
+            yield from self._look_closely(places, radius, holds, using=using)
 
-    def _look_closely(self, places: Points, radius: float, holds: int) -> Work[None]:
+    def _look_closely(
+        self, places: Points, radius: float, holds: int, *, using: bool
+    ) -> Work[None]:
         """Makes the cells near `places` unsafe whenever a third of a step from them is."""
         course = self.course
         cells = np.flatnonzero(_near(course.points[: course.cell_count], places, radius))
         cells = cells[~self._looked_at[cells] & ~course.is_place(cells)]
         others = course.neighbours[cells]
         ends = course.points[np.where(others == NO_CELL, cells[:, None], others)]
-        yield from self._look_at(cells, (2 * course.points[cells, None] + ends) / 3, holds)
+        yield from self._look_at(
+            cells, (2 * course.points[cells, None] + ends) / 3, holds, using=using
+        )
 
-    def _look_at(self, nodes: Ints, points: Points, holds: int) -> Work[None]:
+    def _look_at(
+        self, nodes: Ints, points: Points, holds: int, *, using: bool = False
+    ) -> Work[None]:
         """Makes `nodes` (k,) unsafe whenever any of their `points` (k, p, 3) is."""
         self._looked_at[nodes] = True
         if len(nodes):
             course, owners = self.course, nodes.repeat(points.shape[1])
             feet, crouch = points.reshape(-1, 3), course.crouch[owners]
-            found = yield from risks_at(course, self.replay.on_frames, feet, crouch, holds)
+            guards = self.replay.on_frames.unlocked if using else self.replay.on_frames
+            found = yield from risks_at(course, guards, feet, crouch, holds)
             self._add(Runs.of(owners[found.rows], found.firsts, found.stops), holds)
 
     def _add(self, unsafe: Runs, holds: int) -> None:

@@ -30,6 +30,7 @@ class Postures:
     crouch: Floats  # (m,)
     moving: Bools  # (m,)
     holds: Ints  # (m,), the bits of its keys and of the switches that are on
+    using: Bools  # (m,), whether it has opened any locked door that it is at
 
     def __getitem__(self, chosen: Ints) -> "Postures":
         return Postures(*(column[chosen] for column in vars(self).values()))
@@ -55,7 +56,7 @@ class Replay:
     course: Course
     on_frames: Perception
     on_steps: Perception  # at the simulation's steps, most of which are between the frames
-    # By the guards' shift, or None on steps: the stance (f, 6) last found clean at each moment.
+    # By the guards' shift, or None on steps: the stance (f, 7) last found clean at each moment.
     # One plan is mostly like the one before, so little of it is judged again.
     _clean: dict[int | None, Floats] = field(default_factory=dict, init=False)
 
@@ -72,7 +73,8 @@ class Replay:
                 own = moves[nodes == spot] - (now - before)
                 moves[nodes == spot] = own * (length(own[:, :2]) > QUIET_SPEED * STEP / 2)[:, None]
         holds = course.stages.holds[walk.stages_at(times)]
-        return Postures(walk.at(times), walk.crouch_at(times), moves.any(axis=1), holds)
+        using = walk.using_at(times) & course.at_lock[walk.cells_at(times)]
+        return Postures(walk.at(times), walk.crouch_at(times), moves.any(axis=1), holds, using)
 
     def by_guard(
         self, player: Postures, frames: Ints, perception: Perception | None = None
@@ -80,6 +82,11 @@ class Replay:
         """(guards, m), on frames unless another `perception` is given."""
         perception = self.on_frames if perception is None else perception
         flags = perception.by_guard(player.feet, player.crouch, player.moving, frames)
+        if len(rows := np.flatnonzero(player.using)):
+            own = player[rows]
+            flags[:, rows] = perception.unlocked.by_guard(
+                own.feet, own.crouch, own.moving, frames[rows]
+            )
         return flags & left_on(self.course, perception, player.holds)
 
     def cause(self, player: Postures, node: int, frame: int) -> str:
@@ -151,7 +158,7 @@ class Replay:
     def _judged(self, shift: int | None, player: Postures, moments: Ints) -> Work[Flags]:
         perception = self.on_steps if shift is None else self.on_frames
         if shift not in self._clean:
-            self._clean[shift] = np.full((len(perception), 6), np.nan)
+            self._clean[shift] = np.full((len(perception), 7), np.nan)
         clean, table = self._clean[shift], player.table()
         rows = np.flatnonzero(~(np.abs(clean[moments] - table) < ROUNDING).all(axis=1))
         risks = np.zeros(len(moments), dtype=np.uint8)

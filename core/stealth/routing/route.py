@@ -41,6 +41,7 @@ class Route:
     margin: int  # that it was planned with: the one asked for, or else the best
     frame_time: float  # seconds
     off_mesh: OffMeshLinks  # the jumps, drops and links that it takes, in order
+    hands_off: Floats  # (u, 2), from and until when it is near a locked door, and leaves that shut
     bumps_into: str  # the first guard whose body it touches, if there is no way round
 
     @cached_property
@@ -73,6 +74,10 @@ class Route:
         changes = times[1:][length(np.diff(rates, axis=0)) > 1e-5] * pace
         changes = changes[np.abs(changes - np.rint(changes)) > KEY_GAP]
         return np.union1d(frames, changes[np.diff(changes, prepend=-1) > KEY_GAP])
+
+    def using_at(self, frames: Floats | float) -> Bools:
+        """Whether a player who follows it holds the Use key."""
+        return np.asarray(self.hands_off.ravel().searchsorted(frames, side="right") % 2 == 0)
 
     @property
     def crouched_stretches(self) -> list[Points]:

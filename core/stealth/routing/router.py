@@ -9,7 +9,7 @@ import numpy as np
 from ...errors import EncounterError
 from ...navigation.links.off_mesh import RIDE
 from ...navigation.query.obstacles import Unreachable
-from ...numerics.arrays import Bools, Ints
+from ...numerics.arrays import Bools, Ints, true_runs
 from ...numerics.groups import run_starts
 from ...numerics.runs import Runs, keys_of
 from ...numerics.tolerances import ROUNDING
@@ -21,7 +21,7 @@ from .margins import BestMargin, Guess, best_margin, margin_frames
 from .moving_parts import mover_nearest
 from .planner import Planner
 from .risks import TOUCHED
-from .route import Difficulty, Route
+from .route import KEY_GAP, Difficulty, Route
 from .stages import bits_of
 from .walkthrough import legs_of, with_margins
 
@@ -198,6 +198,8 @@ class Router:
         course, stays = self.course, walk.standstills
         stays = stays[np.ptp(walk.times[stays], axis=1) * course.frame_time >= SHORTEST_WAIT]
         nodes = walk.cells[run_starts(walk.cells)]
+        near, using = course.at_lock[walk.cells], walk.using
+        hands_off = true_runs((near[:-1] | near[1:]) & ~(using[:-1] | using[1:])) + np.array([0, 1])
         return Route(
             walk,
             seen,
@@ -208,5 +210,6 @@ class Router:
             margin,
             course.frame_time,
             course.off_mesh[nodes[course.is_link(nodes)] - course.cell_count],
+            walk.times[hands_off] + np.array([0.0, KEY_GAP]),  # it opens one once it has set off
             bumps_into,
         )

@@ -31,6 +31,10 @@ class Locks:
     def timed(self) -> int:
         return sum(1 << number for number, item in enumerate(self.items) if item.duration)
 
+    @cached_property
+    def switches(self) -> int:
+        return sum(1 << number for number, item in enumerate(self.items) if item.is_switch)
+
 
 @dataclass(frozen=True, eq=False)
 class Step:

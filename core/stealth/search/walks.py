@@ -25,6 +25,7 @@ class Walk:
     cells: Ints  # (k,), the node of each point: its cell, or the link or the lift that it is on
     crouch: Floats  # (k,), 0 or 1
     stages: Ints  # (k,)
+    using: Bools  # (k,), whether it opens any locked door that it is at, or has just done so
 
     @classmethod
     def through(cls, course: Course, nodes: Ints, stages: Ints, delays: Floats) -> "Walk":
@@ -56,12 +57,15 @@ class Walk:
         link = np.nonzero(fresh)[0]
         places = np.cumsum(kept)[rows - 1][link]
         cells = np.insert(cells[kept], places, count + taken[link])
+        stages = np.insert(stages[kept], places, stages[rows][link])
+        presses = np.diff(course.stages.holds[stages] & course.stages.locks.switches, prepend=0) > 0
         walk = cls(
             np.insert(points[kept], places, paths[fresh], axis=0),
             np.insert(times[kept], places, moments[fresh]),
             cells,
             course.crouch[cells],
-            np.insert(stages[kept], places, stages[rows][link]),
+            stages,
+            _using(course, cells, presses | np.append(presses[1:], False)),
         )
         for first, last in true_runs(course.is_aboard(cells))[::-1].tolist():
             ride = _ridden(course, walk[first - 1 : last + 2])
@@ -109,6 +113,10 @@ class Walk:
     def crouch_at(self, frames: Floats | Ints) -> Floats:
         return np.interp(frames, self.times, self.crouch)
 
+    def using_at(self, frames: Floats | Ints) -> Bools:
+        """It is so for the whole of a move that begins or ends so."""
+        return np.asarray(np.interp(frames, self.times, self.using) > 0)
+
     def cells_at(self, frames: Floats | Ints) -> Ints:
         nearest = np.rint(np.interp(frames, self.times, np.arange(len(self.times))))
         return self.cells[nearest.astype(np.intp)]
@@ -117,6 +125,15 @@ class Walk:
         return self.stages.take(
             self.times.searchsorted(frames + ROUNDING, "right") - 1, mode="clip"
         )
+
+
+def _using(course: Course, nodes: Ints, begun: Bools) -> Bools:
+    """From a locked doorway, or where it has `begun` (k,), for as long as that door stays open."""
+    begun, rows = begun | (course.needs[nodes] != 0), np.arange(len(nodes))
+    latest, away = (
+        np.maximum.accumulate(np.where(when, rows, -1)) for when in (begun, ~course.at_lock[nodes])
+    )
+    return np.asarray(latest >= np.maximum(away, 0))
 
 
 def _ridden(course: Course, trip: Walk) -> Walk:
@@ -213,4 +230,12 @@ def _line(zigzag: Walk, course: Course) -> Walk | None:
     if needed[-1] > allowed + ROUNDING:
         return None
     times = zigzag.times[0] + needed * allowed / needed[-1]
-    return Walk(points, times, chain, course.crouch[chain], np.full(len(chain), zigzag.stages[0]))
+    begun = np.zeros(len(chain), dtype=bool)
+    begun[[0, -1]] = zigzag.using[[0, -1]]
+    using, stages = _using(course, chain, begun), np.full(len(chain), zigzag.stages[0])
+    # What follows it counts on a door being open or shut.
+    return (
+        Walk(points, times, chain, course.crouch[chain], stages, using)
+        if using[-1] == begun[-1]
+        else None
+    )

@@ -114,6 +114,33 @@ def test_a_switch_turns_a_camera_off(duration, is_clean):
     assert not is_clean or (words(route)[0] == "Press Lever" and wins_unnoticed(scenario, route))
 
 
+def corridor(places, needs, card, watching):
+    """0.9 m wide, so that the player must come near the door in its side. A guard is behind it."""
+    meshes = [slab((-0.9, -6), (4, 6)), wall((-1.1, -6), (-0.9, 6)), *doorway(1.0)]
+    sentry = looking(guard((3, 0, 0), (-1, 0, 0), degrees=40), watching)
+    return mission_in(
+        meshes, places, [door("Door", 0, needs=needs)], [key("Card", *card)], [sentry]
+    )
+
+
+@pytest.mark.parametrize(
+    ("needs", "card", "is_clean"),
+    [("Card", (2, 4), True), ("Card", (-0.45, -3), True), ("", (2, 4), False)],
+)
+def test_a_locked_door_hides_a_player_who_walks_by_with_or_without_its_key(needs, card, is_clean):
+    scenario = corridor([(-0.45, -5), (-0.45, 5)], needs, card, np.ones(1600, dtype=bool))
+    route = route_for(scenario)
+    assert route.seen.any() != is_clean and wins_unnoticed(scenario, route) == is_clean
+
+
+def test_it_passes_a_watched_door_for_the_key_and_opens_it_once_the_guard_looks_away():
+    """That is only from 5 s to 6.25 s."""
+    scenario = corridor([(-0.45, -5), (2, 4)], "Card", (-0.45, 5), np.arange(1600) // 30 != 4)
+    route = route_for(scenario)
+    assert not route.seen.any() and wins_unnoticed(scenario, route)
+    assert 5 + 4.3 / 3 < seconds(route) < 5 + 5.3 / 3
+
+
 def test_a_route_that_must_be_seen_still_plays_the_mission():
     sentry = guard((2, 2.9, 0), SOUTH, degrees=50)
     doors = door("Door", 0, needs="Lever"), door("Back Door", -6, needs="Card")

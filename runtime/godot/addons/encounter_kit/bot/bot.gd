@@ -39,7 +39,8 @@ func _physics_process(delta: float) -> void:
 		return
 	var time := _encounter.time + delta
 	var wanted := _encounter.to_global(_encounter.route.at(time))
-	_encounter.use()
+	if _encounter.route.is_using(time):
+		_encounter.use()
 	if _encounter.legs:
 		_steer(_encounter.legs, wanted, time, delta)
 	else:
@@ -69,7 +70,8 @@ func report() -> String:
 
 func _take_over() -> void:
 	var player := _encounter.player
-	_encounter.use()
+	if _encounter.route.is_using(0.0):
+		_encounter.use()
 	player.global_position += _encounter.to_global(_encounter.route.points[0]) - _encounter.feet()
 	if _encounter.legs:
 		_encounter.legs.bot = self
