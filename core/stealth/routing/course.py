@@ -42,6 +42,8 @@ class Course:
     points: Points  # (m, 3), the cells' centres, but the places' own feet
     pace: Floats  # (m,), frames to a metre
     needs: Ints  # (m,), the bits of the keys and switches that it takes to be there
+    # (m,), the number from 1 of the timed door that a body there keeps from shutting, or 0.
+    holds_open: Ints
     at_lock: Bools  # (m,), so near a locked door that it may stay open, once it is used
     neighbours: Ints  # (m, 8)
     durations: Floats  # (m, 8), of each step; inf where there is none
@@ -143,6 +145,12 @@ class Course:
         np.maximum.at(found, rows[usable], copies[usable])
         return found
 
+    def meets_a_lock(self, nodes: Ints, stages: Ints) -> bool:
+        """Whether a walk along `nodes` (k,), at those `stages`, goes into a door that is locked."""
+        doors = self.holds_open[nodes]
+        lacks = self.needs[nodes] & ~self.stages.holds[stages] != 0
+        return bool((lacks[1:] & ((doors[1:] == 0) | (doors[1:] != doors[:-1]))).any())
+
     def is_shut(self, nodes: Ints, frames: Ints) -> Bools:
         return np.asarray(self.shut[self.poses.take(frames, mode="clip"), nodes])
 
@@ -180,6 +188,7 @@ class Course:
             points=self.points[nodes],
             pace=self.pace[nodes],
             needs=self.needs[nodes],
+            holds_open=np.append(self.holds_open, self.holds_open[like] * (kind == REST)),
             at_lock=self.at_lock[nodes],
             neighbours=neighbours,
             durations=durations,

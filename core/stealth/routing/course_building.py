@@ -104,7 +104,7 @@ def course_through(
 
     on = np.append(np.arange(count), off_mesh.targets)
     kinds = np.repeat([CELL, OFF_MESH], [count, len(off_mesh)])
-    no_locks = np.zeros(len(on), np.int64), np.zeros(len(on), dtype=bool)
+    no_locks = np.zeros(len(on), np.int64), np.zeros(len(on), np.intp), np.zeros(len(on), bool)
     columns = kinds, np.arange(len(on)), on, points[on], pace[on], *no_locks, neighbours, durations
     never_shut = np.zeros((1, len(on)), dtype=bool), np.zeros(1, dtype=np.intp)
     return Course(

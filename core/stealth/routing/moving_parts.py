@@ -17,23 +17,31 @@ from ...numerics.tolerances import SAME_POINT
 from ...work import PAUSE, Work
 from ...world.geometry import Geometry
 from ...world.level import AnimatedLevel
-from .course import DOCK, SPOT, Course, both_ways, joined_edges
+from .course import CELL, DOCK, SPOT, Course, both_ways, joined_edges
 from .stages import Locks
 
 
 def with_doors(course: Course, level: AnimatedLevel, locks: Locks) -> Work[Course]:
-    """It knows what each doorway `needs`, and which nodes are `at_lock`."""
-    needs, at_lock = course.needs.copy(), course.at_lock.copy()
-    for door in (door for door in level.doors if door.needs):
-        alone = AnimatedLevel(Geometry.of(()), (door.pieces,))
-        needs[(yield from _in_the_way(course, alone, np.zeros(1, np.intp)))[0]] |= locks.bit(
-            door.needs
-        )
+    """It knows what each doorway `needs`, what a body there `holds_open`, and what is `at_lock`."""
+    needs, holds_open, at_lock = (
+        course.needs.copy(),
+        course.holds_open.copy(),
+        course.at_lock.copy(),
+    )
+    for number, door in enumerate((door for door in level.doors if door.needs), start=1):
+        alone, bit = AnimatedLevel(Geometry.of(()), (door.pieces,)), locks.bit(door.needs)
+        (doorway,) = yield from _in_the_way(course, alone, np.zeros(1, np.intp))
+        gaps = door.gaps(course.points + UP * DOOR_HEIGHT)
+        is_held = (gaps < door.opens_within) & (course.kinds == CELL) & (needs == 0)
+        holds_open[doorway] = number * is_held[doorway] * bool(bit & locks.timed)
+        needs[doorway] |= bit
         reach = door.reach + course.spacing  # a walk is not always at the centre of its cell
-        at_lock |= door.gaps(course.points + UP * DOOR_HEIGHT) <= reach
-        paths = course.off_mesh.paths + UP * DOOR_HEIGHT
-        at_lock[course.cell_count :] |= (door.gaps(paths) <= reach).any(axis=1)
-    return replace(course, needs=needs, at_lock=at_lock) if needs.any() else course
+        flown = door.gaps(course.off_mesh.paths + UP * DOOR_HEIGHT)
+        at_lock |= gaps <= reach
+        at_lock[course.cell_count :] |= (flown <= reach).any(axis=1)
+    if not needs.any():
+        return course
+    return replace(course, needs=needs, holds_open=holds_open, at_lock=at_lock)
 
 
 def with_moving_parts(course: Course, level: AnimatedLevel, times: Floats) -> Work[Course]:

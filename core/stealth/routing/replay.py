@@ -139,6 +139,8 @@ class Replay:
     def harm(self, walk: Walk, until: float, margin: int | None) -> Work[float]:
         """How often it is noticed; inf if its way is shut. With no `margin`, on frames."""
         yield PAUSE
+        if self.course.meets_a_lock(walk.cells, walk.stages):
+            return math.inf
         if margin is None:
             found = yield from self._shifted(walk, _whole(walk.times[0], until), [0])
         else:
@@ -196,13 +198,8 @@ class Replay:
         return found
 
     def _faults(self, walk: Walk, times: Ints, frames: Ints, risks: Flags) -> Faults:
-        course = self.course
-        if course.is_ever_shut or course.needs.any():
-            nodes, holds = walk.cells_at(times), course.stages.holds[walk.stages_at(times)]
-            risks = (
-                risks
-                | (course.is_shut(nodes, frames) | (course.needs[nodes] & ~holds != 0)) * OTHER
-            )
+        if self.course.is_ever_shut:
+            risks = risks | self.course.is_shut(walk.cells_at(times), frames) * OTHER
         rows = np.flatnonzero(risks)
         return Faults(times[rows].astype(float), frames[rows], risks[rows])
 

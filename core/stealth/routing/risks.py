@@ -27,7 +27,7 @@ from .layers import Layer, twins
 from .moving_parts import shut_runs
 from .stages import GONE
 
-OTHER = np.uint8(128)  # beside the flags of `Sense`: a door or a moving part is in the way
+OTHER = np.uint8(128)  # beside the flags of `Sense`: a moving part is in the way
 TOUCHED = np.uint8(Sense.TOUCHED | Sense.TOUCHED_CROUCHED)
 TOUCH_WEIGHT = 16  # a route that must be seen still goes a long way round a guard's body
 MOST_RUNS = 4_000_000  # a search takes about 300 bytes for each

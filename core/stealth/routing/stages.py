@@ -43,7 +43,7 @@ class Step:
     before: int
     after: int
     thing: int  # its bit's number in a state: an item, or after those a stop
-    cells: Ints | None  # where; None to let a timer go, beside anything that needs it
+    cells: Ints | None  # where; None to let a timer go, in its doorway or beside what needs it
 
 
 @dataclass(frozen=True, eq=False)

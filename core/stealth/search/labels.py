@@ -26,6 +26,7 @@ class Intervals:
     opens: Floats  # (s,)
     closes: Floats
     needs: Ints  # (s,), the bits that a stage must hold
+    holds_open: Ints  # (s,), as a course has it: one who is in that doorway needs them no more
     starts: Ints
     goals: Ints
     steps: list[Ints]  # where each step of the stages can be taken
@@ -58,6 +59,8 @@ class Search:
         self._durations = intervals.moves.back if backwards else intervals.moves.there
         self._opens, self._closes = intervals.opens, intervals.closes + TIE
         self._needs = intervals.needs if intervals.needs.any() else None
+        self._holds_open, self._backwards = intervals.holds_open, backwards
+        self._to_stay = intervals.needs * (intervals.holds_open == 0)
         self._window = WINDOW * course.spacing * float(course.pace.min())
         count = self._count = len(self._opens)
         self._arrivals = np.full(len(stages) * count + 1, np.inf)  # the last is for no state
@@ -84,6 +87,7 @@ class Search:
         self._lesser = count * _lesser_stages(self._exits, stages.holds, self._timers.is_timed)
         for first, places in firsts:
             starts = places[self._opens[places] <= self._closes[places]]
+            starts = starts if backwards else starts[intervals.needs[starts] == 0]
             clocks = self._timers.started(first, self._closes[starts])
             self._enter(first, starts, self._opens[starts], np.full(len(starts), NO_LABEL), clocks)
 
@@ -182,7 +186,11 @@ class Search:
         """By when a move from each of the states `sources` must be over."""
         latest = np.minimum(self._closes[sources % self._count], self._closes[others])
         if self._needs is not None:
-            latest[self._needs[others] & ~self._holds[sources // self._count] != 0] = -np.inf
+            stages, ones = np.divmod(sources, self._count)
+            entered = ones if self._backwards else others
+            crosses = self._holds_open[ones] != self._holds_open[others]
+            needs = self._to_stay[others] | self._needs[entered] * crosses
+            latest[needs & ~self._holds[stages] != 0] = -np.inf
         return np.asarray(latest)
 
     def _spread(self, labels: Ints, states: Ints) -> None:
@@ -206,7 +214,7 @@ class Search:
     ) -> None:
         states, good = stage * self._count + intervals, np.ones(len(intervals), dtype=bool)
         if self._needs is not None:
-            good = self._needs[intervals] & ~self._holds[stage] == 0
+            good = self._to_stay[intervals] & ~self._holds[stage] == 0
         if self._timers.is_timed[stage]:
             self._accept_timed(states[good], times[good], parents[good], clocks[good])
         else:

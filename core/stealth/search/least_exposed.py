@@ -42,6 +42,8 @@ class _Legs:
         for node in direct.cells[firsts[1:]]:
             places.append(next((own for own in course.places[1:-1] if node in own), node[None]))
         is_shut = course.needs & ~course.stages.holds[stages, None] != 0
+        held_open = course.holds_open[direct.cells[firsts], None]
+        is_shut &= (held_open == 0) | (course.holds_open != held_open)
         ranks = -np.pad(
             is_shut | (course.kinds > DOCK), ((0, 0), (0, 1)), constant_values=True
         ).astype(np.intp)

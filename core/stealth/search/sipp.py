@@ -211,17 +211,19 @@ def intervals_of(
     starts: Ints,
 ) -> Intervals:
     """For intervals on the ascending `nodes` (s,), which open and close at `times`."""
-    needs, found = course.needs[nodes], dict[tuple[int, bool], Ints]()
+    needs, holds_open = course.needs[nodes], course.holds_open[nodes]
+    found = dict[tuple[int, bool], Ints]()
     for step in stages.steps:
         if (key := (step.thing, step.cells is None)) in found:
             continue
         if step.cells is None:
             beside = np.unique(moves.around(np.flatnonzero(needs >> step.thing & 1)))
-            found[key] = beside[needs[beside] >> step.thing & 1 == 0]
+            found[key] = beside[(needs[beside] >> step.thing & 1 == 0) | (holds_open[beside] > 0)]
         else:
             found[key] = _on(course, nodes, step.cells)
     steps = [found[step.thing, step.cells is None] for step in stages.steps]
-    return Intervals(moves, *times, needs, starts, _on(course, nodes, course.places[-1]), steps)
+    goals = _on(course, nodes, course.places[-1])
+    return Intervals(moves, *times, needs, holds_open, starts, goals, steps)
 
 
 def _on(course: Course, nodes: Ints, cells: Ints) -> Ints:

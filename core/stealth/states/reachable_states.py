@@ -124,11 +124,11 @@ class Reachable:
             if here.region not in self._hops:
                 self._hops[here.region] = yield from regions.hops(here.region, max(timers.values()))
             for region, frames in self._hops[here.region].items():
-                needs = regions.needs[region]
-                then = time + frames + through * bool(needs & ~regions.needs[here.region])
+                needs, then = regions.needs[region], time + frames
                 on = sum(1 << timer for timer, end in zip(timers, ends, strict=True) if then <= end)
                 if on and not needs & ~(here.state | on):
                     there = self._entered(region, here.state)
+                    then += through * bool(needs & ~regions.needs[here.region])
                     heapq.heappush(queue, (then, there, used | needs & on, ends))
             yield from self._count()
         self.timer_sets |= {used for _, used in found}

@@ -87,6 +87,8 @@ class Corridor:
                 ticks += FALL
             is_cliff = name == ("west" if way > 0 else "east") and 0 < past < 1
             is_shut = is_locked and abs(offset - ROOM // 2 + 0.5) < 2 - kind
+            # No door shuts on a body.
+            is_shut &= not (kind > 0 and abs(offset - way - ROOM // 2 + 0.5) < 1)
             if 0 <= ahead < ROOMS * ROOM and not (is_cliff or is_shut):
                 yield (*self.touched(ahead, held, max(left - ticks, 0), kind), ticks)
 

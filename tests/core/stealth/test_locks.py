@@ -95,6 +95,21 @@ def test_a_timed_door_can_be_run_in_and_out_of():
         route_for(replace(scenario, items=(switch("Lever", -2, 0, 1.5),)))
 
 
+@pytest.mark.parametrize("guards", [[], [guard((2, 2.9, 0), SOUTH, degrees=50)]])
+def test_it_is_enough_to_get_into_a_timed_doorway_in_time(guards):
+    """The switch is in reach at x = -5.2, and a body meets the leaf at x = -0.23."""
+    dash, doors = (5.2 - 0.23) / 3, [door("Door", 0, needs="Lever")]
+    soon, late = (
+        mission_in(HALL, ENDS, doors, [switch("Lever", -6, 0, dash + spare)], guards)
+        for spare in (0.1, -0.02)
+    )
+    route = route_for(soon)
+    assert played(soon, route).encounter.progress.is_won and route.seen.any() == bool(guards)
+    assert report_of(soon).is_winnable and not report_of(late).is_winnable
+    with pytest.raises(EncounterError, match="shuts too soon"):
+        route_for(late)
+
+
 def test_two_timers_may_run_together():
     meshes = [*HALL, *doorway(1.0, x=2, reach=3)]
     doors = door("Outer", 0, needs="Short"), door("Inner", 2, needs="Long")
