@@ -99,8 +99,8 @@ def fairground():
     for curve in fcurves(camera):
         curve.modifiers.new("CYCLES")
 
-    shutter = cube("Shutter", size=(0.2, 3, 2))
-    animate(shutter, "location", {1: (0, 10, 1), 73: (0, 10, 1), 79: (0, 10, 4)})
+    shutter = cube("Shutter", size=(0.2, 3, 2))  # off centre, so that one way round is the shorter
+    animate(shutter, "location", {1: (0, 10.5, 1), 73: (0, 10.5, 1), 79: (0, 10.5, 4)})
     cast_as(empty("Dog", (2, 10, 0)), "chaser", detect_radius=5)
     cube("Plinth", (11, 10, 0.4), (3, 3, 0.8))
     cast_as(empty("Pup", (11, 6, 0)), "chaser", detect_radius=5)
