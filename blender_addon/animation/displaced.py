@@ -93,6 +93,8 @@ class Displaced:
         """Straight after `found_on`."""
         for name in self.constraints:
             obj.constraints[name].enabled = False
+        # Blender 4.5 and 5.2 write a driven value back while its keys are being set, muted or not.
+        # About one frame in 100,000 then shows the last one's value. Only deleting it would help.
         for path, index in self.drivers:
             obj.animation_data.drivers.find(path, index=index).mute = True
 

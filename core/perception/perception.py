@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..movement.body import Body
 from ..numerics.arrays import UP, Bools, Floats, Ints, Points, length
 from ..numerics.groups import chunks
-from ..numerics.runs import Runs
+from ..numerics.runs import NO_KEYS, Runs
 from ..numerics.tolerances import CULL_SLACK, SLACK
 from ..work import PAUSE, Work
 from ..world.cycles import ENDLESS, Cycle
@@ -74,6 +74,16 @@ class Noticed:
 
     perception: "Perception"
     by_guard: list[dict[Sense, Runs]]
+
+    def joined(self, other: "Noticed", first: int) -> "Noticed":
+        """With the places of `other` too, numbered from `first`."""
+        by_guard = [dict(senses) for senses in self.by_guard]
+        for senses, more in zip(by_guard, other.by_guard, strict=True):
+            for sense, runs in more.items():
+                senses[sense] = Runs.union(
+                    [senses.get(sense, runs[NO_KEYS]), runs.renumbered(first)]
+                )
+        return Noticed(self.perception, by_guard)
 
     def ever(self, sense: Sense, count: int) -> Bools:
         """(guards, n)."""

@@ -80,6 +80,7 @@ def played(tmp_path_factory):
         "guarded lift": [godot_missions.lift_with_guards],
         "fairground": [godot_missions.fairground],
         "lift": [godot_missions.lift_to_goal],
+        "watched door": [godot_missions.watched_door],
     }
     jobs, blender = {}, {}
     if os.environ.get("ENCOUNTER_LEVELS"):
@@ -101,6 +102,7 @@ def played(tmp_path_factory):
     jobs["freed key"] = job("lockup", "freed_key", 1)
     jobs["plain body"] = job("lockup", "plain_body", 4, stock="plain")
     jobs["rides"] = job("lift", "bot", 30, reload_at=14)
+    jobs["walks by"] = job("watched door", "bot", 4)
     import_project(project)
     shutil.copy(Path(__file__).with_name("cases.gd"), project)
     results = play(project, *jobs.values(), script=Path(__file__).with_name("missions.gd"))
@@ -228,6 +230,11 @@ def test_a_locked_door_stops_godots_own_movement(played):
 def test_the_bot_waits_for_a_lift_and_rides_it(played):
     run = played[0]["rides"]["found"]
     assert run["passed"] and 8 < run["route_time"] - 0.5 < run["time"], run["report"]
+
+
+def test_the_bot_leaves_shut_a_watched_door_that_it_only_walks_by(played):
+    run = played[0]["walks by"]
+    assert run["found"]["passed"] and kinds(run) == ["taken Card", "won Goal"], run
 
 
 def test_the_bot_wins_the_heist_unseen_with_either_player_across_a_save(levels, played):

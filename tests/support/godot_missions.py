@@ -74,6 +74,21 @@ def lift_to_goal():
     bpy.context.scene.encounter.route_goal = empty("Goal", (5, 0, 3))
 
 
+def watched_door():
+    """So narrow a corridor that a player with the key comes in reach of the door in its side."""
+    arena((-0.5, -1.8, 0))
+    for middle, size in (
+        ((-1, 0), (0.2, 4.4)),
+        ((-0.5, 2.1), (1.2, 0.2)),
+        ((-0.5, -2.1), (1.2, 0.2)),
+    ):
+        cube("Wall", (*middle, 1.2), (*size, 2.4))
+    add_at("key", "Card", (-0.5, -1.5, 0), gate("Gate", 0))
+    camera = cast_as(empty("Camera", (2, 0, 1.2)), "sector", radius=4)
+    camera.rotation_euler.z = -np.pi / 2
+    bpy.context.scene.encounter.route_goal = empty("Goal", (-0.5, 1.7, 0))
+
+
 def lift_with_guards():
     lift((5, 0, 3))
     cast_as(empty("Dog", (-12, 1, 0)), "chaser", detect_radius=30, speed=2.5)

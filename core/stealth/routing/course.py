@@ -23,7 +23,8 @@ from .stages import Locks, Stages
 # A link's node is at the link's target. It is unsafe whenever that cell or the link's path is.
 # A spot moves with a lift. A dock is the same place while the lift is at that spot's landing.
 # A rest is a cell for a player who stands still on it, and so is not heard.
-# A copy is another node for a player who has switched off a guard that watches it.
+# A copy is another node for a player who has switched off a guard that watches it, or who
+# has left shut the locked door that it is at.
 CELL, OFF_MESH, SPOT, DOCK, REST, COPY = range(6)
 NO_STAGES = Stages(Locks(), [0], [], np.zeros(1, dtype=np.intp), 1.0)
 NO_NODES = np.zeros(0, dtype=np.intp)
@@ -113,11 +114,25 @@ class Course:
             rows, sources = self.copies_of(sources)
             more, others = self.copies_of(others[rows])
             sources, there, back = sources[more], there[rows[more]], back[rows[more]]
+            there[self._door_forbids(sources, others)] = np.inf
+            back[self._door_forbids(others, sources)] = np.inf
+            kept = np.isfinite(np.minimum(there, back))
+            sources, others, there, back = (one[kept] for one in (sources, others, there, back))
         order, counts = (
             sources.argsort(kind="stable"),
             np.bincount(sources, minlength=len(self.cells)),
         )
         return Moves(first_rows(counts), counts, others[order], there[order], back[order])
+
+    @cached_property
+    def by_shut_door(self) -> Bools:
+        """The copies (m,) for a player who has left it shut."""
+        return np.asarray(self.at_lock[self.originals] & ~self.at_lock)
+
+    def _door_forbids(self, ones: Ints, others: Ints) -> Bools:
+        """A door is opened a step before its doorway, and stays open while the player is at it."""
+        is_doorway, is_shut = self.needs[self.originals] != 0, self.by_shut_door
+        return np.asarray(is_shut[ones] & is_doorway[others] | self.at_lock[ones] & is_shut[others])
 
     def keeping_moves(self, **changes: Any) -> "Course":
         twin = replace(self, **changes)
@@ -138,6 +153,7 @@ class Course:
     def as_switched(self, nodes: Ints, holds: Ints) -> Ints:
         """The least watched copy of each node that a player who `holds` (k,) those bits can use."""
         rows, copies = self.copies_of(nodes)
+        rows, copies = (column[~self.by_shut_door[copies]] for column in (rows, copies))
         usable, found = (
             self.needs[copies] & ~self.needs[nodes[rows]] & ~holds[rows] == 0,
             nodes.copy(),
@@ -179,7 +195,7 @@ class Course:
         """With one more of `kind` for each node that it is `like`, and any `edges` to join them."""
         nodes, count = np.append(np.arange(len(self.cells)), like), len(like)
         neighbours, durations = padded_steps(self.neighbours, self.durations, count)
-        own = like if kind == COPY else len(self.cells) + np.arange(count)
+        own = self.originals[like] if kind == COPY else len(self.cells) + np.arange(count)
         return replace(
             self,
             kinds=np.append(self.kinds, np.full(count, kind)),

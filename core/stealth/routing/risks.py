@@ -134,23 +134,28 @@ def course_risks(
     yield PAUSE
     noticed = yield from perception.noticed(feet, course.spacing, chosen)
 
-    count = course.cell_count
-    heard = noticed.ever(Sense.HEARD, int(chosen.sum())).any(axis=0)[places]
+    count, rows, behind_doors = course.cell_count, int(chosen.sum()), places.copy()
+    if len(near := np.flatnonzero(course.at_lock[:count])):
+        opened = yield from perception.unlocked.noticed(course.points[near], course.spacing)
+        noticed, places[near] = noticed.joined(opened, rows), rows + np.arange(len(near))
+        rows += len(near)
+    heard = noticed.ever(Sense.HEARD, rows).any(axis=0)[places]
     course = course.with_rests(np.flatnonzero(heard & (course.crouch[:count] == 0)))
-    aboard = yield from _risks_aboard(course, perception)
+    aboard = yield from _risks_aboard(course, perception.unlocked)
     watched = np.zeros((len(perception.watchers), len(course.cells)), dtype=bool)
     if off_bits(course, perception).any():
         for sense in (Sense.SEEN, Sense.SEEN_CROUCHED, Sense.HEARD):
-            watched |= noticed.ever(sense, int(chosen.sum()))[:, places[course.cells]]
+            watched |= noticed.ever(sense, rows)[:, places[course.cells]]
         for node, flags in aboard.items():
             watched[:, node] = (flags & SWITCHED_OFF).any(axis=1)
-    helps = heard | _seen_less_crouched(noticed, int(chosen.sum()))[places]
+    helps = heard | _seen_less_crouched(noticed, rows)[places]
     senses, needless = senses_for(course.crouch), _needless(course, helps)
     senses[course.kinds == REST], senses[[*aboard]] = STANDING_STILL, 0
-    course = _with_copies(course, off_bits(course, perception), watched)
+    course = _with_shut_doors(_with_copies(course, off_bits(course, perception), watched))
+    places = np.where(course.by_shut_door, behind_doors[course.cells], places[course.cells])
     senses, needless = senses[course.originals], needless[course.originals]
     shut = yield from shut_runs(course)
-    return course, Risks(course, noticed, places[course.cells], senses, shut, needless, aboard)
+    return course, Risks(course, noticed, places, senses, shut, needless, aboard)
 
 
 def _risks_aboard(course: Course, perception: Perception) -> Work[dict[int, Flags]]:
@@ -184,6 +189,16 @@ def _with_copies(course: Course, bits: Ints, watched: Bools) -> Course:
     for nodes, some in copies:
         first, course = len(course.cells), course.with_nodes(nodes, COPY)
         course.needs[first:] |= some
+    return course
+
+
+def _with_shut_doors(course: Course) -> Course:
+    """With a copy of each node beside a locked door, for a player who walks by."""
+    own = course.originals
+    beside = np.flatnonzero(course.at_lock & (course.needs[own] == 0) & ~course.is_aboard(own))
+    if len(beside):
+        course = course.with_nodes(beside, COPY)
+        course.at_lock[len(own) :] = False
     return course
 
 

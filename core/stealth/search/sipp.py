@@ -221,6 +221,8 @@ def intervals_of(
             found[key] = beside[(needs[beside] >> step.thing & 1 == 0) | (holds_open[beside] > 0)]
         else:
             found[key] = _on(course, nodes, step.cells)
+            if stages.locks.switches >> step.thing & 1:  # the Use key opens a door at hand too
+                found[key] = found[key][~course.by_shut_door[nodes[found[key]]]]
     steps = [found[step.thing, step.cells is None] for step in stages.steps]
     goals = _on(course, nodes, course.places[-1])
     return Intervals(moves, *times, needs, holds_open, starts, goals, steps)

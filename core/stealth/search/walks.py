@@ -233,9 +233,6 @@ def _line(zigzag: Walk, course: Course) -> Walk | None:
     begun = np.zeros(len(chain), dtype=bool)
     begun[[0, -1]] = zigzag.using[[0, -1]]
     using, stages = _using(course, chain, begun), np.full(len(chain), zigzag.stages[0])
-    # What follows it counts on a door being open or shut.
-    return (
-        Walk(points, times, chain, course.crouch[chain], stages, using)
-        if using[-1] == begun[-1]
-        else None
-    )
+    if using[-1] != begun[-1]:  # what follows it counts on a door being shut
+        return None
+    return Walk(points, times, chain, course.crouch[chain], stages, using)

@@ -182,7 +182,10 @@ def test_a_whole_floor_is_judged_behind_doors_as_single_places_are(seed):
         + np.append(random.uniform(-2, 2, 2), 0)
         for _ in range(5)
     ]
-    level = with_doors(room(), *(Door("Door", (Piece(one, np.eye(4)),)) for one in leaves))
+    doors = (
+        Door("Door", (Piece(one, np.eye(4)),), "Card" * (n % 2)) for n, one in enumerate(leaves)
+    )
+    level = with_doors(room(), *doors)
     feet = np.pad(np.mgrid[-4:4:0.25, -4:4:0.25].reshape(2, -1).T + 0.013, ((0, 0), (0, 1)))
     path = np.linspace(leaves[0].mean(axis=(0, 1)) * (1, 1, 0), (3.1, 2.7, 0), 12)
     gazes = actor(sector={"radius": 6, "angle": 6.3}).gazes[np.zeros(12, int)]
