@@ -26,6 +26,12 @@ namespace EncounterKit
         /// <summary>The ids of the doors that are open, and of the stops that are met.</summary>
         public readonly HashSet<string> Opened = new HashSet<string>(), Met = new HashSet<string>();
 
+        /// <summary>
+        /// By id, how far each thing that moves is from where it began. Visit follows its keys.
+        /// For one that has a carrier_id, set it as you move that guard.
+        /// </summary>
+        public readonly Dictionary<string, EncounterKitVector> Shifts = new Dictionary<string, EncounterKitVector>();
+
         /// <summary>WON, FAILED or empty.</summary>
         public string Ending = "";
 
@@ -57,13 +63,15 @@ namespace EncounterKit
         public void Visit(EncounterKitVector feet, double time, bool isUsing)
         {
             AtHand = "";
+            foreach (var travel in rules.travels ?? Array.Empty<EncounterKitTravelData>())
+                if (travel.carrier_id == "") Shifts[travel.id] = EncounterKitTravelRule.Shift(travel, time);
             foreach (var item in rules.items)
                 if (Held.TryGetValue(item.id, out double until) && until < time && Held.Remove(item.id))
                     Done?.Invoke("OFF", item.id);
             foreach (var item in rules.items)
             {
                 bool isKept = Held.TryGetValue(item.id, out double until) && double.IsPositiveInfinity(until);
-                if (!isKept && Touches(item.low, item.high, feet, HandsReach, rules.player.height + HandsReach))
+                if (!isKept && Touches(item.id, item.low, item.high, feet, HandsReach, rules.player.height + HandsReach))
                     Take(item, time, isUsing);
             }
             foreach (var door in rules.doors)
@@ -116,15 +124,17 @@ namespace EncounterKit
         bool Meets(EncounterKitMarkerData stop, EncounterKitVector feet)
         {
             if (!Array.Exists(rules.doors, door => door.id == stop.id))
-                return Touches(stop.low, stop.high, feet, ArmsLength, rules.player.height / 2);
+                return Touches(stop.id, stop.low, stop.high, feet, ArmsLength, rules.player.height / 2);
             var offset = feet - Clamped(feet, stop.low, stop.high);
             double beside = Math.Max(Math.Abs(offset.x), Math.Abs(offset.z));
             return Opened.Contains(stop.id) && beside <= rules.player.radius + ArmsLength;
         }
 
         bool Touches(
-            EncounterKitVector low, EncounterKitVector high, EncounterKitVector feet, double reach, double under)
+            string id, EncounterKitVector low, EncounterKitVector high, EncounterKitVector feet,
+            double reach, double under)
         {
+            if (Shifts.TryGetValue(id, out var shift)) (low, high) = (low + shift, high + shift);
             var body = rules.player;
             var offset = feet - Clamped(feet, low, high);
             if (offset.Level.Length > body.radius + reach) return false;

@@ -16,7 +16,7 @@ from support.engines import xyz
 from support.engines_scene import build_encounter, export
 from support.lockup import add_at
 from support.manual_examples import examples
-from support.scenes import cube, empty, matrix_at, poly_curve
+from support.scenes import animate, cube, empty, fcurves, matrix_at, poly_curve
 from support.simulation_scenes import arena, cast_as
 
 pytestmark = pytest.mark.skipif(not os.environ.get("DOTNET"), reason="DOTNET is not set")
@@ -68,6 +68,24 @@ def test_a_patrol_walks_and_turns_in_unitys_axes_as_it_does_in_blender(ask, scen
         pose = to_unity @ matrix_at(guard, scene.frame_start + step)[:3]
         assert_allclose(xyz(answer["posts"]["Guard"][step]), pose[:, 3], atol=1e-3)
         assert_allclose(xyz(answer["facings"]["Guard"][step]), -pose[:, 1], atol=1e-3)
+
+
+def test_a_key_and_a_goal_are_touched_where_they_have_moved_to(ask, scene, tmp_path):
+    """Both come at 1 m/s. The goal is there every 4 s, but counts only after the stop."""
+    arena(player_at=(0, 0, 0), seconds=8)
+    animate(card := empty("Card"), "location", {1: (3, 0, 1), 145: (-3, 0, 1)})
+    card.encounter.key.enabled = True
+    animate(stop := empty("Stop"), "location", {1: (0, 5, 0), 121: (0, 0, 0)})
+    scene.encounter.route_stops = bpy.data.collections.new("Stops")
+    scene.encounter.route_stops.objects.link(stop)
+    animate(bus := empty("Bus"), "location", {1: (0, -2, 0), 49: (0, 0, 0), 97: (0, -2, 0)})
+    for curve in fcurves(bus):
+        curve.modifiers.new("CYCLES")
+    scene.encounter.route_goal = bus
+    export(tmp_path, "UNITY")
+
+    wanted = {"TAKEN": 3 - 0.8, "REACHED": 5 - 0.55, "WON": 6 - 0.55}
+    assert ask("waits", tmp_path / "level.json") == pytest.approx(wanted, abs=0.03)
 
 
 def test_the_manuals_lookout_covers_the_player_from_8_m_until_it_has_passed(ask, scene, tmp_path):

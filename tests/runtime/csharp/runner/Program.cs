@@ -13,6 +13,7 @@ object answer = args[0] switch
     "vectors" => Vectors(JsonNode.Parse(text)),
     "export" => Export(JsonSerializer.Deserialize<EncounterKitExport>(text, options)),
     "lookout" => Covered(JsonSerializer.Deserialize<EncounterKitExport>(text, options)),
+    "waits" => Waits(JsonSerializer.Deserialize<EncounterKitExport>(text, options)),
     _ => throw new ArgumentException(args[0]),
 };
 Console.WriteLine(JsonSerializer.Serialize(answer, options));
@@ -40,6 +41,15 @@ IEnumerable<bool> Covered(EncounterKitExport export)
 {
     var head = export.rules.player.position + new EncounterKitVector(0, export.rules.player.sight_height, 0);
     return Steps(export).Select(time => Lookout.Covers(export.rules.actors[0], time, head));
+}
+
+// When each thing is done by a player who stays at the start.
+Dictionary<string, double> Waits(EncounterKitExport export)
+{
+    var (mission, times, now) = (new EncounterKitMission(export.rules, (_, _) => false), new Dictionary<string, double>(), 0.0);
+    mission.Done += (kind, _) => times[kind] = now;
+    for (; now < 20; now += 1 / 60.0) mission.Visit(export.rules.player.position, now, true);
+    return times;
 }
 
 IEnumerable<double> Steps(EncounterKitExport export) =>
