@@ -167,11 +167,10 @@ def level_as_built(context: Context) -> AnimatedLevel:
     return AnimatedLevel(cache.fixed_without(placed, movers | cache.doors), (moving,))
 
 
-def moving_blockers(context: Context, *, with_doors: bool = True) -> list[Object]:
+def moving_blockers(context: Context) -> list[Object]:
     """The parts of the level that are worth reading on more than one frame."""
     cache = _refreshed(context.evaluated_depsgraph_get())
-    apart = set() if with_doors else cache.doors
-    return [obj for uid, (obj, _) in cache.movers(context.scene).items() if uid not in apart]
+    return [obj for obj, _ in cache.movers(context.scene).values()]
 
 
 def moving_doors(context: Context) -> list[Object]:
@@ -190,9 +189,14 @@ def _is_rigid(obj: Any) -> bool:
 class LevelTrack:
     """Records the level for `motion.record`. `times` (f,) are the seconds of its frames."""
 
-    def __init__(self, times: Floats, *, is_checked: bool = False, with_doors: bool = True) -> None:
-        """Unless the level `is_checked`, it is first searched for changes that went unreported."""
-        self._is_checked, self._with_doors = is_checked, with_doors
+    def __init__(
+        self, times: Floats, *, is_checked: bool = False, apart: frozenset[int] = frozenset()
+    ) -> None:
+        """Unless the level `is_checked`, it is first searched for changes that went unreported.
+
+        It leaves out the blockers that are `apart`, by their session uids.
+        """
+        self._is_checked, self._apart = is_checked, apart
         self.objects: list[Object] = []
         self._times = times
         self._watched: set[int] | None = None  # None once the whole scene has been stepped
@@ -207,18 +211,16 @@ class LevelTrack:
         self._is_checked = True
         reader, self._scene = self._cache.reader, context.scene.session_uid
         reader.require_within_limit()
-        apart = self._apart()
         movers = {
-            uid: one for uid, one in self._cache.movers(context.scene).items() if uid not in apart
+            uid: one
+            for uid, one in self._cache.movers(context.scene).items()
+            if uid not in self._apart
         }
         self.objects = [one for obj, _ in movers.values() for one in (obj, *companions(obj))]
         self._is_rigid, self._matrices = all(map(_is_rigid, self.objects)), list[Any]()
         self._watched, self._aside = set(movers), reader.for_scratch_scene(self._is_rigid)
         self._aside.placed = {uid: self._last[uid] for uid in self._watched & self._last.keys()}
         return max((motion for _, motion in movers.values()), default=Motion.STILL)
-
-    def _apart(self) -> set[int]:
-        return set() if self._with_doors else self._cache.doors
 
     def read(self, depsgraph: Depsgraph) -> None:
         if original(depsgraph.scene).session_uid == self._scene:
@@ -237,7 +239,7 @@ class LevelTrack:
         if not self._changes:
             self._first = placed
         elif placed is not last:
-            uids = (placed.keys() | last.keys()) - self._apart()
+            uids = (placed.keys() | last.keys()) - self._apart
             changed = {uid: placed.get(uid) for uid in uids if placed.get(uid) is not last.get(uid)}
             self._count_deformed(changed)
         self._changes.append(changed)
@@ -265,7 +267,7 @@ class LevelTrack:
         ) / SPOT_CHECKS
         starts = (shares * (len(frames) - 1)).astype(int)
         trial, found = (
-            LevelTrack(self._times, is_checked=True, with_doors=self._with_doors),
+            LevelTrack(self._times, is_checked=True, apart=self._apart),
             Counter[int](),
         )
         trial.prepare(context)
@@ -287,7 +289,7 @@ class LevelTrack:
         if self._watched is not None:
             now = self._cache.reader.placed
             placed = {uid: now[uid] for uid in now.keys() - self._watched} | placed
-        fixed = self._cache.fixed_without(placed, movers | self._apart())
+        fixed = self._cache.fixed_without(placed, movers | self._apart)
         return AnimatedLevel(fixed, poses, self._times, pose_of_sample)
 
     @cached_property

@@ -1,10 +1,12 @@
 """Samples of objects' own animation, kept until something that they depend on changes."""
 
 import time
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from functools import reduce
+from itertools import accumulate
 from typing import Any, TypeVar
 
 import numpy as np
@@ -63,12 +65,24 @@ class Series:
         values: Floats = self.recorder.array()
         return values[:1] if (values == values[0]).all() else values[self.rows]
 
+
+@dataclass(frozen=True, eq=False)
+class LevelSeries:
+    """In one part, or two if some blockers are read less often than the rest."""
+
+    parts: Sequence[Series]
+    cycle: Cycle
+
     def level(self, times: Floats) -> AnimatedLevel:
-        level: AnimatedLevel = self.recorder.level()
-        if not level.has_movers:
-            return AnimatedLevel(level.fixed, cycle=self.cycle)
-        poses = level.pose_of_sample[self.rows]
-        return replace(level, times=times, pose_of_sample=poses, cycle=self.cycle)
+        levels = []
+        for series in self.parts:
+            level: AnimatedLevel = series.recorder.level()
+            if level.has_movers:
+                poses = level.pose_of_sample[series.rows]
+                levels.append(replace(level, times=times, pose_of_sample=poses, cycle=self.cycle))
+            else:
+                levels.append(AnimatedLevel(level.fixed, cycle=self.cycle))
+        return reduce(AnimatedLevel.joined, levels)
 
 
 @dataclass
@@ -133,18 +147,24 @@ class Samples:
         frames, rows, cycle = self._folded(self._source_of(obj), times)
         return Series(self.track(reader, obj, frames), rows, cycle)
 
-    def level_over_time(self, times: Floats, *, may_thin: bool) -> Series:
-        """Without its doors. With `may_thin`, one that changes shape much is read less often."""
-        level_reader(self._context, everything=not self._in_bursts)
-        source = self._source(moving_blockers(self._context, with_doors=False), [])
+    def level_over_time(self, times: Floats, *, may_thin: bool) -> LevelSeries:
+        """Without its doors. With `may_thin`, what changes shape much is read less often."""
+        reader = level_reader(self._context, everything=not self._in_bursts)
+        doors = frozenset(reader.classification.door_of)
+        movers = [obj for obj in moving_blockers(self._context) if obj.session_uid not in doors]
+        source = self._source(movers, [])
         frames, rows, cycle = self._folded(source, times)
+        heavy, stride = frozenset[int](), 1
         if may_thin and source.motion is Motion.KEYED:
-            trial = LevelTrack(times, is_checked=True, with_doors=False)
+            trial = LevelTrack(times, is_checked=True, apart=doors)
             trial.prepare(self._context)
-            deformed = trial.deformed_over(self._context, frames, THINNED_TRIANGLES).total()
-            stride = 1 + deformed // THINNED_TRIANGLES
-            frames, rows = frames[::stride], rows // stride
-        return Series(self.level(frames, is_checked=True, with_doors=False), rows, cycle)
+            heavy, stride = _thinning(trial.deformed_over(self._context, frames, THINNED_TRIANGLES))
+        parts = [Series(self.level(frames, is_checked=True, apart=doors | heavy), rows, cycle)]
+        if heavy:
+            others = frozenset(reader.classification.parts) - heavy
+            track = self.level(frames[::stride], is_checked=True, apart=others)
+            parts.append(Series(track, rows // stride, cycle))
+        return LevelSeries(parts, cycle)
 
     def doors(self) -> DoorTrack:
         """Those that move, on the first frame."""
@@ -156,18 +176,18 @@ class Samples:
         return found
 
     def level(
-        self, frames: Floats, *, is_checked: bool = False, with_doors: bool = True
+        self, frames: Floats, *, is_checked: bool = False, apart: frozenset[int] = frozenset()
     ) -> LevelTrack:
         level_reader(self._context, everything=not (self._in_bursts or is_checked))
-        moves = moving_blockers(self._context, with_doors=with_doors) or not self._is_predictable
-        frames = frames if moves else frames[:1]
-        track = LevelTrack(self._clock.seconds(frames), is_checked=True, with_doors=with_doors)
+        moving = {obj.session_uid for obj in moving_blockers(self._context)} - apart
+        frames = frames if moving or not self._is_predictable else frames[:1]
+        track = LevelTrack(self._clock.seconds(frames), is_checked=True, apart=apart)
         if not track.prepare(self._context) and self._is_predictable:
             track.read(self._depsgraph)
             track.repeat(len(frames) - 1)
             return track
         source = self._blocker_source(track.objects)
-        found: LevelTrack = self._recorder(("level", with_doors), track, source, frames)
+        found: LevelTrack = self._recorder(("level", apart), track, source, frames)
         # Physics cannot be read out of order.
         if found is track and source.motion is Motion.KEYED:
             track.require_within_limit(self._context, frames)
@@ -290,3 +310,13 @@ class Samples:
             overhead = time.perf_counter() - started - stepping
             seconds = BURST_SECONDS if overhead < LARGE_OVERHEAD else overhead
             count = max(int(seconds / stepping * (len(moments) - 1)), FIRST_BURST)
+
+
+def _thinning(deformed: Counter[int]) -> tuple[frozenset[int], int]:
+    """The blockers to read less often, and by what stride. A gate is not, for the sake of a sea."""
+    if deformed.total() < THINNED_TRIANGLES:
+        return frozenset(), 1
+    uids, counts = zip(*deformed.most_common()[::-1], strict=True)
+    totals = zip(uids, accumulate(counts), strict=True)
+    heavy = frozenset(uid for uid, total in totals if total > THINNED_TRIANGLES // 10)
+    return heavy, 1 + deformed.total() // THINNED_TRIANGLES

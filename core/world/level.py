@@ -136,6 +136,16 @@ class AnimatedLevel(ByIdentity):
         """Everything at the first pose. With movers this copies the level on every call."""
         return self.fixed.joined(self.moving())
 
+    def joined(self, other: "AnimatedLevel") -> "AnimatedLevel":
+        """With all of `other` too, but its doors."""
+        times = np.union1d(self.times, other.times)
+        pairs, rows = np.unique(
+            [self.pose_at(times), other.pose_at(times)], axis=1, return_inverse=True
+        )
+        poses = tuple(self.poses[own] + other.poses[theirs] for own, theirs in pairs.T.tolist())
+        fixed = self.fixed.joined(other.fixed)
+        return replace(self, fixed=fixed, poses=poses, times=times, pose_of_sample=rows.ravel())
+
     def without(self, names: set[str]) -> "AnimatedLevel":
         """Less these objects: a cube that marks a place is no obstacle, and nowhere to hide."""
         fixed = self.fixed

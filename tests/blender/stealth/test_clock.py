@@ -15,6 +15,7 @@ from encounter_kit.blender_addon.animation.fcurves import curves_of
 from encounter_kit.blender_addon.baking.freshness import is_out_of_date
 from encounter_kit.blender_addon.reading import level, samples
 from encounter_kit.blender_addon.reading.cast import read_to_play
+from encounter_kit.blender_addon.reading.scenario import read_scenario
 from encounter_kit.blender_addon.stealth.bakes import EXPOSURE, ROUTE
 from encounter_kit.core.work import finish
 
@@ -147,6 +148,15 @@ def test_water_that_waves_for_ever_is_read_less_often_and_not_refused(scene, mon
     ops.map_exposure()
 
     assert scene.encounter.exposure_map["area_always_seen"] == 24
+
+    # A shutter is still read on every frame: it is away on the 30th alone.
+    places = {1: (0, 2, 1), 30: (0, 2, 9), 31: (0, 2, 1)}
+    animate(cube("Shutter", size=(30, 0.1, 4)), "location", places, "CONSTANT")
+    found = finish(read_scenario(bpy.context, {}, 20.0)).level
+    eye, times = np.array([0.0, 3, 1]), np.arange(480) / 24
+    is_seen = ~found.sight_blocked(eye, np.tile([0.0, 0, 1], (480, 1)), times)
+    assert np.flatnonzero(is_seen).tolist() == [29]
+    assert len(found.poses) < 120 and all(len(pose) == 2 for pose in found.poses)
 
 
 def test_a_playtest_goes_on_past_the_range_while_a_door_repeats(scene):
