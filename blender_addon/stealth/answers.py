@@ -96,7 +96,7 @@ def bake_route(context: Context, start: Object | None, goal: Object | None) -> W
     if verdict.word == "GLIMPSED":
         return _glimpsed_summary(route, verdict)
     if difficulty is None:
-        notices.tell(_seen_summary(route, limit))
+        notices.tell(_seen_summary(route, router.none_unseen))
         return None
     if warning := margin_warning(stored.route_margin, difficulty, limit):
         notices.tell(warning)
@@ -148,7 +148,7 @@ def _glimpsed_summary(route: Route, verdict: Verdict) -> str:
     ) + meter * bool(verdict.guard)
 
 
-def _seen_summary(route: Route, time_limit: float) -> str:
+def _seen_summary(route: Route, none_unseen: str) -> str:
     starts = [f"{first * route.frame_time:.1f} s" for first, _ in true_runs(route.seen).tolist()]
     listed = ", ".join(starts[:SPANS_NAMED]) + (" and more" if len(starts) > SPANS_NAMED else "")
     body = f", and cannot get past '{route.bumps_into}' without touching it"
@@ -156,6 +156,6 @@ def _seen_summary(route: Route, time_limit: float) -> str:
     first = f", first by '{legs[0].cause}' on the way to '{legs[0].name}'" if legs else ""
     seen = min(route.totals.seen, arrival)  # both of its ends count as seen for a whole tick
     return (
-        f"There is no unseen route within {time_limit:,.0f} s: the least exposed is seen for"
+        f"{none_unseen}: the least exposed is seen for"
         f" {seen:.2f} of its {arrival:.2f} s (at {listed}){first}{body * bool(route.bumps_into)}"
     )

@@ -97,7 +97,7 @@ def _mission(scenario: Scenario, routing: Work[Router], margin: float) -> Work[R
         guard = verdict.guard or leg.cause  # neither, if it is noticed only between two frames
         by = f" by '{guard}'" * bool(guard)
         words = (
-            f"There is no unseen route within {router.time_limit:,.0f} s: on the way to"
+            f"{router.none_unseen}: on the way to"
             f" '{leg.name}', the least exposed is {verdict.word.lower()}{by}"
             f" at {at(leg.noticed_at)}"
         )

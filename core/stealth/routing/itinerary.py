@@ -94,7 +94,7 @@ def _stages_of(found: Reachable, level: AnimatedLevel) -> Work[Stages]:
             onward.setdefault(one, set()).add(other)
     yield PAUSE
     states, timer_sets = {0}.union(*onward.values()), _timer_sets(found)
-    if len(states) > (most := MOST_STAGES // len(timer_sets)):
+    if has_too_many := len(states) > (most := MOST_STAGES // len(timer_sets)):
         states = set(_one_by_one([0, *(one.state for one in found.way_to(found.wins[0]))]))
         orders = yield from _quickest_orders(regions, onward, {one.state for one in found.wins})
         states.update(*orders[:1])
@@ -117,7 +117,7 @@ def _stages_of(found: Reachable, level: AnimatedLevel) -> Work[Stages]:
             wave = Wavefront(course.neighbours, course.durations, items[timer], course.edges)
             totals = (yield from wave.completed()).totals[np.isin(regions.of_node, doors)]
             spares[-1] -= float(totals[totals <= frames].max(initial=0.0))
-    return replace(stages, spare_frames=spares)
+    return replace(stages, spare_frames=spares, has_every_order=not has_too_many)
 
 
 def _one_by_one(states: Sequence[int]) -> list[int]:

@@ -56,6 +56,14 @@ class Router:
                 " set it to 0"
             )
 
+    @property
+    def none_unseen(self) -> str:
+        """What it has shown, if its route is seen."""
+        orders = " in the quickest orders of the keys and stops" * (
+            not self.course.stages.has_every_order
+        )
+        return f"There is no unseen route within {self.time_limit:,.0f} s{orders}"
+
     def route(self) -> Work[Route]:
         """The earliest with the margin; else with the best margin; else the least exposed.
 

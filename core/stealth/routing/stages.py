@@ -56,6 +56,7 @@ class Stages:
     finals: Ints  # the stages in which the goal counts
     frame_time: float
     spare_frames: Sequence[float] = ()  # of each timer, after the way to its furthest door
+    has_every_order: bool = True  # of taking things, and not only the quickest
 
     def __len__(self) -> int:
         return len(self.states)

@@ -185,6 +185,16 @@ def test_a_glimpse_through_a_window_is_not_a_failure(notice_time, word):
 
 
 @pytest.mark.once
+@pytest.mark.parametrize(
+    ("count", "orders"), [(2, ""), (6, " in the quickest orders of the keys and stops")]
+)
+def test_it_says_when_it_has_not_tried_every_order(count, orders):
+    places = [(-7 + 2 * n, 0) for n in range(count + 2)]
+    scenario = mission_in([slab((-8, -0.5), (8, 1.5))], places, seconds=20, any_order=True)
+    assert mission_of(scenario).none_unseen == f"There is no unseen route within 20 s{orders}"
+
+
+@pytest.mark.once
 def test_twelve_keys_in_the_open_are_fetched_in_the_quickest_order():
     doors = [door(f"Door {n}", 1 + n, needs=f"Key {n}") for n in range(12)]
     meshes = [slab((-26, -0.5), (14, 0.5))]
