@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from checkout import ROOT
@@ -92,5 +93,5 @@ def _run(command: list[str | Path]) -> None:
 
 
 if __name__ == "__main__":
-    for each in PYTHON_OF_BLENDER:
-        blender_environment(each, "test")
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda version: blender_environment(version, "test"), PYTHON_OF_BLENDER))
