@@ -37,6 +37,3 @@ class ENCOUNTER_PT_layout(EncounterPanel):
         for name, label, form in SHOWN_TOTALS:
             if name in totals:
                 readout(column, label, roughly + form.format(totals[name]))
-        errors = totals.get("visible_area_error"), totals.get("longest_sight_error")
-        if None not in errors:
-            readout(column, "Sight Error", "{:.1%}, {:.1f} m".format(*errors))

@@ -10,28 +10,26 @@ from ..errors import EncounterError
 from ..movement.body import CROUCHED_SPEED
 from ..navigation.floor import NO_CELL
 from ..navigation.graph import Navigator
-from ..numerics.arrays import Floats, Ints, length
+from ..numerics.arrays import UP, Floats, Ints
 from ..numerics.equality import ByIdentity
 from ..simulation.scenario import Marker, Scenario
 from ..stealth.maps.cells import Cells, map_cells
 from ..stealth.routing.course_building import slowness
-from ..work import PAUSE, Work, part
+from ..work import Work, part
 from .floor import LayoutFloor, layout_floor, patches, samples
-from .sight import DRAFT, EXACT, Sight, sight_of
+from .sight import Sight, sight_of
 from .traffic import traffic_on
-from .viewpoints import Viewpoints
 from .walks import Walks, hugging_walls, walks_on
 
 Teams = Sequence[Sequence[Marker]]  # the spawns of each side
 
 NOT_REACHED = -1.0  # the walk time of floor when there is no spawn
-MOST_TARGETS = 20_000  # on a floor of more cells, sight is counted to a sample of them
-DRAFT_SAMPLES = 700
+DRAFT_SAMPLES = 700  # or half as many, among more than MANY_TRIANGLES
+MANY_TRIANGLES = 4000
 TRAFFIC_HALVINGS, DRAFT_TRAFFIC_HALVINGS = 7, 3
-CELLS_CHECKED = 16
 TOTALS = (
     *("area", "mean_visible_area", "most_visible_area", "longest_sight", "peak_traffic"),
-    *("longest_walk", "first_meeting", "visible_area_error", "longest_sight_error"),
+    *("longest_walk", "first_meeting"),
 )
 
 
@@ -64,15 +62,12 @@ def layout_map(
     traffic = yield from part(work_on_traffic, 0.1, 0.35)
 
     heights = np.where(found.low[mapped], *player.body.heights_seen(player.sight_height)[::-1])
-    eyes = (viewpoints := Viewpoints(cells, heights, blockers)).eyes
-    rows, labels = samples(floor, np.flatnonzero(mapped), DRAFT_SAMPLES if draft else MOST_TARGETS)
-    targets = eyes[rows], np.bincount(labels) * cell_size**2
-    if draft:
-        rough = yield from sight_of(blockers, eyes[rows], *targets, DRAFT)
-        sight, errors = Sight(rough.areas[labels], rough.longest[labels]), {}
-    else:
-        sight = yield from part(sight_of(blockers, eyes, *targets, EXACT), 0.35, 0.97)
-        errors = yield from _errors(sight, viewpoints)
+    eyes = cells.centres + np.outer(heights, UP)
+    few = DRAFT_SAMPLES // (2 if len(blockers.triangles) > MANY_TRIANGLES else 1)
+    rows, labels = samples(floor, np.flatnonzero(mapped), few if draft else len(eyes))
+    work_on_sight = sight_of(blockers, eyes[rows], np.bincount(labels) * cell_size**2)
+    sampled = yield from part(work_on_sight, 0.35, 1.0)
+    sight = Sight(sampled.areas[labels], sampled.longest[labels])
 
     around = floor.neighbours
     meets = ((around != NO_CELL) & (sides[around] != sides[:, None])).any(axis=1)
@@ -92,7 +87,6 @@ def layout_map(
         "most_visible_area": float(sight.areas.max()),
         "longest_sight": float(sight.longest.max()),
         "peak_traffic": float(attributes["traffic"].max()),
-        **errors,
     }
     if spawns:
         totals["longest_walk"] = float(times[mapped].max())
@@ -117,15 +111,3 @@ def _greatest(values: Floats, labels: Ints) -> Floats:
     greatest = np.zeros(labels.max() + 1)
     np.maximum.at(greatest, labels, values)
     return greatest[labels]
-
-
-def _errors(sight: Sight, viewpoints: Viewpoints) -> Work[dict[str, float]]:
-    """The worst at a few cells, from which a ray is cast to every other."""
-    eyes, cell_area = viewpoints.eyes, viewpoints.cells.size**2
-    shares, metres = [], []
-    for cell in np.random.default_rng(0).integers(len(eyes), size=CELLS_CHECKED).tolist():
-        seen, farthest = viewpoints.view_from(cell)
-        shares.append(abs(sight.areas[cell] / (seen.sum() * cell_area) - 1))
-        metres.append(abs(sight.longest[cell] - length(eyes[farthest] - eyes[cell])))
-        yield PAUSE
-    return {"visible_area_error": float(max(shares)), "longest_sight_error": float(max(metres))}

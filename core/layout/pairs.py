@@ -1,79 +1,155 @@
-"""Which of a few places may see which of many, as one bit for each pair.
+"""Which places of one tile see which of another, as one bit for each pair.
 
-A segment goes through a triangle if its ends are on opposite sides, and if for each edge
-a₁ / |h₁| + a₂ / |h₂| >= 0, where h is an end's height over the triangle and a is how far inside
-that edge it lies. Each term is of one end alone. So with the places sorted by their term, those
-that an edge hides from a target are a prefix, whose bits are looked up.
+A segment goes through a face if its ends are on opposite sides, and if for each edge
+a₁ / |h₁| + a₂ / |h₂| >= 0, where h is an end's height over the face and a is how far inside
+that edge it lies. Each term is of one end alone, so a pair costs one comparison for an edge.
 """
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
-from ..numerics.arrays import Bools, Floats, Ints, Points
-from ..world.facets import Facets
+from ..numerics.arrays import Bools, Floats, Ints
+from ..numerics.groups import chunks, first_rows, run_starts
+from ..numerics.tolerances import SAME_POINT
+from ..perception.tiles import Masks
+from ..work import PAUSE, Work
+from ..world.facets import FLOAT32_STEP, column_dot
+from .boxes import reaches
+from .clusters import TILE, Clusters
+from .faces import Faces
+from .shafts import Shafts
 
-WORD = 64
-
-
-class Pairs:
-    """Of `places` (p, 3) and `targets` (t, 3). At first every pair is open."""
-
-    def __init__(self, places: Points, targets: Points) -> None:
-        self._places, self._targets = _homogeneous(places), _homogeneous(targets)
-        self.targets: Ints = np.arange(len(targets))  # that some place may yet see, one to a row
-        flags = np.eye(len(places), -(-len(places) // WORD) * WORD, dtype=bool)
-        self._bit_of = np.packbits(flags, axis=1, bitorder="little").view(np.uint64)
-        self._bits = np.tile(np.bitwise_or.reduce(self._bit_of), (len(targets), 1))
-
-    def are_open(self, places: Ints, rows: Ints) -> Bools:
-        """For each of `places` and the target in its one of `rows`, with broadcasting."""
-        octets = self._bits.view(np.uint8)
-        found = octets.ravel().take(rows * octets.shape[1] + (places >> 3))
-        return np.asarray(found >> (places & 7).astype(np.uint8) & 1).view(np.bool_)
-
-    def open_from(self, places: Ints) -> Bools:
-        """(places, rows)."""
-        octets = np.ascontiguousarray(self._bits.view(np.uint8).T)[places >> 3]
-        return np.asarray(octets & (1 << (places & 7)).astype(np.uint8)[:, None] > 0)
-
-    def close(self, places: Ints, rows: Ints) -> None:
-        words = places // WORD
-        np.bitwise_and.at(self._bits, (rows, words), ~self._bit_of[places, words])
-
-    def close_through(self, facets: Facets, triangle: int) -> None:
-        """Closes every pair that the triangle comes between."""
-        u, v = facets.edges[:, :, triangle]
-        edges, plane = np.array([u, v, (0, 0, 0, 1) - u - v]), facets.planes[:, triangle]
-        heights = plane @ self._places
-        for side in (1, -1):
-            if len(facing := np.flatnonzero(side * heights > 0)):
-                terms = edges @ self._places[:, facing] / np.abs(heights[facing])
-                self._close_behind(facing, terms, edges, -side * plane)
-
-    def _close_behind(self, facing: Ints, terms: Floats, edges: Floats, depth: Floats) -> None:
-        """`terms` (3, f) are those of the places `facing` it. `depth` is positive behind it."""
-        penumbra = np.vstack([edges + terms.max(axis=1)[:, None] * depth, depth])
-        if not len(rows := np.flatnonzero((penumbra @ self._targets).min(axis=0) > 0)):
-            return
-        behind = self._targets.take(rows, axis=1)
-        allowances = edges @ behind / (depth @ behind)
-        hidden = np.bitwise_or.reduce(self._bit_of[facing])
-        for edge in np.flatnonzero(terms.min(axis=1) + allowances.min(axis=1) < 0):
-            order = (-terms[edge]).argsort()
-            prefixes = np.zeros((len(order) + 1, self._bits.shape[1]), dtype=np.uint64)
-            np.bitwise_or.accumulate(self._bit_of.take(facing[order], axis=0), out=prefixes[1:])
-            counts = (-terms[edge, order]).searchsorted(allowances[edge], side="right")
-            hidden = hidden & prefixes.take(counts, axis=0)
-        self._bits[rows] = self._bits.take(rows, axis=0) & ~hidden
-
-    def drop_hidden_targets(self) -> None:
-        """The rows are numbered anew."""
-        left = self._bits[:, 0].copy()
-        for word in self._bits.T[1:]:
-            left |= word
-        kept = np.flatnonzero(left)
-        self.targets, self._bits = self.targets[kept], self._bits.take(kept, axis=0)
-        self._targets = self._targets.take(kept, axis=1)
+BATCH = 1024  # pairs of a shaft and a face
+COMPARED_AT_ONCE = 256  # of those, to stay in the processor's cache
+FIRST_ROUND = 2  # faces of each shaft; each later round takes as many as all before it
+FACES_TO_A_RAY = 1.5  # in cost
+MANY_FACES = 256  # left in a shaft; with fewer, its open pairs are not worth counting
+RAYS_AT_ONCE = 1 << 11
+RANKS = np.arange(TILE, dtype=np.uint64)
+NEVER = np.float32(1e30)
 
 
-def _homogeneous(points: Points) -> Floats:
-    return np.vstack([points.T, np.ones(len(points))]).copy(order="C")
+def open_pairs(shafts: Shafts, balanced: Bools, clusters: Clusters, faces: Faces) -> Work[Masks]:
+    """(s, TILE): for each place of one tile, a bit for each of the other that it sees.
+
+    In a `balanced` shaft, a line that crosses a face from the back crosses another from the front.
+    """
+    sizes = clusters.counts[shafts.ends]
+    everyone = ~np.uint64(0) >> (TILE - sizes[1]).astype(np.uint64)
+    bits: Masks = everyone[:, None] * (np.arange(TILE) < sizes[0, :, None])
+    starts, done, rows = first_rows(shafts.counts), 0, np.arange(len(shafts))
+    while len(rows := rows[(shafts.counts[rows] > done) & bits[rows].any(axis=1)]):
+        left, most = shafts.counts[rows] - done, max(done, FIRST_ROUND)
+        by_rays = left > MANY_FACES
+        rays = flags_of(bits[rows[by_rays]]).sum(axis=(1, 2))
+        by_rays[by_rays] = left[by_rays] > FACES_TO_A_RAY * rays
+        yield from _cast(bits, rows[by_rays], shafts.ends, clusters, faces)
+
+        rows, taken = rows[~by_rays], np.minimum(left[~by_rays], most)
+        owners, shifts = rows.repeat(taken), (starts[rows] + done - first_rows(taken)).repeat(taken)
+        tried, ends = shafts.faces[np.arange(len(owners)) + shifts], shafts.ends[:, owners]
+        plane, boxes = faces.planes[tried, 0].T, clusters.boxes.take(ends, axis=1)
+        heights, spreads = column_dot(boxes, plane) + plane[3], reaches(boxes, plane[:3])
+        over, under = heights > -spreads, heights < spreads
+        ways = np.column_stack([over[0] & under[1], under[0] & over[1] & ~balanced[owners]])
+        items, from_back = ways.nonzero()
+        for batch in chunks(len(items), BATCH):
+            planes = faces.planes.take(tried[items[batch]], axis=0)
+            planes[:, 0] *= 1 - 2 * from_back[batch, None]
+            _close(bits, owners[items[batch]], planes, ends[:, items[batch]], clusters)
+            yield PAUSE
+        done += most
+    return bits
+
+
+def _cast(bits: Masks, rows: Ints, ends: Ints, clusters: Clusters, faces: Faces) -> Work[None]:
+    """Settles `rows` with a ray for each pair that is still open."""
+    flags, (ones, others) = flags_of(bits[rows]), map(clusters.places_in, ends[:, rows])
+    pairs = np.flatnonzero(flags)
+    for batch in chunks(len(pairs), RAYS_AT_ONCE):
+        row, one, other = np.unravel_index(pairs[batch], flags.shape)
+        starts, stops = ones[row, one] + faces.origin, others[row, other] + faces.origin
+        flags[row, one, other] = ~faces.blockers.blocked(starts, stops)
+        yield PAUSE
+    bits[rows] = np.packbits(flags, axis=2, bitorder="little").view(np.uint64)[..., 0]
+
+
+def flags_of(words: Masks) -> Bools:
+    """Words (...) as flags (..., TILE), the lowest bit first."""
+    flags = np.unpackbits(words.ravel().view(np.uint8), bitorder="little")
+    return flags.view(np.bool_).reshape(*words.shape, TILE)
+
+
+def _close(bits: Masks, rows: Ints, planes: Floats, tiles: Ints, clusters: Clusters) -> None:
+    """Clears, in `rows` (k,), the pairs of `tiles` (2, k) that cross a face from over to under."""
+    own = bits.take(rows, axis=0)
+    here, least, most = _terms(planes, tiles[0], own != 0, clusters)
+    planes[:, 0] *= -1
+    seen = flags_of(np.bitwise_or.reduce(own, axis=1))
+    there, least_there, most_there = _terms(planes, tiles[1], seen, clusters)
+    # Only the edges that some line passes outside need be compared, and one at least.
+    telling = least + least_there < 0
+    telling[3] &= (planes[:, 3] != planes[:, 4]).any(axis=1)
+    telling[0] |= ~telling.any(axis=0)
+    counts = telling.sum(axis=0) * (most + most_there >= 0).all(axis=0)
+    if not len(crossed := np.flatnonzero(counts)):
+        return
+    hidden = np.empty_like(own)
+    for count in range(1, len(telling) + 1):
+        alike = np.flatnonzero(counts == count)
+        for batch in chunks(len(alike), COMPARED_AT_ONCE):
+            some = alike[batch]
+            edges = telling[:, some].T.nonzero()[1].reshape(-1, count).T
+            hidden[some] = _inside_all(here[edges, some], there[edges, some])
+    firsts = np.flatnonzero(run_starts(rows[crossed]))
+    hidden = np.bitwise_or.reduceat(hidden[crossed], firsts)
+    bits[rows[crossed[firsts]]] &= ~(hidden << RANKS | hidden >> (-RANKS % np.uint64(TILE)))
+
+
+def _terms(
+    planes: Floats, tiles: Ints, wanted: Bools, clusters: Clusters
+) -> tuple[Floats, Floats, Floats]:
+    """Each edge's term (4, k, TILE) at each place, and its least and most (4, k).
+
+    A place that is not `wanted`, or not over the face, is far outside every edge, and not counted.
+    """
+    # Far from an edge, float32 could open a crack between two faces, so the seam is wider there.
+    local = planes.astype(np.float32)
+    local[..., 3] = np.einsum("kpx,kx->kp", planes[..., :3], clusters.means[tiles]) + planes[..., 3]
+    local[:, 1:, 3] += np.abs(local[:, 1:, 3]) * (3 * FLOAT32_STEP)
+    values = np.empty((5, len(tiles), TILE), dtype=np.float32)
+    np.matmul(local, clusters.offsets.take(tiles, axis=0), out=values.transpose(1, 0, 2))
+    heights, terms = values[0], values[1:]
+    ignored = ((heights <= SAME_POINT) | ~wanted) * NEVER
+    terms /= np.maximum(heights, np.float32(SAME_POINT))
+    raised = terms + ignored
+    terms -= ignored
+    return terms, _picked(raised, raised.argmin(axis=2)), _picked(terms, terms.argmax(axis=2))
+
+
+def _picked(values: Floats, columns: Ints) -> Floats:
+    """One of each row. With argmax, this is twice as fast as max on rows so short."""
+    return values.take(columns + np.arange(0, values.size, TILE).reshape(columns.shape))
+
+
+def _inside_all(ones: Floats, others: Floats) -> Masks:
+    """(k, TILE) from two of (edges, k, TILE): whether all the sums of two terms are 0 or more.
+
+    Bit s of word i is for `ones` at i and `others` at (i + s) % TILE. Turned so, each bit comes
+    from comparing two long rows, at which numpy is several times faster.
+    """
+    count = ones.shape[1]
+    twice = np.empty((2, TILE, count), dtype=np.float32)
+    turns = as_strided(twice, (TILE, TILE * count), twice.strides[1:], writeable=False)
+    for edge, (one, other) in enumerate(zip(ones, others, strict=True)):
+        twice[:] = np.negative(other.T, order="C")
+        if not edge:
+            inside = one.T.ravel() >= turns
+        else:
+            inside &= one.T.ravel() >= turns
+    flags = inside.view(np.uint64).reshape(8, 8, -1)
+    octets = np.einsum("obk,b->ok", flags, np.uint64(1) << RANKS[:8]).view(np.uint8)
+    words = np.empty((TILE * count, 8), dtype=np.uint8)
+    for octet in range(8):
+        words[:, octet] = octets[octet]
+    return words.view(np.uint64).reshape(TILE, count).T

@@ -1,15 +1,13 @@
 import math
 import os
-from dataclasses import replace
 
 import numpy as np
 import pytest
 from support.levels import doorway, slab, two_storeys, wall
-from support.shapes import box, geometry, height_field, turned
+from support.shapes import box, geometry, turned
 
 from encounter_kit.core.layout import layout_map as mapping
 from encounter_kit.core.layout.scales import scale_for
-from encounter_kit.core.layout.sight import EXACT, sight_of
 from encounter_kit.core.movement.links import Link
 from encounter_kit.core.navigation.graph import Navigator
 from encounter_kit.core.simulation.roles import Player
@@ -99,32 +97,28 @@ def test_a_doorway_between_two_rooms_is_the_peak_of_traffic_and_carries_its_shar
     assert traffic[column].sum() == pytest.approx(2 * west * (1 - west), rel=0.12)
 
 
-def test_a_large_floor_is_sampled_and_says_how_well(monkeypatch):
+def test_a_line_through_a_slit_is_found_on_a_large_floor():
+    """The slit is 2 cm wide, and 100 m of corridor lies beyond it."""
+    meshes = [slab((-40, -5), (0, 5)), slab((0, -1), (100, 1)), slab((-40, 30), (-10, 60))]
+    meshes += [wall((-0.5, -5), (0.5, 0.115)), wall((-0.5, 0.135), (0.5, 5))]
+    meshes += [wall((-41, 6), (101, 7))]
+
+    found = mapped(meshes)
+
+    x, y, _ = found.cells.centres.T
+    assert len(x) > 20_000
+    row = np.isclose(y, 0.125) & (x < -1)
+    assert row.sum() > 150
+    np.testing.assert_allclose(found.attributes["longest_sight"][row], 99.875 - x[row], atol=0.01)
+
+
+def test_a_draft_is_near_the_answer():
     meshes = [slab((-9, -6), (9, 6)), *doorway(1.0), wall((3, 1), (5, 2)), wall((-6, -3), (-5, 0))]
+
     whole, draft = mapped(meshes), mapped(meshes, draft=True)
-    monkeypatch.setattr(mapping, "MOST_TARGETS", 400)
 
-    sampled = mapped(meshes)
-
-    errors = np.abs(sampled.attributes["visible_area"] / whole.attributes["visible_area"] - 1)
-    assert np.median(errors) < sampled.totals["visible_area_error"] < 0.05 and errors.max() < 0.05
     for name in ("mean_visible_area", "longest_sight"):
         assert draft.totals[name] == pytest.approx(whole.totals[name], rel=0.05)
-
-
-def test_more_triangles_than_are_followed_up_are_sampled():
-    def hills(x, y):
-        return np.sin(x) * np.cos(0.8 * y)
-
-    blockers = geometry(height_field(hills, 12, 40)).sight_blockers
-    x, y = np.random.default_rng(0).uniform(-12, 12, (2, 500))
-    eyes = np.column_stack([x, y, hills(x, y) + 1])
-    seen = np.array([~blockers.blocked(eye, eyes) for eye in eyes]).sum(axis=1)
-
-    found = finish(sight_of(blockers, eyes, eyes, np.ones(500), replace(EXACT, triangles=20)))
-
-    assert found.areas.sum() == pytest.approx(seen.sum(), rel=0.03)
-    assert np.median(np.abs(found.areas / seen - 1)) < 0.15
 
 
 @pytest.mark.parametrize("top", [0.0, 3.3, 36.4, 5000.0])
