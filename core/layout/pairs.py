@@ -23,7 +23,7 @@ BATCH = 1024  # pairs of a shaft and a face
 COMPARED_AT_ONCE = 256  # of those, to stay in the processor's cache
 FIRST_ROUND = 2  # faces of each shaft; each later round takes as many as all before it
 FACES_TO_A_RAY = 1.5  # in cost
-MANY_FACES = 256  # left in a shaft; with fewer, its open pairs are not worth counting
+MANY_FACES = 256  # a shaft goes over to rays only with so many left, and half as many tried
 RAYS_AT_ONCE = 1 << 11
 RANKS = np.arange(TILE, dtype=np.uint64)
 NEVER = np.float32(1e30)
@@ -40,7 +40,7 @@ def open_pairs(shafts: Shafts, balanced: Bools, clusters: Clusters, faces: Faces
     starts, done, rows = first_rows(shafts.counts), 0, np.arange(len(shafts))
     while len(rows := rows[(shafts.counts[rows] > done) & bits[rows].any(axis=1)]):
         left, most = shafts.counts[rows] - done, max(done, FIRST_ROUND)
-        by_rays = left > MANY_FACES
+        by_rays = (left > MANY_FACES) & (2 * done >= MANY_FACES)
         rays = flags_of(bits[rows[by_rays]]).sum(axis=(1, 2))
         by_rays[by_rays] = left[by_rays] > FACES_TO_A_RAY * rays
         yield from _cast(bits, rows[by_rays], shafts.ends, clusters, faces)

@@ -1,5 +1,7 @@
 """Map Layout on the heist: beside its exposure map and route, a BVHTree loop, and ten of it.
 
+Then on hills, where no one triangle hides much.
+
 Needs the bpy wheel and ENCOUNTER_LEVELS. Each case has a process of its own, and is timed from
 cold. The loop is timed on a few cells, and scaled to all of them.
 """
@@ -49,6 +51,20 @@ def ten_heists() -> Figures:
     return _mapped()
 
 
+def hills() -> Figures:
+    """32 m square, in triangles of half a metre."""
+    from support.scenes import link
+    from support.shapes import height_field
+
+    def height(x: Any, y: Any) -> Any:
+        return 1.6 * np.sin(0.45 * x) * np.cos(0.35 * y) + 0.25 * np.sin(1.1 * x + 0.7 * y)
+
+    corners, mesh = height_field(height, 16, 64).reshape(-1, 3), bpy.data.meshes.new("Hills")
+    mesh.from_pydata(corners.tolist(), [], np.arange(len(corners)).reshape(-1, 3).tolist())
+    link("Hills", mesh)
+    return _mapped()
+
+
 def _megabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
@@ -84,7 +100,7 @@ def _mapped() -> Figures:
     return figures | errors("our", *ours) | errors("half", *halved) | {"area": obj["area"]}
 
 
-CASES = {case.__name__: case for case in (stealth, heist, ten_heists)}
+CASES = {case.__name__: case for case in (stealth, heist, ten_heists, hills)}
 
 
 def _apart(case: str) -> Figures:
@@ -96,9 +112,9 @@ def _apart(case: str) -> Figures:
 
 
 def main() -> None:
-    peer, one, ten = map(_apart, CASES)
+    peer, one, ten, hilly = map(_apart, CASES)
     print(f"The heist's exposure map and route: {peer['seconds']:.1f} s")
-    for found in (one, ten):
+    for found in (one, ten, hilly):
         took = found["seconds"]
         print(f"Map Layout of {found['area']:,.0f} m²: {took:.1f} s, {found['megabytes']:.0f} MB")
         print(f"  BVHTree to every cell: {found['loop']:,.0f} s, {found['loop'] / took:.0f}×")
