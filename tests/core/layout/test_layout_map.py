@@ -98,18 +98,19 @@ def test_a_doorway_between_two_rooms_is_the_peak_of_traffic_and_carries_its_shar
 
 
 def test_a_line_through_a_slit_is_found_on_a_large_floor():
-    """The slit is 2 cm wide, and 100 m of corridor lies beyond it."""
-    meshes = [slab((-40, -5), (0, 5)), slab((0, -1), (100, 1)), slab((-40, 30), (-10, 60))]
-    meshes += [wall((-0.5, -5), (0.5, 0.115)), wall((-0.5, 0.135), (0.5, 5))]
-    meshes += [wall((-41, 6), (101, 7))]
+    """Four slits of 1 cm each look along one row of cells, at a ledge 100 m off."""
+    rows = np.arange(4) * 0.25 + 0.125
+    sides = np.concatenate([[-5], (rows[:, None] + (-0.005, 0.005)).ravel(), [5]]).reshape(-1, 2)
+    meshes = [slab((-40, -5), (0, 5)), slab((99, -1), (100, 2)), slab((-40, 30), (-10, 60))]
+    meshes += [wall((-2, south), (0, north)) for south, north in sides] + [wall((-41, 6), (0, 7))]
 
     found = mapped(meshes)
 
     x, y, _ = found.cells.centres.T
-    assert len(x) > 20_000
-    row = np.isclose(y, 0.125) & (x < -1)
-    assert row.sum() > 150
-    np.testing.assert_allclose(found.attributes["longest_sight"][row], 99.875 - x[row], atol=0.01)
+    in_line = np.isin(y, rows) & (x < -3)
+    assert len(x) > 20_000 and x.max() == 99.875 and in_line.sum() == 4 * 37 * 4
+    lines = found.attributes["longest_sight"][in_line]
+    np.testing.assert_allclose(lines, 99.875 - x[in_line], atol=0.01)
 
 
 def test_a_draft_is_near_the_answer():

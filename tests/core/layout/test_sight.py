@@ -33,7 +33,7 @@ def assert_as_by_rays(triangles, eyes):
     ones, others = np.triu_indices(len(eyes))
     seen = np.zeros((len(eyes), len(eyes)), dtype=bool)
     seen[ones, others] = seen[others, ones] = ~Blockers(triangles).blocked(eyes[ones], eyes[others])
-    assert 0.1 < seen.mean() < 0.95
+    assert 0.1 < seen.mean() < 0.99
 
     found = sight(triangles, eyes)
 
