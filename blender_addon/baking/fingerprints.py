@@ -1,6 +1,6 @@
 """A digest of a bake's inputs, to tell later whether it is out of date."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
@@ -38,6 +38,7 @@ class Fields:
     group: Any
     names: tuple[str, ...] | None = None
     skip: tuple[str, ...] = ("output",)
+    instead: Mapping[str, object] | None = None  # values that count in place of those stored
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ def _expanded(context: Context, inputs: Iterable[object]) -> Iterator[object]:
         if isinstance(value, PropertyGroup):
             value = Fields(value)
         if isinstance(value, Fields):
-            yield from values_of(value.group, value.names, value.skip)
+            yield from values_of(value.group, value.names, value.skip, value.instead)
         elif value is LEVEL:
             yield from _level(context)
         elif isinstance(value, list | tuple):

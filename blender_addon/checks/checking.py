@@ -12,7 +12,7 @@ from ..baking.fingerprints import AnyOrder
 from ..context import Context
 from ..live.judging import judge_level
 from ..reading.roles import read_senses
-from ..reading.scenario import cast_of, figures_of
+from ..reading.scenario import cast_of
 from ..scene.settings import settings
 from ..scene.units import metres_per_unit
 from ..ui.operators import JobOperator
@@ -20,13 +20,14 @@ from ..ui.operators import JobOperator
 
 def _inputs(context: Context, scene: Scene) -> Iterator[object]:
     yield from registered_kinds["ROUTE"].inputs(context, scene)
-    yield figures_of(scene)[-1:]
-    yield AnyOrder([(obj, read_senses(obj, scene).notice_time) for obj in cast_of(scene)])
+    yield AnyOrder([(obj, *vars(read_senses(obj, scene)).values()) for obj in cast_of(scene)])
+    yield settings(scene).lose_on
 
 
 def _forget(scene: Scene) -> None:
     settings(scene).findings.clear()
     settings(scene).property_unset("finding_index")
+    settings(scene).property_unset("standing")
 
 
 CHECK = BakeKind(
@@ -51,13 +52,18 @@ def bake_check(context: Context, scene: Scene) -> Work[str]:
     count = {0: "No findings", 1: "1 finding"}.get(
         len(report.findings), f"{len(report.findings)} findings"
     )
+    return f"{count}. {_standing(scene, report)}"
+
+
+def _standing(scene: Scene, report: Report) -> str:
     if report.is_winnable is None:
-        return f"{count}. Click Add Goal to check that the level can be won"
-    return f"{count}. {standing_of(report, settings(scene).lose_on).sentence}"
+        return "Click Add Goal to check that the level can be won"
+    return standing_of(report, settings(scene).lose_on).sentence
 
 
 def _write(scene: Scene, report: Report) -> None:
     _forget(scene)
+    settings(scene).standing = _standing(scene, report)
     for finding in report.findings:
         entry = settings(scene).findings.add()
         entry.kind, entry.message = finding.kind, finding.message

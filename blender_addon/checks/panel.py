@@ -33,6 +33,8 @@ class ENCOUNTER_PT_check(EncounterPanel):
     def fill(self, context: Context, layout: Layout) -> None:
         scene, stored = context.scene, settings(context.scene)
         bake_row(context, layout, CHECK, scene, icon="VIEWZOOM")
+        if stored.standing:
+            paragraph(layout, stored.standing)
         if count := len(stored.findings):
             layout.template_list(
                 "ENCOUNTER_UL_findings", "", stored, "findings", stored, "finding_index",

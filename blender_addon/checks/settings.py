@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from bpy.props import (
-    IntProperty,
-)
+from bpy.props import IntProperty, StringProperty
 from bpy.types import Object, PropertyGroup
 
 from ..context import Context
@@ -45,6 +43,7 @@ def _show(self: Any, context: Context) -> None:
 
 class CheckFields:
     findings: props.items("Findings", "What Check Level found", FindingEntry)
+    standing: props.internal(StringProperty, "Whether the mission can be won, in words")
     finding_index: props.internal(
         IntProperty, "Click to look at the place", name="Finding", default=-1, update=_show
     )

@@ -30,7 +30,10 @@ from ..scene.units import Clock, metres, player_body
 def _sight_inputs(scene: Scene, cast: list[Object], *names: str) -> list[object]:
     guards = [obj for obj in cast if role_of(obj, "sector")]
     sectors = [Fields(settings(guard).sector, skip=("target", *SENSE_SETTINGS)) for guard in guards]
-    shared = Fields(settings(scene), ("cell_size", "sight_height", "time_limit", *names))
+    # An empty Start means the player, so Find Route changes nothing by filling it in.
+    start = {"route_start": figures[-1]} if (figures := figures_of(scene)) else None
+    names = "cell_size", "sight_height", "time_limit", *names
+    shared = Fields(settings(scene), names, instead=start)
     each = AnyOrder([*zip(guards, sectors, strict=True)])
     player = player_body(scene), _height_seen(scene)
     return [Clock.of(scene).start, player, shared, LEVEL, each, link_inputs(scene)]

@@ -7,6 +7,9 @@ from support.blockouts import opening, place_of, room, units
 from support.lockup import add_at
 from support.scenes import cube, select
 
+from encounter_kit.blender_addon.baking.freshness import is_out_of_date
+from encounter_kit.blender_addon.checks.checking import CHECK
+
 ops = bpy.ops.encounter
 
 
@@ -37,6 +40,24 @@ def test_four_clicks_make_a_sound_mission_that_can_be_lost(scene, unit):
     assert 4 < place_of(key)[0] < 5.5 and place_of(guard)[0] > 6
     assert [finding.message for finding in scene.encounter.findings] == []
     assert scene.encounter.lose_on == "CAUGHT" and guard.encounter.chaser.enabled
+
+
+def test_the_check_keeps_its_answer_and_finding_the_route_does_not_outdate_it(scene):
+    three_rooms()
+    ops.add_goal(), ops.check_level(), ops.find_route(), ops.map_exposure()
+
+    assert scene.encounter.standing.startswith("The mission can be won unseen")
+    assert not is_out_of_date(bpy.context, scene, CHECK)
+    scene.encounter.lose_on = "SPOTTED"
+    assert is_out_of_date(bpy.context, scene, CHECK)
+
+    scene.objects["Goal"].location.x = 30
+    ops.check_level()
+    assert scene.encounter.standing == "The mission cannot be won"
+    scene.objects["Player"].location.y += 1
+    assert is_out_of_date(bpy.context, scene, CHECK)
+    ops.clear_bake(kind="CHECK")
+    assert not scene.encounter.standing
 
 
 def test_a_cursor_over_free_floor_is_obeyed(scene, capfd):
