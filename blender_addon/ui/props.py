@@ -15,6 +15,7 @@ from ..scene import changes
 from ..scene.characters import character_of
 from .translation import TRANSLATION_CONTEXT
 
+DIGITS_SHOWN = 4
 OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
 FIXED: dict[str, Any] = {"options": set()}  # for a setting that is read once, so cannot be keyed
 # In the order of Blender's own `track_axis`, so the stored numbers agree with it.
@@ -29,6 +30,9 @@ def completed(declared: Any) -> Any:
     """Adds what every property needs, however it was declared. Anything else is left alone."""
     if (keywords := getattr(declared, "keywords", None)) is not None:
         keywords["translation_context"] = TRANSLATION_CONTEXT
+        # With a unit, precision counts all digits, and Blender's 2 would show 10.5 m as 10 m.
+        if "unit" in keywords or keywords.get("subtype") in ("DISTANCE", "ANGLE", "TRANSLATION"):
+            keywords.setdefault("precision", DIGITS_SHOWN)
         # Without this option, a // path warns from 4.5 on. Before that, the option is unknown.
         if keywords.get("subtype") in ("FILE_PATH", "DIR_PATH") and bpy.app.version >= (4, 5, 0):
             options = keywords.get("options", {"ANIMATABLE"})

@@ -61,6 +61,14 @@ def test_every_label_has_our_translation_context():
     assert len(properties) > 200
 
 
+def test_no_field_with_a_unit_rounds_off_the_half_of_a_large_value():
+    measures = [p for p in own_properties() if p.type == "FLOAT" and p.unit != "NONE"]
+    for prop in measures:
+        shown = bpy.utils.units.to_string("METRIC", "LENGTH", 120.5, precision=prop.precision)
+        assert shown == "120.5 m", prop.identifier
+    assert len(measures) > 50
+
+
 def test_every_panel_that_a_message_or_the_manual_sends_the_user_to_exists():
     pages = [path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md")]
     text = "\n".join([*SOURCES.values(), *pages]).replace("**", "")
