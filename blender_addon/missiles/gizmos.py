@@ -23,7 +23,7 @@ Inputs = tuple[Preview, Shot | None, Clock]
 
 
 def _read(context: Context, obj: Object) -> Inputs:
-    ringed = shot_of(context.scene, obj) if active(context) == obj else None
+    ringed = shot_of(context.scene, obj) if active(context) == obj and obj.select_get() else None
     return preview_of(context, obj), ringed, Clock.of(context.scene)
 
 
@@ -37,6 +37,9 @@ def _draw(inputs: Inputs) -> Drawing:
         chosen = [path for number, path in flights.items() if (number in strikes) == struck]
         if chosen:
             drawing.segments(np.concatenate(list(map(_segments, chosen))), faded(color, alpha), 1.5)
+    if ringed is not None and not preview.is_final:
+        # Not in the panel, where a row that comes and goes moves the buttons from under the mouse.
+        drawing.note("Working out the paths")
     if ringed is not None and 0 in flights:
         # A path ends where its target will be, which can look like a miss on this frame.
         end_frame = clock.frames_at(flights[0].times[-1])

@@ -109,9 +109,7 @@ def _forecast(context: Context, layout: Layout, obj: Object) -> None:
             readout(layout, "Hit Frame", f"{hit:.1f}")
     if stored.count * stored.salvos > MOST_PREVIEWED:
         paragraph(layout, f"The first {MOST_PREVIEWED} are drawn, and all are checked", "INFO")
-    if not preview.is_final:
-        paragraph(layout, "Working out the paths", "TIME")
-    elif preview.strikes:
+    if preview.is_final and preview.strikes:
         box = layout.box()
         stopping, avoiding = stops_at_walls(stored), seeks_a_way(stored)
         icon = "INFO" if stopping and not avoiding else "ERROR"

@@ -11,6 +11,7 @@ from support.window import count_color
 from encounter_kit.blender_addon.missiles.flight.preview import preview_of
 from encounter_kit.blender_addon.missiles.gizmos import ENCOUNTER_GGT_spiral
 from encounter_kit.blender_addon.viewport.drawing import CALM, CAUTION
+from encounter_kit.blender_addon.viewport.overlays import drawings
 
 
 def test_the_radius_handle_drags_and_undoes_and_the_paths_show(ui):
@@ -68,13 +69,18 @@ def test_the_curve_follows_a_drag_of_an_animated_targets_parent_and_the_bake_is_
     assert (spiral.count, spiral.output, len(bpy.data.armatures)) == (28, None, 0)
 
 
+def corner_notes():
+    return [note.text for drawing in drawings(bpy.context) for note in drawing.notes]
+
+
 def test_detours_arrive_after_a_drag_and_never_during_it(ui):
     obj, spiral = tower_shot(cube("Tank", (0, 20, 1), (3, 3, 2)))
     spiral.count, spiral.misses = 12, 0.25
+    assert corner_notes() == ["Working out the paths"]
     yield from ui.open_panels("Spiral", "Launch", "Hits and Misses")
     yield from ui.look(at=(0, 6, 4), distance=70, tilt=60, turn=60)
     yield from ui.wait_until(lambda: preview_of(bpy.context, obj).is_final)
-    assert not preview_of(bpy.context, obj).strikes
+    assert not preview_of(bpy.context, obj).strikes and not corner_notes()
     assert count_color((yield from ui.screenshot("detours")), CALM, 0.15) > 1500
 
     select(spiral.target)
