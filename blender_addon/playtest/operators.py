@@ -28,7 +28,7 @@ from .keyboard import Keyboard
 from .preferences import controls
 from .preview_poses import preview_poses
 from .session import Session
-from .views import VIEWS, FreeView
+from .views import VIEWS, FreeView, nothing_selected
 
 
 class ENCOUNTER_OT_playtest(ViewportJob):
@@ -60,6 +60,7 @@ class ENCOUNTER_OT_playtest(ViewportJob):
         self._view: FreeView | None = None
         posed = [*filter(acts, cast_of(scene)), *fittings_of(scene)]
         with (
+            nothing_selected(context),
             bullets_put_away(scene),
             preview_poses(scene, player, posed) as self._poses,
             overridden(self.area.spaces.active.overlay, show_overlays=True),

@@ -18,7 +18,7 @@ from ...core.simulation.player import view_directions
 from ..actors import cutaway
 from ..context import Context, current_context
 from ..scene.characters import character_of
-from ..scene.objects import unless_removed
+from ..scene.objects import selected, unless_removed
 from ..scene.units import metres_per_unit
 from ..viewport.borrowing import overridden, view_kept
 from ..viewport.clipping import shown_cut
@@ -180,6 +180,17 @@ class ThirdPerson(FirstPerson):
 
 
 VIEWS = {"FREE": FreeView, "FIRST_PERSON": FirstPerson, "THIRD_PERSON": ThirdPerson}
+
+
+@contextmanager
+def nothing_selected(context: Context) -> Iterator[None]:
+    """What is selected shows its handles, rings and sizes, which would cover the game."""
+    layer = context.view_layer
+    with ExitStack() as undo:
+        for obj in selected(context):
+            undo.callback(unless_removed, _show, obj, True, layer)
+            obj.select_set(False, view_layer=layer)
+        yield
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from ...core.errors import EncounterError
 from ...core.numerics.arrays import Vec3, dot, length, unit
 from ..context import Context
 from ..scene.formats import is_newer
-from ..scene.objects import is_editable
+from ..scene.objects import active, is_editable
 from ..scene.roles import subject
 from ..scene.settings import peek
 from ..scene.units import SCALED_UNITS, metres_per_unit
@@ -91,7 +91,7 @@ class _PropertyDrag:
 
 
 class HandleGroup(GizmoGroup):
-    """The handles of the active object with `role`. A subclass sets that and `bl_label`."""
+    """Handles of the selected, active object with `role`. A subclass sets that and `bl_label`."""
 
     bl_space_type = "VIEW_3D"
     bl_region_type = "WINDOW"
@@ -105,9 +105,11 @@ class HandleGroup(GizmoGroup):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        obj = subject(context, cls.role)
+        obj, picked = subject(context, cls.role), active(context)
+        if obj is None or picked is None or not picked.select_get():
+            return False
         shown = context.mode == "OBJECT" and peek(context.scene, "show_overlays") is not False
-        return shown and obj is not None and obj.visible_get() and not is_newer(obj)
+        return shown and obj.visible_get() and not is_newer(obj)
 
     @classmethod
     def current(cls, context: Context) -> Sequence[Handle | SlideHandle]:

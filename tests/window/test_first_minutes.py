@@ -5,6 +5,7 @@ import numpy as np
 
 from encounter_kit.blender_addon.live import scheduler
 from encounter_kit.blender_addon.live.answers import answers
+from encounter_kit.blender_addon.sight.gizmos import ENCOUNTER_GGT_sector
 
 TAB_PIXELS = 40  # less than the height of a tab
 
@@ -89,10 +90,13 @@ def test_five_actions_lead_to_a_running_playtest(ui):
     yield from ui.show_sidebar()  # a click on the tab
     yield from ui.click_button("add_player")
     yield from ui.click_button("add_guard", 0.65)
+    assert ENCOUNTER_GGT_sector.poll(bpy.context)
     yield from ui.click_button("playtest")
+    yield from ui.wait_until(lambda: any(job.is_steered for job in scheduler.running_jobs))
 
     objects = bpy.context.scene.objects
     player, guard = objects["Player"], objects["Guard"]
+    assert not guard.select_get() and not ENCOUNTER_GGT_sector.poll(bpy.context)
     places = [obj.matrix_world.translation.copy() for obj in (player, guard)]
     yield from ui.move((ui.region.x + 300, ui.region.y + 300))
     yield from ui.event("W", "PRESS")
@@ -108,3 +112,4 @@ def test_five_actions_lead_to_a_running_playtest(ui):
     assert all(abs(obj.matrix_world.translation.z - top) < 1e-3 for obj in (player, guard))
     yield from ui.press("ESC")
     yield from ui.wait_until(lambda: not scheduler.running_jobs)
+    assert guard.select_get() and ENCOUNTER_GGT_sector.poll(bpy.context)

@@ -142,8 +142,8 @@ def test_keys_follow_the_preferences_and_the_view_follows_the_keymap(ui):
         yield from ui.event("WHEELUPMOUSE", "PRESS")
         yield from ui.settle()
         assert view.view_distance < 20
-        yield from ui.click(ui.pixel((-3, -3, 0)))
-        assert crate.select_get()
+        yield from ui.click(ui.pixel(walker.feet + np.array([0, 0, 1])))
+        assert not any(obj.select_get() for obj in bpy.context.scene.objects)
         yield from ui.press("ESC")
     finally:
         stored.property_unset("key_back_1")
@@ -151,7 +151,7 @@ def test_keys_follow_the_preferences_and_the_view_follows_the_keymap(ui):
         for added in [item for item in items if item.is_user_defined]:
             items.remove(added)
     yield from wait_for_the_end(ui)
-    assert view_state(ui) == before
+    assert view_state(ui) == before and crate.select_get()
 
 
 def painted(obj, color):
