@@ -56,6 +56,7 @@ def legs_of(walk: Walk, replay: Replay, seen: Bools, *, is_draft: bool) -> list[
     legs, first, step = [], 0, course.frame_time
     for kind, name, last in ends:
         start, end = walk.times[[first, last]].tolist()
+        end = walk.last_frame if kind == "GOAL" else end  # as the route's own time has it
         by = _passed(walk[first : last + 1], replay)
         leg = Leg(kind, name, start * step, end * step, walk.points[last], by)
         frames = np.arange(

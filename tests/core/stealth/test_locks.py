@@ -48,6 +48,7 @@ def test_the_route_fetches_the_key_that_it_needs_and_no_other(stance):
     route = route_for(scenario, stance)
     assert words(route) == ["Take Card", "Reach Place 1, by Door"]
     assert seconds(route) == pytest.approx((2 * (3 - 0.7) + 8) / 3, abs=0.15)
+    assert route.legs[-1].end == route.totals.arrival
     assert wins_unnoticed(scenario, route)
 
 
