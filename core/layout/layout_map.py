@@ -10,7 +10,7 @@ from ..errors import EncounterError
 from ..movement.body import CROUCHED_SPEED
 from ..navigation.floor import NO_CELL
 from ..navigation.graph import Navigator
-from ..numerics.arrays import UP, Floats, Ints
+from ..numerics.arrays import Floats, Ints
 from ..numerics.equality import ByIdentity
 from ..simulation.scenario import Marker, Scenario
 from ..stealth.maps.cells import Cells, map_cells
@@ -19,6 +19,7 @@ from ..work import Work, part
 from .floor import LayoutFloor, layout_floor, patches, samples
 from .sight import Sight, sight_of
 from .traffic import traffic_on
+from .viewpoints import Viewpoints
 from .walks import Walks, hugging_walls, walks_on
 
 Teams = Sequence[Sequence[Marker]]  # the spawns of each side
@@ -62,7 +63,7 @@ def layout_map(
     traffic = yield from part(work_on_traffic, 0.1, 0.35)
 
     heights = np.where(found.low[mapped], *player.body.heights_seen(player.sight_height)[::-1])
-    eyes = cells.centres + np.outer(heights, UP)
+    eyes = Viewpoints(cells, heights, blockers).eyes
     few = DRAFT_SAMPLES // (2 if len(blockers.triangles) > MANY_TRIANGLES else 1)
     rows, labels = samples(floor, np.flatnonzero(mapped), few if draft else len(eyes))
     work_on_sight = sight_of(blockers, eyes[rows], np.bincount(labels) * cell_size**2)

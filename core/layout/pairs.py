@@ -8,7 +8,7 @@ that edge it lies. Each term is of one end alone, so a pair costs one comparison
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from ..numerics.arrays import Bools, Floats, Ints
+from ..numerics.arrays import Bools, Floats, Ints, ragged_ranges
 from ..numerics.groups import chunks, first_rows, run_starts
 from ..numerics.tolerances import SAME_POINT
 from ..perception.tiles import Masks
@@ -46,8 +46,9 @@ def open_pairs(shafts: Shafts, balanced: Bools, clusters: Clusters, faces: Faces
         yield from _cast(bits, rows[by_rays], shafts.ends, clusters, faces)
 
         rows, taken = rows[~by_rays], np.minimum(left[~by_rays], most)
-        owners, shifts = rows.repeat(taken), (starts[rows] + done - first_rows(taken)).repeat(taken)
-        tried, ends = shafts.faces[np.arange(len(owners)) + shifts], shafts.ends[:, owners]
+        which, places = ragged_ranges(starts[rows] + done, taken)
+        owners, tried = rows[which], shafts.faces[places]
+        ends = shafts.ends[:, owners]
         plane, boxes = faces.planes[tried, 0].T, clusters.boxes.take(ends, axis=1)
         heights, spreads = column_dot(boxes, plane) + plane[3], reaches(boxes, plane[:3])
         over, under = heights > -spreads, heights < spreads

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..numerics.arrays import Bools, Floats, Ints, length, unit
+from ..numerics.arrays import Bools, Floats, Ints, length, ragged_ranges, unit
 from ..numerics.groups import chunks, first_rows
 from ..work import PAUSE, Work
 from ..world.facets import column_cross, column_dot
@@ -41,8 +41,7 @@ class Shafts:
 
     def only(self, rows: Ints) -> "Shafts":
         counts = self.counts[rows]
-        shifts = first_rows(self.counts)[rows] - first_rows(counts)
-        faces = self.faces.take(np.arange(counts.sum()) + shifts.repeat(counts))
+        faces = self.faces.take(ragged_ranges(first_rows(self.counts)[rows], counts)[1])
         return Shafts(self.ends[:, rows], counts, faces)
 
 
@@ -60,9 +59,8 @@ def sifted(
 ) -> Work[tuple[Shafts, Bearings]]:
     """The shafts between `ends` (2, s), each of which is a part of its one of `wide`'s `rows`."""
     walls, counts = _Walls(clusters.boxes.take(ends, axis=1), faces), np.zeros_like(rows)
-    sizes = -(-wide.counts[rows] // BLOCK)
-    owners = np.arange(len(rows)).repeat(sizes)
-    skipped = (np.arange(len(owners)) - first_rows(sizes)[owners]) * BLOCK
+    owners, blocks = ragged_ranges(np.zeros_like(rows), -(-wide.counts[rows] // BLOCK))
+    skipped = blocks * BLOCK
     starts = first_rows(wide.counts)[rows[owners]] + skipped
     left = wide.counts[rows[owners]] - skipped
     nothing = wide.faces[:0], np.zeros(0, dtype=np.float32), np.zeros((2, 0), dtype=np.uint8)
